@@ -1,0 +1,1 @@
+"""The runtime and pytest plugin of a hub. Imports nothing, because every hook loads it."""
