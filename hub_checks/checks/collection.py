@@ -1,0 +1,67 @@
+"""What the doctor collects, and the fixtures that are its checks' prerequisites."""
+
+import functools
+import os
+from pathlib import Path
+
+import pytest
+
+from ..core import config as hub_config
+from ..core import git
+from ..core.config_schema import Config
+from ..core.hub import Hub
+
+BUILT_IN = ("basics", "notes", "agent", "updates", "reach")
+NO_SUBJECT = "\0"
+
+
+@functools.cache
+def _hub_at(root: Path) -> Hub:
+    return Hub(os.path.realpath(root))
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "hub_subjects(function): one item for each subject that it returns")
+    own = config.rootpath / "checks"
+    config.args[:] = [str(Path(__file__).parent / "doctor" / f"{name}.py") for name in BUILT_IN]
+    config.args += [str(own)] if own.is_dir() else []
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if marker := metafunc.definition.get_closest_marker("hub_subjects"):
+        subjects = list(dict.fromkeys(filter(None, marker.args[0](_hub_at(metafunc.config.rootpath)))))
+        metafunc.parametrize("subject", subjects or [NO_SUBJECT])
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    items[:] = [item for item in items if subject_of(item) != NO_SUBJECT]
+
+
+def subject_of(item: pytest.Item) -> str | None:
+    call = getattr(item, "callspec", None)
+    return call.params.get("subject") if call else None
+
+
+@pytest.fixture(scope="session")
+def hub(pytestconfig: pytest.Config) -> Hub:
+    return _hub_at(pytestconfig.rootpath)
+
+
+@pytest.fixture(scope="session")
+def config(hub: Hub) -> Config:
+    if hub_config.load(hub).error:
+        pytest.skip(f"needs a valid {hub_config.FILE}")
+    return hub_config.require(hub)
+
+
+@pytest.fixture(scope="session")
+def repo(hub: Hub) -> None:
+    if hub.git_dir is None or git.head(hub.root) is None:
+        pytest.skip("needs a git repo with a commit")
+
+
+@pytest.fixture(scope="session")
+def online(pytestconfig: pytest.Config) -> None:
+    if pytestconfig.getoption("hub_offline"):
+        pytest.skip("not checked offline")

@@ -1,0 +1,110 @@
+"""Claude Code: the install, its hooks, its memory and BMAD."""
+
+import os
+import shutil
+import time
+from typing import Any
+
+import pytest
+
+from ...core import config as hub_config
+from ...core import files
+from ...core.config_schema import Config
+from ...core.errors import HubError
+from ...core.hub import Hub
+from ...hosts.claude import hooks, install, settings
+from ...session import hook_traffic
+from ...upkeep import bmad
+from ..verdict import fail, for_each, warn
+
+# One value of the wrong type makes the client discard the whole file, hooks included.
+SETTING_TYPES = {
+    "model": str,
+    settings.MEMORY_KEY: str,
+    "env": dict,
+    "permissions": dict,
+    "attribution": dict,
+    "statusLine": dict,
+    "disableAllHooks": bool,
+    "includeCoAuthoredBy": bool,
+    "cleanupPeriodDays": int,
+}
+EVERY_SESSION = ("SessionStart", "UserPromptSubmit", "Stop")
+
+
+def test_agent_is_installed(hub: Hub, config: Config) -> None:
+    """Claude Code is installed"""
+    program = install.command_words(hub, config.agent.command)[0]
+    if shutil.which(program):
+        return
+    if program == "claude":
+        warn("claude is not on PATH", "install it with: npm install -g @anthropic-ai/claude-code")
+    fail(f"{program} cannot be run", "install it, or correct agent.command in hub.yml")
+
+
+def test_agent_settings_are_valid(hub: Hub) -> None:
+    """Claude Code's settings files are valid"""
+    for name in (settings.SHARED, settings.LOCAL):
+        for key, value in settings.read(hub.path(name)).items():
+            if not isinstance(value, SETTING_TYPES.get(key, object)):
+                fail(
+                    f"{key} in {name} has the wrong type, so the client ignores the file",
+                    "correct or remove it",
+                )
+
+
+@pytest.fixture
+def layers(hub: Hub) -> list[dict[str, Any]]:
+    try:
+        return [settings.read(hub.path(name)) for name in (settings.SHARED, settings.LOCAL)]
+    except HubError:
+        pytest.skip("needs valid settings files")
+
+
+def test_agent_hooks_are_wired(hub: Hub, config: Config, layers: list[dict[str, Any]]) -> None:
+    """Claude Code's hooks are wired"""
+    expected = {"hooks": settings.hook_table(with_rules=False)}
+    remedies = (f"get them back from: git log -p {settings.SHARED}", "run bin/setup")
+    for name, layer, remedy in zip((settings.SHARED, settings.LOCAL), layers, remedies, strict=True):
+        missing = [
+            event
+            for event in hooks.EVENTS
+            if settings.commands(expected, event)[0] not in settings.commands(layer, event)
+        ]
+        if missing:
+            fail(f"{name} lacks the hub's {', '.join(missing)}", remedy)
+    user = os.path.join(install.config_dir(hub), "settings.json")
+    for name, layer in zip(
+        (settings.LOCAL, settings.SHARED, user), (*layers[::-1], settings.read(user)), strict=True
+    ):
+        if layer.get("disableAllHooks"):
+            fail(f"disableAllHooks is set in {name}", "remove it")
+        if "disableAllHooks" in layer:
+            return
+
+
+def test_agent_hooks_have_fired(hub: Hub) -> None:
+    """Claude Code's hooks have been seen to fire"""
+    if unseen := [event for event in EVERY_SESSION if not hook_traffic.last_fired(hub, "claude", event)]:
+        warn(
+            f"not yet: {', '.join(unseen)}",
+            "start `claude` in the hub, approve its trust prompt and send a message",
+        )
+    log = hub.local("logs", hook_traffic.LOG)
+    if files.signature(log) and time.time() - os.path.getmtime(log) < 86_400:
+        warn("a hook crashed in the last day", f"read {log}, then delete it")
+
+
+def test_memory_is_in_the_hub(hub: Hub, config: Config, layers: list[dict[str, Any]]) -> None:
+    """Auto-memory goes into the hub"""
+    if layers[1].get(settings.MEMORY_KEY) != hub.path("memory"):
+        fail(f"{settings.MEMORY_KEY} in {settings.LOCAL} does not point here", "run bin/setup")
+
+
+@for_each(lambda hub: ["BMAD"] if (values := hub_config.load(hub).values) and values.bmad else [])
+def test_bmad_is_installed(hub: Hub, config: Config, subject: str) -> None:
+    """{} is installed"""
+    if not bmad.is_installed(hub):
+        fail("hub.yml asks for it", "run bin/setup")
+    if not shutil.which("uv"):
+        warn("its skills call uv, which is not on PATH", "install uv")

@@ -1,0 +1,89 @@
+"""The config, git and the tools."""
+
+import os
+import shutil
+
+import pytest
+
+from ...core import config as hub_config
+from ...core import git
+from ...core.config_schema import Config
+from ...core.hub import Hub
+from ...notes import folders
+from ...records import alerts
+from ...upkeep.setup import GIT_HOOKS
+from ..verdict import fail, for_each, warn
+
+OPTIONAL_TOOLS = {
+    "gh": "cloning private GitHub repos",
+    "ssh": "remote boxes and git over SSH",
+    "curl": "agents' live checks",
+    "node": "BMAD and many clients' tools",
+}
+
+
+def test_config_is_valid(hub: Hub) -> None:
+    """hub.yml is valid"""
+    hub_config.require(hub)
+
+
+@for_each(lambda hub: values.private if (values := hub_config.load(hub).values) else [])
+def test_private_folder_exists(hub: Hub, config: Config, subject: str) -> None:
+    """The private folder {} exists"""
+    known = folders.list_folders(hub) + folders.list_folders(hub, inside=folders.ARCHIVE)
+    if not any(folders.is_called(folder, subject) for folder in known):
+        fail("no folder has that name, so nothing is filtered", "correct `private` in hub.yml")
+
+
+def test_git_is_recent() -> None:
+    """git is recent enough"""
+    git.require_version()
+
+
+def test_hub_is_a_git_repo(hub: Hub) -> None:
+    """The hub is a git repo with a commit"""
+    if hub.git_dir is None or git.head(hub.root) is None:
+        fail("nothing keeps the notes' history", "run bin/setup")
+
+
+@pytest.mark.usefixtures("repo")
+def test_git_hooks_are_wired(hub: Hub) -> None:
+    """Git hooks are wired"""
+    if git.ask(hub.root, "config", "core.hooksPath") != GIT_HOOKS:
+        fail(f"core.hooksPath is not {GIT_HOOKS}", "run bin/setup")
+    for path in (f"{GIT_HOOKS}/pre-commit", f"{GIT_HOOKS}/pre-push", ".hub/git-hook"):
+        if not os.access(hub.path(path), os.X_OK):
+            fail(f"{path} is missing or cannot run", f"get it back with: git checkout -- {path}")
+
+
+def test_git_identity(hub: Hub) -> None:
+    """Commits have an author"""
+    if git.ask(hub.root, "-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT") is None:
+        warn("git does not know who you are", "set identity.git_name and identity.git_email in hub.yml")
+
+
+@pytest.mark.usefixtures("repo")
+def test_hub_has_a_remote(hub: Hub) -> None:
+    """The hub has a remote"""
+    if not git.run(hub.root, "remote"):
+        warn("the notes exist only on this machine", "make a private repo, then: git remote add origin URL")
+
+
+def test_no_open_alerts(hub: Hub) -> None:
+    """No alert is open"""
+    if found := alerts.open_alerts(hub):
+        pytest.fail("\n".join(alert.text for alert in found))
+
+
+@for_each(lambda hub: values.tools if (values := hub_config.load(hub).values) else [])
+def test_required_tool(config: Config, subject: str) -> None:
+    """{} is installed"""
+    if not shutil.which(subject):
+        fail("it is not on PATH", "install it, or take it out of `tools` in hub.yml")
+
+
+@for_each(lambda hub: OPTIONAL_TOOLS)
+def test_optional_tool(subject: str) -> None:
+    """{} is installed (optional)"""
+    if not shutil.which(subject):
+        warn("it is not on PATH", f"install it for {OPTIONAL_TOOLS[subject]}")

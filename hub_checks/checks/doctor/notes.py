@@ -1,0 +1,83 @@
+"""The notes, and the checkouts that they name."""
+
+import os
+import re
+from collections.abc import Iterator
+
+import pytest
+
+from ...core import files
+from ...core.config_schema import Config
+from ...core.errors import HubError
+from ...core.hub import Hub
+from ...notes import access, folders, journal, state
+from ...session import checkouts
+from ..verdict import warn
+
+CONFLICT_START = re.compile(r"^<{7} ", re.M)
+LISTED = 10
+
+
+def test_notes_are_readable(hub: Hub) -> None:
+    """Every note can be read"""
+    problems = [each.problem for each in state.read_states(hub, folders.list_folders(hub)) if each.problem]
+    problems += filter(None, (_problem(hub, path) for path in _notes(hub)))
+    _fail_with(list(dict.fromkeys(problems)))
+
+
+def test_state_has_sections(hub: Hub) -> None:
+    """Every STATE.md has the sections that the brief ranks"""
+    states = state.read_states(hub, folders.list_folders(hub))
+    if plain := [
+        each.folder for each in states if not each.problem and not each.sections.keys() & state.SECTIONS
+    ]:
+        warn(
+            f"none was found in {', '.join(plain[:LISTED])}",
+            f"use the headings {', '.join(state.SECTIONS[1:])}",
+        )
+
+
+def test_checkouts_match(hub: Hub, config: Config) -> None:
+    """Each checkout is the repo that its Code table names"""
+    problems = []
+    for folder, repo in access.all_repos(hub):
+        try:
+            if not repo.owned_by:
+                checkouts.locate(hub, repo)
+        except HubError as error:
+            problems.append(f"{folder}: {error}")
+    _fail_with(problems)
+
+
+def _notes(hub: Hub) -> Iterator[str]:
+    yield from (name for name in files.list_names(hub.root) if name.endswith(".md"))
+    for top in (*folders.KINDS, "memory", "journal", ".claude/agents"):
+        for directory, subdirectories, names in os.walk(hub.path(top)):
+            if ".git" in subdirectories or directory.endswith("/node_modules"):
+                subdirectories.clear()
+            else:
+                inside = directory[len(hub.root) + 1 :]
+                yield from (
+                    f"{inside}/{name}" for name in sorted(names) if name.endswith(".md") and name[0] != "."
+                )
+
+
+def _problem(hub: Hub, path: str) -> str | None:
+    try:
+        limit = journal.MAX_FILE_BYTES if path.startswith("journal/") else files.MAX_TEXT_BYTES
+        text = files.read_text(f"{hub.root}/{path}", limit=limit)
+    except FileNotFoundError:
+        return f"{path} is a link to nothing; remove it"
+    except files.Unreadable as error:
+        return f"{path} {error.cause}"
+    if "\n>>>>>>> " in text and not path.startswith("journal/") and (marker := CONFLICT_START.search(text)):
+        return (
+            f"{path}:{text.count(chr(10), 0, marker.start()) + 1} has merge conflict markers; keep one side"
+        )
+    return None
+
+
+def _fail_with(problems: list[str]) -> None:
+    if problems:
+        more = [f"and {len(problems) - LISTED} more"] if len(problems) > LISTED else []
+        pytest.fail("\n".join([*problems[:LISTED], *more]))

@@ -1,0 +1,110 @@
+"""What the work needs to reach: GitHub, the repos, the remote box and staging."""
+
+import os
+import stat
+from collections.abc import Callable
+
+import pytest
+
+from ...core import config as hub_config
+from ...core import git, processes
+from ...core.config_schema import Config
+from ...core.errors import HubError
+from ...core.hub import Hub
+from ...machine import github, ssh
+from ...notes import access
+from ...session import checkouts
+from ..verdict import fail, for_each, warn
+
+SECONDS = 15
+
+
+def _configured(pick: Callable[[Config], str]) -> pytest.MarkDecorator:
+    return for_each(lambda hub: [pick(values)] if (values := hub_config.load(hub).values) else [])
+
+
+def _repos(hub: Hub) -> list[str]:
+    values = hub_config.load(hub).values
+    return [*(repo.name for _, repo in access.all_repos(hub)), *(values.code.repos if values else [])]
+
+
+@pytest.mark.usefixtures("online")
+def test_github_login(config: Config) -> None:
+    """gh is signed in"""
+    if not github.is_installed() and not config.identity.gh_account:
+        pytest.skip("needs gh")
+    try:
+        is_ready = github.is_ready(config.identity.gh_account)
+    except HubError as error:
+        if config.identity.gh_account:
+            raise
+        warn(str(error), "check the network")
+    if not is_ready:
+        warn("it has no login", "run: gh auth login")
+
+
+@for_each(_repos)
+@pytest.mark.usefixtures("online")
+def test_repo_is_readable(hub: Hub, config: Config, subject: str) -> None:
+    """The repo {} can be read"""
+    listed = [repo for _, repo in access.all_repos(hub) if repo.name == subject]
+    checkout = access.checkout(hub, listed[0]) if listed else None
+    if checkout and not git.ask(checkout, "remote"):
+        pytest.skip("its checkout has no remote")
+    if checkout:
+        remote = git.run(checkout, "remote").split("\n")[0]
+        result = git.attempt(checkout, "ls-remote", "--", remote, "HEAD", timeout=SECONDS)
+    else:
+        location = checkouts.address(hub, access.Repo(subject, "", ""))
+        if checkouts.SLUG.fullmatch(location) and github.is_ready(config.identity.gh_account):
+            result = processes.run(["gh", "repo", "view", location, "--json", "name"], timeout=SECONDS)
+        else:
+            result = git.attempt(
+                hub.root, "ls-remote", "--", checkouts.url(location), "HEAD", timeout=SECONDS
+            )
+    if result.returncode:
+        fail(processes.complaint(result), "check its name, your login and the network")
+
+
+@_configured(lambda config: config.remote.key)
+def test_ssh_key(hub: Hub, config: Config, subject: str) -> None:
+    """The SSH key {} is usable"""
+    path = hub.path(os.path.expanduser(subject))
+    if not os.path.isfile(path):
+        fail("it is not on this machine", "put it there, outside the hub, or correct remote.key in hub.yml")
+    if stat.S_IMODE(os.stat(path).st_mode) & 0o077 and not path.endswith(".pub"):
+        fail("others may read it, so ssh refuses it", f"run: chmod 600 {subject}")
+
+
+@_configured(lambda config: config.remote.host)
+@pytest.mark.usefixtures("online")
+def test_remote_box(hub: Hub, config: Config, subject: str) -> None:
+    """The remote box {} answers"""
+    if config.remote.key and not os.path.isfile(hub.path(os.path.expanduser(config.remote.key))):
+        pytest.skip("needs its SSH key")
+    result = processes.run(ssh.argv(config.remote, ["true"]), cwd=hub.root, timeout=2 * SECONDS)
+    if result.returncode:
+        fail(
+            processes.complaint(result), "connect once by hand, load the key with ssh-add, or correct hub.yml"
+        )
+
+
+@_configured(lambda config: "Staging" if config.staging_url else "")
+@pytest.mark.usefixtures("online")
+def test_staging(config: Config, subject: str) -> None:
+    """{} answers"""
+    import http.client
+    import urllib.request
+
+    # Without the default handlers, a redirect or an error status is an answer and not an exception.
+    opener = urllib.request.OpenerDirector()
+    for handler in (urllib.request.ProxyHandler, urllib.request.HTTPHandler, urllib.request.HTTPSHandler):
+        opener.add_handler(handler())
+    remedy = "check the service, or correct staging_url in hub.yml"
+    try:
+        with opener.open(config.staging_url, timeout=SECONDS) as response:
+            status = response.status
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        fail(f"no answer ({getattr(error, 'reason', type(error).__name__)})", remedy)
+    if not (200 <= status < 400 or status == 401):
+        fail(f"it answered {status}", remedy)

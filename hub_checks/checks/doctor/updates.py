@@ -1,0 +1,22 @@
+"""Whether the hub can be updated from its template."""
+
+import pytest
+
+from ...core import config_parser, git
+from ...core.hub import ANSWERS, Hub
+from ...upkeep import template_source
+from ..verdict import fail
+
+
+@pytest.mark.usefixtures("repo")
+def test_hub_can_be_updated(hub: Hub, request: pytest.FixtureRequest) -> None:
+    """The hub can be updated"""
+    source, commit = template_source.recorded(config_parser.read_answers(hub.path(ANSWERS)))
+    if git.ask(hub.root, "cat-file", "-e", f"HEAD:{ANSWERS}") is None:
+        fail("the hub's files are not committed", "run: git add --all && git commit")
+    if template_source.is_url(source):
+        request.getfixturevalue("online")
+    try:
+        template_source.require_commit(source, commit)
+    except template_source.Unreachable as error:
+        pytest.xfail(str(error))

@@ -1,0 +1,40 @@
+import argparse
+import os
+
+from ..core import environment
+from ..core.errors import HubError
+from ..core.hub import Hub
+from ..hosts.claude.hooks import CONTEXT_CAP
+from ..notes import folders, state
+from ..notes.privacy import Viewer
+from ..session import brief, rules
+from .output import add_json_option, show
+
+EXAMPLE = "bin/context ops/environments --rules"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", nargs="?", default=folders.ROOT, help="one folder; the default is all of them"
+    )
+    parser.add_argument("--rules", action="store_true", help="print the hub's rules first")
+    parser.add_argument("--all", action="store_true", help="cut nothing and leave nothing out")
+    add_json_option(parser)
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    folder, caller = folders.resolve(hub, args.folder), Viewer(hub, environment.session_folder())
+    if not caller.sees(folder):
+        raise HubError(caller.why_hidden(folder))
+    cap, from_root = None if args.all else CONTEXT_CAP - 1, os.getcwd() == hub.root
+    text = (
+        brief.brief(hub, folder, cap, from_root)
+        if folder
+        else brief.overview_for(hub, caller, cap, from_root)
+    )
+    if args.rules:
+        text = f"{rules.rules(hub, folder, cap)}\n\n{text}"
+    shown = [folder] if folder else [each for each in folders.list_folders(hub) if caller.sees(each)]
+    states = [vars(each) for each in state.read_states(hub, shown)] if args.json else []
+    show(args, {"brief": text, "folders": states}, text)
+    return 0

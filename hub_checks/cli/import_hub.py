@@ -1,0 +1,25 @@
+import argparse
+
+from ..core.hub import Hub
+from .output import add_json_option, show
+
+EXAMPLE = "bin/hub import ~/Project/acme-sre"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("old_hub", metavar="OLD_HUB", help="it is only read, and its hub.conf is not run")
+    add_json_option(parser)
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    from ..upkeep.importer import import_hub
+
+    report = import_hub(hub, args.old_hub)
+    lines = [
+        f"Copied {len(report.copied)} files and {len(report.settings)} settings.",
+        *(f"To merge by hand: {path}" for path in report.set_aside),
+        *(f"Not imported: {note}" for note in report.not_imported),
+        "Look it over with `git status` and bin/doctor, then commit it.",
+    ]
+    show(args, vars(report), "\n".join(lines))
+    return 0

@@ -1,0 +1,25 @@
+import argparse
+import sys
+
+from ..core.hub import Hub
+from ..hosts.claude.hooks import session_id
+from ..notes import folders, journal
+from ..session import registry
+from .output import add_json_option, show
+
+EXAMPLE = 'bin/journal ops/environments "Rotated the staging certificate."'
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", help="a folder, or hub for the root")
+    parser.add_argument("text", nargs="+", help="the entry, or - to read it from standard input")
+    add_json_option(parser)
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    folder = folders.resolve(hub, args.folder)
+    text = sys.stdin.read(journal.MAX_ENTRY_CHARACTERS * 2) if args.text == ["-"] else " ".join(args.text)
+    entry = journal.write(hub, folder, text)
+    registry.note_own_entry(hub, session_id(), entry)
+    show(args, vars(entry), f"Journaled for {entry.folder} at {entry.clock} UTC.")
+    return 0

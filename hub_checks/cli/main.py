@@ -1,0 +1,98 @@
+"""`bin/hub COMMAND`. A command is a module with EXAMPLE, `configure` and `run`, imported only when used."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import os
+import sys
+
+from ..core import config, environment, venv
+from ..core.cache import save_caches
+from ..core.errors import HubError, log_crash
+from ..core.hub import Hub
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+# name: (module, summary, whether it needs the hub's libraries)
+COMMANDS = {
+    "context": ("context", "Print the brief, for every folder or for one", False),
+    "journal": ("journal", "Add an entry to the journal", False),
+    "work": ("work", "Start an agent in a folder's repo", True),
+    "new": ("new", "Add a folder and its agent", True),
+    "archive": ("archive", "Retire a folder, or bring one back", True),
+    "doctor": ("doctor", "Check this hub and this machine", True),
+    "setup": ("setup", "Make this clone ready; safe to rerun", False),
+    "update": ("update", "Upgrade the rules and runtime from the template", True),
+    "import": ("import_hub", "Bring over a Bash hub that has a hub.conf", True),
+    "finish": ("finish", "Journal and commit ended sessions now; hooks do this by themselves", False),
+}
+
+
+def main(root: str, args: list[str]) -> int:
+    if args[:1] in (["-h"], ["--help"], ["help"]):
+        print(usage())
+        return 0
+    if not args or args[0] not in COMMANDS:
+        print(f"hub: no command {args[0]}; bin/hub --help lists them" if args else usage(), file=sys.stderr)
+        return 2
+    return guarded(lambda: _run(Hub(root), args[0], args[1:]), root)
+
+
+def usage() -> str:
+    lines = [f"  {name:<10}{summary}" for name, (_, summary, _) in COMMANDS.items()]
+    return "\n".join(
+        ["usage: bin/hub COMMAND [--help]", "", *lines, "", "example: bin/hub context projects/app"]
+    )
+
+
+def new_parser(program: str, summary: str, example: str) -> argparse.ArgumentParser:
+    return argparse.ArgumentParser(
+        prog=program,
+        description=summary,
+        epilog=f"example: {example}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+
+
+def guarded(action: Callable[[], int], log_root: str) -> int:
+    """The one place where an error becomes a message and an exit code."""
+    try:
+        code = action()
+        sys.stdout.flush()
+        return code
+    except HubError as error:
+        message, code = str(error), error.exit_code
+    except KeyboardInterrupt:
+        message, code = "interrupted", 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        message, code = f"{error.filename or 'system'}: {error.strerror or error}", 1
+    except Exception:
+        message, code = log_crash(log_root, "errors.log"), 3
+    print(f"hub: {message}", file=sys.stderr)
+    return code
+
+
+def _run(hub: Hub, name: str, words: list[str]) -> int:
+    module_name, summary, needs_libraries = COMMANDS[name]
+    command = importlib.import_module(f"{__package__}.{module_name}")
+    parser = new_parser(f"bin/hub {name}", summary, command.EXAMPLE)
+    command.configure(parser)
+    args = command.parse(parser, words) if hasattr(command, "parse") else parser.parse_intermixed_args(words)
+    environment.drop_foreign(hub)
+    if needs_libraries:
+        if not venv.is_built(hub):
+            raise HubError(config.NOT_SET_UP)
+        if not venv.is_current(hub):
+            venv.ensure(hub)
+        venv.load(hub)
+    environment.apply(environment.pins(hub))
+    code: int = command.run(hub, args)
+    save_caches(hub)
+    return code

@@ -1,0 +1,36 @@
+import argparse
+import os
+import sys
+
+from ..core.hub import Hub
+from .output import add_json_option, show
+
+EXAMPLE = "bin/hub update --from ~/src/agent-hub"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--from", dest="source", metavar="PATH_OR_URL", help="where the template is from now on"
+    )
+    parser.add_argument(
+        "-r", "--ref", help="a template commit or tag; the default is the newest tag, or HEAD"
+    )
+    parser.add_argument(
+        "-d", "--data", action="append", default=[], metavar="KEY=VALUE", help="change an answer"
+    )
+    parser.add_argument("--prefer", choices=["mine", "template"], help="whose lines win where both changed")
+    parser.add_argument("--dry-run", action="store_true", help="list what would change")
+    add_json_option(parser)
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    from ..upkeep.update import Request, update
+
+    changed = update(hub, Request(args.source, args.ref, args.data, args.prefer, args.dry_run))
+    heading = "Would update:" if args.dry_run else "Updated and committed:"
+    show(args, changed, "\n  ".join([heading, *changed]) if changed else "Already up to date.")
+    if changed and not args.dry_run:
+        # The runtime under this process has just been replaced, so the new one takes over.
+        sys.stdout.flush()
+        os.execv(hub.path("bin", "hub"), [hub.path("bin", "hub"), "setup", "--quiet"])
+    return 0

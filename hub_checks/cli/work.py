@@ -1,0 +1,106 @@
+import argparse
+import os
+
+from ..core import config
+from ..core.errors import UsageError
+from ..core.hub import Hub
+from ..hosts.claude import launch as claude
+from ..machine import terminal
+from ..notes import folders
+from ..session import checkouts, launcher, specialists
+from ..upkeep import auto_memory
+from .output import add_json_option, show
+
+EXAMPLE = 'bin/work ops/environments infra --prompt "Renew the staging certificate" -- --permission-mode plan'
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", help="a folder, or hub for the main session")
+    add(
+        "repo",
+        nargs="?",
+        help="OWNER/NAME or NAME from the folder's Code table; the default is its first row",
+    )
+    add("--here", action="store_true", help="run in this terminal")
+    add("--dry-run", action="store_true", help="print the command; clone and start nothing")
+    add("--prompt", default="", metavar="TEXT", help="the session's first message")
+    add("--host", choices=["claude"], default="claude", help="the agent client")
+    add("--claude", metavar="CMD", help="the client or wrapper to run")
+    add("--model")
+    add("--effort", choices=config.EFFORTS)
+    add("--no-remote", action="store_true", help="without Remote Control")
+    add("--agent-model", action="append", default=[], metavar="[NAME=]MODEL", help="for specialist agents")
+    add("--agent-effort", action="append", default=[], metavar="[NAME=]EFFORT", help="for specialist agents")
+    add_json_option(parser)
+    parser.usage = "%(prog)s FOLDER [REPO] [options] [-- ARGS FOR THE CLIENT]"
+
+
+def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    end = words.index("--") if "--" in words else len(words)
+    args = parser.parse_intermixed_args(words[:end])
+    args.client_args = words[end + 1 :]
+    return args
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    settings = config.require(hub)
+    if settings.agent.terminal not in ("", *config.TERMINALS):
+        raise UsageError(f"AGENT_TERMINAL must be one of {', '.join(config.TERMINALS)}")
+    folder = folders.resolve(hub, args.folder)
+    if folder is None and args.repo:
+        raise UsageError("the main session has no repo; name a folder")
+    repo = checkouts.choose(hub, folder, args.repo) if folder else None
+    remote_name = folder.partition("/")[2] if folder else settings.name
+    launch = claude.Launch(
+        command=_from_here(args.claude or "") or settings.agent.command,
+        folder=folder,
+        directory=checkouts.locate(hub, repo) if repo else hub.path(*filter(None, [folder])),
+        model=args.model or settings.agent.model,
+        effort=args.effort or settings.agent.effort,
+        remote_name=remote_name if settings.agent.remote_control and not args.no_remote else "",
+        prompt=args.prompt,
+        specialists=specialists.load(hub, folder, args.agent_model, args.agent_effort),
+        hidden_agents=launcher.hidden_agents(hub, folder),
+        client_args=args.client_args,
+    )
+    claude.write_settings(hub, launch)
+    if args.dry_run or os.environ.get("WORK_DRY") == "1":
+        clones = checkouts.address(hub, repo) if repo and not os.path.isdir(launch.directory) else None
+        first = f"# first clones {clones} into that directory\n" if clones else ""
+        data = {"directory": launch.directory, "argv": claude.argv(hub, launch), "clones": clones}
+        show(args, data, first + launcher.describe(hub, launch))
+        return 0
+    launcher.require_client(hub, launch)
+    kind = "here" if args.here else terminal.choose(settings.agent.terminal or "auto")
+    if repo:
+        checkouts.ensure(hub, repo)
+        auto_memory.copy_existing(hub)
+    if kind == "here":
+        launcher.run_here(hub, launch)
+    print(launcher.run_in_window(hub, folder, kind, _repeated(args, launch)))
+    return 0
+
+
+def _from_here(command: str) -> str:
+    """A relative path in hub.yml starts at the hub, but one typed as an option starts at this directory."""
+    return os.path.abspath(command) if "/" in command and os.path.isfile(command) else command
+
+
+def _repeated(args: argparse.Namespace, launch: claude.Launch) -> list[str]:
+    """The same request for the new window, which has neither this directory nor this environment."""
+    options = {
+        "claude": launch.command,
+        "model": launch.model,
+        "effort": launch.effort,
+        "prompt": launch.prompt,
+    }
+    return [
+        *filter(None, [launch.folder or folders.ROOT, args.repo]),
+        *(f"--{name}={value}" for name, value in options.items() if value),
+        *(f"--agent-model={choice}" for choice in args.agent_model),
+        *(f"--agent-effort={choice}" for choice in args.agent_effort),
+        *([] if launch.remote_name else ["--no-remote"]),
+        "--",
+        *launch.client_args,
+    ]

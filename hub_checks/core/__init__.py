@@ -1,0 +1,1 @@
+"""The hub itself, its config, git, files and processes."""

@@ -1,0 +1,52 @@
+"""What was worked out from a file, kept until the file changes."""
+
+from __future__ import annotations
+
+from . import files
+from .hub import ANSWERS, Hub
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Cache:
+    def __init__(self, hub: Hub, name: str) -> None:
+        self.path = hub.local("cache", f"{name}.json")
+        # Every update rewrites the answers, and may change what the runtime stores here.
+        self.runtime = files.signature(hub.path(ANSWERS))
+        stored = files.read_record(self.path)
+        self.entries: dict[str, list[Any]] = (
+            stored["entries"] if stored.get("runtime") == self.runtime else {}
+        )
+        self.changed = False
+
+    def get(self, key: str, signature: int) -> Any:
+        entry = self.entries.get(key)
+        return entry[1] if entry and entry[0] == signature else None
+
+    def earlier(self, key: str) -> Any:
+        """The last value, even if its file has changed since."""
+        entry = self.entries.get(key)
+        return entry[1] if entry else None
+
+    def put(self, key: str, signature: int, value: Any) -> Any:
+        self.entries[key] = [signature, value]
+        self.changed = True
+        return value
+
+
+def open_cache(hub: Hub, name: str) -> Cache:
+    if name not in hub.caches:
+        hub.caches[name] = Cache(hub, name)
+    return hub.caches[name]
+
+
+def save_caches(hub: Hub) -> None:
+    for cache in hub.caches.values():
+        if cache.changed:
+            try:
+                files.write_record(cache.path, {"runtime": cache.runtime, "entries": cache.entries})
+            except OSError:
+                return  # A read-only hub is slower, and still right.
+            cache.changed = False

@@ -1,0 +1,114 @@
+"""The settings in hub.yml. They are parsed when the file changes; every other run reads a JSON cache."""
+
+from __future__ import annotations
+
+import os
+from types import SimpleNamespace
+
+from . import files, venv
+from .errors import HubError
+from .hub import ANSWERS, Hub
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .config_schema import Config
+
+FILE = "hub.yml"
+FORMAT = 1
+IDLE_DAYS = 30
+TRANSCRIPT_DAYS = 14
+EFFORTS = ("low", "medium", "high", "xhigh", "max")
+TERMINALS = ("auto", "tmux", "terminal", "iterm", "linux", "here")
+NOT_SET_UP = "this clone is not set up; run bin/setup"
+
+OVERRIDES = {
+    "AGENT_CLAUDE": ("agent", "command"),
+    "AGENT_TERMINAL": ("agent", "terminal"),
+    "AGENT_CODE_OWNER": ("code", "owner"),
+    "AGENT_CODE_DIR": ("code", "dir"),
+    "AGENT_STAGING_URL": ("", "staging_url"),
+    **{f"AGENT_REMOTE_{key.upper()}": ("remote", key) for key in ("host", "user", "port", "key", "dir")},
+}
+
+
+class Loaded:
+    """When there is an `error`, `values` are the last good ones, if there ever were any."""
+
+    def __init__(self, record: dict[str, Any]) -> None:
+        self.error: str | None = record.get("error")
+        self.is_newer: bool = record.get("is_newer", False)
+        self.answers: dict[str, str] = record.get("answers", {})
+        self.values: Config | None = _as_attributes(record["values"]) if record.get("values") else None
+
+
+def load(hub: Hub) -> Loaded:
+    if hub.config is None:
+        path = hub.local("cache", "config.json")
+        record = files.read_record(path)
+        signatures = [files.signature(hub.path(name)) for name in (FILE, ANSWERS)]
+        if record.get("signatures") != signatures:
+            # Last good values from another runtime may lack keys that this one reads.
+            same_runtime = record.get("signatures", [0, 0])[1] == signatures[1]
+            record = {"values": record.get("values") if same_runtime else None, **_parse(hub)}
+            if record.get("error") != NOT_SET_UP:
+                try:
+                    files.write_record(path, {**record, "signatures": signatures})
+                except OSError:
+                    pass  # A read-only hub is slower, and still right.
+        hub.config = Loaded(record)
+    return hub.config
+
+
+def require(hub: Hub) -> Config:
+    loaded = load(hub)
+    if loaded.error or loaded.values is None:
+        raise HubError(loaded.error or NOT_SET_UP)
+    return loaded.values
+
+
+def refuse_newer_format(hub: Hub) -> None:
+    loaded = load(hub)
+    if loaded.is_newer:
+        raise HubError(loaded.error)
+
+
+def _parse(hub: Hub) -> dict[str, Any]:
+    try:
+        text = files.read_text(hub.path(FILE))
+    except FileNotFoundError:
+        return {"error": f"{FILE} is missing; get it back with: git checkout -- {FILE}"}
+    except files.Unreadable as error:
+        return {"error": f"{FILE} {error.cause}"}
+    # Found without a YAML parser, because it must hold before setup too.
+    for line in text.splitlines():
+        key, _, value = line.partition("#")[0].partition(":")
+        number = value.strip(" \t\"'")
+        if key.rstrip() == "format" and number.isdecimal() and int(number) > FORMAT:
+            error_text = f"{FILE} has format {number}, newer than this runtime's {FORMAT}; run bin/hub update"
+            return {"error": error_text, "is_newer": True}
+    if not venv.is_built(hub):
+        return {"error": NOT_SET_UP}
+    venv.load(hub)
+    try:
+        from . import config_parser
+    except ImportError:
+        return {"error": NOT_SET_UP}
+    answers = config_parser.read_answers(hub.path(ANSWERS))
+    try:
+        return {"values": config_parser.parse(text), "answers": answers}
+    except HubError as error:
+        return {"error": str(error), "answers": answers}
+
+
+def _as_attributes(values: dict[str, Any]) -> Any:
+    """The shape of `Config`, without the cost of importing msgspec."""
+    config = SimpleNamespace(**values)
+    for key, value in values.items():
+        if isinstance(value, dict) and key != "env":
+            setattr(config, key, SimpleNamespace(**value))
+    for variable, (section, key) in OVERRIDES.items():
+        if os.environ.get(variable):
+            setattr(getattr(config, section) if section else config, key, os.environ[variable])
+    return config

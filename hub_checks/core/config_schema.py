@@ -1,0 +1,90 @@
+"""Every key of hub.yml, with its type and default. A description finishes the words "must be"."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+from .config import EFFORTS, IDLE_DAYS, TERMINALS, TRANSCRIPT_DAYS
+
+
+def _one_of(choices: tuple[str, ...]) -> Meta:
+    return Meta(pattern=f"^({'|'.join(choices)})?$", description=f"one of {', '.join(choices)}")
+
+
+Word = Annotated[str, Meta(pattern=r"^([^\s-]\S*)?\Z", description="one word")]
+Slug = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9-]*\Z", description="made of a-z, 0-9 and -")]
+Url = Annotated[str, Meta(pattern=r"^(https?://\S+)?\Z", description="an http:// or https:// address")]
+Days = Annotated[int, Meta(ge=0, le=36_500, description="a whole number of days")]
+Port = Annotated[int, Meta(ge=1, le=65_535, description="a port, from 1 to 65535")]
+Time = Annotated[str, Meta(pattern=r"^([01]?\d|2[0-3]):[0-5]\d\Z", description="a time such as 08:00")]
+Variable = Annotated[str, Meta(pattern=r"(?a)^[A-Za-z_]\w*\Z", description="the name of a variable")]
+Effort = Annotated[str, _one_of(EFFORTS)]
+Terminal = Annotated[str, _one_of(TERMINALS)]
+
+
+class Agent(Struct):
+    command: str = "claude"
+    config_dir: str = ""
+    model: Word = ""
+    effort: Effort = ""
+    agent_model: Word = "sonnet"
+    remote_control: bool = True
+    terminal: Terminal = "auto"
+
+
+class Identity(Struct):
+    git_name: str = ""
+    git_email: Word = ""
+    gh_config_dir: str = ""
+    gh_account: Word = ""
+
+
+class Code(Struct):
+    owner: Word = ""
+    dir: str = "~/Project"
+    repos: list[Word] = []
+
+
+class Remote(Struct):
+    host: Word = ""
+    user: Word = ""
+    port: Port | None = None
+    key: str = ""
+    dir: str = ""
+
+
+class Sync(Struct):
+    auto: bool = True
+
+
+class Briefing(Struct):
+    time: Time = "08:00"
+    model: Word = "haiku"
+    focus: str = ""
+
+
+class Brain(Struct):
+    paths: list[str] = []
+    embed_model: Word = ""
+    ollama_url: Url = "http://localhost:11434"
+
+
+class Config(Struct):
+    format: Annotated[int, Meta(ge=1, le=1, description="1")]
+    id: Annotated[str, Meta(pattern=r"^[0-9a-f]{16}\Z", description="the 16 hex digits it was made with")]
+    name: Slug
+    private: list[str] = []
+    idle_days: Days = IDLE_DAYS
+    transcript_days: Days = TRANSCRIPT_DAYS
+    agent: Agent = field(default_factory=Agent)
+    identity: Identity = field(default_factory=Identity)
+    env: dict[Variable, str] = {}
+    code: Code = field(default_factory=Code)
+    tools: list[Word] = []
+    staging_url: Url = ""
+    remote: Remote = field(default_factory=Remote)
+    bmad: bool = False
+    sync: Sync = field(default_factory=Sync)
+    secrets: list[Slug] = []
+    briefing: Briefing = field(default_factory=Briefing)
+    brain: Brain = field(default_factory=Brain)

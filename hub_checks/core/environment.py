@@ -1,0 +1,58 @@
+"""The variables of a hub's sessions, and keeping another hub's out."""
+
+import os
+
+from . import config
+from .hub import Hub
+
+HUB = "AGENT_HUB"
+FOLDER = "AGENT_FOLDER"
+PINNED = "AGENT_HUB_PINNED"
+SWITCHES = ("WORK_DRY", "DOCTOR_OFFLINE")
+# gh prefers these to the login in its config folder.
+GH_TOKENS = ("GH_TOKEN", "GITHUB_TOKEN")
+
+
+def drop_foreign(hub: Hub) -> list[str]:
+    """Forget what a session of another hub put into this process's environment. Returns the names."""
+    if os.environ.get(HUB, hub.root) == hub.root:
+        return []
+    names = [HUB, FOLDER, PINNED, *os.environ.get(PINNED, "").split(), *config.OVERRIDES, *SWITCHES]
+    return [name for name in names if os.environ.pop(name, None) is not None]
+
+
+def pins(hub: Hub) -> dict[str, str]:
+    """The identities and variables that hub.yml fixes. An empty value means unset."""
+    values = config.load(hub).values
+    if values is None:
+        return {}
+    who = values.identity
+    named = {
+        "GIT_AUTHOR_NAME": who.git_name,
+        "GIT_COMMITTER_NAME": who.git_name,
+        "GIT_AUTHOR_EMAIL": who.git_email,
+        "GIT_COMMITTER_EMAIL": who.git_email,
+        "GH_CONFIG_DIR": who.gh_config_dir,
+        "CLAUDE_CONFIG_DIR": values.agent.config_dir,
+    }
+    pinned = dict.fromkeys(GH_TOKENS if who.gh_config_dir else (), "")
+    pinned |= {name: value for name, value in named.items() if value} | values.env
+    return {name: os.path.expanduser(value) for name, value in pinned.items()}
+
+
+def for_session(hub: Hub, folder: str | None) -> dict[str, str]:
+    pinned = pins(hub)
+    return {**pinned, HUB: hub.root, FOLDER: folder or "", PINNED: " ".join(pinned)}
+
+
+def apply(variables: dict[str, str]) -> None:
+    for name, value in variables.items():
+        if value:
+            os.environ[name] = value
+        else:
+            os.environ.pop(name, None)
+
+
+def session_folder() -> str | None:
+    """The folder of the session that runs this command, if one does."""
+    return os.environ.get(FOLDER) or None if HUB in os.environ else None

@@ -1,0 +1,90 @@
+"""Every call to git. Hooks run it directly; longer jobs open the repo with GitPython."""
+
+from __future__ import annotations
+
+import os
+
+from . import processes
+from .errors import HubError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from subprocess import CompletedProcess
+
+    from git import Repo
+
+OLDEST = (2, 38)
+# Git sets these for its hooks, and they would point our calls at the wrong repo.
+REPO_VARIABLES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_NAMESPACE",
+    "GIT_PREFIX",
+)
+UNATTENDED = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1"}
+
+
+def clean_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in REPO_VARIABLES}
+
+
+def attempt(
+    repo: str, *args: str, env: Mapping[str, str] | None = None, stdin: bytes = b"", timeout: float = 60
+) -> CompletedProcess[bytes]:
+    return processes.run(
+        ["git", "-C", repo, "-c", "log.showSignature=false", "-c", "color.ui=false", *args],
+        env={**clean_environment(), **UNATTENDED, **(env or {})},
+        stdin=stdin,
+        timeout=timeout,
+    )
+
+
+def run(
+    repo: str, *args: str, env: Mapping[str, str] | None = None, stdin: bytes = b"", timeout: float = 60
+) -> str:
+    result = attempt(repo, *args, env=env, stdin=stdin, timeout=timeout)
+    if result.returncode:
+        raise HubError(f"git {args[0]} failed in {repo}: {processes.complaint(result)}")
+    return os.fsdecode(result.stdout).rstrip("\n")
+
+
+def ask(repo: str, *args: str) -> str | None:
+    """The output, or None where git answers "no" with its exit code."""
+    result = attempt(repo, *args)
+    return None if result.returncode else os.fsdecode(result.stdout).rstrip("\n")
+
+
+def paths(repo: str, command: str, *args: str, env: Mapping[str, str] | None = None) -> list[str]:
+    return [path for path in run(repo, command, "-z", *args, env=env).split("\0") if path]
+
+
+def head(repo: str) -> str | None:
+    return ask(repo, "rev-parse", "--verify", "--quiet", "HEAD")
+
+
+def require_version() -> None:
+    version = run("/", "version").split()[2]
+    if tuple(int(part) for part in version.split(".")[:2]) < OLDEST:
+        raise HubError(f"git {version} is too old; install {OLDEST[0]}.{OLDEST[1]} or later")
+
+
+def open_repo(path: str) -> Repo:
+    from git import Repo
+
+    return Repo(path)
+
+
+def clone(url: str, destination: str, *options: str) -> Repo:
+    """Clone on the user's terminal, where ssh and credential helpers may prompt."""
+    from git import GitCommandError, Repo
+
+    try:
+        return Repo.clone_from(url, destination, multi_options=list(options))
+    except GitCommandError as error:
+        reason = next((line for line in error.stderr.splitlines() if "fatal:" in line), error.stderr)
+        raise HubError(f"could not clone {url}: {reason.partition('fatal:')[2].strip() or reason}") from None

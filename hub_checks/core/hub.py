@@ -1,0 +1,64 @@
+"""One clone of a hub, and where it keeps things."""
+
+from __future__ import annotations
+
+import os
+import shlex
+
+from . import files
+from .git_dirs import git_dir
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .cache import Cache
+    from .config import Loaded
+
+ANSWERS = ".copier-answers.yml"
+
+
+class Hub:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.git_dir = git_dir(root)
+        self.config: Loaded | None = None
+        self.caches: dict[str, Cache] = {}
+
+    def path(self, *parts: str) -> str:
+        return os.path.join(self.root, *parts)
+
+    def local(self, *parts: str) -> str:
+        """A place for what is safe to delete."""
+        return self.path(".local", *parts)
+
+    def kept(self, *parts: str) -> str:
+        """A place for this clone's own records, which `git clean` leaves alone."""
+        if self.git_dir is None:
+            return self.local("kept", *parts)
+        return os.path.join(self.git_dir, "hub", *parts)
+
+    def lock(self, name: str) -> files.Lock:
+        return files.Lock(self.kept("locks", name))
+
+    def command(self, name: str, from_root: bool = False) -> str:
+        """How to type one of the hub's commands."""
+        return f"bin/{name}" if from_root else shlex.quote(self.path("bin", name))
+
+    def clone_id(self) -> str:
+        """Names this clone's journal files. A move keeps the folder's inode; a copy does not."""
+        path, inode = self.kept("clone.json"), os.stat(self.root).st_ino
+        record = files.read_record(path)
+        if record.get("inode") != inode:
+            with self.lock("clone"):
+                record = files.read_record(path)
+                if record.get("inode") != inode:
+                    record = {"id": os.urandom(4).hex(), "inode": inode}
+                    files.write_record(path, record)
+        return str(record["id"])
+
+
+def enclosing_hub(directory: str) -> str | None:
+    while not os.path.isfile(os.path.join(directory, ".hub", "run.py")):
+        if directory == os.path.dirname(directory):
+            return None
+        directory = os.path.dirname(directory)
+    return directory

@@ -1,0 +1,79 @@
+"""Running other programs. Hooks import this module but seldom use it, so subprocess is imported late."""
+
+from __future__ import annotations
+
+import os
+
+from .errors import HubError, UnknownError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from subprocess import CompletedProcess, Popen
+
+
+def run(
+    argv: Sequence[str],
+    *,
+    cwd: str | None = None,
+    env: Mapping[str, str] | None = None,
+    stdin: bytes = b"",
+    timeout: float = 60,
+) -> CompletedProcess[bytes]:
+    """Run with no terminal, so that nothing can prompt. At the time limit its whole group is ended."""
+    import signal
+    import subprocess
+
+    pipe = subprocess.PIPE
+    try:
+        process = subprocess.Popen(
+            argv, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+        )
+    except OSError as error:
+        raise HubError(f"cannot run {argv[0]}: {error.strerror}") from None
+    with process:
+        try:
+            output, errors = process.communicate(stdin, timeout)
+        except (subprocess.TimeoutExpired, KeyboardInterrupt) as error:
+            # git removes its lock files on SIGTERM, so that comes first.
+            for ending in (signal.SIGTERM, signal.SIGKILL):
+                try:
+                    os.killpg(process.pid, ending)
+                    process.wait(2)
+                except (OSError, subprocess.TimeoutExpired):
+                    pass
+            if isinstance(error, KeyboardInterrupt):
+                raise
+            raise UnknownError(f"{os.path.basename(argv[0])} gave no answer in {timeout:g} s") from None
+    return subprocess.CompletedProcess(argv, process.returncode, output, errors)
+
+
+def complaint(result: CompletedProcess[bytes]) -> str:
+    """The line of a failed program's output that most likely says why."""
+    text = (result.stderr or result.stdout).decode(errors="replace")
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    errors = [line for line in lines if line.lower().startswith(("fatal", "error"))]
+    return (errors[0] if errors else lines[-1] if lines else f"exit code {result.returncode}")[:300]
+
+
+def checked(argv: Sequence[str], doing: str, *, cwd: str | None = None, timeout: float = 60) -> str:
+    result = run(argv, cwd=cwd, timeout=timeout)
+    if result.returncode:
+        raise HubError(f"could not {doing}: {complaint(result)}")
+    return result.stdout.decode(errors="replace")
+
+
+def detach(argv: Sequence[str], cwd: str) -> Popen[bytes]:
+    """Start a program that outlives this process, even when the client ends the hook's process group."""
+    import subprocess
+
+    null = subprocess.DEVNULL
+    return subprocess.Popen(argv, cwd=cwd, stdin=null, stdout=null, stderr=null, start_new_session=True)
+
+
+def is_alive(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except (OSError, OverflowError):
+        return False  # Another user's process is not our session either.
+    return True

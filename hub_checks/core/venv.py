@@ -1,0 +1,81 @@
+"""The hub's virtual environment. The runtime starts without it and loads it only when it needs a library."""
+
+import os
+import sys
+
+from . import files, processes
+from .errors import HubError
+from .hub import Hub
+
+REQUIREMENTS = os.path.join(".hub", "requirements.txt")
+INSTALL_SECONDS = 1200
+
+
+def is_built(hub: Hub) -> bool:
+    return os.path.exists(_installed(hub)) and os.path.exists(_python(hub))
+
+
+def is_current(hub: Hub) -> bool:
+    return is_built(hub) and files.read_text(_installed(hub)) == files.read_text(hub.path(REQUIREMENTS))
+
+
+def load(hub: Hub) -> None:
+    version = f"python{sys.version_info.major}.{sys.version_info.minor}"
+    packages = hub.local("venv", "lib", version, "site-packages")
+    if packages not in sys.path:
+        sys.path.append(packages)
+
+
+def has_moved(hub: Hub) -> bool:
+    """The runtime works in a moved venv, but the venv's own `copier` and `pytest` do not."""
+    return files.read_record(_home(hub)).get("path") != os.path.realpath(hub.local("venv"))
+
+
+def ensure(hub: Hub, requirements: str | None = None) -> None:
+    """Build or refresh the venv from the pinned requirements, with uv when it is there."""
+    import importlib
+    import shutil
+
+    requirements = requirements or hub.path(REQUIREMENTS)
+    directory, python, uv = hub.local("venv"), _python(hub), shutil.which("uv")
+    with files.Lock(hub.local("venv.lock")):
+        pins = files.read_text(requirements)
+        usable = is_built(hub) and not has_moved(hub)
+        if usable and files.read_text(_installed(hub)) == pins:
+            return
+        print(f"Installing the hub's libraries with {'uv' if uv else 'pip'}...", file=sys.stderr, flush=True)
+        if not usable or not (uv or os.path.exists(hub.local("venv", "bin", "pip"))):
+            _create(directory, with_pip=not uv)
+        if uv:
+            install = [uv, "pip", "sync", "--python", python, requirements]
+        else:
+            install = [python, "-I", "-m", "pip", "install", "--no-input", "--no-deps", "-r", requirements]
+        processes.checked(install, "install the hub's libraries", cwd=hub.root, timeout=INSTALL_SECONDS)
+        files.write_record(_home(hub), {"path": os.path.realpath(directory)})
+        files.write_atomic(_installed(hub), pins)
+    sys.path_importer_cache.clear()
+    importlib.invalidate_caches()
+
+
+def _create(directory: str, with_pip: bool) -> None:
+    base = os.path.realpath(sys.executable)
+    result = processes.run(
+        [base, "-I", "-m", "venv", "--clear", *([] if with_pip else ["--without-pip"]), directory],
+        timeout=300,
+    )
+    if b"ensurepip" in result.stdout + result.stderr:
+        raise HubError(f"{base} cannot make a venv; install your system's python3-venv package, or uv")
+    if result.returncode:
+        raise HubError(f"could not make {directory}: {processes.complaint(result)}")
+
+
+def _python(hub: Hub) -> str:
+    return hub.local("venv", "bin", "python")
+
+
+def _installed(hub: Hub) -> str:
+    return hub.local("venv", "hub-requirements.txt")
+
+
+def _home(hub: Hub) -> str:
+    return hub.local("venv", "hub-home.json")

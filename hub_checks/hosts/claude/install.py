@@ -1,0 +1,53 @@
+"""The Claude Code install that a hub uses, which may be a wrapper with a config folder of its own."""
+
+import os
+import re
+import shlex
+import shutil
+
+from ...core import config, files
+from ...core.errors import HubError
+from ...core.hub import Hub
+
+EXPORT = re.compile(r"^\s*(?:export\s+)?CLAUDE_CONFIG_DIR=(\"[^\"]*\"|'[^']*'|\S+)", re.M)
+LONGEST_PROJECT_NAME = 200
+
+
+def command_words(hub: Hub, command: str) -> list[str]:
+    """A program, whose path may hold spaces, or a program and its arguments. No shell reads it."""
+    if os.path.isfile(hub.path(os.path.expanduser(command))):
+        words = [command]
+    else:
+        try:
+            words = shlex.split(command) or ["claude"]
+        except ValueError:
+            raise HubError("the agent command has an unclosed quote") from None
+    program = os.path.expanduser(words[0])
+    return [hub.path(program) if "/" in program else program, *words[1:]]
+
+
+def config_dir(hub: Hub) -> str:
+    agent = config.require(hub).agent
+    directory = agent.config_dir or _exported_by(command_words(hub, agent.command)[0])
+    return os.path.expanduser(directory or os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
+
+
+def default_memory_dirs(hub: Hub, repo: str) -> list[str]:
+    """Where Claude Code has kept a repo's auto-memory while no setting said otherwise."""
+    units = os.path.realpath(repo).encode("utf-16-le", "surrogatepass")
+    characters = (chr(int.from_bytes(units[at : at + 2], "little")) for at in range(0, len(units), 2))
+    name = re.sub(r"[^A-Za-z0-9]", "-", "".join(characters))
+    projects = os.path.join(config_dir(hub), "projects")
+    names = [name]
+    if len(name) > LONGEST_PROJECT_NAME:
+        # The rest is replaced by a hash of the client's own. Two matches could be two clients' repos.
+        names = [each for each in files.list_names(projects) if each.startswith(name[:LONGEST_PROJECT_NAME])]
+    return [os.path.join(projects, each, "memory") for each in names if len(names) == 1]
+
+
+def _exported_by(program: str) -> str:
+    try:
+        match = EXPORT.search(files.read_text(shutil.which(program) or program))
+    except (FileNotFoundError, files.Unreadable):
+        return ""  # Not installed, or the real binary and no wrapper.
+    return os.path.expandvars(match[1].replace('"', "").strip("'")) if match else ""

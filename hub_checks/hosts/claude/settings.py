@@ -1,0 +1,92 @@
+"""Claude Code's settings files: the hub's hooks and where auto-memory goes."""
+
+from __future__ import annotations
+
+import json
+
+from ...core import files
+from ...core.errors import HubError
+from ...core.hub import Hub
+from .hooks import EVENTS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SHARED = ".claude/settings.json"
+LOCAL = ".claude/settings.local.json"
+MEMORY_KEY = "autoMemoryDirectory"
+# Holds no path, so it can be committed, and it finds the hub from a subfolder too.
+FIND_HUB = 'd=$CLAUDE_PROJECT_DIR; until [ -z "$d" ] || [ -d "$d/.hub" ]; do d=${d%/*}; done; [ -n "$d" ] && "$d/bin/hub"'
+TIMEOUTS = {"SessionEnd": 10, "PreCompact": 60}
+RULES_EVENTS = ("SessionStart", "SubagentStart")
+
+
+def hook_table(launcher: str = FIND_HUB, folder_word: str = "", with_rules: bool = True) -> dict[str, Any]:
+    """The cap on context is per hook, so the rules of a folder session come from a hook of their own."""
+    table = {}
+    for event in EVENTS:
+        command = f"{launcher} hook claude {event} {folder_word}".rstrip()
+        commands = [f"{command} --rules", command] if with_rules and event in RULES_EVENTS else [command]
+        # Exit code 2, which Python gives for a missing script, would discard the user's prompt.
+        hooks = [
+            {"type": "command", "command": f"{each} || true", "timeout": TIMEOUTS.get(event, 20)}
+            for each in commands
+        ]
+        table[event] = [{"hooks": hooks}]
+    return table
+
+
+def read(path: str) -> dict[str, Any]:
+    try:
+        settings = json.loads(files.read_text(path).strip() or "{}")
+    except FileNotFoundError:
+        return {}
+    except json.JSONDecodeError as error:
+        raise HubError(f"{path}:{error.lineno}: not valid JSON ({error.msg})") from None
+    hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
+    if not isinstance(hooks, dict) or not all(map(_is_group_list, hooks.values())):
+        raise HubError(f"{path} does not have the shape of a Claude Code settings file")
+    return dict(settings)
+
+
+def commands(settings: dict[str, Any], event: str) -> list[str]:
+    groups = settings.get("hooks", {}).get(event, [])
+    return [hook.get("command", "") for group in groups for hook in group.get("hooks", [])]
+
+
+def wire_clone(hub: Hub) -> bool:
+    """Bring the local settings up to date, keeping the user's own entries. Returns whether they changed.
+
+    They repeat the shared hooks because a session started in a subfolder reads only this file.
+    Claude Code runs an identical command once.
+    """
+    settings = read(hub.path(LOCAL))
+    hooks = dict(settings.get("hooks", {}))
+    for event, ours in hook_table().items():
+        groups = [
+            {**group, "hooks": [hook for hook in group.get("hooks", []) if not _is_ours(hook)]}
+            for group in hooks.get(event, [])
+        ]
+        hooks[event] = [group for group in groups if group["hooks"]] + ours
+    wired = {**settings, MEMORY_KEY: hub.path("memory"), "hooks": hooks}
+    if wired != settings:
+        write(hub.path(LOCAL), wired)
+    return wired != settings
+
+
+def write(path: str, settings: dict[str, Any]) -> None:
+    files.write_atomic(path, json.dumps(settings, indent=2, ensure_ascii=False) + "\n", mode=0o600)
+
+
+def _is_ours(hook: dict[str, Any]) -> bool:
+    return '/bin/hub" hook claude ' in str(hook.get("command"))
+
+
+def _is_group_list(groups: object) -> bool:
+    return isinstance(groups, list) and all(
+        isinstance(group, dict)
+        and isinstance(group.get("hooks", []), list)
+        and all(isinstance(hook, dict) for hook in group.get("hooks", []))
+        for group in groups
+    )

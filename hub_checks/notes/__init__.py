@@ -1,0 +1,1 @@
+"""Folders, state, access, memory and the journal."""

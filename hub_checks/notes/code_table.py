@@ -1,0 +1,54 @@
+"""From the text of an ACCESS.md to the rows of its Code table."""
+
+import itertools
+import re
+
+from . import markdown
+
+REPO_COLUMN = re.compile(r"(code |git |github )?repo(sitory|s|sitories)?( name| url)?")
+CHECKOUT_COLUMN = re.compile(r".*(check ?out|clone|path|local|directory|folder).*")
+OWNED_BY = re.compile(r"checkout owned by[\s`*]+([\w./-]*\w)", re.I)
+BLANK = re.compile(r"[-–—?.…_ ]*|[(<_].*|none\b.*|n/a|tbd", re.I)
+
+
+def parse(text: str) -> list[list[str]]:
+    """[repo, checkout, the folder that owns the checkout] for each row that names a repo."""
+    lines = [line for line, in_code in markdown.lines(text) if not in_code]
+    rows = []
+    for number, (header, rule) in enumerate(itertools.pairwise(lines)):
+        if not markdown.TABLE_RULE.fullmatch(rule):
+            continue
+        titles = [title.strip("*_`: ").lower() for title in markdown.cells(header)]
+        repo, checkout = _column(titles, REPO_COLUMN), _column(titles, CHECKOUT_COLUMN)
+        if repo is None or (checkout is None and not _is_under_code(lines, number)):
+            continue
+        for line in itertools.islice(lines, number + 2, None):
+            if line and "|" not in line:
+                break
+            cells = dict(enumerate(markdown.cells(line)))
+            if markdown.TABLE_RULE.fullmatch(line):
+                del rows[-1:]  # That row was the next table's header.
+                break
+            owned = OWNED_BY.search(line)
+            path = "" if checkout is None else _value(OWNED_BY.sub("", cells.get(checkout, "")))
+            if line:
+                rows.append([_value(cells.get(repo, "")), path, owned[1] if owned else ""])
+    return [[row[0] if row[0][0] in "/~." else row[0].split()[0], *row[1:]] for row in rows if row[0]]
+
+
+def _column(titles: list[str], pattern: re.Pattern[str]) -> int | None:
+    return next((index for index, title in enumerate(titles) if pattern.fullmatch(title)), None)
+
+
+def _is_under_code(lines: list[str], number: int) -> bool:
+    titles = (lines[above] for above in range(number - 1, -1, -1) if lines[above].startswith(("#", "**")))
+    return bool(re.search("code|repo", next(titles, "code"), re.I))
+
+
+def _value(cell: str) -> str:
+    if cell.startswith("("):
+        return ""
+    if marked := re.search(r"`([^`]+)`|^\[([^\]]+)\]\(|^<(\w+://[^>]+)>", cell):
+        cell = marked[1] or marked[2] or marked[3]
+    cell = cell.strip("*`\"'“” ").replace("\\ ", " ").replace("\\_", "_")
+    return "" if BLANK.fullmatch(cell) else cell

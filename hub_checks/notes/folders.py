@@ -1,0 +1,63 @@
+"""A hub's work areas: the directories under projects/ and ops/."""
+
+import os
+
+from ..core import files
+from ..core.errors import UsageError
+from ..core.hub import Hub
+
+KINDS = ("projects", "ops")
+ROOT = "hub"
+ARCHIVE = "archive"
+
+
+def list_folders(hub: Hub, inside: str = ".") -> list[str]:
+    return [
+        f"{kind}/{name}"
+        for kind in KINDS
+        for name in files.list_names(f"{hub.root}/{inside}/{kind}")
+        if not name.startswith(".") and os.path.isdir(f"{hub.root}/{inside}/{kind}/{name}")
+    ]
+
+
+def agent_name(folder: str) -> str:
+    return folder.removeprefix("projects/").replace("/", "-")
+
+
+def agent_file(folder: str) -> str:
+    return f".claude/agents/{agent_name(folder)}.md"
+
+
+def is_called(folder: str, name: str) -> bool:
+    """Whether `name`, as someone might type it, means `folder`."""
+    typed, folder = name.removeprefix("./").strip("/").casefold(), folder.casefold()
+    return typed in (folder, folder.partition("/")[2], agent_name(folder))
+
+
+def containing(hub: Hub, path: str) -> str | None:
+    parts = os.path.relpath(os.path.realpath(path), hub.root).split(os.sep)
+    return "/".join(parts[:2]) if len(parts) > 1 and parts[0] in KINDS else None
+
+
+def resolve(hub: Hub, name: str) -> str | None:
+    """The folder that a user's name or path means; None for the hub root."""
+    if name == ROOT:
+        return None
+    folders = list_folders(hub)
+    if name in folders:
+        return name
+    matches = [folder for folder in folders if is_called(folder, name)]
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise UsageError(f"{name} could be {' or '.join(matches)}; say which")
+    if os.path.isdir(name):
+        if os.path.realpath(name) == hub.root:
+            return None
+        if (folder := containing(hub, name)) in folders:
+            return folder
+    import difflib
+
+    close = difflib.get_close_matches(name, folders, 1)
+    hint = f"did you mean {close[0]}?" if close else "bin/context lists them and bin/new makes one"
+    raise UsageError(f"no folder {name}; {hint}")

@@ -1,0 +1,127 @@
+"""The timeline: journal/<UTC date>.<clone>.md, append-only, read as one across clones."""
+
+from __future__ import annotations
+
+import time
+
+from ..core import config, files
+from ..core.cache import open_cache
+from ..core.errors import HubError, UsageError
+from ..core.hub import Hub
+from .folders import ROOT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+MAX_ENTRY_CHARACTERS = 50_000
+MAX_FILE_BYTES = 20_000_000
+
+
+class Entry:
+    def __init__(self, day: str, clock: str, folder: str, text: str) -> None:
+        self.day = day
+        self.clock = clock
+        self.folder = folder
+        self.text = text
+
+
+def write(hub: Hub, folder: str | None, text: str) -> Entry:
+    """Add one entry, and return it as readers will see it."""
+    config.refuse_newer_format(hub)
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").strip()
+    if not text:
+        raise UsageError("the journal entry is empty")
+    if len(text) > MAX_ENTRY_CHARACTERS:
+        raise HubError(f"the entry is over {MAX_ENTRY_CHARACTERS} characters; put it in a note and name that")
+    # Text that looks like a heading of ours would read back as a second entry.
+    text = "\n".join(f"\\{line}" if _heading(line) else line for line in text.split("\n"))
+    now = time.gmtime()
+    entry = Entry(time.strftime("%Y-%m-%d", now), time.strftime("%H:%M", now), folder or ROOT, text)
+    name = f"{entry.day}.{hub.clone_id()}.md"
+    files.append(hub.path("journal", name), f"\n## {entry.clock} UTC · {entry.folder}\n{text}\n")
+    return entry
+
+
+def list_files(hub: Hub, since: float = 0) -> list[str]:
+    first_day = day_of(since) if since else "0"
+    names = files.list_names(hub.path("journal"))
+    return [name for name in names if first_day <= name < ":" and name[4:8:3] == "--" and name[-3:] == ".md"]
+
+
+def day_of(moment: float) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(moment))
+
+
+def read_file(hub: Hub, name: str, start: int = 0, end: int | None = None) -> list[Entry]:
+    """Raises Unreadable."""
+    return parse(name[:10], _text(hub, name, start, end))
+
+
+def parse(day: str, text: str) -> list[Entry]:
+    found: list[tuple[str, str, list[str]]] = [("00:00", ROOT, [])]
+    for line in text.split("\n"):
+        if line[:1] == "#" and (heading := _heading(line)):
+            found.append((*heading, []))
+        elif len(found) > 1 or not line.startswith("# "):
+            found[-1][2].append(line)
+    entries = (Entry(day, clock, folder, "\n".join(lines).strip()) for clock, folder, lines in found)
+    return [entry for entry in entries if entry.text]
+
+
+def newest_first(hub: Hub, problems: list[str], folder: str | None = None) -> Iterator[Entry]:
+    """The whole timeline or one folder's, read a day at a time. Unreadable files go into `problems`."""
+    names = list_files(hub)
+    day: list[Entry] = []
+    for name in reversed(_mentioning(hub, names, folder) if folder else names):
+        if day and day[0].day != name[:10]:
+            yield from _latest_first(day)
+            day = []
+        try:
+            day[:0] = [entry for entry in read_file(hub, name) if folder in (None, entry.folder)]
+        except files.Unreadable as error:
+            problems.append(f"journal/{name} {error.cause}")
+    yield from _latest_first(day)
+
+
+def _latest_first(entries: list[Entry]) -> Iterable[Entry]:
+    return reversed(sorted(entries, key=lambda entry: entry.clock))
+
+
+def _mentioning(hub: Hub, names: list[str], folder: str) -> list[str]:
+    """Spares a quiet folder the years of files that never name it. Only recent files grow in place."""
+    recent = day_of(time.time() - 2 * 86_400)
+    older = [name for name in names if name < recent]
+    cache, signature = open_cache(hub, "journal"), files.signature(hub.path("journal")) + len(older)
+    hits = cache.get(folder, signature)
+    if hits is None:
+        hits = []
+        for name in reversed(older):
+            try:
+                if folder in _text(hub, name):
+                    hits.insert(0, name)
+            except files.Unreadable:
+                hits.insert(0, name)
+            if len(hits) == 30:
+                break
+        cache.put(folder, signature, hits)
+    unsearched = [name for name in older if name < hits[0]] if len(hits) == 30 else []
+    return [*unsearched, *hits, *names[len(older) :]]
+
+
+def _text(hub: Hub, name: str, start: int = 0, end: int | None = None) -> str:
+    try:
+        return files.read_text(f"{hub.root}/journal/{name}", start, end, MAX_FILE_BYTES)
+    except FileNotFoundError:
+        return ""
+
+
+def _heading(line: str) -> tuple[str, str] | None:
+    """The time and folder of `## 09:42 UTC · ops/x`, however it is punctuated."""
+    if not line.startswith("#"):
+        return None
+    clock, _, rest = line.lstrip("# \t").replace("\xa0", " ").partition(" ")
+    hours, _, minutes = clock.partition(":")
+    if not (len(hours) in (1, 2) and len(minutes) >= 2 and (hours + minutes[:2]).isdecimal()):
+        return None
+    return f"{hours:0>2}:{minutes[:2]}", rest.strip().removeprefix("UTC").strip(" \t·•|:-–—`*/") or ROOT

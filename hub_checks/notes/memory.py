@@ -1,0 +1,123 @@
+"""Lasting facts: one file each in a memory/ directory, with the files that they rest on."""
+
+from __future__ import annotations
+
+import os
+
+from ..core import files
+from ..core.cache import open_cache
+from ..core.hub import Hub
+from . import access, folders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+INDEX = "MEMORY.md"
+RESTS_ON_KEYS = ("rests_on", "depends_on", "files")
+
+
+class Memory:
+    def __init__(self, path: str, record: dict[str, Any]) -> None:
+        self.path = path
+        self.description: str = record.get("description", "")
+        self.written: float = record.get("written", 0.0)
+        self.rests_on: list[str] = record.get("rests_on", [])
+        self.problem: str | None = record.get("problem")
+
+
+def directory(folder: str | None) -> str:
+    return f"{folder}/memory" if folder else "memory"
+
+
+def signatures(hub: Hub, folder: str | None) -> dict[str, int]:
+    """By file name."""
+    place = f"{hub.root}/{directory(folder)}"
+    names = files.list_names(place)
+    return {
+        name: files.signature(f"{place}/{name}") for name in names if name[-3:] == ".md" and name[0] != "."
+    }
+
+
+def read_memories(hub: Hub, folder: str | None) -> list[Memory]:
+    """Newest first. Read from the files themselves, so a fact that the index lacks is still found."""
+    cache = open_cache(hub, f"memory/{folder or folders.ROOT}")
+    current = {
+        f"{directory(folder)}/{name}": signature for name, signature in signatures(hub, folder).items()
+    }
+    records = {path: cache.get(path, signature) for path, signature in current.items()}
+    if stale := [path for path, record in records.items() if record is None]:
+        from ..core.last_change import changed_at
+
+        times = changed_at(hub, [hub.path(path) for path in stale])
+        for path in stale:
+            record = [{**fact, "written": times.get(hub.path(path), 0.0)} for fact in _read(hub, path)]
+            records[path] = cache.put(path, current[path], record)
+    memories = [Memory(path, fact) for path, facts in records.items() for fact in facts]
+    return sorted(memories, key=lambda memory: -memory.written)
+
+
+def doubts(hub: Hub, folder: str | None, memories: list[Memory]) -> dict[str, str]:
+    """For each memory whose files have changed since it was written, what happened to them."""
+    resting = [memory for memory in memories if memory.rests_on]
+    if not resting:
+        return {}
+    from ..core.last_change import changed_at
+
+    checkouts: dict[str, str] = {}
+    for each in [folder] if folder else folders.list_folders(hub):
+        checkouts |= access.checkouts(hub, each)
+    located = {name: _locate(hub, folder, checkouts, name) for memory in resting for name in memory.rests_on}
+    times = changed_at(hub, [path for path in located.values() if path])
+    found = {}
+    for memory in resting:
+        changed = [name for name in memory.rests_on if times.get(located[name], 0) > memory.written]
+        missing = [name for name in memory.rests_on if not located[name]]
+        notes = [
+            f"{', '.join(names)} {what}"
+            for names, what in ((changed, "changed since"), (missing, "not found"))
+            if names
+        ]
+        if notes:
+            found[memory.path] = "; ".join(notes)
+    return found
+
+
+def _locate(hub: Hub, folder: str | None, checkouts: dict[str, str], name: str) -> str:
+    """`repo:path`, or a path in a checkout, the folder or the hub. A trailing `:line` is ignored."""
+    if name.rpartition(":")[2].replace("-", "").isdecimal():
+        name = name.rpartition(":")[0]
+    repo, _, inside = name.partition(":")
+    candidates = [
+        os.path.join(path, inside)
+        for full, path in checkouts.items()
+        if repo in (full, full.rpartition("/")[2])
+    ]
+    bases = [*checkouts.values(), hub.path(folder or ""), hub.root, hub.path(directory(folder))]
+    candidates += [os.path.join(base, os.path.expanduser(name)) for base in bases]
+    return next((os.path.normpath(path) for path in candidates if os.path.exists(path)), "")
+
+
+def _read(hub: Hub, path: str) -> list[dict[str, Any]]:
+    from . import markdown
+
+    try:
+        fields, body = markdown.split_front_matter(files.read_text(hub.path(path)))
+    except FileNotFoundError:
+        return []
+    except files.Unreadable as error:
+        return [{"problem": f"{path} {error.cause}"}]
+    lines = [line.strip() for line, in_code in markdown.lines(body) if line and not in_code]
+    if path.endswith(f"/{INDEX}"):
+        # Facts typed straight into the index; its links are to files that speak for themselves.
+        return [
+            {"description": line.lstrip("-*+ ")} for line in lines if line[0] != "#" and ".md" not in line
+        ]
+    description = fields.get("description") or (lines[0].lstrip("# ") if lines else "")
+    rests_on = next((fields[key] for key in RESTS_ON_KEYS if key in fields), [])
+    return [
+        {
+            "description": (description if isinstance(description, str) else ", ".join(description))[:400],
+            "rests_on": markdown.split_list(rests_on) if isinstance(rests_on, str) else rests_on,
+        }
+    ]

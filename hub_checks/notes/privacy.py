@@ -1,0 +1,30 @@
+"""Which folders a session is shown. This is filtering, not secrecy: any agent can still open the files."""
+
+from ..core import config
+from ..core.hub import Hub
+from . import folders
+
+
+class Viewer:
+    """A session in `folder`, or with None the main session at the hub root, which is shown everything."""
+
+    def __init__(self, hub: Hub, folder: str | None) -> None:
+        self.folder = folder
+        loaded = config.load(hub)
+        # While hub.yml cannot be read, any other folder may be private.
+        self.private = None if loaded.error or loaded.values is None else loaded.values.private
+
+    def sees(self, folder: str | None) -> bool:
+        if self.folder is None or folder in (None, folders.ROOT, self.folder):
+            return True
+        if self.private is None:
+            return False
+        assert folder is not None
+        return not any(
+            folders.is_called(folder, name) or folders.is_called(name, folder) for name in self.private
+        )
+
+    def why_hidden(self, folder: str | None) -> str:
+        if self.private is None:
+            return f"{folder} is not shown here while hub.yml cannot be read; run bin/doctor"
+        return f"{folder} is private, and is not shown to a session of {self.folder}"

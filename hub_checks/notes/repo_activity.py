@@ -1,0 +1,84 @@
+"""What has been committed in a client's checkout. It is only ever read."""
+
+from __future__ import annotations
+
+import os
+
+from ..core import files, git
+from ..core.cache import open_cache
+from ..core.git_dirs import common_dir, git_dir
+from ..core.hub import Hub
+
+RECENT = 20
+MADE_HERE = ("commit", "cherry-pick", "revert", "am:")
+
+
+class Activity:
+    """The newest commit on any local branch, and the times of the most recent ones."""
+
+    def __init__(self, newest: str, subject: str, times: list[float]) -> None:
+        self.newest = newest
+        self.subject = subject
+        self.times = times
+
+    def count_after(self, moment: float) -> int:
+        return sum(time > moment for time in self.times)
+
+
+def read_activity(hub: Hub, checkout: str) -> Activity | None:
+    """Starts git only when one of the files that a commit touches has changed."""
+    witnesses = _witnesses(hub, checkout)
+    if not witnesses:
+        return None
+    cache, signature = open_cache(hub, "activity"), hash(tuple(map(files.signature, witnesses)))
+    record = cache.get(checkout, signature)
+    if record is None:
+        record = cache.put(checkout, signature, _read_log(checkout, witnesses))
+    return Activity(*record) if record else None
+
+
+def made_since(checkout: str, start: float) -> tuple[dict[str, str], list[str]]:
+    """The subjects of commits made in this checkout, and the branches pushed. Pulled commits are neither."""
+    log = git.ask(checkout, "log", "-g", "--all", "-n5000", "--date=unix", "--format=%H%x00%gd%x00%gs%x00%s")
+    commits: dict[str, str] = {}
+    pushed: dict[str, None] = {}
+    tips: dict[str, str] = {}
+    for line in reversed(log.split("\n") if log else []):
+        commit, selector, action, subject = line.split("\0")
+        ref, _, time = selector.removesuffix("}").rpartition("@{")
+        if int(time) >= int(start):
+            if action.startswith("commit (amend)"):
+                commits.pop(tips.get(ref, ""), None)
+            if action.startswith(MADE_HERE) or ": Merge made by" in action:
+                commits[commit] = subject
+            elif action == "update by push":
+                pushed[ref.removeprefix("refs/remotes/")] = None
+        tips[ref] = commit
+    return commits, list(pushed)
+
+
+def _witnesses(hub: Hub, checkout: str) -> list[str]:
+    # The table may name a directory inside a repo, but neither the hub nor a home directory is that repo.
+    while not (own := git_dir(checkout)):
+        checkout = os.path.dirname(checkout)
+        if checkout in (hub.root, os.path.expanduser("~"), "/"):
+            return []
+    shared = common_dir(own)
+    return [
+        *(f"{own}/{name}" for name in ("HEAD", "logs/HEAD", "COMMIT_EDITMSG")),
+        *(f"{shared}/{name}" for name in ("refs/heads", "reftable")),
+        *(f"{shared}/worktrees/{name}/logs/HEAD" for name in files.list_names(f"{shared}/worktrees")),
+    ]
+
+
+def _read_log(checkout: str, witnesses: list[str]) -> list[object]:
+    log = git.ask(checkout, "log", f"-{RECENT}", "--format=%H%x00%ct%x00%s", "--branches", "HEAD", "--")
+    if not log:
+        return []
+    commits = [line.split("\0") for line in log.split("\n")]
+    times = [float(commit[1]) for commit in commits]
+    # Git keeps whole seconds, which cannot order a commit and a STATE.md written in the same one.
+    touched = max(os.path.getmtime(path) for path in witnesses if os.path.exists(path))
+    if times[0] <= touched < times[0] + 2:
+        times[0] = touched
+    return [commits[0][0], commits[0][2][:200], times]

@@ -1,0 +1,74 @@
+"""Each folder's STATE.md: its items and its age."""
+
+from __future__ import annotations
+
+from ..core import files
+from ..core.cache import open_cache
+from ..core.hub import Hub
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FILE = "STATE.md"
+BROKEN, LIVE, STAGED, OPEN = "Broken", "Live", "Staged", "Open"
+WAITING, NEXT = "Waiting on", "Next session starts with"
+SECTIONS = (BROKEN, LIVE, STAGED, OPEN, WAITING, NEXT)
+DAY = 86_400
+
+
+class State:
+    def __init__(self, folder: str, record: dict[str, Any]) -> None:
+        self.folder = folder
+        self.sections: dict[str, list[str]] = record.get("sections", {})
+        self.updated: float = record.get("updated", 0.0)
+        self.problem: str | None = record.get("problem")
+
+    def items(self, section: str) -> list[str]:
+        return self.sections.get(section, [])
+
+
+def read_states(hub: Hub, folders: list[str]) -> list[State]:
+    cache = open_cache(hub, "state")
+    signatures = {folder: files.signature(f"{hub.root}/{folder}/{FILE}") for folder in folders}
+    records = {folder: cache.get(folder, signature) for folder, signature in signatures.items()}
+    if stale := [folder for folder, record in records.items() if record is None]:
+        from ..core.last_change import changed_at
+
+        times = changed_at(hub, [hub.path(folder, FILE) for folder in stale])
+        for folder in stale:
+            record = _read(hub, folder, times.get(hub.path(folder, FILE), 0.0), cache.earlier(folder))
+            records[folder] = cache.put(folder, signatures[folder], record)
+    return [State(folder, record) for folder, record in records.items()]
+
+
+def _read(hub: Hub, folder: str, changed: float, earlier: dict[str, Any] | None) -> dict[str, Any]:
+    from .state_parser import parse
+
+    try:
+        sections, declared = parse(files.read_text(hub.path(folder, FILE)))
+    except FileNotFoundError:
+        return {"problem": f"{folder}/{FILE} is missing; bin/new {folder} makes one"}
+    except files.Unreadable as error:
+        return {"problem": f"{folder}/{FILE} {error.cause}"}
+    record = {"sections": sections, "declared": declared, "changed": changed, "updated": changed}
+    if declared is None or changed < declared + 2 * DAY:
+        return record
+    # The file is younger than it says: either it was copied here, or someone forgot the line.
+    if earlier and earlier.get("declared") == declared:
+        return {**record, "updated": earlier["updated"]} if earlier["changed"] == changed else record
+    if not earlier and _edited_after_its_date_line(hub, folder):
+        return record
+    return {**record, "updated": declared + DAY - 1}
+
+
+def _edited_after_its_date_line(hub: Hub, folder: str) -> bool:
+    from ..core import git
+
+    path = f"{folder}/{FILE}"
+    diff = git.ask(hub.root, "diff", "--no-ext-diff", "-U0", "HEAD", "--", path) or git.ask(
+        hub.root, "log", "-1", "--format=", "--no-ext-diff", "-U0", "--", path
+    )
+    return bool(diff) and not any(
+        line[:1] == "+" and "updated" in line[:24].lower() for line in str(diff).split("\n")
+    )

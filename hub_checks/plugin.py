@@ -1,0 +1,34 @@
+"""The pytest entry. It needs only pytest, does nothing without a --hub-* flag, and hands over to the hub."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+
+import pytest
+
+from .core.hub import enclosing_hub
+
+# Loaded only by the hub's own runtime, in its own venv.
+COLLECTION = "hub_checks.checks.collection"
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("hub", "Agent Hub")
+    group.addoption("--hub-doctor", action="store_true", help="check the hub and this machine")
+    group.addoption("--hub-offline", action="store_true", help="skip the checks that need a network")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> int | None:
+    if (
+        not config.getoption("hub_doctor")
+        or config.option.help
+        or config.pluginmanager.has_plugin(COLLECTION)
+    ):
+        return None
+    root = enclosing_hub(str(config.rootpath)) or enclosing_hub(os.getcwd())
+    if root is None:
+        raise pytest.UsageError("--hub-doctor needs a hub; run it inside one")
+    argv = [os.path.join(root, "bin", "hub"), "doctor", *map(str, config.invocation_params.args)]
+    return subprocess.run(argv, stdin=subprocess.DEVNULL, timeout=3600).returncode

@@ -1,0 +1,1 @@
+"""What features record for the brief and the doctor to read."""

@@ -1,0 +1,1 @@
+"""What happens as an agent's session starts, runs and ends."""

@@ -1,0 +1,57 @@
+"""What is broken, and what waits on the owner, across every folder that a session is shown."""
+
+from __future__ import annotations
+
+from ..core import config, files, venv
+from ..core.hub import Hub
+from ..notes import access, state
+from ..notes.privacy import Viewer
+from ..notes.state import State
+from ..records import alerts
+
+OWNER_WORDS = {"you", "your", "owner", "me", "my"}
+ALARMS = ("BROKEN", "ALERT", "DOWN", "FAILING", "OUTAGE")
+PUNCTUATION = dict.fromkeys(map(ord, "*_`@:;,.()[]/'’\"!?—–"), " ")
+
+
+def hub_problems(hub: Hub, viewer: Viewer) -> list[str]:
+    problems = [alert.text for alert in alerts.open_alerts(hub) if viewer.sees(alert.folder)]
+    if error := config.load(hub).error:
+        return [error, *problems]
+    if not venv.is_current(hub):
+        return ["the hub's libraries are not up to date; run bin/setup", *problems]
+    return problems
+
+
+def note_problems(hub: Hub, each: State) -> list[str]:
+    problems = [each.problem] if each.problem else []
+    try:
+        access.read_repos(hub, each.folder)
+    except files.Unreadable as error:
+        problems.append(f"{each.folder}/{access.FILE} {error.cause}")
+    return problems
+
+
+def broken_items(each: State) -> list[str]:
+    """The Broken section, and items elsewhere that raise an alarm in capitals."""
+    shouted = [
+        item
+        for item in each.items(state.LIVE) + each.items(state.OPEN)
+        if any(alarm in item for alarm in ALARMS) and not _words(item).isdisjoint(ALARMS)
+    ]
+    return each.items(state.BROKEN) + shouted
+
+
+def owner_words(hub: Hub) -> set[str]:
+    name = config.load(hub).answers.get("owner", "").casefold()
+    return OWNER_WORDS | {word for word in _words(name) if len(word) > 1}
+
+
+def awaits_owner(item: str, words: set[str]) -> bool:
+    folded = item.casefold()
+    # Names in scripts that use no spaces are found inside a word.
+    return not _words(folded).isdisjoint(words) or any(word > "\u2e7f" and word in folded for word in words)
+
+
+def _words(text: str) -> set[str]:
+    return set(text.translate(PUNCTUATION).split())

@@ -1,0 +1,187 @@
+"""The brief: what a session needs to know first, ranked so that it fits the host's cap."""
+
+from __future__ import annotations
+
+import itertools
+import shlex
+import time
+
+from ..core import config
+from ..core.hub import Hub
+from ..notes import access, folders, journal, memory, repo_activity, state
+from ..notes.privacy import Viewer
+from ..notes.state import State
+from . import attention
+from .page import NEVER, Page, age, clip
+
+# Ranks. Within one, every folder's first item comes before any folder's second.
+BROKEN, OWNER, WAITING, HEADLINE, DOUBT, RECENT, DETAIL, BACKGROUND = range(8)
+ATTENTION = "## Needs attention"
+ITEMS_PER_SECTION = 5
+ELSEWHERE_IN_FULL = 10
+MEMORIES = 25
+JOURNAL_ENTRIES = {True: 5, False: 8}
+
+
+def brief(hub: Hub, folder: str | None, cap: int | None, from_root: bool, notes: tuple[str, ...] = ()) -> str:
+    """For one folder, or with None for the whole hub. Without a cap nothing is cut or left out."""
+    return _Brief(hub, folder, Viewer(hub, folder), cap, from_root).render(notes)
+
+
+def overview_for(hub: Hub, viewer: Viewer, cap: int | None, from_root: bool) -> str:
+    """The whole hub, as a folder's session is shown it."""
+    return _Brief(hub, None, viewer, cap, from_root).render(())
+
+
+class _Brief:
+    def __init__(
+        self, hub: Hub, folder: str | None, viewer: Viewer, cap: int | None, from_root: bool
+    ) -> None:
+        self.hub, self.folder, self.viewer, self.cap, self.from_root = hub, folder, viewer, cap, from_root
+        self.now = time.time()
+        self.values = config.load(hub).values
+        name = self.values.name if self.values else "hub"
+        self.page = Page(f"# Brief for {folder or 'all folders'} · {name} · {journal.day_of(self.now)}")
+        self.raised: set[tuple[str, str]] = set()
+
+    def render(self, notes: tuple[str, ...]) -> str:
+        hub, folder = self.hub, self.folder
+        states = state.read_states(
+            hub, [each for each in folders.list_folders(hub) if self.viewer.sees(each)]
+        )
+        problems = attention.hub_problems(hub, self.viewer)
+        entries = self._journal_entries(problems)
+        memories = {scope: memory.read_memories(hub, scope) for scope in dict.fromkeys([folder, None])}
+        problems += [each.problem for scope in memories.values() for each in scope if each.problem]
+        problems += [problem for each in states for problem in attention.note_problems(hub, each)]
+        if folder:
+            write = f'{hub.command("journal", self.from_root)} {shlex.quote(folder)} "text"'
+            notes = (f"Its notes are in {hub.path(folder)}. Add a journal entry with: {write}", *notes)
+        for note in notes:
+            self.page.add(BROKEN, "", note, "notes")
+        self._add_attention(problems, states)
+        if folder:
+            self._add_own_state(states)
+        else:
+            self._add_all_states(states)
+        self._add_journal(entries)
+        for scope, found in memories.items():
+            self._add_memory(scope, [each for each in found if not each.problem])
+        words = [hub.command("context", self.from_root), *([shlex.quote(folder)] if folder else []), "--all"]
+        return self.page.render(self.cap, " ".join(words))
+
+    def _item(self, text: str, limit: int = 240) -> str:
+        return f"- {clip(text, limit if self.cap else None)}"
+
+    def _add_attention(self, problems: list[str], states: list[State]) -> None:
+        for index, problem in enumerate(problems):
+            rank = _nth(BROKEN if index < ELSEWHERE_IN_FULL else WAITING, index)
+            self.page.add(rank, ATTENTION, self._item(f"BROKEN: {problem}", 400), "problems")
+        words, found = attention.owner_words(self.hub), []
+        for each in states:
+            for_owner = [item for item in each.items(state.WAITING) if attention.awaits_owner(item, words)]
+            groups = (
+                (BROKEN, "BROKEN", attention.broken_items(each)),
+                (OWNER, "Waiting on the owner", for_owner),
+                (OWNER, "Staged for the owner", each.items(state.STAGED)),
+            )
+            for rank, label, items in groups:
+                found += [(_nth(rank, index), each.folder, label, item) for index, item in enumerate(items)]
+        elsewhere = 0
+        for rank, folder, label, item in sorted(found, key=lambda line: line[0]):
+            self.raised.add((folder, item))
+            # Other folders' troubles come first, but must not crowd a session's own state off the page.
+            if self.folder not in (None, folder) and (elsewhere := elsewhere + 1) > ELSEWHERE_IN_FULL:
+                rank = _nth(BACKGROUND, elsewhere)
+            text = self._item(f"{label}, {folder}: {item}", 1000 if folder == self.folder else 280)
+            self.page.add(rank, ATTENTION, text, "items that need attention", folder)
+
+    def _add_own_state(self, states: list[State]) -> None:
+        for each in states:
+            if each.folder == self.folder:
+                heading = self._heading(each, self._moved_on(each))
+                self.page.add(BROKEN, heading, "", "state")
+                for title in dict.fromkeys([*state.SECTIONS, *each.sections]):
+                    rank = HEADLINE if title in state.SECTIONS else DETAIL
+                    for index, item in enumerate(self._remaining(each, title)):
+                        line = self._item(f"{title}: {item}", 1000)
+                        self.page.add(_nth(rank, index), heading, line, "state items")
+
+    def _add_all_states(self, states: list[State]) -> None:
+        idle_after = (self.values.idle_days if self.values else config.IDLE_DAYS) * state.DAY
+        idle = []
+        for each in sorted(states, key=lambda each: -each.updated):
+            moved_on = self._moved_on(each)
+            if (
+                self.cap
+                and idle_after
+                and self.now - each.updated > idle_after
+                and not (moved_on or each.problem)
+            ):
+                idle.append(each)
+                continue
+            heading = self._heading(each, moved_on)
+            self.page.add(HEADLINE, heading, "", "folders", each.folder)
+            is_standard = any(each.items(title) for title in state.SECTIONS)
+            for title in dict.fromkeys([*state.SECTIONS, *each.sections]):
+                rank = {state.WAITING: WAITING, state.NEXT: RECENT}.get(title, DETAIL)
+                shown = ITEMS_PER_SECTION if title in state.SECTIONS or not is_standard else 0
+                for index, item in enumerate(self._remaining(each, title)):
+                    if self.cap and index >= shown and title != state.WAITING:
+                        self.page.add(NEVER, heading, "", "state items", each.folder)
+                    else:
+                        line = self._item(f"{title}: {item}")
+                        self.page.add(_nth(rank, index), heading, line, "state items", each.folder)
+        for each in idle:
+            counts = [
+                f"{len(items)} {title.lower()}"
+                for title in (state.OPEN, state.WAITING)
+                if (items := each.items(title))
+            ]
+            line = "; ".join([f"{each.folder}: updated {age(self.now - each.updated)}", *counts])
+            heading = f"## Idle ({self.hub.command('context', self.from_root)} FOLDER shows one)"
+            self.page.add(DOUBT, heading, self._item(line), "idle folders", each.folder)
+
+    def _remaining(self, each: State, title: str) -> list[str]:
+        return [item for item in each.items(title) if (each.folder, item) not in self.raised]
+
+    def _heading(self, each: State, moved_on: str) -> str:
+        status = "state unreadable" if each.problem else f"updated {age(self.now - each.updated)}"
+        return f"## {each.folder} ({status}{moved_on})"
+
+    def _moved_on(self, each: State) -> str:
+        ahead = []
+        for name, path in {} if each.problem else access.checkouts(self.hub, each.folder).items():
+            activity = repo_activity.read_activity(self.hub, path)
+            if count := activity.count_after(each.updated) if activity else 0:
+                amount = f"{count}+" if count == repo_activity.RECENT else str(count)
+                ahead.append(f"{name} has {amount} newer commit{'s' * (count > 1)}")
+        return f"; state may be stale: {clip(', '.join(ahead), 200)}" if ahead else ""
+
+    def _journal_entries(self, problems: list[str]) -> list[journal.Entry]:
+        timeline = journal.newest_first(self.hub, problems, self.folder)
+        visible = (entry for entry in timeline if self.viewer.sees(entry.folder))
+        return list(itertools.islice(visible, JOURNAL_ENTRIES[bool(self.folder)]))
+
+    def _add_journal(self, entries: list[journal.Entry]) -> None:
+        heading = "## Latest journal entries (all are in journal/)"
+        for index, entry in reversed(list(enumerate(entries))):
+            line = self._item(f"{entry.day} {entry.clock} {entry.folder}: {entry.text}", 320)
+            self.page.add(_nth(RECENT if index < 3 else DETAIL, index), heading, line, "journal entries")
+
+    def _add_memory(self, scope: str | None, memories: list[memory.Memory]) -> None:
+        doubts = memory.doubts(self.hub, scope, memories)
+        heading = f"## Memory in {memory.directory(scope)}/"
+        for index, each in enumerate(sorted(memories, key=lambda each: each.path not in doubts)):
+            doubt = doubts.get(each.path)
+            if self.cap and index >= MEMORIES and not doubt:
+                self.page.add(NEVER, heading, "", "memories")
+                continue
+            mark = f"; RECHECK: {clip(doubt, 160)}" if doubt else ""
+            label = f"{each.path.rpartition('/')[2]} ({age(self.now - each.written)}{mark})"
+            line = self._item(f"{label}: {each.description}", 200 + len(mark))
+            self.page.add(_nth(DOUBT if doubt else BACKGROUND, index), heading, line, "memories")
+
+
+def _nth(rank: int, index: int) -> float:
+    return rank + 1 - 1 / (index + 1)

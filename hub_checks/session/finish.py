@@ -1,0 +1,76 @@
+"""Writing up ended sessions: journal their commits, then commit their notes. Safe to repeat after a crash."""
+
+import os
+
+from ..core import config, files
+from ..core.errors import HubError
+from ..core.hub import Hub
+from ..notes import folders, journal, repo_activity
+from ..records import alerts
+from ..sync import commit
+from . import registry, stop_check
+from .page import clip
+from .registry import Session
+
+ALERT = "session-end"
+LISTED_COMMITS = 100
+NOTE_PATHS = [
+    *folders.KINDS,
+    folders.ARCHIVE,
+    "journal",
+    "memory",
+    "ACCESS.md",
+    config.FILE,
+    ".claude/agents",
+    "_bmad-output",
+]
+
+
+def finish_ended(hub: Hub) -> None:
+    with hub.lock("finish"):
+        try:
+            for session in registry.list_sessions(hub, registry.ENDED):
+                # A copied folder brings the original's sessions with it.
+                if session.clone == hub.clone_id():
+                    _finish(hub, session)
+                files.remove(session.path)
+        except (HubError, OSError) as error:
+            alerts.raise_alert(hub, ALERT, f"a session's notes are not committed yet: {error}")
+            raise
+        alerts.clear(hub, ALERT)
+
+
+def _finish(hub: Hub, session: Session) -> None:
+    written = _written_since(hub, session.started)
+    for checkout, listers in stop_check.watched_checkouts(hub, session).items():
+        if lines := _describe(checkout, session.started, written):
+            opening = (
+                "Session ended without closing; written up later." if session.crashed else "Session ended."
+            )
+            journal.write(hub, listers[0], "\n".join([opening, *lines]))
+    paths = [session.folder, "journal", folders.agent_file(session.folder)] if session.folder else NOTE_PATHS
+    commit.commit(hub, paths, f"Session notes for {session.folder or 'the hub'}")
+
+
+def _describe(checkout: str, started: float, written: str) -> list[str]:
+    made, pushed = repo_activity.made_since(checkout, started)
+    commits = [
+        f"- {sha[:9]} {clip(subject, 200)}" for sha, subject in made.items() if f"- {sha[:9]} " not in written
+    ]
+    name = os.path.basename(checkout)
+    lines = [f"Commits in {name}:", *commits[-LISTED_COMMITS:]] if commits else []
+    if len(commits) > LISTED_COMMITS:
+        lines[0] = f"The last {LISTED_COMMITS} of {len(commits)} commits in {name}:"
+    push_line = f"Pushed from {name}: {clip(', '.join(pushed), 1000)}"
+    return [*lines, push_line] if pushed and (commits or push_line not in written) else lines
+
+
+def _written_since(hub: Hub, started: float) -> str:
+    """The journal itself says what has been written up, by this run's earlier attempt or another session."""
+    texts = []
+    for name in journal.list_files(hub, since=started):
+        try:
+            texts += [entry.text for entry in journal.read_file(hub, name)]
+        except files.Unreadable:
+            continue
+    return "\n".join(texts)

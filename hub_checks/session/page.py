@@ -1,0 +1,88 @@
+"""A page of text that keeps its most needed lines when it must fit a cap, and says what it left out."""
+
+from __future__ import annotations
+
+FOOTER_ROOM = 700
+NAMED_PLACES = 6
+NEVER = 99
+
+
+class Page:
+    def __init__(self, title: str) -> None:
+        self.title = title
+        # (rank, position, heading, text, kind, place); the lowest ranks are kept
+        self.lines: list[tuple[float, int, str, str, str, str]] = []
+
+    def add(self, rank: float, heading: str, text: str, kind: str, place: str = "") -> None:
+        """`kind` and `place` name the line in the footer if it is left out. Empty text keeps just the heading."""
+        self.lines.append((rank, len(self.lines), heading, text, kind, place))
+
+    def render(self, cap: int | None, show_all: str) -> str:
+        kept, dropped = (
+            (self.lines, []) if cap is None else self._select(cap - length(show_all) - FOOTER_ROOM)
+        )
+        output, current = [self.title], ""
+        for _, _, heading, text, _, _ in kept:
+            if heading != current:
+                output.append(f"\n{heading}")
+                current = heading
+            if text:
+                output.append(text)
+        if dropped:
+            output.append(f"\nLeft out: {clip(_summary(dropped), FOOTER_ROOM - 60)}. To see it: {show_all}")
+        return "\n".join(output)
+
+    def _select(self, room: int) -> tuple[list[Line], list[Line]]:
+        room -= length(self.title)
+        ranked, headings = sorted(self.lines), set()
+        count = 0
+        for rank, _, heading, text, _, _ in ranked:
+            room -= length(text) + 1 + (0 if heading in headings else length(heading) + 2)
+            if room < 0 or rank >= NEVER:
+                break
+            headings.add(heading)
+            count += 1
+        return sorted(ranked[:count], key=lambda line: line[1]), ranked[count:]
+
+
+Line = tuple[float, int, str, str, str, str]
+
+
+def length(text: str) -> int:
+    """As the hosts count it: in UTF-16 units, where an emoji is two."""
+    return len(text) if text.isascii() else len(text) + sum(letter > "\uffff" for letter in text)
+
+
+def clip(text: str, limit: int | None) -> str:
+    """On one line, and cut with an ellipsis to at most `limit`."""
+    if limit is None:
+        return " ".join(text.split())
+    text = " ".join(text[: limit * 4].split())
+    return text if length(text) <= limit else cut(text, limit - 1).rstrip() + "…"
+
+
+def cut(text: str, limit: int) -> str:
+    text = text[:limit]
+    while (excess := length(text) - limit) > 0:
+        text = text[: -((excess + 1) // 2)]
+    return text
+
+
+def age(seconds: float) -> str:
+    for unit, size in (("d", 86_400), ("h", 3600), ("min", 60)):
+        if seconds >= size:
+            return f"{int(seconds // size)} {unit} ago"
+    return "just now"
+
+
+def _summary(dropped: list[Line]) -> str:
+    places: dict[str, list[str]] = {}
+    for _, _, _, _, kind, place in dropped:
+        places.setdefault(kind, []).append(place)
+    parts = []
+    for kind, each in places.items():
+        named = [place for place in dict.fromkeys(each) if place]
+        more = f" and {len(named) - NAMED_PLACES} more" if len(named) > NAMED_PLACES else ""
+        where = f" in {', '.join(clip(name, 40) for name in named[:NAMED_PLACES])}{more}" if named else ""
+        parts.append(f"{kind} ({len(each)}{where})")
+    return "; ".join(parts)

@@ -1,0 +1,75 @@
+"""At the end of a turn: has the work in a client repo been written down?"""
+
+from __future__ import annotations
+
+import shlex
+import time
+
+from ..core import files
+from ..core.hub import Hub
+from ..notes import access, folders, journal, repo_activity, state
+from . import registry
+from .page import clip
+from .registry import Session
+
+REMINDED = "reminded"
+REMEMBERED_COMMITS = 200
+
+
+def watched_checkouts(hub: Hub, session: Session) -> dict[str, list[str]]:
+    """Each checkout whose commits a session answers for, and the folders that list it."""
+    listed: dict[str, list[str]] = {}
+    for folder in [session.folder] if session.folder else folders.list_folders(hub):
+        for path in access.checkouts(hub, folder).values():
+            listed.setdefault(path, []).append(folder)
+    # The main session leaves a repo to the session that is working in it.
+    taken = registry.live_folders(hub) if listed and session.folder is None else set()
+    return {path: listers for path, listers in listed.items() if taken.isdisjoint(listers)}
+
+
+def unrecorded_work(hub: Hub, session: Session) -> str:
+    """What the agent must write down before it stops. Each commit is raised once."""
+    checkouts = watched_checkouts(hub, session)
+    listed = list(dict.fromkeys(folder for listers in checkouts.values() for folder in listers))
+    updated = {each.folder: each.updated for each in state.read_states(hub, listed)} if listed else {}
+    requests = []
+    for path, listers in checkouts.items():
+        activity = repo_activity.read_activity(hub, path)
+        if not activity or activity.newest in session.asked:
+            continue
+        if activity.count_after(max(updated[folder] for folder in listers)) and _is_due(
+            hub, session, activity
+        ):
+            session.asked.append(activity.newest)
+            requests.append(
+                f"{path} has a commit ({activity.newest[:7]} {clip(activity.subject, 80)}) that is newer than "
+                f"{hub.path(listers[0], state.FILE)}. Update STATE.md and the journal, then finish: "
+                f'{hub.command("journal")} {shlex.quote(listers[0])} "what changed and what is next"'
+            )
+    return "\n".join(requests[:10])
+
+
+def reminder(hub: Hub, session: Session) -> str:
+    """Without a repo there are no commits to go by. Said once per session."""
+    if session.folder is None or REMINDED in session.asked or access.checkouts(hub, session.folder):
+        return ""
+    (own,) = state.read_states(hub, [session.folder])
+    if journal.day_of(own.updated) >= journal.day_of(time.time()):
+        return ""
+    session.asked.append(REMINDED)
+    return f"{session.folder}/{state.FILE} has not been updated today."
+
+
+def _is_due(hub: Hub, session: Session, activity: repo_activity.Activity) -> bool:
+    """A folder's session is always asked about a commit of its own time, and otherwise only if nobody was."""
+    is_during_session = activity.count_after(session.started) > 0
+    if session.folder is None and not is_during_session:
+        return False
+    with hub.lock("asked"):
+        asked = files.read_record(hub.kept("asked.json")).get("commits", [])
+        if activity.newest in asked:
+            return is_during_session and session.folder is not None
+        files.write_record(
+            hub.kept("asked.json"), {"commits": [activity.newest, *asked][:REMEMBERED_COMMITS]}
+        )
+    return True

@@ -1,0 +1,85 @@
+"""Copies of transcripts from before compaction. They stay inside .git, so they are never committed."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from ..core import config, files
+from ..core.errors import HubError
+from ..core.hub import Hub
+from . import registry
+
+SUFFIX = ".jsonl"
+
+
+def save(hub: Hub, session_id: str, transcript: str) -> str | None:
+    """Copy it, read the copy back, and put its hash beside it in the format of sha256sum."""
+    import hashlib
+
+    if not _days(hub) or not os.path.isfile(transcript):
+        return None
+    directory = hub.kept("transcripts")
+    os.makedirs(directory, mode=0o700, exist_ok=True)
+    name = f"{registry.file_name(session_id)}.{time.time_ns()}{SUFFIX}"
+    path, digest = os.path.join(directory, name), hashlib.sha256()
+    with open(transcript, "rb") as source, open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as copy:
+        while block := source.read(1 << 20):
+            digest.update(block)
+            copy.write(block)
+    files.write_atomic(f"{path}.sha256", f"{digest.hexdigest()}  {name}\n")
+    if not is_intact(path):
+        raise HubError(f"the transcript copy {path} does not match its source")
+    return path
+
+
+def is_intact(path: str) -> bool:
+    import hashlib
+
+    try:
+        with open(path, "rb") as copy:
+            return files.read_text(f"{path}.sha256")[:64] == hashlib.file_digest(copy, "sha256").hexdigest()
+    except (OSError, files.Unreadable):
+        return False
+
+
+def latest(hub: Hub, session_id: str) -> str | None:
+    """The session's newest copy, if it still matches its hash."""
+    prefix = f"{registry.file_name(session_id)}."
+    names = [name for name in files.list_names(hub.kept("transcripts")) if name.startswith(prefix)]
+    paths = [hub.kept("transcripts", name) for name in names if name.endswith(SUFFIX)]
+    return paths[-1] if paths and is_intact(paths[-1]) else None
+
+
+def prune(hub: Hub) -> None:
+    if config.load(hub).values is None:
+        return  # The owner may have asked for longer than the default.
+    oldest = time.time() - _days(hub) * 86_400
+    for name in files.list_names(hub.kept("transcripts")):
+        try:
+            if os.path.getmtime(hub.kept("transcripts", name)) < oldest:
+                os.unlink(hub.kept("transcripts", name))
+        except FileNotFoundError:
+            pass  # Another session got there first.
+
+
+def started_at(transcript: str) -> float | None:
+    """When a session began whose start hook never ran."""
+    import itertools
+    import json
+    from datetime import datetime
+
+    if not os.path.isfile(transcript):
+        return None
+    with open(transcript, "rb") as file:
+        for line in itertools.islice(file, 20):
+            try:
+                return datetime.fromisoformat(json.loads(line)["timestamp"]).timestamp()
+            except (ValueError, KeyError, TypeError):
+                continue
+    return None
+
+
+def _days(hub: Hub) -> int:
+    values = config.load(hub).values
+    return values.transcript_days if values else config.TRANSCRIPT_DAYS

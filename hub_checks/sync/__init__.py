@@ -1,0 +1,1 @@
+"""Committing the hub's notes."""

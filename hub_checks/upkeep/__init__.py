@@ -1,0 +1,1 @@
+"""Making, setting up, updating and importing a hub."""

@@ -1,0 +1,104 @@
+"""Making a copied or cloned hub ready on this machine. Every step is safe to repeat."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+
+from ..core import config, files, git, venv
+from ..core.errors import HubError
+from ..core.git_dirs import git_dir
+from ..core.hub import Hub
+from ..hosts.claude import settings
+from ..notes import folders, journal
+from ..session.brief import brief
+from ..sync import commit
+from . import auto_memory, bmad
+
+GIT_HOOKS = ".githooks"
+Step = Callable[[Hub], Iterator[str]]
+
+
+def set_up(hub: Hub, say: Callable[[str], None]) -> None:
+    git.require_version()
+    steps: dict[str, Step] = {
+        "Libraries": _libraries,
+        "Git repo": _repo,
+        "Git hooks": _git_hooks,
+        "Settings": _settings,
+        "First commit": _first_commit,
+        "Claude Code": _claude,
+        "BMAD": _bmad,
+    }
+    for number, (title, step) in enumerate(steps.items(), 1):
+        for line in step(hub):
+            say(f"[{number}/{len(steps)}] {title}: {line}")
+    _warm_caches(hub)
+
+
+def _libraries(hub: Hub) -> Iterator[str]:
+    venv.ensure(hub)
+    venv.load(hub)
+    hub.config = None
+    config.refuse_newer_format(hub)
+    yield "up to date in .local/venv"
+
+
+def _repo(hub: Hub) -> Iterator[str]:
+    if hub.git_dir:
+        yield "already there"
+        return
+    before = hub.kept()
+    git.run(hub.root, "init", "--initial-branch=main")
+    hub.git_dir = git_dir(hub.root)
+    if os.path.isdir(before):
+        shutil.move(before, hub.kept())
+    yield "created"
+
+
+def _git_hooks(hub: Hub) -> Iterator[str]:
+    earlier = git.ask(hub.root, "config", "--local", "core.hooksPath")
+    if earlier and os.path.realpath(hub.path(earlier)) != os.path.realpath(hub.path(GIT_HOOKS)):
+        git.run(hub.root, "config", "hub.earlierHooks", earlier)
+    git.run(hub.root, "config", "core.hooksPath", GIT_HOOKS)
+    yield f"{GIT_HOOKS}, which also runs the hooks that you had"
+
+
+def _settings(hub: Hub) -> Iterator[str]:
+    config.require(hub)
+    yield f"{config.FILE} is valid"
+
+
+def _first_commit(hub: Hub) -> Iterator[str]:
+    if git.head(hub.root):
+        yield "already there"
+        return
+    if not journal.list_files(hub):
+        journal.write(hub, None, "Hub created.")
+    commit.commit(hub, ["."], "Create the hub")
+    yield "made"
+
+
+def _claude(hub: Hub) -> Iterator[str]:
+    yield from auto_memory.copy_existing(hub)
+    settings.wire_clone(hub)
+    files.write_record(hub.kept("setup.json"), {})
+    yield "hooks are wired, and auto-memory goes to memory/"
+
+
+def _bmad(hub: Hub) -> Iterator[str]:
+    if not config.require(hub).bmad:
+        yield f"not wanted (bmad in {config.FILE})"
+        return
+    if not bmad.is_installed(hub):
+        yield f"installing {bmad.PACKAGE}..."
+        bmad.install(hub)
+    yield "installed"
+
+
+def _warm_caches(hub: Hub) -> None:
+    """So that the first session's hooks need not ask git how old each note is."""
+    for folder in (None, *folders.list_folders(hub)):
+        try:
+            brief(hub, folder, cap=None, from_root=True)
+        except HubError:
+            continue  # The doctor reports it; setup has done its own job.
