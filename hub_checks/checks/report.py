@@ -1,11 +1,8 @@
 """One line per check. A failure shows its message and never a traceback, whose locals could hold a secret."""
 
 import inspect
-import json
 import os
-import sys
 from collections.abc import Generator
-from typing import Any
 
 import pytest
 
@@ -14,16 +11,6 @@ from .collection import subject_of
 
 WORDS = {"passed": "OK", "failed": "FAIL", "skipped": "SKIP", "warned": "WARN"}
 COLOURS = {"passed": "green", "failed": "red", "skipped": "cyan", "warned": "yellow"}
-
-
-def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.getgroup("hub").addoption("--hub-json", action="store_true", help="print the checks as JSON")
-
-
-@pytest.hookimpl(trylast=True)
-def pytest_configure(config: pytest.Config) -> None:
-    if not hasattr(config, "workerinput"):
-        config.pluginmanager.register(Printer(config))
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -50,13 +37,13 @@ def pytest_report_teststatus(report: pytest.TestReport) -> tuple[str, str, str]:
 
 
 class Printer:
-    def __init__(self, config: pytest.Config) -> None:
-        self.rows: list[dict[str, Any]] = []
-        self.as_json = config.getoption("hub_json")
-        self.writer = config.get_terminal_writer()
-        if self.as_json:
-            self.output = os.dup(sys.stdout.fileno())
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    """Registered in the main process only, where xdist's reports arrive too."""
+
+    def __init__(self) -> None:
+        self.rows: list[dict[str, str]] = []
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        self.writer = session.config.get_terminal_writer()
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if status := _status(report):
@@ -66,11 +53,6 @@ class Printer:
         if report.failed:
             cause = str(report.longrepr).strip().rpartition("\n")[2].removeprefix("E").strip()
             self._add(report.nodeid, "failed", f"{report.nodeid} can be loaded", f"{cause}; fix that file")
-
-    def pytest_unconfigure(self) -> None:
-        if self.as_json:
-            with open(self.output, "w", encoding="utf-8") as output:
-                print(json.dumps(self.rows, ensure_ascii=False), file=output)
 
     def _add(self, check: str, status: str, title: str, detail: str) -> None:
         self.rows.append(

@@ -1,18 +1,19 @@
 """Running the doctor's collection in this process."""
 
 import os
-import sys
 
 import pytest
 
 from ..core.hub import Hub
+from .report import Printer
 
 PLUGINS = ("hub_checks.plugin", "hub_checks.checks.collection", "hub_checks.checks.report")
 UNUSED_PLUGINS = ("doctest", "unittest", "pastebin", "faulthandler")
 XDIST_OPTIONS = ("-n", "--numprocesses", "--dist", "--maxprocesses", "--tx")
 
 
-def run_doctor(hub: Hub, pytest_args: list[str], offline: bool, as_json: bool) -> int:
+def run_doctor(hub: Hub, pytest_args: list[str], offline: bool) -> tuple[int, list[dict[str, str]]]:
+    """Prints a line per check. Returns the exit code and the same lines as data."""
     # What the caller's own pytest was set up with must not change the verdict.
     for name in [
         name for name in os.environ if name.startswith("PYTEST_") or name in ("PYTHONPATH", "PYTHONHOME")
@@ -38,10 +39,8 @@ def run_doctor(hub: Hub, pytest_args: list[str], offline: bool, as_json: bool) -
         # Ours are imported already, and so cannot be rewritten; they hold no asserts.
         *("-W", "ignore::pytest.PytestAssertRewriteWarning"),
         *(["--hub-offline"] if offline else []),
-        *(["--hub-json"] if as_json else []),
         *pytest_args,
     ]
-    sys.stdout.flush()
-    code = pytest.main(arguments)
-    codes = pytest.ExitCode
-    return {codes.OK: 0, codes.TESTS_FAILED: 1, codes.USAGE_ERROR: 2}.get(codes(code), 3)
+    printer, codes = Printer(), pytest.ExitCode
+    code = pytest.main(arguments, plugins=[printer])
+    return {codes.OK: 0, codes.TESTS_FAILED: 1, codes.USAGE_ERROR: 2}.get(codes(code), 3), printer.rows

@@ -1,7 +1,11 @@
 import argparse
+import contextlib
+import io
 import os
+import sys
 
 from ..core.hub import Hub
+from .output import add_json_option, show
 
 EXAMPLE = "bin/doctor --offline -k hooks"
 
@@ -10,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--offline", "--hub-offline", action="store_true", help="skip checks that need a network"
     )
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    add_json_option(parser)
     parser.usage = (
         "%(prog)s [--offline] [--json] [pytest's options, such as -k WORD, -n 4 or --junitxml FILE]"
     )
@@ -26,4 +30,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     from ..checks.runner import run_doctor
 
     offline = args.offline or os.environ.get("DOCTOR_OFFLINE") == "1"
-    return run_doctor(hub, args.pytest_args, offline, args.json)
+    with contextlib.redirect_stdout(io.StringIO() if args.json else sys.stdout):
+        code, rows = run_doctor(hub, args.pytest_args, offline)
+    if args.json:
+        show(args, rows, "")
+    return code

@@ -1,10 +1,13 @@
-"""The `hub` command of the installed package. It makes hubs; inside one, that hub's own runtime takes over."""
+"""The `hub` command of the installed package. Inside a hub, that hub's own runtime takes over."""
 
 import os
 import sys
 
 from ..core.hub import enclosing_hub
 from . import create
+
+USAGE = """usage: hub create DEST --persona P --client C --owner O
+Inside a hub, `hub --help` lists its commands."""
 
 
 def main() -> int:
@@ -15,6 +18,5 @@ def main() -> int:
         launcher = os.path.join(root, "bin", "hub")
         os.execv(launcher, [launcher, *words])
     wants_help = words[:1] in (["-h"], ["--help"])
-    text = "usage: hub create DEST --persona P --client C --owner O\nInside a hub, `hub --help` lists its commands."
-    print(text, file=sys.stdout if wants_help else sys.stderr)
+    print(USAGE, file=sys.stdout if wants_help else sys.stderr)
     return 0 if wants_help else 2

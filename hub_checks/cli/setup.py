@@ -1,5 +1,4 @@
 import argparse
-import functools
 
 from ..core.hub import Hub
 
@@ -13,7 +12,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(hub: Hub, args: argparse.Namespace) -> int:
     from ..upkeep.setup import set_up
 
-    say = (lambda _: None) if args.quiet else functools.partial(print, flush=True)
+    def say(line: str) -> None:
+        if not args.quiet:
+            print(line, flush=True)
+
     set_up(hub, say)
     say("Ready. bin/doctor shows what this machine lacks.")
     return 0

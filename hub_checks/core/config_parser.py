@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Annotated, Any, get_args, get_origin
 
 import msgspec
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from . import files

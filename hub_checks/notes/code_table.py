@@ -14,7 +14,7 @@ BLANK = re.compile(r"[-–—?.…_ ]*|[(<_].*|none\b.*|n/a|tbd", re.I)
 def parse(text: str) -> list[list[str]]:
     """[repo, checkout, the folder that owns the checkout] for each row that names a repo."""
     lines = [line for line, in_code in markdown.lines(text) if not in_code]
-    rows = []
+    rows: list[list[str]] = []
     for number, (header, rule) in enumerate(itertools.pairwise(lines)):
         if not markdown.TABLE_RULE.fullmatch(rule):
             continue

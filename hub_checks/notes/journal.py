@@ -12,7 +12,7 @@ from .folders import ROOT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterator
 
 MAX_ENTRY_CHARACTERS = 50_000
 MAX_FILE_BYTES = 20_000_000
@@ -75,17 +75,18 @@ def newest_first(hub: Hub, problems: list[str], folder: str | None = None) -> It
     day: list[Entry] = []
     for name in reversed(_mentioning(hub, names, folder) if folder else names):
         if day and day[0].day != name[:10]:
-            yield from _latest_first(day)
+            yield from latest_first(day)
             day = []
         try:
             day[:0] = [entry for entry in read_file(hub, name) if folder in (None, entry.folder)]
         except files.Unreadable as error:
             problems.append(f"journal/{name} {error.cause}")
-    yield from _latest_first(day)
+    yield from latest_first(day)
 
 
-def _latest_first(entries: list[Entry]) -> Iterable[Entry]:
-    return reversed(sorted(entries, key=lambda entry: entry.clock))
+def latest_first(entries: list[Entry]) -> list[Entry]:
+    """Within one minute, the entry written last comes first."""
+    return sorted(entries, key=lambda entry: (entry.day, entry.clock))[::-1]
 
 
 def _mentioning(hub: Hub, names: list[str], folder: str) -> list[str]:

@@ -125,7 +125,7 @@ def _journal_news(
         except files.Unreadable as error:
             news.append((None, f"BROKEN: journal/{name} {error.cause}"))
     own, today = registry.own_entries(session), journal.day_of(time.time())
-    for entry in reversed(sorted(entries, key=lambda entry: (entry.day, entry.clock))):
+    for entry in journal.latest_first(entries):
         if registry.entry_key(entry) not in own:
             when = entry.clock if entry.day == today else f"{entry.day} {entry.clock}"
             news.append(

@@ -14,7 +14,7 @@ class Page:
         self.lines: list[tuple[float, int, str, str, str, str]] = []
 
     def add(self, rank: float, heading: str, text: str, kind: str, place: str = "") -> None:
-        """`kind` and `place` name the line in the footer if it is left out. Empty text keeps just the heading."""
+        """`kind` and `place` name the line if it is left out. Empty text keeps just the heading."""
         self.lines.append((rank, len(self.lines), heading, text, kind, place))
 
     def render(self, cap: int | None, show_all: str) -> str:

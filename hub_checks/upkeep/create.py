@@ -30,7 +30,7 @@ class Template:
 
 @contextlib.contextmanager
 def open_template() -> Iterator[Template]:
-    """The commit that this package is part of, or was built from. Uncommitted changes could not be updated."""
+    """The commit that this package comes from. A hub made of uncommitted changes could not update."""
     git.require_version()
     origin = files.read_record(str(STAMP))
     if not origin and (PACKAGE.parent / ".git").exists():

@@ -14,7 +14,8 @@ from . import template_source
 
 COPIER_SECONDS = 900
 CONFLICT = re.compile(
-    r"^<{7} before updating\n(?P<mine>.*?)(?:^\|{7} last update\n.*?)?^={7}\n(?P<template>.*?)^>{7} after updating\n",
+    r"^<{7} before updating\n(?P<mine>.*?)(?:^\|{7} last update\n.*?)?"
+    r"^={7}\n(?P<template>.*?)^>{7} after updating\n",
     re.M | re.S,
 )
 SHOWN_LINES = 30
@@ -110,7 +111,8 @@ def _settle_conflicts(scratch: Hub, prefer: str | None) -> None:
         )
         raise HubError(
             f"your edits and the template's clash in {', '.join(conflicted + rejected)}. {UNTOUCHED}\n"
-            "Rerun with --prefer mine or --prefer template, or settle it by hand: .local/venv/bin/copier update\n"
+            "Rerun with --prefer mine or --prefer template, "
+            "or settle it by hand: .local/venv/bin/copier update\n"
             + "\n".join(hunks.splitlines()[:SHOWN_LINES])
         )
     for path, text in texts.items():

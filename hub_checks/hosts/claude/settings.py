@@ -17,7 +17,10 @@ SHARED = ".claude/settings.json"
 LOCAL = ".claude/settings.local.json"
 MEMORY_KEY = "autoMemoryDirectory"
 # Holds no path, so it can be committed, and it finds the hub from a subfolder too.
-FIND_HUB = 'd=$CLAUDE_PROJECT_DIR; until [ -z "$d" ] || [ -d "$d/.hub" ]; do d=${d%/*}; done; [ -n "$d" ] && "$d/bin/hub"'
+FIND_HUB = (
+    'd=$CLAUDE_PROJECT_DIR; until [ -z "$d" ] || [ -d "$d/.hub" ]; do d=${d%/*}; done; '
+    '[ -n "$d" ] && "$d/bin/hub"'
+)
 TIMEOUTS = {"SessionEnd": 10, "PreCompact": 60}
 RULES_EVENTS = ("SessionStart", "SubagentStart")
 

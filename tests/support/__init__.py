@@ -1,0 +1,1 @@
+"""What the tests share: hubs, repos and a scripted model."""
