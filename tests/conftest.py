@@ -16,7 +16,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 # What package installs need on a machine with a proxy or a mirror.
-KEPT = ("PIP_", "UV_", "NPM_CONFIG_", "SSL_", "NODE_EXTRA_", "REQUESTS_CA", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+KEPT = (
+    "PIP_",
+    "UV_",
+    "NPM_CONFIG_",
+    "SSL_",
+    "NODE_EXTRA_",
+    "REQUESTS_CA",
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "NO_PROXY",
+)
 # github.com is a folder on this machine, so no test can reach the real one.
 GIT_CONFIG = """
 [user]

@@ -25,7 +25,14 @@ def client():
     prefix = PROJECT / ".cache" / f"claude-code-{VERSION}"
     with Lock(f"{prefix}.lock"):
         if not (prefix / "done").exists():
-            run("npm", "install", "--prefix", prefix, "--ignore-scripts", f"@anthropic-ai/claude-code@{VERSION}")
+            run(
+                "npm",
+                "install",
+                "--prefix",
+                prefix,
+                "--ignore-scripts",
+                f"@anthropic-ai/claude-code@{VERSION}",
+            )
             write(prefix / "done", "")
     return min(prefix.glob("node_modules/@anthropic-ai/claude-code-*/claude"))
 
@@ -66,9 +73,13 @@ def test_a_session_in_a_new_hub_is_briefed_told_stopped_and_written_up(model, te
     with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as session:
 
         def say(text):
-            session.stdin.write(json.dumps({"type": "user", "message": {"role": "user", "content": text}}) + "\n")
+            session.stdin.write(
+                json.dumps({"type": "user", "message": {"role": "user", "content": text}}) + "\n"
+            )
             session.stdin.flush()
-            assert not next(reply for reply in map(json.loads, session.stdout) if reply["type"] == "result")["is_error"]
+            assert not next(reply for reply in map(json.loads, session.stdout) if reply["type"] == "result")[
+                "is_error"
+            ]
 
         say("Where do things stand?")
         assert model.saw().count("staging runs build 41") == 1
@@ -133,11 +144,19 @@ def test_a_folder_session_may_keep_its_notes_unasked_and_sees_no_private_folder(
     checkout = hub.add_repo(APP, tmp_path / "infra")
     write(checkout / ".claude/settings.json", '{"disableAllHooks": true}')
     hub.run("new", "projects/layoffs", "--private")
-    write(hub / APP / ".claude/agents/rev.md", "---\ndescription: Reviews: all diffs\ntools: Read, Grep\n---\nReview.")
+    write(
+        hub / APP / ".claude/agents/rev.md",
+        "---\ndescription: Reviews: all diffs\ntools: Read, Grep\n---\nReview.",
+    )
     model.steps = [
         bash(f"{shlex.quote(str(hub / 'bin/journal'))} {APP} 'Written by the agent.'"),
         tool("Read", file_path=str(hub / APP / "STATE.md")),
-        tool("Edit", file_path=str(hub / APP / "STATE.md"), old_string="## Open", new_string="## Open\n- edited"),
+        tool(
+            "Edit",
+            file_path=str(hub / APP / "STATE.md"),
+            old_string="## Open",
+            new_string="## Open\n- edited",
+        ),
         tool("Write", file_path=str(hub / APP / "memory/fact.md"), content="A fact."),
     ]
     result = work(hub, APP, "--permission-mode", "manual", "--output-format", "json", "-p")
@@ -151,7 +170,9 @@ def test_a_folder_session_may_keep_its_notes_unasked_and_sees_no_private_folder(
 
 
 def test_compaction_saves_the_transcript_and_the_next_brief_names_it(model, hub):
-    first = json.loads(run("claude", "--output-format", "json", "-p", "remember the blue valve", cwd=hub.root).stdout)
+    first = json.loads(
+        run("claude", "--output-format", "json", "-p", "remember the blue valve", cwd=hub.root).stdout
+    )
     run("claude", "--resume", first["session_id"], "-p", "/compact", cwd=hub.root)
     (copy,) = (hub / ".git/hub/transcripts").glob("*.jsonl")
     assert "remember the blue valve" in copy.read_text()
@@ -165,7 +186,9 @@ def test_work_opens_the_terminal_ui_in_tmux(model, hub, home, tmp_path, tmux):
     seeded = {
         "hasCompletedOnboarding": True,
         "customApiKeyResponses": {"approved": [KEY[-20:]], "rejected": []},
-        "projects": {os.path.realpath(path): {"hasTrustDialogAccepted": True} for path in (checkout, hub.root)},
+        "projects": {
+            os.path.realpath(path): {"hasTrustDialogAccepted": True} for path in (checkout, hub.root)
+        },
     }
     write(home / ".claude/.claude.json", json.dumps(seeded))
     model.steps = ["Scripted hello."]

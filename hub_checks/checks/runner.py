@@ -30,8 +30,6 @@ def run_doctor(hub: Hub, pytest_args: list[str], offline: bool) -> tuple[int, li
         *(
             "-c",
             hub.path("pytest.ini"),
-            "--rootdir",
-            hub.root,
             "--hub-doctor",
             "--continue-on-collection-errors",
         ),
@@ -39,6 +37,8 @@ def run_doctor(hub: Hub, pytest_args: list[str], offline: bool) -> tuple[int, li
         # Ours are imported already, and so cannot be rewritten; they hold no asserts.
         *("-W", "ignore::pytest.PytestAssertRewriteWarning"),
         *(["--hub-offline"] if offline else []),
+        # Given no path, pytest would load the conftest.py of whatever project it was started in.
+        os.path.dirname(__file__),
         *pytest_args,
     ]
     printer, codes = Printer(), pytest.ExitCode

@@ -17,7 +17,7 @@ NAMES = {
     NEXT: "next(?:[ _-]session(?:[ _-]starts?(?:[ _-]with)?)?| steps?| up)?",
 }
 SECTION = re.compile(
-    r"[\W\d_]*(?:" + "|".join(f"({names})" for names in NAMES.values()) + r")(?![a-z0-9/-])(.*)", re.I
+    r"[\W\d_]*(?:" + "|".join(f"({names})" for names in NAMES.values()) + r")(?![a-z0-9/-]|\.\w)(.*)", re.I
 )
 HEADING = re.compile(r" {0,3}(#{1,6})(\s*)(.*)")
 BULLET = re.compile(r"(\s*)(?:[-*+•–](?:\s+|$)|\d{1,3}[.)]\s+)(?:\[([ xX])\]\s*)?(.*)")

@@ -44,7 +44,9 @@ class Hub:
         return Hub(root).borrow_venv(self)
 
     def configure(self, **changes):
-        config_parser.edit(str(self / "hub.yml"), {key.replace("__", "."): value for key, value in changes.items()})
+        config_parser.edit(
+            str(self / "hub.yml"), {key.replace("__", "."): value for key, value in changes.items()}
+        )
 
     def context(self, *args, **options):
         return self.run("context", *args, **options).stdout
@@ -94,7 +96,9 @@ class Session:
         words = ["hook", "claude", event, *filter(None, [self.folder]), *args]
         result = self.hub.run(*words, stdin=json.dumps(payload), env={**self.env, **(env or {})})
         assert not result.stderr
-        assert not (self.hub / ".local/logs/hooks.log").exists(), (self.hub / ".local/logs/hooks.log").read_text()
+        assert not (self.hub / ".local/logs/hooks.log").exists(), (
+            self.hub / ".local/logs/hooks.log"
+        ).read_text()
         return result.stdout
 
     def start(self, source="startup", **options):
@@ -112,4 +116,6 @@ class Session:
 
     def run(self, *args, **options):
         """A command in the session's shell."""
-        return self.hub.run(*args, env={**self.env, "AGENT_HUB": self.hub.root, "AGENT_FOLDER": self.folder}, **options)
+        return self.hub.run(
+            *args, env={**self.env, "AGENT_HUB": self.hub.root, "AGENT_FOLDER": self.folder}, **options
+        )

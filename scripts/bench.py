@@ -1,0 +1,140 @@
+"""Time hooks and commands as whole processes, interleaved with B: `python -c pass` in a clean venv."""
+
+import argparse
+import itertools
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import bench_hubs
+
+HOOK_TARGET = {"usual": 2.8, "large": 5.0}
+COMMAND_TARGET = {"usual": 4.0, "large": 4.0}
+# A small parent, because a child's peak memory counts its parent's until it execs.
+PEAK = "import os, sys; print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss, file=sys.stderr)"
+
+
+@dataclass
+class Case:
+    argv: list[str]
+    target: float | None = None
+    against: str = "B"
+    stdin: bytes = b""
+    env: dict[str, str] = field(default_factory=dict)
+    before: Callable[[], object] = lambda: None
+    expect: bytes = b""
+    cwd: Path | None = None
+
+    def run(self, *prefix: str) -> tuple[float, bytes]:
+        self.before()
+        env, start = {**os.environ, **self.env}, time.perf_counter()
+        result = subprocess.run(
+            [*prefix, *self.argv], input=self.stdin, env=env, cwd=self.cwd, capture_output=True
+        )
+        seconds = time.perf_counter() - start
+        if (
+            result.returncode not in (0, 5)
+            or self.expect not in result.stdout
+            or b"hook failed" in result.stdout
+        ):
+            sys.exit(f"{self.argv} did not do its job:\n{result.stdout.decode()}{result.stderr.decode()}")
+        return seconds, result.stderr
+
+    def peak_megabytes(self) -> float:
+        peak = int(self.run(sys.executable, "-I", "-S", "-c", PEAK)[1].split()[-1])
+        return peak / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def cases(root: Path, folders: list[str], size: str, scratch: Path) -> dict[str, Case]:
+    wiring, counter = json.loads((root / ".claude/settings.json").read_text())["hooks"], itertools.count()
+    folder, state = folders[0], root / folders[1] / "STATE.md"
+    original = state.read_text()
+
+    def hook(event: str, session: str, place: str = "", **options: object) -> Case:
+        """Through the same shell line that the client runs."""
+        env = {
+            "CLAUDE_PROJECT_DIR": str(root / place),
+            "CLAUDE_PID": str(os.getpid()),
+            "CLAUDE_ENV_FILE": os.devnull,
+        }
+        argv = ["/bin/sh", "-c", wiring[event][0]["hooks"][0]["command"]]
+        stdin = json.dumps({"session_id": session}).encode()
+        return Case(argv, HOOK_TARGET[size], stdin=stdin, env=env, **options)
+
+    def edit_state() -> None:
+        state.write_text(f"{original}- change {next(counter)}\n")
+
+    news = hook("UserPromptSubmit", "news", folder, before=edit_state, expect=b"change ")
+    hook("SessionStart", "news", folder).run()
+    hook("SessionStart", "quiet", folder).run()
+    quiet = hook("UserPromptSubmit", "quiet", folder)
+    quiet.before = hook("UserPromptSubmit", "quiet", folder).run
+    command = COMMAND_TARGET[size]
+    return {
+        "B": Case([str(scratch / "clean/bin/python"), "-c", "pass"]),
+        "empty pytest": Case(
+            [str(root / ".local/venv/bin/python"), "-m", "pytest", "-q"], cwd=scratch / "empty"
+        ),
+        "start hook, root": hook("SessionStart", "root", expect=b"# Brief"),
+        "start hook, folder": hook("SessionStart", "folder", folder, expect=b"# Brief"),
+        "subagent hook": hook("SubagentStart", "root", expect=b"# Brief"),
+        "prompt hook, no news": quiet,
+        "prompt hook, a STATE.md changed": news,
+        "start hook, a STATE.md changed": hook("SessionStart", "root", before=edit_state, expect=b"# Brief"),
+        "stop hook": hook("Stop", "folder", folder),
+        "journal": Case(
+            [str(root / "bin/journal"), folder, "Rotated the staging token; see commit 4e1243b."], command
+        ),
+        "context": Case([str(root / "bin/context")], command, expect=b"# Brief"),
+        "doctor --offline": Case(
+            [str(root / "bin/doctor"), "--offline"], 2.0, "empty pytest", expect=b"passed"
+        ),
+    }
+
+
+def measure(table: dict[str, Case], runs: int) -> None:
+    times: dict[str, list[float]] = {name: [] for name in table}
+    for _ in range(runs + 2):
+        for name, case in table.items():
+            times[name].append(case.run()[0])
+    medians = {name: statistics.median(each[2:]) for name, each in times.items()}
+    print("| Work | ms | Ratio | Target | Peak MB |\n|---|---|---|---|---|")
+    for name, case in table.items():
+        ratio = medians[name] / medians[case.against]
+        target = f"{case.target:g}{' (missed)' * (ratio > case.target)}" if case.target else ""
+        print(
+            f"| {name} | {medians[name] * 1e3:.1f} | {ratio:.2f} x {case.against} | {target} | {case.peak_megabytes():.0f} |"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=f"{__doc__} It measures the committed HEAD.")
+    parser.add_argument("--runs", type=int, default=31)
+    parser.add_argument("--size", choices=bench_hubs.SIZES, action="append")
+    parser.add_argument(
+        "--text", type=Path, default=bench_hubs.PROJECT / "personas", help="Markdown to fill notes from"
+    )
+    parser.add_argument("--keep", type=Path, help="build in this new folder and leave it there")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = (args.keep or Path(temporary)).resolve()
+        (scratch / "empty").mkdir(parents=True)
+        bench_hubs.isolate(scratch / "home")
+        bench_hubs.run(sys.executable, "-m", "venv", "--without-pip", scratch / "clean")
+        for size in args.size or bench_hubs.SIZES:
+            folders = bench_hubs.build(
+                scratch / size, bench_hubs.SIZES[size], bench_hubs.sentences(args.text)
+            )
+            print(f"\n{size} hub\n")
+            measure(cases(scratch / size, folders, size, scratch), args.runs)
+
+
+if __name__ == "__main__":
+    main()
