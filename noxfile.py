@@ -1,4 +1,4 @@
-"""Development tasks. They use the tools of the environment that runs nox; scripts/test builds one in .venv."""
+"""Development tasks. They use the environment that runs nox; scripts/test builds one in .venv."""
 
 import sys
 

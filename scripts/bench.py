@@ -18,7 +18,8 @@ import bench_hubs
 HOOK_TARGET = {"usual": 2.8, "large": 5.0}
 COMMAND_TARGET = {"usual": 4.0, "large": 4.0}
 # A small parent, because a child's peak memory counts its parent's until it execs.
-PEAK = "import os, sys; print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss, file=sys.stderr)"
+PEAK = """import os, sys
+print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss, file=sys.stderr)"""
 
 
 @dataclass
@@ -109,9 +110,8 @@ def measure(table: dict[str, Case], runs: int) -> None:
     for name, case in table.items():
         ratio = medians[name] / medians[case.against]
         target = f"{case.target:g}{' (missed)' * (ratio > case.target)}" if case.target else ""
-        print(
-            f"| {name} | {medians[name] * 1e3:.1f} | {ratio:.2f} x {case.against} | {target} | {case.peak_megabytes():.0f} |"
-        )
+        cells = [name, f"{medians[name] * 1e3:.1f}", f"{ratio:.2f} x {case.against}", target]
+        print(f"| {' | '.join(cells)} | {case.peak_megabytes():.0f} |")
 
 
 def main() -> None:

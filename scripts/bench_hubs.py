@@ -1,4 +1,4 @@
-"""Hubs to measure: a usual one has 10 folders, 500 notes and a year of journal, and a large one ten times that."""
+"""Hubs to measure: usual (10 folders, 500 notes, a year of journal) and large (ten times that)."""
 
 import os
 import random

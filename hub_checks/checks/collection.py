@@ -2,12 +2,14 @@
 
 import functools
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
 from ..core import config as hub_config
 from ..core import git
+from ..core.cache import save_caches
 from ..core.config_schema import Config
 from ..core.hub import Hub
 
@@ -44,8 +46,9 @@ def subject_of(item: pytest.Item) -> str | None:
 
 
 @pytest.fixture(scope="session")
-def hub(pytestconfig: pytest.Config) -> Hub:
-    return _hub_at(pytestconfig.rootpath)
+def hub(pytestconfig: pytest.Config) -> Iterator[Hub]:
+    yield _hub_at(pytestconfig.rootpath)
+    save_caches(_hub_at(pytestconfig.rootpath))
 
 
 @pytest.fixture(scope="session")

@@ -35,6 +35,9 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     if args.rules:
         text = f"{rules.rules(hub, folder, cap)}\n\n{text}"
     shown = [folder] if folder else [each for each in folders.list_folders(hub) if caller.sees(each)]
-    states = [vars(each) for each in state.read_states(hub, shown)] if args.json else []
-    show(args, {"brief": text, "folders": states}, text)
+    states = state.read_states(hub, shown) if args.json else []
+    data = [
+        {key: getattr(each, key) for key in ("folder", "updated", "sections", "problem")} for each in states
+    ]
+    show(args, {"brief": text, "folders": data}, text)
     return 0

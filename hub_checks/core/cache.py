@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import marshal
+import sys
+
 from . import files
 from .hub import ANSWERS, Hub
 
@@ -12,13 +15,17 @@ if TYPE_CHECKING:
 
 class Cache:
     def __init__(self, hub: Hub, name: str) -> None:
-        self.path = hub.local("cache", f"{name}.json")
+        self.path = hub.local("cache", f"{name}.{sys.implementation.cache_tag}")
         # Every update rewrites the answers, and may change what the runtime stores here.
         self.runtime = files.signature(hub.path(ANSWERS))
-        stored = files.read_record(self.path)
-        self.entries: dict[str, list[Any]] = (
-            stored["entries"] if stored.get("runtime") == self.runtime else {}
-        )
+        self.entries: dict[str, list[Any]] = {}
+        try:
+            # marshal is several times faster than JSON, and all of this can be rebuilt.
+            with open(self.path, "rb") as file:
+                runtime, entries = marshal.loads(file.read())
+            self.entries = entries if runtime == self.runtime else {}
+        except (OSError, EOFError, ValueError, TypeError):
+            pass
         self.changed = False
 
     def get(self, key: str, signature: int) -> Any:
@@ -46,7 +53,7 @@ def save_caches(hub: Hub) -> None:
     for cache in hub.caches.values():
         if cache.changed:
             try:
-                files.write_record(cache.path, {"runtime": cache.runtime, "entries": cache.entries})
+                files.write_atomic(cache.path, marshal.dumps((cache.runtime, cache.entries)))
             except OSError:
                 return  # A read-only hub is slower, and still right.
             cache.changed = False

@@ -3,11 +3,20 @@
 import os
 
 
-def git_dir(work_tree: str) -> str | None:
-    path = os.path.join(work_tree, ".git")
+def git_dir(top: str) -> str | None:
+    path = os.path.join(top, ".git")
     if os.path.isdir(path):
         return path
-    return _follow(path, work_tree)
+    return _follow(path, top)
+
+
+def work_tree(path: str, not_above: tuple[str, ...] = ()) -> str | None:
+    """The top of the repo that holds `path`."""
+    while not git_dir(path):
+        path = os.path.dirname(path)
+        if path in ("/", "", *not_above):
+            return None
+    return path
 
 
 def common_dir(directory: str) -> str:

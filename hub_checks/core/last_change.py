@@ -5,7 +5,7 @@ import zlib
 
 from . import files, git
 from .cache import open_cache
-from .git_dirs import git_dir
+from .git_dirs import work_tree
 from .hub import Hub
 
 HASHED_BYTES = 4_000_000
@@ -26,7 +26,7 @@ def changed_at(hub: Hub, paths: list[str]) -> dict[str, float]:
             learned[path] = signature, _checksum(path)
             earlier = cache.earlier(path)
             times[path] = earlier[0] if earlier and earlier[1] == learned[path][1] else os.path.getmtime(path)
-            if not earlier and (repo := _work_tree(path)):
+            if not earlier and (repo := work_tree(os.path.dirname(path))):
                 unseen.setdefault(repo, []).append(path)
     for repo, group in unseen.items():
         for start in range(0, len(group), PATHS_PER_CALL):
@@ -43,14 +43,6 @@ def _checksum(path: str) -> int:
         return files.signature(path)
     with open(path, "rb") as file:
         return zlib.crc32(file.read())
-
-
-def _work_tree(path: str) -> str | None:
-    while path != os.path.dirname(path):
-        path = os.path.dirname(path)
-        if git_dir(path):
-            return path
-    return None
 
 
 def _commit_times(repo: str, paths: list[str]) -> dict[str, int]:

@@ -33,6 +33,7 @@ def main(root: str, args: list[str]) -> int:
         reply = _failure(root, event, error)
     if reply:
         sys.stdout.buffer.write(f"{reply}\n".encode(errors="replace"))
+        sys.stdout.flush()
     return 0
 
 

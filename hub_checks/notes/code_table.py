@@ -16,7 +16,7 @@ def parse(text: str) -> list[list[str]]:
     lines = [line for line, in_code in markdown.lines(text) if not in_code]
     rows: list[list[str]] = []
     for number, (header, rule) in enumerate(itertools.pairwise(lines)):
-        if not markdown.TABLE_RULE.fullmatch(rule):
+        if not markdown.is_table_rule(rule):
             continue
         titles = [title.strip("*_`: ").lower() for title in markdown.cells(header)]
         repo, checkout = _column(titles, REPO_COLUMN), _column(titles, CHECKOUT_COLUMN)
@@ -26,7 +26,7 @@ def parse(text: str) -> list[list[str]]:
             if line and "|" not in line:
                 break
             cells = dict(enumerate(markdown.cells(line)))
-            if markdown.TABLE_RULE.fullmatch(line):
+            if markdown.is_table_rule(line):
                 del rows[-1:]  # That row was the next table's header.
                 break
             owned = OWNED_BY.search(line)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from ..core import config, files
@@ -45,8 +46,11 @@ def write(hub: Hub, folder: str | None, text: str) -> Entry:
 
 def list_files(hub: Hub, since: float = 0) -> list[str]:
     first_day = day_of(since) if since else "0"
-    names = files.list_names(hub.path("journal"))
-    return [name for name in names if first_day <= name < ":" and name[4:8:3] == "--" and name[-3:] == ".md"]
+    try:
+        names = [name for name in os.listdir(hub.path("journal")) if first_day <= name < ":"]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    return sorted([name for name in names if name[4:8:3] == "--" and name[-3:] == ".md"])
 
 
 def day_of(moment: float) -> str:

@@ -1,22 +1,23 @@
-"""The parts of Markdown that notes are read by, as people and agents type them."""
+"""The parts of Markdown that notes are read by, as people and agents type them.
+
+Compiling a pattern costs a hook more than reading a note does, so a cheap test comes before each one.
+"""
 
 import re
 from collections.abc import Iterator
 
-COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)|<!--[^\n<]*?-->", re.S | re.M)
-FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w#\"'-])(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
-FIELD = re.compile(r"([\w-][\w -]*):(.*)")
-FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
-RULE = re.compile(r"\s*([-=_*])(?: ?\1){2,}")
-TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")
-CELL_BORDER = re.compile(r"(?<!\\)\|")
-LIST_ITEM = re.compile(r"""\s*("[^"]*"|'[^']*'|[^,]+)""")
+COMMENT = r"(?sm)^[ \t]*<!--.*?(?:-->|\Z)|<!--[^\n<]*?-->"
+FRONT_MATTER = r"(?sm)\s*---[ \t]*\n(?=[\w#\"'-])(.*?)^(?:---|\.\.\.)[ \t]*$"
+FIELD = r"([\w-][\w -]*):(.*)"
+FENCE = r"\s*(`{3,}(?=[^`]*$)|~{3,})"
+CELL_BORDER = r"(?<!\\)\|"
+LIST_ITEM = r"""\s*("[^"]*"|'[^']*'|[^,]+)"""
 
 
 def split_front_matter(text: str) -> tuple[dict[str, str | list[str]], str]:
     """Flat fields and the body. Agents write `description: a: b`, which a YAML parser would refuse."""
-    match = FRONT_MATTER.match(text)
-    if not match or not (match[1].startswith("#") or FIELD.match(match[1])):
+    match = text.lstrip().startswith("---") and re.match(FRONT_MATTER, text)
+    if not match or not (match[1].startswith("#") or re.match(FIELD, match[1])):
         return {}, text
     fields: dict[str, str | list[str]] = {}
     key, key_indent = "", 0
@@ -28,9 +29,9 @@ def split_front_matter(text: str) -> tuple[dict[str, str | list[str]], str]:
             fields[key] = earlier = earlier or []
             assert isinstance(earlier, list)
             earlier.append(_unquote(stripped[2:]))
-        elif indent > key_indent and isinstance(earlier, str) and (earlier or not FIELD.match(stripped)):
+        elif indent > key_indent and isinstance(earlier, str) and (earlier or not re.match(FIELD, stripped)):
             fields[key] = stripped if earlier in ("", ">", "|", ">-", "|-") else f"{earlier} {stripped}"
-        elif field := FIELD.match(stripped):
+        elif field := re.match(FIELD, stripped):
             key, key_indent, value = re.sub("[ -]", "_", field[1].strip().lower()), indent, field[2].strip()
             fields[key] = split_list(value[1:-1]) if value[:1] + value[-1:] == "[]" else value
     unquoted = {name: _unquote(value) if isinstance(value, str) else value for name, value in fields.items()}
@@ -38,22 +39,32 @@ def split_front_matter(text: str) -> tuple[dict[str, str | list[str]], str]:
 
 
 def split_list(text: str) -> list[str]:
-    return [item for item in map(_unquote, LIST_ITEM.findall(text)) if item]
+    return [item for item in map(_unquote, re.findall(LIST_ITEM, text)) if item]
 
 
 def lines(body: str) -> Iterator[tuple[str, bool]]:
     """Each line outside comments, and whether it is inside a code fence. Fence lines are left out."""
     fence = ""
-    for line in COMMENT.sub("", body).replace("\xa0", " ").replace("\u200b", "").split("\n"):
-        match = FENCE.match(line)
+    body = re.sub(COMMENT, "", body) if "<!--" in body else body
+    for line in body.replace("\xa0", " ").replace("\u200b", "").split("\n"):
+        match = line.lstrip().startswith(("```", "~~~")) and re.match(FENCE, line)
         if match and (not fence or match[1].startswith(fence)):
             fence = "" if fence else match[1]
         else:
             yield line.expandtabs(4).rstrip(), bool(fence)
 
 
+def is_rule(line: str) -> bool:
+    marks = line.replace(" ", "")
+    return len(marks) > 2 and marks[0] in "-=_*" and not marks.strip(marks[0])
+
+
+def is_table_rule(line: str) -> bool:
+    return not line.strip(" |:-") and "|" in line and "-" in line
+
+
 def cells(row: str) -> list[str]:
-    parts = CELL_BORDER.split(row.strip().removeprefix("|"))
+    parts = re.split(CELL_BORDER, row.strip().removeprefix("|"))
     return [part.strip().replace("\\|", "|") for part in parts]
 
 

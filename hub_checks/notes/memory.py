@@ -30,21 +30,33 @@ def directory(folder: str | None) -> str:
     return f"{folder}/memory" if folder else "memory"
 
 
-def signatures(hub: Hub, folder: str | None) -> dict[str, int]:
-    """By file name."""
-    place = f"{hub.root}/{directory(folder)}"
-    names = files.list_names(place)
-    return {
-        name: files.signature(f"{place}/{name}") for name in names if name[-3:] == ".md" and name[0] != "."
-    }
+def changed_since(hub: Hub, folder: str | None, moment: int) -> set[str]:
+    """The files written at or after `moment`, in the file system's nanoseconds. It runs on every prompt."""
+    place = directory(folder)
+    try:
+        # Relative to an open directory, each stat skips the walk from the root.
+        descriptor = os.open(f"{hub.root}/{place}", os.O_RDONLY | os.O_DIRECTORY)
+    except OSError:
+        return set()
+    try:
+        entries = os.scandir(descriptor)
+        return {
+            f"{place}/{entry.name}"
+            for entry in entries
+            if entry.stat(follow_symlinks=False).st_ctime_ns >= moment
+        }
+    except FileNotFoundError:
+        return changed_since(hub, folder, moment)  # One was renamed under us.
+    finally:
+        os.close(descriptor)
 
 
 def read_memories(hub: Hub, folder: str | None) -> list[Memory]:
     """Newest first. Read from the files themselves, so a fact that the index lacks is still found."""
     cache = open_cache(hub, f"memory/{folder or folders.ROOT}")
-    current = {
-        f"{directory(folder)}/{name}": signature for name, signature in signatures(hub, folder).items()
-    }
+    place = directory(folder)
+    names = [name for name in files.list_names(hub.path(place)) if name[-3:] == ".md" and name[0] != "."]
+    current = {f"{place}/{name}": files.signature(f"{hub.root}/{place}/{name}") for name in names}
     records = {path: cache.get(path, signature) for path, signature in current.items()}
     if stale := [path for path, record in records.items() if record is None]:
         from ..core.last_change import changed_at

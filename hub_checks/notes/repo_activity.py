@@ -6,7 +6,7 @@ import os
 
 from ..core import files, git
 from ..core.cache import open_cache
-from ..core.git_dirs import common_dir, git_dir
+from ..core.git_dirs import common_dir, git_dir, work_tree
 from ..core.hub import Hub
 
 RECENT = 20
@@ -57,12 +57,30 @@ def made_since(checkout: str, start: float) -> tuple[dict[str, str], list[str]]:
     return commits, list(pushed)
 
 
+def remotes(hub: Hub, checkout: str) -> list[str] | None:
+    """The URLs of its remotes; None when it is no git checkout."""
+    own = _git_dir(hub, checkout)
+    if own is None:
+        return None
+    cache, signature = open_cache(hub, "remotes"), files.signature(f"{common_dir(own)}/config")
+    urls: list[str] | None = cache.get(checkout, signature)
+    if urls is None:
+        lines = git.ask(checkout, "config", "--get-regexp", r"^remote\..*\.url$")
+        urls = cache.put(checkout, signature, [line.partition(" ")[2] for line in (lines or "").splitlines()])
+    return urls
+
+
+def _git_dir(hub: Hub, checkout: str) -> str | None:
+    """The table may name a directory inside a repo, but neither the hub nor a home directory is that repo."""
+    return git_dir(checkout) or (
+        (top := work_tree(checkout, (hub.root, os.path.expanduser("~")))) and git_dir(top)
+    )
+
+
 def _witnesses(hub: Hub, checkout: str) -> list[str]:
-    # The table may name a directory inside a repo, but neither the hub nor a home directory is that repo.
-    while not (own := git_dir(checkout)):
-        checkout = os.path.dirname(checkout)
-        if checkout in (hub.root, os.path.expanduser("~"), "/"):
-            return []
+    own = _git_dir(hub, checkout)
+    if own is None:
+        return []
     shared = common_dir(own)
     return [
         *(f"{own}/{name}" for name in ("HEAD", "logs/HEAD", "COMMIT_EDITMSG")),

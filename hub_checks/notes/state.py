@@ -23,21 +23,37 @@ class State:
         self.sections: dict[str, list[str]] = record.get("sections", {})
         self.updated: float = record.get("updated", 0.0)
         self.problem: str | None = record.get("problem")
+        # Enough to tell later which lines are new, without keeping their text.
+        self.signature: int = record.get("signature", 0)
+        self.line_hashes: str = record.get("line_hashes", "")
 
     def items(self, section: str) -> list[str]:
         return self.sections.get(section, [])
 
+    def lines(self) -> list[str]:
+        if self.problem:
+            return [f"BROKEN: {self.problem}"]
+        return [f"{title}: {item}" for title, items in self.sections.items() for item in items]
+
+
+def signature(hub: Hub, folder: str) -> int:
+    return files.signature(f"{hub.root}/{folder}/{FILE}")
+
 
 def read_states(hub: Hub, folders: list[str]) -> list[State]:
     cache = open_cache(hub, "state")
-    signatures = {folder: files.signature(f"{hub.root}/{folder}/{FILE}") for folder in folders}
-    records = {folder: cache.get(folder, signature) for folder, signature in signatures.items()}
+    signatures = {folder: signature(hub, folder) for folder in folders}
+    records = {folder: cache.get(folder, signatures[folder]) for folder in folders}
     if stale := [folder for folder, record in records.items() if record is None]:
+        import zlib
+
         from ..core.last_change import changed_at
 
         times = changed_at(hub, [hub.path(folder, FILE) for folder in stale])
         for folder in stale:
             record = _read(hub, folder, times.get(hub.path(folder, FILE), 0.0), cache.earlier(folder))
+            hashes = " ".join(f"{zlib.crc32(line.encode()):x}" for line in State(folder, record).lines())
+            record |= {"signature": signatures[folder], "line_hashes": hashes}
             records[folder] = cache.put(folder, signatures[folder], record)
     return [State(folder, record) for folder, record in records.items()]
 

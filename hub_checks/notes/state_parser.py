@@ -1,30 +1,34 @@
 """From the text of a STATE.md to its sections and their items."""
 
-import calendar
 import re
 import time
 
 from . import markdown
-from .state import BROKEN, LIVE, NEXT, OPEN, STAGED, WAITING
+from .state import BROKEN, DAY, LIVE, NEXT, OPEN, STAGED, WAITING
 
 UNTITLED = "Notes"
+# In each, a longer name comes before its own beginning.
 NAMES = {
-    BROKEN: "broken|alerts?|incidents?",
-    LIVE: "live",
-    STAGED: "staged",
-    OPEN: "open(?: items| tasks| questions| issues)?|to[ -]?do|in progress",
-    WAITING: "waiting(?:[ _-](?:on|for))?|blocked(?: on| by)?",
-    NEXT: "next(?:[ _-]session(?:[ _-]starts?(?:[ _-]with)?)?| steps?| up)?",
+    BROKEN: ("broken", "alerts", "alert", "incidents"),
+    LIVE: ("live",),
+    STAGED: ("staged",),
+    OPEN: (
+        "open items",
+        "open tasks",
+        "open questions",
+        "open issues",
+        "open",
+        "todo",
+        "to do",
+        "in progress",
+    ),
+    WAITING: ("waiting on", "waiting for", "waiting", "blocked on", "blocked by", "blocked"),
+    NEXT: ("next session starts with", "next session start", "next session", "next steps", "next up", "next"),
 }
-SECTION = re.compile(
-    r"[\W\d_]*(?:" + "|".join(f"({names})" for names in NAMES.values()) + r")(?![a-z0-9/-]|\.\w)(.*)", re.I
-)
-HEADING = re.compile(r" {0,3}(#{1,6})(\s*)(.*)")
-BULLET = re.compile(r"(\s*)(?:[-*+•–](?:\s+|$)|\d{1,3}[.)]\s+)(?:\[([ xX])\]\s*)?(.*)")
-LABEL = re.compile(r"(?:\*\*|__)([^*_]{1,60})(?:\*\*|__)\s*(:?)(.*)|([^:*`]{1,40})(:)(\s.*|)")
-UPDATED = re.compile(r"[\W_]{0,8}(?:last[ _-])?updated[*_ ]*(?::|on\b|(?=\d))[*_ ]*(.*)", re.I)
-ISO_DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?")
-NOTHING = re.compile(r"[\W_]*(?:(?:none|nothing|n/a)(?: yet)?[\W_]*)?", re.I)
+NOTHING = ("", "none", "none yet", "nothing", "nothing yet", "n/a")
+DECORATION = "*_:()[]-–—…. "
+BULLET = re.compile(r" *(?:[-*+•–]|\d{1,3}[.)])(?: +|$)(?:\[([ xX])\] +)?(.*)")
+LABEL = r"(?:\*\*|__)([^*_]{1,60})(?:\*\*|__)\s*(:?)(.*)|([^:*`]{1,40})(:)(\s.*|)"
 
 
 def parse(text: str) -> tuple[dict[str, list[str]], float | None]:
@@ -38,7 +42,11 @@ def parse(text: str) -> tuple[dict[str, list[str]], float | None]:
         else:
             reader.read(line, following)
     sections = {
-        title: [prefix + " ".join(parts) for prefix, parts in items if not NOTHING.fullmatch(" ".join(parts))]
+        title: [
+            prefix + " ".join(parts)
+            for prefix, parts in items
+            if " ".join(parts).strip(DECORATION).lower() not in NOTHING
+        ]
         for title, items in reader.sections.items()
     }
     return sections, _day(reader.updated or str(fields.get("updated", "")))
@@ -53,26 +61,31 @@ class _Reader:
         self.item_indent: int | None = None
 
     def read(self, line: str, following: str) -> None:
-        heading, bullet = HEADING.match(line), BULLET.match(line)
-        indent = len(line) - len(line.lstrip())
+        bullet, text = BULLET.match(line), line.lstrip()
+        indent, heading = len(line) - len(text), text.lstrip("#")
         if not line:
             if self.item_indent is None or not following.startswith(" "):
                 self.item = None
-        elif markdown.RULE.fullmatch(line) or markdown.TABLE_RULE.fullmatch(line):
+        elif markdown.is_rule(line) or markdown.is_table_rule(line):
             self.item = None
-        elif not self.updated and (match := UPDATED.match(line)) and (not bullet or self.title not in NAMES):
-            self.updated = match[1] or " "
-        elif heading and (heading[2] or _known(heading[3])):
-            self.start(heading[3].rstrip("# "), len(heading[1]))
+        elif not self.updated and (date := _updated(text)) and (not bullet or self.title not in NAMES):
+            self.updated = date
+        elif heading != text and indent < 4 and (heading.startswith(" ") or _known(heading)):
+            self.start(heading.strip("# "), len(text) - len(heading))
         elif bullet:
-            self.read_bullet(indent, bullet[3], is_done=bullet[2] in ("x", "X"))
-        elif self.item is None and re.fullmatch(r"-{3,}|={3,}", following) and len(line) < 60:
+            self.read_bullet(indent, bullet[2], is_done=bullet[1] in ("x", "X"))
+        elif (
+            self.item is None
+            and following.startswith(("---", "==="))
+            and markdown.is_rule(following)
+            and len(line) < 60
+        ):
             self.start(line, 1 if following[0] == "=" else 2)
-        elif line.lstrip().startswith("|"):
-            if not markdown.TABLE_RULE.fullmatch(following):
+        elif text.startswith("|"):
+            if not markdown.is_table_rule(following):
                 self.add_item(" · ".join(cell for cell in markdown.cells(line) if cell))
-        elif (indent and self.item is not None) or not self.read_label(line.strip()):
-            self.add_text(line.strip().lstrip("> "))
+        elif (indent and self.item is not None) or not self.read_label(text):
+            self.add_text(text.lstrip("> "))
 
     def read_bullet(self, indent: int, text: str, is_done: bool) -> None:
         if self.item is not None and self.item_indent is not None and indent > self.item_indent:
@@ -89,7 +102,9 @@ class _Reader:
 
     def read_label(self, text: str) -> bool:
         """A section that is named by `**Live**` or `Live:` instead of a heading."""
-        label = LABEL.fullmatch(text)
+        if not _known(text):
+            return False
+        label = re.fullmatch(LABEL, text)
         name, colon, rest = (
             (label[1] or label[4], label[2] or label[5], label[3] or label[6]) if label else (text, "", "")
         )
@@ -114,11 +129,8 @@ class _Reader:
             self.qualifier = plain
         else:
             is_file_title = level == 1 and not self.sections
-            self.title, self.level, self.qualifier = (
-                UNTITLED if is_file_title else plain or UNTITLED,
-                level,
-                "",
-            )
+            self.title = UNTITLED if is_file_title else plain or UNTITLED
+            self.level, self.qualifier = level, ""
         self.item = None
 
     def add_item(self, text: str) -> None:
@@ -135,20 +147,40 @@ class _Reader:
 
 def _known(title: str) -> tuple[str, str] | None:
     """The section that a title names, and the title's other words: "Waiting on Sam" has "Sam"."""
-    match = SECTION.fullmatch(title[:200])
-    if not match:
-        return None
-    *names, rest = match.groups()
-    section = next(section for section, name in zip(NAMES, names, strict=True) if name)
-    rest = rest.strip("*_:()[]-–—…. ")
-    return section, rest if any(map(str.isalpha, rest)) else ""
+    title = _from_first_letter(title)
+    words = title[:40].lower().replace("_", " ").replace("-", " ")
+    for section, names in NAMES.items():
+        for name in names if words.startswith(names) else ():
+            rest = title[len(name) :]
+            # "Openings", "Live-streams" and "Next.js" are other words.
+            if words.startswith(name) and not rest[:2].lstrip("/-.")[:1].isalnum():
+                rest = rest.strip(DECORATION)
+                return section, rest if any(map(str.isalpha, rest)) else ""
+    return None
+
+
+def _from_first_letter(text: str) -> str:
+    return text[next((at for at, letter in enumerate(text[:12]) if letter.isalpha()), 0) :]
+
+
+def _updated(line: str) -> str:
+    """What follows `Updated:` or `Last updated`, if that is how the line starts."""
+    if "updated" not in line[:24].lower():
+        return ""
+    before, _, after = _from_first_letter(line).lower().partition("updated")
+    after = after.lstrip("*_ ")
+    is_label = after.startswith((":", "on ")) or after[:1].isdigit()
+    return after if is_label and before.strip(" _-") in ("", "last") else ""
 
 
 def _day(text: str) -> float | None:
     """Only year-first dates are read, since 01/02/2027 could be either; the file's own age stands in."""
-    if match := ISO_DATE.search(text):
-        try:
-            return calendar.timegm(time.strptime(re.sub("[/.]", "-", match[0]), "%Y-%m-%d"))
-        except ValueError:
-            pass
-    return None
+    numbers = "".join(letter if "0" <= letter <= "9" else " " for letter in text[:40]).split()[:3]
+    if len(numbers) < 3 or len(numbers[0]) != 4:
+        return None
+    year, month, day = map(int, numbers)
+    if not (1970 <= year < 3000 and 1 <= month <= 12 and 1 <= day <= 31):
+        return None
+    # The calendar module would do this, at a tenth of a hook's time.
+    noon = time.mktime((year, month, day, 12, 0, 0, 0, 0, -1))
+    return (noon + time.localtime(noon).tm_gmtoff) // DAY * DAY

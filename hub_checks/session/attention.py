@@ -9,7 +9,8 @@ from ..notes.privacy import Viewer
 from ..notes.state import State
 from ..records import alerts
 
-OWNER_WORDS = {"you", "your", "owner", "me", "my"}
+# Only at the start: "the vendor to call me" waits on the vendor.
+PRONOUNS = ("you", "your", "me", "my")
 ALARMS = ("BROKEN", "ALERT", "DOWN", "FAILING", "OUTAGE")
 PUNCTUATION = dict.fromkeys(map(ord, "*_`@:;,.()[]/'’\"!?—–"), " ")
 
@@ -34,24 +35,25 @@ def note_problems(hub: Hub, each: State) -> list[str]:
 
 def broken_items(each: State) -> list[str]:
     """The Broken section, and items elsewhere that raise an alarm in capitals."""
-    shouted = [
-        item
-        for item in each.items(state.LIVE) + each.items(state.OPEN)
-        if any(alarm in item for alarm in ALARMS) and not _words(item).isdisjoint(ALARMS)
-    ]
+    items = each.items(state.LIVE) + each.items(state.OPEN)
+    text = " ".join(items)
+    raised = {alarm for alarm in ALARMS if alarm in text}
+    shouted = [item for item in items if not raised.isdisjoint(_words(item))] if raised else []
     return each.items(state.BROKEN) + shouted
 
 
 def owner_words(hub: Hub) -> set[str]:
     name = config.load(hub).answers.get("owner", "").casefold()
-    return OWNER_WORDS | {word for word in _words(name) if len(word) > 1}
+    return {"owner", *(word for word in _words(name) if len(word) > 1)}
 
 
 def awaits_owner(item: str, words: set[str]) -> bool:
     folded = item.casefold()
+    if folded.lstrip("*_@ ").startswith(PRONOUNS) and _words(folded)[0] in PRONOUNS:
+        return True
     # Names in scripts that use no spaces are found inside a word.
-    return not _words(folded).isdisjoint(words) or any(word > "\u2e7f" and word in folded for word in words)
+    return any(word in folded and (word > "\u2e7f" or word in _words(folded)) for word in words)
 
 
-def _words(text: str) -> set[str]:
-    return set(text.translate(PUNCTUATION).split())
+def _words(text: str) -> list[str]:
+    return text.translate(PUNCTUATION).split()

@@ -17,7 +17,14 @@ from .page import NEVER, Page, age, clip
 # Ranks. Within one, every folder's first item comes before any folder's second.
 BROKEN, OWNER, WAITING, HEADLINE, DOUBT, RECENT, DETAIL, BACKGROUND = range(8)
 ATTENTION = "## Needs attention"
-ITEMS_PER_SECTION = 5
+# The rank of each of a section's first items, where every folder is shown. The rest are only counted.
+SUMMARY_RANKS = {
+    state.WAITING: (WAITING,) * 2 + (RECENT,) * 18,
+    state.NEXT: (RECENT,) * 5,
+    state.LIVE: (DETAIL,) * 5,
+    state.OPEN: (DETAIL,) * 5,
+}
+LINE, OWN_LINE = 240, 1000
 ELSEWHERE_IN_FULL = 10
 MEMORIES = 25
 JOURNAL_ENTRIES = {True: 5, False: 8}
@@ -70,13 +77,10 @@ class _Brief:
         words = [hub.command("context", self.from_root), *([shlex.quote(folder)] if folder else []), "--all"]
         return self.page.render(self.cap, " ".join(words))
 
-    def _item(self, text: str, limit: int = 240) -> str:
-        return f"- {clip(text, limit if self.cap else None)}"
-
     def _add_attention(self, problems: list[str], states: list[State]) -> None:
         for index, problem in enumerate(problems):
             rank = _nth(BROKEN if index < ELSEWHERE_IN_FULL else WAITING, index)
-            self.page.add(rank, ATTENTION, self._item(f"BROKEN: {problem}", 400), "problems")
+            self.page.add(rank, ATTENTION, f"- BROKEN: {problem}", "problems", limit=400)
         words, found = attention.owner_words(self.hub), []
         for each in states:
             for_owner = [item for item in each.items(state.WAITING) if attention.awaits_owner(item, words)]
@@ -93,8 +97,10 @@ class _Brief:
             # Other folders' troubles come first, but must not crowd a session's own state off the page.
             if self.folder not in (None, folder) and (elsewhere := elsewhere + 1) > ELSEWHERE_IN_FULL:
                 rank = _nth(BACKGROUND, elsewhere)
-            text = self._item(f"{label}, {folder}: {item}", 1000 if folder == self.folder else 280)
-            self.page.add(rank, ATTENTION, text, "items that need attention", folder)
+            limit = OWN_LINE if folder == self.folder else LINE + 40
+            self.page.add(
+                rank, ATTENTION, f"- {label}, {folder}: {item}", "items that need attention", folder, limit
+            )
 
     def _add_own_state(self, states: list[State]) -> None:
         for each in states:
@@ -104,34 +110,19 @@ class _Brief:
                 for title in dict.fromkeys([*state.SECTIONS, *each.sections]):
                     rank = HEADLINE if title in state.SECTIONS else DETAIL
                     for index, item in enumerate(self._remaining(each, title)):
-                        line = self._item(f"{title}: {item}", 1000)
-                        self.page.add(_nth(rank, index), heading, line, "state items")
+                        self.page.add(
+                            _nth(rank, index), heading, f"- {title}: {item}", "state items", limit=OWN_LINE
+                        )
 
     def _add_all_states(self, states: list[State]) -> None:
         idle_after = (self.values.idle_days if self.values else config.IDLE_DAYS) * state.DAY
         idle = []
         for each in sorted(states, key=lambda each: -each.updated):
             moved_on = self._moved_on(each)
-            if (
-                self.cap
-                and idle_after
-                and self.now - each.updated > idle_after
-                and not (moved_on or each.problem)
-            ):
+            if self.cap and 0 < idle_after < self.now - each.updated and not (moved_on or each.problem):
                 idle.append(each)
-                continue
-            heading = self._heading(each, moved_on)
-            self.page.add(HEADLINE, heading, "", "folders", each.folder)
-            is_standard = any(each.items(title) for title in state.SECTIONS)
-            for title in dict.fromkeys([*state.SECTIONS, *each.sections]):
-                rank = {state.WAITING: WAITING, state.NEXT: RECENT}.get(title, DETAIL)
-                shown = ITEMS_PER_SECTION if title in state.SECTIONS or not is_standard else 0
-                for index, item in enumerate(self._remaining(each, title)):
-                    if self.cap and index >= shown and title != state.WAITING:
-                        self.page.add(NEVER, heading, "", "state items", each.folder)
-                    else:
-                        line = self._item(f"{title}: {item}")
-                        self.page.add(_nth(rank, index), heading, line, "state items", each.folder)
+            else:
+                self._add_summary(each, self._heading(each, moved_on))
         for each in idle:
             counts = [
                 f"{len(items)} {title.lower()}"
@@ -140,7 +131,17 @@ class _Brief:
             ]
             line = "; ".join([f"{each.folder}: updated {age(self.now - each.updated)}", *counts])
             heading = f"## Idle ({self.hub.command('context', self.from_root)} FOLDER shows one)"
-            self.page.add(DOUBT, heading, self._item(line), "idle folders", each.folder)
+            self.page.add(DOUBT, heading, f"- {line}", "idle folders", each.folder)
+
+    def _add_summary(self, each: State, heading: str) -> None:
+        add, folder = self.page.add, each.folder
+        add(HEADLINE, heading, "", "folders", folder)
+        others = () if any(map(each.items, state.SECTIONS)) else SUMMARY_RANKS[state.OPEN]
+        for title in dict.fromkeys([*state.SECTIONS, *each.sections]):
+            ranks = SUMMARY_RANKS.get(title, others)
+            for index, item in enumerate(self._remaining(each, title)):
+                rank = _nth(ranks[index], index) if index < len(ranks) else NEVER
+                add(rank, heading, f"- {title}: {item}", "state items", folder, LINE)
 
     def _remaining(self, each: State, title: str) -> list[str]:
         return [item for item in each.items(title) if (each.folder, item) not in self.raised]
@@ -166,21 +167,20 @@ class _Brief:
     def _add_journal(self, entries: list[journal.Entry]) -> None:
         heading = "## Latest journal entries (all are in journal/)"
         for index, entry in reversed(list(enumerate(entries))):
-            line = self._item(f"{entry.day} {entry.clock} {entry.folder}: {entry.text}", 320)
-            self.page.add(_nth(RECENT if index < 3 else DETAIL, index), heading, line, "journal entries")
+            line = f"- {entry.day} {entry.clock} {entry.folder}: {entry.text}"
+            self.page.add(
+                _nth(WAITING if index < 2 else DETAIL, index), heading, line, "journal entries", limit=320
+            )
 
     def _add_memory(self, scope: str | None, memories: list[memory.Memory]) -> None:
         doubts = memory.doubts(self.hub, scope, memories)
         heading = f"## Memory in {memory.directory(scope)}/"
         for index, each in enumerate(sorted(memories, key=lambda each: each.path not in doubts)):
             doubt = doubts.get(each.path)
-            if self.cap and index >= MEMORIES and not doubt:
-                self.page.add(NEVER, heading, "", "memories")
-                continue
+            rank = _nth(DOUBT if doubt else BACKGROUND if index < MEMORIES else NEVER, index)
             mark = f"; RECHECK: {clip(doubt, 160)}" if doubt else ""
             label = f"{each.path.rpartition('/')[2]} ({age(self.now - each.written)}{mark})"
-            line = self._item(f"{label}: {each.description}", 200 + len(mark))
-            self.page.add(_nth(DOUBT if doubt else BACKGROUND, index), heading, line, "memories")
+            self.page.add(rank, heading, f"- {label}: {each.description}", "memories", limit=LINE + len(mark))
 
 
 def _nth(rank: int, index: int) -> float:

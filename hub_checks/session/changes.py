@@ -21,36 +21,42 @@ MAX_LINES = 40
 TEXT_LIMIT = 200
 ITEMS_PER_FOLDER = 4
 JOURNAL_WINDOW = 7 * state.DAY
+# Each line with the folder that it is about.
+News = list[tuple[str | None, str]]
 
 
 def mark_seen(hub: Hub, session: Session) -> None:
     files.write_record(session.side_file("seen"), _look(hub, session, {}))
+    session.looked = session.looked_at_own = _file_clock(session)
 
 
 def mark_own_folder_seen(hub: Hub, session: Session) -> None:
     """Changes to a session's own folder during its turn are taken to be its own."""
+    session.looked_at_own = _file_clock(session) + 1
     seen = files.read_record(session.side_file("seen"))
-    if seen and _absorb(seen, _look_at_folders(hub, [session.folder], seen), session.folder):
-        files.write_record(session.side_file("seen"), seen)
+    if seen and session.folder:
+        own = _look_at_states(hub, [session.folder], seen["state"])
+        if own[session.folder] != seen["state"].get(session.folder):
+            files.write_record(session.side_file("seen"), {**seen, "state": seen["state"] | own})
 
 
 def report(hub: Hub, session: Session, cap: int) -> str:
     """The news since the last call; empty when there is none."""
+    if session.in_turn and session.folder:  # An interrupted turn fires no stop hook.
+        mark_own_folder_seen(hub, session)
     before = files.read_record(session.side_file("seen"))
-    now = _look(hub, session, before)
-    if now == before:
+    if not before or not session.looked:
+        mark_seen(hub, session)
         return ""
-    files.write_record(session.side_file("seen"), now)
-    if not before:
+    clock, now = _file_clock(session), _look(hub, session, before)
+    news = _memory_news(hub, session, [None, *now["state"]])
+    session.looked = session.looked_at_own = clock
+    if now != before:
+        files.write_record(session.side_file("seen"), now)
+        news[:0] = [*_state_news(hub, before, now), *_journal_news(hub, session, before, now)]
+    if not news:
         return ""
-    if session.in_turn:  # An interrupted turn fires no stop hook.
-        _absorb(before, now, session.folder)
     viewer = Viewer(hub, session.folder)
-    news = [
-        *_state_news(hub, before, now),
-        *_journal_news(hub, session, before, now),
-        *_memory_news(hub, before, now),
-    ]
     news = [(folder, text) for folder, text in news if viewer.sees(folder)]
     if not news:
         return ""
@@ -62,62 +68,45 @@ def report(hub: Hub, session: Session, cap: int) -> str:
     return page.render(cap, f"{hub.command('context', session.folder is None)} --all")
 
 
+def _file_clock(session: Session) -> int:
+    """Now, by the clock that stamps files, which lags the system's."""
+    os.utime(session.path)
+    return os.stat(session.path).st_ctime_ns
+
+
 def _look(hub: Hub, session: Session, before: dict[str, Any]) -> dict[str, Any]:
     recent = journal.list_files(hub, since=session.started - JOURNAL_WINDOW)
     return {
-        **_look_at_folders(hub, [None, *folders.list_folders(hub)], before),
+        "state": _look_at_states(hub, folders.list_folders(hub), before.get("state", {})),
         "journal": {name: _size(f"{hub.root}/journal/{name}") for name in recent},
     }
 
 
-def _look_at_folders(hub: Hub, scopes: list[str | None], before: dict[str, Any]) -> dict[str, Any]:
-    known = before.get("state", {})
-    signatures = {scope: files.signature(f"{hub.root}/{scope}/{state.FILE}") for scope in scopes if scope}
-    states = {scope: known[scope] for scope in signatures if known.get(scope, [None])[0] == signatures[scope]}
-    if changed := [scope for scope in signatures if scope not in states]:
-        import zlib
-
-        for each in state.read_states(hub, changed):
-            marks = [zlib.crc32(line.encode()) for line in _lines(each)]
-            states[each.folder] = [signatures[each.folder], marks]
-    return {"state": states, "memory": {scope or "": memory.signatures(hub, scope) for scope in scopes}}
+def _look_at_states(hub: Hub, wanted: list[str], known: dict[str, Any]) -> dict[str, Any]:
+    same = {
+        name: known[name] for name in wanted if name in known and known[name][0] == state.signature(hub, name)
+    }
+    changed = [name for name in wanted if name not in same]
+    states = state.read_states(hub, changed) if changed else []
+    return same | {each.folder: [each.signature, each.line_hashes] for each in states}
 
 
-def _absorb(seen: dict[str, Any], now: dict[str, Any], folder: str | None) -> bool:
-    key, changed = folder or "", False
-    for part in ("state", "memory"):
-        if key in now[part] and seen[part].get(key) != now[part][key]:
-            seen[part][key], changed = now[part][key], True
-    return changed
-
-
-def _lines(each: state.State) -> list[str]:
-    if each.problem:
-        return [f"BROKEN: {each.problem}"]
-    return [f"{title}: {item}" for title, items in each.sections.items() for item in items]
-
-
-def _state_news(hub: Hub, before: dict[str, Any], now: dict[str, Any]) -> list[tuple[str | None, str]]:
+def _state_news(hub: Hub, before: dict[str, Any], now: dict[str, Any]) -> News:
     old, new = before["state"], now["state"]
-    news: list[tuple[str | None, str]] = [(gone, f"{gone} is gone") for gone in old if gone not in new]
+    news: News = [(gone, f"{gone} is gone") for gone in old if gone not in new]
     changed = [folder for folder in new if folder not in old or old[folder][1] != new[folder][1]]
     for each in state.read_states(hub, changed) if changed else []:
-        folder = each.folder
-        earlier, marks = set(old.get(folder, [0, []])[1]), new[folder][1]
-        added = [line for line, mark in zip(_lines(each), marks, strict=False) if mark not in earlier]
-        removed = len(earlier - set(marks))
-        counts = f"{len(added)} new, {removed} removed"
-        news.append(
-            (folder, f"{folder}/{state.FILE} changed ({counts})" if folder in old else f"new folder {folder}")
-        )
+        folder, hashes = each.folder, each.line_hashes.split()
+        earlier = set(old[folder][1].split() if folder in old else [])
+        added = [line for line, mark in zip(each.lines(), hashes, strict=True) if mark not in earlier]
+        summary = f"{folder}/{state.FILE} changed ({len(added)} new, {len(earlier - set(hashes))} removed)"
+        news.append((folder, summary if folder in old else f"new folder {folder}"))
         news += [(folder, f"{folder}, {clip(line, TEXT_LIMIT)}") for line in added[:ITEMS_PER_FOLDER]]
     return news
 
 
-def _journal_news(
-    hub: Hub, session: Session, before: dict[str, Any], now: dict[str, Any]
-) -> list[tuple[str | None, str]]:
-    entries, news = [], list[tuple[str | None, str]]()
+def _journal_news(hub: Hub, session: Session, before: dict[str, Any], now: dict[str, Any]) -> News:
+    entries, news = [], News()
     for name, size in now["journal"].items():
         offset = before["journal"].get(name, 0)
         try:
@@ -134,18 +123,16 @@ def _journal_news(
     return news
 
 
-def _memory_news(hub: Hub, before: dict[str, Any], now: dict[str, Any]) -> list[tuple[str | None, str]]:
-    news: list[tuple[str | None, str]] = []
-    for scope, signatures in now["memory"].items():
-        old = before["memory"].get(scope, {})
-        if signatures == old:
-            continue
-        for each in memory.read_memories(hub, scope or None):
-            name = each.path.rpartition("/")[2]
-            if name != memory.INDEX and old.get(name) != signatures.get(name):
-                what = clip(each.problem or each.description, TEXT_LIMIT)
+def _memory_news(hub: Hub, session: Session, scopes: list[str | None]) -> News:
+    news: News = []
+    for scope in scopes:
+        paths = memory.changed_since(
+            hub, scope, session.looked_at_own if scope == session.folder else session.looked
+        )
+        for each in memory.read_memories(hub, scope) if paths else []:
+            if each.path in paths and not each.path.endswith(memory.INDEX):
                 news.append(
-                    (scope or None, f"{'updated' if name in old else 'new'} memory {each.path}: {what}")
+                    (scope, f"memory {each.path}: {clip(each.problem or each.description, TEXT_LIMIT)}")
                 )
     return news
 

@@ -10,7 +10,7 @@ from ..core import config, git, processes
 from ..core.errors import HubError, UsageError
 from ..core.hub import Hub
 from ..machine import github
-from ..notes import access
+from ..notes import access, repo_activity
 from ..notes.access import Repo
 
 ADDRESS = re.compile(r"(?:[\w+]+://(?:[^/]*@)?([^/:]*)(?::\d+)?|(?:[^/@]*@)?([^/:]+):)(.*)")
@@ -105,17 +105,15 @@ def _is_same(location: str, remote: str) -> bool:
 
 
 def _require_same_repo(hub: Hub, repo: Repo, path: str) -> None:
-    top = git.ask(path, "rev-parse", "--show-toplevel") if os.path.isdir(path) else None
-    if top is None or top in (hub.root, os.path.realpath(os.path.expanduser("~"))):
+    remotes = repo_activity.remotes(hub, path)
+    if remotes is None:
         raise HubError(f"{path} is not a git checkout of {repo.name}; move it, or fix the Code table")
-    lines = git.ask(path, "config", "--get-regexp", r"^remote\..*\.url$")
-    remotes = [line.partition(" ")[2] for line in lines.split("\n")] if lines else []
     is_bare_name = "/" not in repo.name and not config.require(hub).code.owner
     if is_bare_name:
         matches = any(_host_and_path(remote)[1].rpartition("/")[2] == repo.name for remote in remotes)
     else:
         location = address(hub, repo)
-        matches = os.path.realpath(location) == top or any(_is_same(location, remote) for remote in remotes)
+        matches = location == path or any(_is_same(location, remote) for remote in remotes)
     if remotes and not matches:
         # Without the login that a remote's URL may carry.
         actual = "/".join(filter(None, _host_and_path(remotes[0])))

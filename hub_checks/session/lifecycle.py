@@ -24,10 +24,9 @@ def start(hub: Hub, session_id: str, folder: str | None, pid: int, after_compact
     """Begin a session and catch up on those that crashed. Returns notes for its brief."""
     registry.retire_dead(hub)
     session = registry.find(hub, session_id) or registry.begin(hub, session_id, folder, pid, time.time())
-    if (session.folder, session.pid) != (folder, pid):
-        session.folder, session.pid = folder, pid
-        session.save()
+    session.folder, session.pid = folder, pid
     changes.mark_seen(hub, session)
+    session.save()
     transcripts.prune(hub)
     if registry.list_sessions(hub, registry.ENDED):
         _in_background(hub, "finish")

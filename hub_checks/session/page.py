@@ -5,52 +5,44 @@ from __future__ import annotations
 FOOTER_ROOM = 700
 NAMED_PLACES = 6
 NEVER = 99
+# rank, position, heading, text, the text's limit, kind, place
+Line = tuple[float, int, str, str, int | None, str, str]
 
 
 class Page:
     def __init__(self, title: str) -> None:
         self.title = title
-        # (rank, position, heading, text, kind, place); the lowest ranks are kept
-        self.lines: list[tuple[float, int, str, str, str, str]] = []
+        self.lines: list[Line] = []
 
-    def add(self, rank: float, heading: str, text: str, kind: str, place: str = "") -> None:
-        """`kind` and `place` name the line if it is left out. Empty text keeps just the heading."""
-        self.lines.append((rank, len(self.lines), heading, text, kind, place))
+    def add(
+        self, rank: float, heading: str, text: str, kind: str, place: str = "", limit: int | None = None
+    ) -> None:
+        """Lower ranks are kept first. `kind` and `place` name the line if it is left out."""
+        self.lines.append((rank, len(self.lines), heading, text, limit, kind, place))
 
     def render(self, cap: int | None, show_all: str) -> str:
-        kept, dropped = (
-            (self.lines, []) if cap is None else self._select(cap - length(show_all) - FOOTER_ROOM)
-        )
-        output, current = [self.title], ""
-        for _, _, heading, text, _, _ in kept:
-            if heading != current:
-                output.append(f"\n{heading}")
-                current = heading
-            if text:
-                output.append(text)
-        if dropped:
-            output.append(f"\nLeft out: {clip(_summary(dropped), FOOTER_ROOM - 60)}. To see it: {show_all}")
-        return "\n".join(output)
-
-    def _select(self, room: int) -> tuple[list[Line], list[Line]]:
-        room -= length(self.title)
-        ranked, headings = sorted(self.lines), set()
-        count = 0
-        for rank, _, heading, text, _, _ in ranked:
+        """Without a cap, nothing is cut or left out."""
+        room = (cap or float("inf")) - length(self.title) - length(show_all) - FOOTER_ROOM
+        ranked, headings, kept = sorted(self.lines), set(), []
+        for rank, position, heading, whole, limit, _, _ in ranked:
+            text = clip(whole, limit if cap else None)
             room -= length(text) + 1 + (0 if heading in headings else length(heading) + 2)
-            if room < 0 or rank >= NEVER:
+            if room < 0 or (cap and rank >= NEVER):
                 break
             headings.add(heading)
-            count += 1
-        return sorted(ranked[:count], key=lambda line: line[1]), ranked[count:]
-
-
-Line = tuple[float, int, str, str, str, str]
+            kept.append((position, heading, text))
+        output, current = [self.title], ""
+        for _, heading, text in sorted(kept):
+            output += filter(None, [f"\n{heading}" if heading != current else "", text])
+            current = heading
+        if dropped := ranked[len(kept) :]:
+            output.append(f"\nLeft out: {clip(_summary(dropped), FOOTER_ROOM - 60)}. To see it: {show_all}")
+        return "\n".join(output)
 
 
 def length(text: str) -> int:
     """As the hosts count it: in UTF-16 units, where an emoji is two."""
-    return len(text) if text.isascii() else len(text) + sum(letter > "\uffff" for letter in text)
+    return len(text) if text.isascii() else len(text.encode("utf-16", "replace")) // 2 - 1
 
 
 def clip(text: str, limit: int | None) -> str:
@@ -77,7 +69,7 @@ def age(seconds: float) -> str:
 
 def _summary(dropped: list[Line]) -> str:
     places: dict[str, list[str]] = {}
-    for _, _, _, _, kind, place in dropped:
+    for _, _, _, _, _, kind, place in dropped:
         places.setdefault(kind, []).append(place)
     parts = []
     for kind, each in places.items():

@@ -27,6 +27,9 @@ class Session:
         self.started: float = record.get("started", 0.0)
         self.pid: int = record.get("pid", 0)
         self.in_turn: bool = record.get("in_turn", False)
+        # When it last looked for changes, elsewhere and in its own folder, in the nanoseconds of file times.
+        self.looked: int = record.get("looked", 0)
+        self.looked_at_own: int = record.get("looked_at_own", 0)
         self.asked: list[str] = record.get("asked", [])
         self.crashed: bool = record.get("crashed", False)
 

@@ -44,9 +44,4 @@ def test_rows(row, expected):
 
 def test_other_tables_and_examples_are_not_repos():
     example = "| Repo | Checkout |\n|---|---|\n| a/b | |\n"
-    assert (
-        parse(
-            f"## Services\n| Repo | Owner |\n|---|---|\n| docker | us |\n\n```\n{example}```\n<!--\n{example}-->"
-        )
-        == []
-    )
+    assert parse(f"## Services\n| Repo |\n|---|\n| docker |\n\n```\n{example}```\n<!--\n{example}-->") == []

@@ -10,7 +10,8 @@ from hub_checks.machine import terminal
 
 RECORDER = (
     "import json, os, sys; "
-    "json.dump({'argv': sys.argv[1:], 'cwd': os.getcwd(), 'env': dict(os.environ)}, open(os.environ['HOME'] + '/part', 'w')); "
+    "json.dump({'argv': sys.argv[1:], 'cwd': os.getcwd(), 'env': dict(os.environ)}, "
+    "open(os.environ['HOME'] + '/part', 'w')); "
     "os.rename(os.environ['HOME'] + '/part', os.environ['HOME'] + '/launch')"
 )
 

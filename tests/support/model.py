@@ -14,7 +14,7 @@ def bash(command):
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    """Each request that offers tools takes the next step: a tool call or text. After the last it says "ok"."""
+    """Each request that offers tools takes the next step, a tool call or text; after the last, "ok"."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
