@@ -1,5 +1,6 @@
 """From the text of a STATE.md to its sections and their items."""
 
+import itertools
 import re
 import time
 
@@ -35,8 +36,7 @@ def parse(text: str) -> tuple[dict[str, list[str]], float | None]:
     """The items of each section, and the start of the UTC day that the `Updated:` line names."""
     fields, body = markdown.split_front_matter(text)
     reader = _Reader()
-    rows = list(markdown.lines(body))
-    for (line, in_code), (following, _) in zip(rows, [*rows[1:], ("", False)], strict=True):
+    for (line, in_code), (following, _) in itertools.pairwise([*markdown.lines(body), ("", False)]):
         if in_code:
             reader.add_text(line.strip())
         else:

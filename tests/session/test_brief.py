@@ -1,4 +1,5 @@
 import os
+import shutil
 import time
 
 import pytest
@@ -89,7 +90,7 @@ def test_the_date_line_counts_until_an_edit_leaves_it_behind(hub):
     commit(hub.root)
     replace(hub / APP / "STATE.md", "- one", "- two")
     assert f"{APP} (updated just now)" in hub.context()
-    (hub / ".local/cache/state.json").unlink()
+    shutil.rmtree(hub / ".local/cache")
     assert f"{APP} (updated just now)" in hub.context()
 
 
