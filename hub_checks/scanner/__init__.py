@@ -1,0 +1,1 @@
+"""Secret rules and matching. The entry points are in `scan`."""
