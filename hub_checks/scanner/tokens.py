@@ -1,0 +1,161 @@
+"""Match vendors' formats. A format is compiled only once its prefix and its length have been seen."""
+
+from __future__ import annotations
+
+import re
+
+from .alphabets import BASE64, ONLY_ALNUM, TOKEN, only
+from .hits import RANK_VENDOR, Hit, line_before
+from .randomness import is_filler, is_hex, word_share
+from .runs import SHORTEST
+from .vendors import CLASSES, DETECTORS, INFIXED, PREFIXED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_REACH = 400  # How far a last field is read before the token is known to be real.
+_LONGEST_INNER_FIELD = 8000
+_MOST_WRAPPED_LINES = 12
+_NEXT_LINE = rb"[\\\"' +]{0,4}\r?\n[ \t>#\"'+]{0,16}+([\w+/=.~-]{1,200})"
+
+
+class Format:
+    __slots__ = ("_compiled", "prefix", "rule", "shape")
+
+    def __init__(self, rule: str, prefix: bytes, shape: str) -> None:
+        self.rule = rule
+        self.prefix = prefix
+        self.shape = shape
+        self._compiled: tuple[re.Pattern[bytes], re.Pattern[bytes]] | None = None
+
+    def token_end(self, text: bytes, start: int) -> int:
+        """Where the token that starts here ends, or 0 if it is none."""
+        body_start = start + len(self.prefix)
+        pattern, rest = self._compiled or self._compile()
+        match = pattern.match(text, body_start)
+        if not match or not self._is_real(match[0]):
+            return 0
+        more = rest.match(text, match.end())
+        end = more.end() if more else match.end()
+        while text[end - 1] == ord("."):
+            end -= 1
+        if text[end : end + 1].isalnum():
+            return 0
+        if self.rule in DETECTORS:
+            from .detectors import confirms
+
+            # Some of its patterns are quadratic. An overlong candidate is reported without asking.
+            is_overlong = end - start > (2 * _LONGEST_INNER_FIELD if self.rule == "jwt" else _REACH)
+            return end if is_overlong or confirms(DETECTORS[self.rule], text[start:end]) else 0
+        return end
+
+    def _is_real(self, body: bytes) -> bool:
+        if self.rule == "jwt":
+            body = body.rpartition(b".")[2]  # Claims may well spell out a filler word.
+        if is_filler(body):
+            return False
+        if self.rule in DETECTORS and body.isalnum():
+            return True
+        return is_hex(body) or word_share(body) < 0.8 or (body.isalnum() and not body.isalpha())
+
+    def _compile(self) -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
+        literal, *fields = self.shape.split("{")
+        pattern, allowed = re.escape(literal), ""
+        for number, field in enumerate(fields, 1):
+            spec, literal = field.split("}")
+            allowed = f"[{CLASSES[spec[0]]}]"
+            longest = _REACH if number == len(fields) or self.rule != "jwt" else _LONGEST_INNER_FIELD
+            no_way_back = "+" * (literal == ".")
+            pattern += f"{allowed}{{{spec[1:]},{longest}}}{no_way_back}{re.escape(literal)}"
+        self._compiled = re.compile(pattern.encode()), re.compile(f"{allowed}+".encode())
+        return self._compiled
+
+
+def _index() -> dict[bytes, list[Format]]:
+    formats: dict[bytes, list[Format]] = {}
+    for rule, prefixes, shape in PREFIXED:
+        for prefix in prefixes.encode().split():
+            formats.setdefault(prefix[:2], []).append(Format(rule, prefix, shape))
+    return formats
+
+
+_BY_FIRST_BYTES = _index()
+_PREFIXES = {head: tuple(each.prefix for each in formats) for head, formats in _BY_FIRST_BYTES.items()}
+_INFIXED = [(infix.encode(), Format(rule, b"", shape)) for rule, infix, shape in INFIXED]
+
+
+def find(text: bytes, runs: list[tuple[int, bytes]]) -> Iterator[Hit]:
+    done = 0
+    for offset, run in runs:
+        newline = text.rfind(b"\n", max(0, offset - 8), offset)
+        follows_word = newline >= done and text[max(0, newline - 3) : newline].strip(b' \r\n,"{')
+        if follows_word and (hit := _wrapped_from_previous_line(text, newline)):
+            done = hit.end
+            yield hit
+        for at, formats in _candidates(run):
+            if offset + at >= done and (hit := _token(text, offset + at, offset + len(run), formats)):
+                done = hit.end
+                yield hit
+
+
+def _candidates(run: bytes) -> Iterator[tuple[int, list[Format]]]:
+    """The word starts in a run at which some format could begin."""
+    infixed = [each for infix, each in _INFIXED if infix in run] if len(run) >= 36 else []
+    # Inside a base64 blob, a short prefix after a slash is chance.
+    is_blob = len(run) >= 60 and only(run, BASE64)
+    at = 0
+    for piece in run.split(b"=") if is_blob else run.translate(ONLY_ALNUM).split(b" "):
+        head = run[at : at + 2]
+        if head in _PREFIXES and run.startswith(_PREFIXES[head], at):
+            yield at, _formats_at(run, at)
+        if infixed and piece:
+            yield at + 3 * piece.startswith(b"bot"), infixed  # Telegram's URLs glue this word on.
+        at += len(piece) + 1
+
+
+def _formats_at(text: bytes, at: int) -> list[Format]:
+    formats = _BY_FIRST_BYTES.get(text[at : at + 2])
+    return [each for each in formats if text.startswith(each.prefix, at)] if formats else []
+
+
+def _token(text: bytes, start: int, run_end: int, formats: list[Format]) -> Hit | None:
+    if run_end - start >= SHORTEST and _could_be_generated(text[start : min(run_end, start + _REACH)]):
+        for each in formats:
+            if end := each.token_end(text, start):
+                return Hit(each.rule, RANK_VENDOR, start, end, text[start:end])
+    if run_end - start < 200 and b"\n" in text[run_end : run_end + 5]:
+        return _wrapped(text, start, run_end, formats)
+    return None
+
+
+def _could_be_generated(run: bytes) -> bool:
+    """Spares names such as api-gateway-2 a compilation."""
+    pieces = run.translate(ONLY_ALNUM).split()
+    return any(len(piece) > 3 and not (piece.isalpha() and piece[1:].islower()) for piece in pieces)
+
+
+def _wrapped_from_previous_line(text: bytes, newline: int) -> Hit | None:
+    """A token whose first piece is too short or too plain to be a run of its own."""
+    line = line_before(text, newline, 2 * SHORTEST)
+    trimmed = line.rstrip(b"\r\\ ")
+    piece = trimmed[len(trimmed.rstrip(TOKEN)) :].rpartition(b"=")[2]
+    end = newline - len(line) + len(trimmed)
+    formats = _formats_at(piece, 0)
+    return _wrapped(text, end - len(piece), end, formats) if formats else None
+
+
+def _wrapped(text: bytes, start: int, end: int, formats: list[Format]) -> Hit | None:
+    """Join the following lines to a token that is too short, until it is whole."""
+    joined = text[start:end]
+    for _ in range(_MOST_WRAPPED_LINES):
+        piece = re.compile(_NEXT_LINE).match(text, end)
+        if not piece or (len(piece[1]) > 8 and word_share(piece[1]) > 0.8):
+            return None
+        before, joined, end = len(joined), joined + piece[1], piece.end()
+        for each in formats:
+            # After a bare prefix, the next line's word is more often a hash than the rest of a token.
+            begun = before > len(each.prefix)
+            if (begun or not is_hex(piece[1])) and (length := each.token_end(joined, 0)) > before:
+                return Hit(each.rule, RANK_VENDOR, start, end - len(joined) + length, joined[:length])
+    return None

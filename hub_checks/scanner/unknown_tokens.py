@@ -1,0 +1,75 @@
+"""Tokens of vendors we have no format for: a short prefix, then a long random body."""
+
+from __future__ import annotations
+
+import re
+
+from .alphabets import ONLY_ALNUM
+from .hits import RANK_GUESS, Hit, line_before
+from .randomness import is_hex, is_mixed_case, is_random
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_SECRET_PREFIXES = frozenset(
+    b"sk rk ak sak sec secret key apikey pat tok tkn token live priv private auth bearer".split()
+)
+# Object ids, digests and publishable keys are prefixed and random too.
+_PUBLIC_PREFIXES = frozenset(
+    b"""id uid uuid pk pub public publishable phc sha sha1 sha256 sha384 sha512 md5 hash digest etag nonce
+    req request trace span run job task msg message toolu srvtoolu call chatcmpl cmpl resp rs fc asst thread
+    file batch msgbatch vs evt event cus sub pi ch cs pm seti acct price prod txn tx order inv in user usr org
+    team proj prj project dpl deploy build commit rev main dev cache tmp temp ws wf conv doc img image node
+    session sess idempotency client app test git ref obj blob chunk snap pod data gen item cursor""".split()
+)
+_TOKEN = (
+    rb"(?<![\w+-])((?:[a-z][a-z\d]{1,11}[_-]|[A-Z][A-Za-z\d]{1,9}[_-]|[a-z]{2,6}\.){1,4})"
+    rb"([A-Za-z\d][\w-]{19,}+)(={0,2})"
+)
+
+
+def find(text: bytes, runs: list[tuple[int, bytes]]) -> Iterator[Hit]:
+    for offset, run in runs:
+        if len(run) < 23 or not _has_prefixed_body(run):
+            continue
+        for match in re.finditer(_TOKEN, run):
+            start, end = offset + match.start(), offset + match.end()
+            in_path = text[start - 1 : start] == b"/" or (
+                text[end : end + 1] in (b".", b"/") and text[end + 1 : end + 2].isalnum()
+            )
+            if not in_path and _is_token(match[1], match[2]) and not _is_called_an_id(text, start):
+                yield Hit("prefixed-token", RANK_GUESS, start, end, match[0])
+
+
+def _has_prefixed_body(run: bytes) -> bool:
+    """Spares hashes, paths and most names a compilation."""
+    at = 0
+    for piece in run.translate(ONLY_ALNUM).split(b" "):
+        if len(piece) >= 12 and at and run[at - 1] in b"_-." and not (piece.isalpha() and piece.islower()):
+            return len(run) > at + 12 or not is_hex(piece)
+        at += len(piece) + 1
+    return False
+
+
+def _is_token(prefix: bytes, body: bytes) -> bool:
+    words = prefix.lower().translate(ONLY_ALNUM).split()
+    longest = max(body.translate(ONLY_ALNUM).split(), key=len)
+    if len(longest) < 12 or not is_random(longest) or not is_random(body):
+        return False
+    hinted = not _SECRET_PREFIXES.isdisjoint(words) or (len(words[0]) <= 5 and words[0].endswith(b"sk"))
+    if words[0] in _PUBLIC_PREFIXES or words[-1] in (b"id", b"pub", b"pk", b"public", b"sha256", b"sha512"):
+        return False
+    if is_mixed_case(longest) and not is_hex(body):
+        return hinted or len(body) >= 28  # Ids of this look are rarely longer than 27.
+    if not prefix.endswith(b"_") or not body.isalnum():
+        return False
+    return len(body) >= 32 if hinted else len(words[0]) <= 5 and len(body) > 40
+
+
+def _is_called_an_id(text: bytes, start: int) -> bool:
+    label = line_before(text, start, 24).rstrip(b" `'\":=*|")
+    return (
+        label.endswith((b" id", b"_id", b"-id", b'"id', b"Id", b"ID", b"ursor", b"ageToken"))
+        or label == b"id"
+    )
