@@ -1,0 +1,165 @@
+"""Find the words and identifiers that announce a secret, and say what kind of value each one announces."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from .alphabets import ALNUM, ONLY_LETTERS
+from .hits import line_before, positions
+from .vocabulary import COMMON
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .anchors import Anchors
+
+# A password may be anything. A secret is a token or a strong password. A token is random. A bare "key" is
+# usually no secret at all. A login is a user name with a password.
+PASSWORD, SECRET, TOKEN, KEY, LOGIN, PIN = "password", "secret", "token", "key", "login", "pin"
+
+ANCHORS = (
+    *b"pass pw secret token key cred auth login logon psk cookie sess phrase kennwort contrase senha".split(),
+    *(b"pin", b"pat", b" code", b"seed", b"mnemonic", b"p/w"),
+)
+_KINDS = {
+    **dict.fromkeys(b"password passwords passwd passphrase pass pw pwd pword psk passcode".split(), PASSWORD),
+    **dict.fromkeys(b"passwort kennwort passe contrase contrasena senha".split(), PASSWORD),
+    **dict.fromkeys(b"secret secrets credential apikey secretkey masterkey authkey".split(), SECRET),
+    **dict.fromkeys(
+        b"token pat accesskey accountkey privatekey authorization cookie sessionid".split(), TOKEN
+    ),
+    **dict.fromkeys(b"login logins logon creds cred credentials auth".split(), LOGIN),
+    b"mnemonic": PASSWORD,
+    b"key": KEY,
+    b"pin": PIN,
+}
+_GLUED_ENDINGS = (b"password", b"passwd", b"secret", b"token", b"apikey", b"sessid", b"sessionid")
+_GLUED_PASSWORDS = frozenset(
+    b"requirepass masterauth storepass keypass dbpass pgpass sshpass rootpw bindpw".split()
+)
+_SECRET_KEYS = frozenset(
+    b"""api secret access private master encryption license licence account app application auth admin
+    subscription service shared preshared unseal hmac routing integration webhook signing functions
+    client""".split()
+)
+_PAIRS = {
+    **dict.fromkeys((b"totp seed", b"otp seed", b"mfa seed", b"fa seed"), SECRET),
+    **dict.fromkeys((b"recovery code", b"backup code", b"recovery codes", b"backup codes"), PASSWORD),
+    **dict.fromkeys((b"recovery key", b"wifi key", b"wpa key"), PASSWORD),
+    **dict.fromkeys((b"door code", b"alarm code", b"access code", b"unlock code", b"pin code"), PIN),
+    **dict.fromkeys((b"pass phrase", b"seed phrase", b"recovery phrase"), PASSWORD),
+}
+_HARMLESS_BEFORE = frozenset(
+    b"""public pub publishable cache idempotency partition primary foreign sort row object kms gpg pgp host
+    ssh page next continuation pagination sync cancel cancellation csrf xsrf design site dedup lock issue
+    project lookup hash map query redis memcached dynamo dynamodb kafka jira request starting update
+    confirmation change action import export s""".split()
+)
+_HARMLESS_AFTER = frozenset(
+    b"""id ids name names file path dir url uri endpoint arn ref hash digest sha fingerprint type kind length
+    len size count ttl expiry expires at version prefix policy field header env var stdin command cmd prompt
+    label format pattern regex algorithm method mode provider store manager rotation reset user username
+    pair vault ring alias error class service server host api time expiration signature""".split()
+)
+_NEUTRAL_AFTER = frozenset(b"value string base b prod production staging dev old new".split())
+_LOOK_ALIKES = (b"path", b"patch", b"patt", b"ping", b"pinn", b"passed", b"passi", b"keyw", b"tokeni")
+_OTHER_SCRIPTS = ("пароль", "Пароль", "密码", "密碼", "パスワード", "비밀번호")
+_IDENTIFIER = ALNUM + b"_-."
+_REACH = 48
+
+
+class Name:
+    """`exact` is false where other words follow the telling one, as in PASSWORD_ADMIN.
+
+    `vendor` is true after a proper noun, as in "the Datadog key".
+    """
+
+    __slots__ = ("end", "exact", "kind", "spelling", "start", "vendor")
+
+    def __init__(self, start: int, spelling: bytes, kind: str, exact: bool, vendor: bool) -> None:
+        self.start = start
+        self.end = start + len(spelling)
+        self.spelling = spelling
+        self.kind = kind
+        self.exact = exact
+        self.vendor = vendor
+
+    def given_alone(self) -> Name:
+        """Credentials with no user name are taken for a password."""
+        is_credentials = self.spelling.lower().endswith((b"creds", b"credentials"))
+        return Name(self.start, self.spelling, PASSWORD, True, False) if is_credentials else self
+
+
+def find(text: bytes, anchors: Anchors) -> list[Name]:
+    lowered = anchors.lowered
+    names = []
+    done = 0
+    for at in anchors.positions(*ANCHORS):
+        at += text[at] == ord(" ")
+        if at < done or lowered.startswith(_LOOK_ALIKES, at):
+            continue
+        if lowered.startswith(b"p/w", at):
+            names.append(Name(at, text[at : at + 3], PASSWORD, True, False))
+            continue
+        behind, ahead = text[max(0, at - _REACH) : at], text[at : at + _REACH]
+        preceding = behind.rstrip(_IDENTIFIER)
+        start = at - len(behind) + len(preceding)
+        done = at + len(ahead) - len(ahead.lstrip(_IDENTIFIER))
+        spelling = text[start:done].rstrip(b"_-.")
+        previous = preceding[:-1].rpartition(b" ")[2] if preceding[-1:] == b" " else b""
+        kind, exact = _classify(spelling, previous)
+        if not kind or _is_part_of_something_else(text, start):
+            continue
+        if spelling.lower() in (b"pwd", b"oldpwd") and text.startswith((b"=/", b": /"), done):
+            continue  # The working folder.
+        if text.startswith(("ña".encode(), b"\xf1a"), done):
+            spelling = text[start : text.index(b"a", done) + 1]
+        vendor = previous.istitle() and previous.lower() not in COMMON
+        names.append(Name(start, spelling, kind, exact, vendor))
+    return names if text.isascii() else sorted(names + _in_other_scripts(text), key=lambda name: name.start)
+
+
+def _in_other_scripts(text: bytes) -> list[Name]:
+    spellings = [word.encode() for word in _OTHER_SCRIPTS if word.encode()[:1] in text]
+    return [Name(at, word, PASSWORD, True, False) for word in spellings for at in positions(text, word)]
+
+
+def _is_part_of_something_else(text: bytes, start: int) -> bool:
+    if text.endswith(b":", 0, start):
+        return b"arn:" in line_before(text, start, 100).rpartition(b" ")[2]
+    return text.endswith((b"[masked: ", b"${", b"+"), 0, start) and not text.endswith(b"\n+", 0, start)
+
+
+@lru_cache(maxsize=4096)
+def _classify(spelling: bytes, previous: bytes) -> tuple[str, bool]:
+    if spelling in (b"Pat", b"pat") or (spelling == b"PASS" and previous != b"export"):
+        return (SECRET, False) if spelling == b"PASS" else ("", False)  # A test result, or a person.
+    if spelling.lower().endswith(b"secret_id"):
+        return TOKEN, True  # Vault's AppRole calls its password this.
+    words = [b"".join(_split(previous)[-1:]), *_split(spelling)]
+    if sum(len(word) < 3 for word in words[1:]) > 3:
+        return "", False  # A piece of a random string.
+    for index in range(len(words) - 1, 0, -1):
+        if kind := _kind(words[index - 1], words[index]):
+            after = [word for word in words[index + 1 :] if word not in _NEUTRAL_AFTER]
+            return (kind if _HARMLESS_AFTER.isdisjoint(after) else ""), not after
+    return "", False
+
+
+def _split(spelling: bytes) -> list[bytes]:
+    if spelling[1:].islower() or spelling.isupper() or not spelling:
+        return spelling.lower().translate(ONLY_LETTERS).split()
+    return [word.lower() for word in re.findall(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", spelling)]
+
+
+def _kind(before: bytes, word: bytes) -> str:
+    if word in _GLUED_PASSWORDS:
+        return PASSWORD
+    kind = _PAIRS.get(before + b" " + word) or _KINDS.get(word, "")
+    if not kind and word.endswith(_GLUED_ENDINGS):
+        kind = PASSWORD if b"passw" in word else TOKEN
+    if kind in (KEY, TOKEN) and before in _HARMLESS_BEFORE:
+        return ""
+    if word == b"token" and before == b"client":
+        return KEY  # Most often a UUID that makes a request idempotent.
+    return SECRET if kind == KEY and before in _SECRET_KEYS else kind
