@@ -16,6 +16,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_json_option(parser)
 
 
+def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    """After the folder everything is text, even what starts with a dash, except a last --json."""
+    start = next((at + 1 for at, word in enumerate(words) if not word.startswith("-")), len(words))
+    text = words[start + (words[start : start + 1] == ["--"]) :]
+    if text in (["-h"], ["--help"]):
+        return parser.parse_args(text)
+    last = [text.pop()] if text[-1:] == ["--json"] else []
+    return parser.parse_args([*last, *words[:start], "--", *text])
+
+
 def run(hub: Hub, args: argparse.Namespace) -> int:
     folder = folders.resolve(hub, args.folder)
     text = sys.stdin.read(journal.MAX_ENTRY_CHARACTERS * 2) if args.text == ["-"] else " ".join(args.text)

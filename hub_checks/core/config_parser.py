@@ -96,7 +96,7 @@ def _section(node: Node, kind: type[msgspec.Struct], key: str) -> msgspec.Struct
             values[name.value] = _convert(value, fields[name.value].type, dotted)
     for field in fields.values():
         if field.required and field.name not in values:
-            raise _at(node, f"{field.name} is missing; find it with: git log -p {FILE}")
+            raise _at(node, f"{field.name} is missing or empty; find it with: git log -p {FILE}")
     return kind(**values)
 
 

@@ -40,9 +40,10 @@ def pins(hub: Hub) -> dict[str, str]:
     return {name: os.path.expanduser(value) for name, value in pinned.items()}
 
 
-def for_session(hub: Hub, folder: str | None) -> dict[str, str]:
+def for_session(hub: Hub, folder: str | None, set_by_wrapper: list[str]) -> dict[str, str]:
     pinned = pins(hub)
-    return {**pinned, HUB: hub.root, FOLDER: folder or "", PINNED: " ".join(pinned)}
+    names = dict.fromkeys([*os.environ.get(PINNED, "").split(), *pinned, *set_by_wrapper])
+    return {**pinned, HUB: hub.root, FOLDER: folder or "", PINNED: " ".join(names)}
 
 
 def apply(variables: dict[str, str]) -> None:

@@ -103,9 +103,12 @@ def write_record(path: str, record: dict[str, Any]) -> None:
 def signature(path: str) -> int:
     """A number that changes whenever the file does; 0 when there is no such file."""
     try:
-        status = os.stat(path)
+        return signature_of(os.stat(path))
     except OSError:
         return 0
+
+
+def signature_of(status: os.stat_result) -> int:
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from ..core import environment
+from ..core import config, environment
 from ..core.cache import save_caches
 from ..core.errors import HubError, log_crash
 from ..core.hub import Hub
@@ -59,12 +59,15 @@ def _handle(hub: Hub, event: claude.Event, folder: str | None, foreign: list[str
 
 
 def _start(hub: Hub, event: claude.Event, folder: str | None, foreign: list[str]) -> str:
-    from ..hosts.claude import settings
+    from ..hosts.claude import install, settings
     from ..session.brief import brief
 
     # The brief is worth giving even when the bookkeeping fails, as on a full disk.
     try:
-        claude.export(dict.fromkeys(foreign, "") | environment.for_session(hub, folder))
+        values = config.load(hub).values
+        wrapper = install.wrapper_variables(hub, values.agent.command) if values else {}
+        dropped = {name: "" for name in foreign if name not in wrapper}
+        claude.export(dropped | environment.for_session(hub, folder, list(wrapper)))
         hook_traffic.record(hub, "claude", event.name)
         notes = lifecycle.start(hub, event.session_id, folder, event.pid, event.after_compaction)
         if os.path.exists(hub.kept("setup.json")) and settings.wire_clone(hub):

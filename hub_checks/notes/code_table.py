@@ -5,7 +5,7 @@ import re
 
 from . import markdown
 
-REPO_COLUMN = re.compile(r"(code |git |github )?repo(sitory|s|sitories)?( name| url)?")
+REPO_COLUMN = re.compile(r"(code |git |github )?repo(sitory|s|sitories)?( name| url)?( ?\(.*)?")
 CHECKOUT_COLUMN = re.compile(r".*(check ?out|clone|path|local|directory|folder).*")
 OWNED_BY = re.compile(r"checkout owned by[\s`*]+([\w./-]*\w)", re.I)
 BLANK = re.compile(r"[-–—?.…_ ]*|[(<_].*|none\b.*|n/a|tbd", re.I)
@@ -15,14 +15,17 @@ def parse(text: str) -> list[list[str]]:
     """[repo, checkout, the folder that owns the checkout] for each row that names a repo."""
     lines = [line for line, in_code in markdown.lines(text) if not in_code]
     rows: list[list[str]] = []
+    is_under_code = True
     for number, (header, rule) in enumerate(itertools.pairwise(lines)):
+        if header.startswith(("#", "**")):
+            is_under_code = bool(re.search("code|repo", header, re.I))
         if not markdown.is_table_rule(rule):
             continue
         titles = [title.strip("*_`: ").lower() for title in markdown.cells(header)]
         repo, checkout = _column(titles, REPO_COLUMN), _column(titles, CHECKOUT_COLUMN)
-        if repo is None or (checkout is None and not _is_under_code(lines, number)):
+        if repo is None or (checkout is None and not is_under_code):
             continue
-        for line in itertools.islice(lines, number + 2, None):
+        for line in (lines[below] for below in range(number + 2, len(lines))):
             if line and "|" not in line:
                 break
             cells = dict(enumerate(markdown.cells(line)))
@@ -40,15 +43,14 @@ def _column(titles: list[str], pattern: re.Pattern[str]) -> int | None:
     return next((index for index, title in enumerate(titles) if pattern.fullmatch(title)), None)
 
 
-def _is_under_code(lines: list[str], number: int) -> bool:
-    titles = (lines[above] for above in range(number - 1, -1, -1) if lines[above].startswith(("#", "**")))
-    return bool(re.search("code|repo", next(titles, "code"), re.I))
-
-
 def _value(cell: str) -> str:
-    if cell.startswith("("):
-        return ""
-    if marked := re.search(r"`([^`]+)`|^\[([^\]]+)\]\(|^<(\w+://[^>]+)>", cell):
-        cell = marked[1] or marked[2] or marked[3]
+    if link := re.match(r"\[([^\]]+)\]\(([^)]*)\)", cell):
+        cell = link[1] if "/" in link[1] else link[2]
+    elif marked := re.match(r"\**`([^`]+)`|<(\w+://[^>]+)>", cell):
+        cell = marked[1] or marked[2]
+    elif (marked := re.search("`([^`]+)`", cell)) and "/" not in cell[: marked.start()] and cell[0] != "(":
+        cell = marked[1]
+    elif cell.endswith(")"):
+        cell = cell.rpartition(" (")[0]  # A remark. A path that ends like one needs backticks.
     cell = cell.strip("*`\"'“” ").replace("\\ ", " ").replace("\\_", "_")
     return "" if BLANK.fullmatch(cell) else cell

@@ -129,4 +129,7 @@ def _heading(line: str) -> tuple[str, str] | None:
     hours, _, minutes = clock.partition(":")
     if not (len(hours) in (1, 2) and len(minutes) >= 2 and (hours + minutes[:2]).isdecimal()):
         return None
-    return f"{hours:0>2}:{minutes[:2]}", rest.strip().removeprefix("UTC").strip(" \t·•|:-–—`*/") or ROOT
+    folder = rest.strip().removeprefix("UTC").strip(" \t·•|:-–—`*/")
+    for remark in (" (", ": ", " · ", " - ", " — "):
+        folder = folder.partition(remark)[0]
+    return f"{hours:0>2}:{minutes[:2]}", folder.rstrip("`*/ ") or ROOT

@@ -16,6 +16,7 @@ LIST_ITEM = r"""\s*("[^"]*"|'[^']*'|[^,]+)"""
 
 def split_front_matter(text: str) -> tuple[dict[str, str | list[str]], str]:
     """Flat fields and the body. Agents write `description: a: b`, which a YAML parser would refuse."""
+    text = plain(text)
     match = text.lstrip().startswith("---") and re.match(FRONT_MATTER, text)
     if not match or not (match[1].startswith("#") or re.match(FIELD, match[1])):
         return {}, text
@@ -44,14 +45,29 @@ def split_list(text: str) -> list[str]:
 
 def lines(body: str) -> Iterator[tuple[str, bool]]:
     """Each line outside comments, and whether it is inside a code fence. Fence lines are left out."""
-    fence = ""
     body = re.sub(COMMENT, "", body) if "<!--" in body else body
-    for line in body.replace("\xa0", " ").replace("\u200b", "").split("\n"):
-        match = line.lstrip().startswith(("```", "~~~")) and re.match(FENCE, line)
-        if match and (not fence or match[1].startswith(fence)):
-            fence = "" if fence else match[1]
+    rows = [row.expandtabs(4).rstrip() for row in plain(body).split("\n")]
+    marks = {
+        number: match[1]
+        for number, row in enumerate(rows)
+        if row.lstrip().startswith(("```", "~~~")) and (match := re.match(FENCE, row))
+    }
+    # A fence that is never closed would swallow the rest of the note.
+    last, fence = {mark: number for number, mark in marks.items()}, ""
+    for number, row in enumerate(rows):
+        mark = marks.get(number)
+        if mark and not fence:
+            fence = mark if last[mark] > number else ""
+        elif mark and mark.startswith(fence):
+            fence = ""
         else:
-            yield line.expandtabs(4).rstrip(), bool(fence)
+            yield row, bool(fence)
+
+
+def plain(text: str) -> str:
+    """Without what a paste from a terminal or a web page brings along."""
+    text = re.sub(r"\x1b\[[\d;]*m", "", text) if "\x1b" in text else text
+    return text.replace("\xa0", " ").replace("\u200b", "")
 
 
 def is_rule(line: str) -> bool:

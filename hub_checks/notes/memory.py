@@ -30,33 +30,39 @@ def directory(folder: str | None) -> str:
     return f"{folder}/memory" if folder else "memory"
 
 
-def changed_since(hub: Hub, folder: str | None, moment: int) -> set[str]:
-    """The files written at or after `moment`, in the file system's nanoseconds. It runs on every prompt."""
-    place = directory(folder)
+def file_times(hub: Hub, place: str) -> dict[str, os.stat_result]:
+    """The Markdown files in and under a memory directory. This runs for all of them on every prompt."""
     try:
         # Relative to an open directory, each stat skips the walk from the root.
         descriptor = os.open(f"{hub.root}/{place}", os.O_RDONLY | os.O_DIRECTORY)
     except OSError:
-        return set()
-    try:
-        entries = os.scandir(descriptor)
-        return {
-            f"{place}/{entry.name}"
-            for entry in entries
-            if entry.stat(follow_symlinks=False).st_ctime_ns >= moment
-        }
-    except FileNotFoundError:
-        return changed_since(hub, folder, moment)  # One was renamed under us.
-    finally:
-        os.close(descriptor)
+        return {}
+    found = {}
+    for entry in os.scandir(descriptor):
+        if entry.name[-3:] == ".md" and entry.name[0] != ".":
+            try:
+                found[f"{place}/{entry.name}"] = entry.stat()
+            except OSError:
+                continue  # Renamed under us, or a link to nothing.
+        elif entry.name[0] != "." and entry.is_dir(follow_symlinks=False):
+            found |= file_times(hub, f"{place}/{entry.name}")
+    os.close(descriptor)
+    return found
+
+
+def changed_since(hub: Hub, folder: str | None, moment: int) -> set[str]:
+    """`moment` is in the file system's nanoseconds."""
+    return {
+        path for path, status in file_times(hub, directory(folder)).items() if status.st_ctime_ns >= moment
+    }
 
 
 def read_memories(hub: Hub, folder: str | None) -> list[Memory]:
     """Newest first. Read from the files themselves, so a fact that the index lacks is still found."""
     cache = open_cache(hub, f"memory/{folder or folders.ROOT}")
-    place = directory(folder)
-    names = [name for name in files.list_names(hub.path(place)) if name[-3:] == ".md" and name[0] != "."]
-    current = {f"{place}/{name}": files.signature(f"{hub.root}/{place}/{name}") for name in names}
+    current = {
+        path: files.signature_of(status) for path, status in file_times(hub, directory(folder)).items()
+    }
     records = {path: cache.get(path, signature) for path, signature in current.items()}
     if stale := [path for path, record in records.items() if record is None]:
         from ..core.last_change import changed_at
@@ -66,7 +72,7 @@ def read_memories(hub: Hub, folder: str | None) -> list[Memory]:
             record = [{**fact, "written": times.get(hub.path(path), 0.0)} for fact in _read(hub, path)]
             records[path] = cache.put(path, current[path], record)
     memories = [Memory(path, fact) for path, facts in records.items() for fact in facts]
-    return sorted(memories, key=lambda memory: -memory.written)
+    return sorted(memories, key=lambda memory: (-memory.written, memory.path))
 
 
 def doubts(hub: Hub, folder: str | None, memories: list[Memory]) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """Which folders a session is shown. This is filtering, not secrecy: any agent can still open the files."""
 
+import os
+
 from ..core import config
 from ..core.hub import Hub
 from . import folders
@@ -9,6 +11,7 @@ class Viewer:
     """A session in `folder`, or with None the main session at the hub root, which is shown everything."""
 
     def __init__(self, hub: Hub, folder: str | None) -> None:
+        self.hub = hub
         self.folder = folder
         loaded = config.load(hub)
         # While hub.yml cannot be read, any other folder may be private.
@@ -20,6 +23,9 @@ class Viewer:
         if self.private is None:
             return False
         assert folder is not None
+        # A journal entry of no present folder may be a private one's, from before it was renamed.
+        if self.private and not os.path.isdir(self.hub.path(folder)):
+            return False
         return not any(
             folders.is_called(folder, name) or folders.is_called(name, folder) for name in self.private
         )

@@ -39,7 +39,9 @@ def read_activity(hub: Hub, checkout: str) -> Activity | None:
 
 def made_since(checkout: str, start: float) -> tuple[dict[str, str], list[str]]:
     """The subjects of commits made in this checkout, and the branches pushed. Pulled commits are neither."""
-    log = git.ask(checkout, "log", "-g", "--all", "-n5000", "--date=unix", "--format=%H%x00%gd%x00%gs%x00%s")
+    log = git.ask(
+        checkout, "log", "-g", "--all", "-n5000", "--date=unix", "--format=%H%x00%gd%x00%gs%x00%at %s"
+    )
     commits: dict[str, str] = {}
     pushed: dict[str, None] = {}
     tips: dict[str, str] = {}
@@ -54,7 +56,22 @@ def made_since(checkout: str, start: float) -> tuple[dict[str, str], list[str]]:
             elif action == "update by push":
                 pushed[ref.removeprefix("refs/remotes/")] = None
         tips[ref] = commit
-    return commits, list(pushed)
+    return _as_they_are_now(checkout, commits, start), list(pushed)
+
+
+def _as_they_are_now(checkout: str, commits: dict[str, str], start: float) -> dict[str, str]:
+    """A rebase keeps a commit's author time and subject, by which its new id is found."""
+    since = f"--since=@{int(start)} +0000"
+    log = git.ask(
+        checkout, "log", "--branches", "--remotes", "--tags", "HEAD", since, "--format=%H %at %s", "--"
+    )
+    reachable = dict(line.split(" ", 1) for line in log.split("\n")) if log else {}
+    successors = {label: commit for commit, label in reachable.items() if commit not in commits}
+    current = {}
+    for commit, label in commits.items():
+        now = commit if commit in reachable else successors.get(label)
+        current[now or commit] = ("" if now else "(on no branch now) ") + label.partition(" ")[2]
+    return current
 
 
 def remotes(hub: Hub, checkout: str) -> list[str] | None:

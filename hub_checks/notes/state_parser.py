@@ -8,9 +8,11 @@ from . import markdown
 from .state import BROKEN, DAY, LIVE, NEXT, OPEN, STAGED, WAITING
 
 UNTITLED = "Notes"
+# A label ranks below every heading.
+LABEL_LEVEL = 7
 # In each, a longer name comes before its own beginning.
 NAMES = {
-    BROKEN: ("broken", "alerts", "alert", "incidents"),
+    BROKEN: ("broken",),
     LIVE: ("live",),
     STAGED: ("staged",),
     OPEN: (
@@ -23,10 +25,33 @@ NAMES = {
         "to do",
         "in progress",
     ),
-    WAITING: ("waiting on", "waiting for", "waiting", "blocked on", "blocked by", "blocked"),
+    WAITING: ("waiting on", "waiting for", "waiting", "blocked on", "blocked by", "blocked", "blockers"),
     NEXT: ("next session starts with", "next session start", "next session", "next steps", "next up", "next"),
 }
-NOTHING = ("", "none", "none yet", "nothing", "nothing yet", "n/a")
+# An item made only of these words, such as "Nothing staged yet", says that there is none.
+NONE = ("none", "nothing", "n/a", "nobody")
+FILLER = {
+    *NONE,
+    *[
+        "yet",
+        "currently",
+        "now",
+        "right",
+        "at",
+        "the",
+        "moment",
+        "for",
+        "here",
+        "so",
+        "far",
+        "is",
+        "staged",
+        "open",
+        "live",
+        "pending",
+        "broken",
+    ],
+}
 DECORATION = "*_:()[]-–—…. "
 BULLET = re.compile(r" *(?:[-*+•–]|\d{1,3}[.)])(?: +|$)(?:\[([ xX])\] +)?(.*)")
 LABEL = r"(?:\*\*|__)([^*_]{1,60})(?:\*\*|__)\s*(:?)(.*)|([^:*`]{1,40})(:)(\s.*|)"
@@ -42,11 +67,7 @@ def parse(text: str) -> tuple[dict[str, list[str]], float | None]:
         else:
             reader.read(line, following)
     sections = {
-        title: [
-            prefix + " ".join(parts)
-            for prefix, parts in items
-            if " ".join(parts).strip(DECORATION).lower() not in NOTHING
-        ]
+        title: [prefix + " ".join(parts) for prefix, parts in items if not _says_nothing(" ".join(parts))]
         for title, items in reader.sections.items()
     }
     return sections, _day(reader.updated or str(fields.get("updated", "")))
@@ -57,6 +78,7 @@ class _Reader:
         self.sections: dict[str, list[tuple[str, list[str]]]] = {}
         self.updated = ""
         self.title, self.level, self.qualifier = UNTITLED, 0, ""
+        self.outer: tuple[str, int] | None = None
         self.item: list[str] | None = None
         self.item_indent: int | None = None
 
@@ -94,16 +116,23 @@ class _Reader:
                     self.item[-1] += ";"
                 self.item.append(text)
         elif is_done:
-            self.item, self.item_indent = [], indent
+            self.item = None  # What is nested under it may still be open.
         # Under a real heading, "- Next: ..." is an item like any other.
-        elif (self.title in NAMES and self.level < 7) or not self.read_label(text):
+        elif (self.title in NAMES and self.level < LABEL_LEVEL) or not (
+            _known(text) and self.read_label(text)
+        ):
             self.add_item(text)
             self.item_indent = indent
 
     def read_label(self, text: str) -> bool:
         """A section that is named by `**Live**` or `Live:` instead of a heading."""
         if not _known(text):
-            return False
+            is_bold = (
+                text[:2] in ("**", "__") and text.rstrip(":")[-2:] == text[:2] and text.count(text[:2]) == 2
+            )
+            if is_label := len(text) < 60 and (is_bold or (self.level == LABEL_LEVEL and text.endswith(":"))):
+                self.start(text, LABEL_LEVEL)
+            return is_label
         label = re.fullmatch(LABEL, text)
         name, colon, rest = (
             (label[1] or label[4], label[2] or label[5], label[3] or label[6]) if label else (text, "", "")
@@ -113,16 +142,22 @@ class _Reader:
             return False
         if known[1] and not (label and known[0] == WAITING):
             return False
-        self.start(name, 7)
+        self.start(name, LABEL_LEVEL)
         if rest:
             self.add_item(rest)
         return True
 
     def start(self, title: str, level: int) -> None:
         known, plain = _known(title), title.strip("*_: ")
+        if self.outer and level <= self.level:
+            (self.title, self.level), self.outer = self.outer, None
         is_nested = self.title in NAMES and level > self.level
-        # "Live migration" under "Open" is a topic, and a file's title is no section.
-        if known and (not known[1] or known[0] == WAITING or not (is_nested or level == 1)):
+        # "Live migration" under "Open" is a topic, "Broken links" no alarm, and a file's title no section.
+        may_be_qualified = known and (
+            known[0] == WAITING or not (is_nested or level == 1 or known[0] == BROKEN)
+        )
+        if known and (not known[1] or may_be_qualified):
+            self.outer = (self.title, self.level) if is_nested else None
             (self.title, self.qualifier), self.level = known, level
             self.sections.setdefault(self.title, [])
         elif is_nested:
@@ -157,6 +192,11 @@ def _known(title: str) -> tuple[str, str] | None:
                 rest = rest.strip(DECORATION)
                 return section, rest if any(map(str.isalpha, rest)) else ""
     return None
+
+
+def _says_nothing(item: str) -> bool:
+    words = [word.strip(DECORATION + ",") for word in item.strip(DECORATION).lower().split(maxsplit=8)]
+    return not words or (words[0] in NONE and FILLER.issuperset(words))
 
 
 def _from_first_letter(text: str) -> str:

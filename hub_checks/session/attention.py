@@ -10,7 +10,7 @@ from ..notes.state import State
 from ..records import alerts
 
 # Only at the start: "the vendor to call me" waits on the vendor.
-PRONOUNS = ("you", "your", "me", "my")
+PRONOUNS = ("owner", "you", "your", "me", "my")
 ALARMS = ("BROKEN", "ALERT", "DOWN", "FAILING", "OUTAGE")
 PUNCTUATION = dict.fromkeys(map(ord, "*_`@:;,.()[]/'’\"!?—–"), " ")
 
@@ -43,16 +43,18 @@ def broken_items(each: State) -> list[str]:
 
 
 def owner_words(hub: Hub) -> set[str]:
-    name = config.load(hub).answers.get("owner", "").casefold()
-    return {"owner", *(word for word in _words(name) if len(word) > 1)}
+    return {word for word in _words(config.load(hub).answers.get("owner", "")) if len(word) > 1}
 
 
-def awaits_owner(item: str, words: set[str]) -> bool:
-    folded = item.casefold()
-    if folded.lstrip("*_@ ").startswith(PRONOUNS) and _words(folded)[0] in PRONOUNS:
+def awaits_owner(item: str, names: set[str]) -> bool:
+    """In "Vendor: ..." the party before the colon decides. Elsewhere a name counts only as it is spelt."""
+    party, colon, _ = item[:60].partition(": ")
+    text = party if colon and party.count(" ") < 4 else item
+    first = next(iter(_words(text[:40].casefold().removeprefix("the "))), "")
+    if first in PRONOUNS or first in map(str.casefold, names):
         return True
     # Names in scripts that use no spaces are found inside a word.
-    return any(word in folded and (word > "\u2e7f" or word in _words(folded)) for word in words)
+    return any(name in text and (name > "\u2e7f" or name in _words(text)) for name in names)
 
 
 def _words(text: str) -> list[str]:

@@ -63,7 +63,10 @@ class _Brief:
         problems += [problem for each in states for problem in attention.note_problems(hub, each)]
         if folder:
             write = f'{hub.command("journal", self.from_root)} {shlex.quote(folder)} "text"'
-            notes = (f"Its notes are in {hub.path(folder)}. Add a journal entry with: {write}", *notes)
+            where = (
+                f"Its notes are in {hub.path(folder)}. Save what you learn in its own memory/, not the hub's."
+            )
+            notes = (f"{where} Add a journal entry with: {write}", *notes)
         for note in notes:
             self.page.add(BROKEN, "", note, "notes")
         self._add_attention(problems, states)
@@ -179,7 +182,7 @@ class _Brief:
             doubt = doubts.get(each.path)
             rank = _nth(DOUBT if doubt else BACKGROUND if index < MEMORIES else NEVER, index)
             mark = f"; RECHECK: {clip(doubt, 160)}" if doubt else ""
-            label = f"{each.path.rpartition('/')[2]} ({age(self.now - each.written)}{mark})"
+            label = f"{each.path[len(memory.directory(scope)) + 1 :]} ({age(self.now - each.written)}{mark})"
             self.page.add(rank, heading, f"- {label}: {each.description}", "memories", limit=LINE + len(mark))
 
 

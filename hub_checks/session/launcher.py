@@ -8,6 +8,7 @@ from typing import NoReturn
 from ..core import config, environment, files
 from ..core.errors import HubError
 from ..core.hub import Hub
+from ..hosts.claude import install
 from ..hosts.claude import launch as claude
 from ..hosts.claude.launch import Launch
 from ..machine import terminal
@@ -22,7 +23,7 @@ def hidden_agents(hub: Hub, folder: str | None) -> list[str]:
 
 def describe(hub: Hub, launch: Launch) -> str:
     """The launch as a shell line."""
-    variables = environment.for_session(hub, launch.folder)
+    variables = _variables(hub, launch)
     settings = [f"{name}={shlex.quote(value)}" for name, value in variables.items() if value]
     return (
         f"cd {shlex.quote(launch.directory)} && {' '.join(settings)} {shlex.join(claude.argv(hub, launch))}"
@@ -37,9 +38,7 @@ def require_client(hub: Hub, launch: Launch) -> None:
 
 def run_here(hub: Hub, launch: Launch) -> NoReturn:
     argv = claude.argv(hub, launch)
-    environment.apply(
-        dict.fromkeys(claude.SESSION_VARIABLES, "") | environment.for_session(hub, launch.folder)
-    )
+    environment.apply(dict.fromkeys(claude.SESSION_VARIABLES, "") | _variables(hub, launch))
     os.chdir(launch.directory)
     os.environ["PWD"] = launch.directory
     os.execvp(argv[0], argv)
@@ -63,3 +62,7 @@ def run_in_window(hub: Hub, folder: str | None, kind: str, work_args: list[str])
     except HubError:
         files.remove(script)
         raise
+
+
+def _variables(hub: Hub, launch: Launch) -> dict[str, str]:
+    return environment.for_session(hub, launch.folder, list(install.wrapper_variables(hub, launch.command)))

@@ -8,6 +8,7 @@ import time
 from ..core import files
 from ..core.hub import Hub
 from ..notes import access, folders, journal, repo_activity, state
+from ..notes.privacy import Viewer
 from . import registry
 from .page import clip
 from .registry import Session
@@ -18,13 +19,16 @@ REMEMBERED_COMMITS = 200
 
 def watched_checkouts(hub: Hub, session: Session) -> dict[str, list[str]]:
     """Each checkout whose commits a session answers for, and the folders that list it."""
+    is_shown, live = Viewer(hub, session.folder or folders.ROOT).sees, registry.live_folders(hub)
+    # The main session leaves a repo to the session that works in it, and every session to a private one.
+    is_private = session.folder is not None and not Viewer(hub, folders.ROOT).sees(session.folder)
+    ahead = [] if is_private else [each for each in live if session.folder is None or not is_shown(each)]
+    taken = {path for folder in ahead for path in access.checkouts(hub, folder).values()}
     listed: dict[str, list[str]] = {}
-    for folder in [session.folder] if session.folder else folders.list_folders(hub):
-        for path in access.checkouts(hub, folder).values():
+    for folder in [session.folder] if session.folder else sorted(folders.list_folders(hub), key=is_shown):
+        for path in set(access.checkouts(hub, folder).values()) - taken:
             listed.setdefault(path, []).append(folder)
-    # The main session leaves a repo to the session that is working in it.
-    taken = registry.live_folders(hub) if listed and session.folder is None else set()
-    return {path: listers for path, listers in listed.items() if taken.isdisjoint(listers)}
+    return dict(sorted(listed.items()))
 
 
 def unrecorded_work(hub: Hub, session: Session) -> str:

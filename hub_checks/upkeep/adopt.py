@@ -1,6 +1,7 @@
 """Copying a file from elsewhere into the hub without overwriting anything."""
 
 import filecmp
+import hashlib
 import itertools
 import shutil
 from pathlib import Path
@@ -24,6 +25,12 @@ def adopt(source: Path, target: Path, aside: Path) -> Path | None:
     place.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy2(source, place)
     return place
+
+
+def is_new(seen: dict[str, str], name: str, content: bytes) -> bool:
+    """Whether `name` has content that `seen` has not met. It has from then on."""
+    earlier, seen[name] = seen.get(name), hashlib.sha256(content).hexdigest()
+    return earlier != seen[name]
 
 
 def beside(target: Path) -> Path:

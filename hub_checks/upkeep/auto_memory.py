@@ -1,6 +1,5 @@
 """Bringing the memory that Claude Code already has into the hub. The originals are left where they are."""
 
-import hashlib
 import os
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from ..core.git_dirs import common_dir, git_dir
 from ..core.hub import Hub, enclosing_hub
 from ..hosts.claude import install, settings
 from ..notes import access, folders, memory
-from .adopt import adopt, beside
+from .adopt import adopt, beside, is_new
 
 DEFERS = b"memory owned by"
 
@@ -42,11 +41,9 @@ def _copy(source: Path, target: Path, copied: dict[str, str]) -> int:
         return 0  # A hub's own memory, as when this clone was copied from another.
     count = 0
     for path in sorted(filter(Path.is_file, source.rglob("*"))):
-        digest = hashlib.sha256(path.read_bytes()).hexdigest()
-        if copied.get(str(path)) != digest:
+        if is_new(copied, str(path), path.read_bytes()):
             place = target / path.relative_to(source)
             count += adopt(path, place, beside(place)) is not None
-            copied[str(path)] = digest
     return count
 
 

@@ -12,7 +12,7 @@ from ..core.errors import HubError, UsageError
 from ..core.hub import Hub
 from ..notes import folders, journal, scaffold
 from . import hub_conf
-from .adopt import adopt, beside
+from .adopt import adopt, beside, is_new
 
 # The old template's own machinery, which this hub's runtime replaces.
 MACHINERY = (
@@ -51,12 +51,17 @@ def import_hub(hub: Hub, old_path: str) -> Report:
     if Path(hub.root).is_relative_to(old):
         raise UsageError("import into a new hub that is outside the old one")
     variables, report.not_imported = hub_conf.read_variables(files.read_text(str(old / "hub.conf")))
-    _import_settings(hub, variables, report)
+    # What was brought over once is not brought again, or it would undo later edits and deletions.
+    record = files.read_record(hub.kept("imported.json"))
+    brought = record.setdefault(str(old), {})
+    _import_settings(hub, variables, report, brought)
     persona_agents = {variables.get("HUB_PERSONA"), config.load(hub).answers.get("persona_agent")}
     kept_aside = {*RULES, *(f".claude/agents/{name}.md" for name in persona_agents)}
     untouched = _untouched_since_creation(hub)
     for name in _files(old, report):
-        _import_file(hub, old / name, name, report, name in kept_aside, name in untouched)
+        if is_new(brought, name, (old / name).read_bytes()):
+            _import_file(hub, old / name, name, report, name in kept_aside, name in untouched)
+    files.write_record(hub.kept("imported.json"), record)
     for folder in folders.list_folders(hub):
         if (old / folder).is_dir():
             scaffold.fill(hub, folder)
@@ -65,10 +70,12 @@ def import_hub(hub: Hub, old_path: str) -> Report:
     return report
 
 
-def _import_settings(hub: Hub, variables: dict[str, str], report: Report) -> None:
+def _import_settings(hub: Hub, variables: dict[str, str], report: Report, brought: dict[str, str]) -> None:
     changes, unknown = hub_conf.settings(variables)
     report.not_imported += unknown
     for key, value in changes.items():
+        if not is_new(brought, f"setting {key}", str(value).encode()):
+            continue
         current = functools.reduce(getattr, key.split("."), config.require(hub))
         if isinstance(current, list):
             value = list(dict.fromkeys([*current, *value]))

@@ -1,5 +1,6 @@
 """`copier update` for a hub in use: it runs in a scratch clone, and only a clean result reaches the hub."""
 
+import filecmp
 import os
 import re
 import tempfile
@@ -49,6 +50,7 @@ def update(hub: Hub, request: Request) -> list[str]:
             _repoint(hub, scratch, source)
         _run_copier(hub, scratch, source, request)
         _settle_conflicts(scratch, request.prefer)
+        _protect_edits(hub, scratch, base, request.prefer)
         version = _require_same_answers(answers, scratch, request.data)
         git.run(scratch.root, "add", "--all")
         changed = git.paths(scratch.root, "diff-index", "--cached", "--name-only", base)
@@ -83,12 +85,16 @@ def _run_copier(hub: Hub, scratch: Hub, source: str, request: Request) -> None:
         # Given HEAD, Copier adds uncommitted changes and records a commit that exists nowhere.
         ref = git.head(source)
     options = [*([f"--vcs-ref={ref}"] if ref else []), *(f"--data={pair}" for pair in request.data)]
+    _copier(hub, scratch, "update", *options)
+
+
+def _copier(hub: Hub, scratch: Hub, command: str, *options: str) -> None:
     argv = [
         hub.local("venv", "bin", "python"),
         "-I",
         "-m",
         "copier",
-        "update",
+        command,
         "--defaults",
         "--quiet",
         *options,
@@ -117,6 +123,35 @@ def _settle_conflicts(scratch: Hub, prefer: str | None) -> None:
         )
     for path, text in texts.items():
         Path(scratch.path(path)).write_text(CONFLICT.sub(rf"\g<{prefer}>", text), encoding="utf-8")
+
+
+def _protect_edits(hub: Hub, scratch: Hub, base: str, prefer: str | None) -> None:
+    """Without a word, Copier deletes an edited file that the template dropped and replaces a binary one."""
+    deleted = git.paths(scratch.root, "diff", "--name-only", "--no-renames", "--diff-filter=D", base)
+    counts = git.paths(scratch.root, "diff", "--numstat", "--no-renames", "--diff-filter=M", base)
+    at_risk = deleted + [line.removeprefix("-\t-\t") for line in counts if line.startswith("-\t")]
+    if not at_risk or prefer == "template":
+        return
+    before, original = (Path(scratch.root).with_name(name) for name in ("before", "original"))
+    git.run(scratch.root, "worktree", "add", "--detach", "--no-checkout", str(before), base)
+    git.run(str(before), "checkout", base, "--", ANSWERS, *at_risk)
+    source = config_parser.read_answers(scratch.path(ANSWERS))["_src_path"]
+    version = config_parser.read_answers(str(before / ANSWERS))["_commit"]
+    _copier(
+        hub, scratch, "copy", f"--vcs-ref={version}", f"--data-file={before / ANSWERS}", source, str(original)
+    )
+    edited = [
+        path
+        for path in at_risk
+        if not ((original / path).is_file() and filecmp.cmp(original / path, before / path, shallow=False))
+    ]
+    if edited and not prefer:
+        raise HubError(
+            f"the template removes or replaces {', '.join(edited)}, which you changed. {UNTOUCHED}\n"
+            "Rerun with --prefer mine to keep yours, or --prefer template."
+        )
+    if edited:
+        git.run(scratch.root, "checkout", base, "--", *edited)
 
 
 def _require_same_answers(before: dict[str, str], scratch: Hub, data: list[str]) -> str:

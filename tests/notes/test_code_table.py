@@ -27,6 +27,11 @@ def test_any_way_of_typing_reads_like_the_tidy_one(order, cell, title, row, rule
         ("| (none yet) | |", []),
         ("| | |", []),
         ("| acme/api | — |", [["acme/api", "", ""]]),
+        ("| acme/api (`main`) | ~/api (main clone) |", [["acme/api", "~/api", ""]]),
+        (
+            "| [api](https://example.com/acme/api) | at `~/a (1)` |",
+            [["https://example.com/acme/api", "~/a (1)", ""]],
+        ),
         ("| acme/api |", [["acme/api", "", ""]]),
         ("| [acme/api](https://example.com) | `~/a b` (old laptop) |", [["acme/api", "~/a b", ""]]),
         ("| acme/api (read only) | ~/a\\ b |", [["acme/api", "~/a b", ""]]),

@@ -85,3 +85,8 @@ def test_a_bad_entry_is_refused(hub, args, code, message):
     before = hub.journal()
     assert message in hub.run("journal", *args, code=code).stderr
     assert hub.journal() == before
+
+
+def test_text_may_look_like_options(hub):
+    hub.run("journal", "hub", "-hotfix", "needs", "--json", "now")
+    assert entries(hub.root)[0].text == "-hotfix needs --json now"

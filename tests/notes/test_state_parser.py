@@ -67,6 +67,13 @@ def test_any_way_of_typing_reads_like_the_tidy_one(data, sections):
         ("## Live (prod)\n- v2\n## Risks\n- disk", {"Live": ["prod: v2"], "Risks": ["disk"]}),
         ("## OpenAPI\n- spec\n## Next.js\n- v15", {"OpenAPI": ["spec"], "Next.js": ["v15"]}),
         ("## Open\n- Updated: the chart", {"Open": ["Updated: the chart"]}),
+        ("## Open\n- [x] migrate\n  - [ ] drop old tables", {"Open": ["drop old tables"]}),
+        ("## Broken links\n- a\n## Alerts\n- b", {"Broken links": ["a"], "Alerts": ["b"]}),
+        ("## Open\n### Blocked\n- a\n### Terraform\n- b", {"Open": ["Terraform: b"], "Waiting on": ["a"]}),
+        ("**Staged**\n- Nothing staged.\n\n**Done**\n- old", {"Staged": [], "Done": ["old"]}),
+        ("## Broken\n- None currently\n- Nothing starts", {"Broken": ["Nothing starts"]}),
+        ("## Open\n```\n- a\n## Blockers\n- b", {"Open": ["a"], "Waiting on": ["b"]}),
+        ("\x1b[1m## Live\x1b[0m\n- v2", {"Live": ["v2"]}),
         ("Just a sentence.", {"Notes": ["Just a sentence."]}),
     ],
 )

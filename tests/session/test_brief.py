@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from support.hubs import APP, CI, Hub
 from support.shell import age_file, commit, git, replace, write
 
+from hub_checks.session.attention import awaits_owner
 from hub_checks.session.page import Page, clip
 
 
@@ -157,3 +158,25 @@ def test_rules_come_whole_or_say_where_they_were_cut(hub):
     rules = hub.session(APP).hook("SessionStart", "--rules")
     assert units(rules) <= 10_000
     assert "The rules are cut here" in rules
+
+
+@pytest.mark.parametrize(
+    ("item", "is_owner"),
+    [
+        ("Will: sign the order", True),
+        ("**will** to sign", True),
+        ("a decision from Grant", True),
+        ("The owner: budget", True),
+        ("you, for the budget", True),
+        ("Vendor: Will asked them for a quote", False),
+        ("Client IT to grant access, and will call me", False),
+        ("Client: product owner to decide", False),
+    ],
+)
+def test_who_is_awaited(item, is_owner):
+    assert awaits_owner(item, {"Will", "Grant"}) == is_owner
+
+
+def test_memories_in_subfolders_are_listed(hub):
+    write(hub / "memory/people/finance.md", "Invoices go out on Fridays.")
+    assert "people/finance.md (just now): Invoices" in hub.context()

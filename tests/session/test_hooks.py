@@ -236,3 +236,16 @@ def test_the_common_path_starts_no_git_and_loads_no_library(hub, session, event)
     loaded = {line.rpartition("|")[2].strip() for line in imports.split("\n")}
     assert "json" in loaded
     assert loaded.isdisjoint({"subprocess", "typing", "pathlib", "dataclasses", "argparse", "msgspec", "git"})
+
+
+def test_the_entry_follows_a_rebase_and_marks_what_was_thrown_away(hub, session, checkout):
+    git(checkout, "switch", "-c", "fix")
+    commit(checkout, "Real work", {"a": "a"})
+    git(checkout, "switch", "main")
+    commit(checkout, "Earlier", {"b": "b"}, days_ago=1)
+    git(checkout, "rebase", "main", "fix")
+    commit(checkout, "Thrown away")
+    git(checkout, "reset", "--hard", "HEAD~")
+    session.end()
+    assert f"- {git(checkout, 'rev-parse', '--short=9', 'fix')} Real work" in hub.journal()
+    assert "(on no branch now) Thrown away" in hub.journal()

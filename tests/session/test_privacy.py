@@ -1,6 +1,6 @@
 import pytest
 from support.hubs import APP, CI
-from support.shell import replace, write
+from support.shell import commit, replace, write
 
 
 def fill(hub):
@@ -39,3 +39,27 @@ def test_while_the_config_is_broken_no_other_folder_is_shown(hub):
 def test_a_misspelt_private_folder_fails_the_doctor(hub):
     hub.configure(private=["ops/cicd"])
     assert hub.doctor()["private_folder_exists[ops/cicd]"]["status"] == "failed"
+
+
+def test_entries_with_a_remark_or_a_former_name_stay_filtered(hub):
+    hub.configure(private=[CI])
+    other = hub.session(APP)
+    other.start()
+    write(
+        hub / "journal/2999-01-01.md", f"## 09:00 UTC · {CI} (Robin)\nhush\n## 09:01 UTC · ops/former\nhush\n"
+    )
+    assert "hush" not in other.prompt() + other.run("context").stdout
+    assert "hush" in hub.context(CI)
+
+
+def test_commits_in_a_shared_checkout_go_to_the_private_folder(hub, tmp_path):
+    checkout = hub.add_repo(APP, tmp_path / "infra")
+    hub.set_repos(CI, ("acme/infra", checkout))
+    hub.configure(private=[CI])
+    other, own = hub.session(APP, "other"), hub.session(CI, "own")
+    other.start(), own.start()
+    commit(checkout, "hush")
+    assert other.stop() == {}
+    other.end(), own.end()
+    assert "hush" not in other.run("context").stdout
+    assert "hush" in hub.context(CI)

@@ -215,3 +215,14 @@ def test_two_hubs_of_one_name_share_nothing_even_when_nested(hub, template, home
     session.end()
     assert second.git("log", "-1", "--format=%s by %ae") == "Session notes for the hub by author@example.com"
     assert contents(hub.root) == first_before
+
+
+def test_what_one_hubs_wrapper_sets_does_not_reach_another_hub(hub, launched, on_path, tmp_path):
+    second = hub.copy_to(tmp_path / "second")
+    script(
+        on_path / "claude-acme",
+        'export CLAUDE_CONFIG_DIR=~/.acme PATH="$PATH:/x"\nAPI_URL=acme exec claude "$@"',
+    )
+    hub.run("work", "hub", "--here", "--claude", "claude-acme")
+    second.run("work", "hub", "--here", env=launched()["env"])
+    assert launched()["env"].keys() & {"CLAUDE_CONFIG_DIR", "API_URL", "PATH"} == {"PATH"}

@@ -86,6 +86,8 @@ def test_notes_arrive_and_nothing_on_either_side_is_lost(hub, old):
     assert (hub / ".claude/agents/ops-db.md").exists()
     assert not (hub / "ops/db/.claude/settings.json").exists()
     assert contents(old) == before
+    hub.configure(agent__model="haiku")
+    (hub / "memory/vpn.md").unlink()
     once = contents(hub.root)
     assert "Copied 0 files and 0 settings" in hub.run("import", old).stdout
     assert contents(hub.root) == once

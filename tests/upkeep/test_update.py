@@ -260,3 +260,15 @@ def test_the_venv_follows_by_itself(hub, source, trigger):
         hub.run("new", "ops/x") if trigger == "a command" else hub.session().start()
     wait_for(lambda: "six==" in (hub / ".local/venv/hub-requirements.txt").read_text())
     run(hub / ".local/venv/bin/python", "-c", "import six")
+
+
+def test_an_edited_file_is_not_lost_when_the_template_drops_or_replaces_it(hub, source):
+    commit(hub.root, files={"templates/proposal.md": "Mine.\n", "templates/logo.bin": b"\0mine"})
+    git(source, "mv", "template/templates/proposal.md", "template/templates/offer.md")
+    git(source, "rm", "template/CLAUDE.md")
+    commit(source, files={"template/templates/logo.bin": b"\0theirs"})
+    assert "replaces templates/proposal.md, templates/logo.bin, which" in hub.run("update", code=1).stderr
+    hub.run("update", "--prefer", "mine")
+    assert contents(hub / "templates").keys() == {"proposal.md", "offer.md", "logo.bin"}
+    assert (hub / "templates/logo.bin").read_bytes() == b"\0mine"
+    assert not (hub / "CLAUDE.md").exists()

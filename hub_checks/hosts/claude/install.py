@@ -3,13 +3,14 @@
 import os
 import re
 import shlex
-import shutil
 
 from ...core import config, files
 from ...core.errors import HubError
 from ...core.hub import Hub
 
-EXPORT = re.compile(r"^\s*(?:export\s+)?CLAUDE_CONFIG_DIR=(\"[^\"]*\"|'[^']*'|\S+)", re.M)
+ASSIGNMENT = r"""(?:^|\s)([A-Z][A-Z0-9_]*)=("[^"]*"|'[^']*'|\S*)"""
+# A wrapper may extend these, but no shell works without them.
+NEVER_DROPPED = ("PATH", "HOME", "TMPDIR", "LANG", "TERM", "SHELL", "USER", "IFS")
 LONGEST_PROJECT_NAME = 200
 
 
@@ -28,7 +29,7 @@ def command_words(hub: Hub, command: str) -> list[str]:
 
 def config_dir(hub: Hub) -> str:
     agent = config.require(hub).agent
-    directory = agent.config_dir or _exported_by(command_words(hub, agent.command)[0])
+    directory = agent.config_dir or wrapper_variables(hub, agent.command).get("CLAUDE_CONFIG_DIR")
     return os.path.expanduser(directory or os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
 
 
@@ -45,9 +46,16 @@ def default_memory_dirs(hub: Hub, repo: str) -> list[str]:
     return [os.path.join(projects, each, "memory") for each in names if len(names) == 1]
 
 
-def _exported_by(program: str) -> str:
+def wrapper_variables(hub: Hub, command: str) -> dict[str, str]:
+    """What a wrapper script sets, read from its text. It belongs to this hub's sessions, like a pin."""
+    if command == "claude":
+        return {}
+    program = command_words(hub, command)[0]
+    places = (os.path.join(directory, program) for directory in os.get_exec_path())
     try:
-        match = EXPORT.search(files.read_text(shutil.which(program) or program))
+        text = files.read_text(next(filter(os.path.isfile, places), ""))
     except (FileNotFoundError, files.Unreadable):
-        return ""  # Not installed, or the real binary and no wrapper.
-    return os.path.expandvars(match[1].replace('"', "").strip("'")) if match else ""
+        text = ""  # Not installed, or a binary.
+    code = "\n".join([command, *(line for line in text.split("\n") if not line.lstrip().startswith("#"))])
+    found = {name: value.replace('"', "").strip("'") for name, value in re.findall(ASSIGNMENT, code)}
+    return {name: os.path.expandvars(value) for name, value in found.items() if name not in NEVER_DROPPED}

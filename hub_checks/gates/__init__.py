@@ -1,0 +1,1 @@
+"""What may be committed, and what may leave this machine."""
