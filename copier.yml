@@ -12,6 +12,7 @@ _exclude:
     /hub.yml
     /ACCESS.md
     /.bigfiles-allow
+    /.secrets-allow
     /checks
     /journal
     /memory
@@ -260,7 +261,7 @@ persona_agent:
 short_commands:
   type: yaml
   when: false
-  default: [context, doctor, journal, new, setup, work]
+  default: [context, doctor, journal, new, setup, sync, work]
 
 git_hooks:
   type: yaml

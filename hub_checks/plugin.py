@@ -17,18 +17,21 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("hub", "Agent Hub")
     group.addoption("--hub-doctor", action="store_true", help="check the hub and this machine")
     group.addoption("--hub-offline", action="store_true", help="skip the checks that need a network")
+    group.addoption("--hub-gates", action="store_true", help="look for secrets and big files in the history")
+    group.addoption(
+        "--hub-since", metavar="COMMIT", help="with --hub-gates, only what came after that commit"
+    )
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_cmdline_main(config: pytest.Config) -> int | None:
-    if (
-        not config.getoption("hub_doctor")
-        or config.option.help
-        or config.pluginmanager.has_plugin(COLLECTION)
-    ):
+    commands = [command for command in ("doctor", "gates") if config.getoption(f"hub_{command}")]
+    if len(commands) > 1:
+        raise pytest.UsageError("run --hub-doctor and --hub-gates one at a time")
+    if not commands or config.pluginmanager.has_plugin(COLLECTION):
         return None
     root = enclosing_hub(str(config.rootpath)) or enclosing_hub(os.getcwd())
     if root is None:
-        raise pytest.UsageError("--hub-doctor needs a hub; run it inside one")
-    argv = [os.path.join(root, "bin", "hub"), "doctor", *map(str, config.invocation_params.args)]
+        raise pytest.UsageError(f"--hub-{commands[0]} needs a hub; run it inside one")
+    argv = [os.path.join(root, "bin", "hub"), commands[0], *map(str, config.invocation_params.args)]
     return subprocess.run(argv, stdin=subprocess.DEVNULL, timeout=3600).returncode

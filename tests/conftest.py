@@ -94,7 +94,7 @@ def template(tmp_path_factory):
 @pytest.fixture(scope="session")
 def first_hub(template, tmp_path_factory):
     hub = Hub(tmp_path_factory.mktemp("first") / "hub")
-    copier_copy(template, hub.root, folders=[APP, CI])
+    copier_copy(template, hub.root, folders=[APP, CI], auto_sync=False)
     hub.run("setup")
     hub.doctor()  # Compiles the venv's libraries once, for every test that borrows them.
     return hub

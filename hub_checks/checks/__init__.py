@@ -1,1 +1,1 @@
-"""The doctor: a pytest collection."""
+"""The doctor and the gates, as pytest collections."""

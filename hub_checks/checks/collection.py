@@ -1,4 +1,4 @@
-"""What the doctor collects, and the fixtures that are its checks' prerequisites."""
+"""What is collected, and the fixtures that are the checks' prerequisites."""
 
 import functools
 import os
@@ -13,7 +13,7 @@ from ..core.cache import save_caches
 from ..core.config_schema import Config
 from ..core.hub import Hub
 
-BUILT_IN = ("basics", "notes", "agent", "updates", "reach")
+BUILT_IN = ("basics", "notes", "agent", "updates", "sync", "reach")
 NO_SUBJECT = "\0"
 
 
@@ -22,8 +22,16 @@ def _hub_at(root: Path) -> Hub:
     return Hub(os.path.realpath(root))
 
 
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("hub").addoption("--hub-push-url", help="given by the pre-push hook")
+    parser.getgroup("hub").addoption("--hub-push-refs", default="", help="given by the pre-push hook")
+
+
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "hub_subjects(function): one item for each subject that it returns")
+    if config.getoption("hub_gates"):
+        config.args[:] = [str(Path(__file__).with_name("gates.py"))]
+        return
     own = config.rootpath / "checks"
     config.args[:] = [str(Path(__file__).parent / "doctor" / f"{name}.py") for name in BUILT_IN]
     config.args += [str(own)] if own.is_dir() else []

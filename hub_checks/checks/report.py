@@ -7,6 +7,7 @@ from collections.abc import Generator
 import pytest
 
 from ..core.errors import HubError, UnknownError
+from ..scanner.display import safe
 from .collection import subject_of
 
 WORDS = {"passed": "OK", "failed": "FAIL", "skipped": "SKIP", "warned": "WARN"}
@@ -28,6 +29,8 @@ def pytest_runtest_makereport(
             last = call.excinfo.traceback.cut(path=item.path)[0]
             where = f"{os.path.relpath(item.path, item.config.rootpath)}:{last.lineno + 1}"
             report.longrepr = f"{call.excinfo.typename}: {str(error).partition(chr(10))[0]} ({where})"
+        report.longrepr = safe(report.longrepr)
+        report.sections.clear()
     return report
 
 
@@ -39,7 +42,8 @@ def pytest_report_teststatus(report: pytest.TestReport) -> tuple[str, str, str]:
 class Printer:
     """Registered in the main process only, where xdist's reports arrive too."""
 
-    def __init__(self) -> None:
+    def __init__(self, only_failures: bool = False) -> None:
+        self.only_failures = only_failures
         self.rows: list[dict[str, str]] = []
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
@@ -58,6 +62,8 @@ class Printer:
         self.rows.append(
             {"check": check.rpartition("::")[2], "status": status, "title": title, "detail": detail}
         )
+        if self.only_failures and status != "failed":
+            return
         self.writer.write(f"{WORDS[status]:<5}", **{COLOURS[status]: True})
         self.writer.line(title + (f" ({detail})" if status == "skipped" else ""))
         if detail and status != "skipped":

@@ -1,23 +1,47 @@
-"""Running the doctor's collection in this process."""
+"""Running the doctor's or the gates' collection in this process."""
 
 import os
 
 import pytest
 
 from ..core.hub import Hub
+from ..gates import content
 from .report import Printer
 
 PLUGINS = ("hub_checks.plugin", "hub_checks.checks.collection", "hub_checks.checks.report")
 UNUSED_PLUGINS = ("doctest", "unittest", "pastebin", "faulthandler")
 XDIST_OPTIONS = ("-n", "--numprocesses", "--dist", "--maxprocesses", "--tx")
+INHERITED = ("PYTEST_", "PYTHONPATH", "PYTHONHOME")
+# The exit code, and each check's line as data.
+Result = tuple[int, list[dict[str, str]]]
 
 
-def run_doctor(hub: Hub, pytest_args: list[str], offline: bool) -> tuple[int, list[dict[str, str]]]:
-    """Prints a line per check. Returns the exit code and the same lines as data."""
+def run_doctor(hub: Hub, pytest_args: list[str], offline: bool) -> Result:
+    return _run(hub, ["--hub-doctor", *(["--hub-offline"] if offline else []), *pytest_args], Printer())
+
+
+def run_gates(hub: Hub, pytest_args: list[str], is_push: bool = False) -> Result:
+    """No file of the hub has a say in it, and exit code 0 needs every gate to have run and passed."""
+    sealed = ["--noconftest", "-oaddopts=", "-opythonpath=", "-pno:cacheprovider", "--assert=plain"]
+    quiet = ["-qq"] if is_push else []
+    code, rows = _run(hub, ["--hub-gates", *sealed, *quiet, *pytest_args], Printer(only_failures=is_push))
+    gates = [
+        content.SECRETS,
+        content.SIZE,
+        content.PATHS,
+        content.MARKERS,
+        *([content.HISTORY] if is_push else []),
+    ]
+    passed = {row["check"] for row in rows if row["status"] == "passed"}
+    if code == 0 and (missing := [gate for gate in gates if f"test_{gate}" not in passed]):
+        print(f"Unknown: these gates did not run: {', '.join(missing)}")
+        code = 3
+    return code, rows
+
+
+def _run(hub: Hub, pytest_args: list[str], printer: Printer) -> Result:
     # What the caller's own pytest was set up with must not change the verdict.
-    for name in [
-        name for name in os.environ if name.startswith("PYTEST_") or name in ("PYTHONPATH", "PYTHONHOME")
-    ]:
+    for name in [name for name in os.environ if name.startswith(INHERITED)]:
         del os.environ[name]
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     # xdist's workers are new interpreters.
@@ -27,20 +51,13 @@ def run_doctor(hub: Hub, pytest_args: list[str], offline: bool) -> tuple[int, li
         plugins.append("xdist.plugin")
     arguments = [
         *(f"-p{name}" for name in plugins),
-        *(
-            "-c",
-            hub.path("pytest.ini"),
-            "--hub-doctor",
-            "--continue-on-collection-errors",
-        ),
-        *("-o", "python_files=*.py", "-o", "console_output_style=classic", "-q", "--tb=no", "-rN"),
+        *("-c", hub.path("pytest.ini"), "--continue-on-collection-errors"),
+        *("-opython_files=*.py", "-oconsole_output_style=classic", "-q", "--tb=no", "-rN"),
         # Ours are imported already, and so cannot be rewritten; they hold no asserts.
-        *("-W", "ignore::pytest.PytestAssertRewriteWarning"),
-        *(["--hub-offline"] if offline else []),
+        "-Wignore::pytest.PytestAssertRewriteWarning",
         # Given no path, pytest would load the conftest.py of whatever project it was started in.
         os.path.dirname(__file__),
         *pytest_args,
     ]
-    printer, codes = Printer(), pytest.ExitCode
-    code = pytest.main(arguments, plugins=[printer])
-    return {codes.OK: 0, codes.TESTS_FAILED: 1, codes.USAGE_ERROR: 2}.get(codes(code), 3), printer.rows
+    codes = {pytest.ExitCode.OK: 0, pytest.ExitCode.TESTS_FAILED: 1, pytest.ExitCode.USAGE_ERROR: 2}
+    return codes.get(pytest.ExitCode(pytest.main(arguments, plugins=[printer])), 3), printer.rows

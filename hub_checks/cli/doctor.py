@@ -1,13 +1,11 @@
 import argparse
-import contextlib
-import io
 import os
-import sys
 
 from ..core.hub import Hub
-from .output import add_json_option, show
+from .output import add_json_option, parse_with_pytest_args, show_checks
 
 EXAMPLE = "bin/doctor --offline -k hooks"
+parse = parse_with_pytest_args
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,18 +18,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
-    args, others = parser.parse_known_args(words)
-    args.pytest_args = others
-    return args
-
-
 def run(hub: Hub, args: argparse.Namespace) -> int:
     from ..checks.runner import run_doctor
 
     offline = args.offline or os.environ.get("DOCTOR_OFFLINE") == "1"
-    with contextlib.redirect_stdout(io.StringIO() if args.json else sys.stdout):
-        code, rows = run_doctor(hub, args.pytest_args, offline)
-    if args.json:
-        show(args, rows, "")
-    return code
+    return show_checks(args, lambda: run_doctor(hub, args.pytest_args, offline))

@@ -31,5 +31,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     text = sys.stdin.read(journal.MAX_ENTRY_CHARACTERS * 2) if args.text == ["-"] else " ".join(args.text)
     entry = journal.write(hub, folder, text)
     registry.note_own_entry(hub, session_id(), entry)
-    show(args, vars(entry), f"Journaled for {entry.folder} at {entry.clock} UTC.")
+    masked = f" Masked {len(entry.masked)} secret(s): {', '.join(dict.fromkeys(entry.masked))}." * bool(
+        entry.masked
+    )
+    show(args, vars(entry), f"Journaled for {entry.folder} at {entry.clock} UTC.{masked}")
     return 0

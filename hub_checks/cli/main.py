@@ -7,7 +7,7 @@ import importlib
 import os
 import sys
 
-from ..core import config, environment, venv
+from ..core import environment, venv
 from ..core.cache import save_caches
 from ..core.errors import HubError, log_crash
 from ..core.hub import Hub
@@ -24,10 +24,14 @@ COMMANDS = {
     "new": ("new", "Add a folder and its agent", True),
     "archive": ("archive", "Retire a folder, or bring one back", True),
     "doctor": ("doctor", "Check this hub and this machine", True),
+    "sync": ("sync", "Review, or commit, merge and push, the hub's notes", True),
+    "scan": ("scan", "Look for secrets in files", True),
+    "allow": ("allow", "Allow one false alarm of the secret scanner (owner only)", True),
+    "gates": ("gates", "Run the gates over the hub's history, as in CI", True),
     "setup": ("setup", "Make this clone ready; safe to rerun", False),
     "update": ("update", "Upgrade the rules and runtime from the template", True),
     "import": ("import_hub", "Bring over a Bash hub that has a hub.conf", True),
-    "finish": ("finish", "Journal and commit ended sessions now; hooks do this by themselves", False),
+    "finish": ("finish", "Journal and commit ended sessions now; hooks do this by themselves", True),
 }
 
 
@@ -87,11 +91,7 @@ def _run(hub: Hub, name: str, words: list[str]) -> int:
     args = command.parse(parser, words) if hasattr(command, "parse") else parser.parse_intermixed_args(words)
     environment.drop_foreign(hub)
     if needs_libraries:
-        if not venv.is_built(hub):
-            raise HubError(config.NOT_SET_UP)
-        if not venv.is_current(hub):
-            venv.ensure(hub)
-        venv.load(hub)
+        venv.require(hub)
     environment.apply(environment.pins(hub))
     code: int = command.run(hub, args)
     save_caches(hub)

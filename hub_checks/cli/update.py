@@ -1,8 +1,7 @@
 import argparse
-import os
-import sys
 
 from ..core.hub import Hub
+from .handover import hand_over_to_setup
 from .output import add_json_option, show
 
 EXAMPLE = "bin/hub update --from ~/src/agent-hub"
@@ -30,7 +29,5 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     heading = "Would update:" if args.dry_run else "Updated and committed:"
     show(args, changed, "\n  ".join([heading, *changed]) if changed else "Already up to date.")
     if changed and not args.dry_run:
-        # The runtime under this process has just been replaced, so the new one takes over.
-        sys.stdout.flush()
-        os.execv(hub.path("bin", "hub"), [hub.path("bin", "hub"), "setup", "--quiet"])
+        hand_over_to_setup(hub)
     return 0

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from . import files, venv
 from .errors import HubError
 from .hub import ANSWERS, Hub
+from .venv import NOT_SET_UP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,9 +20,9 @@ FILE = "hub.yml"
 FORMAT = 1
 IDLE_DAYS = 30
 TRANSCRIPT_DAYS = 14
+SYNC_SECONDS = 30
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
 TERMINALS = ("auto", "tmux", "terminal", "iterm", "linux", "here")
-NOT_SET_UP = "this clone is not set up; run bin/setup"
 
 OVERRIDES = {
     "AGENT_CLAUDE": ("agent", "command"),
@@ -74,6 +75,16 @@ def refuse_newer_format(hub: Hub) -> None:
         raise HubError(loaded.error)
 
 
+def newer_format(text: str) -> int | None:
+    """Found without a YAML parser, because it must hold before setup too."""
+    for line in text.splitlines():
+        key, _, value = line.partition("#")[0].partition(":")
+        number = value.strip(" \t\"'")
+        if key.rstrip() == "format" and number.isdecimal() and int(number) > FORMAT:
+            return int(number)
+    return None
+
+
 def _parse(hub: Hub) -> dict[str, Any]:
     try:
         text = files.read_text(hub.path(FILE))
@@ -81,13 +92,9 @@ def _parse(hub: Hub) -> dict[str, Any]:
         return {"error": f"{FILE} is missing; get it back with: git checkout -- {FILE}"}
     except files.Unreadable as error:
         return {"error": f"{FILE} {error.cause}"}
-    # Found without a YAML parser, because it must hold before setup too.
-    for line in text.splitlines():
-        key, _, value = line.partition("#")[0].partition(":")
-        number = value.strip(" \t\"'")
-        if key.rstrip() == "format" and number.isdecimal() and int(number) > FORMAT:
-            error_text = f"{FILE} has format {number}, newer than this runtime's {FORMAT}; run bin/hub update"
-            return {"error": error_text, "is_newer": True}
+    if number := newer_format(text):
+        error_text = f"{FILE} has format {number}, newer than this runtime's {FORMAT}; run bin/hub update"
+        return {"error": error_text, "is_newer": True}
     if not venv.is_built(hub):
         return {"error": NOT_SET_UP}
     venv.load(hub)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
-from .config import EFFORTS, IDLE_DAYS, TERMINALS, TRANSCRIPT_DAYS
+from .config import EFFORTS, IDLE_DAYS, SYNC_SECONDS, TERMINALS, TRANSCRIPT_DAYS
 
 
 def _one_of(choices: tuple[str, ...]) -> Meta:
@@ -55,6 +55,7 @@ class Remote(Struct):
 
 class Sync(Struct):
     auto: bool = True
+    timeout: Annotated[int, Meta(ge=1, le=3600, description="from 1 to 3600 seconds")] = SYNC_SECONDS
 
 
 class Briefing(Struct):

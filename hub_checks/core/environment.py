@@ -8,7 +8,7 @@ from .hub import Hub
 HUB = "AGENT_HUB"
 FOLDER = "AGENT_FOLDER"
 PINNED = "AGENT_HUB_PINNED"
-SWITCHES = ("WORK_DRY", "DOCTOR_OFFLINE")
+SWITCHES = ("WORK_DRY", "DOCTOR_OFFLINE", "AGENT_AUTO_SYNC", "AGENT_SYNC_LOG")
 # gh prefers these to the login in its config folder.
 GH_TOKENS = ("GH_TOKEN", "GITHUB_TOKEN")
 

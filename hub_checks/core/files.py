@@ -115,13 +115,18 @@ def signature_of(status: os.stat_result) -> int:
 class Lock:
     """Held until the block ends or the process dies, so it is never stale."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, wait: bool = True) -> None:
         self.path = path
+        self.wait = wait
 
     def __enter__(self) -> None:
         os.makedirs(os.path.dirname(self.path), exist_ok=True)
         self.descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
-        fcntl.flock(self.descriptor, fcntl.LOCK_EX)
+        try:
+            fcntl.flock(self.descriptor, fcntl.LOCK_EX | (0 if self.wait else fcntl.LOCK_NB))
+        except BlockingIOError:
+            os.close(self.descriptor)
+            raise
 
     def __exit__(self, *_: object) -> None:
         os.close(self.descriptor)

@@ -9,6 +9,7 @@ from .hub import Hub
 
 REQUIREMENTS = os.path.join(".hub", "requirements.txt")
 INSTALL_SECONDS = 1200
+NOT_SET_UP = "this clone is not set up; run bin/setup"
 
 
 def is_built(hub: Hub) -> bool:
@@ -19,11 +20,22 @@ def is_current(hub: Hub) -> bool:
     return is_built(hub) and files.read_text(_installed(hub)) == files.read_text(hub.path(REQUIREMENTS))
 
 
+def require(hub: Hub) -> None:
+    """Load the libraries, first installing them if an update has changed the pins."""
+    if not is_built(hub):
+        raise HubError(NOT_SET_UP)
+    if not is_current(hub):
+        ensure(hub)
+    load(hub)
+
+
 def load(hub: Hub) -> None:
     version = f"python{sys.version_info.major}.{sys.version_info.minor}"
     packages = hub.local("venv", "lib", version, "site-packages")
     if packages not in sys.path:
-        sys.path.append(packages)
+        # Ahead of .hub, where a stray pytest.py must not stand in for the real one.
+        own = hub.path(".hub")
+        sys.path.insert(sys.path.index(own) if own in sys.path else len(sys.path), packages)
 
 
 def has_moved(hub: Hub) -> bool:

@@ -1,1 +1,1 @@
-"""The entry point of agent hooks."""
+"""The entry points that agent clients and git call."""

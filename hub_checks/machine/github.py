@@ -4,6 +4,7 @@ import shutil
 
 from ..core import processes
 from ..core.errors import HubError, UnknownError
+from ..core.git_urls import host_and_path
 
 NOT_SIGNED_IN = 4
 
@@ -28,3 +29,18 @@ def is_ready(pinned_account: str) -> bool:
     if pinned_account and (login or "").lower() != pinned_account.lower():
         raise HubError(f"gh is signed in as {login or 'nobody'}, not {pinned_account}; run: gh auth login")
     return login is not None
+
+
+def is_public(url: str) -> bool:
+    """True only when gh says so. isPrivate is true for internal repos too, and older than `visibility`."""
+    host, path = host_and_path(url)
+    # An alias from the user's ssh config, such as github-work, stands for github.com.
+    is_github = "github.com" in host or ("github" in host and "." not in host)
+    name = path if is_github else f"{host}/{path}"
+    if not (host and name[:1].isalnum() and path.count("/") == 1 and is_installed()):
+        return False
+    try:
+        result = processes.run(["gh", "repo", "view", name, "--json", "isPrivate"], timeout=15)
+    except UnknownError:
+        return False
+    return b'"isPrivate":false' in b"".join(result.stdout.split())

@@ -34,6 +34,12 @@ def is_called(folder: str, name: str) -> bool:
     return typed in (folder, folder.partition("/")[2], agent_name(folder))
 
 
+def owning(path: str) -> str | None:
+    """The folder that a path of the hub is in, archived or not."""
+    parts = path.removeprefix(f"{ARCHIVE}/").split("/")
+    return "/".join(parts[:2]) if len(parts) > 2 and parts[0] in KINDS else None
+
+
 def containing(hub: Hub, path: str) -> str | None:
     parts = os.path.relpath(os.path.realpath(path), hub.root).split(os.sep)
     return "/".join(parts[:2]) if len(parts) > 1 and parts[0] in KINDS else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from ..core import config, files
+from ..core import config, files, venv
 from ..core.cache import open_cache
 from ..core.errors import HubError, UsageError
 from ..core.hub import Hub
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 MAX_ENTRY_CHARACTERS = 50_000
+FULL_FILE_BYTES = 500_000
 MAX_FILE_BYTES = 20_000_000
 
 
@@ -25,23 +26,44 @@ class Entry:
         self.clock = clock
         self.folder = folder
         self.text = text
+        # The scanner's rule for each value that was masked as the entry was written.
+        self.masked: list[str] = []
 
 
 def write(hub: Hub, folder: str | None, text: str) -> Entry:
-    """Add one entry, and return it as readers will see it."""
+    """Add one entry, with any secret masked, and return it as readers will see it."""
+    from ..scanner.allow_list import AllowList
+    from ..scanner.scan import mask
+
     config.refuse_newer_format(hub)
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").strip()
     if not text:
         raise UsageError("the journal entry is empty")
     if len(text) > MAX_ENTRY_CHARACTERS:
         raise HubError(f"the entry is over {MAX_ENTRY_CHARACTERS} characters; put it in a note and name that")
-    # Text that looks like a heading of ours would read back as a second entry.
-    text = "\n".join(f"\\{line}" if _heading(line) else line for line in text.split("\n"))
+    venv.load(hub)
+    text, findings = mask(text, AllowList(hub))
+    # Such lines would read back as a second entry, or have the gates hold back the day's journal.
+    lines = (
+        f"\\{line}" if _heading(line) or line.startswith("<<<<<<< ") else line for line in text.split("\n")
+    )
     now = time.gmtime()
-    entry = Entry(time.strftime("%Y-%m-%d", now), time.strftime("%H:%M", now), folder or ROOT, text)
-    name = f"{entry.day}.{hub.clone_id()}.md"
-    files.append(hub.path("journal", name), f"\n## {entry.clock} UTC · {entry.folder}\n{text}\n")
+    entry = Entry(
+        time.strftime("%Y-%m-%d", now), time.strftime("%H:%M", now), folder or ROOT, "\n".join(lines)
+    )
+    entry.masked = [finding.rule for finding in findings]
+    files.append(_open_file(hub, entry.day), f"\n## {entry.clock} UTC · {entry.folder}\n{entry.text}\n")
     return entry
+
+
+def _open_file(hub: Hub, day: str) -> str:
+    """A full file gets a sequel, well before the size gate would hold it back."""
+    stem, part = hub.path("journal", f"{day}.{hub.clone_id()}"), 1
+    path = f"{stem}.md"
+    while os.path.exists(path) and os.path.getsize(path) > FULL_FILE_BYTES:
+        part += 1
+        path = f"{stem}_{part:03}.md"
+    return path
 
 
 def list_files(hub: Hub, since: float = 0) -> list[str]:

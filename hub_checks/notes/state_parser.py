@@ -73,6 +73,25 @@ def parse(text: str) -> tuple[dict[str, list[str]], float | None]:
     return sections, _day(reader.updated or str(fields.get("updated", "")))
 
 
+def declared_day(line: str) -> float | None:
+    """The day of an `Updated:` line; None for any other line."""
+    return None if BULLET.match(line) else _day(_updated(line))
+
+
+def heading_name(line: str) -> str | None:
+    """The section that a line starts, by a name that does not depend on how it is typed."""
+    if not line.startswith(("#", "**", "__")) and (not line.rstrip().endswith(":") or BULLET.match(line)):
+        return None
+    known = _known(line)
+    if known and not known[1]:
+        return known[0]
+    return line.strip("#*_: ").casefold() or None if line.startswith("#") else None
+
+
+def is_top_item(text: str) -> bool:
+    return not text[:1].isspace() and BULLET.match(text.partition("\n")[0]) is not None
+
+
 class _Reader:
     def __init__(self) -> None:
         self.sections: dict[str, list[tuple[str, list[str]]]] = {}

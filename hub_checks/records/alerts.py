@@ -1,30 +1,57 @@
-"""Things that are broken until the feature that raised them clears them. They lead the brief."""
+"""What a feature wants the brief and the doctor to raise, until it replaces its list."""
 
 from __future__ import annotations
+
+import os
+import time
 
 from ..core import files
 from ..core.hub import Hub
 
 
 class Alert:
-    def __init__(self, text: str, folder: str | None = None) -> None:
-        self.text = text
-        self.folder = folder
+    """A notice asks for attention; any other alert means that something is broken.
+
+    One with a `path` can end without its feature running again: when that file is gone, when it no longer
+    holds `while_text`, or once it holds `until_text`.
+    """
+
+    def __init__(
+        self,
+        text: str,
+        folder: str | None = None,
+        is_notice: bool = False,
+        not_before: float = 0,
+        path: str = "",
+        while_text: str = "",
+        until_text: str = "",
+    ) -> None:
+        self.text, self.folder, self.is_notice, self.not_before = text, folder, is_notice, not_before
+        self.path, self.while_text, self.until_text = path, while_text, until_text
+
+    def is_open(self, hub: Hub) -> bool:
+        if self.not_before > time.time() or not os.path.lexists(hub.path(self.path)):
+            return False
+        try:
+            text = files.read_text(hub.path(self.path)) if self.while_text or self.until_text else ""
+        except (FileNotFoundError, files.Unreadable):
+            return True
+        return self.while_text in text and not (self.until_text and self.until_text in text)
 
 
-def raise_alert(hub: Hub, key: str, text: str, folder: str | None = None) -> None:
-    files.write_record(_path(hub, key), {"text": text, "folder": folder})
+def replace(hub: Hub, feature: str, alerts: list[Alert]) -> None:
+    if alerts:
+        files.write_record(hub.kept("alerts", f"{feature}.json"), {"alerts": list(map(vars, alerts))})
+    else:
+        files.remove(hub.kept("alerts", f"{feature}.json"))
 
 
-def clear(hub: Hub, key: str) -> None:
-    files.remove(_path(hub, key))
+def recorded(hub: Hub, feature: str) -> list[Alert]:
+    return [
+        Alert(**each) for each in files.read_record(hub.kept("alerts", f"{feature}.json")).get("alerts", [])
+    ]
 
 
 def open_alerts(hub: Hub) -> list[Alert]:
-    names = [name for name in files.list_names(hub.kept("alerts")) if name.endswith(".json")]
-    records = (files.read_record(hub.kept("alerts", name)) for name in names)
-    return [Alert(record["text"], record.get("folder")) for record in records if "text" in record]
-
-
-def _path(hub: Hub, key: str) -> str:
-    return hub.kept("alerts", f"{key}.json")
+    features = [name[:-5] for name in files.list_names(hub.kept("alerts")) if name.endswith(".json")]
+    return [alert for feature in features for alert in recorded(hub, feature) if alert.is_open(hub)]

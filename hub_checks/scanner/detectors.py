@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 
 def confirms(detector: str, candidate: bytes) -> bool:
     # analyze_string is the bare detector: no filters, no pragmas, and no verification over the network.
-    matches = _plugin(detector).analyze_string(candidate.decode("latin-1"))
+    try:
+        matches = _plugin(detector).analyze_string(candidate.decode("latin-1"))
+    except ImportError:
+        return True  # Before setup the journal must still keep the entry, and mask the value.
     return next(iter(matches), None) is not None
 
 

@@ -15,13 +15,15 @@ ALARMS = ("BROKEN", "ALERT", "DOWN", "FAILING", "OUTAGE")
 PUNCTUATION = dict.fromkeys(map(ord, "*_`@:;,.()[]/'’\"!?—–"), " ")
 
 
-def hub_problems(hub: Hub, viewer: Viewer) -> list[str]:
-    problems = [alert.text for alert in alerts.open_alerts(hub) if viewer.sees(alert.folder)]
+def hub_problems(hub: Hub, viewer: Viewer) -> tuple[list[str], list[str]]:
+    """What is broken, and notices."""
+    shown = [alert for alert in alerts.open_alerts(hub) if viewer.sees(alert.folder)]
+    problems = [alert.text for alert in shown if not alert.is_notice]
     if error := config.load(hub).error:
-        return [error, *problems]
-    if not venv.is_current(hub):
-        return ["the hub's libraries are not up to date; run bin/setup", *problems]
-    return problems
+        problems.insert(0, error)
+    elif not venv.is_current(hub):
+        problems.insert(0, "the hub's libraries are not up to date; run bin/setup")
+    return problems, [alert.text for alert in shown if alert.is_notice]
 
 
 def note_problems(hub: Hub, each: State) -> list[str]:

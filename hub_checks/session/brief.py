@@ -56,7 +56,7 @@ class _Brief:
         states = state.read_states(
             hub, [each for each in folders.list_folders(hub) if self.viewer.sees(each)]
         )
-        problems = attention.hub_problems(hub, self.viewer)
+        problems, notices = attention.hub_problems(hub, self.viewer)
         entries = self._journal_entries(problems)
         memories = {scope: memory.read_memories(hub, scope) for scope in dict.fromkeys([folder, None])}
         problems += [each.problem for scope in memories.values() for each in scope if each.problem]
@@ -70,6 +70,8 @@ class _Brief:
         for note in notes:
             self.page.add(BROKEN, "", note, "notes")
         self._add_attention(problems, states)
+        for index, notice in enumerate(notices):
+            self.page.add(_nth(OWNER, index), ATTENTION, f"- {notice}", "notices", limit=400)
         if folder:
             self._add_own_state(states)
         else:

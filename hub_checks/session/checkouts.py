@@ -8,12 +8,12 @@ import tempfile
 
 from ..core import config, git, processes
 from ..core.errors import HubError, UsageError
+from ..core.git_urls import ADDRESS, host_and_path
 from ..core.hub import Hub
 from ..machine import github
 from ..notes import access, repo_activity
 from ..notes.access import Repo
 
-ADDRESS = re.compile(r"(?:[\w+]+://(?:[^/]*@)?([^/:]*)(?::\d+)?|(?:[^/@]*@)?([^/:]+):)(.*)")
 SLUG = re.compile(r"\w[\w.-]*/[\w.][\w.-]*")
 CLONE_SECONDS = 3600
 
@@ -42,7 +42,7 @@ def locate(hub: Hub, repo: Repo) -> str:
     path = access.checkout(hub, repo)
     if path is None:
         settings = config.require(hub)
-        parts = [part for part in _host_and_path(address(hub, repo))[1].split("/") if part.strip(".")]
+        parts = [part for part in host_and_path(address(hub, repo))[1].split("/") if part.strip(".")]
         path = hub.path(
             os.path.expanduser(settings.code.dir), f"{settings.name}-{settings.id[:8]}", *parts[-2:]
         )
@@ -86,17 +86,11 @@ def url(location: str) -> str:
 
 def _slug(hub: Hub, repo: Repo) -> str:
     name = repo.name if "/" in repo.name else f"{config.require(hub).code.owner}/{repo.name}"
-    return "/".join(_host_and_path(name)[1].split("/")[-2:]).casefold()
-
-
-def _host_and_path(location: str) -> tuple[str, str]:
-    match = ADDRESS.fullmatch(location)
-    host, path = (match[1] or match[2] or "", match[3]) if match else ("", location)
-    return host.casefold(), path.rstrip("/").removesuffix(".git").strip("/")
+    return "/".join(host_and_path(name)[1].split("/")[-2:]).casefold()
 
 
 def _is_same(location: str, remote: str) -> bool:
-    (host, path), (remote_host, remote_path) = _host_and_path(location), _host_and_path(remote)
+    (host, path), (remote_host, remote_path) = host_and_path(location), host_and_path(remote)
     if SLUG.fullmatch(location):
         return f"/{remote_path}".casefold().endswith(f"/{path}".casefold())
     # A host that only extends the other, or has no dot, is an alias in the user's ssh config.
@@ -110,13 +104,13 @@ def _require_same_repo(hub: Hub, repo: Repo, path: str) -> None:
         raise HubError(f"{path} is not a git checkout of {repo.name}; move it, or fix the Code table")
     is_bare_name = "/" not in repo.name and not config.require(hub).code.owner
     if is_bare_name:
-        matches = any(_host_and_path(remote)[1].rpartition("/")[2] == repo.name for remote in remotes)
+        matches = any(host_and_path(remote)[1].rpartition("/")[2] == repo.name for remote in remotes)
     else:
         location = address(hub, repo)
         matches = location == path or any(_is_same(location, remote) for remote in remotes)
     if remotes and not matches:
         # Without the login that a remote's URL may carry.
-        actual = "/".join(filter(None, _host_and_path(remotes[0])))
+        actual = "/".join(filter(None, host_and_path(remotes[0])))
         raise HubError(f"{path} is a checkout of {actual}, not {repo.name}; move it, or fix the Code table")
 
 

@@ -2,28 +2,18 @@
 
 import os
 
-from ..core import config, files
+from ..core import files
 from ..core.errors import HubError
 from ..core.hub import Hub
 from ..notes import folders, journal, repo_activity
 from ..records import alerts
-from ..sync import commit
+from ..sync import branch, commit
 from . import registry, stop_check
 from .page import clip
 from .registry import Session
 
 ALERT = "session-end"
 LISTED_COMMITS = 100
-NOTE_PATHS = [
-    *folders.KINDS,
-    folders.ARCHIVE,
-    "journal",
-    "memory",
-    "ACCESS.md",
-    config.FILE,
-    ".claude/agents",
-    "_bmad-output",
-]
 
 
 def finish_ended(hub: Hub) -> None:
@@ -35,9 +25,9 @@ def finish_ended(hub: Hub) -> None:
                     _finish(hub, session)
                 files.remove(session.path)
         except (HubError, OSError) as error:
-            alerts.raise_alert(hub, ALERT, f"a session's notes are not committed yet: {error}")
+            alerts.replace(hub, ALERT, [alerts.Alert(f"a session's notes are not committed yet: {error}")])
             raise
-        alerts.clear(hub, ALERT)
+        alerts.replace(hub, ALERT, [])
 
 
 def _finish(hub: Hub, session: Session) -> None:
@@ -48,8 +38,9 @@ def _finish(hub: Hub, session: Session) -> None:
                 "Session ended without closing; written up later." if session.crashed else "Session ended."
             )
             journal.write(hub, listers[0], "\n".join([opening, *lines]))
-    paths = [session.folder, "journal", folders.agent_file(session.folder)] if session.folder else NOTE_PATHS
-    commit.commit(hub, paths, f"Session notes for {session.folder or 'the hub'}")
+    paths = [session.folder, "journal", folders.agent_file(session.folder)] if session.folder else []
+    with branch.exclusive(hub):
+        commit.commit(hub, paths, f"Session notes for {session.folder or 'the hub'}")
 
 
 def _describe(checkout: str, started: float, written: str) -> list[str]:

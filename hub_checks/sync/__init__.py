@@ -1,1 +1,1 @@
-"""Committing the hub's notes."""
+"""Committing the hub's notes, and exchanging them with its remote."""

@@ -1,78 +1,110 @@
-"""Committing the hub's notes while people and agents go on working in the same clone."""
+"""Committing the hub's files, through the gates, while people and agents go on working in the same clone."""
 
 import os
 import tempfile
+from dataclasses import dataclass, field
 
-from ..core import config, environment, git
-from ..core.errors import HubError
+from ..core import config, environment, git, objects
 from ..core.hub import Hub
+from ..gates import content
+from ..gates.content import Refusal
+from ..notes import folders
+from ..records import alerts
+from ..scanner.display import safe
+from . import branch, kinds
 
-UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+HELD_ALERTS = "held"
 
 
-def commit(hub: Hub, paths: list[str], message: str) -> str | None:
-    """Commit what is on disk under `paths`, if it differs. What the user has staged stays staged."""
+@dataclass
+class Pending:
+    changed: list[str] = field(default_factory=list)
+    # The rest stays on this machine.
+    refused: list[Refusal] = field(default_factory=list)
+    staged: list[str] = field(default_factory=list)
+    foreign: list[str] = field(default_factory=list)
+
+    def left_out(self) -> set[str]:
+        return {*self.staged, *self.foreign, *(refusal.path for refusal in self.refused if refusal.path)}
+
+
+def commit(hub: Hub, paths: list[str], message: str) -> Pending:
+    """Inside `branch.exclusive`: commit what has changed under `paths`, or anywhere if there are none."""
     config.refuse_newer_format(hub)
-    with hub.lock("commit"):
-        require_quiet_branch(hub)
+    pending = list_pending(hub, paths)
+    if pending.changed:
         parent = git.head(hub.root)
-        made = snapshot(hub, parent, paths, message)
-        if made:
-            advance(hub, parent, made, message)
-        return made
+        if made := snapshot(hub, parent, pending, message):
+            branch.move(hub, parent, made, f"commit: {message}", with_files=False)
+    _record_held(hub, pending.refused, paths)
+    return pending
 
 
-def require_quiet_branch(hub: Hub) -> None:
-    if hub.git_dir is None:
-        raise HubError("the hub is not a git repo yet; run bin/setup")
-    if any(os.path.exists(os.path.join(hub.git_dir, name)) for name in UNFINISHED):
-        raise HubError("git is in the middle of a merge or rebase in the hub; finish or abort it")
-    if git.ask(hub.root, "symbolic-ref", "--quiet", "HEAD") is None:
-        raise HubError("the hub is not on a branch; run: git switch main")
-    if os.path.exists(os.path.join(hub.git_dir, "index.lock")):
-        raise HubError(
-            f"git is busy in the hub; if no git command is running, delete {hub.git_dir}/index.lock"
-        )
+def list_pending(hub: Hub, paths: list[str]) -> Pending:
+    pending = Pending()
+    options = ("--porcelain", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+    for row in git.paths(hub.root, "status", *options, "--", *paths):
+        in_index, path = row[0], row[3:]
+        if in_index == "?":
+            (pending.changed if kinds.is_sent(path) else pending.foreign).append(path)
+        else:
+            (pending.changed if in_index == " " or branch.is_journal(path) else pending.staged).append(path)
+    pending.changed = [path for path in dict.fromkeys(pending.changed) if path not in pending.staged]
+    return pending
 
 
-def snapshot(hub: Hub, parent: str | None, paths: list[str], message: str) -> str | None:
-    """A commit on no branch, built in an index of its own."""
+def snapshot(hub: Hub, parent: str | None, pending: Pending, message: str) -> str | None:
+    """A commit on no branch. What a gate refuses moves from `pending.changed` to `pending.refused`."""
+    changes = vet(hub, parent, pending)
+    entries = {path: new for path, (_, new) in changes.items()}
+    tree = objects.edit_tree(hub.root, parent, entries) if entries else None
+    return commit_tree(hub, tree, [parent] if parent else [], message) if tree else None
+
+
+def vet(hub: Hub, parent: str | None, pending: Pending) -> objects.Changes:
+    """The gates see the very blobs that would be committed, however the files change meanwhile."""
+    pending.refused += filter(
+        None, (content.check_size(hub, path, _size(hub.path(path))) for path in pending.changed)
+    )
+    base, too_big = parent or objects.empty_tree(hub.root), pending.left_out()
+    listing = os.fsencode("".join(f"{path}\0" for path in pending.changed if path not in too_big))
     with tempfile.TemporaryDirectory() as scratch:
         index = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
-        git.run(hub.root, "read-tree", parent or "--empty", env=index)
-        before = git.run(hub.root, "write-tree", env=index)
-        names = git.paths(
-            hub.root, "ls-files", "--cached", "--others", "--exclude-standard", "--", *paths, env=index
-        )
-        # A name that ends in a slash is a repo of its own, and none of the hub's business.
-        listing = os.fsencode("".join(f"{name}\0" for name in names if not name.endswith("/")))
-        git.run(
-            hub.root,
-            "update-index",
-            "--add",
-            "--remove",
-            "--replace",
-            "-z",
-            "--stdin",
-            env=index,
-            stdin=listing,
-        )
-        tree = git.run(hub.root, "write-tree", env=index)
-    return None if tree == before else commit_tree(hub, tree, [parent] if parent else [], message)
+        git.run(hub.root, "read-tree", base, env=index)
+        add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+        # Git gives up on a file that shrinks while it is read, as one being rewritten does.
+        if all(git.attempt(hub.root, *add, env=index, stdin=listing).returncode for _ in range(3)):
+            git.run(hub.root, *add, env=index, stdin=listing)
+        changes = objects.staged(hub.root, base, index["GIT_INDEX_FILE"])
+    pending.refused += content.check_changes(hub, changes)
+    held = pending.left_out()
+    pending.changed = [path for path in changes if path not in held]
+    return {path: changes[path] for path in pending.changed}
+
+
+def _size(path: str) -> int:
+    try:
+        return os.lstat(path).st_size
+    except (FileNotFoundError, NotADirectoryError):
+        return 0
+
+
+def _record_held(hub: Hub, refused: list[Refusal], paths: list[str]) -> None:
+    looked_at = tuple(f"{path}/" for path in paths) or ("",)
+    others = [each for each in alerts.recorded(hub, HELD_ALERTS) if not f"{each.path}/".startswith(looked_at)]
+    first_of_each = {refusal.path or "": refusal.text for refusal in reversed(refused)}
+    held = [
+        alerts.Alert(f"held back: {text}", folders.owning(path), path=path)
+        for path, text in first_of_each.items()
+    ]
+    alerts.replace(hub, HELD_ALERTS, others + held)
 
 
 def commit_tree(hub: Hub, tree: str, parents: list[str], message: str) -> str:
     options = [option for parent in parents for option in ("-p", parent)]
-    return git.run(hub.root, "commit-tree", tree, *options, env=identity(hub), stdin=os.fsencode(message))
-
-
-def advance(hub: Hub, parent: str | None, made: str, message: str) -> None:
-    """Move the branch to a snapshot, unless it has moved meanwhile, and bring the real index along."""
-    staged = set(git.paths(hub.root, "diff-index", "--cached", "--name-only", parent)) if parent else set()
-    changed = git.paths(hub.root, "diff-tree", "-r", "--root", "--no-commit-id", "--name-only", made)
-    git.run(hub.root, "update-ref", "-m", f"commit: {message}", "HEAD", made, parent or "")
-    if listing := os.fsencode("\0".join(name for name in changed if name not in staged)):
-        git.run(hub.root, "reset", "-q", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=listing)
+    return git.run(
+        hub.root, "commit-tree", tree, *options, env=identity(hub), stdin=os.fsencode(safe(message) + "\n")
+    )
 
 
 def identity(hub: Hub) -> dict[str, str]:

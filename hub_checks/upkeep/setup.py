@@ -11,7 +11,7 @@ from ..core.hub import Hub
 from ..hosts.claude import settings
 from ..notes import folders, journal
 from ..session.brief import brief
-from ..sync import commit
+from ..sync import branch, commit, standing
 from . import auto_memory, bmad
 
 GIT_HOOKS = ".githooks"
@@ -32,6 +32,7 @@ def set_up(hub: Hub, say: Callable[[str], None]) -> None:
     for number, (title, step) in enumerate(steps.items(), 1):
         for line in step(hub):
             say(f"[{number}/{len(steps)}] {title}: {line}")
+    standing.record_at_setup(hub)
     _warm_caches(hub)
 
 
@@ -74,8 +75,10 @@ def _first_commit(hub: Hub) -> Iterator[str]:
         return
     if not journal.list_files(hub):
         journal.write(hub, None, "Hub created.")
-    commit.commit(hub, ["."], "Create the hub")
+    with branch.exclusive(hub):
+        refused = commit.commit(hub, [], "Create the hub").refused
     yield "made"
+    yield from (f"held back: {refusal.text}" for refusal in refused)
 
 
 def _claude(hub: Hub) -> Iterator[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..core import config_parser, files, git, processes
 from ..core.errors import HubError
 from ..core.hub import ANSWERS, Hub
-from ..sync import commit
+from ..sync import branch, commit
 from . import template_source
 
 COPIER_SECONDS = 900
@@ -34,12 +34,12 @@ class Request:
 
 def update(hub: Hub, request: Request) -> list[str]:
     """Returns the files that changed, or would."""
-    commit.require_quiet_branch(hub)
     answers = config_parser.read_answers(hub.path(ANSWERS))
     source, old_commit = template_source.recorded(answers)
     source = template_source.normalise(request.source) if request.source else source
     template_source.require_commit(source, old_commit)
-    base = git.head(hub.root)
+    with branch.exclusive(hub):
+        base = git.head(hub.root)
     if base is None or git.ask(hub.root, "cat-file", "-e", f"{base}:{ANSWERS}") is None:
         raise HubError("the hub's files are not committed yet; commit them, then update")
     if git.ask(hub.root, "diff", "--quiet", base, "--", ANSWERS) is None:
@@ -171,13 +171,15 @@ def _require_same_answers(before: dict[str, str], scratch: Hub, data: list[str])
 def _bring_in(hub: Hub, made: str, changed: list[str], message: str) -> None:
     """Sessions may have committed meanwhile, and files that the update changes may have unsaved edits."""
     keep = "Keep edits made before the update"
-    with hub.lock("commit"):
-        commit.require_quiet_branch(hub)
+    with branch.exclusive(hub):
         head = git.head(hub.root)
         assert head is not None
-        if staged := git.paths(hub.root, "diff-index", "--cached", "--name-only", head, "--", *changed):
-            raise HubError(f"{', '.join(staged)} is staged; commit it, then update. {UNTOUCHED}")
-        edits = commit.snapshot(hub, head, changed, keep)
+        pending = commit.list_pending(hub, changed)
+        edits = commit.snapshot(hub, head, pending, keep)
+        if blocked := sorted(pending.left_out()):
+            raise HubError(
+                f"{', '.join(blocked)} has changes of yours; commit them, then update. {UNTOUCHED}"
+            )
         merge = git.attempt(
             hub.root, "merge-tree", "--write-tree", "--name-only", "--no-messages", edits or head, made
         )
@@ -188,7 +190,5 @@ def _bring_in(hub: Hub, made: str, changed: list[str], message: str) -> None:
             )
         merged = commit.commit_tree(hub, tree, [edits or head], message)
         if edits:
-            commit.advance(hub, head, edits, keep)
-        git.attempt(hub.root, "update-index", "-q", "--refresh")
-        git.run(hub.root, "read-tree", "-m", "-u", edits or head, merged)
-        git.run(hub.root, "update-ref", "-m", message, "HEAD", merged, edits or head)
+            branch.move(hub, head, edits, keep, with_files=False)
+        branch.move(hub, edits or head, merged, message, with_files=True)

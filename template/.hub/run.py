@@ -5,15 +5,22 @@ import os
 import sys
 
 here = os.path.dirname(os.path.realpath(__file__))
-sys.path.insert(0, here)
-if sys.argv[1:2] == ["hook"]:
-    # A hook lives for milliseconds; collecting garbage and tearing down would take a tenth of them.
-    gc.disable()
-    from hub_checks.hooks.main import main
+root, front = os.path.dirname(here), sys.argv[1] if len(sys.argv) > 1 else ""
+# Last, so that no stray file here can stand in for a library.
+sys.path.append(here)
+# A run lasts milliseconds; collecting garbage and tearing down would take a tenth of them.
+gc.set_threshold(50_000)
+if front == "hook":
+    from hub_checks.hooks.agent_hooks import main
 
-    os._exit(main(os.path.dirname(here), sys.argv[2:]))
+    os._exit(main(root, sys.argv[2:]))
+elif front == "gate":
+    from hub_checks.hooks.git_hooks import main
+
+    os._exit(main(root, sys.argv[2:]))
 else:
-    gc.set_threshold(50_000)
     from hub_checks.cli.main import main
 
-    sys.exit(main(os.path.dirname(here), sys.argv[1:]))
+    code = main(root, sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)

@@ -17,14 +17,13 @@ def entries(root, folder=None):
 
 def test_fifty_writers_at_once_damage_no_entry(hub):
     (hub / ".git/hub/clone.json").unlink()
-    files_before = len(list((hub / "journal").iterdir()))
     texts = [f"writer {number}\n" + f"line of {number}\n" * 1500 + "end" for number in range(50)]
     writers = [
         subprocess.Popen([hub / "bin/journal", APP, text], stdout=subprocess.DEVNULL) for text in texts
     ]
     assert [writer.wait() for writer in writers] == [0] * 50
     assert sorted(entry.text for entry in entries(hub.root, APP)) == sorted(texts)
-    assert len(list((hub / "journal").iterdir())) == files_before + 1
+    assert len({path.name[11:19] for path in (hub / "journal").iterdir()}) == 2
 
 
 @given(

@@ -59,7 +59,7 @@ def test_settings_are_read_without_running_anything(hub, old, tmp_path):
     assert list(values["agent"].values())[:4] == ["claude-acme", "~/.claude-acme", "opus", ""]
     assert (values["remote"]["port"], values["remote"]["dir"]) == (2222, "/srv/my app")
     assert (values["tools"], values["briefing"]["time"]) == (["kubectl", "terraform"], "07:05")
-    assert values["sync"] == {"auto": False}
+    assert values["sync"]["auto"] is False
     for note in ("hub.conf:15 (HUB_STAGING_URL)", "hub.conf:16", "HUB_COLOUR", "agent.effort", "scratch.txt"):
         assert note in output
     assert not list(tmp_path.rglob("ran"))

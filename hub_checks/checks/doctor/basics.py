@@ -10,7 +10,6 @@ from ...core import git
 from ...core.config_schema import Config
 from ...core.hub import Hub
 from ...notes import folders
-from ...records import alerts
 from ...upkeep.setup import GIT_HOOKS
 from ..verdict import fail, for_each, warn
 
@@ -60,19 +59,6 @@ def test_git_identity(hub: Hub) -> None:
     """Commits have an author"""
     if git.ask(hub.root, "-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT") is None:
         warn("git does not know who you are", "set identity.git_name and identity.git_email in hub.yml")
-
-
-@pytest.mark.usefixtures("repo")
-def test_hub_has_a_remote(hub: Hub) -> None:
-    """The hub has a remote"""
-    if not git.run(hub.root, "remote"):
-        warn("the notes exist only on this machine", "make a private repo, then: git remote add origin URL")
-
-
-def test_no_open_alerts(hub: Hub) -> None:
-    """No alert is open"""
-    if found := alerts.open_alerts(hub):
-        pytest.fail("\n".join(alert.text for alert in found))
 
 
 @for_each(lambda hub: values.tools if (values := hub_config.load(hub).values) else [])

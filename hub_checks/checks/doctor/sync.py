@@ -1,0 +1,35 @@
+"""What the features have raised, sync above all."""
+
+import pytest
+
+from ...core import git
+from ...core.hub import Hub
+from ...machine import github
+from ...records import alerts
+from ...sync.outcome import NO_REMOTE
+from ..verdict import fail
+
+
+def test_no_open_alerts(hub: Hub) -> None:
+    """No note is held back, and no other alert is open"""
+    if found := [alert.text for alert in alerts.open_alerts(hub) if not alert.is_notice]:
+        pytest.fail("\n".join(found))
+
+
+@pytest.mark.usefixtures("repo")
+def test_notes_are_synced(hub: Hub) -> None:
+    """Sync has a remote, and nothing waits for you"""
+    notices = [alert.text for alert in alerts.open_alerts(hub) if alert.is_notice]
+    if found := list(dict.fromkeys(notices + ([] if git.run(hub.root, "remote") else [NO_REMOTE]))):
+        pytest.xfail("\n".join(found))
+
+
+@pytest.mark.usefixtures("repo", "online")
+def test_remote_is_not_public(hub: Hub) -> None:
+    """gh reports no remote as public"""
+    lines = (git.ask(hub.root, "config", "--get-regexp", r"^remote\..*\.(push)?url$") or "").splitlines()
+    if not lines or not github.is_installed():
+        pytest.skip("needs a remote and gh")
+    for key, _, url in (line.partition(" ") for line in lines):
+        if github.is_public(url):
+            fail(f"{key} is a public repo", "make it private")

@@ -1,0 +1,58 @@
+"""The gates as a collection: one item per gate, since an item per object would take seconds."""
+
+import pytest
+
+from ..core import git
+from ..core.errors import HubError
+from ..core.hub import Hub
+from ..gates import content, outgoing
+from ..gates.content import Refusal
+
+
+@pytest.fixture(scope="session")
+def refusals(hub: Hub, pytestconfig: pytest.Config) -> list[Refusal]:
+    if url := pytestconfig.getoption("hub_push_url"):
+        return outgoing.check_push(hub, url, outgoing.parse_updates(pytestconfig.getoption("hub_push_refs")))
+    head, since = git.head(hub.root) if hub.git_dir else None, pytestconfig.getoption("hub_since")
+    if head is None:
+        raise HubError("the hub has no commit to check; run bin/setup")
+    start = (
+        git.ask(hub.root, "rev-parse", "--verify", "--end-of-options", f"{since}^{{commit}}") if since else ""
+    )
+    if start is None:
+        raise HubError(f"there is no commit {since}; fetch it, or leave out --hub-since")
+    return outgoing.check_objects(
+        hub, [head, *git.run(hub.root, "rev-parse", "--tags").split()], start.split()
+    )
+
+
+def _require_none(refusals: list[Refusal], gate: str) -> None:
+    if found := [refusal for refusal in refusals if refusal.gate == gate]:
+        pytest.fail(content.summary(found), pytrace=False)
+
+
+def test_secrets(refusals: list[Refusal]) -> None:
+    """No file, name, message or tag holds a secret"""
+    _require_none(refusals, content.SECRETS)
+
+
+def test_size(refusals: list[Refusal]) -> None:
+    """No file is over 1 MB, unless .bigfiles-allow lists it"""
+    _require_none(refusals, content.SIZE)
+
+
+def test_paths(refusals: list[Refusal]) -> None:
+    """Nothing is under repos/ or .local/"""
+    _require_none(refusals, content.PATHS)
+
+
+def test_markers(refusals: list[Refusal]) -> None:
+    """No file has merge conflict markers"""
+    _require_none(refusals, content.MARKERS)
+
+
+def test_history(refusals: list[Refusal], pytestconfig: pytest.Config) -> None:
+    """The push rewrites no history"""
+    if not pytestconfig.getoption("hub_push_url"):
+        pytest.skip("nothing is being pushed")
+    _require_none(refusals, content.HISTORY)

@@ -1,0 +1,85 @@
+import argparse
+
+from ..core import git, objects
+from ..core.hub import Hub
+from ..records import alerts
+from ..scanner.display import safe
+from ..sync import commit, exchange, remote
+from ..sync.outcome import Outcome
+from .handover import hand_over_to_setup
+from .output import add_json_option, show
+
+EXAMPLE = "bin/sync --yes"
+ACCEPT = "accept code from another clone"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--yes", action="store_true", help="commit, merge and push now")
+    mode.add_argument("--auto", action="store_true", help="the same, unless it is turned off or git is busy")
+    mode.add_argument("--accept", action="store_true", help="review and install incoming code (owner only)")
+    add_json_option(parser)
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    if args.accept:
+        return _accept(hub, args)
+    if args.yes or args.auto:
+        return _report(
+            args, exchange.sync_if_automatic(hub, wait=False) if args.auto else exchange.sync(hub, wait=True)
+        )
+    return _review(hub, args)
+
+
+def _report(args: argparse.Namespace, outcome: Outcome) -> int:
+    details = outcome.details()
+    text = outcome.line() if len(details) < 2 else "\n  ".join([f"{outcome.status}:", *details])
+    data = {"status": outcome.status, "details": details, "waiting": list(map(safe, outcome.waiting))}
+    show(args, data, text)
+    return int(outcome.status in ("refused", "failed") or (outcome.status == "skipped" and not args.auto))
+
+
+def _review(hub: Hub, args: argparse.Namespace) -> int:
+    """Changes nothing, and does not use the network."""
+    head, pending, target = git.head(hub.root), commit.list_pending(hub, []), remote.find(hub)
+    changes = commit.vet(hub, head, pending)
+    tree = objects.edit_tree(hub.root, head, {path: new for path, (_, new) in changes.items()})
+    stat = git.run(hub.root, "diff-tree", "-r", "--stat=110", head or objects.empty_tree(hub.root), tree)
+    tip = target.tip() if target else None
+    unpushed = (
+        int(git.run(hub.root, "rev-list", "--count", head, *([f"^{tip}"] if tip else []))) if head else 0
+    )
+    notes = Outcome(pending=pending, has_no_remote=target is None).details()
+    notes += [alert.text for alert in alerts.recorded(hub, "incoming")]
+    lines = [
+        safe(stat) or "Nothing to commit.",
+        f"{unpushed} commit(s) not pushed.",
+        *notes,
+        "To sync: bin/sync --yes",
+    ]
+    show(args, {"changed": pending.changed, "unpushed": unpushed, "details": notes}, "\n".join(lines))
+    return 0
+
+
+def _accept(hub: Hub, args: argparse.Namespace) -> int:
+    from ..core import owner
+
+    owner.require_terminal(ACCEPT)
+    before = exchange.sync(hub, wait=True)
+    if not before.waiting:
+        return _report(args, before)
+    shown = {path: new for path, (_, new) in before.waiting.items()}
+    trees = [
+        objects.edit_tree(hub.root, None, {path: pair[side] for path, pair in before.waiting.items()})
+        for side in (0, 1)
+    ]
+    print(
+        safe(git.run(hub.root, "-c", "core.quotePath=false", "diff-tree", "-p", "--stat", "--text", *trees))
+    )
+    owner.confirm(
+        ACCEPT, f"Install these {len(shown)} file(s)? They can run as you, and instruct your agents."
+    )
+    # Only what was shown: anything that arrives meanwhile waits for its own turn.
+    after = exchange.sync(hub, wait=True, accepted=shown)
+    code = _report(args, after)
+    return hand_over_to_setup(hub) if after.received else code

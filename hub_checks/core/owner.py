@@ -1,0 +1,72 @@
+"""The one check that a person, and not an agent, is loosening something. In doubt it refuses."""
+
+import os
+import re
+import sys
+
+import psutil
+
+from .errors import HubError
+
+CLIENTS = {
+    *("aider", "amp", "claude", "claude-code", "cline", "codex", "copilot", "crush", "cursor-agent", "droid"),
+    *("gemini", "gemini-cli", "goose", "kiro-cli", "opencode", "qwen"),
+}
+# Clients that are installed under a version number, or run as a package's script.
+CLIENT_PATHS = re.compile(
+    r"/(claude/versions|cursor-agent/versions|claude-code[\w-]*|@openai/codex[\w-]*|gemini-cli|@github/copilot[\w-]*)/"
+)
+INTERPRETERS = re.compile(r"node(js)?|bun|deno|python[\d.]*|(ba|da|z)?sh")
+# These outlive the process tree, as when an agent starts a tmux server.
+CLIENT_VARIABLES = (
+    *("AGENT_HUB", "AI_AGENT", "CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX"),
+    *("COPILOT_AGENT_SESSION_ID", "COPILOT_CLI", "CURSOR_AGENT", "GEMINI_CLI"),
+)
+
+
+def require_terminal(action: str) -> None:
+    """Refuse at once, before any work is done towards a question that cannot be asked."""
+    if reason := _doubt():
+        raise HubError(f"only the owner can {action}, in a terminal of their own; here, {reason}")
+
+
+def confirm(action: str, question: str) -> None:
+    require_terminal(action)
+    sys.stdout.flush()
+    with open("/dev/tty", "r+b", buffering=0) as terminal:
+        terminal.write(f"{question} Type yes to confirm: ".encode())
+        if terminal.readline().strip().lower() != b"yes":
+            raise HubError("not confirmed; nothing was changed")
+
+
+def _doubt() -> str | None:
+    try:
+        client = next(filter(None, map(_client_name, psutil.Process().parents())), None)
+    except psutil.Error:
+        return "the processes above this one cannot be read"
+    if client:
+        return f"{client} is running this command"
+    if variable := next((name for name in CLIENT_VARIABLES if os.environ.get(name)), None):
+        return f"{variable} says that this is an agent's session"
+    try:
+        # Also fails where standard input is some other terminal than this process's own.
+        os.tcgetpgrp(0)
+    except OSError:
+        return "there is no terminal"
+    return None
+
+
+def _client_name(process: psutil.Process) -> str | None:
+    # Another user's process, such as login or sshd, shows only its name.
+    facts = process.as_dict(["exe", "cmdline"])
+    words = facts["cmdline"] or [""]
+    programs = [process.name(), facts["exe"] or "", words[0]]
+    if INTERPRETERS.fullmatch(os.path.basename(words[0])) and "-c" not in words:
+        programs += [word for word in words[1:] if not word.startswith("-")][:1]
+    for program in programs:
+        name = os.path.basename(program).lower().removesuffix(".exe").removesuffix(".js")
+        if name in CLIENTS:
+            return name
+        if match := CLIENT_PATHS.search(program):
+            return match[1].removesuffix("/versions")
+    return None

@@ -1,0 +1,41 @@
+"""The owner allowing a value that the scanner took for a secret."""
+
+import os
+import re
+
+from ..core import objects, owner
+from ..core.errors import HubError, UsageError
+from ..core.hub import Hub
+from ..scanner import allow_list
+from ..scanner.display import safe
+from ..scanner.scan import scan
+
+ACTION = "allow a flagged value"
+
+
+def allow(hub: Hub, place: str) -> int:
+    """`place` is FILE:LINE or GIT_OBJECT:LINE, as a refusal prints it. Line 0 is a file's name."""
+    name, _, line = place.rpartition(":")
+    if not name or not line.isdecimal():
+        raise UsageError("name the place as PATH:LINE, as the refusal did")
+    owner.require_terminal(ACTION)
+    data = _read(hub, name) if int(line) else os.fsencode(name)
+    findings = [each for each in scan(data, allow_list.AllowList(hub)) if each.line == (int(line) or 1)]
+    if not findings:
+        raise HubError(f"nothing is flagged at {safe(place)}; bin/hub scan PATH gives the current lines")
+    for finding in findings:
+        column = finding.start - data.rfind(b"\n", 0, finding.start)
+        where = f"{safe(place)}, column {column} ({finding.rule}, {finding.end - finding.start} bytes)"
+        owner.confirm(ACTION, f"Look at {where}.\nIs it no secret, and safe to push wherever it appears?")
+        allow_list.add(hub, finding.digest, finding.rule)
+    return len(findings)
+
+
+def _read(hub: Hub, name: str) -> bytes:
+    for path in (name, hub.path(name)):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return file.read()
+    if re.fullmatch("[0-9a-f]{7,64}", name) and objects.describe(hub.root, [name]):
+        return objects.read(hub.root, [name])[name]
+    raise UsageError(f"there is no file or git object {safe(name)}")

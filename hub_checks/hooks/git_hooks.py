@@ -1,0 +1,54 @@
+"""`bin/hub gate HOOK ARGS`, which git's hooks run. Whatever goes wrong, the answer is no."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from ..core import objects, venv
+from ..core.errors import HubError, UsageError, log_crash
+from ..core.hub import Hub
+
+
+def main(root: str, args: list[str]) -> int:
+    try:
+        hub = Hub(root)
+        venv.require(hub)
+        refused = _check(hub, args[0] if args else "", args[1:])
+    except (HubError, OSError) as error:
+        refused = f"the gate could not run: {error}"
+    except Exception:
+        refused = f"the gate could not run: {log_crash(root, 'errors.log')}"
+    sys.stdout.flush()
+    if refused:
+        print("\n".join(f"REFUSED: {line}" for line in refused.split("\n")), file=sys.stderr, flush=True)
+    return 1 if refused else 0
+
+
+def _check(hub: Hub, hook: str, args: list[str]) -> str:
+    from ..gates import content
+    from ..scanner.allow_list import AllowList
+
+    if hook in ("pre-commit", "pre-merge-commit"):
+        # `git commit -a` and `git commit PATH` build their commit in an index of their own.
+        index = os.environ.get("GIT_INDEX_FILE")
+        return content.summary(
+            content.check_changes(hub, objects.staged(hub.root, None, index and os.path.abspath(index)))
+        )
+    if hook == "commit-msg" and args:
+        with open(args[0], "rb") as file:
+            # Below the scissors, `git commit -v` shows the diff, with the lines that it removes.
+            message = file.read().partition(b" ------------------------ >8 ------------------------")[0]
+        return content.summary(content.check_text(message, "the commit message", AllowList(hub)))
+    if hook == "pre-push" and len(args) == 2:
+        from ..checks.runner import run_gates
+
+        code, _ = run_gates(
+            hub, [f"--hub-push-url={args[1]}", f"--hub-push-refs={sys.stdin.read()}"], is_push=True
+        )
+        return (
+            "nothing was pushed. bin/sync --yes leaves out what is refused, even in unpushed commits"
+            if code
+            else ""
+        )
+    raise UsageError("git runs this as: gate pre-commit|pre-merge-commit|commit-msg FILE|pre-push REMOTE URL")

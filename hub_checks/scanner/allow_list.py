@@ -1,0 +1,60 @@
+"""The false alarms that the owner has allowed, by the hash of their whole value.
+
+Anyone can edit the file, so a line counts only if the owner confirmed it in this clone or it is already on
+the remote. The gates keep any other line from getting there.
+"""
+
+from __future__ import annotations
+
+from ..core import files, git, objects
+from ..core.hub import Hub
+
+FILE = ".secrets-allow"
+HEADER = "# Hashes of false alarms. Only a line that `bin/hub allow` added has any effect.\n"
+
+
+class AllowList:
+    """Read on first use, which clean text never comes to."""
+
+    def __init__(self, hub: Hub) -> None:
+        self.hub = hub
+        self._trusted: set[str] | None = None
+        self._listed: set[str] | None = None
+
+    def __contains__(self, digest: object) -> bool:
+        if self._listed is None:
+            self._listed = digests(_read(self.hub))
+        return digest in self._listed and digest in self.trusted()
+
+    def trusted(self) -> set[str]:
+        if self._trusted is None:
+            root = self.hub.root
+            tips = git.ask(root, "rev-parse", "--remotes") if self.hub.git_dir else ""
+            found = objects.describe(root, (f"{tip}:{FILE}" for tip in (tips or "").split()))
+            published = b"\n".join(objects.read(root, (oid for oid, _, _ in found.values())).values())
+            self._trusted = digests(published.decode(errors="replace")) | _confirmed(self.hub)
+        return self._trusted
+
+
+def digests(text: str) -> set[str]:
+    return {words[0] for line in text.splitlines() if (words := line.partition("#")[0].split())}
+
+
+def add(hub: Hub, digest: str, remark: str) -> None:
+    """The caller has passed the owner check."""
+    with hub.lock("allow"):
+        files.write_record(hub.kept("allowed.json"), {"digests": sorted({*_confirmed(hub), digest})})
+        text = _read(hub) or HEADER
+        if digest not in digests(text):
+            files.write_atomic(hub.path(FILE), f"{text.rstrip()}\n{digest}  # {' '.join(remark.split())}\n")
+
+
+def _confirmed(hub: Hub) -> set[str]:
+    return set(files.read_record(hub.kept("allowed.json")).get("digests", []))
+
+
+def _read(hub: Hub) -> str:
+    try:
+        return files.read_text(hub.path(FILE))
+    except FileNotFoundError:
+        return ""

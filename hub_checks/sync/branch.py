@@ -1,0 +1,147 @@
+"""Moving the hub's branch, index and files together. A move that was killed is finished by the next one."""
+
+import contextlib
+import glob
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from ..core import files, git, objects
+from ..core.errors import HubError
+from ..core.git_dirs import common_dir
+from ..core.hub import Hub
+from . import work_tree
+
+UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+# Git holds these for milliseconds, unlike the index's lock, which stays while an editor is open.
+BRIEF_LOCKS = ("HEAD.lock", "config.lock", "packed-refs.lock", "refs/**/*.lock", "reftable/*.lock")
+LOCK_WAIT_SECONDS = 2
+
+
+class Busy(HubError):
+    """Someone else is using the repo. Trying later is all that it takes."""
+
+
+@contextlib.contextmanager
+def exclusive(hub: Hub, wait: bool = True) -> Iterator[None]:
+    """The right to move the branch, after clearing up behind a holder that was killed."""
+    if hub.git_dir is None:
+        raise HubError("the hub is not a git repo yet; run bin/setup")
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(hub.lock("branch", wait))
+        except BlockingIOError:
+            raise Busy("another sync is running") from None
+        if os.path.exists(hub.kept("holding")):
+            _remove_abandoned_locks(hub, hub.git_dir)
+        files.write_atomic(hub.kept("holding"), "")
+        stack.callback(files.remove, hub.kept("holding"))
+        require_quiet(hub)
+        work_tree.collect_late_writes(hub)
+        if intent := files.read_record(hub.kept("moving.json")):
+            _carry_out(hub, intent)
+        yield
+
+
+def require_quiet(hub: Hub) -> None:
+    assert hub.git_dir
+    if any(os.path.exists(os.path.join(hub.git_dir, name)) for name in UNFINISHED):
+        raise Busy("git is busy (a merge or rebase is unfinished); finish or abort it")
+    if not _is_released([os.path.join(hub.git_dir, "index.lock")]):
+        raise Busy(f"git is busy (index.lock); if no git command is running, delete {hub.git_dir}/index.lock")
+    name(hub)
+
+
+def name(hub: Hub) -> str:
+    ref = git.ask(hub.root, "symbolic-ref", "--quiet", "HEAD")
+    if ref is None:
+        raise Busy("git is busy (the hub is on no branch); run: git switch main")
+    return ref.removeprefix("refs/heads/")
+
+
+def move(hub: Hub, old: str | None, new: str, reason: str, with_files: bool) -> None:
+    """Inside `exclusive`. Entries that the user has staged are left as they are."""
+    intent = {"old": old, "new": new, "reason": reason, "with_files": with_files}
+    files.write_record(hub.kept("moving.json"), intent)
+    if not _carry_out(hub, intent):
+        raise Busy("git is busy (someone else committed just now)")
+
+
+def _carry_out(hub: Hub, intent: dict[str, Any]) -> bool:
+    old, new = intent["old"], intent["new"]
+    changes = objects.diff(hub.root, old, new)
+    # Files go first: a branch that is ahead of its files would have the next commit undo the difference.
+    if intent["with_files"] and git.head(hub.root) == old:
+        work_tree.install(hub, changes)
+    with _locked_index(hub) as index:
+        head = git.head(hub.root)
+        if head in (old, new):
+            staged = objects.staged(hub.root, old or objects.empty_tree(hub.root), index)
+            entries = {
+                path: pair[1] for path, pair in changes.items() if path not in staged or is_journal(path)
+            }
+            objects.set_entries(hub.root, index, entries, new)
+            git.attempt(
+                hub.root, "update-index", "-q", "--unmerged", "--refresh", env={"GIT_INDEX_FILE": index}
+            )
+            git.run(hub.root, "update-ref", "-m", intent["reason"], "HEAD", new, head or "")
+    files.remove(hub.kept("moving.json"))
+    return head in (old, new)
+
+
+def is_journal(path: str) -> bool:
+    """It only grows, so an older staged copy is nobody's work in progress."""
+    return path.startswith("journal/")
+
+
+@contextlib.contextmanager
+def _locked_index(hub: Hub) -> Iterator[str]:
+    """Git's own lock, taken as a link to a file of ours, which proves whose it is after a crash."""
+    assert hub.git_dir
+    real, copy = os.path.join(hub.git_dir, "index"), hub.kept(f"index.{os.getpid()}")
+    files.write_atomic(hub.kept("index-token"), "")
+    _is_released([f"{real}.lock"])
+    try:
+        os.link(hub.kept("index-token"), f"{real}.lock")
+    except FileExistsError:
+        raise Busy("git is busy (index.lock)") from None
+    try:
+        if os.path.exists(real):
+            shutil.copy2(real, copy)
+        yield copy
+        if os.path.exists(copy):
+            os.replace(copy, real)
+    finally:
+        files.remove(copy)
+        files.remove(f"{real}.lock")
+
+
+def _remove_abandoned_locks(hub: Hub, git_dir: str) -> None:
+    index_lock = os.path.join(git_dir, "index.lock")
+    with contextlib.suppress(FileNotFoundError):
+        if os.path.samefile(index_lock, hub.kept("index-token")):
+            os.unlink(index_lock)
+    for leftover in glob.glob("index.*", root_dir=hub.kept()):
+        files.remove(hub.kept(leftover))
+    locks = {
+        os.path.join(directory, found)
+        for directory in (git_dir, common_dir(git_dir))
+        for pattern in BRIEF_LOCKS
+        for found in glob.glob(pattern, root_dir=directory, recursive=True)
+    }
+    before = {path: files.signature(path) for path in locks}
+    if not _is_released(list(locks)):
+        for path in locks:
+            if files.signature(path) == before[path]:
+                files.remove(path)
+
+
+def _is_released(locks: list[str]) -> bool:
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    while any(map(os.path.exists, locks)):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.02)
+    return True

@@ -1,0 +1,91 @@
+"""One sync: commit, fetch, merge, push, install. It never rebases, stashes or forces."""
+
+import random
+import time
+from collections.abc import Mapping
+
+from ..core import config, git, objects
+from ..core.errors import HubError
+from ..core.hub import Hub
+from . import branch, commit, plan, rebuild, remote, standing
+from .outcome import Outcome
+from .remote import Remote
+
+ATTEMPTS = 8
+
+
+def sync(hub: Hub, wait: bool, accepted: Mapping[str, objects.Entry] | None = None) -> Outcome:
+    """Expected failures come back in the outcome, which is also logged and recorded for the brief."""
+    outcome = Outcome()
+    try:
+        with branch.exclusive(hub, wait):
+            try:
+                _sync(hub, outcome, accepted or {})
+            except (HubError, OSError) as error:
+                outcome.error = error
+            standing.record(hub, outcome)
+    except HubError as error:
+        outcome.error = error
+    outcome.log(hub)
+    return outcome
+
+
+def sync_if_automatic(hub: Hub, wait: bool) -> Outcome:
+    loaded = config.load(hub)
+    if loaded.values and loaded.values.sync.auto and not loaded.error:
+        return sync(hub, wait)
+    # A broken hub.yml may be one in which the owner has just turned it off.
+    outcome = Outcome(is_off=not loaded.error, error=remote.Refused(loaded.error) if loaded.error else None)
+    outcome.log(hub)
+    return outcome
+
+
+def _sync(hub: Hub, outcome: Outcome, accepted: Mapping[str, objects.Entry]) -> None:
+    message = f"sync {time.strftime('%Y-%m-%d %H:%M', time.gmtime())}"
+    outcome.pending = commit.commit(hub, [], message)
+    target = remote.find(hub)
+    if target is None:
+        outcome.has_no_remote = True
+        return
+    target.fetch()
+    for attempt in range(1, ATTEMPTS + 1):
+        try:
+            _exchange(hub, target, outcome, accepted, message)
+            break
+        except remote.Rejected:
+            if attempt == ATTEMPTS:
+                raise
+            time.sleep(random.uniform(0, 0.15 * attempt))
+            target.fetch()
+    target.make_upstream()
+
+
+def _exchange(
+    hub: Hub, target: Remote, outcome: Outcome, accepted: Mapping[str, objects.Entry], message: str
+) -> None:
+    ours, theirs = _head(hub), target.tip()
+    if ours == theirs:
+        return
+    base = plan.merge_base(hub, ours, theirs) if theirs else None
+    if base != ours and (rescue := rebuild.clean_unpushed(hub, ours, theirs)):
+        outcome.rescue = rescue
+        outcome.pending = commit.commit(hub, [], message)
+        ours = _head(hub)
+    in_use = outcome.pending.left_out()
+    steps = plan.make(hub, ours, theirs, base, in_use, accepted) if theirs and base else plan.Plan(ours, ours)
+    outcome.waiting, outcome.blocked, outcome.incoming = steps.waiting, steps.blocked, steps.remote
+    if steps.remote != theirs:
+        target.push(steps.remote)
+        outcome.pushed = git.run(hub.root, "log", "-1", "--format=%h %s", ours)
+    elif base != ours:
+        raise remote.Refused("the remote's hub has a newer format; the owner must run: bin/sync --accept")
+    if steps.local != ours:
+        branch.move(hub, ours, steps.local, "sync", with_files=True)
+        outcome.received = len(objects.diff(hub.root, ours, steps.local))
+
+
+def _head(hub: Hub) -> str:
+    head = git.head(hub.root)
+    if head is None:
+        raise HubError("the hub has no commit yet; run bin/setup")
+    return head

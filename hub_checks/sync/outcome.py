@@ -1,0 +1,82 @@
+"""What a sync did, and its one line in the log."""
+
+import os
+import time
+from dataclasses import dataclass, field
+
+from ..core import files, objects
+from ..core.hub import Hub
+from ..scanner.display import safe
+from .branch import Busy
+from .commit import Pending
+from .remote import Refused
+
+MAX_LOG_BYTES = 1_000_000
+NAMED = 5
+NO_REMOTE = (
+    "the hub has no remote, so its notes are only on this machine; "
+    "make a private repo, then: git remote add origin URL"
+)
+
+
+@dataclass
+class Outcome:
+    error: Exception | None = None
+    is_off: bool = False
+    has_no_remote: bool = False
+    pending: Pending = field(default_factory=Pending)
+    rescue: str | None = None
+    pushed: str | None = None
+    received: int = 0
+    # The remote's commit, and what of it is not installed.
+    incoming: str | None = None
+    waiting: objects.Changes = field(default_factory=dict)
+    blocked: list[str] = field(default_factory=list)
+
+    @property
+    def status(self) -> str:
+        """It is "synced" only when nothing of this clone's work has stayed behind."""
+        if self.is_off or isinstance(self.error, Busy):
+            return "skipped"
+        if self.error:
+            return "refused" if isinstance(self.error, Refused) else "failed"
+        if self.pending.refused:
+            return "refused"
+        if self.has_no_remote:
+            return "local only"
+        if self.pending.left_out() or self.blocked:
+            return "partial"
+        return "synced" if self.pushed or self.received else "nothing to sync"
+
+    def details(self) -> list[str]:
+        held = {refusal.path: refusal.text for refusal in reversed(self.pending.refused)}
+        lines = [
+            self.is_off and "automatic sync is off",
+            self.error and str(self.error),
+            self.has_no_remote and NO_REMOTE,
+            *(f"held back: {text}" for text in list(held.values())[:NAMED]),
+            len(held) > NAMED and f"{len(held) - NAMED} more held back",
+            self.pushed and f"pushed {self.pushed}",
+            self.received and f"received {self.received} file(s)",
+            self.rescue and f"unpushed commits were rebuilt; the originals stay here as {self.rescue}",
+            self.pending.staged and f"staged, so left for you to commit: {named(self.pending.staged)}",
+            self.pending.foreign
+            and f"not hub files, so left out until you add them: {named(self.pending.foreign)}",
+            self.blocked and f"local changes keep out the incoming {named(self.blocked)}",
+            self.waiting and f"{len(self.waiting)} incoming file(s) wait for the owner's bin/sync --accept",
+        ]
+        return [safe(line) for line in lines if isinstance(line, str) and line]
+
+    def line(self) -> str:
+        details = "; ".join(" ".join(detail.split()) for detail in self.details())
+        return f"{self.status}: {details}" if details else self.status
+
+    def log(self, hub: Hub) -> None:
+        path = os.path.abspath(os.environ.get("AGENT_SYNC_LOG") or hub.local("logs", "sync.log"))
+        if os.path.isfile(path) and os.path.getsize(path) > MAX_LOG_BYTES:
+            os.replace(path, f"{path}.1")
+        files.append(path, f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {self.line()}\n")
+
+
+def named(paths: list[str]) -> str:
+    return ", ".join(paths[:NAMED]) + (f" and {len(paths) - NAMED} more" if len(paths) > NAMED else "")

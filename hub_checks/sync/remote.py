@@ -1,0 +1,104 @@
+"""The branch's remote. Nothing here prompts, forces, or waits beyond its time limit."""
+
+import os
+from dataclasses import dataclass
+
+from ..core import config, git, processes
+from ..core.errors import HubError
+from ..core.hub import Hub
+from ..machine import github
+from . import branch
+
+
+class Refused(HubError):
+    """Sync will not do this until someone changes something."""
+
+
+class Rejected(HubError):
+    """Another clone pushed first."""
+
+
+@dataclass
+class Remote:
+    hub: Hub
+    name: str
+    branch: str
+    local_branch: str
+    urls: list[str]
+    is_upstream: bool
+
+    def tip(self) -> str | None:
+        """As of the last fetch or push."""
+        return git.ask(
+            self.hub.root, "rev-parse", "--verify", "--quiet", f"refs/remotes/{self.name}/{self.branch}"
+        )
+
+    def fetch(self) -> None:
+        options = (
+            "--quiet",
+            "--prune",
+            "--no-prune-tags",
+            "--no-tags",
+            "--no-write-fetch-head",
+            "--no-recurse-submodules",
+        )
+        refspec = f"+refs/heads/*:refs/remotes/{self.name}/*"
+        result = git.attempt(
+            self.hub.root, "fetch", *options, "--", self.name, refspec, timeout=self._seconds()
+        )
+        if result.returncode:
+            raise HubError(f"could not fetch from {self.name}: {processes.complaint(result)}")
+
+    def push(self, commit: str) -> None:
+        if any(map(github.is_public, self.urls)):
+            raise Refused(f"{self.name} is a public repo; make it private, or point it at one that is")
+        options = ("--porcelain", "--no-follow-tags", "--recurse-submodules=no")
+        refspec = f"{commit}:refs/heads/{self.branch}"
+        # The user's own pre-push hook runs under this too, and may rely on pathspec globs.
+        env, seconds = {"GIT_LITERAL_PATHSPECS": "0"}, 4 * self._seconds()
+        result = git.attempt(
+            self.hub.root, "push", *options, "--", self.name, refspec, env=env, timeout=seconds
+        )
+        if result.returncode:
+            before = self.tip()
+            self.fetch()
+            said = [line.strip() for line in os.fsdecode(result.stderr).splitlines() if line.strip()]
+            kind = Rejected if self.tip() != before or "lock" in " ".join(said) else HubError
+            raise kind(f"could not push to {self.name}: {' '.join(said[:3])[:400]}")
+
+    def make_upstream(self) -> None:
+        if not self.is_upstream:
+            git.run(self.hub.root, "config", f"branch.{self.local_branch}.remote", self.name)
+            git.run(self.hub.root, "config", f"branch.{self.local_branch}.merge", f"refs/heads/{self.branch}")
+
+    def _seconds(self) -> int:
+        values = config.load(self.hub).values
+        return values.sync.timeout if values else config.SYNC_SECONDS
+
+
+def find(hub: Hub) -> Remote | None:
+    """The branch's upstream, else origin, else the only remote."""
+    local = branch.name(hub)
+    listing = git.ask(
+        hub.root, "config", "-z", "--get-regexp", r"^(remote\..*\.(push)?url|branch\..*\.(remote|merge))$"
+    )
+    pairs = [row.partition("\n")[::2] for row in (listing or "").split("\0") if row]
+    settings = dict(pairs)
+    names = [
+        key[len("remote.") : -len(".url")]
+        for key in settings
+        if key.startswith("remote.") and key.endswith(".url")
+    ]
+    upstream, merge = settings.get(f"branch.{local}.remote"), settings.get(f"branch.{local}.merge", "")
+    name = next(
+        (name for name in (upstream, "origin") if name in names), names[0] if len(names) == 1 else None
+    )
+    if name is None and names:
+        raise Refused(f"there are several remotes and no origin; choose with: git push -u REMOTE {local}")
+    if name is None:
+        return None
+    is_upstream = name == upstream and merge.startswith("refs/heads/")
+    urls = [value for key, value in pairs if key in (f"remote.{name}.url", f"remote.{name}.pushurl")]
+    return Remote(
+        hub, name, merge.removeprefix("refs/heads/") if is_upstream else local, local, urls, is_upstream
+    )

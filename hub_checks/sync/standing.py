@@ -1,0 +1,110 @@
+"""What the brief and the doctor say about sync between its runs."""
+
+import os
+import time
+from typing import TypeVar
+
+from ..core import files, git
+from ..core.git_dirs import common_dir
+from ..core.hub import Hub
+from ..notes import folders
+from ..records import alerts
+from ..records.alerts import Alert
+from ..scanner.display import safe
+from . import file_merge, text_merge
+from .branch import Busy
+from .outcome import NO_REMOTE, Outcome, named
+from .remote import Refused
+
+DAY = 86_400
+Value = TypeVar("Value")
+
+
+def record(hub: Hub, outcome: Outcome) -> None:
+    _record_clashes(hub)
+    if isinstance(outcome.error, Busy):
+        return
+    reached = _remember(hub, "reached", time.time()) if not (outcome.error or outcome.has_no_remote) else None
+    found = [
+        _no_remote(hub) if outcome.has_no_remote else _overdue(hub, reached, is_failing=bool(outcome.error))
+    ]
+    if outcome.error:
+        text = safe(f"sync {outcome.status}: {outcome.error}")
+        found.append(Alert(text, is_notice=not isinstance(outcome.error, Refused)))
+    kept = {
+        "is staged, so sync leaves it; commit or unstage it": outcome.pending.staged,
+        "is not a hub file, so sync leaves it; commit it, or add it to .gitignore": outcome.pending.foreign,
+        "has a newer version from another clone, which local changes keep out": outcome.blocked,
+    }
+    for problem, paths in kept.items():
+        by_folder: dict[str | None, list[str]] = {}
+        for path in paths:
+            by_folder.setdefault(folders.owning(path), []).append(path)
+        found += [Alert(safe(f"{named(each)} {problem}"), folder, True) for folder, each in by_folder.items()]
+    alerts.replace(hub, "sync", found)
+    if outcome.incoming or not outcome.error:
+        text = f"{len(outcome.waiting)} file(s) from another clone wait for the owner: bin/sync --accept"
+        alerts.replace(hub, "incoming", [Alert(text, is_notice=True)] if outcome.waiting else [])
+
+
+def record_at_setup(hub: Hub) -> None:
+    _record_clashes(hub)
+    if not alerts.recorded(hub, "sync"):
+        has_remote = git.run(hub.root, "remote")
+        alerts.replace(
+            hub, "sync", [_overdue(hub, None, is_failing=False) if has_remote else _no_remote(hub)]
+        )
+
+
+def _no_remote(hub: Hub) -> Alert:
+    assert hub.git_dir
+    settings = os.path.relpath(os.path.join(common_dir(hub.git_dir), "config"), hub.root)
+    return Alert(NO_REMOTE, is_notice=True, path=settings, until_text='[remote "')
+
+
+def _overdue(hub: Hub, reached: float | None, is_failing: bool) -> Alert:
+    """Raised a day from now unless a sync replaces it, so it shows even when sync has stopped running."""
+    since = (
+        reached
+        or files.read_record(hub.kept("sync.json")).get("reached")
+        or _remember(hub, "reached", time.time())
+    )
+    when = time.strftime("%Y-%m-%d %H:%M", time.gmtime(since))
+    text = f"no sync has succeeded since {when} UTC; run bin/sync --yes"
+    return Alert(text, is_notice=not is_failing, not_before=since + DAY)
+
+
+def _record_clashes(hub: Hub) -> None:
+    """Read from the committed notes, so every clone raises a clash until someone settles it."""
+    head = git.head(hub.root)
+    if head is None or files.read_record(hub.kept("sync.json")).get("searched") == head:
+        return
+    marked = git.ask(hub.root, "grep", "-lzF", "-e", text_merge.CLASH) or ""
+    found = [
+        Alert(
+            safe(f"two clones changed {path} at once; settle its CLASH line"),
+            folders.owning(path),
+            True,
+            path=path,
+            while_text=text_merge.CLASH,
+        )
+        for path in marked.split("\0")
+        if path and not path.startswith((".hub/", "journal/"))
+    ]
+    found += [
+        Alert(
+            safe(f"two clones changed one file at once; take what is right from {path}, then delete it"),
+            folders.owning(path),
+            True,
+            path=path,
+        )
+        for path in git.paths(hub.root, "ls-files")
+        if file_merge.COPY_MARK in os.path.basename(path)
+    ]
+    alerts.replace(hub, "clashes", found)
+    _remember(hub, "searched", head)
+
+
+def _remember(hub: Hub, key: str, value: Value) -> Value:
+    files.write_record(hub.kept("sync.json"), {**files.read_record(hub.kept("sync.json")), key: value})
+    return value

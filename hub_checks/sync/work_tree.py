@@ -1,0 +1,166 @@
+"""Putting incoming files in place while agents may be writing to the same ones.
+
+A file is exchanged for its new version in one step, and the old one is kept for a day. Whatever reaches it
+late, through a handle that was already open, is merged back in.
+"""
+
+import contextlib
+import os
+import stat
+import time
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..core import files, objects
+from ..core.hub import Hub
+from ..core.swap import swap
+from . import file_merge
+
+# Time for a writer that read a file just before the exchange to save it.
+SETTLE_SECONDS = 0.2
+SETTLE_ROUNDS = 10
+KEPT_SECONDS = 86_400
+
+
+@dataclass
+class _Write:
+    path: str
+    before: bytes | None
+    after: bytes | None
+    mode: str
+
+
+def is_obstructed(hub: Hub, path: str) -> bool:
+    """A directory has the file's name, or a file or link has the name of a directory above it."""
+    target = Path(hub.path(path))
+    above = (hub.path(parent) for parent in map(str, Path(path).parents) if parent != ".")
+    is_directory = target.is_dir() and not target.is_symlink()
+    return is_directory or any(os.path.islink(parent) or os.path.isfile(parent) for parent in above)
+
+
+def install(hub: Hub, changes: objects.Changes) -> None:
+    """Safe to repeat, as after a crash."""
+    changes = {
+        path: pair for path, pair in changes.items() if objects.SUBMODULE not in dict(filter(None, pair))
+    }
+    data = objects.read(hub.root, (entry[1] for pair in changes.values() for entry in pair if entry))
+    writes = []
+    # Deletions first: where case is ignored, a renamed file has both names.
+    for path, (old, new) in sorted(changes.items(), key=lambda change: change[1][1] is not None):
+        mode = new[0] if new else objects.PLAIN
+        writes += _apply(hub, path, data[old[1]] if old else None, data[new[1]] if new else None, mode)
+    for _ in range(SETTLE_ROUNDS):
+        writes = [write for write in writes if write.before is not None and write.after is not None]
+        if not writes:
+            return
+        time.sleep(SETTLE_SECONDS)
+        stale = [write for write in writes if _read(hub.path(write.path)) not in (write.after, None)]
+        writes = [
+            redo for write in stale for redo in _apply(hub, write.path, write.before, write.after, write.mode)
+        ]
+        writes += collect_late_writes(hub)
+
+
+def collect_late_writes(hub: Hub) -> list[_Write]:
+    writes = []
+    for name in files.list_names(hub.local("displaced")):
+        place = Path(hub.local("displaced", name))
+        record, old, expected = files.read_record(str(place / "about")), place / "file", place / "expected"
+        # Until the exchange has happened, the file there is the one that we wrote.
+        if record and os.path.lexists(old) and old.lstat().st_ino != record["our_inode"]:
+            content = _read(str(old))
+            if content is not None and content != expected.read_bytes():
+                writes += _apply(hub, record["path"], expected.read_bytes(), content, None)
+                files.write_atomic(str(expected), content)
+        if not record or time.time() - place.stat().st_mtime > KEPT_SECONDS:
+            for path in place.iterdir():
+                path.unlink()
+            place.rmdir()
+    return writes
+
+
+def _apply(hub: Hub, path: str, base: bytes | None, target: bytes | None, mode: str | None) -> list[_Write]:
+    """Make the change from `base` to `target` in whatever the file holds now."""
+    full = hub.path(path)
+    while True:
+        current, current_mode = _read(full), _mode(full)
+        wanted, mode = _wanted(hub, path, base, current, target), mode or current_mode
+        if wanted == current and (wanted is None or mode == current_mode):
+            return []
+        # Someone made or removed the file since it was read; look again.
+        with contextlib.suppress(_Raced):
+            _replace(hub, path, current, wanted, mode)
+            return [_Write(path, current, wanted, mode)]
+
+
+def _wanted(
+    hub: Hub, path: str, base: bytes | None, current: bytes | None, target: bytes | None
+) -> bytes | None:
+    if current in (base, target, None):
+        return target
+    if target is None or _already_has(base or b"", current, target):
+        return current
+    merged = file_merge.merge(path, base, current, target)
+    if merged is None:
+        files.write_atomic(hub.path(file_merge.copy_path(path, current)), current)
+    return target if merged is None else merged
+
+
+def _already_has(base: bytes, current: bytes, target: bytes) -> bool:
+    old, now, new = (Counter(side.splitlines()) for side in (base, current, target))
+    return bool(new - old) and new - old <= now - old and old - new <= old - now
+
+
+class _Raced(Exception):
+    pass
+
+
+def _replace(hub: Hub, path: str, current: bytes | None, wanted: bytes | None, mode: str) -> None:
+    full, place = hub.path(path), hub.local("displaced", f"{time.time_ns()}-{os.getpid()}")
+    ours = os.path.join(place, "file")
+    os.makedirs(place)
+    if wanted is not None:
+        _write(ours, wanted, mode)
+        os.makedirs(os.path.dirname(full), exist_ok=True)
+    if current is not None:
+        files.write_atomic(os.path.join(place, "expected"), current)
+        our_inode = None if wanted is None else os.lstat(ours).st_ino
+        files.write_record(os.path.join(place, "about"), {"path": path, "our_inode": our_inode})
+    try:
+        if current is None:
+            os.link(ours, full, follow_symlinks=False)
+            os.unlink(ours)
+            os.rmdir(place)
+        elif wanted is None:
+            os.rename(full, ours)
+            with contextlib.suppress(OSError):
+                os.removedirs(os.path.dirname(full))
+        else:
+            swap(ours, full)
+    except (FileExistsError, FileNotFoundError):
+        raise _Raced from None
+
+
+def _write(path: str, content: bytes, mode: str) -> None:
+    if mode == objects.LINK:
+        os.symlink(content, path)
+    else:
+        files.write_atomic(path, content, 0o777 if mode == objects.EXECUTABLE else 0o666)
+
+
+def _read(path: str) -> bytes | None:
+    try:
+        return os.readlink(os.fsencode(path)) if os.path.islink(path) else Path(path).read_bytes()
+    except FileNotFoundError:
+        return None
+
+
+def _mode(path: str) -> str:
+    try:
+        bits = os.lstat(path).st_mode
+    except FileNotFoundError:
+        return objects.PLAIN
+    return (
+        objects.LINK if stat.S_ISLNK(bits) else objects.EXECUTABLE if bits & stat.S_IXUSR else objects.PLAIN
+    )
