@@ -20,6 +20,7 @@ import sysconfig
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -28,6 +29,8 @@ sys.path.insert(0, str(ROOT))
 from hub_checks.scanner.scan import scan  # noqa: E402
 
 MB = 1_000_000
+# Old builds have no `dir` command, and new ones still accept this.
+GITLEAKS_OPTIONS = ("detect", "--no-git", "--no-banner", "--exit-code=0")
 # As a hub starts its commands: isolated, with the venv appended and these modules loaded.
 START = f"import os, re, json, sys; sys.path += [{str(ROOT)!r}, {sysconfig.get_path('purelib')!r}]"
 SCAN = f"""{START}
@@ -87,33 +90,47 @@ def interleaved(commands: dict[str, list[str]], rounds: int, home: Path) -> dict
     return {name: statistics.median(each[1:]) for name, each in times.items()}
 
 
-def write_notes(folder: Path, notes: list[bytes], size: int) -> str:
+def write_notes(folder: Path, notes: Iterable[bytes]) -> str:
     folder.mkdir()
-    written = number = 0
-    while written < size:
-        written += (folder / f"{number}.md").write_bytes(notes[number % len(notes)][: size - written])
-        number += 1
+    for number, note in enumerate(notes):
+        (folder / f"{number}.md").write_bytes(note)
     return str(folder)
 
 
-def report_speed(notes: list[bytes], bare: str, gitleaks: Path | None, scratch: Path) -> None:
-    python = [bare, "-I", "-S", "-c"]
-    one = write_notes(scratch / "one", [clean_note(random.Random(0), 2000)], 2000)
-    commands = {"B": [bare, "-c", "pass"], "start": [*python, START], "note": [*python, SCAN, one]}
-    took = interleaved(commands, 60, scratch)
-    added = took["note"] - took["start"]
-    print(f"B is {took['B'] * 1000:.1f} ms; import and a clean 2 KB note add {added * 1000:.1f} ms")
+def varied(notes: list[bytes], size: int) -> Iterator[bytes]:
+    """The notes over and over. Each round turns digits and swaps paragraphs, so no file comes twice."""
+    dice = random.Random(0)
+    digits = string.digits.encode()
+    while size > 0:
+        turned = bytes.maketrans(digits, bytes(dice.sample(digits, 10)))
+        for note in notes:
+            paragraphs = note.translate(turned).split(b"\n\n")
+            dice.shuffle(paragraphs)
+            if size > 0:
+                yield b"\n\n".join(paragraphs)[:size]
+            size -= len(note)
 
-    many = write_notes(scratch / "many", notes, 10 * MB)
-    commands = {"B": commands["B"], "ours": [*python, SCAN, many]}
-    if gitleaks:
-        commands["gitleaks"] = [str(gitleaks.resolve()), "dir", "--no-banner", "--exit-code=0", many]
-    took = interleaved(commands, 5, scratch) | {"B": took["B"]}
-    print(f"10 MB: {took['ours']:.2f} s, {took['ours'] / took['B']:.0f} B")
-    if gitleaks:
-        print(f"gitleaks: {took['gitleaks']:.2f} s, {took['gitleaks'] / took['ours']:.1f}x our time")
-    else:
-        print("gitleaks: not given, so not compared")
+
+def report_speed(corpora: dict[str, list[bytes]], bare: str, gitleaks: Path | None, scratch: Path) -> None:
+    python = [bare, "-I", "-S", "-c"]
+    home = scratch / "home"
+    home.mkdir()
+    one = write_notes(scratch / "one", [clean_note(random.Random(0), 2000)[:2000]])
+    commands = {"B": [bare, "-c", "pass"], "start": [*python, START], "note": [*python, SCAN, one]}
+    took = interleaved(commands, 60, home)
+    unit, added = took["B"], took["note"] - took["start"]
+    print(f"B is {unit * 1000:.1f} ms; import and a clean 2 KB note add {added * 1000:.1f} ms")
+
+    for name, notes in corpora.items():
+        many = write_notes(scratch / name, varied(notes, 10 * MB))
+        commands = {"ours": [*python, SCAN, many]}
+        if gitleaks:
+            commands["gitleaks"] = [str(gitleaks.resolve()), *GITLEAKS_OPTIONS, "--source", many]
+        took = interleaved(commands, 3, home)
+        peer = "not given, so not compared"
+        if gitleaks:
+            peer = f"{took['gitleaks']:.2f} s, {took['gitleaks'] / took['ours']:.1f}x our time"
+        print(f"10 MB, {name}: {took['ours']:.2f} s, {took['ours'] / unit:.0f} B; gitleaks: {peer}")
 
 
 def report_scaling(notes: list[bytes]) -> None:
@@ -150,9 +167,10 @@ def main() -> None:
     args = parser.parse_args()
     if not (args.labelled / "labels.jsonl").is_file():
         parser.error(f"{args.labelled} has no labels.jsonl")
-    notes = (
-        read_prose(args.prose) if args.prose else [clean_note(random.Random(n), 20_000) for n in range(50)]
-    )
+    corpora = {"keyword-dense": [clean_note(random.Random(n), 20_000) for n in range(50)]}
+    if args.prose:
+        corpora["prose"] = read_prose(args.prose)
+    notes = corpora.get("prose", corpora["keyword-dense"])
     if not any(notes):
         parser.error(f"{args.prose} has no .md, .rst or .txt text")
 
@@ -162,7 +180,7 @@ def main() -> None:
         print(f"prose: {flagged} of {len(notes)} files flagged  {flagged / len(notes):.2%}")
     if not args.quality_only:
         with tempfile.TemporaryDirectory() as scratch:
-            report_speed(notes, args.bare, args.gitleaks, Path(scratch))
+            report_speed(corpora, args.bare, args.gitleaks, Path(scratch))
         report_scaling(notes)
 
 
