@@ -38,8 +38,8 @@ class Anchors:
         if self._blocks is None:
             return positions(self.lowered, *anchors)
         found = []
-        for anchor in self._blocks.keys() & anchors:
-            for block in self._blocks[anchor]:
+        for anchor in anchors:
+            for block in self._blocks.get(anchor, ()):
                 end = block + _BLOCK + len(anchor) - 1
                 at = self.lowered.find(anchor, block, end)
                 while at >= 0:

@@ -37,7 +37,10 @@ _SPELLINGS = {
     b"\xc2": {"\u00a0".encode(): b" ", "\u00ad".encode(): b"", "«".encode(): b'"', "»".encode(): b'"'},
     b"\xef": {"\ufeff".encode(): b"", "：".encode(): b": "},
 }
-_STARTS = {lead: tuple(spellings) for lead, spellings in _SPELLINGS.items()}
+_LENGTHS: dict[bytes, set[int]] = {}  # By a spelling's first two bytes.
+for _spellings in _SPELLINGS.values():
+    for _spelling in _spellings:
+        _LENGTHS.setdefault(_spelling[:2], set()).add(len(_spelling))
 
 
 class Edited:
@@ -96,9 +99,10 @@ def unescaped(text: bytes) -> Edited:
     edits = [edit for at in positions(text, b"\\") if (edit := _backslash_edit(text, at))]
     for lead, spellings in _SPELLINGS.items():
         for at in positions(text, lead):
-            if text.startswith(_STARTS[lead], at):
-                spelling = next(each for each in spellings if text.startswith(each, at))
-                edits.append((at, at + len(spelling), spellings[spelling]))
+            for length in _LENGTHS.get(text[at : at + 2], ()):
+                if (plain := spellings.get(text[at : at + length])) is not None:
+                    edits.append((at, at + length, plain))
+                    break
     if b"&" in text and b"&#" in text:
         for match in re.finditer(rb"&#(?:x([2-7][\da-fA-F])|(\d\d|1[01]\d|12[0-6]));", text):
             edits.append((*match.span(), bytes([int(match[1], 16) if match[1] else int(match[2])])))

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import lru_cache, partial
+
 from . import names, words
-from .alphabets import LOWER, only
+from .alphabets import LOWER, has_any, only
 from .fields import accepts, hit
 from .hits import line_after, line_before
 from .randomness import is_hex
-from .values import LIKELY, STRONG, WEAK, is_plain_word, strength
+from .values import LIKELY, STRONG, WEAK, is_plain_word, is_token, strength
 from .vocabulary import CONNECTORS, ID_WORDS, PREPOSITIONS, STOCK
 
 TYPE_CHECKING = False
@@ -23,6 +25,9 @@ _ARROWS = (b"=", b"->", b"=>", b"-", b":")
 _BREAKS = (b" ", b"\t", b"\r", b"\n", b",", b";", b".", b")", b"")
 _BEFORE_A_PLACE = (b"for", b"on", b"in", b"at", b"by", b"the", b"a", b"an", b"via")
 _LINKS_TO_A_NAME = (b" as ", b" is the ", b" is our ", b" is my ", b" for the ", b" (the ", b" <- ")
+_LINK_WORDS = frozenset(link.split()[0] for link in _LINKS_TO_A_NAME)
+_SEQUELS = (b"New ", b"It's ", b"It is ")
+_QUOTES = b"\"'`"
 _PLAIN = LOWER + b" \t\r\n,.;-"
 
 
@@ -33,15 +38,18 @@ def values_of(text: bytes, name: Name, operator: bytes, at: int) -> Iterator[Hit
     if name.kind == names.PASSWORD and (phrase := _passphrase(text, operator, at)):
         yield hit(text, name, phrase, "prose")
     if name.kind != names.LOGIN or name.spelling.lower() == b"login":
-        yield from _values_after(text, name, operator, at)
+        if _may_hold_value(text[at : at + 200], name):
+            yield from _values_after(text, name, operator, at)
         if found := _value_before(text, name):
             yield found
-    yield from _values_below(text, name)
+    rest = line_after(text, name.end, 60)
+    if rest.rstrip(b"*\r ").endswith(b":") or (
+        rest.count(b" ") < 3 and line_before(text, name.start, 60).startswith(b"#")
+    ):
+        yield from _values_below(text, name, rest)
 
 
 def _values_after(text: bytes, name: Name, operator: bytes, at: int) -> Iterator[Hit]:
-    if not _may_hold_value(text[at : at + 200], name):
-        return
     between: list[bytes] = []
     connected = False
     for word in _sentence(text, at):
@@ -56,11 +64,9 @@ def _values_after(text: bytes, name: Name, operator: bytes, at: int) -> Iterator
         between.append(lowered)
 
 
-def _values_below(text: bytes, name: Name) -> Iterator[Hit]:
+def _values_below(text: bytes, name: Name, rest: bytes) -> Iterator[Hit]:
     """Under a heading or a line that ends in a colon: a code block, a line of its own, or a list."""
-    rest = line_after(text, name.end, 60)
-    is_heading = rest.count(b" ") < 3 and line_before(text, name.start, 60).startswith(b"#")
-    if not (is_heading or rest.rstrip(b"*\r ").endswith(b":")) or not ID_WORDS.isdisjoint(rest[:-1].split()):
+    if not ID_WORDS.isdisjoint(rest[:-1].split()):
         return
     at = name.end + len(rest)
     is_list = name.spelling.lower().endswith((b"passwords", b"credentials", b"creds", b"secrets", b"codes"))
@@ -82,7 +88,9 @@ def _values_below(text: bytes, name: Name) -> Iterator[Hit]:
 def _value_before(text: bytes, name: Name) -> Hit | None:
     """As in "use ... as the password" and "... is the new API key"."""
     behind = line_before(text, name.start, 160)
-    at = max(behind.rfind(link) for link in _LINKS_TO_A_NAME)
+    if _LINK_WORDS.isdisjoint(behind.rsplit(b" ", 7)):
+        return None
+    at = max(map(behind.rfind, _LINKS_TO_A_NAME))
     if at <= 0 or behind.count(b" ", at) > 6 or not name.exact:
         return None
     word = words.read(text, name.start - len(behind) + behind.rfind(b" ", 0, at) + 1)
@@ -95,10 +103,12 @@ def _value_before(text: bytes, name: Name) -> Hit | None:
 
 def sole_value(text: bytes, name: Name, at: int) -> Hit | None:
     """Credentials given without a user name."""
+    if not name.spelling.lower().endswith((b"creds", b"credentials")):
+        return None
     word = words.read(text, at)
     if word and word.value in (b"is", b"are"):
         word = words.read(text, word.after)
-    if not word or not name.spelling.lower().endswith((b"creds", b"credentials")) or not _is_candidate(word):
+    if not word or not _is_candidate(word):
         return None
     return hit(text, name, word, "prose") if strength(word.value) == STRONG else None
 
@@ -106,18 +116,47 @@ def sole_value(text: bytes, name: Name, at: int) -> Hit | None:
 def _may_hold_value(ahead: bytes, name: Name) -> bool:
     """A quick look that spares most sentences a reading word by word."""
     ahead = ahead.partition(b"\n\n")[0].partition(b"\n- ")[0]
-    shortest = 4 if name.kind in (names.PIN, names.PASSWORD) else 16 if name.kind == names.KEY else 6
-    for word in ahead.split(None, _MOST_WORDS + 4):
-        if word.isalpha() and word[1:].islower():
-            continue
-        if word[0] in b"\"'`":
-            return True
-        bare = word.rstrip(b".,;:")
+    sentence, _, following = ahead.partition(b". ")
+    if following and not following.lstrip().startswith(_SEQUELS) and not has_any(sentence, _QUOTES):
+        ahead = sentence
+    return any(map(_MAY_BE[name.kind], ahead.split()))
+
+
+def _may_be(kind: str, raw: bytes) -> bool:
+    """Whether any grammar could make a value of what stands between two spaces."""
+    if raw.isalpha() and raw[1:].islower():
+        return False
+    if not has_any(raw, _QUOTES):
+        bare = raw.rstrip(b".,;:")
         is_short_hash = len(bare) < 16 and not bare.isdigit() and is_hex(bare)
-        is_plain = only(bare[1:], _PLAIN) and bare.count(b"-") < 2 and not bare[:1].isdigit()
-        if len(bare) >= shortest and not is_short_hash and not is_plain:
+        if is_short_hash or (only(bare[1:], _PLAIN) and bare.count(b"-") < 2 and not bare[:1].isdigit()):
+            return False
+    elif kind == names.PASSWORD and raw[0] in _QUOTES and raw.count(raw[0]) == 1:
+        return True  # A quoted phrase begins.
+    at = 0
+    while at < len(raw):
+        word = words.read(raw, at)
+        if word and _could_fit(kind, word):
             return True
+        at = word.after if word else at + 1
     return False
+
+
+def _could_fit(kind: str, word: Word) -> bool:
+    if word.value.isdigit():
+        return kind in (names.PIN, names.PASSWORD) and len(word.value) >= 4
+    if kind == names.PASSWORD:
+        return strength(word.value) >= (WEAK if word.quoted else LIKELY)
+    if kind == names.SECRET or (kind == names.TOKEN and word.quoted):
+        return is_token(word.value) or strength(word.value) >= LIKELY
+    return kind != names.PIN and is_token(word.value)
+
+
+# Words repeat, and a cached answer costs no Python call.
+_MAY_BE = {
+    kind: lru_cache(maxsize=8192)(partial(_may_be, kind))
+    for kind in (names.PASSWORD, names.SECRET, names.TOKEN, names.KEY, names.LOGIN, names.PIN)
+}
 
 
 def _is_candidate(word: Word) -> bool:
@@ -132,9 +171,7 @@ def _sentence(text: bytes, at: int) -> Iterator[Word]:
             return
         yield word
         at = word.after
-        if text[at - 1] in b".?" and not text[at : at + 12].lstrip().startswith(
-            (b"New ", b"It's ", b"It is ")
-        ):
+        if text[at - 1] in b".?" and not text[at : at + 12].lstrip().startswith(_SEQUELS):
             return
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .alphabets import BASE64, ONLY_ALNUM, TOKEN, only
+from .alphabets import BASE64, HEX, ONLY_ALNUM, TOKEN, only
 from .hits import RANK_VENDOR, Hit, line_before
 from .randomness import is_filler, is_hex, word_share
 from .runs import SHORTEST
@@ -14,6 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+_LOWER_HEX = HEX[:16]
 _REACH = 400  # How far a last field is read before the token is known to be real.
 _LONGEST_INNER_FIELD = 8000
 _MOST_WRAPPED_LINES = 12
@@ -93,6 +94,8 @@ def find(text: bytes, runs: list[tuple[int, bytes]]) -> Iterator[Hit]:
         if follows_word and (hit := _wrapped_from_previous_line(text, newline)):
             done = hit.end
             yield hit
+        if only(run, _LOWER_HEX):
+            continue  # A hash, the commonest run of all. No format is spelled in these alone.
         for at, formats in _candidates(run):
             if offset + at >= done and (hit := _token(text, offset + at, offset + len(run), formats)):
                 done = hit.end

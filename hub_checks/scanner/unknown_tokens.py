@@ -31,7 +31,7 @@ _TOKEN = (
 
 def find(text: bytes, runs: list[tuple[int, bytes]]) -> Iterator[Hit]:
     for offset, run in runs:
-        if len(run) < 23 or not _has_prefixed_body(run):
+        if len(run) < 23 or run.isalnum() or not _has_prefixed_body(run):
             continue
         for match in re.finditer(_TOKEN, run):
             start, end = offset + match.start(), offset + match.end()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from .alphabets import ALNUM, DIGITS, LETTERS, ONLY_ALNUM, ONLY_LETTERS, TOKEN, has_any, only
 from .randomness import is_filler, is_hex, is_mixed_case, is_random, word_share
@@ -87,7 +88,7 @@ def is_stand_in(value: bytes) -> bool:
     if value[0] == ord("%") and value.endswith(b"%"):
         return True
     # In a long random value, a four-letter marker turns up by chance.
-    return any(mark in lowered for mark in PLACEHOLDERS if len(mark) != 4 or word_share(value) > 0.5)
+    return any(len(mark) != 4 or word_share(value) > 0.5 for mark in PLACEHOLDERS if mark in lowered)
 
 
 def is_token(value: bytes) -> bool:
@@ -98,7 +99,11 @@ def is_token(value: bytes) -> bool:
 
 
 def strength(value: bytes) -> int:
-    value = value[:256]
+    return _strength(value[:256])
+
+
+@lru_cache(maxsize=1024)  # Names that stand close together ask about the same words.
+def _strength(value: bytes) -> int:
     if len(value) < 5 or value.lower() in COMMON or len(set(value)) < 3:
         return NOT_SECRET
     if b" " in value:
