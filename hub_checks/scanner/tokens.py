@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from .alphabets import BASE64, HEX, ONLY_ALNUM, TOKEN, only
 from .hits import RANK_VENDOR, Hit, line_before
@@ -17,8 +18,9 @@ if TYPE_CHECKING:
 _LOWER_HEX = HEX[:16]
 _REACH = 400  # How far a last field is read before the token is known to be real.
 _LONGEST_INNER_FIELD = 8000
-_MOST_WRAPPED_LINES = 12
-_NEXT_LINE = rb"[\\\"' +]{0,4}\r?\n[ \t>#\"'+]{0,16}+([\w+/=.~-]{1,200})"
+_MOST_NARROW_LINES = 12
+_MOST_LINES = 200
+_WIDE = 40
 
 
 class Format:
@@ -32,9 +34,8 @@ class Format:
 
     def token_end(self, text: bytes, start: int) -> int:
         """Where the token that starts here ends, or 0 if it is none."""
-        body_start = start + len(self.prefix)
         pattern, rest = self._compiled or self._compile()
-        match = pattern.match(text, body_start)
+        match = pattern.match(text, start + len(self.prefix))
         if not match or not self._is_real(match[0]):
             return 0
         more = rest.match(text, match.end())
@@ -50,6 +51,12 @@ class Format:
             is_overlong = end - start > (2 * _LONGEST_INNER_FIELD if self.rule == "jwt" else _REACH)
             return end if is_overlong or confirms(DETECTORS[self.rule], text[start:end]) else 0
         return end
+
+    def reach(self, candidate: bytes) -> int:
+        """How much of the candidate has this format's shape, be it real or not."""
+        pattern, rest = self._compiled or self._compile()
+        match = pattern.match(candidate, len(self.prefix))
+        return (rest.match(candidate, match.end()) or match).end() if match else 0
 
     def _is_real(self, body: bytes) -> bool:
         if self.rule == "jwt":
@@ -104,7 +111,7 @@ def find(text: bytes, runs: list[tuple[int, bytes]]) -> Iterator[Hit]:
 
 def _candidates(run: bytes) -> Iterator[tuple[int, list[Format]]]:
     """The word starts in a run at which some format could begin."""
-    infixed = [each for infix, each in _INFIXED if infix in run] if len(run) >= 36 else []
+    infixed = [each for infix, each in _INFIXED if infix in run] if _may_be_infixed(run) else []
     # Inside a base64 blob, a short prefix after a slash is chance.
     is_blob = len(run) >= 60 and only(run, BASE64)
     at = 0
@@ -112,9 +119,13 @@ def _candidates(run: bytes) -> Iterator[tuple[int, list[Format]]]:
         head = run[at : at + 2]
         if head in _PREFIXES and run.startswith(_PREFIXES[head], at):
             yield at, _formats_at(run, at)
-        if infixed and piece:
+        if infixed and (piece or not at):
             yield at + 3 * piece.startswith(b"bot"), infixed  # Telegram's URLs glue this word on.
         at += len(piece) + 1
+
+
+def _may_be_infixed(run: bytes) -> bool:
+    return len(run) >= 36 and (not run.islower() or b"-us" in run or b".atlasv1." in run)
 
 
 def _formats_at(text: bytes, at: int) -> list[Format]:
@@ -126,8 +137,8 @@ def _token(text: bytes, start: int, run_end: int, formats: list[Format]) -> Hit 
     if run_end - start >= SHORTEST and _could_be_generated(text[start : min(run_end, start + _REACH)]):
         for each in formats:
             if end := each.token_end(text, start):
-                return Hit(each.rule, RANK_VENDOR, start, end, text[start:end])
-    if run_end - start < 200 and b"\n" in text[run_end : run_end + 5]:
+                return _extended(text, Hit(each.rule, RANK_VENDOR, start, end, text[start:end]), formats)
+    if run_end - start < _REACH and b"\n" in text[run_end : run_end + 5]:
         return _wrapped(text, start, run_end, formats)
     return None
 
@@ -150,9 +161,11 @@ def _wrapped_from_previous_line(text: bytes, newline: int) -> Hit | None:
 
 def _wrapped(text: bytes, start: int, end: int, formats: list[Format]) -> Hit | None:
     """Join the following lines to a token that is too short, until it is whole."""
+    from .wrapping import NEXT_LINE
+
     joined = text[start:end]
-    for _ in range(_MOST_WRAPPED_LINES):
-        piece = re.compile(_NEXT_LINE).match(text, end)
+    for number in range(_MOST_LINES):
+        piece = NEXT_LINE.match(text, end)
         if not piece or (len(piece[1]) > 8 and word_share(piece[1]) > 0.8):
             return None
         before, joined, end = len(joined), joined + piece[1], piece.end()
@@ -160,5 +173,47 @@ def _wrapped(text: bytes, start: int, end: int, formats: list[Format]) -> Hit | 
             # After a bare prefix, the next line's word is more often a hash than the rest of a token.
             begun = before > len(each.prefix)
             if (begun or not is_hex(piece[1])) and (length := each.token_end(joined, 0)) > before:
-                return Hit(each.rule, RANK_VENDOR, start, end - len(joined) + length, joined[:length])
+                hit = Hit(each.rule, RANK_VENDOR, start, end - len(joined) + length, joined[:length])
+                return _extended(text, hit, formats)
+        # Only a JWT's first parts are this long. Giving up on the rest keeps the cost per line constant.
+        if number >= _MOST_NARROW_LINES and (
+            not joined.startswith(b"eyJ") or len(piece[1]) < _WIDE or joined.count(b"eyJ") > 4
+        ):
+            break
     return None
+
+
+def _extended(text: bytes, hit: Hit, formats: list[Format]) -> Hit:
+    """The token with the lines that go on with it after it is long enough to match."""
+    # The line may end in the middle of a further field, which only a longer format has.
+    ahead = text[hit.end : hit.end + 24]
+    unread = ahead[: len(ahead) - len(ahead.lstrip(TOKEN))]
+    if b"\n" not in ahead[len(unread) : len(unread) + 6]:
+        return hit
+    from .wrapping import further_pieces
+
+    may_be_cut = any(each.reach(hit.value[:-1]) for each in formats)
+    joined = hit.value + unread
+    ends = {}  # Where in the text each length of the joined token ends.
+    for piece in islice(further_pieces(text, hit.start, hit.end + len(unread), may_be_cut), _MOST_LINES):
+        if _starts_another(piece[1], hit.value):
+            break
+        joined += piece[1]
+        bare = joined.rstrip(b".")
+        ends[len(bare)] = piece.end() - len(joined) + len(bare)
+    for each in formats if ends else ():
+        reach = each.reach(joined)
+        length = max((length for length in ends if length <= reach), default=0)
+        if length and each.token_end(joined[:length], 0) == length:
+            return Hit(each.rule, RANK_VENDOR, hit.start, ends[length], joined[:length])
+    return hit
+
+
+def _starts_another(piece: bytes, token: bytes) -> bool:
+    if len(piece) >= 4 and token.startswith(piece[:4]) and not piece.startswith(b"eyJ"):
+        return True
+    return any(
+        (at == 0 and len(each.prefix) > 3) or each.token_end(piece, at)
+        for at, formats in _candidates(piece)
+        for each in formats
+    )

@@ -6,7 +6,7 @@ import string
 import pytest
 
 from hub_checks.scanner import detectors
-from hub_checks.scanner.scan import scan
+from hub_checks.scanner.scan import mask, scan
 from hub_checks.scanner.vendors import CLASSES, DETECTORS, INFIXED, PREFIXED
 
 FORMATS = [(rule, prefix + shape) for rule, prefixes, shape in PREFIXED for prefix in prefixes.split()]
@@ -59,3 +59,52 @@ def test_no_detector_is_asked_to_verify(fake, monkeypatch):
     for rule, detector in DETECTORS.items():
         monkeypatch.setattr(type(detectors._plugin(detector)), "verify", lambda *_: pytest.fail("verified"))
         assert scan(sample(rule, dict(FORMATS)[rule], fake).encode())
+
+
+def wrapped(token, width, joint="\n"):
+    return joint.join(re.findall(f".{{1,{width}}}", token))
+
+
+def long_tokens(fake):
+    claims = encoded({"sub": fake.text(900)})
+    return [
+        "sk-" + "proj-" + fake.text(156),
+        "sk_" + "live_" + fake.text(99),
+        "hvs." + fake.text(95),
+        "gl" + f"pat-{fake.text(60)}.01.{fake.text(9)}",
+        ".".join((encoded({"alg": "RS256"}), claims, fake.text(342))),
+    ]
+
+
+@pytest.mark.parametrize("joint", ["\n", "\r\n", "\n> ", "\\\n", '" +\n  "'])
+@pytest.mark.parametrize("width", [44, 64, 76])
+def test_a_wrapped_token_is_masked_to_its_end(width, joint, fake):
+    for token in long_tokens(fake):
+        masked, (finding,) = mask(f"{wrapped(token, width, joint)}\nThen restart it.")
+        assert masked == f"[masked: {finding.rule}]\nThen restart it."
+        assert finding.digest == scan(token.encode())[0].digest
+
+
+@pytest.mark.parametrize(
+    "following",
+    [
+        "Done",
+        "and more",
+        "OK then",
+        "- next",
+        "2027-01-02 came",
+        "k8s is up",
+        "REGION=eu1",
+        "src/app/main.py",
+    ],
+)
+@pytest.mark.parametrize("width", [41, 60, 200])
+def test_the_line_after_a_token_is_kept(following, width, fake):
+    token = wrapped("sk-" + "proj-" + fake.text(156), width)
+    assert mask(f"{token}\n{following}")[0] == f"[masked: openai-key]\n{following}"
+
+
+def test_tokens_and_hashes_on_neighbouring_lines_stay_apart(fake):
+    first, second, commit = ("sk-" + "proj-" + fake.text(156), "hf_" + fake.text(34), fake.sha())
+    masked, _ = mask("\n".join((first, second, commit)))
+    assert masked == f"[masked: openai-key]\n[masked: huggingface-token]\n{commit}"
