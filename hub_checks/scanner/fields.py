@@ -50,6 +50,8 @@ def _is_key(name: Name, value: bytes, needed: int) -> bool:
     if is_hex(value) or not is_mixed_case(value):
         is_variable = name.spelling.isupper() and b"_" in name.spelling
         return needed < STRONG and value.isalnum() and (is_variable or (name.vendor and len(value) != 40))
+    if all(is_hex(part) or word_share(part) > 0.7 or len(part) < 6 for part in value.split(b"-")):
+        return False  # Labels and a hash, as caches are keyed.
     return word_share(value) < 0.5 and not (name.kind == names.LOGIN and b":" in value)
 
 

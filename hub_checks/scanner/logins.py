@@ -20,7 +20,11 @@ _PHRASES = (b"log in", b"logged in", b"sign in", b"signed in")
 _ACCOUNTS = (b"admin", b"root", b"user")
 _LEAD_INS = (b"encrypted with ", b"protected by ", b"protected with ", b" p: ")
 _VERBS = (b"use ", b"try ")
-ANCHORS = (*_PHRASES, *_ACCOUNTS, *_LEAD_INS, *_VERBS, b" / ")
+_LOCKS = (b"crypt", b"unlock", b"zip", b"archive", b"protected")
+_OPENING = frozenset(
+    b"open opens opened unlock unlocks unlocked decrypt decrypts decrypted unzip unpack extract".split()
+)
+ANCHORS = (*_LOCKS, *_PHRASES, *_ACCOUNTS, *_LEAD_INS, *_VERBS, b" / ")
 _USER = ALNUM + b"._@-`'\"*"
 _ENTRANCES = frozenset(
     b"""login log sign ssh sudo root admin bastion jump vpn wifi unlock unlocks decrypt console router
@@ -65,6 +69,7 @@ def find(text: bytes, anchors: Anchors) -> Iterator[Hit]:
     yield from _typical_passwords(text)
     yield from _used_to_get_in(text, anchors)
     yield from _after_lead_in(text, anchors)
+    yield from _opening_a_lock(text, anchors)
 
 
 def _user_names(anchors: Anchors) -> Iterator[int]:
@@ -87,6 +92,20 @@ def _after_lead_in(text: bytes, anchors: Anchors) -> Iterator[Hit]:
             if lead_in == b" p: " and b"u: " not in line_before(anchors.lowered, at, 60):
                 continue
             word = words.read(text, at + len(lead_in))
+            if word and not has_any(word.value, b"-_.") and _is_password(word, STRONG):
+                yield Hit("password-in-prose", RANK_GUESS, word.start, word.end, word.value)
+
+
+def _opening_a_lock(text: bytes, anchors: Anchors) -> Iterator[Hit]:
+    """As in "decrypt the dump with ..." and "the archive opens with ..."."""
+    lowered = anchors.lowered
+    for at in anchors.positions(*_LOCKS):
+        ahead = line_after(lowered, at, 100)
+        for index in positions(ahead, b" with ", b" using "):
+            clause = line_before(lowered, at + index, 60).rpartition(b". ")[2]
+            if _OPENING.isdisjoint(clause.split()[-5:]):
+                continue
+            word = words.read(text, lowered.index(b" ", at + index + 1))
             if word and not has_any(word.value, b"-_.") and _is_password(word, STRONG):
                 yield Hit("password-in-prose", RANK_GUESS, word.start, word.end, word.value)
 

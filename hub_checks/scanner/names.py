@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from .alphabets import ALNUM, ONLY_LETTERS
+from .alphabets import ALNUM, LOWER, ONLY_LETTERS
 from .hits import line_before, positions
 from .vocabulary import COMMON
 
@@ -45,10 +45,12 @@ _SECRET_KEYS = frozenset(
 _PAIRS = {
     **dict.fromkeys((b"totp seed", b"otp seed", b"mfa seed", b"fa seed"), SECRET),
     **dict.fromkeys((b"recovery code", b"backup code", b"recovery codes", b"backup codes"), PASSWORD),
+    **dict.fromkeys((b"scratch codes", b"emergency codes"), PASSWORD),
     **dict.fromkeys((b"recovery key", b"wifi key", b"wpa key"), PASSWORD),
     **dict.fromkeys((b"door code", b"alarm code", b"access code", b"unlock code", b"pin code"), PIN),
     **dict.fromkeys((b"pass phrase", b"seed phrase", b"recovery phrase"), PASSWORD),
 }
+_BEFORE_CODES = (b"recovery", b"backup", b"scratch", b"emergency", b"app", b"application", b"specific")
 _HARMLESS_BEFORE = frozenset(
     b"""public pub publishable cache idempotency partition primary foreign sort row object kms gpg pgp host
     ssh page next continuation pagination sync cancel cancellation csrf xsrf design site dedup lock issue
@@ -117,6 +119,14 @@ def find(text: bytes, anchors: Anchors) -> list[Name]:
         vendor = previous.istitle() and previous.lower() not in COMMON
         names.append(Name(start, spelling, kind, exact, vendor))
     return names if text.isascii() else sorted(names + _in_other_scripts(text), key=lambda name: name.start)
+
+
+def announces_codes(text: bytes, name: Name) -> bool:
+    """As "recovery key" and "app password" do."""
+    if name.kind != PASSWORD:
+        return False
+    phrase = text[max(0, name.start - 12) : name.end].lower().rstrip(LOWER)
+    return phrase[:-1].endswith(_BEFORE_CODES)
 
 
 def _in_other_scripts(text: bytes) -> list[Name]:

@@ -26,6 +26,8 @@ _BREAKS = (b" ", b"\t", b"\r", b"\n", b",", b";", b".", b")", b"")
 _BEFORE_A_PLACE = (b"for", b"on", b"in", b"at", b"by", b"the", b"a", b"an", b"via")
 _LINKS_TO_A_NAME = (b" as ", b" is the ", b" is our ", b" is my ", b" for the ", b" (the ", b" <- ")
 _LINK_WORDS = frozenset(link.split()[0] for link in _LINKS_TO_A_NAME)
+_ENTERING = frozenset(b"use used enter entered type typed paste try give supply".split())
+_OCCASIONS = (b"when", b"whenever", b"if", b"at", b"for", b"in", b"into")
 _SEQUELS = (b"New ", b"It's ", b"It is ")
 _QUOTES = b"\"'`"
 _PLAIN = LOWER + b" \t\r\n,.;-"
@@ -40,7 +42,7 @@ def values_of(text: bytes, name: Name, operator: bytes, at: int) -> Iterator[Hit
     if name.kind != names.LOGIN or name.spelling.lower() == b"login":
         if _may_hold_value(text[at : at + 200], name):
             yield from _values_after(text, name, operator, at)
-        if found := _value_before(text, name):
+        if found := _value_before(text, name) or _value_to_enter(text, name):
             yield found
     rest = line_after(text, name.end, 60)
     if rest.rstrip(b"*\r ").endswith(b":") or (
@@ -99,6 +101,23 @@ def _value_before(text: bytes, name: Name) -> Hit | None:
     is_certain = not behind.startswith(b" for", at) and len(word.value) != 40 and word.value.count(b"-") != 4
     needed = LIKELY if is_certain and (word.quoted or name.kind != names.PASSWORD) else STRONG
     return hit(text, name, word, "prose") if accepts(name, word, needed) else None
+
+
+def _value_to_enter(text: bytes, name: Name) -> Hit | None:
+    """As in "enter ... when it asks for the password"."""
+    if name.kind != names.PASSWORD:
+        return None
+    behind = line_before(text, name.start, 120).rpartition(b". ")[2]
+    raw = behind.lower().split(b" ")[-12:]
+    if _ENTERING.isdisjoint(raw):
+        return None
+    at = name.start - len(b" ".join(raw))
+    for verb, _, link in zip(raw, raw[1:], raw[2:], strict=False):
+        at += len(verb) + 1
+        word = words.read(text, at) if verb in _ENTERING and link in _OCCASIONS else None
+        if word and not has_any(word.value, b"_.") and accepts(name, word, STRONG):
+            return hit(text, name, word, "prose")
+    return None
 
 
 def sole_value(text: bytes, name: Name, at: int) -> Hit | None:
@@ -192,7 +211,9 @@ def _needed(name: Name, word: Word, between: list[bytes], connected: bool, opera
         return 0
     if operator or (is_verb and not between) or name.kind == names.LOGIN:
         return STRONG
-    if not between:
+    # "A new signing secret, `...`, is live": the comma only sets the value off.
+    is_apposed = between == [b""] and name.kind != names.PASSWORD and is_token(word.value)
+    if not between or is_apposed:
         if name.kind == names.PASSWORD:
             return WEAK if word.quoted and name.spelling == b"PASSWORD" else LIKELY
         return STRONG if is_hex(word.value) and (len(word.value) == 40 or b"-" in word.value) else LIKELY

@@ -45,6 +45,11 @@ def _may_hold_key(run: bytes) -> bool:
 
 
 def _values_of(text: bytes, name: names.Name) -> list[Hit]:
+    if names.announces_codes(text, name):
+        from . import codes
+
+        if found := list(codes.after(text, name)):
+            return found
     operator, at = fields.operator_after(text, name)
     if hit := fields.value_of(text, name, operator, at):
         return [hit]

@@ -23,6 +23,7 @@ _PUBLIC_PREFIXES = frozenset(
     team proj prj project dpl deploy build commit rev main dev cache tmp temp ws wf conv doc img image node
     session sess idempotency client app test git ref obj blob chunk snap pod data gen item cursor""".split()
 )
+_PUBLIC_MEMBERS = (b'"x', b'"y', b'"n', b'"kid', b'"x5t')  # Of a JSON web key.
 _TOKEN = (
     rb"(?<![\w+-])((?:[a-z][a-z\d]{1,11}[_-]|[A-Z][A-Za-z\d]{1,9}[_-]|[a-z]{2,6}\.){1,4})"
     rb"([A-Za-z\d][\w-]{19,}+)(={0,2})"
@@ -72,4 +73,5 @@ def _is_called_an_id(text: bytes, start: int) -> bool:
     return (
         label.endswith((b" id", b"_id", b"-id", b'"id', b"Id", b"ID", b"ursor", b"ageToken"))
         or label == b"id"
+        or label.endswith(_PUBLIC_MEMBERS)
     )

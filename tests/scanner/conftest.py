@@ -46,6 +46,15 @@ class Fake(random.Random):
     def pin(self):
         return str(self.randrange(204_060, 909_090))
 
+    def code(self):
+        return f"{self.hex(4)}7-c{self.hex(4)}"
+
+    def blocks(self):
+        return "-".join(self.pin() for _ in range(8))
+
+    def letters(self):
+        return " ".join(self.text(2, "qxzj") + self.text(2, "bcdfg") for _ in range(4))
+
     def simple(self):
         return f"{self.word()}{self.randint(10, 99)}"
 

@@ -155,6 +155,15 @@ PROSE = [
     "La contraseña es <<pw>>",
     "Mot de passe : <<pw>>",
     "Passwords:\n- staging: <<pw>>",
+    "Type <<pw>> at the passphrase prompt",
+    "Enter `<<pw>>` if it asks for a password",
+    "Decrypt the dump using <<pw>>",
+    "The archive opens with <<pw>>.",
+    "Made a second API token, <<hex>>, for the importer",
+    "The disk's recovery key is <<blocks>>.",
+    "## Backup codes\n\n```\n<<code>>\n```",
+    "App-specific password (calendar): <<letters>>",
+    'MAIL_APP_PASSWORD="<<letters>>"',
 ]
 TABLES = [
     "| Password | <<pw>> |",
@@ -176,6 +185,15 @@ def test_the_value_and_nothing_else_is_found(template, fake):
         text, value = fake.fill(f"# Notes\n\n{template}\n\nDone.\n")
         data = text.encode()
         assert [data[finding.start : finding.end].decode() for finding in scan(data)] == [value], text
+
+
+@pytest.mark.parametrize(
+    "layout", [" {}, {} and {}", "\n1. {}\n2. {}\n3. {}", "\n\n- [x] `{}`\n- [ ] {}  {}"]
+)
+def test_every_recovery_code_is_found(layout, fake):
+    codes = [fake.code().encode() for _ in range(3)]
+    data = b"Recovery codes for the registrar:" + layout.format(*map(bytes.decode, codes)).encode()
+    assert [data[finding.start : finding.end] for finding in scan(data)] == codes
 
 
 @pytest.mark.parametrize("template", UNKNOWN_TOKENS)

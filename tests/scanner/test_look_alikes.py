@@ -34,6 +34,9 @@ IDS = [
     "password_hash: $2b$12$<<opaque>>",
     "Twilio account AC<<hex>>",
     "checksum <<b64>>",
+    "Saved with key: macOS-pip-<<sha>>",
+    '{"kty": "OKP", "x": "Kq7-<<opaque>>"}',
+    "Recovery key id: <<code>>",
 ]
 STAND_INS = [
     "password: <your password>",
@@ -82,6 +85,12 @@ PROSE = [
     "login failed for user admin: Error401Unauthorized",
     "reset the password and restarted Postgres15",
     "login: OAuth2 / SAML",
+    "Recovery codes: printed, 2026-2027",
+    "Backup codes:\n- INFRA-48213\n- safe-room",
+    "App password: kept with team lead",
+    "The app password is read-only",
+    "Open the archive with WinRAR or extract it using Python3",
+    "Use KeePassXC for the password",
     "Pin the version to 20240101",
     "The secret is AES-256-GCM encrypted",
 ]
