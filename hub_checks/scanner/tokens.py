@@ -190,6 +190,8 @@ def _extended(text: bytes, hit: Hit, formats: list[Format]) -> Hit:
     unread = ahead[: len(ahead) - len(ahead.lstrip(TOKEN))]
     if b"\n" not in ahead[len(unread) : len(unread) + 6]:
         return hit
+    if len(unread) > 1 and (longer := _wrapped(text, hit.start, hit.end + len(unread), formats)):
+        return longer
     from .wrapping import further_pieces
 
     may_be_cut = any(each.reach(hit.value[:-1]) for each in formats)
