@@ -34,6 +34,12 @@ def benchmarks(session: nox.Session) -> None:
 
 
 @nox.session
+def kills(session: nox.Session) -> None:
+    """Kill three syncing clones 1,000 times. HUB_TEST_SEED picks another seed."""
+    session.run("scripts/test", "tests/sync/test_kills.py", "-n0", "-s", env={"HUB_TEST_KILLS": "1000"})
+
+
+@nox.session
 def pin(session: nox.Session) -> None:
     """Pin the libraries that hubs install. Add `-- --upgrade` to move them forward."""
     options = ["--universal", "--python-version=3.11", "--no-header", "--no-annotate", "--quiet"]

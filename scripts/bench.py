@@ -77,7 +77,9 @@ def cases(root: Path, folders: list[str], size: str, scratch: Path) -> dict[str,
     hook("SessionStart", "quiet", folder).run()
     quiet = hook("UserPromptSubmit", "quiet", folder)
     quiet.before = hook("UserPromptSubmit", "quiet", folder).run
-    command = COMMAND_TARGET[size]
+    command, idle = COMMAND_TARGET[size], Path(f"{root}-idle")
+    (root / folder / "staged.md").write_text((root / folder / "memory/fact-1.md").read_text())
+    bench_hubs.run("git", "add", f"{folder}/staged.md", cwd=root)
     return {
         "B": Case([str(scratch / "clean/bin/python"), "-c", "pass"]),
         "empty pytest": Case(
@@ -94,6 +96,9 @@ def cases(root: Path, folders: list[str], size: str, scratch: Path) -> dict[str,
             [str(root / "bin/journal"), folder, "Rotated the staging token; see commit 4e1243b."], command
         ),
         "context": Case([str(root / "bin/context")], command, expect=b"# Brief"),
+        "pre-commit gate, one note": Case([str(root / ".githooks/pre-commit")], 5.0, cwd=root),
+        "sync, nothing to do": Case([str(idle / "bin/sync"), "--auto"], 15.0, expect=b"nothing to sync"),
+        "sync, pushing notes": Case([str(root / "bin/sync"), "--auto"], expect=b"pushed"),
         "doctor --offline": Case(
             [str(root / "bin/doctor"), "--offline"], 2.0, "empty pytest", expect=b"passed"
         ),

@@ -58,5 +58,13 @@ def build(root: Path, scale: int, text: list[str]) -> list[str]:
             (root / f"journal/{day}.{clone:08x}.md").write_text("\n".join(entries))
     run("git", "add", "--all", cwd=root)
     run("git", "commit", "--no-verify", "-m", "Notes", cwd=root)
+    run("git", "init", "--bare", f"{root}.git")
+    run("git", "remote", "add", "origin", f"{root}.git", cwd=root)
+    run("git", "push", "--no-verify", "-u", "origin", "main", cwd=root)
     run(root / "bin/setup")
+    # A second hub, so that sync has nothing to do there while the hooks' cases edit this one.
+    run("git", "init", "--bare", f"{root}-idle.git")
+    run("git", "push", "--no-verify", f"{root}-idle.git", "main", cwd=root)
+    run("git", "clone", "--branch", "main", f"{root}-idle.git", f"{root}-idle")
+    run(f"{root}-idle/bin/setup")
     return folders

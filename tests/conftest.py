@@ -10,7 +10,7 @@ from hypothesis import settings
 pytest.register_assert_rewrite("support")
 
 from support.hubs import APP, CI, Hub, copier_copy  # noqa: E402
-from support.shell import PROJECT, run, snapshot_project, write  # noqa: E402
+from support.shell import PROJECT, git, run, snapshot_project, write  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -117,3 +117,18 @@ def tmux(monkeypatch):
         socket = f"{directory}/tmux-{os.getuid()}/default"
         yield lambda *args: run("tmux", "-S", socket, *args, code=None).stdout
         run("tmux", "-S", socket, "kill-server", code=None)
+
+
+@pytest.fixture
+def remote(hub, home):
+    """A real bare repo that the hub has been pushed to."""
+    path = home / "forge/robin/hub.git"
+    git(home, "init", "--bare", path)
+    hub.git("remote", "add", "origin", "https://github.com/robin/hub.git")
+    hub.git("push", "--no-verify", "-u", "origin", "main")
+    return path
+
+
+@pytest.fixture
+def other(hub, remote, tmp_path):
+    return hub.clone(tmp_path / "other")

@@ -22,7 +22,7 @@ def run_doctor(hub: Hub, pytest_args: list[str], offline: bool) -> Result:
 
 def run_gates(hub: Hub, pytest_args: list[str], is_push: bool = False) -> Result:
     """No file of the hub has a say in it, and exit code 0 needs every gate to have run and passed."""
-    sealed = ["--noconftest", "-oaddopts=", "-opythonpath=", "-pno:cacheprovider", "--assert=plain"]
+    sealed = ["--noconftest", "-oaddopts=", "-opythonpath=", "--assert=plain"]
     quiet = ["-qq"] if is_push else []
     code, rows = _run(hub, ["--hub-gates", *sealed, *quiet, *pytest_args], Printer(only_failures=is_push))
     gates = [

@@ -1,6 +1,7 @@
 """Merging two edits of a note. Whatever either side added is kept, and nothing needs a merge tool."""
 
 import os
+from collections import Counter
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
@@ -126,11 +127,11 @@ def _sections(lines: Items) -> dict[tuple[str, int], Items]:
 
 def _without_repeats(items: Items, ours: Items, theirs: Items) -> Items:
     """An item that both sides added, in different places, is one item."""
-    both, seen, kept = set(ours) & set(theirs), set(), []
+    most, seen, kept = Counter(ours) | Counter(theirs), Counter[str](), []
     for item in items:
-        if not (item in seen and item in both and state_parser.is_top_item(item) and CLASH not in item):
+        seen[item] += 1
+        if seen[item] <= most[item] or item not in most or not state_parser.is_top_item(item):
             kept.append(item)
-        seen.add(item)
     return kept
 
 

@@ -77,6 +77,19 @@ class Hub:
         self.set_repos(folder, (name, path))
         return new_repo(path, f"git@github.com:{name}.git")
 
+    def sync(self, status="synced", code=0, mode="--yes", **options):
+        """Returns the details as one text."""
+        result = json.loads(self.run("sync", mode, "--json", code=code, **options).stdout)
+        assert status in (None, result["status"]), result
+        return "\n".join(result["details"])
+
+    def clone(self, root):
+        """Another clone of the same remote, set up."""
+        git(root.parent, "clone", self.git("config", "remote.origin.url"), root)
+        other = Hub(root).borrow_venv(self)
+        other.run("setup")
+        return other
+
     def session(self, folder=None, name="one", pid=None):
         return Session(self, folder, name, pid or os.getpid())
 

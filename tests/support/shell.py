@@ -96,3 +96,9 @@ def wait_for(condition, seconds=30):
 
 def age_file(path, days):
     os.utime(path, (time.time() - days * 86400,) * 2)
+
+
+def every_object(repo):
+    """The raw bytes of all that a repo holds, reachable or not, without NULs."""
+    listing = run("git", "-C", repo, "cat-file", "--batch-all-objects", "--batch").stdout
+    return listing.replace("\0", "") + git(repo, "for-each-ref")
