@@ -42,6 +42,7 @@ def exclusive(hub: Hub, wait: bool = True) -> Iterator[None]:
         work_tree.collect_late_writes(hub)
         if intent := files.read_record(hub.kept("moving.json")):
             _carry_out(hub, intent)
+        _settle_index(hub, hub.git_dir)
         yield
 
 
@@ -83,9 +84,7 @@ def _carry_out(hub: Hub, intent: dict[str, Any]) -> bool:
                 path: pair[1] for path, pair in changes.items() if path not in staged or is_journal(path)
             }
             objects.set_entries(hub.root, index, entries, new)
-            git.attempt(
-                hub.root, "update-index", "-q", "--unmerged", "--refresh", env={"GIT_INDEX_FILE": index}
-            )
+            _refresh(hub, index)
             git.run(hub.root, "update-ref", "-m", intent["reason"], "HEAD", new, head or "")
     files.remove(hub.kept("moving.json"))
     return head in (old, new)
@@ -116,6 +115,24 @@ def _locked_index(hub: Hub) -> Iterator[str]:
     finally:
         files.remove(copy)
         files.remove(f"{real}.lock")
+
+
+def _settle_index(hub: Hub, git_dir: str) -> None:
+    """Git rereads every file that is as young as the index, until the index is written a second later."""
+    path, record = os.path.join(git_dir, "index"), hub.kept("settled.json")
+    signature = files.signature(path)
+    if (
+        signature
+        and signature != files.read_record(record).get("index")
+        and os.path.getmtime(path) < time.time() - 1
+    ):
+        with _locked_index(hub) as index:
+            _refresh(hub, index)
+        files.write_record(record, {"index": files.signature(path)})
+
+
+def _refresh(hub: Hub, index: str) -> None:
+    git.attempt(hub.root, "update-index", "-q", "--unmerged", "--refresh", env={"GIT_INDEX_FILE": index})
 
 
 def _remove_abandoned_locks(hub: Hub, git_dir: str) -> None:
