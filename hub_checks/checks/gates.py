@@ -16,6 +16,8 @@ def refusals(hub: Hub, pytestconfig: pytest.Config) -> list[Refusal]:
     head, since = git.head(hub.root) if hub.git_dir else None, pytestconfig.getoption("hub_since")
     if head is None:
         raise HubError("the hub has no commit to check; run bin/setup")
+    if not since and git.run(hub.root, "rev-parse", "--is-shallow-repository") == "true":
+        pytest.skip("this clone is shallow, so most of the history is missing; run: git fetch --unshallow")
     start = (
         git.ask(hub.root, "rev-parse", "--verify", "--end-of-options", f"{since}^{{commit}}") if since else ""
     )

@@ -4,7 +4,7 @@ from ..core import git, objects
 from ..core.hub import Hub
 from ..records import alerts
 from ..scanner.display import safe
-from ..sync import commit, exchange, remote
+from ..sync import commit, exchange, remote, rewrites
 from ..sync.outcome import Outcome
 from .handover import hand_over_to_setup
 from .output import add_json_option, show
@@ -66,6 +66,15 @@ def _accept(hub: Hub, args: argparse.Namespace) -> int:
 
     owner.require_terminal(ACCEPT)
     before = exchange.sync(hub, wait=True)
+    if isinstance(before.error, rewrites.Rewritten):
+        tree = rewrites.tree_after_following(hub, before.error)
+        _show_diff(hub, before.error.ours, tree)
+        owner.confirm(
+            ACCEPT, "The remote's history was rewritten. Follow it, with these changes to your files?"
+        )
+        print(f"This clone's old history stays here as {rewrites.follow(hub, before.error, tree)}.")
+        _report(args, exchange.sync(hub, wait=True))
+        hand_over_to_setup(hub)
     if not before.waiting:
         return _report(args, before)
     shown = {path: new for path, (_, new) in before.waiting.items()}
@@ -73,9 +82,7 @@ def _accept(hub: Hub, args: argparse.Namespace) -> int:
         objects.edit_tree(hub.root, None, {path: pair[side] for path, pair in before.waiting.items()})
         for side in (0, 1)
     ]
-    print(
-        safe(git.run(hub.root, "-c", "core.quotePath=false", "diff-tree", "-p", "--stat", "--text", *trees))
-    )
+    _show_diff(hub, *trees)
     owner.confirm(
         ACCEPT, f"Install these {len(shown)} file(s)? They can run as you, and instruct your agents."
     )
@@ -83,3 +90,9 @@ def _accept(hub: Hub, args: argparse.Namespace) -> int:
     after = exchange.sync(hub, wait=True, accepted=shown)
     code = _report(args, after)
     return hand_over_to_setup(hub) if after.received else code
+
+
+def _show_diff(hub: Hub, old: str, new: str) -> None:
+    print(
+        safe(git.run(hub.root, "-c", "core.quotePath=false", "diff-tree", "-p", "--stat", "--text", old, new))
+    )

@@ -27,7 +27,7 @@ def allow(hub: Hub, place: str) -> int:
         column = finding.start - data.rfind(b"\n", 0, finding.start)
         where = f"{safe(place)}, column {column} ({finding.rule}, {finding.end - finding.start} bytes)"
         owner.confirm(ACTION, f"Look at {where}.\nIs it no secret, and safe to push wherever it appears?")
-        allow_list.add(hub, finding.digest, finding.rule)
+        allow_list.add(hub, finding.digest)
     return len(findings)
 
 

@@ -33,7 +33,7 @@ def _check(hub: Hub, hook: str, args: list[str]) -> str:
         # `git commit -a` and `git commit PATH` build their commit in an index of their own.
         index = os.environ.get("GIT_INDEX_FILE")
         return content.summary(
-            content.check_changes(hub, objects.staged(hub.root, None, index and os.path.abspath(index)))
+            content.check_changes(hub, objects.staged(os.getcwd(), None, index and os.path.abspath(index)))
         )
     if hook == "commit-msg" and args:
         with open(args[0], "rb") as file:

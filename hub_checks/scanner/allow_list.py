@@ -6,6 +6,8 @@ the remote. The gates keep any other line from getting there.
 
 from __future__ import annotations
 
+import time
+
 from ..core import files, git, objects
 from ..core.hub import Hub
 
@@ -40,13 +42,24 @@ def digests(text: str) -> set[str]:
     return {words[0] for line in text.splitlines() if (words := line.partition("#")[0].split())}
 
 
-def add(hub: Hub, digest: str, remark: str) -> None:
+def add(hub: Hub, digest: str) -> None:
     """The caller has passed the owner check."""
     with hub.lock("allow"):
-        files.write_record(hub.kept("allowed.json"), {"digests": sorted({*_confirmed(hub), digest})})
+        _confirm(hub, {digest})
         text = _read(hub) or HEADER
         if digest not in digests(text):
-            files.write_atomic(hub.path(FILE), f"{text.rstrip()}\n{digest}  # {' '.join(remark.split())}\n")
+            files.write_atomic(hub.path(FILE), f"{text.rstrip()}\n{digest}  # {time.strftime('%Y-%m-%d')}\n")
+
+
+def keep_trusting(hub: Hub) -> None:
+    """Lines that count because the remote has them go on counting when the hub moves to another remote."""
+    if unconfirmed := digests(_read(hub)) - _confirmed(hub):
+        with hub.lock("allow"):
+            _confirm(hub, unconfirmed & AllowList(hub).trusted())
+
+
+def _confirm(hub: Hub, more: set[str]) -> None:
+    files.write_record(hub.kept("allowed.json"), {"digests": sorted(_confirmed(hub) | more)})
 
 
 def _confirmed(hub: Hub) -> set[str]:

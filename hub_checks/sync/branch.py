@@ -75,7 +75,12 @@ def _carry_out(hub: Hub, intent: dict[str, Any]) -> bool:
     changes = objects.diff(hub.root, old, new)
     # Files go first: a branch that is ahead of its files would have the next commit undo the difference.
     if intent["with_files"] and git.head(hub.root) == old:
-        work_tree.install(hub, changes)
+        try:
+            work_tree.install(hub, changes)
+        except OSError:
+            # Trying it again first would stop every later commit. What did arrive merges as a local edit.
+            files.remove(hub.kept("moving.json"))
+            raise
     with _locked_index(hub) as index:
         head = git.head(hub.root)
         if head in (old, new):

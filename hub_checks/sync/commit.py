@@ -1,6 +1,7 @@
 """Committing the hub's files, through the gates, while people and agents go on working in the same clone."""
 
 import os
+import stat
 import tempfile
 from dataclasses import dataclass, field
 
@@ -46,7 +47,8 @@ def list_pending(hub: Hub, paths: list[str]) -> Pending:
     for row in git.paths(hub.root, "status", *options, "--", *paths):
         in_index, path = row[0], row[3:]
         if in_index == "?":
-            (pending.changed if kinds.is_sent(path) else pending.foreign).append(path)
+            is_ours = kinds.is_sent(path) and not _links_outside(hub, path)
+            (pending.changed if is_ours else pending.foreign).append(path)
         else:
             (pending.changed if in_index == " " or branch.is_journal(path) else pending.staged).append(path)
     pending.changed = [path for path in dict.fromkeys(pending.changed) if path not in pending.staged]
@@ -63,9 +65,7 @@ def snapshot(hub: Hub, parent: str | None, pending: Pending, message: str) -> st
 
 def vet(hub: Hub, parent: str | None, pending: Pending) -> objects.Changes:
     """The gates see the very blobs that would be committed, however the files change meanwhile."""
-    pending.refused += filter(
-        None, (content.check_size(hub, path, _size(hub.path(path))) for path in pending.changed)
-    )
+    pending.refused += filter(None, (_check_on_disk(hub, path) for path in pending.changed))
     base, too_big = parent or objects.empty_tree(hub.root), pending.left_out()
     listing = os.fsencode("".join(f"{path}\0" for path in pending.changed if path not in too_big))
     with tempfile.TemporaryDirectory() as scratch:
@@ -77,16 +77,47 @@ def vet(hub: Hub, parent: str | None, pending: Pending) -> objects.Changes:
             git.run(hub.root, *add, env=index, stdin=listing)
         changes = objects.staged(hub.root, base, index["GIT_INDEX_FILE"])
     pending.refused += content.check_changes(hub, changes)
+    pending.refused += _deletions_that_wait(hub, changes, pending.left_out())
     held = pending.left_out()
     pending.changed = [path for path in changes if path not in held]
     return {path: changes[path] for path in pending.changed}
 
 
-def _size(path: str) -> int:
+def _check_on_disk(hub: Hub, path: str) -> Refusal | None:
+    """Before git reads the file, which takes long for a huge one and fails for all if one is unreadable."""
     try:
-        return os.lstat(path).st_size
+        status = os.lstat(hub.path(path))
     except (FileNotFoundError, NotADirectoryError):
-        return 0
+        return None
+    if stat.S_ISREG(status.st_mode) and not os.access(hub.path(path), os.R_OK):
+        return Refusal(content.PATHS, f"{safe(path)} cannot be read; fix its permissions", path)
+    return content.check_size(hub, path, status.st_size)
+
+
+def _deletions_that_wait(hub: Hub, changes: objects.Changes, held: set[str]) -> list[Refusal]:
+    """A note that was moved, and is held back at its new path, must not vanish from the other clones."""
+    added = {path: new[1] for path, (old, new) in changes.items() if path in held and new and not old}
+    deleted = {
+        path: old[1] for path, (old, new) in changes.items() if old and not new and old[0] == objects.PLAIN
+    }
+    if not held or not deleted:
+        return []
+    data = objects.read(hub.root, [*added.values(), *deleted.values()])
+    names = {os.path.basename(path) for path in held if path in added or path not in changes}
+    held_lines = {line for oid in added.values() for line in data[oid].splitlines()}
+    waiting = []
+    for path, oid in deleted.items():
+        lines = set(data[oid].splitlines()) - {b""}
+        if os.path.basename(path) in names or len(lines & held_lines) * 2 > len(lines):
+            waiting.append(
+                Refusal(content.PATHS, f"the removal of {safe(path)} waits for its new copy", path)
+            )
+    return waiting
+
+
+def _links_outside(hub: Hub, path: str) -> bool:
+    """Only the link would be sent: a path of this machine, and none of the notes behind it."""
+    return os.path.islink(hub.path(path)) and not os.path.realpath(hub.path(path)).startswith(f"{hub.root}/")
 
 
 def _record_held(hub: Hub, refused: list[Refusal], paths: list[str]) -> None:
@@ -94,7 +125,7 @@ def _record_held(hub: Hub, refused: list[Refusal], paths: list[str]) -> None:
     others = [each for each in alerts.recorded(hub, HELD_ALERTS) if not f"{each.path}/".startswith(looked_at)]
     first_of_each = {refusal.path or "": refusal.text for refusal in reversed(refused)}
     held = [
-        alerts.Alert(f"held back: {text}", folders.owning(path), path=path)
+        alerts.Alert(f"held back: {text}", folders.owning(path), path=path if safe(path) == path else "")
         for path, text in first_of_each.items()
     ]
     alerts.replace(hub, HELD_ALERTS, others + held)

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from ..core import config, git, objects
 from ..core.errors import HubError
 from ..core.hub import Hub
-from . import branch, commit, plan, rebuild, remote, standing
+from ..scanner import allow_list
+from . import branch, commit, plan, rebuild, remote, rewrites, standing
 from .outcome import Outcome
 from .remote import Remote
 
@@ -24,7 +25,7 @@ def sync(hub: Hub, wait: bool, accepted: Mapping[str, objects.Entry] | None = No
             except (HubError, OSError) as error:
                 outcome.error = error
             standing.record(hub, outcome)
-    except HubError as error:
+    except (HubError, OSError) as error:
         outcome.error = error
     outcome.log(hub)
     return outcome
@@ -47,6 +48,8 @@ def _sync(hub: Hub, outcome: Outcome, accepted: Mapping[str, objects.Entry]) -> 
     if target is None:
         outcome.has_no_remote = True
         return
+    # Before the fetch, which forgets what an earlier remote held.
+    allow_list.keep_trusting(hub)
     target.fetch()
     for attempt in range(1, ATTEMPTS + 1):
         try:
@@ -63,11 +66,17 @@ def _sync(hub: Hub, outcome: Outcome, accepted: Mapping[str, objects.Entry]) -> 
 def _exchange(
     hub: Hub, target: Remote, outcome: Outcome, accepted: Mapping[str, objects.Entry], message: str
 ) -> None:
-    ours, theirs = _head(hub), target.tip()
+    ours, tips = _head(hub), target.tips()
+    theirs = tips.get(target.branch)
+    outcome.side_branch = target.side_branch(tips)
     if ours == theirs:
+        rewrites.remember(hub, target, theirs)
         return
+    if theirs:
+        rewrites.refuse_if_rewritten(hub, target, ours, theirs)
     base = plan.merge_base(hub, ours, theirs) if theirs else None
-    if base != ours and (rescue := rebuild.clean_unpushed(hub, ours, theirs)):
+    rewrites.remember(hub, target, theirs)
+    if base != ours and (rescue := rebuild.clean_unpushed(hub, ours, list(tips.values()))):
         outcome.rescue = rescue
         outcome.pending = commit.commit(hub, [], message)
         ours = _head(hub)
@@ -76,12 +85,14 @@ def _exchange(
     outcome.waiting, outcome.blocked, outcome.incoming = steps.waiting, steps.blocked, steps.remote
     if steps.remote != theirs:
         target.push(steps.remote)
-        outcome.pushed = git.run(hub.root, "log", "-1", "--format=%h %s", ours)
+        rewrites.remember(hub, target, steps.remote)
+        outcome.pushed = git.run(hub.root, "log", "-1", "--format=%h %s", ours) if base != ours else None
     elif base != ours:
         raise remote.Refused("the remote's hub has a newer format; the owner must run: bin/sync --accept")
     if steps.local != ours:
         branch.move(hub, ours, steps.local, "sync", with_files=True)
         outcome.received = len(objects.diff(hub.root, ours, steps.local))
+        allow_list.keep_trusting(hub)
 
 
 def _head(hub: Hub) -> str:

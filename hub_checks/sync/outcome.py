@@ -26,6 +26,7 @@ class Outcome:
     has_no_remote: bool = False
     pending: Pending = field(default_factory=Pending)
     rescue: str | None = None
+    side_branch: str | None = None
     pushed: str | None = None
     received: int = 0
     # The remote's commit, and what of it is not installed.
@@ -44,7 +45,7 @@ class Outcome:
             return "refused"
         if self.has_no_remote:
             return "local only"
-        if self.pending.left_out() or self.blocked:
+        if self.pending.left_out() or self.blocked or self.side_branch:
             return "partial"
         return "synced" if self.pushed or self.received else "nothing to sync"
 
@@ -56,13 +57,14 @@ class Outcome:
             self.has_no_remote and NO_REMOTE,
             *(f"held back: {text}" for text in list(held.values())[:NAMED]),
             len(held) > NAMED and f"{len(held) - NAMED} more held back",
+            self.side_branch,
             self.pushed and f"pushed {self.pushed}",
             self.received and f"received {self.received} file(s)",
             self.rescue and f"unpushed commits were rebuilt; the originals stay here as {self.rescue}",
             self.pending.staged and f"staged, so left for you to commit: {named(self.pending.staged)}",
             self.pending.foreign
             and f"not hub files, so left out until you add them: {named(self.pending.foreign)}",
-            self.blocked and f"local changes keep out the incoming {named(self.blocked)}",
+            self.blocked and f"a local file or folder keeps out the incoming {named(self.blocked)}",
             self.waiting and f"{len(self.waiting)} incoming file(s) wait for the owner's bin/sync --accept",
         ]
         return [safe(line) for line in lines if isinstance(line, str) and line]

@@ -34,7 +34,7 @@ def make(
     while True:
         tree = theirs if base == ours else tree_merge.merge(hub.root, base, ours, theirs, keep_apart)
         plan = _plan(hub, ours, theirs, tree, in_use, accepted)
-        refusals = outgoing.check_objects(hub, [plan.remote], [theirs]) if plan.remote != theirs else []
+        refusals = outgoing.check_objects(hub, [plan.remote], [theirs, ours]) if plan.remote != theirs else []
         if not refusals:
             return plan
         # Two clean edits can merge into a file that is too big, or holds a value allowed only elsewhere.
@@ -51,7 +51,8 @@ def _plan(
     for path, (old, new) in objects.diff(hub.root, ours, tree).items():
         if not kinds.is_note(path, old, new) and (path, new) not in accepted.items():
             plan.waiting[path] = old, new
-        elif path in in_use or work_tree.is_obstructed(hub, path):
+        # A file that is here and not committed is ignored, and merging into it would publish it.
+        elif path in in_use or work_tree.is_obstructed(hub, path, is_new=old is None):
             plan.blocked.append(path)
         else:
             ready[path] = new

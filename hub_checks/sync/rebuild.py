@@ -15,9 +15,8 @@ from .remote import Refused
 RESCUE = "refs/rescue"
 
 
-def clean_unpushed(hub: Hub, ours: str, theirs: str | None) -> str | None:
+def clean_unpushed(hub: Hub, ours: str, there: list[str]) -> str | None:
     """Returns the rescue ref if the branch was rebuilt. The files on disk stay as they are."""
-    there = [theirs] if theirs else []
     refusals = outgoing.check_objects(hub, [ours], there)
     if not refusals:
         return None
@@ -30,12 +29,17 @@ def clean_unpushed(hub: Hub, ours: str, theirs: str | None) -> str | None:
             break
     else:
         raise Refused(content.summary(refusals[:1]))
-    rescue = f"{RESCUE}/{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{ours[:7]}"
-    git.run(hub.root, "update-ref", rescue, ours)
+    rescue = keep_for_rescue(hub, ours)
     branch.move(
         hub, ours, rebuilt, f"sync: rebuilt without what the gates refuse; see {rescue}", with_files=False
     )
     return rescue
+
+
+def keep_for_rescue(hub: Hub, commit: str) -> str:
+    ref = f"{RESCUE}/{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{commit[:7]}"
+    git.run(hub.root, "update-ref", ref, commit)
+    return ref
 
 
 def _rebuild(hub: Hub, tip: str, there: list[str], refusals: list[Refusal]) -> str:

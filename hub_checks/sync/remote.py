@@ -27,11 +27,31 @@ class Remote:
     urls: list[str]
     is_upstream: bool
 
+    def tips(self) -> dict[str, str]:
+        """Each of the remote's branches, as of the last fetch or push."""
+        form = "--format=%(if)%(symref)%(then)%(else)%(refname) %(objectname)%(end)"
+        words = git.run(self.hub.root, "for-each-ref", form, self._prefix()).split()
+        return {
+            ref.removeprefix(self._prefix()): oid for ref, oid in zip(words[::2], words[1::2], strict=True)
+        }
+
     def tip(self) -> str | None:
-        """As of the last fetch or push."""
-        return git.ask(
-            self.hub.root, "rev-parse", "--verify", "--quiet", f"refs/remotes/{self.name}/{self.branch}"
+        return self.tips().get(self.branch)
+
+    def side_branch(self, tips: dict[str, str]) -> str | None:
+        """What to tell the user when the other clones follow another branch than this one."""
+        if not tips.keys() - {self.branch}:
+            return None
+        default = git.ask(self.hub.root, "symbolic-ref", "--quiet", f"{self._prefix()}HEAD") or "main"
+        shared = default.removeprefix(self._prefix())
+        if shared == self.branch or shared not in tips:
+            return None
+        return (
+            f"this clone syncs the branch {self.branch}, and other clones {shared}; merge it and switch back"
         )
+
+    def _prefix(self) -> str:
+        return f"refs/remotes/{self.name}/"
 
     def fetch(self) -> None:
         options = (
@@ -42,7 +62,7 @@ class Remote:
             "--no-write-fetch-head",
             "--no-recurse-submodules",
         )
-        refspec = f"+refs/heads/*:refs/remotes/{self.name}/*"
+        refspec = f"+refs/heads/*:{self._prefix()}*"
         result = git.attempt(
             self.hub.root, "fetch", *options, "--", self.name, refspec, timeout=self._seconds()
         )

@@ -1,17 +1,20 @@
 """What the brief and the doctor say about sync between its runs."""
 
+import contextlib
 import os
 import time
 from typing import TypeVar
 
 from ..core import files, git
+from ..core.errors import HubError
 from ..core.git_dirs import common_dir
 from ..core.hub import Hub
 from ..notes import folders
 from ..records import alerts
 from ..records.alerts import Alert
+from ..scanner import allow_list
 from ..scanner.display import safe
-from . import file_merge, text_merge
+from . import file_merge, item_merge, remote, rewrites
 from .branch import Busy
 from .outcome import NO_REMOTE, Outcome, named
 from .remote import Refused
@@ -31,10 +34,11 @@ def record(hub: Hub, outcome: Outcome) -> None:
     if outcome.error:
         text = safe(f"sync {outcome.status}: {outcome.error}")
         found.append(Alert(text, is_notice=not isinstance(outcome.error, Refused)))
+    found += [Alert(safe(outcome.side_branch), is_notice=True)] if outcome.side_branch else []
     kept = {
         "is staged, so sync leaves it; commit or unstage it": outcome.pending.staged,
         "is not a hub file, so sync leaves it; commit it, or add it to .gitignore": outcome.pending.foreign,
-        "has a newer version from another clone, which local changes keep out": outcome.blocked,
+        "has a newer version from another clone, which a local file or folder keeps out": outcome.blocked,
     }
     for problem, paths in kept.items():
         by_folder: dict[str | None, list[str]] = {}
@@ -49,6 +53,10 @@ def record(hub: Hub, outcome: Outcome) -> None:
 
 def record_at_setup(hub: Hub) -> None:
     _record_clashes(hub)
+    allow_list.keep_trusting(hub)
+    with contextlib.suppress(HubError):
+        if (target := remote.find(hub)) and not rewrites.last_seen(hub, target):
+            rewrites.remember(hub, target, target.tip())
     if not alerts.recorded(hub, "sync"):
         has_remote = git.run(hub.root, "remote")
         alerts.replace(
@@ -79,14 +87,14 @@ def _record_clashes(hub: Hub) -> None:
     head = git.head(hub.root)
     if head is None or files.read_record(hub.kept("sync.json")).get("searched") == head:
         return
-    marked = git.ask(hub.root, "grep", "-lzF", "-e", text_merge.CLASH) or ""
+    marked = git.ask(hub.root, "grep", "-lzF", "-e", item_merge.CLASH) or ""
     found = [
         Alert(
             safe(f"two clones changed {path} at once; settle its CLASH line"),
             folders.owning(path),
             True,
             path=path,
-            while_text=text_merge.CLASH,
+            while_text=item_merge.CLASH,
         )
         for path in marked.split("\0")
         if path and not path.startswith((".hub/", "journal/"))

@@ -1,15 +1,16 @@
-"""Merging two edits of a note. Whatever either side added is kept, and nothing needs a merge tool."""
+"""Merging two edits of a note, by section and item, so that an added line stays under its heading."""
 
 import os
 from collections import Counter
-from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 
 from ..notes import state, state_parser
+from . import item_merge
+from .item_merge import CLASH, CLASH_ITEM, Items
 
-CLASH = "CLASH: two clones changed this at once. Keep the right version below, then delete this line."
-# A line, or in STATE.md an item with the lines nested under it.
-Items = list[str]
+# The names of a section's headings from the top down, and how often those names have come so far.
+Key = tuple[tuple[str, ...], int]
+Sections = dict[Key, Items]
+PREAMBLE: Key = ((), 0)
 
 
 def merge(path: str, base: bytes | None, ours: bytes, theirs: bytes) -> bytes | None:
@@ -21,108 +22,111 @@ def merge(path: str, base: bytes | None, ours: bytes, theirs: bytes) -> bytes | 
     if any("\0" in text for text in texts):
         return None
     old, mine, other = (text.removesuffix("\n").split("\n") if text else [] for text in texts)
-    if os.path.basename(path) == state.FILE:
-        merged = _merge_state(old, mine, other, has_base=base is not None)
-    elif base is None and mine != other and ["---"] in (mine[:1], other[:1]):
+    is_state = os.path.basename(path) == state.FILE
+    if base is None and not is_state and mine != other and ["---"] in (mine[:1], other[:1]):
         return None  # Two documents that only share a name, and a file has room for one front matter.
-    else:
-        old = old if base is not None else _shared_start(mine, other)
-        merged = _merge_items(old, mine, other)
-        if path.startswith("journal/"):
-            merged = [line for line in merged if line != f"- {CLASH}"]
+    if path.lower().endswith((".md", ".markdown")) and not path.startswith("journal/"):
+        sides = _with_later_date(old, mine, other) if is_state else [old, mine, other]
+        merged = _merge_sections([_sections(side, is_state) for side in sides], has_base=base is not None)
+        _mark_items_moved_twice(merged, old, mine, other)
         _comment_clashes_in_front_matter(merged)
+    else:
+        merged = item_merge.merge(item_merge.shared_start(mine, other) if base is None else old, mine, other)
+        if path.startswith("journal/") or os.path.basename(path).startswith("."):
+            merged = [line for line in merged if line != CLASH_ITEM]  # Timelines and lists just keep both.
     text = "".join(f"{item}\n" for item in merged)
     return (text.replace("\n", "\r\n") if b"\r\n" in ours else text).encode()
 
 
-@dataclass
-class _Edits:
-    removed: set[int] = field(default_factory=set)
-    # The items put before each position of the base.
-    added: dict[int, Items] = field(default_factory=dict)
-    # For a base item that was rewritten, the position where its new text was put.
-    rewritten: dict[int, int] = field(default_factory=dict)
+def _with_later_date(base: Items, ours: Items, theirs: Items) -> list[Items]:
+    """Both sides nearly always change the `Updated:` line, and the later one is simply right."""
+    sides = [base, ours, theirs]
+    dates = [[line for line in side if state_parser.declared_day(line) is not None] for side in sides]
+    if len(dates[1]) != 1 or len(dates[2]) != 1 or dates[0] in dates[1:]:
+        return sides
+    later = max(dates[1] + dates[2], key=lambda line: state_parser.declared_day(line) or 0)
+    return [[later if line in own else line for line in side] for side, own in zip(sides, dates, strict=True)]
 
 
-def _edits(base: Items, side: Items) -> _Edits:
-    edits, start = _Edits(), len(_shared_start(base, side))
-    end = len(_shared_start(base[start:][::-1], side[start:][::-1]))
-    matcher = SequenceMatcher(None, base[start : len(base) - end], side[start : len(side) - end])
-    for tag, *bounds in matcher.get_opcodes():
-        first, last, new_first, new_last = (start + bound for bound in bounds)
-        if tag == "equal":
-            continue
-        edits.removed.update(range(first, last))
-        is_one_for_one = last - first == new_last - new_first
-        for offset, item in enumerate(side[new_first:new_last]):
-            edits.added.setdefault(first + offset * is_one_for_one, []).append(item)
-        if any(map(str.strip, side[new_first:new_last])):
-            edits.rewritten |= {
-                at: at if is_one_for_one else first for at in range(first, last) if base[at].strip()
-            }
-    return edits
-
-
-def _merge_items(base: Items, ours: Items, theirs: Items) -> Items:
-    mine, other = _edits(base, ours), _edits(base, theirs)
-    clashes = set()
-    for at in mine.rewritten.keys() & other.rewritten.keys():
-        one, two = mine.added[mine.rewritten[at]], other.added[other.rewritten[at]]
-        if not (_is_within(one, two) or _is_within(two, one)):
-            clashes.add(min(mine.rewritten[at], other.rewritten[at]))
-    merged = []
-    for at in range(len(base) + 1):
-        one, two = mine.added.get(at, []), other.added.get(at, [])
-        merged += [f"- {CLASH}"] if at in clashes else []
-        merged += two if _is_within(one, two) else one if _is_within(two, one) else two + one
-        if at < len(base) and at not in mine.removed and at not in other.removed:
-            merged.append(base[at])
-    return merged
-
-
-def _merge_state(base: Items, ours: Items, theirs: Items, has_base: bool) -> Items:
-    dates = [line for line in ours + theirs if state_parser.declared_day(line) is not None]
-    newest = max(dates, key=lambda line: state_parser.declared_day(line) or 0, default="")
-    if len(dates) == 2 and dates[0] in ours and dates[1] in theirs:
-        # Both sides nearly always change the date, and the later one is simply right.
-        base, ours, theirs = (
-            [line if state_parser.declared_day(line) is None else newest for line in side]
-            for side in (base, ours, theirs)
-        )
-    old, mine, other = map(_sections, (base, ours, theirs))
-    order, previous = list(mine), -1
-    for key in other:
-        if key not in mine:
-            order.insert(previous + 1, key)
-        previous = order.index(key)
-    merged: Items = []
-    for key in order:
-        one, two = mine.get(key, []), other.get(key, [])
-        items = _merge_items(old[key] if has_base and key in old else _shared_start(one, two), one, two)
-        if (
-            key[0]
-            and any(map(str.strip, items))
-            and (one or two)[0] not in items
-            and (two or one)[0] not in items
+def _sections(lines: Items, is_state: bool) -> Sections:
+    """Each section's heading and items. STATE.md has one flat list of sections, however they are typed."""
+    items: Items = []
+    sections, counts, above, in_code = {PREAMBLE: items}, Counter[tuple[str, ...]](), dict[int, str](), False
+    for line in lines:
+        in_code ^= line.lstrip().startswith(("```", "~~~"))
+        name = None if in_code or not (is_state or line[:1] == "#") else state_parser.heading_name(line)
+        if name:
+            level = 1 if name in state.SECTIONS and is_state else len(line) - len(line.lstrip("#"))
+            above = {outer: title for outer, title in above.items() if outer < level} | {level: name}
+            # Not under the file's title, so that renaming that renames no section.
+            names = (
+                *(
+                    title
+                    for outer, title in above.items()
+                    if outer < level and (outer > 1 or title in state.SECTIONS)
+                ),
+                name,
+            )
+            counts[names] += 1
+            items = sections[names, counts[names]] = [line]
+        elif (
+            line[:1].isspace()
+            and line.strip()
+            and items
+            and len(items[-1]) < 5000
+            and state_parser.is_top_item(items[-1])
         ):
+            items[-1] += f"\n{line}"
+        else:
+            items.append(line)
+    return sections
+
+
+def _merge_sections(sides: list[Sections], has_base: bool) -> Items:
+    old, mine, other = _following_renames(*sides)
+    merged: Items = []
+    for key in _order(old, mine, other):
+        one, two = mine.get(key, []), other.get(key, [])
+        items = item_merge.merge(
+            old[key] if has_base and key in old else item_merge.shared_start(one, two), one, two
+        )
+        if key != PREAMBLE and any(map(str.strip, items)) and not {*one[:1], *two[:1]} & {*items}:
             items.insert(0, (one or two)[0])  # One side deleted the section, and the other added to it.
         merged += _without_repeats(items, one, two)
     return merged
 
 
-def _sections(lines: Items) -> dict[tuple[str, int], Items]:
-    """Each section's heading and items, by its name and how often that name came before."""
-    items: Items = []
-    sections, counts = {("", 0): items}, dict[str, int]()
-    for line in lines:
-        if name := state_parser.heading_name(line):
-            counts[name] = counts.get(name, 0) + 1
-            items = sections[name, counts[name]] = [line]
-        elif line[:1].isspace() and line.strip() and items and state_parser.is_top_item(items[-1]):
-            items[-1] += f"\n{line}"
+def _following_renames(old: Sections, mine: Sections, other: Sections) -> list[Sections]:
+    """A section with a new heading and the same text below it is the same section."""
+    sides = [old]
+    for side in (mine, other):
+        gone = {tuple(items[1:]): key for key, items in old.items() if key not in side and any(items[1:])}
+        sides.append(
+            {key if key in old else gone.pop(tuple(items[1:]), key): items for key, items in side.items()}
+        )
+    return sides
+
+
+def _order(old: Sections, mine: Sections, other: Sections) -> list[Key]:
+    """That of the side which changed it. The other side's new sections follow the one they came after."""
+    is_reordered = [key for key in other if key in old] != [key for key in old if key in other]
+    leading, trailing = (other, mine) if is_reordered else (mine, other)
+    followers: dict[Key, list[Key]] = {}
+    previous = PREAMBLE
+    for key in trailing:
+        if key in leading:
+            previous = key
         else:
-            items.append(line)
-    return sections
+            followers.setdefault(previous, []).append(key)
+    order: list[Key] = []
+    due: list[Key] = []
+    for key in leading:
+        # Not before the leading side's own subsections, which would then fall under a newcomer.
+        while due and len(due[0][0]) >= len(key[0]):
+            order.append(due.pop(0))
+        order.append(key)
+        due[:0] = followers.get(key, [])
+    return order + due
 
 
 def _without_repeats(items: Items, ours: Items, theirs: Items) -> Items:
@@ -135,21 +139,21 @@ def _without_repeats(items: Items, ours: Items, theirs: Items) -> Items:
     return kept
 
 
+def _mark_items_moved_twice(merged: Items, base: Items, ours: Items, theirs: Items) -> None:
+    """One side moved an item and the other moved it elsewhere, or added to it where it was."""
+    first_lines = [item.partition("\n")[0] for item in merged]
+    counts = [Counter(side) for side in (base, ours, theirs, first_lines)]
+    doubled = {line for line in counts[0] if [each[line] for each in counts] == [1, 1, 1, 2]}
+    marked: Items = []
+    for item, line in zip(merged, first_lines, strict=True):
+        if line in doubled and state_parser.is_top_item(line):
+            doubled.remove(line)
+            marked += [] if marked[-1:] == [CLASH_ITEM] else [CLASH_ITEM]
+        marked.append(item)
+    merged[:] = marked
+
+
 def _comment_clashes_in_front_matter(lines: Items) -> None:
     if lines[:1] == ["---"] and "---" in lines[1:]:
         end = lines.index("---", 1)
-        lines[:end] = [f"# {CLASH}" if line == f"- {CLASH}" else line for line in lines[:end]]
-
-
-def _shared_start(one: Items, two: Items) -> Items:
-    return one[
-        : next(
-            (at for at, (a, b) in enumerate(zip(one, two, strict=False)) if a != b), min(len(one), len(two))
-        )
-    ]
-
-
-def _is_within(part: Items, whole: Items) -> bool:
-    """Whether `whole` has every line of `part`, in order."""
-    remaining = iter(line for item in whole for line in item.split("\n"))
-    return all(line in remaining for item in part for line in item.split("\n"))
+        lines[:end] = [f"# {CLASH}" if line == CLASH_ITEM else line for line in lines[:end]]

@@ -31,12 +31,22 @@ class _Write:
     mode: str
 
 
-def is_obstructed(hub: Hub, path: str) -> bool:
-    """A directory has the file's name, or a file or link has the name of a directory above it."""
-    target = Path(hub.path(path))
-    above = (hub.path(parent) for parent in map(str, Path(path).parents) if parent != ".")
-    is_directory = target.is_dir() and not target.is_symlink()
-    return is_directory or any(os.path.islink(parent) or os.path.isfile(parent) for parent in above)
+def is_obstructed(hub: Hub, path: str, is_new: bool) -> bool:
+    """Something else has the file's name or that of a directory above it, or it cannot be written."""
+    target = hub.path(path)
+    if (
+        os.path.lexists(target)
+        and not os.path.islink(target)
+        and (os.path.isdir(target) or not os.access(target, os.R_OK))
+    ):
+        return True
+    above = [
+        parent
+        for parent in (hub.path(each) for each in map(str, Path(path).parents))
+        if os.path.lexists(parent)
+    ]
+    is_free = all(os.path.isdir(parent) and not os.path.islink(parent) for parent in above)
+    return (is_new and os.path.lexists(target)) or not is_free or not os.access(above[0], os.W_OK | os.X_OK)
 
 
 def install(hub: Hub, changes: objects.Changes) -> None:

@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 
-from ..core import config, files, git, venv
+from ..core import config, files, git, processes, venv
 from ..core.errors import HubError
 from ..core.git_dirs import git_dir
 from ..core.hub import Hub
@@ -15,6 +15,11 @@ from ..sync import branch, commit, standing
 from . import auto_memory, bmad
 
 GIT_HOOKS = ".githooks"
+# Passed on only in a clone that has one, since some of them run many times in every git command.
+RARE_GIT_HOOKS = (
+    *("applypatch-msg", "pre-applypatch", "post-applypatch", "pre-auto-gc", "post-index-change"),
+    *("reference-transaction", "sendemail-validate"),
+)
 Step = Callable[[Hub], Iterator[str]]
 
 
@@ -61,6 +66,18 @@ def _git_hooks(hub: Hub) -> Iterator[str]:
     if earlier and os.path.realpath(hub.path(earlier)) != os.path.realpath(hub.path(GIT_HOOKS)):
         git.run(hub.root, "config", "hub.earlierHooks", earlier)
     git.run(hub.root, "config", "core.hooksPath", GIT_HOOKS)
+    directory = processes.checked(
+        [hub.path(".hub", "git-hook"), "--earlier"], "find your git hooks", cwd=hub.root
+    )
+    for name in RARE_GIT_HOOKS:
+        shim = f"{GIT_HOOKS}/{name}"
+        if os.access(hub.path(directory.strip(), name), os.X_OK) and not os.path.exists(hub.path(shim)):
+            files.write_atomic(
+                hub.path(shim), f'#!/bin/sh\nexec "${{0%/*}}/../.hub/git-hook" {name} "$@"\n', 0o777
+            )
+            files.append(
+                hub.path(git.run(hub.root, "rev-parse", "--git-path", "info/exclude")), f"\n/{shim}\n"
+            )
     yield f"{GIT_HOOKS}, which also runs the hooks that you had"
 
 

@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from support.hubs import APP
+from support.hubs import APP, Hub
 from support.secrets import token
 from support.shell import commit, every_object, git, run, script, write
 
@@ -109,7 +109,7 @@ def test_clean_work_is_pushed_and_the_users_own_hook_gets_the_refs(hub, remote, 
     script(hub / ".git/hooks/pre-push", f'cat >> {tmp_path}/refs; echo "$1" >> {tmp_path}/refs')
     new = commit(hub.root, files={NOTE: "clean\n"})
     hub.git("tag", "-a", "v1", "-m", "First")
-    assert run("git", "push", "-q", "origin", "main", "v1", "main:side", cwd=hub.root).stdout == ""
+    assert run("git", "push", "-q", "origin", "main", "v1", "main:side", cwd=hub.root).stdout.strip() == ""
     assert git(remote, "rev-parse", "main") == new
     assert [len(line.split()) for line in (tmp_path / "refs").read_text().splitlines()] == [4, 4, 4, 1]
     hub.git("push", "origin", ":side")
@@ -247,3 +247,17 @@ def test_the_journal_masks_the_value_keeps_the_entry_and_says_so(hub, is_set_up)
     if is_set_up:
         hub.git("add", "journal")
         hub.git("commit", "-m", "Journal")
+
+
+def test_a_shallow_clone_is_unknown(hub, remote, tmp_path):
+    removed_later(hub)
+    git(tmp_path, "clone", "--depth=1", hub.root.as_uri(), "shallow")
+    assert "shallow" in Hub(tmp_path / "shallow").borrow_venv(hub).run("gates", code=3).stdout
+
+
+def test_a_linked_worktree_is_gated_without_its_own_setup(hub, tmp_path):
+    hub.git("worktree", "add", tmp_path / "linked")
+    for text, code in ((LEAK, 1), ("clean\n", 0)):
+        write(tmp_path / "linked" / NOTE, text)
+        git(tmp_path / "linked", "add", NOTE)
+        git(tmp_path / "linked", "commit", "-m", "x", code=code)

@@ -76,3 +76,15 @@ def test_a_value_in_a_commit_message_can_be_allowed(hub, remote, tmux):
     place = re.search(r"allow (\w+:\d+)", run("git", "push", cwd=hub.root, code=1).stdout)[1]
     assert type_at_terminal(tmux, hub.root, ["bin/hub", "allow", place], "yes").endswith("exit 0")
     hub.git("push")
+
+
+def test_allowances_of_two_clones_add_up_and_move_to_a_new_remote(hub, other, tmux, tmp_path):
+    for seed, each in enumerate((hub, other)):
+        write(each / APP / f"{seed}.md", f"{token(seed)}\n")
+        type_at_terminal(tmux, each.root, ["bin/hub", "allow", f"{APP}/{seed}.md:1"], "yes")
+        each.sync()
+    assert "masked" not in type_at_terminal(tmux, other.root, ["bin/sync", "--accept"], "yes")
+    other.run("gates")
+    run("git", "init", "--bare", tmp_path / "new.git")
+    other.git("remote", "set-url", "origin", tmp_path / "new.git")
+    assert "rebuilt" not in other.sync()

@@ -101,7 +101,7 @@ def test_a_note_is_not_written_through_a_link(hub, other, tmp_path):
     (hub / "meetings").symlink_to(tmp_path / "outside")
     write(other / "meetings/a.md", "A note.")
     other.sync()
-    assert "keep out the incoming meetings/a.md" in hub.sync("partial")
+    assert "keeps out the incoming meetings/a.md" in hub.sync("partial")
     assert not list((tmp_path / "outside").iterdir())
 
 
@@ -114,3 +114,20 @@ def test_nothing_is_exchanged_with_a_newer_format(hub, other, remote):
     assert "newer format" in hub.sync("refused", 1)
     assert git(remote, "rev-parse", "main") == other.git("rev-parse", "HEAD")
     assert "new format" not in (hub / APP / "STATE.md").read_text()
+
+
+def test_what_the_owner_purged_from_the_remote_is_not_sent_back(hub, other, remote, tmux):
+    write(other / APP / "purged.md", "Should never have been written.\n")
+    other.sync()
+    hub.sync()
+    other.git("reset", "--hard", "HEAD~")
+    other.git("push", "--no-verify", "--force")
+    hub.set_state(CI, open=["written since"])
+    for _ in range(2):
+        assert "history was rewritten" in hub.sync("refused", 1)
+    assert "-Should never" in type_at_terminal(tmux, hub.root, ACCEPT, "yes")
+    other.sync()
+    assert "written since" in other.context()
+    assert "purged.md" not in git(remote, "log", "--name-only")
+    assert not (hub / APP / "purged.md").exists()
+    assert hub.git("for-each-ref", "refs/rescue")

@@ -175,8 +175,9 @@ def test_delete_against_edit_keeps_the_edit(hub, other):
         ((NOTE, b"ours\n" * 150_000), (NOTE, b"them\n" * 150_000)),
         ((f"{NOTE}/inner.md", b"ours"), (NOTE, b"theirs")),
         ((NOTE, b"ours"), (f"{NOTE}/inner.md", b"theirs")),
+        ((f"{'株' * 81}.md", b"\0ours"), (f"{'株' * 81}.md", b"\0theirs")),
     ],
-    ids=["not utf-8", "two documents", "too big together", "directory", "file"],
+    ids=["not utf-8", "two documents", "too big together", "directory", "file", "long name"],
 )
 def test_what_cannot_share_a_file_is_kept_side_by_side(hub, other, ours, theirs):
     write(other / theirs[0], theirs[1])
@@ -308,3 +309,63 @@ def test_it_waits_on_no_credential_prompt(hub, tmp_path):
         server.shutdown()
     assert json.loads(result.stdout)["status"] == "failed"
     assert not (tmp_path / "asked").exists()
+
+
+def test_an_ignored_file_is_never_merged_into_or_sent(hub, other, remote):
+    write(hub / ".git/info/exclude", "scratch.md\n")
+    write(hub / "scratch.md", "for my eyes\n")
+    write(other / "scratch.md", "shared\n")
+    other.sync()
+    for _ in range(2):
+        assert "keeps out the incoming scratch.md" in hub.sync("partial")
+    assert (hub / "scratch.md").read_text() == "for my eyes\n"
+    assert "for my eyes" not in every_object(remote)
+
+
+def test_a_moved_note_that_is_held_back_stays_on_the_remote(hub, remote):
+    write(hub / NOTE, "one\ntwo\n")
+    hub.sync()
+    (hub / NOTE).unlink()
+    (hub / APP / "AGENTS.md").unlink()
+    write(hub / APP / "moved.md", f"one\ntwo\n{token()}\n")
+    hub.sync("refused", 1)
+    assert (published(remote, NOTE), published(remote, f"{APP}/AGENTS.md")) == ("one\ntwo", "")
+    write(hub / APP / "moved.md", "one\ntwo\n")
+    hub.sync()
+    assert published(remote, NOTE) == ""
+
+
+def test_a_side_branch_is_no_sync_and_published_history_is_not_rebuilt(hub, remote):
+    pushed = commit(hub.root, files={NOTE: token()})
+    hub.git("push", "--no-verify")
+    hub.git("switch", "-c", "try")
+    assert "other clones main" in hub.sync("partial")
+    assert git(remote, "rev-parse", "try") == pushed
+    assert "syncs the branch try" in hub.context()
+
+
+def test_autocrlf_revives_no_deleted_note(hub, other):
+    hub.git("config", "core.autocrlf", "input")
+    write(hub / APP / "t.csv", "a\r\nb\r\n")
+    converge(hub, other)
+    (other / APP / "t.csv").rename(other / APP / "u.csv")
+    converge(other, hub)
+    assert not (hub / APP / "t.csv").exists()
+
+
+def test_a_link_to_notes_outside_the_hub_is_named_and_not_sent(hub, remote, tmp_path):
+    (hub / APP / "meetings").symlink_to(tmp_path)
+    assert f"{APP}/meetings" in hub.sync("partial")
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root can read and write everything")
+def test_a_file_without_permission_stops_only_itself(hub, other, remote):
+    write(other / CI / "new.md", "Incoming.")
+    other.sync()
+    write(hub / APP / "dump.log", "x").chmod(0)
+    hub.set_state(APP, open=["still goes"])
+    (hub / CI).chmod(0o555)
+    details = hub.sync("refused", 1)
+    (hub / CI).chmod(0o755)
+    assert ("dump.log cannot be read" in details, f"incoming {CI}/new.md" in details) == (True, True)
+    assert "still goes" in published(remote, f"{APP}/STATE.md")

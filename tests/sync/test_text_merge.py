@@ -105,3 +105,36 @@ def test_line_endings_and_a_bom_are_not_edits():
 def test_front_matter_stays_front_matter():
     sides = (f"---\ndescription: {word}\n---\nBody\n" for word in "abc")
     assert merged(*sides, "memory/a.md").startswith(f"---\n# {CLASH}\ndescription: c\ndescription: b\n---")
+
+
+@pytest.mark.parametrize("swap", [False, True])
+@pytest.mark.parametrize(
+    ("ours", "theirs", "expected"),
+    [
+        ("## A\n- a\n## B\n- b\n", "## A\n- a\n- new\n", "## A\n- a\n- new\n## B\n- b\n"),
+        ("## A\n- a\n## B\n- b\n", "## A\n- a\n### Sub\n- s\n", "## A\n- a\n### Sub\n- s\n## B\n- b\n"),
+        ("## Renamed\n- a\n", "## A\n- a\n- new\n", "## Renamed\n- a\n- new\n"),
+        ("Intro\n", "## A\n- a\n- new\n", "Intro\n## A\n- new\n"),
+    ],
+)
+def test_an_added_line_stays_under_its_heading(ours, theirs, expected, swap):
+    assert merged("## A\n- a\n", *((theirs, ours) if swap else (ours, theirs)), "memory/db.md") == expected
+
+
+@pytest.mark.parametrize(
+    "theirs", [BASE.replace("- one\n", "") + "- one\n", BASE.replace("one", "one\n  - but")]
+)
+def test_an_item_that_ends_up_in_two_places_is_a_clash(theirs):
+    assert (
+        merged(BASE, BASE.replace("- one\n", "").replace("build 1", "build 1\n- one"), theirs).count(CLASH)
+        == 1
+    )
+
+
+@pytest.mark.parametrize("distinct", [40_000, 3])
+def test_a_long_table_with_many_edits_merges(distinct):
+    rows = [f"row {number % distinct}" for number in range(40_000)]
+    edited_rows = [f"{row},{number}" if number % 2 == 0 else row for number, row in enumerate(rows)]
+    assert merge("t.csv", text(rows), text(edited_rows), text([*rows, "last"])) == text(
+        [*edited_rows, "last"]
+    )

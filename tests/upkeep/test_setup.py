@@ -135,3 +135,11 @@ def test_bmad_is_installed_by_its_own_installer(hub):
     assert hub.doctor()["bmad_is_installed[BMAD]"]["status"] != "failed"
     assert ".claude/skills" not in hub.git("status", "--porcelain", "-uall")
     assert "installing" not in hub.run("setup").stdout
+
+
+def test_a_rare_git_hook_keeps_running_too(hub, tmp_path):
+    script(hub / ".git/hooks/reference-transaction", f"cat >> {tmp_path}/refs")
+    hub.run("setup")
+    hub.git("branch", "side")
+    assert "refs/heads/side" in (tmp_path / "refs").read_text()
+    assert hub.git("status", "--porcelain") == ""

@@ -1,0 +1,109 @@
+"""A three-way merge of lists, in which whatever either side added is kept."""
+
+import bisect
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+
+CLASH = "CLASH: two clones changed this at once. Keep the right version below, then delete this line."
+CLASH_ITEM = f"- {CLASH}"
+# difflib is quadratic, so it only gets short stretches.
+SHORT = 200
+# Lines, or list items with the lines nested under them.
+Items = list[str]
+
+
+def merge(base: Items, ours: Items, theirs: Items) -> Items:
+    if base in (ours, theirs):
+        return list(theirs if base == ours else ours)
+    mine, other = _edits(base, ours), _edits(base, theirs)
+    rivals = {
+        (mine.rewritten[at], other.rewritten[at]) for at in mine.rewritten.keys() & other.rewritten.keys()
+    }
+    clashes = {min(one, two) for one, two in rivals if _covering(mine.added[one], other.added[two]) is None}
+    merged = []
+    for at in range(len(base) + 1):
+        one, two = mine.added.get(at, []), other.added.get(at, [])
+        merged += [CLASH_ITEM] if at in clashes else []
+        merged += (_covering(one, two) or two + one) if one and two else one or two
+        if at < len(base) and at not in mine.removed and at not in other.removed:
+            merged.append(base[at])
+    return merged
+
+
+def shared_start(one: Items, two: Items) -> Items:
+    return [a for a, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], zip(one, two, strict=False))]
+
+
+@dataclass
+class _Edits:
+    removed: set[int] = field(default_factory=set)
+    # The items put before each position of the base.
+    added: dict[int, Items] = field(default_factory=dict)
+    # For a base item that was rewritten, the position where its new text was put.
+    rewritten: dict[int, int] = field(default_factory=dict)
+
+
+def _edits(base: Items, side: Items) -> _Edits:
+    edits = _Edits()
+    matches = [(-1, -1), *_matches(base, side), (len(base), len(side))]
+    for (above, side_above), (last, side_last) in itertools.pairwise(matches):
+        first, new = above + 1, side[side_above + 1 : side_last]
+        is_one_for_one = last - first == len(new)
+        edits.removed.update(range(first, last))
+        for offset, item in enumerate(new):
+            edits.added.setdefault(first + offset * is_one_for_one, []).append(item)
+        if any(map(str.strip, new)):
+            rewritten = (at for at in range(first, last) if base[at].strip())
+            edits.rewritten.update({at: at if is_one_for_one else first for at in rewritten})
+    return edits
+
+
+def _matches(base: Items, side: Items) -> Iterator[tuple[int, int]]:
+    """The positions of the items that stayed: first those that occur once, then what lies between them."""
+    anchors = [(-1, -1), *_anchors(base, side), (len(base), len(side))]
+    for (above, side_above), (below, side_below) in itertools.pairwise(anchors):
+        between = _matches_between(base[above + 1 : below], side[side_above + 1 : side_below])
+        yield from ((above + 1 + at, side_above + 1 + side_at) for at, side_at in between)
+        if below < len(base):
+            yield below, side_below
+
+
+def _anchors(base: Items, side: Items) -> list[tuple[int, int]]:
+    """The longest run, in the same order, of items that each list has exactly once."""
+    in_base, in_side, places = Counter(base), Counter(side), {item: at for at, item in enumerate(side)}
+    pairs = [(at, places[item]) for at, item in enumerate(base) if in_base[item] == in_side[item] == 1]
+    ends: list[tuple[int, int]] = []
+    before: dict[tuple[int, int], tuple[int, int] | None] = {}
+    for pair in pairs:
+        length = bisect.bisect(ends, pair[1], key=lambda end: end[1])
+        before[pair] = ends[length - 1] if length else None
+        ends[length : length + 1] = [pair]
+    run = ends[-1:]
+    while run and (earlier := before[run[-1]]):
+        run.append(earlier)
+    return run[::-1]
+
+
+def _matches_between(old: Items, new: Items) -> Iterator[tuple[int, int]]:
+    start = len(shared_start(old, new))
+    end = len(shared_start(old[start:][::-1], new[start:][::-1]))
+    left, right = old[start : len(old) - end], new[start : len(new) - end]
+    yield from ((at, at) for at in range(start))
+    if 1 < len(left) + len(right) <= SHORT and not set(left).isdisjoint(right):
+        for at, new_at, size in SequenceMatcher(None, left, right, autojunk=False).get_matching_blocks():
+            yield from ((start + at + step, start + new_at + step) for step in range(size))
+    elif len(left) == len(right):
+        yield from ((start + at, start + at) for at in range(len(left)) if left[at] == right[at])
+    yield from ((len(old) - back, len(new) - back) for back in range(end, 0, -1))
+
+
+def _covering(one: Items, two: Items) -> Items | None:
+    """Whichever has every line of the other, in order."""
+    for part, whole in ((one, two), (two, one)):
+        remaining = iter(line for item in whole for line in item.split("\n"))
+        if all(line in remaining for item in part for line in item.split("\n")):
+            return whole
+    return None
