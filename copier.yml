@@ -261,7 +261,7 @@ persona_agent:
 short_commands:
   type: yaml
   when: false
-  default: [context, doctor, journal, new, setup, sync, work]
+  default: [brain, context, doctor, journal, new, setup, sync, work]
 
 git_hooks:
   type: yaml

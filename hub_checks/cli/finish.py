@@ -1,11 +1,14 @@
 import argparse
+import contextlib
 import os
 
+from ..brain import models, upkeep
 from ..core.hub import Hub
 from ..session import finish, registry
 from ..sync import exchange
 
 EXAMPLE = "bin/hub finish"
+EMBEDDING_SECONDS = 120
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,4 +21,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     print("Every ended session is written up.")
     if os.environ.get("AGENT_AUTO_SYNC") != "0":
         print(exchange.sync_if_automatic(hub, wait=True).line())
+    upkeep.index_keywords(hub)
+    with contextlib.suppress(models.Unavailable):  # The doctor and the next search say so.
+        upkeep.embed_missing(hub, wait=False, seconds=EMBEDDING_SECONDS)
     return 0

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 COMMANDS = {
     "context": ("context", "Print the brief, for every folder or for one", False),
     "journal": ("journal", "Add an entry to the journal", False),
+    "brain": ("brain", "Search the notes by keyword and by meaning", True),
     "work": ("work", "Start an agent in a folder's repo", True),
     "new": ("new", "Add a folder and its agent", True),
     "archive": ("archive", "Retire a folder, or bring one back", True),

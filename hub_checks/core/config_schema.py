@@ -66,6 +66,7 @@ class Briefing(Struct):
 
 class Brain(Struct):
     paths: list[str] = []
+    meaning: Annotated[str, _one_of(("auto", "local", "ollama", "off"))] = "auto"
     embed_model: Word = ""
     ollama_url: Url = "http://localhost:11434"
 

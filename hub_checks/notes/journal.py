@@ -143,6 +143,12 @@ def _text(hub: Hub, name: str, start: int = 0, end: int | None = None) -> str:
         return ""
 
 
+def folder_named_by(headings: list[str]) -> str | None:
+    """The folder of the last entry heading among these titles."""
+    found = [heading for title in headings if (heading := _heading(f"# {title}"))]
+    return found[-1][1] if found else None
+
+
 def _heading(line: str) -> tuple[str, str] | None:
     """The time and folder of `## 09:42 UTC · ops/x`, however it is punctuated."""
     if not line.startswith("#"):

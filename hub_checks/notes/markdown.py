@@ -47,21 +47,26 @@ def lines(body: str) -> Iterator[tuple[str, bool]]:
     """Each line outside comments, and whether it is inside a code fence. Fence lines are left out."""
     body = re.sub(COMMENT, "", body) if "<!--" in body else body
     rows = [row.expandtabs(4).rstrip() for row in plain(body).split("\n")]
+    fenced = fenced_lines(rows)
+    return ((row, number in fenced) for number, row in enumerate(rows) if not fenced.get(number))
+
+
+def fenced_lines(rows: list[str]) -> dict[int, bool]:
+    """The index of each line of a code block, and whether it is a fence itself."""
     marks = {
         number: match[1]
         for number, row in enumerate(rows)
         if row.lstrip().startswith(("```", "~~~")) and (match := re.match(FENCE, row))
     }
     # A fence that is never closed would swallow the rest of the note.
-    last, fence = {mark: number for number, mark in marks.items()}, ""
-    for number, row in enumerate(rows):
-        mark = marks.get(number)
-        if mark and not fence:
-            fence = mark if last[mark] > number else ""
-        elif mark and mark.startswith(fence):
-            fence = ""
-        else:
-            yield row, bool(fence)
+    last, fenced, opened = {mark: number for number, mark in marks.items()}, {}, None
+    for number, mark in marks.items():
+        if opened is None:
+            fenced[number], opened = True, number if last[mark] > number else None
+        elif mark.startswith(marks[opened]):
+            fenced.update(dict.fromkeys(range(opened + 1, number), False))
+            fenced[number], opened = True, None
+    return fenced
 
 
 def plain(text: str) -> str:

@@ -15,6 +15,7 @@ from ..sync import branch, commit, standing
 from . import auto_memory, bmad
 
 GIT_HOOKS = ".githooks"
+EMBEDDING_SECONDS = 5
 # Passed on only in a clone that has one, since some of them run many times in every git command.
 RARE_GIT_HOOKS = (
     *("applypatch-msg", "pre-applypatch", "post-applypatch", "pre-auto-gc", "post-index-change"),
@@ -32,6 +33,7 @@ def set_up(hub: Hub, say: Callable[[str], None]) -> None:
         "Settings": _settings,
         "First commit": _first_commit,
         "Claude Code": _claude,
+        "Search": _search,
         "BMAD": _bmad,
     }
     for number, (title, step) in enumerate(steps.items(), 1):
@@ -103,6 +105,22 @@ def _claude(hub: Hub) -> Iterator[str]:
     settings.wire_clone(hub)
     files.write_record(hub.kept("setup.json"), {})
     yield "hooks are wired, and auto-memory goes to memory/"
+
+
+def _search(hub: Hub) -> Iterator[str]:
+    # Imported here, since they need the libraries that the first step installs.
+    from ..brain import models, upkeep
+
+    upkeep.index_keywords(hub)
+    try:
+        if models.kind(hub) == models.LOCAL:
+            yield f"getting {models.REPO} (23 MB, once per machine)..."
+            models.download(hub)
+        # Enough for a new hub. A large one goes on in the background of its first search.
+        upkeep.embed_missing(hub, wait=False, seconds=EMBEDDING_SECONDS)
+        yield f"indexed; model {models.name(hub)}"
+    except models.Unavailable as error:
+        yield f"by keyword only: {error}"
 
 
 def _bmad(hub: Hub) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""Search over a hub's notes, by keyword and by meaning."""

@@ -1,0 +1,105 @@
+"""Reading changed notes into the keyword index, with every secret masked first."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from hashlib import blake2b
+
+from ..core import files
+from ..core.hub import Hub
+from ..notes import folders, journal
+from ..scanner.scan import mask, scan
+from . import dates, sections
+from .terms import Vocabulary
+
+MAX_FILE_BYTES = 20_000_000
+BATCH = 5000
+
+
+def update(hub: Hub, db: sqlite3.Connection, current: dict[str, int]) -> int:
+    known = {
+        path: (number, signature)
+        for number, path, signature in db.execute("SELECT id, path, signature FROM files")
+    }
+    outdated = {path: number for path, (number, signature) in known.items() if current.get(path) != signature}
+    for number in outdated.values():
+        ids = db.execute("SELECT id FROM passages WHERE file = ?", (number,)).fetchall()
+        for table, column in (("words", "docid"), ("texts", "id"), ("passages", "id")):
+            db.executemany(f"DELETE FROM {table} WHERE {column} = ?", ids)
+        db.execute("DELETE FROM files WHERE id = ?", (number,))
+    writer = _Writer(hub, db)
+    new = [path for path in current if (path not in known or path in outdated) and _may_be_stored(path)]
+    for path in new:
+        writer.add(path, current[path])
+    writer.flush()
+    return len({*new, *outdated})
+
+
+class _Writer:
+    def __init__(self, hub: Hub, db: sqlite3.Connection) -> None:
+        self.hub, self.db, self.vocabulary = hub, db, Vocabulary()
+        self.last_id: int = db.execute("SELECT coalesce(max(id), 0) FROM passages").fetchone()[0]
+        self.passages: list[tuple[object, ...]] = []
+        self.texts: list[tuple[object, ...]] = []
+        self.words: list[tuple[object, ...]] = []
+
+    def add(self, path: str, signature: int) -> None:
+        text, problem, modified = "", None, 0.0
+        try:
+            text = files.read_text(self.hub.path(path), limit=MAX_FILE_BYTES)
+            modified = os.path.getmtime(self.hub.path(path))
+        except FileNotFoundError:
+            pass
+        except files.Unreadable as error:
+            problem = error.cause
+        file = self.db.execute(
+            "INSERT INTO files VALUES (NULL, ?, ?, ?)", (path, signature, problem)
+        ).lastrowid
+        named_day, folder, columns = dates.in_name(path), folders.owning(path), self.vocabulary.columns
+        day, is_journal = named_day or journal.day_of(modified), path.startswith("journal/")
+        # A file's name and folder say what it is about, as a heading does.
+        name = named_day if is_journal else " ".join(os.path.splitext(path)[0].split("/")[-2:])
+        # Neighbouring ids are neighbouring passages, so files are kept one apart.
+        self.last_id += 1
+        for passage in sections.split(_masked(text), is_markdown=not path.lower().endswith(".txt")):
+            self.last_id += 1
+            heading, body = passage.heading, passage.text
+            if is_journal:
+                folder = journal.folder_named_by(heading.split(sections.SEPARATOR)) or (
+                    folder if heading else None
+                )
+            digest = int.from_bytes(blake2b(f"{heading}\n{body}".encode(), digest_size=7).digest())
+            (stems, exact), (heading_stems, heading_exact) = columns(body), columns(f"{name} {heading}")
+            self.passages.append(
+                (self.last_id, file, passage.section_line, folder, day, bool(named_day), digest)
+            )
+            self.texts.append((self.last_id, passage.line, heading, body))
+            self.words.append((self.last_id, stems, heading_stems, f"{exact} {heading_exact}"))
+        if len(self.passages) > BATCH:
+            self.flush()
+
+    def flush(self) -> None:
+        self.db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", self.passages)
+        self.db.executemany("INSERT INTO texts VALUES (?, ?, ?, ?)", self.texts)
+        self.db.executemany("INSERT INTO words (docid, body, heading, exact) VALUES (?, ?, ?, ?)", self.words)
+        self.passages, self.texts, self.words = [], [], []
+
+
+def _may_be_stored(path: str) -> bool:
+    return path.isprintable() and not scan(path.encode())
+
+
+def _masked(text: str) -> str:
+    """With the lines where they were. Allowed values are masked too, since an allowance can be withdrawn."""
+    findings = mask(text)[1]
+    if not findings:
+        return text
+    data, pieces, at = text.encode(), [], 0
+    for finding in findings:
+        pieces += [
+            data[at : finding.start],
+            b"[masked]" + b"\n" * data.count(b"\n", finding.start, finding.end),
+        ]
+        at = finding.end
+    return b"".join([*pieces, data[at:]]).decode()

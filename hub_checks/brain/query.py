@@ -1,0 +1,76 @@
+"""From any text to the terms to look for. Nothing that was typed reaches FTS4 as syntax."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+
+from . import dates, terms
+
+MAX_CHARACTERS = 10_000
+MAX_TERMS = 40
+WORD, PAIR, IDENTIFIER = "word", "pair", "identifier"
+HEX = frozenset("0123456789abcdef")
+
+
+class Term:
+    def __init__(self, kind: str, tokens: list[str], count: int, is_prefix: bool = False) -> None:
+        self.kind = kind
+        self.tokens = tokens
+        # At most this many passages have it.
+        self.count = count
+        self.is_prefix = is_prefix
+        text = " ".join(tokens) + "*" * is_prefix
+        self.expression = f"exact:{text}" if kind == IDENTIFIER else f'"{text}"'
+
+
+class Query:
+    def __init__(self, db: sqlite3.Connection, text: str) -> None:
+        self.db, self.text, self.words = db, text, terms.words(text)
+        self.period = dates.in_question(text, time.time())
+        self.counts: dict[str, int] = {}
+        found = self._terms(skip=terms.STOP_WORDS if self._has_content() else frozenset())
+        present = {term.expression: term for term in found if term.count}
+        # Rarest first, which is also most telling first.
+        self.terms = sorted(present.values(), key=lambda term: (term.kind == PAIR, term.count))[:MAX_TERMS]
+
+    def is_only_identifiers(self) -> bool:
+        return all(word.exact for word in self.words)
+
+    def count(self, token: str, is_prefix: bool = False) -> int:
+        key = token + "*" * is_prefix
+        if key not in self.counts:
+            sql = "SELECT total(documents) FROM terms WHERE col = '*' AND term BETWEEN ? AND ?"
+            self.counts[key] = int(self.db.execute(sql, (token, token + "\uffff" * is_prefix)).fetchone()[0])
+        return self.counts[key]
+
+    def _has_content(self) -> bool:
+        return any(word.exact or not terms.STOP_WORDS.issuperset(word.parts) for word in self.words)
+
+    def _terms(self, skip: frozenset[str]) -> list[Term]:
+        found, previous = [], ""
+        for word in self.words:
+            if word.exact:
+                found.append(self._identifier(word))
+                previous = ""
+                continue
+            is_unspaced = word.parts[-1] > "\u0dff" and len(word.parts[-1]) == 1
+            pieces = list(zip(word.parts, word.stems, strict=True))
+            # One character of a script with no spaces may start any pair, or end a run.
+            for part, stem in pieces[:-1] if is_unspaced and len(pieces) > 1 else pieces:
+                if part in skip:
+                    previous = ""
+                    continue
+                is_prefix = is_unspaced and len(part) == 1
+                found.append(Term(WORD, [stem], self.count(stem, is_prefix), is_prefix))
+                if previous:
+                    found.append(Term(PAIR, [previous, stem], min(self.count(previous), found[-1].count)))
+                previous = stem
+        return found
+
+    def _identifier(self, word: terms.Word) -> Term:
+        """The whole of it; else, as acme.com is part of db.acme.com, its parts in a row."""
+        is_hash = len(word.exact) >= 7 and HEX.issuperset(word.exact) and not word.exact.isdecimal()
+        if (count := self.count(word.exact, is_hash)) or len(word.parts) == 1:
+            return Term(IDENTIFIER, [word.exact], count, is_hash)
+        return Term(WORD, word.stems, min(map(self.count, word.stems)))

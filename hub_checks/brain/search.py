@@ -1,0 +1,179 @@
+"""Answering a query from an index that is first brought up to date."""
+
+from __future__ import annotations
+
+import sqlite3
+
+from ..core import files, processes
+from ..core.errors import UsageError
+from ..core.hub import Hub
+from . import freshness, keywords, models, ranking, snippets, store, terms
+from .query import MAX_CHARACTERS, Query
+from .ranking import Scores
+from .scope import Scope
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .embedding import Embedder, Question
+    from .vectors import Matrix
+
+# Before a date or an identifier can lift one into view.
+SHORTLIST = 300
+
+
+class Searcher:
+    """Keeps the model and the vectors warm from one query to the next."""
+
+    def __init__(self, hub: Hub, scope: Scope, by_keyword: bool) -> None:
+        self.hub, self.scope = hub, scope
+        self.wants_meaning = not by_keyword and models.kind(hub) != models.OFF
+        # Why the results are not all that they could be.
+        self.caveat = ""
+        self._model: Embedder | None = None
+        self._matrix: tuple[int, Matrix] | None = None
+        self._vocabulary = terms.Vocabulary()
+        self._has_started_embedding = False
+
+    def search(self, text: str, count: int, explain: bool = False) -> list[dict[str, Any]]:
+        if len(text) > MAX_CHARACTERS:
+            raise UsageError(f"the query is over {MAX_CHARACTERS} characters")
+        text = text.encode(errors="replace").decode()
+
+        def prepare(db: sqlite3.Connection) -> tuple[Query, dict[str, float]]:
+            freshness.refresh(self.hub, db)
+            query = Query(db, text)
+            return query, _word_weights(db, query) if self.wants_meaning else {}
+
+        def answer(db: sqlite3.Connection, query: Query, question: Question | None) -> list[dict[str, Any]]:
+            return self._hits(db, query, self._rank(db, query, question, count), count, explain)
+
+        if not self.wants_meaning:
+            return store.use(self.hub, lambda db: answer(db, prepare(db)[0], None))
+        # The model runs between two turns at the index, so that others need not wait for it.
+        query, weights = store.use(self.hub, prepare)
+        question = self._ask(query, weights)
+        return store.use(
+            self.hub, lambda db: answer(db, query if store.fact(db, "listing") else prepare(db)[0], question)
+        )
+
+    def _ask(self, query: Query, weights: dict[str, float]) -> Question | None:
+        if query.is_only_identifiers():
+            return None
+        try:
+            self._model = self._model or models.load(self.hub)
+            if not self._model.understands(query.text):
+                return None
+            usual = sum(weights.values()) / len(weights)
+            return self._model.ask(query.text, lambda word: weights.get(word, usual))
+        except models.Unavailable as error:
+            self.caveat, self.wants_meaning = f"by keyword only: {error}", False
+            return None
+
+    def _rank(
+        self, db: sqlite3.Connection, query: Query, question: Question | None, count: int
+    ) -> dict[str, Scores]:
+        """Each signal's scores, and their sum as "score"."""
+        condition, most = self.scope.condition(db), max(ranking.RERANKED, 3 * count)
+        matches = keywords.match(db, query, condition, count)
+        meaning = self._meaning(db, question, condition, matches, most) if question else {}
+        signals = {
+            "keywords": ranking.scaled(ranking.with_neighbours(matches, list(meaning)), 0),
+            "meaning": meaning,
+        }
+        scores = (
+            ranking.blend(signals["keywords"], meaning, ranking.MEANING) if meaning else signals["keywords"]
+        )
+        shortlist = ranking.best(scores, max(SHORTLIST, most))
+        signals["date"] = _date_fits(db, query, shortlist)
+        signals["identifier"] = dict.fromkeys(matches.with_identifier, 1.0)
+
+        def with_bonuses(base: Scores) -> Scores:
+            date, identifier = signals["date"].get, signals["identifier"].get
+            return {
+                at: score + ranking.DATE * date(at, 0) + ranking.IDENTIFIER * identifier(at, 0)
+                for at, score in base.items()
+            }
+
+        top = {
+            at: scores[at] for at in ranking.best(with_bonuses({at: scores[at] for at in shortlist}), most)
+        }
+        if question and meaning:
+            from .vectors import word_by_word
+
+            signals["word_by_word"] = ranking.scaled(word_by_word(db, question, list(top)))
+            top = ranking.blend(ranking.scaled(top), signals["word_by_word"], ranking.WORD_BY_WORD)
+        return {"score": with_bonuses(top), **signals}
+
+    def _meaning(
+        self,
+        db: sqlite3.Connection,
+        question: Question,
+        condition: tuple[str, list[str]],
+        matches: keywords.Matches,
+        most: int,
+    ) -> Scores:
+        from . import vectors
+
+        assert self._model
+        vectors.use_model(db, models.name(self.hub))
+        version = files.signature(store.path(self.hub))
+        if self._matrix is None or self._matrix[0] != version or db.total_changes:
+            self._matrix = version, vectors.Matrix(db, condition, len(question.vector))
+        matrix = self._matrix[1]
+        if matrix.missing and not self._has_started_embedding:
+            self.caveat = f"{matrix.missing} new section(s) are found by keyword only until they are embedded"
+            self._has_started_embedding = True
+            processes.detach([self.hub.path("bin", "hub"), "brain", "index", "--background"], self.hub.root)
+        cosines, lowest = matrix.similarities(question.vector, most, list(matches.scores))
+        floor = self._model.least_similarity
+        return ranking.scaled(
+            {at: each for at, each in cosines.items() if each >= floor or at in matches.scores}, lowest
+        )
+
+    def _hits(
+        self, db: sqlite3.Connection, query: Query, signals: dict[str, Scores], count: int, explain: bool
+    ) -> list[dict[str, Any]]:
+        """The best passage of each of the best sections."""
+        sql = (
+            "SELECT path, section_line, line, heading, text FROM passages JOIN texts USING (id) "
+            "JOIN files ON files.id = file WHERE passages.id = ?"
+        )
+        hits: dict[tuple[str, int], dict[str, Any]] = {}
+        for passage in ranking.best(signals["score"], len(signals["score"])):
+            path, section_line, line, heading, text = db.execute(sql, (passage,)).fetchone()
+            if (path, section_line) in hits:
+                continue
+            offset, snippet = snippets.best_lines(query, text, self._vocabulary)
+            hit = hits[path, section_line] = {
+                "path": path,
+                "line": line + offset,
+                "heading": heading,
+                "snippet": snippet,
+            }
+            if explain:
+                parts = {
+                    name: round(scores[passage], 2) for name, scores in signals.items() if passage in scores
+                }
+                hit["why"] = {**parts, "terms": keywords.explain(db, query, passage)}
+            if len(hits) == count:
+                break
+        return list(hits.values())
+
+
+def _word_weights(db: sqlite3.Connection, query: Query) -> dict[str, float]:
+    """A rarer word says more about what is wanted, though less steeply than in BM25."""
+    passages = db.execute("SELECT count(*) FROM passages").fetchone()[0]
+    stems = {part: stem for word in query.words for part, stem in zip(word.parts, word.stems, strict=True)}
+    telling = {part: stem for part, stem in stems.items() if part not in terms.STOP_WORDS} or stems
+    return {part: keywords.rarity(passages, query.count(stem)) ** 0.5 for part, stem in telling.items()}
+
+
+def _date_fits(db: sqlite3.Connection, query: Query, passages: list[int]) -> Scores:
+    if query.period is None:
+        return {}
+    rows = db.execute(
+        f"SELECT id, day FROM passages WHERE is_dated AND id IN ({','.join(map(str, passages))})"
+    )
+    return {passage: fit for passage, day in rows if (fit := query.period.fit(day))}

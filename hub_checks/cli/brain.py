@@ -1,0 +1,134 @@
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import sys
+
+from ..brain import dates, models, store
+from ..core import environment
+from ..core.errors import UsageError
+from ..core.hub import Hub
+from ..notes import folders
+from ..notes.privacy import Viewer
+from .output import add_json_option, show
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+EXAMPLE = 'bin/brain search --since 2027-01-01 "what did the client decide about SMS"'
+VALUE_OPTIONS = ("-n", "--in", "--folder", "--since", "--until")
+FLAGS = ("--keyword", "--stdin", "--explain", "--json", "--full", "--background", "-h", "--help")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("action", choices=["search", "index", "status"])
+    add("query", nargs="*", help="any text")
+    add("-n", type=int, default=8, metavar="N", help="how many hits (default: 8)")
+    add("--in", dest="directory", default="", metavar="DIR", help="only files in that directory")
+    add("--folder", default="", help="only that folder's notes and journal entries")
+    add("--since", default="", metavar="YYYY-MM-DD", help="only notes of that day or later")
+    add("--until", default="", metavar="YYYY-MM-DD", help="only notes of that day or earlier")
+    add("--keyword", action="store_true", help="skip the model: much faster")
+    add("--explain", action="store_true", help="show why each hit ranked")
+    add("--stdin", action="store_true", help="a query per line in, a JSON list per line out")
+    add("--full", action="store_true", help="index: start from nothing")
+    add("--background", action="store_true", help=argparse.SUPPRESS)
+    add_json_option(parser)
+
+
+def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    """Whatever is not one of our options is query text, even if it starts with a dash."""
+    options, text, remaining = [], list[str](), iter(words)
+    for word in remaining:
+        if word == "--":
+            text += remaining
+        elif word in VALUE_OPTIONS:
+            options.append(f"{word}={next(remaining, '')}")
+        elif (
+            word in FLAGS
+            or word.partition("=")[0] in VALUE_OPTIONS
+            or (word[:2] == "-n" and word[2:].isdecimal())
+        ):
+            options.append(word)
+        else:
+            text.append(word)
+    args = parser.parse_args([*options, *text[:1]])
+    args.query = text[1:]
+    if args.query and (args.action != "search" or args.stdin):
+        parser.error("a query is only for search, and not with --stdin")
+    return args
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    if args.action == "search":
+        return _search(hub, args)
+    from ..brain import upkeep
+
+    if args.action == "index":
+        if args.full:
+            store.discard(hub)
+        if args.background:
+            os.nice(10)
+        upkeep.index_keywords(hub)
+        try:
+            if not args.keyword:
+                upkeep.embed_missing(hub, wait=not args.background)
+        except models.Unavailable as error:
+            print(f"hub: indexed by keyword only: {error}", file=sys.stderr)
+    status = upkeep.status(hub, refresh=args.action == "index")
+    counts = ", ".join(f"{status[key]} {key}" for key in ("files", "sections", "embedded", "stale"))
+    lines = [
+        f"{counts}; model {status['model']}; {status['db']}",
+        *(f"not indexed: {problem}" for problem in status["unreadable"]),
+        *(f"nothing matches {pattern} in brain.paths" for pattern in status["unmatched"]),
+    ]
+    show(args, status, "\n".join(lines))
+    return 0
+
+
+def _search(hub: Hub, args: argparse.Namespace) -> int:
+    from ..brain.scope import Scope
+    from ..brain.search import Searcher
+
+    if not (args.query or args.stdin) or not 0 < args.n <= 1000:
+        raise UsageError("give a query, and with -n a number from 1 to 1000")
+    if any(day != dates.in_name(day) for day in (args.since, args.until)):
+        raise UsageError("write a date as YYYY-MM-DD")
+    folder = (folders.resolve(hub, args.folder) or folders.ROOT) if args.folder else ""
+    viewer = Viewer(hub, environment.session_folder())
+    searcher = Searcher(
+        hub, Scope(viewer, _directory(hub, args.directory), folder, args.since, args.until), args.keyword
+    )
+    for text in sys.stdin if args.stdin else [" ".join(args.query)]:
+        hits = searcher.search(text, args.n, args.explain)
+        if args.stdin:
+            print(json.dumps(hits), flush=True)
+        else:
+            show(args, hits, "\n".join(map(_as_text, hits)) or "No match.")
+    if searcher.caveat:
+        print(f"hub: {searcher.caveat}", file=sys.stderr)
+    return 0
+
+
+def _directory(hub: Hub, typed: str) -> str:
+    """As the index spells it. It may be given from the hub's root, from here, or as a folder's name."""
+    if not typed:
+        return ""
+    for path in (hub.path(os.path.expanduser(typed)), os.path.abspath(typed)):
+        if os.path.exists(path):
+            return f"{os.path.normpath(path)}/".removeprefix(f"{hub.root}/").rstrip("/")
+    return folders.resolve(hub, typed) or ""
+
+
+def _as_text(hit: dict[str, Any]) -> str:
+    lines = [f"{hit['path']}:{hit['line']}  {hit['heading']}".rstrip(), *hit["snippet"].splitlines()]
+    if why := hit.get("why"):
+        lines.append("why: " + ", ".join(f"{name} {score}" for name, score in why.items() if name != "terms"))
+        lines += [
+            f"  {each['term']}: {each['times']}x in {each['in']}; {each['passages']} sections have it"
+            for each in why["terms"]
+        ]
+    return "\n  ".join(lines)
