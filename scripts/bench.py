@@ -105,12 +105,17 @@ def cases(root: Path, folders: list[str], size: str, scratch: Path) -> dict[str,
     }
 
 
-def measure(table: dict[str, Case], runs: int) -> None:
+def medians_of(table: dict[str, Case], runs: int) -> dict[str, float]:
+    """After one round to warm up."""
     times: dict[str, list[float]] = {name: [] for name in table}
-    for _ in range(runs + 2):
+    for _ in range(runs + 1):
         for name, case in table.items():
             times[name].append(case.run()[0])
-    medians = {name: statistics.median(each[2:]) for name, each in times.items()}
+    return {name: statistics.median(each[1:]) for name, each in times.items()}
+
+
+def measure(table: dict[str, Case], runs: int) -> None:
+    medians = medians_of(table, runs)
     print("| Work | ms | Ratio | Target | Peak MB |\n|---|---|---|---|---|")
     for name, case in table.items():
         ratio = medians[name] / medians[case.against]

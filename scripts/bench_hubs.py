@@ -14,6 +14,7 @@ SECTIONS = ("Live", "Staged", "Open", "Waiting on", "Next session starts with")
 def isolate(home: Path) -> None:
     """A throwaway HOME, and none of the caller's agent session."""
     os.environ.setdefault("UV_CACHE_DIR", str(PROJECT / ".cache/uv"))
+    os.environ.setdefault("HF_HOME", str(PROJECT / ".cache/hf"))
     for name in [name for name in os.environ if name.startswith(("CLAUDE", "AGENT_", "GIT_"))]:
         del os.environ[name]
     home.mkdir()
@@ -35,6 +36,7 @@ def build(root: Path, scale: int, text: list[str]) -> list[str]:
     dice, folders = random.Random(scale), [f"projects/area-{number}" for number in range(10 * scale)]
     who = ["--persona", "tech-lead", "--client", "Acme", "--owner", "Robin"]
     run(PROJECT / "scripts/new-hub", root, *who, "--folders", " ".join(folders))
+    (root / "hub.yml").write_text((root / "hub.yml").read_text().replace("meaning: auto", "meaning: off"))
     for folder in folders:
         checkout = root.parent / f"{root.name}-code" / folder
         run("git", "init", checkout)

@@ -17,6 +17,7 @@ settings.load_profile("seeded")
 
 # What package installs need on a machine with a proxy or a mirror.
 KEPT = (
+    "HF_HUB_",
     "PIP_",
     "UV_",
     "NPM_CONFIG_",
@@ -68,6 +69,7 @@ def isolated(tmp_path_factory):
         patch.setenv("LANG", "C.UTF-8")
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("UV_CACHE_DIR", str(PROJECT / ".cache/uv"))
+        patch.setenv("HF_HOME", str(PROJECT / ".cache/hf"))
         patch.setenv("PIP_CACHE_DIR", str(PROJECT / ".cache/pip"))
         patch.setenv("npm_config_cache", str(PROJECT / ".cache/npm"))
         use_home(tmp_path_factory.mktemp("home"), patch)
@@ -95,6 +97,7 @@ def template(tmp_path_factory):
 def first_hub(template, tmp_path_factory):
     hub = Hub(tmp_path_factory.mktemp("first") / "hub")
     copier_copy(template, hub.root, folders=[APP, CI], auto_sync=False)
+    hub.configure(brain__meaning="off")
     hub.run("setup")
     hub.doctor()  # Compiles the venv's libraries once, for every test that borrows them.
     return hub

@@ -15,6 +15,8 @@ from .terms import Vocabulary
 
 MAX_FILE_BYTES = 20_000_000
 BATCH = 5000
+# Their headings come from the template, so an empty section says nothing.
+FORMS = ("STATE.md", "ACCESS.md", "MEMORY.md")
 
 
 def update(hub: Hub, db: sqlite3.Connection, current: dict[str, int]) -> int:
@@ -63,6 +65,8 @@ class _Writer:
         # Neighbouring ids are neighbouring passages, so files are kept one apart.
         self.last_id += 1
         for passage in sections.split(_masked(text), is_markdown=not path.lower().endswith(".txt")):
+            if not passage.text and path.endswith(FORMS):
+                continue
             self.last_id += 1
             heading, body = passage.heading, passage.text
             if is_journal:

@@ -29,7 +29,8 @@ def rarity(passages: int, having: int) -> float:
 
 def match(db: sqlite3.Connection, query: Query, condition: tuple[str, list[str]], wanted: int) -> Matches:
     singles = [term for term in query.terms if term.kind != PAIR]
-    choosers, total = [], 0
+    choosers: list[Term] = []
+    total = 0
     for term in singles:
         if not choosers or total + term.count <= CANDIDATES or term.kind == IDENTIFIER:
             choosers.append(term)
@@ -50,7 +51,8 @@ def explain(db: sqlite3.Connection, query: Query, passage: int) -> list[dict[str
     if not query.terms:
         return []
     sqlite_fts4.register_functions(db)
-    sql = f"SELECT annotate_matchinfo(matchinfo(words, '{FORMAT}'), '{FORMAT}') FROM words WHERE words MATCH ? AND docid = ?"
+    annotated = f"annotate_matchinfo(matchinfo(words, '{FORMAT}'), '{FORMAT}')"
+    sql = f"SELECT {annotated} FROM words WHERE words MATCH ? AND docid = ?"
     row = db.execute(sql, (_any_of(query.terms), passage)).fetchone()
     found = [
         (query.terms[each["phrase_index"]], each)

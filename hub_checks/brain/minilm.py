@@ -15,7 +15,7 @@ from . import models
 from .embedding import Embedded, Question, Vectors, unit
 from .terms import STOP_WORDS
 
-MAX_TOKENS = 256
+MAX_TOKENS, MAX_PARTS = 254, 3
 
 
 class MiniLM:
@@ -57,15 +57,22 @@ class MiniLM:
 
     def _run(self, text: str) -> tuple[list[str], Vectors]:
         """Each token's whole word, and its vector."""
-        ids = self.tokenizer.encode(text).ids
-        ids = ids if len(ids) <= MAX_TOKENS else ids[: MAX_TOKENS - 1] + ids[-1:]
-        row = np.array([ids], dtype=np.int64)
-        inputs = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
+        first, *ids, last = self.tokenizer.encode(text).ids
+        # The model was trained on short texts, so a long one is read in equal parts.
+        parts = np.array_split(np.array(ids, dtype=np.int64), min(len(ids) // MAX_TOKENS + 1, MAX_PARTS))
+        rows = [np.concatenate([[first], part[:MAX_TOKENS], [last]])[None] for part in parts]
+        states = [
+            self.session.run(
+                None, {"input_ids": row, "attention_mask": row * 0 + 1, "token_type_ids": row * 0}
+            )[0][0]
+            for row in rows
+        ]
+        ids = np.concatenate(rows, axis=1)[0].tolist()
         pieces = (
             " ".join(self.tokenizer.id_to_token(each) or "?" for each in ids).replace(" ##", "\0").split(" ")
         )
         words = [piece.replace("\0", "") for piece in pieces for _ in range(piece.count("\0") + 1)]
-        return words, self.session.run(None, inputs)[0][0]
+        return words, np.concatenate(states)
 
 
 def _is_telling(word: str) -> bool:

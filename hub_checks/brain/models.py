@@ -62,7 +62,7 @@ def local_files(hub: Hub) -> dict[str, str]:
 
 
 def download(hub: Hub) -> None:
-    """Into Hugging Face's own cache, so once per machine. It is the only request that search ever sends out."""
+    """Into Hugging Face's own cache, so once per machine. Search sends out no other request."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     from huggingface_hub import hf_hub_download

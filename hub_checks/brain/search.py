@@ -173,7 +173,5 @@ def _word_weights(db: sqlite3.Connection, query: Query) -> dict[str, float]:
 def _date_fits(db: sqlite3.Connection, query: Query, passages: list[int]) -> Scores:
     if query.period is None:
         return {}
-    rows = db.execute(
-        f"SELECT id, day FROM passages WHERE is_dated AND id IN ({','.join(map(str, passages))})"
-    )
+    rows = db.execute(f"SELECT id, day FROM passages WHERE is_dated AND id IN {store.listed(passages)}")
     return {passage: fit for passage, day in rows if (fit := query.period.fit(day))}

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ..notes import markdown
 
-PASSAGE_CHARACTERS = 2000
+# About what the model reads at once.
+PASSAGE_CHARACTERS = 1200
 SEPARATOR = " > "
 
 
@@ -20,7 +21,8 @@ class Passage:
 
 def split(text: str, is_markdown: bool = True) -> list[Passage]:
     lines = markdown.plain(text).split("\n")
-    fields, start = {}, 0
+    fields: dict[str, str | list[str]] = {}
+    start = 0
     if is_markdown and text.lstrip().startswith("---"):
         fields, body = markdown.split_front_matter(text)
         start = len(lines) - body.count("\n") if fields else 0
@@ -59,16 +61,9 @@ def _headings(lines: list[str], start: int) -> list[tuple[int, int, str, int]]:
         if at in in_code:
             continue
         if 0 < len(line) - len(text) <= 6 and text[:1] in (" ", "\t"):
-            found.append(
-                (
-                    at,
-                    len(line) - len(text),
-                    text.strip().rstrip("#").strip()
-                    if text.endswith(" #") or text.endswith("##")
-                    else text.strip(),
-                    1,
-                )
-            )
+            name = text.rstrip()
+            name = name.rstrip("#") if name.rstrip("#").endswith(" ") else name
+            found.append((at, len(line) - len(text), name.strip(), 1))
         elif (
             line[0] in "=-"
             and len(line) > 2

@@ -21,14 +21,15 @@ HAS_NO_VECTOR = "hash NOT IN (SELECT hash FROM vectors)"
 KEYWORD_TABLES = """
 CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, signature INTEGER, problem TEXT);
 CREATE TABLE passages (
-    id INTEGER PRIMARY KEY, file INTEGER, section_line INTEGER, folder TEXT, day TEXT, is_dated INTEGER, hash INTEGER
+    id INTEGER PRIMARY KEY, file INTEGER, section_line INTEGER, folder TEXT,
+    day TEXT, is_dated INTEGER, hash INTEGER
 );
 CREATE INDEX passages_of_file ON passages (file);
 CREATE TABLE texts (id INTEGER PRIMARY KEY, line INTEGER, heading TEXT, text TEXT);
 CREATE VIRTUAL TABLE words USING fts4 (body, heading, exact, tokenize=simple);
 CREATE VIRTUAL TABLE terms USING fts4aux (words);
 """
-# Keyed by a passage's hash, so that they outlive a move, an edit elsewhere in the file, and a keyword rebuild.
+# Keyed by a passage's hash, so that they outlive a move, an edit elsewhere, and a keyword rebuild.
 OTHER_TABLES = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value);
 CREATE TABLE vectors (hash INTEGER PRIMARY KEY, vector BLOB);
@@ -65,6 +66,10 @@ def fact(db: sqlite3.Connection, name: str) -> Any:
 
 def set_fact(db: sqlite3.Connection, name: str, value: object) -> None:
     db.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
+
+
+def listed(ids: list[int]) -> str:
+    return f"({','.join(map(str, ids))})"
 
 
 def clear_keywords(db: sqlite3.Connection) -> None:

@@ -46,7 +46,8 @@ def fill(hub: Hub, model: Embedder, passages: list[int]) -> Iterator[int]:
 
 
 def _fill_batch(hub: Hub, model: Embedder, batch: list[int]) -> None:
-    sql = f"SELECT hash, heading || char(10) || text FROM passages JOIN texts USING (id) WHERE id IN ({','.join(map(str, batch))})"
+    ids = store.listed(batch)
+    sql = f"SELECT hash, heading || char(10) || text FROM passages JOIN texts USING (id) WHERE id IN {ids}"
     texts: dict[int, str] = dict(store.use(hub, lambda db: db.execute(sql).fetchall()))
     embedded = dict(zip(texts, model.embed(list(texts.values())), strict=True)) if texts else {}
     store.use(hub, lambda db: _save(db, models.name(hub), embedded))
@@ -95,7 +96,9 @@ def word_by_word(db: sqlite3.Connection, question: Question, passages: list[int]
     """For each passage, how close its nearest token is to each of the question's: late interaction."""
     if question.tokens is None:
         return {}
-    sql = f"SELECT id, bits FROM passages JOIN token_vectors USING (hash) WHERE id IN ({','.join(map(str, passages))})"
+    sql = (
+        f"SELECT id, bits FROM passages JOIN token_vectors USING (hash) WHERE id IN {store.listed(passages)}"
+    )
     scores = {}
     for passage, bits in db.execute(sql):
         if bits:

@@ -56,7 +56,12 @@ def test_every_option_reaches_the_hub_and_a_failing_doctor_still_exits_zero(temp
     }
     agent = ["claude-acme", "~/.claude-acme", "opus", "high", "haiku"]
     assert list(values["agent"].values())[:5] == agent
-    assert list(values["brain"].values()) == [["~/docs/*.md"], "nomic-embed-text", "http://127.0.0.1:2"]
+    assert list(values["brain"].values()) == [
+        ["~/docs/*.md"],
+        "auto",
+        "nomic-embed-text",
+        "http://127.0.0.1:2",
+    ]
     assert (values["briefing"]["time"], values["briefing"]["model"]) == ("7:30", "sonnet")
     assert (values["sync"]["auto"], values["secrets"], values["code"]["owner"]) == (
         False,
