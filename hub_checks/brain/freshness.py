@@ -26,4 +26,7 @@ def refresh(hub: Hub, db: sqlite3.Connection) -> int:
 
     changed = update(hub, db, current)
     store.set_fact(db, "listing", listing)
+    # FTS4 holds new terms in memory until then, where fts4aux does not count them.
+    db.execute("COMMIT")
+    db.execute("BEGIN")
     return changed

@@ -11,7 +11,8 @@ def outline(text):
 
 
 def test_markdown_as_it_is_written():
-    text = "---\nname: db\ndescription: Sizing\n---\nTitle\n=====\none\n\nPart\n---\n```\n# no\n```\n### C# ###\n#tag\n"
+    text = "---\nname: db\ndescription: Sizing\n---\nTitle\n=====\none\n\n"
+    text += "Part\n---\n```\n# no\n```\n### C# ###\n#tag\n"
     assert outline(text)[1:] == [
         (7, "db: Sizing > Title", "one"),
         (11, "db: Sizing > Title > Part", "```\n# no\n```"),
