@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import marshal
 import sqlite3
+import zlib
 
 from ..core import config
 from ..core.hub import Hub
@@ -18,15 +19,23 @@ def refresh(hub: Hub, db: sqlite3.Connection) -> int:
         store.clear_keywords(db)
         store.set_fact(db, "runtime", runtime)
     current = sources.list_sources(hub)
-    # Version 2 writes equal values as equal bytes.
-    listing = marshal.dumps(current, 2)
-    if store.fact(db, "listing") == listing:
+    if is_current(db, current):
         return 0
     from .indexer import update
 
     changed = update(hub, db, current)
-    store.set_fact(db, "listing", listing)
+    store.set_fact(db, "listing", _fingerprint(current))
     # FTS4 holds new terms in memory until then, where fts4aux does not count them.
     db.execute("COMMIT")
     db.execute("BEGIN")
     return changed
+
+
+def is_current(db: sqlite3.Connection, sources_now: dict[str, int]) -> bool:
+    return bool(store.fact(db, "listing") == _fingerprint(sources_now))
+
+
+def _fingerprint(listing: dict[str, int]) -> str:
+    """Not the listing itself, where a file's name may hold a secret."""
+    data = marshal.dumps(listing, 2)  # This version writes equal values as equal bytes.
+    return f"{zlib.crc32(data)} {zlib.adler32(data)}"

@@ -51,6 +51,7 @@ def status(hub: Hub, refresh: bool = False) -> dict[str, Any]:
             freshness.refresh(hub, db)
         known = dict(db.execute("SELECT path, signature FROM files"))
         current = known if refresh else sources.list_sources(hub)
+        current = known if freshness.is_current(db, current) else current
         sections = db.execute("SELECT count(*) FROM passages").fetchone()[0]
         unreadable = db.execute(
             "SELECT path || ' ' || problem FROM files WHERE problem IS NOT NULL ORDER BY path"

@@ -85,7 +85,7 @@ class Matrix:
         cosines = np.concatenate(
             [block @ vector / np.sqrt(np.einsum("ij,ij->i", block, block) + 1e-9) for block in blocks]
         )
-        wanted = np.isin(self.ids, also, kind="table")
+        wanted = np.isin(self.ids, np.array(also, dtype=np.int64), kind="table")
         wanted[np.argsort(-cosines)[:best]] = True
         return dict(zip(self.ids[wanted].tolist(), cosines[wanted].tolist(), strict=True)), float(
             cosines.min()
