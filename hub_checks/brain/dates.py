@@ -34,7 +34,8 @@ class Period:
 def in_name(path: str) -> str:
     """The date that a file's name starts with, as a journal's does; empty if there is none."""
     start = path.rpartition("/")[2][:10]
-    return start if start[4:8:3] == "--" and start.replace("-", "").isdecimal() else ""
+    is_date = len(start) == 10 and start[4:8:3] == "--" and (start[:4] + start[5:7] + start[8:]).isdecimal()
+    return start if is_date and "01" <= start[5:7] <= "12" and "01" <= start[8:] <= "31" else ""
 
 
 def in_question(question: str, now: float) -> Period | None:

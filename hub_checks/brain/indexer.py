@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import sqlite3
+from collections.abc import Iterator
 from hashlib import blake2b
 
 from ..core import files
@@ -58,21 +60,17 @@ class _Writer:
         file = self.db.execute(
             "INSERT INTO files VALUES (NULL, ?, ?, ?)", (path, signature, problem)
         ).lastrowid
-        named_day, folder, columns = dates.in_name(path), folders.owning(path), self.vocabulary.columns
+        named_day, columns = dates.in_name(path), self.vocabulary.columns
         day, is_journal = named_day or journal.day_of(modified), path.startswith("journal/")
         # A file's name and folder say what it is about, as a heading does.
         name = named_day if is_journal else " ".join(os.path.splitext(path)[0].split("/")[-2:])
         # Neighbouring ids are neighbouring passages, so files are kept one apart.
         self.last_id += 1
-        for passage in sections.split(_masked(text), is_markdown=not path.lower().endswith(".txt")):
+        for folder, passage in _passages(path, _masked(text)):
             if not passage.text and path.endswith(FORMS):
                 continue
             self.last_id += 1
             heading, body = passage.heading, passage.text
-            if is_journal:
-                folder = journal.folder_named_by(heading.split(sections.SEPARATOR)) or (
-                    folder if heading else None
-                )
             digest = int.from_bytes(blake2b(f"{heading}\n{body}".encode(), digest_size=7).digest())
             (stems, exact), (heading_stems, heading_exact) = columns(body), columns(f"{name} {heading}")
             self.passages.append(
@@ -90,8 +88,24 @@ class _Writer:
         self.passages, self.texts, self.words = [], [], []
 
 
+def _passages(path: str, text: str) -> Iterator[tuple[str | None, sections.Passage]]:
+    """Each with its folder. A journal is cut at its entries first, so no passage spans two folders."""
+    if not path.startswith("journal/"):
+        found = sections.split(text, is_markdown=not path.lower().endswith(".txt"))
+        yield from ((folders.owning(path), passage) for passage in found)
+        return
+    lines = text.split("\n")
+    starts = [(0, "", folders.ROOT), *journal.entry_starts(lines), (len(lines), "", "")]
+    for (start, _, folder), (end, _, _) in itertools.pairwise(starts):
+        for passage in sections.split("\n".join(lines[start:end])):
+            passage.line += start
+            passage.section_line += start
+            yield folder, passage
+
+
 def _may_be_stored(path: str) -> bool:
-    return path.isprintable() and not scan(path.encode())
+    name = path.encode(errors="replace")
+    return name.decode() == path and not scan(name)
 
 
 def _masked(text: str) -> str:

@@ -9,6 +9,7 @@ from . import dates, terms
 
 MAX_CHARACTERS = 10_000
 MAX_TERMS = 40
+SHORT_HASH = 7
 WORD, PAIR, IDENTIFIER = "word", "pair", "identifier"
 HEX = frozenset("0123456789abcdef")
 
@@ -51,7 +52,7 @@ class Query:
         found, previous = [], ""
         for word in self.words:
             if word.exact:
-                found.append(self._identifier(word))
+                found += self._identifier(word)
                 previous = ""
                 continue
             is_unspaced = word.parts[-1] > "\u0dff" and len(word.parts[-1]) == 1
@@ -68,9 +69,16 @@ class Query:
                 previous = stem
         return found
 
-    def _identifier(self, word: terms.Word) -> Term:
-        """The whole of it; else, as acme.com is part of db.acme.com, its parts in a row."""
-        is_hash = len(word.exact) >= 7 and HEX.issuperset(word.exact) and not word.exact.isdecimal()
-        if (count := self.count(word.exact, is_hash)) or len(word.parts) == 1:
-            return Term(IDENTIFIER, [word.exact], count, is_hash)
-        return Term(WORD, word.stems, min(map(self.count, word.stems)))
+    def _identifier(self, word: terms.Word) -> list[Term]:
+        """The whole of it, and where that is not enough its parts in a row."""
+        exact, count = word.exact, self.count(word.exact)
+        if len(exact) >= SHORT_HASH and HEX.issuperset(exact) and not (count and exact.isdecimal()):
+            shorter = () if exact.isdecimal() else range(SHORT_HASH, min(len(exact), 13))
+            forms = [Term(IDENTIFIER, [exact[:size]], self.count(exact[:size])) for size in shorter]
+            return [Term(IDENTIFIER, [exact], self.count(exact, True), True), *forms]
+        whole = Term(IDENTIFIER, [exact], count)
+        # OPS-12 is also in the branch OPS-12-fix, but 1.2.3 is not in 1.2.3.4.
+        is_key = word.parts[0].isalpha() and word.parts[-1].isdecimal()
+        if len(word.parts) == 1 or (count and not is_key):
+            return [whole]
+        return [whole, Term(WORD, word.stems, min(map(self.count, word.stems)))]

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # Before a date or an identifier can lift one into view.
 SHORTLIST = 300
+PASSAGES_PER_SECTION = 3
 
 
 class Searcher:
@@ -85,7 +86,7 @@ class Searcher:
         scores = (
             ranking.blend(signals["keywords"], meaning, ranking.MEANING) if meaning else signals["keywords"]
         )
-        shortlist = ranking.best(scores, max(SHORTLIST, most))
+        shortlist = _shortlist(db, scores, max(SHORTLIST, most))
         signals["date"] = _date_fits(db, query, shortlist)
         signals["identifier"] = dict.fromkeys(matches.with_identifier, 1.0)
 
@@ -146,9 +147,11 @@ class Searcher:
             if (path, section_line) in hits:
                 continue
             offset, snippet = snippets.best_lines(query, text, self._vocabulary)
+            is_first = line - section_line <= 3
+            line = section_line if offset is None and is_first else line + (offset or 0)
             hit = hits[path, section_line] = {
                 "path": path,
-                "line": line + offset,
+                "line": line,
                 "heading": heading,
                 "snippet": snippet,
             }
@@ -160,6 +163,22 @@ class Searcher:
             if len(hits) == count:
                 break
         return list(hits.values())
+
+
+def _shortlist(db: sqlite3.Connection, scores: Scores, size: int) -> list[int]:
+    """The best passages, but few of any one section, or a long log would be the only hit."""
+    ordered, kept, taken = ranking.best(scores, len(scores)), [], dict[tuple[int, int], int]()
+    for start in range(0, len(ordered), size):
+        batch = ordered[start : start + size]
+        rows = db.execute(f"SELECT id, file, section_line FROM passages WHERE id IN {store.listed(batch)}")
+        section_of = {passage: (file, line) for passage, file, line in rows}
+        for passage in batch:
+            taken[section_of[passage]] = taken.get(section_of[passage], 0) + 1
+            if taken[section_of[passage]] <= PASSAGES_PER_SECTION:
+                kept.append(passage)
+        if len(kept) >= size // 2:
+            break
+    return kept
 
 
 def _word_weights(db: sqlite3.Connection, query: Query) -> dict[str, float]:

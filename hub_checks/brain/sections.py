@@ -57,6 +57,7 @@ def _headings(lines: list[str], start: int) -> list[tuple[int, int, str, int]]:
     )
     found: list[tuple[int, int, str, int]] = []
     for at, line in marked:
+        line = line.lstrip(" ") if line.lstrip(" ")[:1] == "#" and line[:4] != "    " else line
         text = line.lstrip("#")
         if at in in_code:
             continue

@@ -9,8 +9,8 @@ LINES = 2
 WIDTH = 200
 
 
-def best_lines(query: Query, text: str, vocabulary: Vocabulary) -> tuple[int, str]:
-    """The offset of the best line, and it and the next best in their order."""
+def best_lines(query: Query, text: str, vocabulary: Vocabulary) -> tuple[int | None, str]:
+    """The offset of the best line (None if no line has a term), and the best lines in their order."""
     weights = {
         token: (1 + 3 * (term.kind == IDENTIFIER)) / term.count**0.3
         for term in query.terms
@@ -33,7 +33,7 @@ def best_lines(query: Query, text: str, vocabulary: Vocabulary) -> tuple[int, st
         runs = lines[at].split()
         start = max(range(len(runs)), key=lambda run: weight(runs[run])) if len(lines[at]) > WIDTH else 0
         shown.append(_window(runs, start, query.words[0].parts[0]))
-    return (chosen[0] if chosen else 0), "\n".join(shown)
+    return (chosen[0] if chosen and ranked[0][0] else None), "\n".join(shown)
 
 
 def _window(runs: list[str], centre: int, first_word: str) -> str:

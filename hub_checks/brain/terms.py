@@ -70,6 +70,7 @@ def words(text: str) -> list[Word]:
 
 def _fold(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text.casefold()).translate(LETTERS_WITHOUT_MARKS)
+    letters = letters.replace("и\u0306", "й")  # A letter of its own, which the Russian stemmer needs.
     return "".join([letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Mc", "Cf")])
 
 

@@ -90,6 +90,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
 
 
 def _search(hub: Hub, args: argparse.Namespace) -> int:
+    from ..brain.query import MAX_CHARACTERS
     from ..brain.scope import Scope
     from ..brain.search import Searcher
 
@@ -103,6 +104,9 @@ def _search(hub: Hub, args: argparse.Namespace) -> int:
         hub, Scope(viewer, _directory(hub, args.directory), folder, args.since, args.until), args.keyword
     )
     for text in sys.stdin if args.stdin else [" ".join(args.query)]:
+        if args.stdin and len(text) > MAX_CHARACTERS:
+            print(f"hub: skipped a query of over {MAX_CHARACTERS} characters", file=sys.stderr)
+            text = ""
         hits = searcher.search(text, args.n, args.explain)
         if args.stdin:
             print(json.dumps(hits), flush=True)
@@ -117,9 +121,10 @@ def _directory(hub: Hub, typed: str) -> str:
     """As the index spells it. It may be given from the hub's root, from here, or as a folder's name."""
     if not typed:
         return ""
-    for path in (hub.path(os.path.expanduser(typed)), os.path.abspath(typed)):
+    here = os.path.realpath(os.path.expanduser(typed))
+    for path in (here, hub.path(typed)) if here.startswith(hub.root) else (hub.path(typed), here):
         if os.path.exists(path):
-            return f"{os.path.normpath(path)}/".removeprefix(f"{hub.root}/").rstrip("/")
+            return f"{os.path.realpath(path)}/".removeprefix(f"{hub.root}/").rstrip("/")
     return folders.resolve(hub, typed) or ""
 
 

@@ -85,13 +85,14 @@ def read_file(hub: Hub, name: str, start: int = 0, end: int | None = None) -> li
 
 
 def parse(day: str, text: str) -> list[Entry]:
-    found: list[tuple[str, str, list[str]]] = [("00:00", ROOT, [])]
-    for line in text.split("\n"):
-        if line[:1] == "#" and (heading := _heading(line)):
-            found.append((*heading, []))
-        elif len(found) > 1 or not line.startswith("# "):
-            found[-1][2].append(line)
-    entries = (Entry(day, clock, folder, "\n".join(lines).strip()) for clock, folder, lines in found)
+    lines = text.split("\n")
+    starts = entry_starts(lines)
+    ends = [*(at for at, _, _ in starts), len(lines)]
+    opening = "\n".join(line for line in lines[: ends[0]] if not line.startswith("# "))
+    entries = [Entry(day, "00:00", ROOT, opening.strip())] + [
+        Entry(day, clock, folder, "\n".join(lines[at + 1 : end]).strip())
+        for (at, clock, folder), end in zip(starts, ends[1:], strict=True)
+    ]
     return [entry for entry in entries if entry.text]
 
 
@@ -143,10 +144,13 @@ def _text(hub: Hub, name: str, start: int = 0, end: int | None = None) -> str:
         return ""
 
 
-def folder_named_by(headings: list[str]) -> str | None:
-    """The folder of the last entry heading among these titles."""
-    found = [heading for title in headings if (heading := _heading(f"# {title}"))]
-    return found[-1][1] if found else None
+def entry_starts(lines: list[str]) -> list[tuple[int, str, str]]:
+    """The line index, time and folder of each entry. A bare time goes on with the entry above it."""
+    starts: list[tuple[int, str, str]] = []
+    for at, line in enumerate(lines):
+        if line[:1] == "#" and (heading := _heading(line)):
+            starts.append((at, heading[0], heading[1] or (starts[-1][2] if starts else ROOT)))
+    return starts
 
 
 def _heading(line: str) -> tuple[str, str] | None:
@@ -160,4 +164,4 @@ def _heading(line: str) -> tuple[str, str] | None:
     folder = rest.strip().removeprefix("UTC").strip(" \t·•|:-–—`*/")
     for remark in (" (", ": ", " · ", " - ", " — "):
         folder = folder.partition(remark)[0]
-    return f"{hours:0>2}:{minutes[:2]}", folder.rstrip("`*/ ") or ROOT
+    return f"{hours:0>2}:{minutes[:2]}", folder.rstrip("`*/ ")

@@ -31,7 +31,9 @@ def split_front_matter(text: str) -> tuple[dict[str, str | list[str]], str]:
             assert isinstance(earlier, list)
             earlier.append(_unquote(stripped[2:]))
         elif indent > key_indent and isinstance(earlier, str) and (earlier or not re.match(FIELD, stripped)):
-            fields[key] = stripped if earlier in ("", ">", "|", ">-", "|-") else f"{earlier} {stripped}"
+            fields[key] = (
+                stripped if earlier in ("", ">", "|", ">-", "|-") else f"{earlier[:2000]} {stripped}"
+            )
         elif field := re.match(FIELD, stripped):
             key, key_indent, value = re.sub("[ -]", "_", field[1].strip().lower()), indent, field[2].strip()
             fields[key] = split_list(value[1:-1]) if value[:1] + value[-1:] == "[]" else value

@@ -24,13 +24,23 @@ class Viewer:
             return False
         assert folder is not None
         # A journal entry of no present folder may be a private one's, from before it was renamed.
-        if self.private and not os.path.isdir(self.hub.path(folder)):
+        places = (self.hub.path(folder), self.hub.path(folders.ARCHIVE, folder))
+        if self.private and not any(map(os.path.isdir, places)):
             return False
         return not any(
-            folders.is_called(folder, name) or folders.is_called(name, folder) for name in self.private
+            folders.is_called(folder, name)
+            or folders.is_called(name, folder)
+            or _is_archived_again(folder, name)
+            for name in self.private
         )
 
     def why_hidden(self, folder: str | None) -> str:
         if self.private is None:
             return f"{folder} is not shown here while hub.yml cannot be read; run bin/doctor"
         return f"{folder} is private, and is not shown to a session of {self.folder}"
+
+
+def _is_archived_again(folder: str, name: str) -> bool:
+    """A name that is archived a second time gets a number."""
+    stem, _, number = folder.rpartition("-")
+    return number.isdecimal() and folders.is_called(stem, name)

@@ -35,7 +35,11 @@ def test_a_hit_gives_the_place_the_headings_and_the_matching_line(hub, search):
 
 PAIRS = {
     "INC0012345": ("INC0012345", "INC0099345"),
-    "ops-12": ("(OPS-12).", "OPS-123 and ops 12"),
+    "ops-12": ("(OPS-12).", "OPS-123"),
+    "web-01": ("web-01.example.net", "web-011"),
+    "4821937": ("4821937abc0d", "4821938"),
+    "9f3c2ab00d11": ("9f3c2ab", "9f3c2ac"),
+    "база": ("с базой", "ваза"),
     "4e1243bd": ("4e1243bd22c66e76c2ba9eddc1f91394e57f9f83", "4e1243ff22c66e76"),
     "db.example.com": ("https://db.example.com/x", "staging-db.example.com"),
     "example.org": ("mail.example.org", "org example"),
@@ -195,3 +199,27 @@ def test_session_end_refreshes_the_index(hub, status):
     assert status()["stale"]
     session.end()
     wait_for(lambda: not status()["stale"])
+
+
+def test_a_long_log_does_not_push_out_other_hits(hub, search):
+    write(hub / "notes/log.txt", ("zebra zebra seen again " * 8 + "\n") * 3000)
+    for number in range(5):
+        write(hub / f"notes/at {number}\u202fAM.md", "The zebra stays, among other things.")
+    assert len(search("zebra")) == 6
+
+
+def test_a_hit_on_a_heading_gives_its_line(hub, search):
+    write(hub / "notes/a.md", "# Top\ntext\n\n  ## Zebra rollout\n\nfirst\nsecond\n")
+    assert [(hit["line"], hit["heading"]) for hit in search("zebra")] == [(4, "Top > Zebra rollout")]
+
+
+def test_no_heading_or_link_takes_text_out_of_a_private_folder(hub, home):
+    (home / "link").symlink_to(hub.root)
+    hub.configure(private=[CI], brain__paths=["~/link/ops"])
+    write(hub / CI / "a.md", "zebra")
+    hub.run("journal", CI, "Review\n\n14:30\n-----\nzebra\n```")
+    hub.run("journal", APP, "```\nokapi")
+    write(hub / "journal/2020-01-01.md", f"## 10:00 UTC · {CI}\nx\n### 14:00\nzebra\n")
+    session = hub.session(APP)
+    assert "zebra" not in session.run("brain", "search", "zebra okapi").stdout + session.run("context").stdout
+    assert "okapi" in session.run("brain", "search", "okapi").stdout

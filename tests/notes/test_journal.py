@@ -88,4 +88,4 @@ def test_a_bad_entry_is_refused(hub, args, code, message):
 
 def test_text_may_look_like_options(hub):
     hub.run("journal", "hub", "-hotfix", "needs", "--json", "now")
-    assert entries(hub.root)[0].text == "-hotfix needs --json now"
+    assert "-hotfix needs --json now" in [entry.text for entry in entries(hub.root)]
