@@ -34,6 +34,12 @@ def benchmarks(session: nox.Session) -> None:
 
 
 @nox.session
+def search_benchmarks(session: nox.Session) -> None:
+    """Time search and indexing: `-- FOLDER_OF_MARKDOWN [--qmd PATH]`."""
+    session.run(sys.executable, "scripts/bench_search.py", *session.posargs)
+
+
+@nox.session
 def kills(session: nox.Session) -> None:
     """Kill three syncing clones 1,000 times. HUB_TEST_SEED picks another seed."""
     session.run("scripts/test", "tests/sync/test_kills.py", "-n0", "-s", env={"HUB_TEST_KILLS": "1000"})

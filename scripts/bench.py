@@ -17,6 +17,8 @@ import bench_hubs
 
 HOOK_TARGET = {"usual": 2.8, "large": 5.0}
 COMMAND_TARGET = {"usual": 4.0, "large": 4.0}
+# Plugins that other libraries bring along would slow the empty run and flatter the doctor.
+NO_PLUGINS = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 # A small parent, because a child's peak memory counts its parent's until it execs.
 PEAK = """import os, sys
 print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss, file=sys.stderr)"""
@@ -83,7 +85,9 @@ def cases(root: Path, folders: list[str], size: str, scratch: Path) -> dict[str,
     return {
         "B": Case([str(scratch / "clean/bin/python"), "-c", "pass"]),
         "empty pytest": Case(
-            [str(root / ".local/venv/bin/python"), "-m", "pytest", "-q"], cwd=scratch / "empty"
+            [str(root / ".local/venv/bin/python"), "-m", "pytest", "-q"],
+            env=NO_PLUGINS,
+            cwd=scratch / "empty",
         ),
         "start hook, root": hook("SessionStart", "root", expect=b"# Brief"),
         "start hook, folder": hook("SessionStart", "folder", folder, expect=b"# Brief"),
