@@ -50,8 +50,9 @@ def status(hub: Hub, refresh: bool = False) -> dict[str, Any]:
         if refresh:
             freshness.refresh(hub, db)
         known = dict(db.execute("SELECT path, signature FROM files"))
-        current = known if refresh else sources.list_sources(hub)
-        current = known if freshness.is_current(db, current) else current
+        current = known
+        if not refresh and not freshness.is_current(db, listed := sources.list_sources(hub)):
+            current = listed
         sections = db.execute("SELECT count(*) FROM passages").fetchone()[0]
         unreadable = db.execute(
             "SELECT path || ' ' || problem FROM files WHERE problem IS NOT NULL ORDER BY path"

@@ -72,9 +72,10 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
             store.discard(hub)
         if args.background:
             os.nice(10)
-        upkeep.index_keywords(hub)
         try:
+            # The status below refreshes the keywords too, which is all that --keyword asks for.
             if not args.keyword:
+                upkeep.index_keywords(hub)
                 upkeep.embed_missing(hub, wait=not args.background)
         except models.Unavailable as error:
             print(f"hub: indexed by keyword only: {error}", file=sys.stderr)

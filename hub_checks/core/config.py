@@ -71,6 +71,12 @@ def require(hub: Hub) -> Config:
     return loaded.values
 
 
+def unique_name(hub: Hub) -> str:
+    """Tells this hub's checkouts and tmux session from those of another hub with the same name."""
+    values = require(hub)
+    return f"{values.name}-{values.id[:8]}"
+
+
 def refuse_newer_format(hub: Hub) -> None:
     loaded = load(hub)
     if loaded.is_newer:

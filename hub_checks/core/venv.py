@@ -13,7 +13,7 @@ NOT_SET_UP = "this clone is not set up; run bin/setup"
 
 
 def is_built(hub: Hub) -> bool:
-    return os.path.exists(_installed(hub)) and os.path.exists(_python(hub))
+    return os.path.exists(_installed(hub)) and os.path.exists(interpreter(hub))
 
 
 def is_current(hub: Hub) -> bool:
@@ -49,7 +49,7 @@ def ensure(hub: Hub, requirements: str | None = None) -> None:
     import shutil
 
     requirements = requirements or hub.path(REQUIREMENTS)
-    directory, python, uv = hub.local("venv"), _python(hub), shutil.which("uv")
+    directory, python, uv = hub.local("venv"), interpreter(hub), shutil.which("uv")
     with files.Lock(hub.local("venv.lock")):
         pins = files.read_text(requirements)
         usable = is_built(hub) and not has_moved(hub)
@@ -81,7 +81,7 @@ def _create(directory: str, with_pip: bool) -> None:
         raise HubError(f"could not make {directory}: {processes.complaint(result)}")
 
 
-def _python(hub: Hub) -> str:
+def interpreter(hub: Hub) -> str:
     return hub.local("venv", "bin", "python")
 
 

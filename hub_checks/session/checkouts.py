@@ -43,9 +43,7 @@ def locate(hub: Hub, repo: Repo) -> str:
     if path is None:
         settings = config.require(hub)
         parts = [part for part in host_and_path(address(hub, repo))[1].split("/") if part.strip(".")]
-        path = hub.path(
-            os.path.expanduser(settings.code.dir), f"{settings.name}-{settings.id[:8]}", *parts[-2:]
-        )
+        path = hub.path(os.path.expanduser(settings.code.dir), config.unique_name(hub), *parts[-2:])
     if os.path.lexists(path):
         _require_same_repo(hub, repo, path)
     return path

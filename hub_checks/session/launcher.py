@@ -54,11 +54,8 @@ def run_in_window(hub: Hub, folder: str | None, kind: str, work_args: list[str])
         + " || { echo 'Press Enter to close.'; read -r _; }",
     ]
     files.write_atomic(script, "\n".join(lines) + "\n", mode=0o600)
-    settings = config.require(hub)
     try:
-        return terminal.open_window(
-            kind, script, f"{settings.name}-{settings.id[:8]}", folder or folders.ROOT
-        )
+        return terminal.open_window(kind, script, config.unique_name(hub), folder or folders.ROOT)
     except HubError:
         files.remove(script)
         raise

@@ -78,7 +78,7 @@ def _run_copier(hub: Hub, template: Template, answers: dict[str, Any]) -> None:
     data.write_text(json.dumps(answers, ensure_ascii=False), encoding="utf-8", errors="replace")
     options = ["--defaults", "--quiet", f"--vcs-ref={template.commit}", f"--data-file={data}"]
     argv = [
-        hub.local("venv", "bin", "python"),
+        venv.interpreter(hub),
         "-I",
         "-m",
         "copier",

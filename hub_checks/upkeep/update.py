@@ -7,7 +7,7 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..core import config_parser, files, git, processes
+from ..core import config_parser, files, git, processes, venv
 from ..core.errors import HubError
 from ..core.hub import ANSWERS, Hub
 from ..sync import branch, commit
@@ -90,7 +90,7 @@ def _run_copier(hub: Hub, scratch: Hub, source: str, request: Request) -> None:
 
 def _copier(hub: Hub, scratch: Hub, command: str, *options: str) -> None:
     argv = [
-        hub.local("venv", "bin", "python"),
+        venv.interpreter(hub),
         "-I",
         "-m",
         "copier",
