@@ -10,6 +10,7 @@ from ..core.hub import Hub
 from ..gates.content import MAX_SCANNED_BYTES
 from ..scanner.allow_list import AllowList
 from ..scanner.display import safe
+from ..scanner.labels import of_file
 from ..scanner.scan import scan
 from .output import add_json_option, show
 
@@ -62,7 +63,7 @@ def _check(allowed: AllowList, path: str) -> tuple[list[Row], str]:
         return [], f"{path}: {error.strerror}"
     if is_too_big or len(data) > MAX_SCANNED_BYTES:
         return [], f"{path}: over 100 MB"
-    findings = scan(data, allowed)
+    findings = scan(data, allowed, of_file(path, data))
     name = safe(path) if findings else ""
     return [{"path": name, "line": finding.line, "rule": finding.rule} for finding in findings], ""
 

@@ -3,11 +3,12 @@
 import os
 import re
 
-from ..core import files, objects, owner
+from ..core import files, git, objects, owner
 from ..core.errors import HubError, UsageError
 from ..core.hub import Hub
 from ..scanner import allow_list
 from ..scanner.display import safe
+from ..scanner.labels import of_file
 from ..scanner.scan import scan
 from .content import MAX_SCANNED_BYTES
 
@@ -21,7 +22,9 @@ def allow(hub: Hub, place: str) -> int:
         raise UsageError("name the place as PATH:LINE, as the refusal did")
     owner.require_terminal(ACTION)
     data = _read(hub, name) if int(line) else os.fsencode(name)
-    findings = [each for each in scan(data, allow_list.AllowList(hub)) if each.line == (int(line) or 1)]
+    labels = [label for path in _paths(hub, name) for label in of_file(path, data)] if int(line) else []
+    flagged = scan(data, allow_list.AllowList(hub), labels)
+    findings = [finding for finding in flagged if finding.line == (int(line) or 1)]
     if not findings:
         raise HubError(f"nothing is flagged at {safe(place)}; bin/hub scan PATH gives the current lines")
     for finding in findings:
@@ -30,6 +33,14 @@ def allow(hub: Hub, place: str) -> int:
         owner.confirm(ACTION, f"Look at {where}.\nIs it no secret, and safe to push wherever it appears?")
         allow_list.add(hub, finding.digest)
     return len(findings)
+
+
+def _paths(hub: Hub, name: str) -> list[str]:
+    """The names that a file or a git object goes by, since a name can be why its content was refused."""
+    if os.path.isfile(name) or os.path.isfile(hub.path(name)):
+        return [name]
+    rows = git.run(hub.root, "log", "--all", "-m", "-z", "--format=", "--name-only", f"--find-object={name}")
+    return list(filter(None, rows.split("\0")))
 
 
 def _read(hub: Hub, name: str) -> bytes:

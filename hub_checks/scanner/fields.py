@@ -6,7 +6,7 @@ import re
 
 from . import headers, names, words
 from .alphabets import DIGITS, has_any
-from .hits import RANK_CONTEXT, RANK_SYNTAX, Hit, line_after, line_before
+from .hits import RANK_CONTEXT, RANK_GUESS, RANK_SYNTAX, Hit, line_after, line_before
 from .randomness import is_hex, is_mixed_case, word_share
 from .values import LIKELY, STRONG, WEAK, is_token, strength
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .names import Name
     from .words import Word
 
+_RANKS = {"table": RANK_SYNTAX, "note": RANK_GUESS}
 _OPERATORS = (b":=", b"=>", b"->", b"?=", b"==", b":", b"=", b"|", b"- ")
 # A name and its value as sibling fields: Kubernetes' env, XML attributes, Terraform's variables.
 _SIBLING = rb"""["']?[\s,{]{1,40}["'<-]{0,2}(?:[Vv]alue|default|body|from-literal)["']?[ ]?[:=> ]"""
@@ -61,7 +62,7 @@ def _is_key(name: Name, value: bytes, needed: int) -> bool:
 
 def hit(text: bytes, name: Name, word: Word, place: str) -> Hit:
     kind = "password" if name.kind in (names.PASSWORD, names.PIN, names.LOGIN) else "secret"
-    return words.hit(f"{kind}-in-{place}", RANK_SYNTAX if place == "table" else RANK_CONTEXT, text, word)
+    return words.hit(f"{kind}-in-{place}", _RANKS.get(place, RANK_CONTEXT), text, word)
 
 
 def operator_after(text: bytes, name: Name) -> tuple[bytes, int]:

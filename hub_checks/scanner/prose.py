@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _MOST_WORDS = 12
 _ARROWS = (b"=", b"->", b"=>", b"-", b":")
 _BREAKS = (b" ", b"\t", b"\r", b"\n", b",", b";", b".", b")", b"")
-_BEFORE_A_PLACE = (b"for", b"on", b"in", b"at", b"by", b"the", b"a", b"an", b"via")
+BEFORE_A_PLACE = (b"for", b"on", b"in", b"at", b"by", b"the", b"a", b"an", b"via")
 _LINKS_TO_A_NAME = (b" as ", b" is the ", b" is our ", b" is my ", b" for the ", b" (the ", b" <- ")
 _LINK_WORDS = frozenset(link.split()[0] for link in _LINKS_TO_A_NAME)
 _ENTERING = frozenset(b"use used enter entered type typed paste try give supply".split())
@@ -148,7 +148,7 @@ def _may_hold_value(ahead: bytes, name: Name) -> bool:
     sentence, _, following = ahead.partition(b". ")
     if following and not following.lstrip().startswith(_SEQUELS) and not has_any(sentence, _QUOTES):
         ahead = sentence
-    return any(map(_MAY_BE[name.kind], ahead.split()))
+    return any(map(MAY_BE[name.kind], ahead.split()))
 
 
 def _may_be(kind: str, raw: bytes) -> bool:
@@ -182,7 +182,7 @@ def _could_fit(kind: str, word: Word) -> bool:
 
 
 # Words repeat, and a cached answer costs no Python call.
-_MAY_BE = {
+MAY_BE = {
     kind: lru_cache(maxsize=8192)(partial(_may_be, kind))
     for kind in (names.PASSWORD, names.SECRET, names.TOKEN, names.KEY, names.LOGIN, names.PIN)
 }
@@ -217,7 +217,7 @@ def _across_line_break(text: bytes, at: int) -> Word | None:
 def _needed(name: Name, word: Word, between: list[bytes], connected: bool, operator: bytes) -> int:
     """How strong this word must be, or 0 where the grammar says that it is something else."""
     is_verb = name.spelling in (b"pass", b"Pass", b"pin", b"Pin")
-    if between and (between[-1] in _BEFORE_A_PLACE or (is_verb and between[0] not in (b"is", b"code"))):
+    if between and (between[-1] in BEFORE_A_PLACE or (is_verb and between[0] not in (b"is", b"code"))):
         return 0
     if operator or (is_verb and not between) or name.kind == names.LOGIN:
         return STRONG

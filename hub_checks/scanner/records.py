@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 
+from .labels import of_file
 from .scan import Finding, scan
 
 TYPE_CHECKING = False
@@ -21,9 +22,9 @@ def scan_json(data: bytes, allowed: Container[str] = ()) -> list[Finding]:
     return findings if any(scan(pair, allowed) for pair in pairs) else []
 
 
-def scan_file(data: bytes, allowed: Container[str] = ()) -> list[Finding]:
-    """As `scan`, but a line of a hash chain is a record, and is scanned as one."""
-    if not (findings := scan(data, allowed)) or data[64:66] != b"\t{":
+def scan_file(data: bytes, allowed: Container[str] = (), path: str = "") -> list[Finding]:
+    """As `scan`, with the path as a label. A line of a hash chain is a record, and is scanned as one."""
+    if not (findings := scan(data, allowed, of_file(path, data))) or data[64:66] != b"\t{":
         return findings
     from hashlib import sha256
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from . import commands, fields, logins, names, prose, tables, tokens, unknown_tokens, urls
+from . import commands, fields, labels, logins, names, prose, tables, tokens, unknown_tokens, urls
 from .anchors import Anchors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
     from .hits import Hit
 
@@ -16,7 +16,7 @@ _KEY_MARKS = (b"PRIVATE KEY", b"Private-Lines", b'"kty"')
 _KEY_BODY_STARTS = (b"MII", b"MIG", b"MHc", b"MC4", b"b3Bl")
 
 
-def find(text: bytes, runs: list[tuple[int, bytes]]) -> Iterator[Hit]:
+def find(text: bytes, runs: list[tuple[int, bytes]], given_labels: Sequence[str]) -> Iterator[Hit]:
     if any(mark in text for mark in _KEY_MARKS) or any(
         _may_hold_key(run) for _, run in runs if len(run) >= 60
     ):
@@ -31,6 +31,7 @@ def find(text: bytes, runs: list[tuple[int, bytes]]) -> Iterator[Hit]:
     yield from logins.find(text, anchors)
     found = names.find(text, anchors)
     yield from tables.find(text, found)
+    yield from labels.find(text, found, given_labels)
     done = 0
     for name in found:
         if name.start >= done:

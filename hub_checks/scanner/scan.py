@@ -9,7 +9,7 @@ from .runs import long_runs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterator
+    from collections.abc import Container, Iterator, Sequence
 
 _MOST_LAYERS = 3
 
@@ -30,18 +30,21 @@ class Finding:
         return f"Finding({self.rule!r}, line={self.line}, start={self.start}, end={self.end})"
 
 
-def scan(data: bytes, allowed: Container[str] = ()) -> list[Finding]:
-    """The secrets in any bytes, in order and without overlaps, but for those whose digest is allowed."""
-    return _findings(data, _secrets(data, allowed, _MOST_LAYERS))
+def scan(data: bytes, allowed: Container[str] = (), labels: Sequence[str] = ()) -> list[Finding]:
+    """The secrets in any bytes, in order and without overlaps, but for those whose digest is allowed.
+
+    `labels` say from outside what the bytes are, as a fact's name or description does.
+    """
+    return _findings(data, _secrets(data, allowed, _MOST_LAYERS, labels))
 
 
-def mask(text: str, allowed: Container[str] = ()) -> tuple[str, list[Finding]]:
+def mask(text: str, allowed: Container[str] = (), labels: Sequence[str] = ()) -> tuple[str, list[Finding]]:
     """Replace each secret by `[masked: <rule>]`. The findings' offsets are those of the text in UTF-8."""
     data = text.encode(errors="surrogatepass")
     hits: list[Hit] = []
     masked = Edited(data, [])
     # Masking one value can bring another within reach of the word that announces it.
-    while found := _secrets(masked.text, allowed, _MOST_LAYERS):
+    while found := _secrets(masked.text, allowed, _MOST_LAYERS, labels):
         covered = sum(hit.end - hit.start for hit in hits)
         hits = _merged([*hits, *(_whole_characters(data, _moved(hit, masked)) for hit in found)])
         if sum(hit.end - hit.start for hit in hits) == covered:
@@ -50,23 +53,23 @@ def mask(text: str, allowed: Container[str] = ()) -> tuple[str, list[Finding]]:
     return masked.text.decode(errors="surrogatepass"), _findings(data, hits)
 
 
-def _secrets(data: bytes, allowed: Container[str], layers: int) -> list[Hit]:
+def _secrets(data: bytes, allowed: Container[str], layers: int, labels: Sequence[str] = ()) -> list[Hit]:
     if b"\0" in data:
         joined = WithoutNuls(data)
-        hits = [_moved(hit, joined) for hit in _hits(joined.text, allowed, layers)]
+        hits = [_moved(hit, joined) for hit in _hits(joined.text, allowed, layers, labels)]
         # In binary data a NUL ends a string, and dropping it glues a token to its neighbour.
         for hit in _hits(data.replace(b"\0", b" "), allowed, layers):
             hit.rank += 1 if hit.rank <= RANK_VENDOR else RANK_GUESS
             hits.append(hit)
     else:
-        hits = _hits(data, allowed, layers)
+        hits = _hits(data, allowed, layers, labels)
     return [hit for hit in _without_overlaps(hits, len(data)) if _digest(hit) not in allowed]
 
 
-def _hits(data: bytes, allowed: Container[str], layers: int) -> list[Hit]:
+def _hits(data: bytes, allowed: Container[str], layers: int, labels: Sequence[str] = ()) -> list[Hit]:
     plain = unescaped(data)
     runs = long_runs(plain.text)
-    hits = list(rules.find(plain.text, runs))
+    hits = list(rules.find(plain.text, runs, labels))
     if layers:
         hits += _percent_encoded(plain.text, allowed, layers - 1)
         for start, end, decoded in payloads.find(plain.text, runs):

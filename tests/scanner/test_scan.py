@@ -143,11 +143,11 @@ def test_findings_are_ordered_and_apart(seeded_fake, template, noise, encoding):
 
 
 @seeded
-@given(template=texts)
-def test_masked_text_scans_clean(seeded_fake, template):
+@given(template=texts, labels=st.lists(st.sampled_from(["db-password", "api-key", "login", "token"])))
+def test_masked_text_scans_clean(seeded_fake, template, labels):
     text = seeded_fake(0).fill(template)[0]
-    masked, findings = mask(text)
-    assert not scan(masked.encode())
+    masked, findings = mask(text, labels=labels)
+    assert not scan(masked.encode(), labels=labels)
     assert (masked == text) == (not findings)
 
 

@@ -1,0 +1,144 @@
+"""Values that a label announces from afar: a file's name, front matter, a heading or a link's text."""
+
+from __future__ import annotations
+
+import re
+
+from . import names, words
+from .anchors import Anchors
+from .fields import accepts, hit
+from .hits import line_after, line_before, line_end
+from .logins import pair_after
+from .prose import BEFORE_A_PLACE, MAY_BE
+from .randomness import is_hex, word_share
+from .values import LIKELY, STRONG, WEAK
+from .vocabulary import CONNECTORS, ID_WORDS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from .hits import Hit
+    from .names import Name
+    from .words import Word
+
+_LONGEST_LABEL = 300
+_NEAR = 400  # How far a label reaches with its full weight.
+_NAMING_FIELDS = (b"name:", b"title:", b"description:", b"summary:", b"alias", b"tags:", b"type:", b"- ")
+_LAYOUT = b" \t\r\n>*+-#|`~_\"'"
+_WORD = rb"[^\s|]{4,}"
+
+
+def of_file(path: str, data: bytes | str) -> list[str]:
+    """The labels that a path gives its file. Folders hold all sorts, so they label only a lone line."""
+    *folders, name = path.split("/")
+    is_one_line = len(data) < _NEAR and len(data.strip().splitlines()) == 1
+    return [name.removesuffix(".md"), *(folders[-2:] if is_one_line else ())]
+
+
+def find(text: bytes, found: list[Name], given: Sequence[str]) -> Iterator[Hit]:
+    """`found` are the names in the text, and `given` are labels from outside it."""
+    body = _body_start(text)
+    of_whole = [name for label in given for name in _names_in(label)]
+    of_whole += [
+        name for name in found if name.start < body and _line_up_to(text, name).startswith(_NAMING_FIELDS)
+    ]
+    for name in {name.kind: name for name in sorted(of_whole, key=lambda name: name.exact)}.values():
+        yield from _values(text, 0, body, name, LIKELY)
+        yield from _values(text, body, len(text), name, WEAK)
+    done: dict[str, int] = {}
+    for name in found:
+        if name.start >= done.get(name.kind, body) and (span := _labelled_span(text, name)):
+            done[name.kind] = span[1]
+            yield from _values(text, *span, name, LIKELY)
+
+
+def _names_in(label: str) -> list[Name]:
+    text = label[:_LONGEST_LABEL].encode(errors="replace")
+    return names.find(text, Anchors(text, names.ANCHORS))
+
+
+def _body_start(text: bytes) -> int:
+    closing = text.find(b"\n---", 3, 8000) if text.startswith((b"---\n", b"---\r")) else -1
+    return line_end(text, closing + 1) if closing > 0 else 0
+
+
+def _line_up_to(text: bytes, name: Name) -> bytes:
+    return line_before(text, name.start, _LONGEST_LABEL).lstrip(b" \t>")
+
+
+def _labelled_span(text: bytes, name: Name) -> tuple[int, int] | None:
+    """What a name labels: the rest of the line after a link, or the section under a heading."""
+    before, rest = _line_up_to(text, name), line_after(text, name.end, 100)
+    end = name.end + len(rest)
+    if b"]" in rest and before.rfind(b"[") > before.rfind(b"]"):
+        after = rest.index(b"]")
+        if rest.startswith((b"](", b"]]"), after):
+            return name.end + max(after + 2, rest.find(b")", after) + 1), line_end(text, end)
+    if rest.startswith(b")") and b"](" in before and b":" not in before.rpartition(b"](")[2]:
+        return name.end + 1, line_end(text, end)
+    if len(before) + len(rest) > 80:
+        return None
+    if before.startswith(b"#") and before.lstrip(b"#").startswith(b" "):
+        return end, _section_end(text, end, len(before) - len(before.lstrip(b"#")))
+    is_title = before.startswith((b"**", b"__")) and rest.rstrip(b":\r ").endswith((b"**", b"__"))
+    is_underlined = text.startswith((b"\n===", b"\n---"), end) and b":" not in before + rest
+    if is_title or is_underlined or b"<summary>" in before:
+        return end, min(end + _NEAR, _section_end(text, end, 6))
+    return None
+
+
+def _section_end(text: bytes, at: int, level: int) -> int:
+    following = re.compile(rb"\n#{1,%d} " % level).search(text, at)
+    return following.start() if following else len(text)
+
+
+def _values(text: bytes, start: int, end: int, label: Name, lone: int) -> Iterator[Hit]:
+    """`lone` is the strength that a value needs if it is all that the label labels."""
+    content = text[start:end].strip(_LAYOUT) if end - start < _NEAR else b""
+    name = _as_name(label, is_lone=len(content.split()) == 1)
+    if label.given_alone().kind == names.LOGIN:
+        lone = STRONG
+    if content.islower() and b"\n" not in content:
+        at = text.index(content, start)
+        whole = words.Word(at, content, at + len(content))
+        if content.replace(b" ", b"").isalpha() and accepts(name, whole, LIKELY if b" " in content else lone):
+            yield hit(text, name, whole, "note")
+    for match in re.compile(_WORD).finditer(text, start, end):
+        word = MAY_BE[name.kind](match[0][:_LONGEST_LABEL]) and words.read(text, match.start())
+        if not word:
+            continue
+        needed = lone if word.value == content else _needed(text, word, word.start - start < _NEAR)
+        if needed and accepts(name, word, max(needed, lone)):
+            yield hit(text, name, word, "note")
+    if name.kind == names.PASSWORD and (pair := pair_after(text, start + _leading_layout(text, start))):
+        yield pair
+
+
+def _as_name(label: Name, is_lone: bool) -> Name:
+    """Under a label, a login is its password, and a key that stands alone is no hash."""
+    kind = {names.LOGIN: names.PASSWORD, names.KEY: names.TOKEN if is_lone else names.KEY}.get(label.kind)
+    return names.Name(label.start, label.spelling, kind or label.kind, label.exact, vendor=True)
+
+
+def _leading_layout(text: bytes, at: int) -> int:
+    ahead = text[at : at + 40]
+    return len(ahead) - len(ahead.lstrip(_LAYOUT))
+
+
+def _needed(text: bytes, word: Word, is_near: bool) -> int:
+    """How strong this word must be, or 0 where its line says that it is something else."""
+    lead = line_before(text, word.start, 80).lower().rstrip(_LAYOUT)
+    before = [part.strip(_LAYOUT + b":=,([") for part in lead.split()[-3:]]
+    if not ID_WORDS.isdisjoint(before) or lead.endswith(b"[masked:"):
+        return 0
+    if before and before[-1] in BEFORE_A_PLACE:
+        return 0
+    is_last = not line_after(text, word.after, 20).strip(_LAYOUT)
+    is_offered = not lead or lead.endswith((b":", b"=")) or before[-1] in CONNECTORS
+    if is_hex(word.value) and not word.value.isdigit():
+        is_id = len(word.value) == 40 or b"-" in word.value
+        return LIKELY if is_near and is_offered and not is_id else 0
+    if is_near and is_offered and (is_last or lead) and word.value.count(b"-") < 2:
+        return LIKELY
+    return STRONG if is_offered or is_last or word.quoted or word_share(word.value) < 0.5 else 0
