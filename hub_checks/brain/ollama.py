@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..machine import tls
 from .embedding import Embedded, Question, Vectors, unit
 from .models import Unavailable
 
@@ -40,7 +41,10 @@ class Ollama:
         body = json.dumps({"model": self.model, "input": texts}).encode()
         request = urllib.request.Request(f"{self.url}/api/embed", body, {"Content-Type": "application/json"})
         # A proxy from the environment would carry the notes off this machine.
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        handlers: list[urllib.request.BaseHandler] = [urllib.request.ProxyHandler({})]
+        if request.type == "https":
+            handlers.append(urllib.request.HTTPSHandler(context=tls.system_trust()))
+        opener = urllib.request.build_opener(*handlers)
         try:
             with opener.open(request, timeout=seconds) as response:
                 return unit(

@@ -7,11 +7,11 @@ import subprocess
 import sys
 from typing import Any
 
-from ..core import config, environment, processes
+from ..core import config, environment
 from ..core.errors import HubError
 from ..core.home import with_tilde
 from ..core.hub import Hub
-from ..machine import github
+from ..machine import gh
 from ..notes import new_repos
 from ..upkeep import create
 from .main import guarded, new_parser
@@ -135,14 +135,14 @@ def _show(hub: Hub, *words: str) -> bool:
 
 
 def _offer_remote(hub: Hub, make_remote: list[str]) -> bool:
-    if not (sys.stdin.isatty() and github.is_installed()):
+    if not (sys.stdin.isatty() and gh.is_installed()):
         return False
     try:
-        account = github.account()
+        account = gh.account(hub)
         question = f"\nCreate the private repo {account}/{make_remote[3]} on GitHub and push the hub? [y/N] "
         if account is None or input(question).strip().lower() not in ("y", "yes"):
             return False
-        print(processes.checked(make_remote, "create the remote", cwd=hub.root, timeout=300))
+        print(gh.checked(hub, *make_remote[1:], doing="create the remote", cwd=hub.root, timeout=300))
     except (HubError, EOFError, KeyboardInterrupt) as error:
         print(f"No remote was made. {error}", file=sys.stderr)
         return False

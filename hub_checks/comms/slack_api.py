@@ -18,7 +18,7 @@ from ..core import config
 from ..core.clock import HOUR
 from ..core.errors import HubError, UnknownError
 from ..core.hub import Hub
-from ..machine import secret_store
+from ..machine import secret_store, tls
 from . import desk
 
 TOKEN = secret_store.SLACK_TOKEN
@@ -90,6 +90,8 @@ class Slack:
             self.client.proxy = None
             bypassed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
             os.environ["no_proxy"] = ",".join(filter(None, [bypassed, urlsplit(settings.api_url).netloc]))
+        if urlsplit(settings.api_url).scheme == "https":
+            self.client.ssl = tls.system_trust()
         self.ahead = 0.0
         identity = self.call("auth.test")
         if identity.get("user_id") != self.me:

@@ -6,6 +6,7 @@ import sys
 
 import psutil
 
+from . import process_facts
 from .errors import HubError
 
 CLIENTS = {
@@ -62,9 +63,8 @@ def doubt() -> str | None:
 
 def client_name(process: psutil.Process) -> str | None:
     # Another user's process, such as login or sshd, shows only its name.
-    facts = process.as_dict(["exe", "cmdline"])
-    words = facts["cmdline"] or [""]
-    programs = [process.name(), facts["exe"] or "", words[0]]
+    words = process_facts.command_line(process) or [""]
+    programs = [process_facts.name(process), process_facts.program(process), words[0]]
     if INTERPRETERS.fullmatch(os.path.basename(words[0])) and "-c" not in words:
         programs += [word for word in words[1:] if not word.startswith("-")][:1]
     for program in programs:

@@ -15,6 +15,7 @@ from typing import Any
 
 from ..core.clock import DAY
 from ..core.errors import HubError
+from . import tls
 
 MAX_BODY_BYTES = 10_000_000
 SECONDS = 15
@@ -80,7 +81,7 @@ def certificate(host: str, port: int = 443, timeout: float = SECONDS, ca: str = 
 
 def _trust(ca: str) -> ssl.SSLContext:
     try:
-        return ssl.create_default_context(cafile=os.path.expanduser(ca) or None)
+        return ssl.create_default_context(cafile=os.path.expanduser(ca)) if ca else tls.system_trust()
     except OSError:
         raise HubError(f"{ca} is not a file of certificates in PEM form; correct ca") from None
 

@@ -6,11 +6,11 @@ import shutil
 import sys
 import tempfile
 
-from ..core import config, git, processes
+from ..core import config, git
 from ..core.errors import HubError, UsageError
 from ..core.git_urls import ADDRESS, host_and_path
 from ..core.hub import Hub
-from ..machine import github
+from ..machine import gh
 from ..notes import access, repo_activity
 from ..notes.access import Repo
 
@@ -123,9 +123,9 @@ def _clone(hub: Hub, repo: Repo, path: str) -> None:
     scratch = tempfile.mkdtemp(prefix=".cloning-", dir=os.path.dirname(path))
     try:
         partial = os.path.join(scratch, "repo")
-        if SLUG.fullmatch(location) and github.is_ready(config.require(hub).identity.gh_account):
-            processes.checked(
-                ["gh", "repo", "clone", location, partial], f"clone {location}", timeout=CLONE_SECONDS
+        if SLUG.fullmatch(location) and gh.is_ready(hub):
+            gh.checked(
+                hub, "repo", "clone", location, partial, doing=f"clone {location}", timeout=CLONE_SECONDS
             )
         else:
             git.clone(url(location), partial)

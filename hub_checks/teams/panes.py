@@ -103,21 +103,16 @@ def close(hub: Hub, team: Team, panes: list[Pane], addresses: list[str]) -> None
 
 
 def _is_marked(process: psutil.Process, addresses: list[str]) -> bool:
-    import psutil
+    from ..core import process_facts
 
-    try:
-        return process.environ().get(environment.MEMBER) in addresses
-    except (psutil.Error, OSError):
-        return False
+    return process_facts.variables(process).get(environment.MEMBER) in addresses
 
 
 def _is_upkeep(hub: Hub, process: psutil.Process) -> bool:
     """A session's write-up ends by itself, and the exchange serves every session."""
-    import psutil
+    from ..core import process_facts
 
-    try:
-        words = process.cmdline()
-    except psutil.Error:
+    if not (words := process_facts.command_line(process)):
         return True
     is_hubs = any(word.startswith(hub.root) and word.endswith(("run.py", "/bin/hub")) for word in words)
     return is_hubs and not {"finish", "exchange"}.isdisjoint(words)

@@ -11,7 +11,7 @@ from ...core import git, processes
 from ...core.config_schema import Config
 from ...core.errors import HubError
 from ...core.hub import Hub
-from ...machine import github, ssh
+from ...machine import gh, ssh
 from ...notes import access
 from ...session import checkouts
 from ..verdict import fail, for_each, warn
@@ -29,15 +29,15 @@ def _repos(hub: Hub) -> list[str]:
 
 
 @pytest.mark.usefixtures("online")
-def test_github_login(config: Config) -> None:
+def test_github_login(hub: Hub, config: Config) -> None:
     """gh is signed in
 
     Fails when the account is not `identity.gh_account`.
     """
-    if not github.is_installed() and not config.identity.gh_account:
+    if not gh.is_installed() and not config.identity.gh_account:
         pytest.skip("needs gh")
     try:
-        is_ready = github.is_ready(config.identity.gh_account)
+        is_ready = gh.is_ready(hub)
     except HubError as error:
         if config.identity.gh_account:
             raise
@@ -47,8 +47,8 @@ def test_github_login(config: Config) -> None:
 
 
 @for_each(_repos)
-@pytest.mark.usefixtures("online")
-def test_repo_is_readable(hub: Hub, config: Config, subject: str) -> None:
+@pytest.mark.usefixtures("online", "config")
+def test_repo_is_readable(hub: Hub, subject: str) -> None:
     """The repo {} can be read"""
     listed = [repo for _, repo in access.all_repos(hub) if repo.name == subject]
     checkout = access.checkout(hub, listed[0]) if listed else None
@@ -59,8 +59,8 @@ def test_repo_is_readable(hub: Hub, config: Config, subject: str) -> None:
         result = git.attempt(checkout, "ls-remote", "--", remote, "HEAD", timeout=SECONDS)
     else:
         location = checkouts.address(hub, access.Repo(subject, "", ""))
-        if checkouts.SLUG.fullmatch(location) and github.is_ready(config.identity.gh_account):
-            result = processes.run(["gh", "repo", "view", location, "--json", "name"], timeout=SECONDS)
+        if checkouts.SLUG.fullmatch(location) and gh.is_ready(hub):
+            result = gh.run(hub, "repo", "view", location, "--json", "name", timeout=SECONDS)
         else:
             result = git.attempt(
                 hub.root, "ls-remote", "--", checkouts.url(location), "HEAD", timeout=SECONDS

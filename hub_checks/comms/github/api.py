@@ -11,6 +11,7 @@ import msgspec
 from ...core import config, processes
 from ...core.errors import HubError, UnknownError
 from ...core.hub import Hub
+from ...machine import gh
 from ...scanner.display import one_line
 
 # Of 5,000 points an hour. The rest is left for the owner's own use of gh.
@@ -58,23 +59,25 @@ def shaped(data: object, shape: type[Shape]) -> Shape:
 class Api:
     """For one task. `me` is known after the first query, and each query checks it."""
 
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Hub, host: str = "") -> None:
+        self.hub, self.host = hub, host
         self.account, self.me = config.require(hub).identity.gh_account, ""
         # By the wall clock, so that what was read before the machine slept is not taken as current.
         self.deadline = time.time() + TOTAL_SECONDS
 
     def request(self, path: str, body: Json | None = None) -> Reply:
         """With a body it is a POST."""
-        argv = ["gh", "api", "--include", *(["--input=-"] if body else []), path]
+        words = ["api", "--include", *(["--input=-"] if body else []), path]
+        sent = json.dumps(body).encode()
         try:
-            result = processes.run(argv, stdin=json.dumps(body).encode(), timeout=REQUEST_SECONDS)
+            result = gh.run(self.hub, *words, host=self.host, stdin=sent, timeout=REQUEST_SECONDS)
         except HubError as error:
             raise Blocked(str(error)) from None
         if time.time() > self.deadline:
             raise Blocked(f"reading GitHub took over {TOTAL_SECONDS} s; did the machine sleep?")
         head, _, text = result.stdout.decode(errors="replace").partition("\r\n\r\n")
         if not (status := re.match(r"HTTP/\S+ (\d{3})", head)):
-            if result.returncode == 4:
+            if result.returncode == gh.NOT_SIGNED_IN:
                 raise Blocked("gh is not signed in; run: gh auth login")
             raise Blocked(f"gh got no answer: {processes.complaint(result)}")
         headers = {name.lower(): value for name, value in re.findall(r"(?m)^([\w-]+): ([^\r\n]*)", head)}

@@ -40,7 +40,11 @@ class Cursor(Wiring):
     def hook_item(self, hook: Hook) -> dict[str, Any]:
         otherwise = f"echo {router.quote(ALLOW)}" if hook.kind == dialect.BEFORE_TOOL else "exit 0"
         command = router.hook_command(self.name, hook.event, otherwise=otherwise)
-        return {"command": command, **hook.matcher, "timeout": hook.seconds}
+        item = {"command": command, **hook.matcher, "timeout": hook.seconds}
+        if hook.kind == dialect.STOP:
+            # Cursor would drop a conversation's sixth follow-up, and its mail. The hub limits them by turn.
+            item["loop_limit"] = None
+        return item
 
 
 WIRING = Cursor()

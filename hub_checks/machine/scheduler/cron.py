@@ -68,7 +68,9 @@ def environment() -> dict[str, str]:
 def caveat() -> str:
     import psutil
 
-    names = {process.info["name"] for process in psutil.process_iter(["name"])}
+    from ...core import process_facts
+
+    names = set(map(process_facts.name, psutil.process_iter()))
     return "" if names & {"cron", "crond"} else "no cron daemon was seen, and no job starts without one"
 
 

@@ -7,6 +7,7 @@ import signal
 import sys
 
 import apprise
+import truststore
 
 # Apprise escapes text for services that take HTML or Markdown, but leaves mentions and titles as they are.
 # A zero-width space disarms `@everyone`, `<!channel>`, `<b>` and `[label](address)` everywhere.
@@ -47,4 +48,6 @@ def _escaped(match: re.Match[str]) -> str:
 
 if __name__ == "__main__":
     signal.alarm(int(sys.argv[1]))
+    # Mail and some other services use Python's own roots, and python.org's Python has none.
+    truststore.inject_into_ssl()
     print("\n" + json.dumps(send(**json.load(sys.stdin))), end="")
