@@ -8,6 +8,7 @@ from .errors import NOT_SET_UP, HubError
 from .hub import Hub
 
 REQUIREMENTS = os.path.join(".hub", "requirements.txt")
+OPTIONAL = "requirements-optional.txt"
 INSTALL_SECONDS = 1200
 
 
@@ -48,24 +49,49 @@ def ensure(hub: Hub, requirements: str | None = None) -> None:
     import shutil
 
     requirements = requirements or hub.path(REQUIREMENTS)
-    directory, python, uv = hub.local("venv"), interpreter(hub), shutil.which("uv")
+    directory, uv = hub.local("venv"), shutil.which("uv")
     with files.Lock(hub.local("venv.lock")):
         pins = files.read_text(requirements)
         usable = is_built(hub) and not has_moved(hub)
-        if usable and files.read_text(_installed(hub)) == pins:
-            return
-        print(f"Installing the hub's libraries with {'uv' if uv else 'pip'}...", file=sys.stderr, flush=True)
-        if not usable or not (uv or os.path.exists(hub.local("venv", "bin", "pip"))):
-            _create(directory, with_pip=not uv)
-        if uv:
-            install = [uv, "pip", "sync", "--python", python, requirements]
-        else:
-            install = [python, "-I", "-m", "pip", "install", "--no-input", "--no-deps", "-r", requirements]
-        processes.checked(install, "install the hub's libraries", cwd=hub.root, timeout=INSTALL_SECONDS)
-        files.write_record(_home(hub), {"path": os.path.realpath(directory)})
-        files.write_atomic(_installed(hub), pins)
+        if not usable or files.read_text(_installed(hub)) != pins:
+            _say(f"Installing the hub's libraries with {'uv' if uv else 'pip'}...")
+            if not usable or not (uv or os.path.exists(hub.local("venv", "bin", "pip"))):
+                _create(directory, with_pip=not uv)
+            _install(hub, uv, "-r", requirements)
+            files.write_record(_home(hub), {"path": os.path.realpath(directory)})
+            files.write_atomic(_installed(hub), pins)
+        _add_optional(hub, uv, os.path.join(os.path.dirname(requirements), OPTIONAL))
     sys.path_importer_cache.clear()
     importlib.invalidate_caches()
+
+
+def _add_optional(hub: Hub, uv: str | None, listing: str) -> None:
+    """Install each optional library that has a wheel for this machine. Setup tries the rest again."""
+    record = hub.local("venv", "hub-optional.json")
+    installed = files.read_record(record)
+    for requirement in files.read_text(listing).splitlines():
+        if not requirement or requirement.startswith("#") or requirement in installed:
+            continue
+        try:
+            _install(hub, uv, "--only-binary=:all:", "--", requirement)
+        except HubError:
+            _say(f"Going on without {requirement.split()[0]}, which is optional: no wheel was found.")
+        else:
+            installed[requirement] = True
+            files.write_record(record, installed)
+
+
+def _install(hub: Hub, uv: str | None, *what: str) -> None:
+    if uv:
+        installer = [uv, "pip", "install", "--python", interpreter(hub)]
+    else:
+        installer = [interpreter(hub), "-I", "-m", "pip", "install", "--no-input", "--no-user"]
+    argv = [*installer, "--no-deps", *what]
+    processes.checked(argv, "install the hub's libraries", cwd=hub.root, timeout=INSTALL_SECONDS)
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
 
 
 def _create(directory: str, with_pip: bool) -> None:
