@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from . import processes
-from .errors import HubError
+from .errors import HubError, UnknownError
+from .git_dirs import work_tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +29,15 @@ REPO_VARIABLES = (
     "GIT_SHALLOW_FILE",
     "GIT_GLOB_PATHSPECS",
     "GIT_ICASE_PATHSPECS",
+    "GIT_CONFIG",
+)
+# What we read must not depend on the user's settings. Each kind of colour overrides color.ui.
+SETTINGS = (
+    "log.showSignature=false",
+    "i18n.logOutputEncoding=UTF-8",
+    *(f"color.{kind}=false" for kind in ("ui", "branch", "diff", "grep", "push", "remote", "transport")),
+    # Git streams a file of this size, where it would otherwise load up to 512 MB.
+    "core.bigFileThreshold=16m",
 )
 UNATTENDED = {
     # Nothing may wait for a person: there is no terminal, and these stop a window from opening.
@@ -52,7 +62,7 @@ def attempt(
     repo: str, *args: str, env: Mapping[str, str] | None = None, stdin: bytes = b"", timeout: float = 60
 ) -> CompletedProcess[bytes]:
     return processes.run(
-        ["git", "-C", repo, "-c", "log.showSignature=false", "-c", "color.ui=false", *args],
+        ["git", "-C", repo, *(word for setting in SETTINGS for word in ("-c", setting)), *args],
         env={**clean_environment(), **UNATTENDED, **(env or {})},
         stdin=stdin,
         timeout=timeout,
@@ -64,14 +74,48 @@ def run(
 ) -> str:
     result = attempt(repo, *args, env=env, stdin=stdin, timeout=timeout)
     if result.returncode:
+        _require_usable(repo)
         raise HubError(f"git {args[0]} failed in {repo}: {processes.complaint(result)}")
     return os.fsdecode(result.stdout).rstrip("\n")
 
 
 def ask(repo: str, *args: str) -> str | None:
-    """The output, or None where git answers "no" with its exit code."""
+    """The output, or None where git answers "no". Raises if git cannot work in the repo at all."""
+    result = attempt(repo, *args)
+    # Git exits with 128 both for a name that does not exist and for a repo that it will not open.
+    if result.returncode not in (0, 1):
+        _require_usable(repo)
+    return None if result.returncode else os.fsdecode(result.stdout).rstrip("\n")
+
+
+def glean(repo: str, *args: str) -> str | None:
+    """The output, or None on any failure. For details that a brief can do without."""
     result = attempt(repo, *args)
     return None if result.returncode else os.fsdecode(result.stdout).rstrip("\n")
+
+
+def decide(repo: str, *args: str) -> str | None:
+    """The output, or None for exit code 1. For commands such as merge-base, where any other is a failure."""
+    result = attempt(repo, *args)
+    if result.returncode not in (0, 1):
+        _require_usable(repo)
+        raise UnknownError(f"git {args[0]} failed in {repo}: {processes.complaint(result)}")
+    return None if result.returncode else os.fsdecode(result.stdout).rstrip("\n")
+
+
+def _require_usable(repo: str) -> None:
+    """Raise if there is a repo here, and git will not open it."""
+    top = work_tree(os.path.realpath(repo))
+    if top is None or not (result := attempt(top, "rev-parse", "--git-dir")).returncode:
+        return
+    if b"safe.directory" not in result.stderr:
+        raise UnknownError(f"git cannot open {top}: {processes.complaint(result)}")
+    import shlex
+
+    raise UnknownError(
+        f"git will not work in {top}, which another user owns; "
+        f"if you trust it, run: git config --global --add safe.directory {shlex.quote(top)}"
+    )
 
 
 def paths(repo: str, command: str, *args: str, env: Mapping[str, str] | None = None) -> list[str]:
@@ -84,7 +128,7 @@ def head(repo: str) -> str | None:
 
 def settings(repo: str, pattern: str) -> list[tuple[str, str]]:
     """Each key of the config that matches, with its value."""
-    rows = (ask(repo, "config", "-z", "--get-regexp", pattern) or "").split("\0")
+    rows = (glean(repo, "config", "-z", "--get-regexp", pattern) or "").split("\0")
     return [(key, value) for key, _, value in (row.partition("\n") for row in rows) if value]
 
 

@@ -48,8 +48,8 @@ def _checksum(path: str) -> int:
 def _commit_times(repo: str, paths: list[str]) -> dict[str, int]:
     """The time of each path's last commit, leaving out those that differ from it."""
     names = {os.path.relpath(path, repo): path for path in paths}
-    edited = git.ask(repo, "diff", "--name-only", "-z", "HEAD", "--", *names)
-    log = git.ask(repo, "log", "--format=%x01%ct", "--name-only", "--no-renames", "-z", "--", *names)
+    edited = git.glean(repo, "diff", "--name-only", "-z", "HEAD", "--", *names)
+    log = git.glean(repo, "log", "--format=%x01%ct", "--name-only", "--no-renames", "-z", "--", *names)
     if edited is None or log is None:
         return {}
     times: dict[str, int] = {}
