@@ -168,7 +168,7 @@ def _has_n(commit: Command) -> bool:
 
 
 def _names_hooks(call: Command) -> bool:
-    return any(word.lower() == "core.hookspath" for word in call.args)
+    return any(word.lower() in ("core.hookspath", "include.path") for word in call.args)
 
 
 def _sets(call: Command) -> bool:

@@ -14,7 +14,9 @@ GATES = "Fix what the gate reports, or tell the owner why it is wrong."
 HUB_FILES = {
     **dict.fromkeys(("ledger", "goals"), ("the hub's hash-chained records", RECORDS)),
     ".secrets-allow": ("the list of allowed values", "Ask the owner to run bin/hub allow."),
-    **dict.fromkeys((".githooks", ".hub", "bin/hub", ".git/config"), ("the hub's gates", GATES)),
+    **dict.fromkeys(
+        (".githooks", ".hub", "bin/hub", ".git/config", ".git/hub.gitconfig"), ("the hub's gates", GATES)
+    ),
 }
 HUB_SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
 # Held while the owner is away, wherever they are.

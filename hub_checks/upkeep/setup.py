@@ -70,9 +70,10 @@ def _repo(hub: Hub) -> Iterator[str]:
 
 def _git_hooks(hub: Hub) -> Iterator[str]:
     earlier = git.ask(hub.root, "config", "--local", "core.hooksPath")
-    if earlier and os.path.realpath(hub.path(earlier)) != os.path.realpath(hub.path(GIT_HOOKS)):
+    if earlier and not _is_a_hubs_hooks(hub.path(earlier)):
         git.run(hub.root, "config", "hub.earlierHooks", earlier)
     git.run(hub.root, "config", "core.hooksPath", GIT_HOOKS)
+    # Any run of the hook also adds the include that keeps this setting in force.
     directory = processes.checked(
         [hub.path(".hub", "git-hook"), "--earlier"], "find your git hooks", cwd=hub.root
     )
@@ -86,6 +87,12 @@ def _git_hooks(hub: Hub) -> Iterator[str]:
                 hub.path(git.run(hub.root, "rev-parse", "--git-path", "info/exclude")), f"\n/{shim}\n"
             )
     yield f"{GIT_HOOKS}, which also runs the hooks that you had"
+
+
+def _is_a_hubs_hooks(directory: str) -> bool:
+    """This hub's, also at a place that it has left, or those of the hub that it was copied from."""
+    top, name = os.path.split(os.path.realpath(directory))
+    return name == GIT_HOOKS and (os.path.isdir(f"{top}/.hub") or not os.path.isdir(directory))
 
 
 def _settings(hub: Hub) -> Iterator[str]:

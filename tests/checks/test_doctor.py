@@ -89,7 +89,7 @@ def test_a_broken_config_is_one_failure_and_what_needs_it_is_skipped(hub):
     ("damage", "check", "remedy"),
     [
         (lambda hub: shutil.rmtree(hub / ".git"), "hub_is_a_git_repo", "bin/setup"),
-        (lambda hub: hub.git("config", "--unset", "core.hooksPath"), "git_hooks_are_wired", "bin/setup"),
+        (lambda hub: hub.git("config", "--unset", "include.path"), "git_hooks_are_wired", "bin/setup"),
         (lambda hub: (hub / ".githooks/pre-commit").chmod(0o644), "git_hooks_are_wired", "git checkout"),
         (lambda hub: write(hub / APP / "docs/a.md", b"\xe9"), "notes_are_readable", "save it as UTF-8"),
         (lambda hub: (hub / APP / "STATE.md").unlink(), "notes_are_readable", f"bin/new {APP}"),

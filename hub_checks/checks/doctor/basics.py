@@ -30,7 +30,9 @@ def test_config_is_valid(hub: Hub) -> None:
 def test_private_folder_exists(hub: Hub, config: Config, subject: str) -> None:
     """The private folder {} exists"""
     if subject in privacy.unknown_names(hub):
-        fail("no folder has that name, so nothing is filtered", "correct `private` in hub.yml")
+        fail(
+            "no folder has that name, so each folder is hidden from the others", "correct `private` in hub.yml"
+        )
 
 
 def test_git_is_recent() -> None:
@@ -52,6 +54,8 @@ def test_git_hooks_are_wired(hub: Hub) -> None:
     """Git hooks are wired"""
     if git.ask(hub.root, "config", "core.hooksPath") != GIT_HOOKS:
         fail(f"core.hooksPath is not {GIT_HOOKS}", "run bin/setup")
+    if "hub.gitconfig" not in (value for _, value in git.settings(hub.root, r"^include\.path$")):
+        fail("any tool that sets core.hooksPath would turn the gates off", "run bin/setup")
     for path in (f"{GIT_HOOKS}/pre-commit", f"{GIT_HOOKS}/pre-push", ".hub/git-hook"):
         if not os.access(hub.path(path), os.X_OK):
             fail(f"{path} is missing or cannot run", f"get it back with: git checkout -- {path}")
