@@ -29,7 +29,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     finish.finish_ended(hub)
     print("Every ended session is written up.")
     run_if_needed(hub)
-    if os.environ.get("AGENT_AUTO_SYNC") != "0":
+    if os.environ.get("AGENT_AUTO_SYNC", "").strip().lower() not in ("0", "false", "no", "off"):
         print(exchange.sync_if_automatic(hub, wait=True).line())
     upkeep.index_keywords(hub)
     with contextlib.suppress(models.Unavailable):  # The doctor and the next search say so.

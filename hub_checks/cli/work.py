@@ -49,8 +49,6 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
     settings = config.require(hub)
-    if settings.agent.terminal not in ("", *config.TERMINALS):
-        raise UsageError(f"AGENT_TERMINAL must be one of {', '.join(config.TERMINALS)}")
     folder = folders.resolve(hub, args.folder)
     if folder is None and args.repo:
         raise UsageError("the main session has no repo; name a folder")

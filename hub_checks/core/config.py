@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 from types import SimpleNamespace
 
 from . import files, venv
-from .errors import NOT_SET_UP, HubError
+from .errors import NOT_SET_UP, HubError, UsageError
 from .hub import ANSWERS, Hub, is_runtime_replaced
 
 TYPE_CHECKING = False
@@ -46,6 +47,8 @@ class Loaded:
         self.is_newer: bool = record.get("is_newer", False)
         self.answers: dict[str, str] = record.get("answers", {})
         self.values: Config | None = _as_attributes(record["values"]) if record.get("values") else None
+        # What is wrong with a variable that should override a key. The key then keeps its value.
+        self.bad_override = _override(self.values, record.get("override_rules", {})) if self.values else ""
 
 
 def load(hub: Hub) -> Loaded:
@@ -57,7 +60,8 @@ def load(hub: Hub) -> Loaded:
         if record.get("signatures") != signatures:
             # Last good values from another runtime may lack keys that this one reads.
             same_runtime = record.get("signatures", [0, 0])[1] == signatures[1]
-            record = {"values": record.get("values") if same_runtime else None, **_parse(hub)}
+            last_good = {key: record[key] for key in ("values", "override_rules") if key in record}
+            record = (last_good if same_runtime else {}) | _parse(hub)
             # What old code makes of the file would lack the new runtime's keys.
             if record.get("error") != NOT_SET_UP and not is_runtime_replaced():
                 try:
@@ -72,6 +76,8 @@ def require(hub: Hub) -> Config:
     loaded = load(hub)
     if loaded.error or loaded.values is None:
         raise HubError(loaded.error or NOT_SET_UP)
+    if loaded.bad_override:
+        raise UsageError(loaded.bad_override)
     return loaded.values
 
 
@@ -122,7 +128,8 @@ def _parse(hub: Hub) -> dict[str, Any]:
         return {"error": NOT_SET_UP}
     answers = config_parser.read_answers(hub.path(ANSWERS))
     try:
-        return {"values": config_parser.parse(text), "answers": answers}
+        rules = {variable: config_parser.rule(*key) for variable, key in OVERRIDES.items()}
+        return {"values": config_parser.parse(text), "answers": answers, "override_rules": rules}
     except HubError as error:
         return {"error": str(error), "answers": answers}
 
@@ -133,7 +140,20 @@ def _as_attributes(values: dict[str, Any]) -> Any:
     for key, value in values.items():
         if isinstance(value, dict) and key not in ("env", "hosts"):
             setattr(config, key, SimpleNamespace(**value))
-    for variable, (section, key) in OVERRIDES.items():
-        if os.environ.get(variable):
-            setattr(getattr(config, section) if section else config, key, os.environ[variable])
     return config
+
+
+def _override(values: Config, rules: dict[str, list[str]]) -> str:
+    """Set each key whose variable holds a valid value. Returns what is wrong with any other."""
+    problems = []
+    for variable, (pattern, description) in rules.items():
+        if not (text := os.environ.get(variable, "").strip()):
+            continue
+        section, key = OVERRIDES[variable]
+        if re.search(pattern, text):
+            setattr(
+                getattr(values, section) if section else values, key, int(text) if key == "port" else text
+            )
+        else:
+            problems.append(f"{variable} must be {description}; correct or unset it")
+    return "\n".join(problems)

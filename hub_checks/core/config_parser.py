@@ -14,7 +14,7 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from . import files
 from .config import FILE, MAX_BYTES
-from .config_schema import Config
+from .config_schema import PORTS, Config, Port
 from .errors import HubError
 
 SWITCHES = {"yes": "true", "on": "true", "no": "false", "off": "false"}
@@ -49,15 +49,29 @@ def _reader(kind: str) -> YAML:
 
 
 def parse(text: str) -> dict[str, Any]:
+    values: dict[str, Any] = msgspec.to_builtins(_convert(_compose(text), Config, ""))
+    return values
+
+
+def _compose(text: str) -> Node:
     try:
         # Nodes keep their lines and their text, so `08:00` or `1.10` is what the schema says it is.
-        root = _reader("safe").compose(text.replace("\xa0", " "))
+        root: Node | None = _reader("safe").compose(text.replace("\xa0", " "))
     except UNREADABLE as error:
         raise _syntax_error(text, error) from None
     if root is None:
         raise HubError(f"{FILE} is empty; get it back with: git checkout -- {FILE}")
-    values: dict[str, Any] = msgspec.to_builtins(_convert(root, Config, ""))
-    return values
+    return root
+
+
+def rule(section: str, key: str) -> tuple[str, str]:
+    """The pattern that a key's text must match, and its description, for a hook to check without msgspec."""
+    kind: Any = Config
+    for name in filter(None, (section, key)):
+        kind = kind.__annotations__[name]
+    if kind is str:
+        return "", "text"
+    return (rf"(?a)^({PORTS})\Z" if kind == Port | None else get_args(kind)[1].pattern), _description(kind)
 
 
 def read_answers(path: str) -> dict[str, str]:
@@ -66,6 +80,12 @@ def read_answers(path: str) -> dict[str, str]:
     except (FileNotFoundError, HubError, *UNREADABLE):
         return {}  # The doctor says so; nothing but an update depends on them.
     return {key: str(value) for key, value in answers.items()} if isinstance(answers, dict) else {}
+
+
+def read_private(text: str) -> list[str]:
+    """The `private` list alone, from a hub.yml whose other keys may be a newer runtime's."""
+    listed = [value for name, value in _pairs(_compose(text), "the file") if name.value == "private"]
+    return _convert(listed[0], list[str], "private") if listed and not _is_blank(listed[0]) else []
 
 
 def edit(path: str, changes: dict[str, Any]) -> None:
