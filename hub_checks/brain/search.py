@@ -53,7 +53,7 @@ class Warm:
         return self._matrix[1]
 
     def start_embedding(self, hub: Hub) -> None:
-        if time.monotonic() >= self._next_embedding:
+        if time.monotonic() >= self._next_embedding and not store.is_read_only(hub):
             self._next_embedding = time.monotonic() + EMBED_AGAIN_SECONDS
             processes.in_background(hub.root, "brain", "index", "--background")
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     Result = TypeVar("Result")
 
 LAYOUT = 1
+# SQLite lets a database in memory grow to 1 GB.
+MAX_COPIED_BYTES = 800_000_000
 HAS_NO_VECTOR = "hash NOT IN (SELECT hash FROM vectors)"
 # A fact that spares counting, until a passage is added or the model changes.
 ALL_EMBEDDED = "all_embedded"
@@ -45,15 +47,21 @@ def path(hub: Hub) -> str:
 
 def use(hub: Hub, action: Callable[[sqlite3.Connection], Result]) -> Result:
     """Run `action` as one transaction. Users queue on a lock of ours, so SQLite never reports "locked"."""
+    if is_read_only(hub):
+        return _in_memory(hub, action)
     with files.Lock(hub.local("brain.lock")):
         try:
-            return _transaction(hub, action)
+            return _on_disk(hub, action)
         except sqlite3.DatabaseError:
             _remove(hub)
         try:
-            return _transaction(hub, action)
+            return _on_disk(hub, action)
         except sqlite3.DatabaseError as error:
             raise HubError(f"the search index in {path(hub)} cannot be built: {error}") from None
+
+
+def is_read_only(hub: Hub) -> bool:
+    return any(os.path.exists(place) and not os.access(place, os.W_OK) for place in (hub.local(), path(hub)))
 
 
 def discard(hub: Hub) -> None:
@@ -81,22 +89,38 @@ def clear_keywords(db: sqlite3.Connection) -> None:
     set_fact(db, "listing", None)
 
 
-def _transaction(hub: Hub, action: Callable[[sqlite3.Connection], Result]) -> Result:
+def _on_disk(hub: Hub, action: Callable[[sqlite3.Connection], Result]) -> Result:
     if not os.path.exists(path(hub)):
         files.write_atomic(path(hub), b"", mode=0o600)
     db = sqlite3.connect(path(hub), timeout=60, isolation_level=None)
     try:
-        db.executescript("PRAGMA synchronous = OFF; PRAGMA mmap_size = 2000000000; BEGIN")
-        layout = db.execute("PRAGMA user_version").fetchone()[0]
-        if layout == 0:
-            _create(db, f"{KEYWORD_TABLES}{OTHER_TABLES}PRAGMA user_version = {LAYOUT}")
-        elif layout != LAYOUT:
-            raise sqlite3.DatabaseError("made by another runtime")
-        result = action(db)
-        db.execute("COMMIT")
-        return result
+        return _transaction(db, action)
     finally:
         db.close()
+
+
+def _in_memory(hub: Hub, action: Callable[[sqlite3.Connection], Result]) -> Result:
+    """Use a copy of the index that lasts as long as `hub`, and so can be brought up to date."""
+    if hub.index_copy is None:
+        hub.index_copy = sqlite3.connect(":memory:", isolation_level=None)
+        try:
+            hub.index_copy.deserialize(files.read_bytes(path(hub), limit=MAX_COPIED_BYTES))
+            return _transaction(hub.index_copy, action)
+        except (FileNotFoundError, files.Unreadable, sqlite3.DatabaseError, MemoryError):
+            hub.index_copy = sqlite3.connect(":memory:", isolation_level=None)
+    return _transaction(hub.index_copy, action)
+
+
+def _transaction(db: sqlite3.Connection, action: Callable[[sqlite3.Connection], Result]) -> Result:
+    db.executescript("PRAGMA synchronous = OFF; PRAGMA mmap_size = 2000000000; BEGIN")
+    layout = db.execute("PRAGMA user_version").fetchone()[0]
+    if layout == 0:
+        _create(db, f"{KEYWORD_TABLES}{OTHER_TABLES}PRAGMA user_version = {LAYOUT}")
+    elif layout != LAYOUT:
+        raise sqlite3.DatabaseError("made by another runtime")
+    result = action(db)
+    db.execute("COMMIT")
+    return result
 
 
 def _create(db: sqlite3.Connection, statements: str) -> None:

@@ -10,6 +10,8 @@ from .git_dirs import git_dir
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sqlite3 import Connection
+
     from .cache import Cache
     from .config import Loaded
 
@@ -25,6 +27,8 @@ class Hub:
         self.git_dir = git_dir(root)
         self.config: Loaded | None = None
         self.caches: dict[str, Cache] = {}
+        # The search index of a hub that cannot be written to.
+        self.index_copy: Connection | None = None
 
     def path(self, *parts: str) -> str:
         return os.path.join(self.root, *parts)

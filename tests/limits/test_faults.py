@@ -60,6 +60,7 @@ def test_a_read_only_hub_is_read_and_guarded(hub):
         assert "Before." in run(*start, "context").stdout
         for command in (["status"], ["goal", "list"], ["order", "list"], ["ledger", "verify"]):
             run(*start, *command)
+        assert "Before." in run(*start, "brain", "search", "before").stdout
         assert "check its permissions" in run(*start, "journal", APP, "More.", code=1).stderr
         assert '"deny"' in run(*start, "hook", "claude", "PreToolUse", stdin=json.dumps(call)).stdout
     finally:
