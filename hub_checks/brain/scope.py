@@ -40,7 +40,7 @@ class Scope:
             if value:
                 clauses.append(clause)
                 values.append(value)
-        if self.viewer.folder is not None and self.viewer.private != []:
+        if self.viewer.is_limited():
             named = db.execute("SELECT DISTINCT folder FROM passages WHERE folder IS NOT NULL")
             shown = [folder for (folder,) in named if self.viewer.sees(folder)]
             clauses.append(f"(folder IS NULL OR folder IN ({', '.join('?' * len(shown))}))")

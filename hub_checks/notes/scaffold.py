@@ -10,7 +10,7 @@ from ..core import config, config_parser, files
 from ..core.clock import day_of
 from ..core.errors import HubError, UsageError
 from ..core.hub import Hub
-from . import folders, journal
+from . import folders, journal, privacy
 
 NAME = re.compile(r"(projects|ops)/[a-z0-9][a-z0-9_-]{0,63}")
 AGENT_TEMPLATE = "agent.md.j2"
@@ -24,7 +24,9 @@ def create(hub: Hub, folder: str, private: bool = False) -> dict[str, bool]:
         _refuse_bad_name(hub, folder, existing)
     if private and not any(folders.is_called(folder, name) for name in settings.private):
         config_parser.edit(hub.path(config.FILE), {"private": [*settings.private, folder]})
-    written = fill(hub, folder)
+    # Before its notes, so that no sync can send those without it.
+    marked = {f"{folder}/{privacy.MARK}": privacy.mark(hub, folder)} if private else {}
+    written = fill(hub, folder) | marked
     if folder not in existing:
         journal.write(hub, folder, "Folder created.")
     return written
