@@ -4,6 +4,7 @@ import pytest
 
 from ..core import git
 from ..core.errors import HubError
+from ..core.git_dirs import in_main_tree, work_tree
 from ..core.hub import Hub
 from ..gates import content, outgoing
 from ..gates.content import Refusal
@@ -13,7 +14,11 @@ from ..gates.content import Refusal
 def refusals(hub: Hub, pytestconfig: pytest.Config) -> list[Refusal]:
     if url := pytestconfig.getoption("hub_push_url"):
         return outgoing.check_push(hub, url, outgoing.parse_updates(pytestconfig.getoption("hub_push_refs")))
-    head, since = git.head(hub.root) if hub.git_dir else None, pytestconfig.getoption("hub_since")
+    here = str(pytestconfig.invocation_params.dir)
+    tree = work_tree(here) or here
+    # In a linked worktree, HEAD is that worktree's.
+    tree = tree if in_main_tree(tree) == hub.root else hub.root
+    head, since = git.head(tree) if hub.git_dir else None, pytestconfig.getoption("hub_since")
     if head is None:
         raise HubError("the hub has no commit to check; run bin/setup")
     if not since and git.run(hub.root, "rev-parse", "--is-shallow-repository") == "true":

@@ -24,6 +24,16 @@ def common_dir(directory: str) -> str:
     return _follow(os.path.join(directory, "commondir"), directory) or directory
 
 
+def in_main_tree(path: str) -> str:
+    """The same place in the main work tree, for a path in a linked one. Any other path stays as it is."""
+    top = work_tree(path)
+    own = git_dir(top) if top else None
+    if top is None or own is None or (shared := common_dir(own)) == own:
+        return path
+    main, name = os.path.split(os.path.realpath(shared))
+    return main + path.removeprefix(top) if name == ".git" else path
+
+
 def _follow(pointer: str, base: str) -> str | None:
     try:
         with open(pointer, "rb") as file:

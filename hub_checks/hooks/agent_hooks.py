@@ -1,4 +1,4 @@
-"""`bin/hub hook HOST EVENT [FOLDER] [--rules]`. No crash of ours blocks work, except under bypass."""
+"""`bin/hub hook HOST EVENT [FOLDER] [--rules]`. A crash blocks only what the guard has not checked."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ import sys
 from .. import hosts
 from ..core import environment
 from ..core.cache import save_caches
-from ..core.errors import NOT_SET_UP, HubError, explain, log_crash
+from ..core.errors import HubError, explain, log_crash
+from ..core.git_dirs import in_main_tree
 from ..core.hub import Hub
 from ..guard import grant
 from ..hosts import dialect, traffic
@@ -32,14 +33,15 @@ def main(root: str, args: list[str]) -> int:
             reply = _unread(host, event)
         elif event.kind:
             hub = Hub(root)
-            folder = words[2] if len(words) > 2 else folders.containing(hub, event.project_dir or root)
+            folder = words[2] if len(words) > 2 else _folder(hub, event.project_dir or root)
             moment = Moment(hub, host, event, folder, environment.drop_foreign(hub))
             if event.kind == dialect.WAKE:
                 return _wake(moment)
             reply = Reply(moment.rules()) if "--rules" in args else moment.handle()
             save_caches(hub)
     except Exception as error:
-        moment, reply = None, _failure(root, host, event, error)
+        is_checked = moment is not None and moment.has_passed_guard
+        moment, reply = None, _failure(root, host, event, error, is_checked)
     if text := host.write(event, reply):
         sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
         sys.stdout.flush()
@@ -49,6 +51,10 @@ def main(root: str, args: list[str]) -> int:
     except Exception:
         log_crash(root, traffic.LOG)
     return 0
+
+
+def _folder(hub: Hub, directory: str) -> str | None:
+    return folders.containing(hub, directory) or folders.containing(hub, in_main_tree(directory))
 
 
 def _payload() -> bytes:
@@ -78,18 +84,28 @@ def _wake(moment: Moment) -> int:
     return dialect.WAKE_CODE
 
 
-def _failure(root: str, host: Dialect, event: Event, error: Exception) -> Reply:
+def _failure(root: str, host: Dialect, event: Event, error: Exception, is_checked: bool) -> Reply:
     cause = explain(error)[:400] if isinstance(error, (HubError, OSError)) else log_crash(root, traffic.LOG)
     text = f"The hub's {event.name} hook failed: {cause}. Run bin/doctor."
-    if event.kind == dialect.BEFORE_TOOL and grant.is_bypassed():
+    if event.kind != dialect.BEFORE_TOOL:
+        return _told(host, event, text)
+    if grant.is_bypassed():
         return Reply(deny=f"{text} Without permission prompts, nothing runs unchecked.")
-    # A `git clean` is enough to cause this, and the agent can mend it.
-    if event.kind == dialect.BEFORE_TOOL and cause == NOT_SET_UP:
-        setup = Hub(root).command("setup")
-        return Reply(
-            deny=f"The hub's guard cannot check this without its libraries. Run {setup}, then repeat."
-        )
-    return _told(host, event, text)
+    hub = Hub(root)
+    # The commands that mend the hub are among the everyday ones.
+    if is_checked or (event.tool in host.shell_tools and _is_everyday(hub, event)):
+        return _told(host, event, text)
+    return Reply(
+        deny=f"The hub's guard could not check this: {cause}. Run {hub.command('setup')}, then repeat."
+    )
+
+
+def _is_everyday(hub: Hub, event: Event) -> bool:
+    from ..guard import glance
+    from ..guard.scene import Scene
+
+    scene = Scene(hub, event.cwd or hub.root, is_away=bool(grant.current(hub)))
+    return glance.is_everyday(scene, event.argument("command"))
 
 
 def _told(host: Dialect, event: Event, text: str) -> Reply:

@@ -5,10 +5,7 @@ import sys
 
 from ..core.errors import log_crash
 from ..core.hub import Hub
-from ..guard import grant, shims
-
-# Any other failure, such as a missing Python, is not a refusal.
-REFUSED = 77
+from ..guard import shims
 
 
 def main(root: str, words: list[str]) -> int:
@@ -19,8 +16,7 @@ def main(root: str, words: list[str]) -> int:
     try:
         refusal = str(shims.judge(Hub(root), words, cwd) or "")
     except Exception:
-        cause = log_crash(root, "hooks.log")
-        refusal = f"The hub's guard failed: {cause}" if grant.is_bypassed() else ""
+        refusal = f"The hub's guard failed: {log_crash(root, 'hooks.log')}"
     if refusal:
         print(f"{words[0]}: {refusal}", file=sys.stderr, flush=True)
-    return REFUSED if refusal else 0
+    return 1 if refusal else 0

@@ -31,7 +31,8 @@ class Event:
         self.project_dir = self.cwd
         self.agent_type, self.is_subagent = self.text("agent_type"), bool(self.text("agent_id"))
         self.after_compaction = self.text("source") == "compact"
-        self.already_stopped = fields.get("stop_hook_active") is True
+        # None where the client does not say so of this turn.
+        self.already_stopped: bool | None = fields.get("stop_hook_active") is True
         self.tool, self.arguments = self.text("tool_name"), fields.get("tool_input")
         self.pid = number_in(PID_VARIABLE)
         # The limit that its payload is past. It then has no fields.

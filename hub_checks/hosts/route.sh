@@ -35,7 +35,8 @@ find_hub() {
     while [ -n "$d" ]; do
         if [ -f "$d/.hub/run.py" ]; then
             how=inside
-            hub_at "$d"
+            # A linked worktree belongs to its clone.
+            hub_at "$d" || { find_shared "$d"; [ -f "$d/.git" ] && hub_at "$shared/.."; }
             return
         fi
         if [ -z "$shared" ] && [ -e "$d/.git" ]; then
@@ -83,9 +84,8 @@ if [ -n "$hub" ]; then
         exit 0
     fi
     "$@" 2>/dev/null && exit 0
-    # Without permission prompts, a guard that cannot start must stop the call.
-    case ${AGENT_BYPASS:+bypass}.$event in bypass.[Pp]reToolUse | bypass.BeforeTool)
-        echo "The hub's guard could not start. Run bin/doctor." >&2
+    case $event in [Pp]reToolUse | BeforeTool)
+        echo "The guard of the hub cannot start. Ask the owner to run bin/setup." >&2
         exit 2
     esac
 fi

@@ -6,6 +6,7 @@ import os
 
 from ..core import environment, files
 from ..core.errors import HubError, explain
+from ..core.git_dirs import in_main_tree, work_tree
 from ..core.hub import Hub
 from ..core.text import length
 from ..hosts import dialect, traffic
@@ -30,7 +31,7 @@ class Moment:
         self.cap = host.cap - 20
         self.delivery: Delivery | None = None
         self.idle_session: Session | None = None
-        self.has_lost_track = False
+        self.has_lost_track = self.has_passed_guard = False
 
     def handle(self) -> Reply:
         event = self.event
@@ -73,7 +74,9 @@ class Moment:
 
     def rules(self) -> str:
         """Empty where the client loads AGENTS.md itself."""
-        is_inside = f"{os.path.realpath(self.event.project_dir)}/".startswith(f"{self.hub.root}/")
+        is_inside = f"{in_main_tree(os.path.realpath(self.event.project_dir))}/".startswith(
+            f"{self.hub.root}/"
+        )
         place = "root" if self.folder is None else "folders" if is_inside else "checkout"
         if place in self.host.reads_rules:
             return ""
@@ -110,6 +113,8 @@ class Moment:
             if self.host.refresh_wiring(hub):
                 memory = hub.path(self.folder or "", "memory")
                 notes += (f"The hub moved or was updated. Save memories in {memory}.",)
+            if self._is_in_linked_worktree():
+                notes += (f"This is a worktree of the hub. Its notes are in {hub.root}; change them there.",)
             if dialect.WAKE in self.host.events.values():
                 files.touch(watch := session.side_file("wake"))
         except (HubError, OSError) as error:
@@ -118,6 +123,10 @@ class Moment:
         reply = self._with_rules(assignment + brief.brief(hub, self.folder, room, self.folder is None, notes))
         reply.watch = watch
         return reply
+
+    def _is_in_linked_worktree(self) -> bool:
+        top = work_tree(os.path.realpath(self.event.project_dir or self.hub.root))
+        return top is not None and top != self.hub.root and in_main_tree(top) == self.hub.root
 
     def _prompt(self, session: Session) -> Reply:
         from ..peers.nudge import NUDGE, is_nudge
@@ -153,10 +162,16 @@ class Moment:
             from ..comms import connector
 
             return Reply(deny=connector.refusal(self.hub, self.event.tool, self.event.arguments))
+        from ..notes import privacy
+
+        paths = self._absolute(paths)
+        if refusal := privacy.misplaced_memory(self.hub, session.folder, paths):
+            return Reply(deny=refusal)
+        self.has_passed_guard = True
         from ..peers import edits
 
         can_tell = dialect.BEFORE_TOOL in self.host.takes_context
-        deny, warning = edits.before_edit(self.hub, session, self._absolute(paths), can_tell)
+        deny, warning = edits.before_edit(self.hub, session, paths, can_tell)
         return Reply(warning, deny)
 
     def _after_tool(self, session: Session) -> Reply:
@@ -189,8 +204,9 @@ class Moment:
     def _stop(self, session: Session) -> Reply:
         from . import changes, stop_check
 
+        was_blocked = session.blocks > 0 if self.event.already_stopped is None else self.event.already_stopped
         # A turn that a wake began also says that a stop was blocked.
-        is_repeat = self.event.already_stopped and not session.is_woken
+        is_repeat = was_blocked and not session.is_woken
         reason = "" if is_repeat else stop_check.unrecorded_work(self.hub, session)
         if session.blocks < MOST_BLOCKS and self._has_mail():
             from ..peers import waking

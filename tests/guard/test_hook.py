@@ -69,28 +69,15 @@ def test_a_teams_worktree_among_the_records_is_ordinary_code(call, hub, checkout
     assert call("echo x > ../manifest.json", cwd=str(place))[0] == "deny"
 
 
-def test_a_git_that_hangs_lets_the_call_go_on_except_under_bypass(call, hub, tmp_path):
+def test_a_call_that_a_hanging_git_keeps_from_being_judged_is_denied(call, hub, tmp_path):
     limits = hub / ".hub/hub_checks/guard/deadline.py"
     write(limits, limits.read_text().replace("6, 5, 3", "1, 1, 1"))
     script(tmp_path / "slow/git", 'case "$*" in *quotePath*|*rev-parse*) exec sleep 30 ;; esac')
     env, start = {"PATH": f"{tmp_path}/slow:{os.environ['PATH']}"}, time.monotonic()
-    assert call("git reset --hard", env=env) == ("", "")
-    for command in ("git reset --hard", "npm publish"):
-        decision, reason = call(command, env=env | BYPASS)
+    for command, mode in (("git reset --hard", {}), ("git reset --hard", BYPASS), ("npm publish", BYPASS)):
+        decision, reason = call(command, env=env | mode)
         assert (decision, "no answer in 1 s" in reason) == ("deny", True)
     assert time.monotonic() - start < 20
-
-
-def test_a_broken_guard_fails_open_but_closed_under_bypass(call, hub):
-    write(hub / ".hub/hub_checks/guard/policy.py", "broken(")
-    assert call("rm -rf build") == ("", "")
-    assert call("rm -rf build", env=BYPASS)[0] == "deny"
-    (hub / ".hub/run.py").unlink()
-    line = json.loads((hub / ".claude/settings.json").read_text())["hooks"]["PreToolUse"][0]["hooks"][0][
-        "command"
-    ]
-    run("sh", "-c", line, env={"CLAUDE_PROJECT_DIR": hub.root})
-    run("sh", "-c", line, env={"CLAUDE_PROJECT_DIR": hub.root, **BYPASS}, code=2)
 
 
 @pytest.mark.parametrize(

@@ -91,16 +91,15 @@ def test_each_directory_gets_its_own_hub_and_folder(hub, home, tmp_path):
     assert briefed(home, checkout) == ""
 
 
-def test_a_hub_that_fails_blocks_nothing(hub, home, tmp_path):
+def test_a_hub_that_fails_blocks_no_prompt_and_nothing_outside_it(hub, home, tmp_path):
     hub.run("connect", "cursor", "claude", "--checkout", checkout := hub.add_repo(APP, tmp_path / "infra"))
     for code, woken in ((2, 0), (42, 2)):
         script(hub / "bin/hub", f"exit {code}")
         run("sh", "-c", command(home, "claude", "UserPromptSubmit"), cwd=checkout)
         run("sh", "-c", command(home, "claude", "FileChanged"), cwd=checkout, code=woken)
-    for directory in (checkout, tmp_path):
-        for host, event in (("cursor", "preToolUse"), ("claude", "PreToolUse")):
-            result = run("sh", "-c", command(home, host, event), cwd=directory, env={"CURSOR_VERSION": "2"})
-            assert json.loads(result.stdout) == {"permission": "allow"}
+    for host, event in (("cursor", "preToolUse"), ("claude", "PreToolUse")):
+        result = run("sh", "-c", command(home, host, event), cwd=tmp_path, env={"CURSOR_VERSION": "2"})
+        assert json.loads(result.stdout) == {"permission": "allow"}
     os.remove(router.path())
     assert "allow" in run("sh", "-c", command(home, "cursor", "preToolUse")).stdout
 
