@@ -28,8 +28,9 @@ class Line:
             value = value.get(key) if isinstance(value, dict) else None
         return value
 
-    def text(self, path: str) -> str:
-        return value if isinstance(value := self.get(path), str) else ""
+    def text(self, *paths: str) -> str:
+        """The first of those fields that holds text."""
+        return next((value for value in map(self.get, paths) if value and isinstance(value, str)), "")
 
     def count(self, *paths: str) -> int:
         return sum(each for each in map(self.get, paths) if type(each) is int and 0 <= each < MOST_TOKENS)
@@ -42,7 +43,11 @@ class Line:
 
 
 class Answer(NamedTuple):
-    """One answer of the model. A later line with the same key replaces it. `input` leaves out `cached`."""
+    """One answer of the model. `input` leaves out `cached`.
+
+    `key` is its id, and after a space the request that it came with, where the client tells that. A later
+    line with the same key corrects it. One with the same id and another request is a replay.
+    """
 
     key: str
     input: int

@@ -71,12 +71,13 @@ def prune(hub: Hub) -> None:
 
 def started_at(transcript: str) -> float | None:
     """When a session began whose start hook never ran."""
-    from ..hosts.records import TAILS, Line
+    from ..hosts.long_lines import read_line
+    from ..hosts.records import Line
 
     if not os.path.isfile(transcript):
         return None
     with open(transcript, "rb") as file:
-        return next(filter(None, (Line(file.readline(TAILS[-1])).moment() for _ in range(20))), None)
+        return next(filter(None, (Line(read_line(file)).moment() for _ in range(20))), None)
 
 
 def _days(hub: Hub) -> int:

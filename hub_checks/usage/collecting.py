@@ -6,7 +6,7 @@ import time
 from typing import NamedTuple
 
 from ..core.hub import Hub
-from ..hosts import records
+from ..hosts import long_lines, records
 from ..notes import folders
 from ..peers import registry
 from . import store
@@ -17,6 +17,10 @@ ADD_ANSWER = """
 INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE
 SET input = max(input, excluded.input), cached = max(cached, excluded.cached),
     output = max(output, excluded.output)
+"""
+# The keys of one id lie between that id with a space and with the next character, "!".
+FIND_ORIGINAL = """
+SELECT 1 FROM earlier WHERE id = ? UNION ALL SELECT 1 FROM answers WHERE key >= ? AND key < ? AND key != ?
 """
 
 
@@ -49,7 +53,9 @@ def collect(hub: Hub, database: sqlite3.Connection) -> None:
             database.execute("REPLACE INTO gaps VALUES (?, ?, ?, ?, ?, ?, ?)", gap)
     database.execute("DELETE FROM sessions WHERE listed < ?", [now - LATE_SECONDS])
     database.execute("DELETE FROM answers WHERE moment < ?", [now - store.ANSWER_SECONDS])
+    database.execute("DELETE FROM earlier WHERE seen < ?", [now - store.ANSWER_SECONDS])
     database.execute("DELETE FROM files WHERE changed < ?", [now - store.ANSWER_SECONDS])
+    database.execute("DELETE FROM oversized WHERE path NOT IN (SELECT path FROM files)")
 
 
 def _note_sessions(hub: Hub, database: sqlite3.Connection, now: float) -> None:
@@ -86,6 +92,8 @@ def _read_session(database: sqlite3.Connection, session: Noted, until: float) ->
         try:
             if not _read_file(database, session, until, reader, path) and path == transcript:
                 cause = "a transcript holds no token counts"
+            if database.execute("SELECT 1 FROM oversized WHERE path = ?", [os.fsencode(path)]).fetchone():
+                cause = "a transcript has a line that is too large to read"
         except OSError as error:
             cause = f"a transcript cannot be read ({error.strerror})"
     return cause
@@ -102,23 +110,39 @@ def _read_file(
         position = 0
     if position == status.st_size:
         return bool(has_counts)
-    # A resumed or forked transcript begins with answers from before this session.
-    earliest = max(session.started, time.time() - store.ANSWER_SECONDS)
     with open(path, "rb") as file:
         file.seek(position)
-        for raw in file:
+        while True:
+            try:
+                raw = long_lines.read_line(file, reader.marker)
+            except long_lines.TooLarge:
+                database.execute("REPLACE INTO oversized VALUES (?)", [name])
+                raw = b"\n"
             if not raw.endswith(b"\n"):
-                break  # Still being written.
+                break  # The end, or still being written.
             line = records.Line(raw) if reader.marker in raw else None
             if line and (answer := reader.answer(line)) and any(answer[1:]) and (moment := line.moment()):
                 has_counts = True
+                # A clock that ran ahead would otherwise hold up the rest of the file.
+                moment = min(moment, time.time())
                 if moment >= until:
                     break
-                if moment >= earliest:
-                    key = f"{session.host} {answer.key}".encode(errors="replace")
-                    place = (store.day_of(moment), session.folder, session.host)
-                    database.execute(ADD_ANSWER, (key, moment, *place, *answer[1:]))
-            position += len(raw)
+                _count(database, session, answer, moment)
+            position = file.tell()
     progress = (name, str(status.st_ino), position, has_counts, time.time())
     database.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", progress)
     return bool(has_counts)
+
+
+def _count(database: sqlite3.Connection, session: Noted, answer: records.Answer, moment: float) -> None:
+    """Add an answer, unless it is a copy. A client may give a copy a new request id, and a new time."""
+    key, name = (
+        f"{session.host} {text}".encode(errors="replace")
+        for text in (answer.key, answer.key.partition(" ")[0])
+    )
+    # A resumed or forked transcript begins with answers from before this session.
+    if moment < max(session.started, time.time() - store.ANSWER_SECONDS):
+        database.execute("REPLACE INTO earlier VALUES (?, ?)", [name, time.time()])
+    elif not database.execute(FIND_ORIGINAL, [name, name + b" ", name + b"!", key]).fetchone():
+        place = (store.day_of(moment), session.folder, session.host)
+        database.execute(ADD_ANSWER, (key, moment, *place, *answer[1:]))

@@ -14,6 +14,7 @@ from ..core.hub import Hub
 FILE = "usage.sqlite"
 # Single answers are kept this long, to know one that is read again. The totals are kept for good.
 ANSWER_SECONDS = 60 * DAY
+# `earlier` has the answers from before their session began; `oversized` the files with counts too large to read.
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS sessions (
     host, id, started, folder, transcript, expects_counts, active, listed, PRIMARY KEY (host, id, started));
@@ -22,6 +23,9 @@ CREATE INDEX IF NOT EXISTS files_by_time ON files (changed);
 CREATE TABLE IF NOT EXISTS answers (
     key PRIMARY KEY, moment, day, folder, host, input, cached, output) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS answers_by_time ON answers (moment);
+CREATE TABLE IF NOT EXISTS earlier (id PRIMARY KEY, seen) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS earlier_by_time ON earlier (seen);
+CREATE TABLE IF NOT EXISTS oversized (path PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS totals (day, folder, host, input, cached, output, PRIMARY KEY (day, folder, host));
 CREATE TABLE IF NOT EXISTS gaps (
     host, id, started, day, active, folder, cause, PRIMARY KEY (host, id, started, day));

@@ -19,8 +19,11 @@ class Claude(Reader):
     def answer(self, line: Line) -> Answer | None:
         if line.text("type") != "assistant":
             return None
+        request = line.text("requestId", "requestRef")
+        # A gateway may leave out either id.
+        name = line.text("message.id") or request or line.text("uuid", "timestamp")
         return Answer(
-            f"{line.text('message.id')} {line.text('requestId') or line.text('requestRef')}",
+            f"{name} {request}",
             line.count("message.usage.input_tokens", "message.usage.cache_creation_input_tokens"),
             line.count("message.usage.cache_read_input_tokens"),
             line.count("message.usage.output_tokens"),

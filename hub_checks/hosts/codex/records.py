@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 
 from ...core.clock import DAY
+from ..long_lines import read_line
 from ..records import Answer, Line, Reader
 
 TURN_EDGES = ("task_started", "task_complete", "turn_aborted")
@@ -22,7 +23,7 @@ class Codex(Reader):
             return None
         cached = line.count("payload.usage.cached_input_tokens")
         return Answer(
-            f"{line.text('payload.response_id')} {line.text('payload.turn_id')}",
+            f"{line.text('payload.response_id', 'timestamp')} {line.text('payload.turn_id')}",
             max(line.count("payload.usage.input_tokens") - cached, 0),
             cached,
             line.count("payload.usage.output_tokens"),
@@ -48,7 +49,7 @@ class Codex(Reader):
                 with contextlib.suppress(OSError):
                     if path != transcript and os.path.getmtime(path) >= since:
                         with open(path, "rb") as file:
-                            if Line(file.readline()).text("payload.session_id") == session_id:
+                            if Line(read_line(file)).text("payload.session_id") == session_id:
                                 found.append(path)
         return found
 
