@@ -69,8 +69,8 @@ def check_files(
         if len(too_big) < len(paths):
             sizes[oid] = found[oid][2]
     for oid, data in objects.stream(hub.root, sizes):
-        for gate, line, problem in _problems(data, allowed):
-            for path in paths_of[oid]:
+        for path in paths_of[oid]:
+            for gate, line, problem in _problems(data, allowed, path):
                 place = f"{safe(path)}:{line}"
                 remedy = _remedy(gate, place if leaving is None else f"{oid[:12]}:{line}")
                 refusals.append(Refusal(gate, f"{place} {problem}; {remedy}", path, oid))
@@ -115,8 +115,8 @@ def check_allow_lists(hub: Hub, oids: list[str]) -> list[Refusal]:
     ]
 
 
-def _problems(data: bytes, allowed: AllowList) -> Iterator[tuple[str, int, str]]:
-    for finding in scan_file(data, allowed)[:SHOWN_PER_OBJECT]:
+def _problems(data: bytes, allowed: AllowList, path: str) -> Iterator[tuple[str, int, str]]:
+    for finding in scan_file(data, allowed, path)[:SHOWN_PER_OBJECT]:
         yield SECRETS, finding.line, f"holds a secret ({finding.rule})"
     start = (b"\n" + data).find(b"\n<<<<<<< ")
     middle = data.find(b"\n=======", start) if start >= 0 else -1

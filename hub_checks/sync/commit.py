@@ -12,7 +12,7 @@ from ..gates.content import Refusal
 from ..notes import folders
 from ..records import alerts
 from ..scanner.display import safe
-from . import branch, kinds
+from . import branch, kinds, signing
 
 HELD_ALERTS = "held"
 
@@ -134,10 +134,7 @@ def _record_held(hub: Hub, refused: list[Refusal], paths: list[str]) -> None:
 
 
 def commit_tree(hub: Hub, tree: str, parents: list[str], message: str) -> str:
-    options = [option for parent in parents for option in ("-p", parent)]
-    return git.run(
-        hub.root, "commit-tree", tree, *options, env=identity(hub), stdin=os.fsencode(safe(message) + "\n")
-    )
+    return signing.commit_tree(hub, tree, parents, safe(message) + "\n", identity(hub))
 
 
 def identity(hub: Hub) -> dict[str, str]:

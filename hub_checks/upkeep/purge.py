@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from ..core import config, config_parser, files, git
+from ..core import config, config_parser, files, git, process_facts
 from ..core.errors import HubError, UnknownError
 from ..core.home import with_tilde
 from ..core.hub import Hub
@@ -190,8 +190,8 @@ def _code_directory(hub: Hub) -> str:
 def _wait_for_background(hub: Hub) -> None:
     """A board, a job or a write-up would put the notes back into a new index."""
     script, running = hub.path(".hub", "run.py"), []
-    for process in psutil.process_iter(["cmdline", "cwd"]):
-        words, directory = process.info["cmdline"] or [], process.info["cwd"] or "/"
+    for process in psutil.process_iter():
+        words, directory = process_facts.command_line(process), process_facts.directory(process) or "/"
         paths = (os.path.join(directory, word) for word in words[:6] if word.endswith("/.hub/run.py"))
         if process.pid != os.getpid() and script in map(os.path.realpath, paths):
             running.append(process)
