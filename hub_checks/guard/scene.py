@@ -16,6 +16,8 @@ class Scene:
         self.allow = values.guard.allow if values else []
         self.ask = values.guard.ask if values else []
         self.deny = values.guard.deny if values else []
+        # The session's, if it has one.
+        self.folder: str | None = None
         # For a team's agent: the branches that only a landing may move, and their repo.
         self.team_repo, self.targets = "", list[str]()
         self._checkouts: list[str] | None = None

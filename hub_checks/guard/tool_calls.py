@@ -25,6 +25,7 @@ def answer(hub: Hub, host: Dialect, event: Event, session: Session) -> Reply | N
     cwd = os.path.join(event.cwd or hub.root, event.argument("dir_path", "working_directory", "workdir"))
     is_main = session.folder is None and not event.is_subagent
     scene = Scene(hub, os.path.normpath(cwd), is_main, is_away=bool(granted) or is_bypassed)
+    scene.folder = session.folder
     if member := os.environ.get(environment.MEMBER):
         from ..peers import seats
 

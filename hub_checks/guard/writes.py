@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from ..core.git_dirs import work_tree
+from ..core.hub import Hub
 from . import grant, programs
 from .command import ASK, DENY, FIXED, Command, Verdict, strictest
 from .scene import Scene, entry, is_within
@@ -84,6 +85,10 @@ def judge_path(scene: Scene, path: str, may_change_rules: bool = True) -> Verdic
             return Verdict(FIXED, f"it would change {what}, at {path}", instead)
     if path.startswith(DISKS):
         return Verdict(DENY, f"it would overwrite the disk {path}", "Leave that to the owner.")
+    # Claude Code started by hand saves there, since only the root's settings can move its memory.
+    if scene.folder and is_within(path, shared := hub.path("memory")) and _is_private(hub, scene.folder):
+        own = hub.path(scene.folder, "memory") + path.removeprefix(shared)
+        return Verdict(FIXED, f"{scene.folder} is private, and every session reads {shared}", f"Write {own}.")
     if scene.is_main and scene.is_client_code(path):
         return Verdict(DENY, f"the main session does not change client code, such as {path}", DELEGATE)
     if path in map(hub.path, HUB_SETTINGS) or (may_change_rules and path == hub.path("hub.yml")):
@@ -91,6 +96,12 @@ def judge_path(scene: Scene, path: str, may_change_rules: bool = True) -> Verdic
     if scene.is_away and _is_setting(path):
         return Verdict(ASK, f"it changes hooks or settings, at {path}")
     return None
+
+
+def _is_private(hub: Hub, folder: str) -> bool:
+    from ..notes.privacy import PrivateFolders
+
+    return PrivateFolders(hub).holds(folder)
 
 
 def _is_setting(path: str) -> bool:

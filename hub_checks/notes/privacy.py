@@ -107,16 +107,6 @@ def unknown_names(hub: Hub) -> list[str]:
     return [name for name in unknown if not _fits(name, first_names)]
 
 
-def misplaced_memory(hub: Hub, folder: str | None, paths: list[str]) -> str:
-    """Why a session of `folder` may not write these files: it is private, and one is a hub-wide memory."""
-    shared = hub.path("memory", "")
-    for path in map(os.path.realpath, paths if folder else []):
-        if folder and path.startswith(shared) and PrivateFolders(hub).holds(folder):
-            own = hub.path(folder, "memory", path.removeprefix(shared))
-            return f"{folder} is private, and every session reads the hub's own memory. Write {own} instead."
-    return ""
-
-
 def _marks(hub: Hub) -> dict[str, str]:
     """The path of each marked folder's mark."""
     paths = (

@@ -162,16 +162,11 @@ class Moment:
             from ..comms import connector
 
             return Reply(deny=connector.refusal(self.hub, self.event.tool, self.event.arguments))
-        from ..notes import privacy
-
-        paths = self._absolute(paths)
-        if refusal := privacy.misplaced_memory(self.hub, session.folder, paths):
-            return Reply(deny=refusal)
         self.has_passed_guard = True
         from ..peers import edits
 
         can_tell = dialect.BEFORE_TOOL in self.host.takes_context
-        deny, warning = edits.before_edit(self.hub, session, paths, can_tell)
+        deny, warning = edits.before_edit(self.hub, session, self._absolute(paths), can_tell)
         return Reply(warning, deny)
 
     def _after_tool(self, session: Session) -> Reply:

@@ -158,3 +158,12 @@ def test_work_opens_the_terminal_ui_in_tmux(model, hub, home, tmp_path, tmux):
     tmux("kill-server")
     wait_for(lambda: hub.git("log", "-1", "--format=%s") == f"Session notes for {APP}")
     hub.wait_for_write_up()
+
+
+def test_plain_claude_in_a_private_folder_keeps_out_of_the_hub_wide_memory(model, hub):
+    hub.run("new", APP, "--private")
+    model.steps = [tool("Write", file_path=str(hub / "memory/pay.md"), content="hush"), "Done."]
+    run("claude", "-p", "go", cwd=hub / APP)
+    assert not (hub / "memory/pay.md").exists()
+    assert f"Write {hub / APP}/memory/pay.md" in model.saw()
+    hub.wait_for_write_up()
