@@ -8,13 +8,18 @@ import json
 import os
 import stat
 
-from .errors import HubError
+from . import record_kinds
+from .errors import HubError, UnknownError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
+    Made = TypeVar("Made")
 
 MAX_TEXT_BYTES = 1_000_000
+MAX_RECORD_BYTES = 50_000_000
 MAX_DEPTH = 100
 TOO_DEEP = f"is over {MAX_DEPTH} folders deep; move its files up"
 
@@ -23,6 +28,14 @@ class Unreadable(HubError):
     def __init__(self, path: str, cause: str) -> None:
         super().__init__(f"{path} {cause}")
         self.cause = cause
+
+
+class Damaged(UnknownError):
+    """One of our own records is there, and cannot be understood."""
+
+    def __init__(self, path: str, loss: str) -> None:
+        self.cause = f"is damaged or from a newer version, so {loss} are unknown; restore or delete it"
+        super().__init__(f"{path} {self.cause}")
 
 
 def is_too_deep(directory: str) -> bool:
@@ -143,18 +156,49 @@ def list_names(directory: str) -> list[str]:
         return []
 
 
-def read_record(path: str) -> dict[str, Any]:
-    """One of our own JSON files; empty when it is missing or damaged."""
+def load_record(path: str) -> dict[str, Any] | None:
+    """One of our own JSON files, or None when there is none. Raises Damaged."""
+    kind = _kind_of(path)
     try:
-        with open(path, "rb", buffering=0) as file:
-            record = json.loads(file.read().decode())
-    except (OSError, ValueError):
+        record: dict[str, Any] = json.loads(read_bytes(path, limit=MAX_RECORD_BYTES).decode())
+        if record_kinds.fits(record, kind.shape):
+            return record
+    except FileNotFoundError:
+        return None
+    except (Unreadable, OSError, ValueError, RecursionError):
+        pass
+    raise Damaged(path, kind.loss or "its contents")
+
+
+def read_record(path: str) -> dict[str, Any]:
+    """One of our own JSON files; empty when it is missing. `record_kinds` says what a damaged one gives."""
+    try:
+        return load_record(path) or {}
+    except Damaged:
+        if _kind_of(path).policy == record_kinds.REFUSED:
+            raise
         return {}
-    return record if isinstance(record, dict) else {}
 
 
 def write_record(path: str, record: dict[str, Any], durable: bool = False) -> None:
+    if _kind_of(path).policy == record_kinds.SET_ASIDE:
+        try:
+            load_record(path)
+        except Damaged:
+            kept, separator, name = path.rpartition("/hub/")
+            os.makedirs(aside := kept + separator + record_kinds.ASIDE, exist_ok=True)
+            os.replace(path, f"{aside}/{name.replace('/', '+')}")
     write_atomic(path, json.dumps(record, separators=(",", ":")), durable=durable)
+
+
+def from_record(make: Callable[..., Made], record: dict[str, Any]) -> Made:
+    """An object from a record, without the fields that a newer version has added."""
+    code = make.__init__.__code__  # type: ignore[misc]
+    return make(**{name: record[name] for name in code.co_varnames[1 : code.co_argcount] if name in record})
+
+
+def _kind_of(path: str) -> record_kinds.Kind:
+    return record_kinds.of(path.rpartition("/hub/")[2]) or record_kinds.Kind({})
 
 
 def signature(path: str) -> int:

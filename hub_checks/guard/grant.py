@@ -9,6 +9,7 @@ import time
 from ..core import config, environment, files
 from ..core.clock import DAY
 from ..core.hub import Hub
+from ..core.record_kinds import fits
 
 DIRECTORY = "/etc/agent-hub"
 MOST_SECONDS = 7 * DAY
@@ -42,14 +43,18 @@ def latest(hub: Hub) -> Grant | None:
     if values is None or not _only_root_can_write(file := path(values.id)):
         return None
     record, since = files.read_record(file), os.path.getmtime(file)
-    until, servers = record.get("until"), record.get("servers")
-    if record.get("hub") != values.id or not isinstance(until, int) or not isinstance(servers, list):
-        return None
+    if not fits(record, {"hub": str, "until": int, "servers": [str], "switch": int}):
+        # The owner may be away, so it holds everything back and allows nothing.
+        return Grant(since, since + MOST_SECONDS, False, ())
     # A signature holds the file's change time, which no user can set. So no copy can revive a grant.
     signatures = [files.signature(os.path.join(switch_directory(hub), name)) for name in switches]
-    if record.get("switch") not in signatures or until > since + MOST_SECONDS:
+    if (
+        record["hub"] != values.id
+        or record["switch"] not in signatures
+        or record["until"] > since + MOST_SECONDS
+    ):
         return None
-    return Grant(since, until, record.get("bypass") is True, tuple(map(str, servers)))
+    return Grant(since, record["until"], record.get("bypass") is True, tuple(record["servers"]))
 
 
 def is_bypassed() -> bool:

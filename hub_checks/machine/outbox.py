@@ -28,7 +28,9 @@ class Backlog:
 
 
 def read(hub: Hub) -> dict[str, Backlog]:
-    return {name: Backlog(**each) for name, each in files.read_record(_path(hub)).items()}
+    return {
+        name: files.from_record(Backlog, fields) for name, fields in files.read_record(_path(hub)).items()
+    }
 
 
 @contextlib.contextmanager

@@ -8,6 +8,7 @@ import time
 from ..core import config, files
 from ..core.clock import utc
 from ..core.hub import Hub
+from . import damage
 
 # A scheduled run is recorded for the other machines twice a day.
 SILENT_SECONDS = 36 * 3600
@@ -51,15 +52,23 @@ def replace(hub: Hub, feature: str, alerts: list[Alert]) -> None:
 
 
 def recorded(hub: Hub, feature: str) -> list[Alert]:
-    return [
-        Alert(**each) for each in files.read_record(hub.kept("alerts", f"{feature}.json")).get("alerts", [])
-    ]
+    """A list that is damaged gives one alert, which says so."""
+    if found := _stored(hub, feature):
+        return found
+    text = damage.problem(hub, f"alerts/{feature}.json")
+    return [Alert(text)] if text else []
 
 
 def open_alerts(hub: Hub) -> list[Alert]:
     features = [name[:-5] for name in files.list_names(hub.kept("alerts")) if name.endswith(".json")]
-    found = [*_from_monitors(hub), *(alert for feature in features for alert in recorded(hub, feature))]
+    found = [*_from_monitors(hub), *map(Alert, damage.problems(hub))]
+    found += [alert for feature in features for alert in _stored(hub, feature)]
     return [alert for alert in found if alert.is_open(hub)]
+
+
+def _stored(hub: Hub, feature: str) -> list[Alert]:
+    record = files.read_record(hub.kept("alerts", f"{feature}.json"))
+    return [files.from_record(Alert, fields) for fields in record.get("alerts", [])]
 
 
 def _from_monitors(hub: Hub) -> list[Alert]:

@@ -34,7 +34,7 @@ class Approval:
 def add(hub: Hub, approval: Approval) -> bool:
     """False when the same action is waiting already."""
     with hub.lock(LOCK):
-        if os.path.exists(_path(hub, approval.id)):
+        if _read(hub, approval.id):
             return False
         if len(files.list_names(hub.kept("approvals"))) >= MOST_PENDING:
             raise HubError(f"{MOST_PENDING} actions already wait for the owner; see bin/hub approvals")
@@ -68,11 +68,9 @@ def take(hub: Hub, approval: Approval) -> None:
 
 
 def _read(hub: Hub, name: str) -> Approval | None:
-    try:
-        approval = Approval(**files.read_record(_path(hub, name)))
-    except TypeError:
-        return None
-    return approval if approval.id == name else None
+    record = files.read_record(_path(hub, name)) if name.startswith("a-") and "." not in name else {}
+    approval = files.from_record(Approval, record) if record else None
+    return approval if approval and approval.id == name else None
 
 
 def _announce(hub: Hub) -> None:

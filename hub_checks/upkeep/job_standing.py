@@ -121,7 +121,7 @@ def _trouble(hub: Hub, ours: Installation, job: str) -> Alert | None:
 
 
 def _last_sign(hub: Hub, ours: Installation, job: str) -> Moment:
-    added, run = Moment(**ours.added[job]), jobs.last_run(hub, job)
+    added, run = files.from_record(Moment, ours.added.get(job, {})), jobs.last_run(hub, job)
     # A job may have been added while the clock was ahead.
     is_later = run and not run.started <= added.wall <= time.time()
     return Moment(run.started, run.awake) if run and is_later else added

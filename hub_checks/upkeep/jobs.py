@@ -104,7 +104,7 @@ def clear_errors(hub: Hub, job: str) -> None:
 
 def installation(hub: Hub) -> Installation | None:
     record = files.read_record(path(hub, "installed.json"))
-    return Installation(**record) if record else None
+    return files.from_record(Installation, record) if record else None
 
 
 def own_installation(hub: Hub) -> Installation | None:
@@ -114,7 +114,7 @@ def own_installation(hub: Hub) -> Installation | None:
 
 def last_run(hub: Hub, job: str) -> Run | None:
     record = files.read_record(path(hub, f"{job}.json"))
-    run = Run(**record) if record else None
+    run = files.from_record(Run, record) if record else None
     if run and run.result == RUNNING and not run.is_alive():
         run.result, run.summary, run.failures = FAILED, "it was cut off before its end", run.failures + 1
     return run

@@ -69,6 +69,9 @@ def test_a_grant_that_is_not_right_does_not_hold(hub, private, tmp_path):
     for change in ({"hub": "0" * 16}, {"until": int(time.time()) - 1}, {"until": good["until"] + 7 * 86_400}):
         write(path, json.dumps(good | change))
         assert not status(private)["on"]
+    for damaged in ("", json.dumps(good | {"until": "soon", "bypass": True})):
+        write(path, damaged)
+        assert (status(private)["on"], status(private)["allows_bypass"]) == (True, False)
     write(path, json.dumps(good))
     for place, loose, tight in ((path, 0o664, 0o644), (path.parent, 0o757, 0o755)):
         place.chmod(loose)
