@@ -13,10 +13,9 @@ from markupsafe import Markup
 from ..brain import sources
 from ..brain.scope import Scope
 from ..brain.search import Searcher, Warm
-from ..core import files
 from ..core.errors import HubError
 from ..notes import folders, journal, markdown
-from ..scanner.scan import mask
+from ..notes.masking import read_masked
 from .visit import Visit
 
 HITS = 20
@@ -36,8 +35,9 @@ def note(visit: Visit) -> dict[str, Any]:
     if not (_is_note(visit, path) and path in sources.list_sources(visit.hub)):
         raise HubError("There is no such note in this hub.")
     real = _real(visit, path)
-    text = files.read_text(visit.hub.path(real))
-    text = mask(_visible_entries(visit, text) if real.startswith("journal/") else text)[0]
+    text = read_masked(visit.hub, real)
+    if real.startswith("journal/"):
+        text = _visible_entries(visit, text)
     fields, body = markdown.split_front_matter(text)
     line = visit.number("line") - (text.count("\n") - body.count("\n"))
     return {"path": path, "fields": fields, "body": render(body, path, line)}

@@ -12,7 +12,8 @@ from ..core import files
 from ..core.clock import day_of
 from ..core.hub import Hub
 from ..notes import folders, journal
-from ..scanner.scan import mask, scan
+from ..notes.masking import mask_note
+from ..scanner.scan import scan
 from . import dates, sections
 from .terms import Vocabulary
 
@@ -67,7 +68,8 @@ class _Writer:
         name = named_day if is_journal else " ".join(os.path.splitext(path)[0].split("/")[-2:])
         # Neighbouring ids are neighbouring passages, so files are kept one apart.
         self.last_id += 1
-        for folder, passage in _passages(path, _masked(text)):
+        # Allowed values are masked too, since an allowance can be withdrawn.
+        for folder, passage in _passages(path, mask_note(path, text, mark="[masked]")):
             if not passage.text and path.endswith(FORMS):
                 continue
             self.last_id += 1
@@ -107,18 +109,3 @@ def _passages(path: str, text: str) -> Iterator[tuple[str | None, sections.Passa
 def _may_be_stored(path: str) -> bool:
     name = path.encode(errors="replace")
     return name.decode() == path and not scan(name)
-
-
-def _masked(text: str) -> str:
-    """With the lines where they were. Allowed values are masked too, since an allowance can be withdrawn."""
-    findings = mask(text)[1]
-    if not findings:
-        return text
-    data, pieces, at = text.encode(), [], 0
-    for finding in findings:
-        pieces += [
-            data[at : finding.start],
-            b"[masked]" + b"\n" * data.count(b"\n", finding.start, finding.end),
-        ]
-        at = finding.end
-    return b"".join([*pieces, data[at:]]).decode()

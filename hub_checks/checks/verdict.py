@@ -6,6 +6,7 @@ from typing import NoReturn
 import pytest
 
 from ..core.hub import Hub
+from ..scanner.display import safe
 
 
 def fail(problem: str, remedy: str) -> NoReturn:
@@ -14,7 +15,7 @@ def fail(problem: str, remedy: str) -> NoReturn:
 
 def warn(problem: str, remedy: str) -> NoReturn:
     """For something optional: shown, and not counted as a failure."""
-    pytest.xfail(f"{problem}; {remedy}")
+    pytest.xfail(safe(f"{problem}; {remedy}"))
 
 
 def for_each(subjects: Callable[[Hub], Iterable[str]]) -> pytest.MarkDecorator:

@@ -30,8 +30,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         done = reminders.finish(hub, scopes, args.done)
         show(args, _data(done), f"Done: {done.text}")
     elif args.when:
-        is_time = re.compile(rf"(?:at )?{moments.CLOCK}").fullmatch
-        words = next((count for count in (3, 2, 1) if is_time(" ".join(args.text[:count]))), 0)
+        is_time = re.compile(rf"(?:at )?{moments.CLOCK}(?: ?{moments.ZONE})?").fullmatch
+        words = next((count for count in (4, 3, 2, 1) if is_time(" ".join(args.text[:count]))), 0)
         moment = moments.parse(" ".join([args.when, *args.text[:words]]))
         added = reminders.add(hub, scopes[0], moment, " ".join(args.text[words:]))
         show(args, _data(added), f"Reminder {added.id} reaches the brief from {added.due}.")

@@ -10,6 +10,7 @@ from ..core.cache import open_cache, save_caches
 from ..core.hub import Hub
 from ..core.text import age, clip
 from ..peers import caller
+from ..session.attention import nothing_but
 from ..upkeep import status
 from .output import add_json_option, show
 
@@ -75,6 +76,8 @@ def one_line(found: Row) -> str:
         for each in found["health"]
         if each["level"] in (status.WARNING, status.FAILED)
     ]
+    if unknown := found.get("not_understood"):
+        parts.append(f"{len(unknown)} not understood")
     return " · ".join(parts) or "all quiet"
 
 
@@ -87,9 +90,10 @@ def screen(found: Row, columns: int, rows: int, has_colour: bool = False) -> str
     room = _share({key: len(found[key]) for key in SECTIONS}, rows - 7 - len(found["health"]))
     lines = [line(found["name"], 0, "1")]
     for key, (title, colour, _) in SECTIONS.items():
+        empty = "nothing" if key == "working" else nothing_but(found.get("not_understood", []))
         count, shown = len(found[key]), found[key][: room[key]]
         amount = f" ({len(shown)} of {count})" if len(shown) < count else f" ({count})"
-        lines.append(line(title + amount, 0, f"1;{colour}") if count else line(f"{title}: nothing", 0, "2"))
+        lines.append(line(title + amount, 0, f"1;{colour}") if count else line(f"{title}: {empty}", 0, "2"))
         lines += [line(_agent(each) if key == "working" else _item(each)) for each in shown]
     lines.append(line("Sync and jobs", 0, "1"))
     return "\n".join(lines + [line(f"{each['name']}: {each['text']}") for each in found["health"]])

@@ -7,6 +7,7 @@ import os
 from ..core import files
 from ..core.cache import open_cache
 from ..core.hub import Hub
+from ..scanner.cached import masked_all
 from . import folders
 
 FILE = "ACCESS.md"
@@ -33,7 +34,8 @@ def read_repos(hub: Hub, folder: str) -> list[Repo]:
     if rows is None:
         from .code_table import parse
 
-        rows = cache.put(folder, signature, parse(files.read_text(path)))
+        rows = [masked_all(hub, row) for row in parse(files.read_text(path))]
+        cache.put(folder, signature, rows)
     return [Repo(*row) for row in rows]
 
 

@@ -7,6 +7,7 @@ import os
 from ..core import files
 from ..core.errors import UsageError
 from ..core.hub import Hub
+from ..scanner.cached import masked_all
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,12 +19,27 @@ ARCHIVE = "archive"
 
 
 def list_folders(hub: Hub, inside: str = ".") -> list[str]:
+    """Every folder but one whose name holds a secret, which every listing would show."""
+    return [folder for folder, shown in _as_shown(hub, inside).items() if folder == shown]
+
+
+def name_problems(hub: Hub) -> list[str]:
+    """One line for each folder that `list_folders` leaves out."""
     return [
+        f"{shown} is not read, because its name looks like a secret; rename it"
+        for folder, shown in _as_shown(hub, ".").items()
+        if folder != shown
+    ]
+
+
+def _as_shown(hub: Hub, inside: str) -> dict[str, str]:
+    found = [
         f"{kind}/{name}"
         for kind in KINDS
         for name in files.list_names(f"{hub.root}/{inside}/{kind}")
         if not name.startswith(".") and os.path.isdir(f"{hub.root}/{inside}/{kind}/{name}")
     ]
+    return dict(zip(found, masked_all(hub, found), strict=True))
 
 
 def agent_name(folder: str) -> str:

@@ -10,7 +10,12 @@ from ..core.cache import open_cache
 from ..core.clock import DAY, day_of, minute_of
 from ..core.errors import HubError, UsageError
 from ..core.hub import Hub
+from ..scanner.cached import labels_for, masked, masked_with_label, note_masked
+from . import folders
 from .folders import ROOT
+from .journal_parser import Entry as Entry
+from .journal_parser import entry_starts as entry_starts
+from .journal_parser import heading, parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,16 +24,6 @@ if TYPE_CHECKING:
 MAX_ENTRY_CHARACTERS = 50_000
 FULL_FILE_BYTES = 500_000
 MAX_FILE_BYTES = 20_000_000
-
-
-class Entry:
-    def __init__(self, day: str, clock: str, folder: str, text: str) -> None:
-        self.day = day
-        self.clock = clock
-        self.folder = folder
-        self.text = text
-        # The scanner's rule for each value that was masked as the entry was written.
-        self.masked: list[str] = []
 
 
 def write(hub: Hub, folder: str | None, text: str) -> Entry:
@@ -43,10 +38,10 @@ def write(hub: Hub, folder: str | None, text: str) -> Entry:
     if len(text) > MAX_ENTRY_CHARACTERS:
         raise HubError(f"the entry is over {MAX_ENTRY_CHARACTERS} characters; put it in a note and name that")
     venv.load(hub)
-    text, findings = mask(text, AllowList(hub))
+    text, findings = mask(text, AllowList(hub), labels_for(folder or ROOT, text))
     # Such lines would read back as a second entry, or have the gates hold back the day's journal.
     lines = (
-        f"\\{line}" if _heading(line) or line.startswith("<<<<<<< ") else line for line in text.split("\n")
+        f"\\{line}" if heading(line) or line.startswith("<<<<<<< ") else line for line in text.split("\n")
     )
     now = time.gmtime()
     entry = Entry(
@@ -54,6 +49,7 @@ def write(hub: Hub, folder: str | None, text: str) -> Entry:
     )
     entry.masked = [finding.rule for finding in findings]
     files.append(_open_file(hub, entry.day), f"\n## {entry.clock} UTC · {entry.folder}\n{entry.text}\n")
+    note_masked(hub, entry.folder, entry.text)
     return entry
 
 
@@ -85,42 +81,76 @@ def entries_since(newest_first: Iterable[Entry], moment: float) -> Iterator[Entr
 
 
 def read_file(hub: Hub, name: str, start: int = 0, end: int | None = None) -> list[Entry]:
-    """Raises Unreadable."""
-    return parse(name[:10], _text(hub, name, start, end))
+    """The entries that reach into a range of the file's bytes, masked. Raises Unreadable."""
+    if start and not _is_between_entries(hub, name, start):
+        # Someone added to an entry by hand. Cut off, it would lose its folder, and a secret its label.
+        earlier = files.read_bytes(hub.path("journal", name), 0, start, MAX_FILE_BYTES)
+        known = {entry.text for entry in parse(name[:10], earlier.decode(errors="replace").replace("\r", ""))}
+        entries = [entry for entry in _entries(hub, name, 0, end) if entry.text not in known]
+    else:
+        entries = _entries(hub, name, start, end)
+    return [_masked(hub, entry) for entry in entries]
 
 
-def parse(day: str, text: str) -> list[Entry]:
-    lines = text.split("\n")
-    starts = entry_starts(lines)
-    ends = [*(at for at, _, _ in starts), len(lines)]
-    opening = "\n".join(line for line in lines[: ends[0]] if not line.startswith("# "))
-    entries = [Entry(day, "00:00", ROOT, opening.strip())] + [
-        Entry(day, clock, folder, "\n".join(lines[at + 1 : end]).strip())
-        for (at, clock, folder), end in zip(starts, ends[1:], strict=True)
-    ]
-    return [entry for entry in entries if entry.text]
+def problem(hub: Hub, name: str, cause: str) -> str:
+    return masked(hub, f"journal/{name} {cause}")
 
 
 def newest_first(hub: Hub, problems: list[str], folder: str | None = None) -> Iterator[Entry]:
-    """The whole timeline or one folder's, read a day at a time. What is amiss goes into `problems`."""
+    """The timeline or one folder's, masked and read a day at a time. What is amiss goes into `problems`."""
     names = list_files(hub)
     if names and names[-1][:10] > day_of(time.time() + DAY):
-        problems.append(f"journal/{names[-1]} is dated in the future; correct the clock, or the file's name")
+        problems.append(
+            problem(hub, names[-1], "is dated in the future; correct the clock, or the file's name")
+        )
     day: list[Entry] = []
     for name in reversed(_mentioning(hub, names, folder) if folder else names):
         if day and day[0].day != name[:10]:
-            yield from latest_first(day)
+            yield from (_masked(hub, entry) for entry in latest_first(day))
             day = []
         try:
-            day[:0] = [entry for entry in read_file(hub, name) if folder in (None, entry.folder)]
+            day[:0] = [entry for entry in _entries(hub, name) if folder in (None, entry.folder)]
         except files.Unreadable as error:
-            problems.append(f"journal/{name} {error.cause}")
-    yield from latest_first(day)
+            problems.append(problem(hub, name, error.cause))
+    yield from (_masked(hub, entry) for entry in latest_first(day))
 
 
 def latest_first(entries: list[Entry]) -> list[Entry]:
     """Within one minute, the entry written last comes first."""
     return sorted(entries, key=lambda entry: (entry.day, entry.clock))[::-1]
+
+
+def _entries(hub: Hub, name: str, start: int = 0, end: int | None = None) -> list[Entry]:
+    """Not masked yet, since most are never shown."""
+    entries = parse(name[:10], _text(hub, name, start, end))
+    for entry in entries:
+        if entry.folder != ROOT and (" " in entry.folder or entry.folder.count("/") != 1):
+            _find_folder(hub, entry)
+    return entries
+
+
+def _find_folder(hub: Hub, entry: Entry) -> None:
+    """A typed heading may give a folder's short name, or go on after the name."""
+    present = folders.list_folders(hub)
+    name, _, remark = entry.folder.partition(" ")
+    meant = [folder for folder in present if folders.is_called(folder, name)]
+    if len(meant) == 1 and entry.folder not in present:
+        entry.text = remark if entry.text == entry.folder else f"{remark}\n{entry.text}".strip()
+        entry.folder = meant[0]
+
+
+def _masked(hub: Hub, entry: Entry) -> Entry:
+    entry.folder, entry.text = masked_with_label(hub, entry.folder, entry.text)
+    return entry
+
+
+def _is_between_entries(hub: Hub, name: str, offset: int) -> bool:
+    try:
+        around = files.read_bytes(hub.path("journal", name), offset - 1, offset + 200)
+    except FileNotFoundError:
+        return True
+    found = heading(around.decode(errors="replace").lstrip().partition("\n")[0])
+    return around.startswith(b"\n") and found is not None and all(found[:2])
 
 
 def _mentioning(hub: Hub, names: list[str], folder: str) -> list[str]:
@@ -133,7 +163,7 @@ def _mentioning(hub: Hub, names: list[str], folder: str) -> list[str]:
         hits = []
         for name in reversed(older):
             try:
-                if folder in _text(hub, name):
+                if folder.partition("/")[2] in _text(hub, name):
                     hits.insert(0, name)
             except files.Unreadable:
                 hits.insert(0, name)
@@ -149,26 +179,3 @@ def _text(hub: Hub, name: str, start: int = 0, end: int | None = None) -> str:
         return files.read_text(f"{hub.root}/journal/{name}", start, end, MAX_FILE_BYTES)
     except FileNotFoundError:
         return ""
-
-
-def entry_starts(lines: list[str]) -> list[tuple[int, str, str]]:
-    """The line index, time and folder of each entry. A bare time goes on with the entry above it."""
-    starts: list[tuple[int, str, str]] = []
-    for at, line in enumerate(lines):
-        if line[:1] == "#" and (heading := _heading(line)):
-            starts.append((at, heading[0], heading[1] or (starts[-1][2] if starts else ROOT)))
-    return starts
-
-
-def _heading(line: str) -> tuple[str, str] | None:
-    """The time and folder of `## 09:42 UTC · ops/x`, however it is punctuated."""
-    if not line.startswith("#"):
-        return None
-    clock, _, rest = line.lstrip("# \t").replace("\xa0", " ").partition(" ")
-    hours, _, minutes = clock.partition(":")
-    if not (len(hours) in (1, 2) and len(minutes) >= 2 and (hours + minutes[:2]).isdecimal()):
-        return None
-    folder = rest.strip().removeprefix("UTC").strip(" \t·•|:-–—`*/")
-    for remark in (" (", ": ", " · ", " - ", " — "):
-        folder = folder.partition(remark)[0]
-    return f"{hours:0>2}:{minutes[:2]}", folder.rstrip("`*/ ")

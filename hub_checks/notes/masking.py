@@ -1,11 +1,31 @@
 """A note's text with its secrets masked, before anything cuts or joins the lines that give them away."""
 
+from __future__ import annotations
+
 from ..core import files
 from ..core.hub import Hub
 from ..scanner.allow_list import AllowList
+from ..scanner.labels import of_file
 from ..scanner.scan import mask
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
 
 
 def read_masked(hub: Hub, path: str) -> str:
-    """Raises what `files.read_text` does."""
-    return mask(files.read_text(hub.path(path)), AllowList(hub))[0]
+    """Read a note as `mask_note` shows it. Raises what `files.read_text` does."""
+    return mask_note(path, files.read_text(hub.path(path)), AllowList(hub))
+
+
+def mask_note(path: str, text: str, allowed: Container[str] = (), mark: str = "[masked: {rule}]") -> str:
+    """Mask a note's text with its path as a label, as the gate judges it. Every line keeps its number."""
+    findings = mask(text, allowed, of_file(path, text))[1]
+    if not findings:
+        return text
+    data, pieces, at = text.encode(), [], 0
+    for finding in findings:
+        line_ends = b"\n" * data.count(b"\n", finding.start, finding.end)
+        pieces += [data[at : finding.start], mark.format(rule=finding.rule).encode(), line_ends]
+        at = finding.end
+    return b"".join([*pieces, data[at:]]).decode()

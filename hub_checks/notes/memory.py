@@ -7,6 +7,7 @@ import os
 from ..core import files
 from ..core.cache import open_cache
 from ..core.hub import Hub
+from ..scanner.cached import masked
 from . import access, folders
 
 TYPE_CHECKING = False
@@ -20,6 +21,7 @@ RESTS_ON_KEYS = ("rests_on", "depends_on", "files")
 class Memory:
     def __init__(self, path: str, record: dict[str, Any]) -> None:
         self.path = path
+        self.shown_path: str = record["shown_path"]
         self.description: str = record.get("description", "")
         self.written: float = record.get("written", 0.0)
         self.rests_on: list[str] = record.get("rests_on", [])
@@ -68,7 +70,8 @@ def read_memories(hub: Hub, folder: str | None) -> list[Memory]:
 
         times = changed_at(hub, [hub.path(path) for path in stale])
         for path in stale:
-            record = [{**fact, "written": times.get(hub.path(path), 0.0)} for fact in _read(hub, path)]
+            about = {"written": times.get(hub.path(path), 0.0), "shown_path": masked(hub, path)}
+            record = [fact | about for fact in _read(hub, path)]
             records[path] = cache.put(path, current[path], record)
     memories = [Memory(path, fact) for path, facts in records.items() for fact in facts]
     return sorted(memories, key=lambda memory: (-memory.written, memory.path))
@@ -124,18 +127,47 @@ def _read(hub: Hub, path: str) -> list[dict[str, Any]]:
     except FileNotFoundError:
         return []
     except files.Unreadable as error:
-        return [{"problem": f"{path} {error.cause}"}]
-    lines = [line.strip() for line, in_code in markdown.lines(body) if line and not in_code]
+        return [{"problem": f"{masked(hub, path)} {error.cause}"}]
+    lines = [(_words(line), in_code) for line, in_code in markdown.lines(body) if not markdown.is_rule(line)]
+    prose = [line for line, in_code in lines if line and not in_code]
     if path.endswith(f"/{INDEX}"):
         # Facts typed straight into the index; its links are to files that speak for themselves.
-        return [
-            {"description": line.lstrip("-*+ ")} for line in lines if line[0] != "#" and ".md" not in line
-        ]
-    description = fields.get("description") or (lines[0].lstrip("# ") if lines else "")
+        facts = (line.lstrip("-*+ ") for line in prose if line[0] != "#")
+        return [{"description": fact} for fact in facts if fact and not _is_link(hub, path, fact)]
+    properties = [f"{name}: {_joined(value)}" for name, value in fields.items() if value]
+    starts = [fields.get("description"), *prose[:1], *(line for line, _ in lines), "; ".join(properties)]
     rests_on = next((fields[key] for key in RESTS_ON_KEYS if key in fields), [])
+    names = markdown.split_list(rests_on) if isinstance(rests_on, str) else rests_on
     return [
         {
-            "description": (description if isinstance(description, str) else ", ".join(description))[:400],
-            "rests_on": markdown.split_list(rests_on) if isinstance(rests_on, str) else rests_on,
+            "description": _joined(next(filter(None, starts), "")).lstrip("# ")[:400],
+            "rests_on": [_link_target(name) for name in names],
         }
     ]
+
+
+def _words(line: str) -> str:
+    """Without the marks of a quote or callout."""
+    from . import markdown
+
+    line = markdown.unquoted(line).strip()
+    return callout[1] if (callout := markdown.callout(line)) else line
+
+
+def _joined(value: str | list[str]) -> str:
+    return value if isinstance(value, str) else ", ".join(value)
+
+
+def _is_link(hub: Hub, index: str, line: str) -> bool:
+    """Whether a line of the index only points to a memory's file."""
+    if line.startswith("[["):
+        return os.path.isfile(hub.path(os.path.dirname(index), _link_target(line.partition("]]")[0])))
+    return ".md)" in line or ".md>)" in line or ".md" in line.split()[0]
+
+
+def _link_target(name: str) -> str:
+    """The file that a wikilink means. Any other name stays as it is."""
+    if not name.startswith("[["):
+        return name
+    target = name.strip("[]").partition("|")[0].partition("#")[0]
+    return target if os.path.splitext(target)[1] else f"{target}.md"

@@ -8,6 +8,7 @@ from ..core import config, files
 from ..core.errors import HubError, UsageError
 from ..core.hub import Hub
 from ..core.text import clip
+from ..scanner.labels import of_file
 from . import access, folders, memory, writable
 from .privacy import Viewer
 
@@ -35,12 +36,14 @@ def remember(
     rules: list[str] = []
     place, name = memory.directory(folder), _file_name(hub, name)
     _check_rests_on(hub, viewer, folder, rests_on)
-    fact = writable.masked(hub, re.sub(r"\r\n?", "\n", fact), rules).strip()
-    summary = clip(writable.masked(hub, description, rules).strip() or fact, DESCRIPTION_CHARACTERS)
-    fields = [f"description: {_quoted(summary)}"]
-    fields += ["rests_on:", *(f"  - {_quoted(each)}" for each in rests_on)] if rests_on else []
-    # The gates would hold back a file with a conflict marker.
-    text = "\n".join(["---", *fields, "---", "", re.sub(r"(?m)^(?=<{7} )", r"\\", fact), ""])
+    fact = re.sub(r"\r\n?", "\n", fact).strip()
+    labels = of_file(f"{place}/{name}", fact)
+    shown = writable.masked(hub, fact, rules, [*labels, description])
+    summary = writable.masked(hub, description.strip(), rules, [*labels, fact]) or shown
+    # Cutting and joining lines makes a new text, and so does putting the fields together.
+    summary = writable.masked(hub, clip(summary, DESCRIPTION_CHARACTERS), rules, labels)
+    text = _as_file(shown, summary, rests_on)
+    text = writable.masked(hub, text, rules, of_file(f"{place}/{name}", text))
     with writable.lock(hub):
         index_path = writable.own_path(hub, f"{place}/{memory.INDEX}")
         index = writable.read_exactly(index_path) if os.path.exists(index_path) else ""
@@ -54,6 +57,14 @@ def remember(
         files.write_atomic(path, text)
         files.write_atomic(index_path, index)
     return f"{'Replaced' if is_other else 'Saved'} {place}/{name}.{writable.masking_notice(rules)}"
+
+
+def _as_file(fact: str, summary: str, rests_on: Sequence[str]) -> str:
+    fields = [f"description: {_quoted(summary)}"]
+    if rests_on:
+        fields += ["rests_on:", *(f"  - {_quoted(path)}" for path in rests_on)]
+    # The gates would hold back a file with a conflict marker.
+    return "\n".join(["---", *fields, "---", "", re.sub(r"(?m)^(?=<{7} )", r"\\", fact), ""])
 
 
 def _file_name(hub: Hub, typed: str) -> str:

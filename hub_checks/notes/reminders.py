@@ -13,27 +13,28 @@ from ..core.hub import Hub
 
 FILE = "REMINDERS.md"
 MAX_CHARACTERS = 1000
-BULLET = r"\s*(?:[-*+•–]|\d{1,3}[.)])\s+"
-DATE = r"[*_`|>\s[-]*(\d{4})[-/.–](\d\d?)[-/.–](\d\d?)"
-# A dash that touches the next word, as in -5%, is part of the text.
-THEN_TEXT = r"(?!\d)[*_`\]]*(?:[\s:,·|–—]|-+(?=\s))*(.*?)\|?$"
 
 
 class Reminder:
-    """`due` is in local time, such as 2027-03-01 or 2027-03-01 14:30. It is empty if none can be read."""
+    """`when` is as `parse` gives it. `due` is that in this machine's time, such as 2027-03-01 14:30."""
 
-    def __init__(self, folder: str | None, due: str, text: str, first_line: int, end_line: int) -> None:
-        self.folder, self.due, self.text = folder, due, text
+    def __init__(self, folder: str | None, when: str, text: str, first_line: int, end_line: int) -> None:
+        self.folder, self.when, self.text = folder, when, text
         self.first_line, self.end_line = first_line, end_line
+        typed, _, seconds = when.partition("@")
+        self.has_time = ":" in typed
+        self.moment = int(seconds) if seconds else None
+        self.due = typed if self.moment is None else _local(self.moment).removesuffix(" 00:00")
 
     @property
     def id(self) -> str:
+        """The same on every clone, whatever its time zone."""
         import zlib
 
-        return f"{zlib.crc32(f'{self.folder} {self.due} {self.text}'.encode(errors='replace')):08x}"[:6]
+        return f"{zlib.crc32(f'{self.folder} {self.when} {self.text}'.encode(errors='replace')):08x}"[:6]
 
     def is_due(self, moment: float) -> bool:
-        return self.due <= time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
+        return self.due <= _local(moment) if self.moment is None else self.moment <= moment
 
 
 def path_of(folder: str | None) -> str:
@@ -50,7 +51,9 @@ def read(hub: Hub, scopes: list[str | None], problems: list[str]) -> list[Remind
         cache = open_cache(hub, "reminders")
         try:
             if (items := cache.get(path, signature)) is None:
-                items = cache.put(path, signature, parse(files.read_text(hub.path(path))))
+                from .masking import read_masked
+
+                items = cache.put(path, signature, parse(read_masked(hub, path)))
         except files.Unreadable as error:
             problems.append(f"{path} {error.cause}")
             continue
@@ -63,42 +66,32 @@ def read(hub: Hub, scopes: list[str | None], problems: list[str]) -> list[Remind
 
 
 def parse(text: str) -> list[tuple[str, str, int, int]]:
-    """Each open item's date, text and range of lines. A line with no date goes on with the item above."""
-    from .markdown import COMMENT, plain
-    from .moments import CLOCK
+    """Each open item's time, text and range of lines.
 
-    pattern = re.compile(rf"{DATE}(?:[ T,]+(?:at )?({CLOCK}))?{THEN_TEXT}")
-    items: list[tuple[str, list[str], int, bool]] = []
-    uncommented = re.sub(COMMENT, lambda comment: "\n" * comment[0].count("\n"), plain(text))
-    for number, line in enumerate(uncommented.split("\n")):
-        bullet = re.match(BULLET, line)
-        rest = line[bullet.end() if bullet else 0 :].strip()
-        is_done = rest.lower().startswith(("[x]", "~~"))
-        dated = pattern.match(rest.removeprefix("[ ]").strip())
-        follows_item = bool(items) and items[-1][2] + len(items[-1][1]) == number
-        if dated or (bullet and rest and not (follows_item and line[:2].isspace())):
-            items.append((_due(dated) if dated else "", [dated[5] if dated else rest], number, is_done))
-        elif follows_item and rest and not rest.startswith("#"):
-            items[-1][1].append(rest)
-    return [
-        (due, " ".join(" ".join(lines).split()), first, first + len(lines))
-        for due, lines, first, is_done in items
-        if not is_done
-    ]
+    A time is 2027-03-01 or 2027-03-01 14:30, then for one with a zone, @ and the seconds since 1970. It is
+    empty if none can be read.
+    """
+    from .reminder_parser import open_items
+
+    return open_items(text)
 
 
 def add(hub: Hub, folder: str | None, moment: float, text: str) -> Reminder:
-    from ..scanner.display import safe
+    """It is written in this machine's time, with the zone, so that it is one moment for every clone."""
+    from ..scanner.display import one_line
     from . import writable
 
     config.refuse_newer_format(hub)
     if not 0 < len(text.strip()) <= MAX_CHARACTERS:
         raise UsageError(f"a reminder needs a text of up to {MAX_CHARACTERS} characters")
-    due = time.strftime("%Y-%m-%d %H:%M", time.localtime(moment)).removesuffix(" 00:00")
+    due = _local(moment).removesuffix(" 00:00")
     if due[:10] < time.strftime("%Y-%m-%d"):
         raise UsageError(f"{due} is past; today is {time.strftime('%Y-%m-%d')}")
     venv.load(hub)
-    line = f"- {due}: {' '.join(safe(text).split())}".replace("<!--", "<!- -")
+    offset = time.strftime("%z", time.localtime(moment))
+    zone = f"UTC{offset[:3]}:{offset[3:5]}".removesuffix("+00:00")
+    line = f"- {due} {zone}: {one_line(text, 10 * MAX_CHARACTERS)}"
+    line = re.sub(r"(<!-|-(?=->)|%(?=%))", r"\1 ", line)  # These would start or end a comment.
     path = hub.path(path_of(folder))
     with hub.lock("reminders"):
         earlier = files.read_text(path) if os.path.exists(path) else ""
@@ -110,8 +103,8 @@ def add(hub: Hub, folder: str | None, moment: float, text: str) -> Reminder:
 
 
 def finish(hub: Hub, scopes: list[str | None], reminder_id: str) -> Reminder:
-    """Take it off the list, leaving a journal entry."""
-    from . import journal
+    """Take it off the list, leaving a journal entry. Every other byte of the file stays."""
+    from . import journal, markdown, writable
 
     with hub.lock("reminders"):
         reminder = next((each for each in read(hub, scopes, []) if each.id == reminder_id), None)
@@ -119,21 +112,13 @@ def finish(hub: Hub, scopes: list[str | None], reminder_id: str) -> Reminder:
             raise HubError(f"no reminder has the id {reminder_id}; bin/remind lists them")
         journal.write(hub, reminder.folder, f"Reminder done: {reminder.text}")
         path = hub.path(path_of(reminder.folder))
-        lines = files.read_text(path).split("\n")
-        del lines[reminder.first_line : reminder.end_line]
-        files.write_atomic(path, "\n".join(lines))
+        # Unmasked, it may have more lines: those of a private key, say.
+        ends = {first: end for _, _, first, end in parse(files.read_text(path))}
+        lines = markdown.with_line_ends(writable.read_exactly(path))
+        del lines[reminder.first_line : ends.get(reminder.first_line, reminder.end_line)]
+        files.write_atomic(path, "".join(lines))
     return reminder
 
 
-def _due(dated: re.Match[str]) -> str:
-    import datetime
-
-    from .moments import time_of_day
-
-    try:
-        moment = datetime.datetime.combine(
-            datetime.date(*map(int, dated.groups()[:3])), time_of_day(dated[4])
-        )
-    except ValueError:
-        return ""
-    return moment.isoformat(" ", "minutes").removesuffix(" 00:00")
+def _local(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))

@@ -8,6 +8,7 @@ from ..core import files, git
 from ..core.cache import open_cache
 from ..core.git_dirs import common_dir, git_dir, work_tree
 from ..core.hub import Hub
+from ..scanner.cached import masked
 
 RECENT = 20
 MADE_HERE = ("commit", "cherry-pick", "revert", "am:")
@@ -18,8 +19,12 @@ class Activity:
 
     def __init__(self, newest: str, subject: str, times: list[float]) -> None:
         self.newest = newest
-        self.subject = subject
+        self._subject = subject
         self.times = times
+
+    def subject(self, hub: Hub) -> str:
+        """The newest commit's first line, masked. Most hooks never ask for it, and so scan nothing."""
+        return masked(hub, self._subject)
 
     def count_after(self, moment: float) -> int:
         return sum(time > moment for time in self.times)
@@ -39,7 +44,7 @@ def read_activity(hub: Hub, checkout: str) -> Activity | None:
 
 def made_since(checkout: str, start: float) -> tuple[dict[str, str], list[str]]:
     """The subjects of commits made in this checkout, and the branches pushed. Pulled commits are neither."""
-    log = git.ask(
+    log = git.glean(
         checkout, "log", "-g", "--all", "-n5000", "--date=unix", "--format=%H%x00%gd%x00%gs%x00%at %s"
     )
     commits: dict[str, str] = {}
@@ -61,8 +66,10 @@ def made_since(checkout: str, start: float) -> tuple[dict[str, str], list[str]]:
 
 def _as_they_are_now(checkout: str, commits: dict[str, str], start: float) -> dict[str, str]:
     """A rebase keeps a commit's author time and subject, by which its new id is found."""
+    from ..scanner.scan import mask
+
     since = f"--since=@{int(start)} +0000"
-    log = git.ask(
+    log = git.glean(
         checkout, "log", "--branches", "--remotes", "--tags", "HEAD", since, "--format=%H %at %s", "--"
     )
     reachable = dict(line.split(" ", 1) for line in log.split("\n")) if log else {}
@@ -70,7 +77,7 @@ def _as_they_are_now(checkout: str, commits: dict[str, str], start: float) -> di
     current = {}
     for commit, label in commits.items():
         now = commit if commit in reachable else successors.get(label)
-        current[now or commit] = ("" if now else "(on no branch now) ") + label.partition(" ")[2]
+        current[now or commit] = ("" if now else "(on no branch now) ") + mask(label.partition(" ")[2])[0]
     return current
 
 
@@ -106,7 +113,7 @@ def _witnesses(hub: Hub, checkout: str) -> list[str]:
 
 
 def _read_log(checkout: str, witnesses: list[str]) -> list[object]:
-    log = git.ask(checkout, "log", f"-{RECENT}", "--format=%H%x00%ct%x00%s", "--branches", "HEAD", "--")
+    log = git.glean(checkout, "log", f"-{RECENT}", "--format=%H%x00%ct%x00%s", "--branches", "HEAD", "--")
     if not log:
         return []
     commits = [line.split("\0") for line in log.split("\n")]
@@ -115,4 +122,4 @@ def _read_log(checkout: str, witnesses: list[str]) -> list[object]:
     touched = max(os.path.getmtime(path) for path in witnesses if os.path.exists(path))
     if times[0] <= touched < times[0] + 2:
         times[0] = touched
-    return [commits[0][0], commits[0][2][:200], times]
+    return [commits[0][0], commits[0][2][:2000], times]

@@ -15,6 +15,13 @@ FILE = "STATE.md"
 BROKEN, LIVE, STAGED, OPEN = "Broken", "Live", "Staged", "Open"
 WAITING, NEXT = "Waiting on", "Next session starts with"
 SECTIONS = (BROKEN, LIVE, STAGED, OPEN, WAITING, NEXT)
+# What stands under no heading.
+UNTITLED = "Notes"
+# A section whose title starts with one of these words is about the past, or for looking things up.
+BACKGROUND = (
+    *("done", "completed", "finished", "fixed", "resolved", "closed", "shipped", "archive", "history"),
+    *("changelog", "decision", "background", "context", "link", "reference", "contact", "see also"),
+)
 
 
 class State:
@@ -29,6 +36,14 @@ class State:
 
     def items(self, section: str) -> list[str]:
         return self.sections.get(section, [])
+
+    def unranked(self) -> list[str]:
+        """The titles of the sections whose items may be anything, even what is broken."""
+        return [
+            title
+            for title, items in self.sections.items()
+            if items and title not in SECTIONS and not title.lower().startswith(BACKGROUND)
+        ]
 
     def lines(self) -> list[str]:
         if self.problem:
@@ -86,7 +101,7 @@ def _edited_after_its_date_line(hub: Hub, folder: str) -> bool:
     from ..core import git
 
     path = f"{folder}/{FILE}"
-    diff = git.ask(hub.root, "diff", "--no-ext-diff", "-U0", "HEAD", "--", path) or git.ask(
+    diff = git.glean(hub.root, "diff", "--no-ext-diff", "-U0", "HEAD", "--", path) or git.ask(
         hub.root, "log", "-1", "--format=", "--no-ext-diff", "-U0", "--", path
     )
     return bool(diff) and not any(

@@ -9,12 +9,13 @@ from ..core import config, files
 from ..core.clock import day_of
 from ..core.errors import HubError, UsageError
 from ..core.hub import Hub
+from ..scanner.cached import masked_all
 from . import markdown, state, writable
-from .state_layout import Item, Layout
-from .state_parser import BULLET, known_section, parse, says_nothing
+from .state_parser import BULLET, Item, Layout, parse, says_nothing
+from .state_titles import known_section
 
 MOST_ITEMS, ITEM_CHARACTERS = 50, 1000
-LINE = r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+"
+MOST_PLACES, DEEPEST_HEADING = 10, 7
 DATE = r"\d{4}\D\d\d?\D\d\d?(?:[ T]\d\d?:\d\d(?::\d\d)?Z?(?: UTC)?)?"
 
 
@@ -31,7 +32,8 @@ def edit(
     if (items is None) == (not add and not remove):
         raise UsageError("give either the section's new items, or items to add or remove")
     rules: list[str] = []
-    new, remove = _cleaned(hub, add if items is None else items, rules), _cleaned(hub, remove, [])
+    new = _cleaned(hub, add if items is None else items, rules, section)
+    remove = _cleaned(hub, remove, [], "")
     name = f"{folder}/{state.FILE}"
     path = writable.own_path(hub, name)
     with writable.lock(hub):
@@ -39,8 +41,8 @@ def edit(
             before = writable.read_exactly(path)
         except FileNotFoundError:
             raise HubError(f"{name} is missing; bin/new {folder} makes one") from None
-        title = _title(before, section)
-        after = edited(before, title, new, None if items is not None else remove, day_of(time.time()))
+        title, topic = _title(hub, before, section)
+        after = edited(before, title, new, None if items is not None else remove, day_of(time.time()), topic)
         writable.require_room(name, after)
         files.write_atomic(path, after, mode=os.stat(path).st_mode & 0o777)
     count = len(sections(after).get(title, []))
@@ -51,25 +53,35 @@ def sections(text: str) -> dict[str, list[str]]:
     return parse(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))[0]
 
 
-def edited(text: str, title: str, new: list[str], remove: Sequence[str] | None, today: str) -> str:
-    """With None for `remove`, `new` is all that the section keeps. The result is read back first."""
+def edited(
+    text: str, title: str, new: list[str], remove: Sequence[str] | None, today: str, topic: str = ""
+) -> str:
+    """Change a section, or with a `topic` only that part of it. The result is read back first.
+
+    With None for `remove`, `new` is all that it keeps.
+    """
     page, expected = _Page(text), sections(text)
-    present = [item for item in page.layout.items if item.section == title and not item.is_placeholder]
+    prefix = f"{topic}: " if topic else ""
+    own = [item for item in page.layout.items if item.section == title and item.text.startswith(prefix)]
+    present, new = [item for item in own if not item.is_placeholder], [prefix + words for words in new]
     if remove is None:
         kept: list[Item] = []
         for item in present:
-            kept += [item] * (new[len(kept) : len(kept) + 1] == [item.text])
+            if new[len(kept) : len(kept) + 1] == [item.text]:
+                kept.append(item)
     else:
         gone = {_match(present, title, words).text for words in remove}
         kept = [item for item in present if item.text not in gone]
     texts = [item.text for item in kept]
-    new = [each for each in new if each not in texts]
-    expected[title] = texts + new
-    staying = set(map(id, kept))
-    dropped = [item for item in page.layout.items if item.section == title and id(item) not in staying]
-    page = _Page(page.without([item for item in dropped if new or not item.is_placeholder]))
-    for candidate in page.ways_to_add(title, new) if new else [page.text]:
-        result = _Page(candidate).dated(today)
+    new = [words for words in new if words not in texts]
+    others = [words for words in expected.get(title, []) if not words.startswith(prefix)]
+    expected[title] = others + texts + new
+    staying = set(kept)
+    page = _Page(
+        page.without([item for item in own if item not in staying and (new or not item.is_placeholder)])
+    )
+    for candidate in page.ways_to_add(title, topic, new) if new else [page.text]:
+        result = _Page(_Page(candidate).without_emptied_headings(title, expected[title])).dated(today)
         if _comparable(sections(result)) == _comparable(expected):
             return result
     raise HubError(f"{title} would not read back as given; reword the item, or edit {state.FILE} by hand")
@@ -78,37 +90,70 @@ def edited(text: str, title: str, new: list[str], remove: Sequence[str] | None, 
 class _Page:
     def __init__(self, text: str) -> None:
         self.text, self.mark = text, "\ufeff" * text.startswith("\ufeff")
-        self.rows: list[str] = re.findall(LINE, text.removeprefix(self.mark))
+        self.rows = markdown.with_line_ends(text.removeprefix(self.mark))
         self.lines = [row.rstrip("\r\n") for row in self.rows]
         self.newline = (self.rows and self.rows[0][len(self.lines[0]) :]) or "\n"
-        self.layout = Layout(self.lines)
+        self.layout = Layout("\n".join(self.lines))
 
     def without(self, items: list[Item]) -> str:
         rows = list(self.rows)
         for at in {at for item in items for at in item.lines}:
-            # "Live: build 41" keeps its label.
-            label = re.match(r"[^:]*:(\*\*|__)?", rows[at]) if at in self.layout.headings else None
-            rows[at] = label[0] + self.newline if label else ""
+            label = self._label(at) if at in self.layout.headings else ""
+            rows[at] = label and label + self.newline
         return self.mark + "".join(rows)
 
-    def ways_to_add(self, title: str, new: list[str]) -> Iterator[str]:
-        """The closest to how the section is written comes first."""
-        last = [item for item in self.layout.items if item.section == title and not item.prefix][-1:]
-        places = [(max(item.lines) + 1, self.lines[min(item.lines)]) for item in last]
-        for at in (at for at, name in self.layout.headings.items() if name == title):
-            is_underlined = markdown.is_rule("".join(self.lines[at + 1 : at + 2]))
-            places.append((at + 1 + (is_underlined and not self.lines[at].startswith("#")), "- "))
-        for at, neighbour in places:
-            bullet = re.match(r"( *)(?:([-*+•–])|(\d{1,2})([.)])) ", neighbour)
-            indent, sign, number, dot = bullet.groups() if bullet else ("", "-", "", "")
-            lines = [
-                f"{indent}{sign or f'{int(number) + count}{dot}'} {each}" for count, each in enumerate(new, 1)
+    def without_emptied_headings(self, title: str, wanted: list[str]) -> str:
+        """A heading such as "API is down" would be an item itself, once nothing is under it."""
+        page = self
+        for _ in range(DEEPEST_HEADING):
+            items = [item for item in page.layout.items if item.section == title and not item.is_placeholder]
+            bare = [
+                item for item in items if item.lines[0] in page.layout.headings and item.text not in wanted
             ]
-            following = "".join(self.lines[at : at + 1])
+            if not bare:
+                break
+            page = _Page(page.without(bare))
+        return page.text
+
+    def ways_to_add(self, title: str, topic: str, new: list[str]) -> Iterator[str]:
+        """The closest to how the section is written comes first."""
+        texts = [words.removeprefix(f"{topic}: ") if topic else words for words in new]
+        for at, neighbour in self._places(title, topic)[:MOST_PLACES]:
+            bullet = re.match(r"([ >]*)(?:([-*+•–])|(\d{1,2})([.)])) (\[.\] )?", neighbour)
+            indent, sign, number, dot, box = bullet.groups() if bullet else ("", "-", "", "", "")
+            lines = [
+                f"{indent}{sign or f'{int(number) + count}{dot}'} {'[ ] ' if box else ''}{words}"
+                for count, words in enumerate(texts, 1)
+            ]
+            following = markdown.unquoted("".join(self.lines[at : at + 1]))
             is_tight = not following or following.startswith("#") or BULLET.match(following)
-            yield self._inserted(at, [*[""] * (not bullet), *lines, *[""] * (not is_tight)])
-        gap = [""] * any(self.lines[-1:])
-        yield self._inserted(len(self.rows), [*gap, f"## {title}", *(f"- {each}" for each in new)])
+            yield self._inserted(at, [*([] if bullet else [""]), *lines, *([] if is_tight else [""])])
+        gap = [""] if any(self.lines[-1:]) else []
+        heading = f"## {title} ({topic})" if topic else f"## {title}"
+        yield self._inserted(len(self.rows), [*gap, heading, *(f"- {words}" for words in texts)])
+
+    def _places(self, title: str, topic: str) -> list[tuple[int, str]]:
+        """Where an item could go, each with a line whose bullet it should have."""
+        layout = self.layout
+        items = [item for item in layout.items if (item.section, item.topic) == (title, topic)]
+        in_body = [item for item in items if item.lines[0] >= layout.body_start]
+        places = [(max(item.lines) + 1, self.lines[item.lines[0]]) for item in in_body[-1:]]
+        for at, scope in layout.headings.items():
+            if (scope.section, scope.topic) == (title, topic) and at >= layout.body_start:
+                line, below = self.lines[at], "".join(self.lines[at + 1 : at + 2])
+                is_underlined = markdown.is_rule(below) and not line.startswith("#")
+                places.append((at + 2 if is_underlined else at + 1, "> - " if line.startswith(">") else "- "))
+        return places
+
+    def _label(self, at: int) -> str:
+        """What stays of a heading that holds an item: "Live: build 41" keeps "Live:"."""
+        line = self.lines[at]
+        label = re.match(r"[ >]*\[![\w-]+\][+-]?|[^:]*::?(\*\*|__)?", line)
+        if label and (at < self.layout.body_start or "[!" in label[0] or known_section(label[0])):
+            return label[0]
+        # The lines below a heading of a section would otherwise join the one above.
+        hashes = line[: len(line) - len(line.lstrip("#"))]
+        return f"{hashes} {self.layout.headings[at].section}" if hashes and known_section(line) else ""
 
     def dated(self, today: str) -> str:
         at = self.layout.date_line
@@ -131,23 +176,28 @@ class _Page:
         return self.mark + head + "".join([*(line + self.newline for line in lines), *self.rows[at:]])
 
 
-def _cleaned(hub: Hub, items: Sequence[str], rules: list[str]) -> list[str]:
+def _cleaned(hub: Hub, items: Sequence[str], rules: list[str], section: str) -> list[str]:
     if len(items) > MOST_ITEMS or any(len(item) > ITEM_CHARACTERS for item in items):
         raise UsageError(
             f"give at most {MOST_ITEMS} items of {ITEM_CHARACTERS} characters; the rest is journal"
         )
-    lines = (" ".join(markdown.plain(writable.masked(hub, item, rules)).split()) for item in items)
-    texts = (re.sub(r"^[-*+•] (\[ \] )?", "", line) for line in lines)
+    lines = (" ".join(markdown.plain(writable.masked(hub, item, rules, [section])).split()) for item in items)
+    texts = (re.sub(r"^([-*+•] )?(\[ \] )?", "", line) for line in lines)
     return list(dict.fromkeys(text for text in texts if not says_nothing(text)))
 
 
-def _title(text: str, typed: str) -> str:
-    if (known := known_section(typed)) and not known[1]:
-        return known[0]
+def _title(hub: Hub, text: str, typed: str) -> tuple[str, str]:
+    """The section that is meant, and the topic within it that a title such as "Broken (prod)" adds."""
+    if known := known_section(typed):
+        title, topic = known
+        scopes = _Page(text).layout.headings.values()
+        topics = {scope.topic.casefold(): scope.topic for scope in scopes if scope.section == title}
+        if not topic or topic.casefold() in topics:
+            return title, topics.get(topic.casefold(), "")
     titles = dict.fromkeys([*state.SECTIONS, *sections(text)])
-    if title := next((each for each in titles if each.casefold() == typed.casefold()), None):
-        return title
-    raise UsageError(f"no such section; choose from {', '.join(titles)}")
+    if other := next((each for each in titles if each.casefold() == typed.casefold()), None):
+        return other, ""
+    raise UsageError(f"no such section; choose from {', '.join(masked_all(hub, list(titles)))}")
 
 
 def _match(items: list[Item], title: str, words: str) -> Item:

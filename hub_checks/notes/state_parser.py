@@ -1,4 +1,4 @@
-"""From the text of a STATE.md to its sections and their items."""
+"""From the text of a STATE.md to its sections, their items, and the lines that each is on."""
 
 import itertools
 import re
@@ -6,73 +6,32 @@ import time
 
 from ..core.clock import DAY
 from . import markdown
-from .state import BROKEN, LIVE, NEXT, OPEN, STAGED, WAITING
+from .state import BROKEN, OPEN, SECTIONS, UNTITLED, WAITING
+from .state_titles import ALONE, DECORATION, RUN_ON, STATEMENT, Title, read_title
+from .state_titles import known_section as known_section
 
-UNTITLED = "Notes"
 # A label ranks below every heading.
 LABEL_LEVEL = 7
-LONGEST_TITLE = 300
-# In each, a longer name comes before its own beginning.
-NAMES = {
-    BROKEN: ("broken",),
-    LIVE: ("live",),
-    STAGED: ("staged",),
-    OPEN: (
-        "open items",
-        "open tasks",
-        "open questions",
-        "open issues",
-        "open",
-        "todo",
-        "to do",
-        "in progress",
-    ),
-    WAITING: ("waiting on", "waiting for", "waiting", "blocked on", "blocked by", "blocked", "blockers"),
-    NEXT: ("next session starts with", "next session start", "next session", "next steps", "next up", "next"),
-}
+LONGEST_TITLE, LONGEST_LABEL = 300, 60
 # An item made only of these words, such as "Nothing staged yet", says that there is none.
 NONE = ("none", "nothing", "n/a", "nobody")
 FILLER = {
     *NONE,
-    *[
-        "yet",
-        "currently",
-        "now",
-        "right",
-        "at",
-        "the",
-        "moment",
-        "for",
-        "here",
-        "so",
-        "far",
-        "is",
-        "staged",
-        "open",
-        "live",
-        "pending",
-        "broken",
-    ],
+    *["yet", "currently", "now", "right", "at", "the", "moment", "for", "here", "so", "far", "is", "known"],
+    *["staged", "open", "live", "pending", "broken"],
 }
-DECORATION = "*_:()[]-–—…. "
-BULLET = re.compile(r" *(?:[-*+•–]|\d{1,3}[.)])(?: +|$)(?:\[([ xX])\] +)?(.*)")
-LABEL = r"(?:\*\*|__)([^*_]{1,60})(?:\*\*|__)\s*(:?)(.*)|([^:*`]{1,40})(:)(\s.*|)"
+BULLET = re.compile(r" *(?:[-*+•–]|\d{1,3}[.)])(?: +|$)(.*)")
+CALLOUTS = {"todo": OPEN, **dict.fromkeys(("bug", "danger", "error", "fail", "failure"), BROKEN)}
 
 
 def parse(text: str) -> tuple[dict[str, list[str]], float | None]:
     """The items of each section, and the start of the UTC day that the `Updated:` line names."""
-    fields, body = markdown.split_front_matter(text)
-    reader = Reader()
-    for (line, in_code), (following, _) in itertools.pairwise([*markdown.lines(body), ("", False)]):
-        if in_code:
-            reader.add_text(line.strip())
-        else:
-            reader.read(line, following)
-    sections = {
-        title: [prefix + " ".join(parts) for prefix, parts in items if not says_nothing(" ".join(parts))]
-        for title, items in reader.sections.items()
-    }
-    return sections, _day(reader.updated or str(fields.get("updated", "")))
+    layout = Layout(text)
+    sections: dict[str, list[str]] = {title: [] for title in layout.titles}
+    for item in layout.items:
+        if not item.is_placeholder:
+            sections[item.section].append(item.text)
+    return sections, _day(layout.updated)
 
 
 def declared_day(line: str) -> float | None:
@@ -84,9 +43,9 @@ def heading_name(line: str) -> str | None:
     """The section that a line starts, by a name that does not depend on how it is typed."""
     if not line.startswith(("#", "**", "__")) and (not line.rstrip().endswith(":") or BULLET.match(line)):
         return None
-    known = known_section(line)
-    if known and not known[1]:
-        return known[0]
+    title = read_title(line)
+    if title and title.form == ALONE:
+        return title.section
     return line.strip("#*_: ").casefold() or None if line.startswith("#") else None
 
 
@@ -94,145 +53,313 @@ def is_top_item(text: str) -> bool:
     return not text[:1].isspace() and BULLET.match(text.partition("\n")[0]) is not None
 
 
-class Reader:
-    def __init__(self) -> None:
-        self.sections: dict[str, list[tuple[str, list[str]]]] = {}
-        self.updated = ""
-        self.title, self.level, self.qualifier = UNTITLED, 0, ""
-        self.outer: tuple[str, int] | None = None
-        self.item: list[str] | None = None
-        self.item_indent: int | None = None
-
-    def read(self, line: str, following: str) -> None:
-        bullet, text = BULLET.match(line), line.lstrip()
-        indent, heading = len(line) - len(text), text.lstrip("#")
-        if not line:
-            if self.item_indent is None or not following.startswith(" "):
-                self.item = None
-        elif markdown.is_rule(line) or markdown.is_table_rule(line):
-            self.item = None
-        elif not self.updated and (date := _updated(text)) and (not bullet or self.title not in NAMES):
-            self.updated = date
-        elif heading != text and indent < 4 and (heading.startswith(" ") or known_section(heading)):
-            self.start(heading.strip("# "), len(text) - len(heading))
-        elif bullet:
-            self.read_bullet(indent, bullet[2], is_done=bullet[1] in ("x", "X"))
-        elif (
-            self.item is None
-            and following.startswith(("---", "==="))
-            and markdown.is_rule(following)
-            and len(line) < 60
-        ):
-            self.start(line, 1 if following[0] == "=" else 2)
-        elif text.startswith("|"):
-            if not markdown.is_table_rule(following):
-                self.add_item(" · ".join(cell for cell in markdown.cells(line) if cell))
-        elif (indent and self.item is not None) or not self.read_label(text):
-            self.add_text(text.lstrip("> "))
-
-    def read_bullet(self, indent: int, text: str, is_done: bool) -> None:
-        if self.item is not None and self.item_indent is not None and indent > self.item_indent:
-            if text and not is_done:
-                if self.item and not self.item[-1].endswith((":", ";")):
-                    self.item[-1] += ";"
-                self.item.append(text)
-        elif is_done:
-            self.item = None  # What is nested under it may still be open.
-        # Under a real heading, "- Next: ..." is an item like any other.
-        elif (self.title in NAMES and self.level < LABEL_LEVEL) or not (
-            known_section(text) and self.read_label(text)
-        ):
-            self.add_item(text)
-            self.item_indent = indent
-
-    def read_label(self, text: str) -> bool:
-        """A section that is named by `**Live**` or `Live:` instead of a heading."""
-        if not known_section(text):
-            is_bold = (
-                text[:2] in ("**", "__") and text.rstrip(":")[-2:] == text[:2] and text.count(text[:2]) == 2
-            )
-            if is_label := len(text) < 60 and (is_bold or (self.level == LABEL_LEVEL and text.endswith(":"))):
-                self.start(text, LABEL_LEVEL)
-            return is_label
-        label = re.fullmatch(LABEL, text)
-        name, colon, rest = (
-            (label[1] or label[4], label[2] or label[5], label[3] or label[6]) if label else (text, "", "")
-        )
-        known, rest = known_section(name), (rest or "").strip()
-        if not known or (rest and not colon and not name.rstrip().endswith(":")):
-            return False
-        if known[1] and not (label and known[0] == WAITING):
-            return False
-        self.start(name, LABEL_LEVEL)
-        if rest:
-            self.add_item(rest)
-        return True
-
-    def start(self, title: str, level: int) -> None:
-        title = title[:LONGEST_TITLE]  # Every item below repeats it.
-        known, plain = known_section(title), title.strip("*_: ")
-        if self.outer and level <= self.level:
-            (self.title, self.level), self.outer = self.outer, None
-        is_nested = self.title in NAMES and level > self.level
-        # "Live migration" under "Open" is a topic, "Broken links" no alarm, and a file's title no section.
-        may_be_qualified = known and (
-            known[0] == WAITING or not (is_nested or level == 1 or known[0] == BROKEN)
-        )
-        if known and (not known[1] or may_be_qualified):
-            self.outer = (self.title, self.level) if is_nested else None
-            (self.title, self.qualifier), self.level = known, level
-            self.sections.setdefault(self.title, [])
-        elif is_nested:
-            self.qualifier = plain
-        else:
-            is_file_title = level == 1 and not self.sections
-            self.title = UNTITLED if is_file_title else plain or UNTITLED
-            self.level, self.qualifier = level, ""
-        self.item = None
-
-    def add_item(self, text: str) -> None:
-        self.item, self.item_indent = [text], None
-        prefix = f"{self.qualifier}: " if self.qualifier else ""
-        self.sections.setdefault(self.title, []).append((prefix, self.item))
-
-    def add_text(self, text: str) -> None:
-        if self.item is None:
-            self.add_item(text)
-        elif text:
-            self.item.append(text)
-
-
-def known_section(title: str) -> tuple[str, str] | None:
-    """The section that a title names, and the title's other words: "Waiting on Sam" has "Sam"."""
-    title = _from_first_letter(title)
-    words = title[:40].lower().replace("_", " ").replace("-", " ")
-    for section, names in NAMES.items():
-        for name in names if words.startswith(names) else ():
-            rest = title[len(name) :]
-            # "Openings", "Live-streams" and "Next.js" are other words.
-            if words.startswith(name) and not rest[:2].lstrip("/-.")[:1].isalnum():
-                rest = rest.strip(DECORATION)
-                return section, rest if any(map(str.isalpha, rest)) else ""
-    return None
-
-
 def says_nothing(item: str) -> bool:
-    words = [word.strip(DECORATION + ",") for word in item.strip(DECORATION).lower().split(maxsplit=8)]
+    words = [word.strip(DECORATION + ",!✅🎉") for word in item.lower().split(maxsplit=8)]
+    words = list(filter(None, words))
     return not words or (words[0] in NONE and FILLER.issuperset(words))
 
 
-def _from_first_letter(text: str) -> str:
-    return text[next((at for at, letter in enumerate(text[:12]) if letter.isalpha()), 0) :]
+class Scope:
+    """What a heading, label or callout starts. `topic` goes before each of its items."""
+
+    def __init__(self, section: str, level: int, topic: str = "", area: str = "") -> None:
+        self.section, self.level, self.topic = section, level, topic[:LONGEST_TITLE]
+        # The heading above a section, such as Staging, if the file repeats its sections under several.
+        self.area = area
+
+
+class Item:
+    def __init__(self, scope: Scope, text: str, number: int) -> None:
+        self.section, self.topic, self.area = scope.section, scope.topic, scope.area
+        self.parts, self.lines = [text], [number]
+
+    @property
+    def text(self) -> str:
+        return ": ".join(filter(None, [self.area, self.topic, " ".join(self.parts).strip()]))
+
+    @property
+    def is_placeholder(self) -> bool:
+        return says_nothing(" ".join(self.parts))
+
+
+class Layout:
+    """One reading of a file, which both the brief and the editor go by. Lines are numbered from 0."""
+
+    def __init__(self, text: str) -> None:
+        self.items: list[Item] = []
+        self.titles: dict[str, None] = {}
+        self.headings: dict[int, Scope] = {}
+        self.updated = ""
+        self.date_line: int | None = None
+        self._scopes = [Scope(UNTITLED, 0)]
+        # Those to go back to when a callout ends.
+        self._outside: list[Scope] = []
+        self._item: Item | None = None
+        self._indent: int | None = None
+        # A heading with nothing under it yet, which until then is an item itself.
+        self._bare: Item | None = None
+        self._in_table = self._in_done = self._has_hashes = False
+        text = markdown.plain(text)
+        fields, body = markdown.split_front_matter(text)
+        self.body_start = self._number = text.count("\n") - body.count("\n")
+        self._read_body(body)
+        if fields:
+            self._read_properties(fields, text.split("\n")[: self.body_start])
+        if len({scope.area for scope in self.headings.values()} - {""}) < 2:
+            for item in self.items:
+                item.area = ""
+
+    def _read_properties(self, fields: dict[str, str | list[str]], lines: list[str]) -> None:
+        starts = [at for at, line in enumerate(lines) if line[:1].isalnum()]
+        for at, end in itertools.pairwise([*starts, len(lines)]):
+            name = lines[at].partition(":")[0]
+            value, title = fields.get(markdown.field_name(name), []), read_title(name)
+            values = [value] if isinstance(value, str) else value
+            if self.date_line is None and _updated(lines[at]):
+                self.updated, self.date_line = _updated(lines[at]), at
+            elif name.lower() in ("status", "state") and "broken" in str(value).lower().split():
+                title, values = Title(BROKEN), [f"{name}: {value}"]
+            elif str(value).lower() in ("true", "yes", "false", "no", "null"):
+                is_set = title and title.section == BROKEN and str(value).lower() in ("true", "yes")
+                values = [f"{name}: {value}"] if is_set else []
+            if title and title.form == ALONE and any(values):
+                self.headings[at] = scope = Scope(title.section, LABEL_LEVEL)
+                for count, text in enumerate(values, 1):
+                    self._number = at + count if end - at - 1 == len(values) else at
+                    self._add_item(text, scope)
+
+    def _read_body(self, body: str) -> None:
+        rows = [*markdown.rows(body), (0, "", markdown.TEXT)]
+        for (at, row, kind), (_, following, _) in itertools.pairwise(rows):
+            self._number = self.body_start + at
+            if kind == markdown.FENCE:
+                if self._item:
+                    self._item.lines.append(self._number)
+                elif following:
+                    self._add_item("")
+            elif kind == markdown.CODE:
+                self._add_text(row.strip())
+            else:
+                line = markdown.unquoted(row)
+                if self._outside and line == row:
+                    self._end_callout()
+                if line != row and (callout := markdown.callout(line)):
+                    self._start_callout(*callout)
+                else:
+                    self._read(markdown.without_tags(line), markdown.unquoted(following))
+
+    def _read(self, line: str, following: str) -> None:
+        bullet, text, scope = BULLET.match(line), line.lstrip(), self._scopes[-1]
+        indent = len(line) - len(text)
+        self._in_table = "|" in line and (self._in_table or markdown.is_table_rule(following))
+        self._in_done = self._in_done and indent > 0 and not bullet
+        if not text:
+            if self._indent is None or not following.startswith(" "):
+                self._item = None
+        elif markdown.is_rule(line) or markdown.is_table_rule(line):
+            self._item = None
+        elif self._in_done or self._read_date(text, is_listed=bool(bullet)):
+            pass
+        elif self._is_heading(heading := bullet[1] if bullet else text, indent):
+            self._start_heading(heading)
+        elif bullet:
+            self._read_bullet(indent, *markdown.task(bullet[1]))
+        elif self._in_table or text.startswith("|"):
+            if not markdown.is_table_rule(following):
+                self._read_table_row(markdown.cells(line))
+        elif self._is_underlined(text, following):
+            self._start(text, 1 if following[0] == "=" else 2)
+        elif (indent and self._item) or not self._read_label(text, scope):
+            self._add_text(text)
+
+    def _read_date(self, text: str, is_listed: bool) -> bool:
+        date = "" if self.updated else _updated(text)
+        # In a section, "Updated on prod: the certificate is wrong" is an item.
+        is_doubtful = is_listed or len(date) > 40 or not any(map(str.isdigit, date[:12]))
+        if is_doubtful and self._scopes[-1].section in SECTIONS:
+            return False
+        if date:
+            self.updated, self.date_line = date, self._number
+        return bool(date)
+
+    def _is_heading(self, text: str, indent: int) -> bool:
+        words = text.lstrip("#")
+        if words == text:
+            return False
+        if indent < 4 and words.startswith(" "):
+            return True
+        # "#broken since noon" is a tag, and an indented "# restart it" a comment in a command.
+        title = read_title(words)
+        return title is not None and (title.form == ALONE or (text[1] == "#" and title.form != RUN_ON))
+
+    def _start_heading(self, text: str) -> None:
+        words = text.lstrip("#")
+        self._start(words.strip("# "), min(len(text) - len(words), LABEL_LEVEL - 1))
+        self._has_hashes = self._has_hashes or self._scopes[-1].section in SECTIONS
+
+    def _is_underlined(self, text: str, following: str) -> bool:
+        if not (following.startswith(("---", "===")) and markdown.is_rule(following)):
+            return False
+        if self._item or len(text) >= LONGEST_LABEL:
+            return False
+        # Where headings are typed with #, a rule under a sentence only closes the section.
+        return not (self._has_hashes and self._scopes[-1].section in SECTIONS) or read_title(text) is not None
+
+    def _read_bullet(self, indent: int, text: str, is_done: bool) -> None:
+        scope = self._scopes[-1]
+        if self._item and self._indent is not None and indent > self._indent:
+            self._item.lines.append(self._number)
+            if text and not is_done:
+                if not self._item.parts[-1].endswith((":", ";")):
+                    self._item.parts[-1] += ";"
+                self._item.parts.append(text)
+        elif is_done:
+            self._drop_bare()
+            self._item, self._in_done = None, True  # What is nested under it may still be open.
+        # Under a real heading, "- Next: ..." is an item like any other.
+        elif (scope.section in SECTIONS and scope.level < LABEL_LEVEL) or not self._read_section_label(text):
+            self._add_item(text)
+            self._indent = indent
+
+    def _read_table_row(self, cells: list[str]) -> None:
+        """A row with a cell such as "Broken" says itself where it belongs."""
+        scope = self._scopes[-1]
+        for title in filter(None, (read_title(cell) for cell in cells if len(cell) < LONGEST_LABEL)):
+            if title.form == ALONE and (title.section == BROKEN or scope.section not in SECTIONS):
+                scope = scope if scope.section == title.section else Scope(title.section, LABEL_LEVEL)
+        self._add_item(" · ".join(filter(None, cells)), scope)
+
+    def _read_label(self, text: str, scope: Scope) -> bool:
+        """Read `**Live**` or `Live:` as a heading."""
+        if self._read_section_label(text):
+            return True
+        is_label = len(text) < LONGEST_LABEL and (
+            _is_bold(text) or (scope.level == LABEL_LEVEL and text.endswith(":"))
+        )
+        if is_label:
+            self._start(text, LABEL_LEVEL)
+        return is_label
+
+    def _read_section_label(self, text: str) -> bool:
+        name, has_colon, rest = _split_label(text)
+        title = read_title(name) if len(name) < LONGEST_LABEL else None
+        if title is None or not _names_a_section(title, name, is_marked=has_colon or _is_bold(text)):
+            return False
+        before = list(self._scopes)
+        self._start(name, LABEL_LEVEL)
+        if rest:
+            self._add_item(rest)
+            # "Next: restart it" must not take the rest of what is broken with it.
+            if before[-1].section == BROKEN and before[-1].level < LABEL_LEVEL:
+                self._scopes = before
+        return True
+
+    def _start_callout(self, kind: str, text: str) -> None:
+        self._outside = self._outside or list(self._scopes)
+        self._scopes, self._item, self._bare = list(self._outside), None, None
+        parent, title, by_kind = self._scopes[-1], read_title(text), read_title(kind)
+        section = by_kind.section if by_kind else CALLOUTS.get(kind)
+        if title and (title.form != RUN_ON or title.section == WAITING):
+            self._start(text, LABEL_LEVEL - 1)
+        elif section == BROKEN or (section and parent.section not in SECTIONS):
+            self._enter(Scope(section, LABEL_LEVEL - 1, text), is_item=True)
+        else:
+            self._enter(Scope(parent.section, LABEL_LEVEL - 1, text or parent.topic), is_item=bool(text))
+
+    def _end_callout(self) -> None:
+        # A callout of one line that names a section is a heading for what follows.
+        if self._item or self._bare or self._number - 1 not in self.headings:
+            self._scopes = self._outside
+        self._outside, self._item, self._bare = [], None, None
+
+    def _start(self, typed: str, level: int) -> None:
+        while len(self._scopes) > max(len(self._outside), 1) and self._scopes[-1].level >= level:
+            if self._scopes.pop() is self.headings.get(self._bare.lines[0] if self._bare else -1):
+                self._bare = None
+        self._drop_bare()
+        parent, title = self._scopes[-1], read_title(typed)
+        name, is_nested = typed[:LONGEST_TITLE].strip("*_: "), parent.section in SECTIONS
+        is_file_title = level == 1 and not (self.titles or self.headings)
+        # "Live migration" is a topic under "Open", and no section as a file's title.
+        if title and title.form == RUN_ON and title.section != WAITING:
+            is_alarm = title.section == BROKEN and (not is_nested or title.qualifier != name)
+            if is_file_title or (is_nested and not is_alarm):
+                title = None
+        if title:
+            area = parent.area if is_nested or parent.section == UNTITLED else parent.section
+            is_sentence = title.form == RUN_ON and (" is " in name or " are " in name)
+            self._enter(
+                Scope(title.section, level, title.qualifier, area), title.form == STATEMENT or is_sentence
+            )
+        elif is_nested:
+            topic = f"{parent.topic}: {name}" if parent.topic else name
+            self._enter(
+                Scope(parent.section, level, topic, parent.area), " " in name or parent.section == BROKEN
+            )
+        else:
+            self._enter(Scope(UNTITLED if is_file_title else name or UNTITLED, level), is_item=False)
+
+    def _enter(self, scope: Scope, is_item: bool) -> None:
+        self._scopes.append(scope)
+        self.headings[self._number] = scope
+        if scope.section in SECTIONS:
+            self.titles[scope.section] = None
+        if is_item and scope.topic:
+            self._bare = self._add_item(scope.topic, Scope(scope.section, scope.level, area=scope.area))
+        self._item = None
+
+    def _drop_bare(self) -> None:
+        if self._bare:
+            self.items.pop()
+            self._bare = None
+
+    def _add_item(self, text: str, scope: Scope | None = None) -> Item:
+        self._drop_bare()
+        self._item, self._indent = Item(scope or self._scopes[-1], text, self._number), None
+        self.titles[self._item.section] = None
+        self.items.append(self._item)
+        return self._item
+
+    def _add_text(self, text: str) -> None:
+        if self._item is None:
+            self._add_item(text)
+        else:
+            self._item.lines.append(self._number)
+            self._item.parts += filter(None, [text])
+
+
+def _names_a_section(title: Title, name: str, is_marked: bool) -> bool:
+    """Whether a line is a label, rather than a sentence such as "Live traffic is low"."""
+    if title.form == RUN_ON:
+        return is_marked and (title.section == WAITING or (title.section == BROKEN and name.count(" ") < 3))
+    if title.form == STATEMENT:
+        return is_marked or title.section == BROKEN
+    return title.form == ALONE or is_marked or name.endswith(")")
+
+
+def _is_bold(text: str) -> bool:
+    mark = text[:2]
+    return mark in ("**", "__") and text.rstrip(":").endswith(mark) and text.count(mark) == 2
+
+
+def _split_label(text: str) -> tuple[str, bool, str]:
+    """The name, whether a colon ends it, and the rest, of `**Live:** v2` or Dataview's `live:: v2`."""
+    start = text.find(": ", 1) + 2 if text.startswith(":") else 0  # After an emoji's :name:.
+    name, colon, rest = text[start:].partition(":")
+    after = rest.lstrip(":*_=")
+    if colon and (after[:1] in ("", " ") or after != rest):
+        return name, True, after.strip()
+    return text, False, ""
 
 
 def _updated(line: str) -> str:
     """What follows `Updated:` or `Last updated`, if that is how the line starts."""
     if "updated" not in line[:24].lower():
         return ""
-    before, _, after = _from_first_letter(line).lower().partition("updated")
+    before, _, after = line.lower().partition("updated")
     after = after.lstrip("*_ ")
     is_label = after.startswith((":", "on ")) or after[:1].isdigit()
-    return after if is_label and before.strip(" _-") in ("", "last") else ""
+    return after if is_label and "".join(filter(str.isalpha, before)) in ("", "last") else ""
 
 
 def _day(text: str) -> float | None:

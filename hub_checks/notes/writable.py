@@ -1,6 +1,7 @@
 """What every edit of a note on an agent's behalf checks first."""
 
 import os
+from collections.abc import Sequence
 
 from ..core import files, venv
 from ..core.errors import HubError
@@ -39,13 +40,16 @@ def require_room(name: str, text: str) -> None:
         raise HubError(f"{name} would be too big to read; move old items to the journal")
 
 
-def masked(hub: Hub, text: str, rules: list[str]) -> str:
-    """Adds the scanner's rule for each secret to `rules`."""
+def masked(hub: Hub, text: str, rules: list[str], labels: Sequence[str] = ()) -> str:
+    """Mask a field, judged together with the `labels` that it is saved under or beside.
+
+    Adds the scanner's rule for each secret to `rules`.
+    """
     from ..scanner.allow_list import AllowList
     from ..scanner.scan import mask
 
     venv.load(hub)
-    text, findings = mask(text.encode(errors="replace").decode().replace("\0", ""), AllowList(hub))
+    text, findings = mask(text.encode(errors="replace").decode().replace("\0", ""), AllowList(hub), labels)
     rules += [finding.rule for finding in findings]
     return text
 

@@ -4,28 +4,30 @@ from __future__ import annotations
 
 from ..core import config, files, venv
 from ..core.hub import Hub
-from ..notes import access, state
+from ..core.text import named
+from ..notes import access, folders, state
 from ..notes.privacy import Viewer
 from ..notes.state import State
 from ..records import alerts
+from ..scanner.cached import masked_all
 
 # Only at the start: "the vendor to call me" waits on the vendor.
 PRONOUNS = ("owner", "you", "your", "me", "my")
 ALARMS = ("BROKEN", "ALERT", "DOWN", "FAILING", "OUTAGE")
-PUNCTUATION = dict.fromkeys(map(ord, "*_`@:;,.()[]/'’\"!?—–"), " ")
+PUNCTUATION = dict.fromkeys(map(ord, "*_`@:;,.()[]|/'’\"!?—–"), " ")
 
 
 def hub_problems(hub: Hub, viewer: Viewer) -> tuple[list[str], list[str]]:
     """What is broken, and notices."""
     shown = [alert for alert in alerts.open_alerts(hub) if viewer.sees(alert.folder)]
-    problems = [alert.text for alert in shown if not alert.is_notice]
+    problems = [alert.text for alert in shown if not alert.is_notice] + folders.name_problems(hub)
     if error := config.load(hub).error:
         problems.insert(0, error)
     elif not venv.is_current(hub):
         problems.insert(0, "the hub's libraries are not up to date; run bin/setup")
     elif venv.has_moved(hub):
         problems.insert(0, "the hub has moved, and connected clients do not find it; run bin/setup")
-    return problems, [alert.text for alert in shown if alert.is_notice]
+    return masked_all(hub, problems), masked_all(hub, [alert.text for alert in shown if alert.is_notice])
 
 
 def note_problems(hub: Hub, each: State) -> list[str]:
@@ -38,12 +40,32 @@ def note_problems(hub: Hub, each: State) -> list[str]:
 
 
 def broken_items(each: State) -> list[str]:
-    """The Broken section, and items elsewhere that raise an alarm in capitals."""
-    items = each.items(state.LIVE) + each.items(state.OPEN)
+    """The Broken section, and items elsewhere that raise an alarm: in capitals, by a label or by a tag."""
+    items = [item for title in (state.LIVE, state.OPEN, *each.unranked()) for item in each.items(title)]
     text = " ".join(items)
-    raised = {alarm for alarm in ALARMS if alarm in text}
-    shouted = [item for item in items if not raised.isdisjoint(_words(item))] if raised else []
-    return each.items(state.BROKEN) + shouted
+    if not (any(alarm in text for alarm in ALARMS) or "roken" in text):
+        return each.items(state.BROKEN)
+    return each.items(state.BROKEN) + [item for item in items if _is_alarm(item)]
+
+
+def not_understood(states: list[State]) -> list[str]:
+    """The sections that keep "nothing is broken" from being known, by folder."""
+    return [f"{each.folder} ({named(titles, 3)})" for each in states if (titles := each.unranked())]
+
+
+def nothing_but(unknown: list[str]) -> str:
+    """What to say of a part that has no items, given what `not_understood` found."""
+    return f"none listed; not understood: {named(unknown)}" if unknown else "nothing"
+
+
+def _is_alarm(item: str) -> bool:
+    if any(alarm in item for alarm in ALARMS) and not set(ALARMS).isdisjoint(_words(item)):
+        return True
+    lowered = item.lower()
+    if "broken" not in lowered:
+        return False
+    label = lowered[:60].partition(":")[0].partition("(")[0]
+    return "".join(filter(str.isalpha, label)) == "broken" or "#broken" in _words(lowered)
 
 
 def owner_words(hub: Hub) -> set[str]:

@@ -223,7 +223,8 @@ class _Brief:
             doubt = doubts.get(each.path)
             rank = _nth(DOUBT if doubt else BACKGROUND if index < MEMORIES else NEVER, index)
             mark = f"; RECHECK: {clip(doubt, 160)}" if doubt else ""
-            label = f"{each.path[len(memory.directory(scope)) + 1 :]} ({age(self.now - each.written)}{mark})"
+            name = each.shown_path[len(memory.directory(scope)) + 1 :]
+            label = f"{name} ({age(self.now - each.written)}{mark})"
             self.page.add(rank, heading, f"- {label}: {each.description}", "memories", limit=LINE + len(mark))
 
 

@@ -126,7 +126,7 @@ def _journal_news(hub: Hub, session: Session, before: dict[str, Any], now: dict[
         try:
             entries += journal.read_file(hub, name, offset, size) if size > offset else []
         except files.Unreadable as error:
-            news.append((None, f"BROKEN: journal/{name} {error.cause}"))
+            news.append((None, f"BROKEN: {journal.problem(hub, name, error.cause)}"))
     own, today = registry.own_entries(session), day_of(time.time())
     for entry in journal.latest_first(entries):
         if registry.entry_key(entry) not in own:
@@ -147,7 +147,7 @@ def _memory_news(hub: Hub, session: Session, scopes: list[str | None], clock: in
         for each in memory.read_memories(hub, scope) if paths else []:
             if each.path in paths and not each.path.endswith(memory.INDEX):
                 news.append(
-                    (scope, f"memory {each.path}: {clip(each.problem or each.description, TEXT_LIMIT)}")
+                    (scope, f"memory {each.shown_path}: {clip(each.problem or each.description, TEXT_LIMIT)}")
                 )
     return news
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..core import files
 from ..core.hub import Hub
 from ..core.text import cut, length
+from ..scanner.cached import masked_all
 
 FILE = "AGENTS.md"
 
@@ -14,7 +15,7 @@ def rules(hub: Hub, folder: str | None, cap: int | None) -> str:
     first = f"These rules come from the hub at {hub.root}. Paths such as bin/journal are inside it."
     if folder:
         first += f" You work on {folder}: read {hub.path(folder, 'ACCESS.md')} before you touch any system."
-    text = "\n\n".join(filter(None, [first, *map(_read, paths)]))
+    text = "\n\n".join(filter(None, [first, *masked_all(hub, list(map(_read, paths)))]))
     if cap is None or length(text) <= cap:
         return text
     rest = f"\n\nThe rules are cut here. Read them whole in: {', '.join(paths)}"

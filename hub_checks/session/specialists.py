@@ -6,6 +6,7 @@ from ..core import config, files
 from ..core.errors import HubError, UsageError
 from ..core.hub import Hub
 from ..notes import markdown
+from ..notes.masking import read_masked
 
 
 def load(hub: Hub, folder: str | None, models: list[str], efforts: list[str]) -> dict[str, dict[str, Any]]:
@@ -30,7 +31,7 @@ def load(hub: Hub, folder: str | None, models: list[str], efforts: list[str]) ->
 
 
 def _read(hub: Hub, path: str) -> tuple[str, dict[str, Any]]:
-    fields, body = markdown.split_front_matter(files.read_text(hub.path(path)))
+    fields, body = markdown.split_front_matter(read_masked(hub, path))
     if not fields.get("description") or not body.strip():
         raise HubError(f"{path} needs a description in its front matter, and a prompt below it")
     agent: dict[str, Any] = {

@@ -49,7 +49,7 @@ def unrecorded_work(hub: Hub, session: Session) -> str:
         ):
             session.asked.append(activity.newest)
             requests.append(
-                f"{path} has a commit ({activity.newest[:7]} {clip(activity.subject, 80)}) newer than "
+                f"{path} has a commit ({activity.newest[:7]} {clip(activity.subject(hub), 80)}) newer than "
                 f"{hub.path(listers[0], state.FILE)}. Update STATE.md and the journal, then finish: "
                 f'{hub.command("journal")} {shlex.quote(listers[0])} "what changed and what is next"'
             )

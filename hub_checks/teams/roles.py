@@ -8,6 +8,7 @@ from ..core import config, files
 from ..core.errors import UsageError
 from ..core.hub import Hub
 from ..notes import markdown
+from ..notes.masking import read_masked
 from .manifest import LEAD, Member, Team
 
 DIRECTORY = "roles"
@@ -32,7 +33,7 @@ def load(hub: Hub, name: str) -> Role:
         raise UsageError(
             f"there is no role {name[:40]}; {DIRECTORY}/ has {', '.join(filter(NAME.fullmatch, known))}"
         )
-    fields, body = markdown.split_front_matter(files.read_text(hub.path(DIRECTORY, f"{name}.md")))
+    fields, body = markdown.split_front_matter(read_masked(hub, f"{DIRECTORY}/{name}.md"))
     needs_order, host, model, effort = (
         str(fields.get(key, "")) for key in ("needs_order", "host", "model", "effort")
     )

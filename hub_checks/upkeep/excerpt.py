@@ -1,6 +1,5 @@
 """A note as it goes into another document: its own Markdown, less comments and what may not be shown."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
@@ -22,7 +21,7 @@ class Section:
 
 def sections(text: str, may_show: Callable[[str], bool]) -> list[Section]:
     """Those with something left in them. The first has no title: a note's own is dropped."""
-    text = re.sub(markdown.COMMENT, "", text)
+    text = markdown.without_comments(text)
     lines, found, hidden_level, is_introduced = text.split("\n"), [Section("")], None, False
     for at, node in enumerate(SyntaxTreeNode(BLOCKS.parse(text)).children):
         if node.type == "heading":

@@ -120,9 +120,8 @@ class Handover:
 
     def _history(self, folder: str) -> Iterator[str]:
         for entry in itertools.islice(journal.newest_first(self.hub, self.problems, folder), self.entries):
-            # Masked before it is cut, as half a secret would go unnoticed.
             if self._may_show(entry.text):
-                yield f"{entry.day}: {clip(mask(entry.text)[0], ENTRY_CHARACTERS)}"
+                yield f"{entry.day}: {clip(entry.text, ENTRY_CHARACTERS)}"
 
     def _part(self, heading: str, items: Iterable[str]) -> Iterator[str]:
         bullets = ["- " + re.sub(r"\n(?=.)", "\n  ", item.strip()) for item in items if self._may_show(item)]

@@ -14,7 +14,7 @@ def notify_due(hub: Hub) -> None:
     """One with only a date would ring at midnight, so it is left to the briefing."""
     unread: list[str] = []
     found = reminders.read(hub, [None, *folders.list_folders(hub)], unread)
-    due = [each for each in found if ":" in each.due and each.is_due(time.time())]
+    due = [each for each in found if each.has_time and each.is_due(time.time())]
     with hub.lock("reminders-told"):
         told = files.read_record(hub.kept(TOLD))
         # Newest first, since a long text is cut.

@@ -82,6 +82,7 @@ def look(hub: Hub, viewer: Viewer) -> Row:
         "working": [each for each in agents if each["state"] not in ("dead", "stopped")]
         + _elsewhere(hub, viewer),
         "waiting": blocked + waiting,
+        "not_understood": attention.not_understood(states),
         "health": [_sync(hub), *_jobs(hub), *_away(hub)],
     }
 

@@ -47,8 +47,9 @@ def parts(hub: Hub, viewer: Viewer) -> list[Part]:
         UPCOMING: _upcoming(dated, states, entries, now),
         TASKS: list(dict.fromkeys([*due, *_items(states, state.NEXT), *_items(states, state.OPEN)]))[:TOP],
     }
+    empty = attention.nothing_but(attention.not_understood(states))
     return [
-        (f"{title}:" if lines else f"{title}: nothing", [f"- {line}" for line in dict.fromkeys(lines)])
+        (f"{title}:" if lines else f"{title}: {empty}", [f"- {line}" for line in dict.fromkeys(lines)])
         for title, lines in found.items()
     ]
 

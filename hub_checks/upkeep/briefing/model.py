@@ -9,6 +9,7 @@ from ...core import config, files
 from ...core.hub import Hub
 from ...hosts.claude import read_only as claude
 from ...hosts.codex import read_only as codex
+from ...notes.masking import read_masked
 from ...notes.privacy import Viewer
 from ...scanner.scan import mask
 from ...session import brief
@@ -63,14 +64,15 @@ def write(hub: Hub, viewer: Viewer, parts: list[Part]) -> str:
 def _copy_notes(hub: Hub, viewer: Viewer, directory: str) -> None:
     entries = facts.recent_entries(hub, viewer)
     timeline = "".join(f"## {each.day} {each.clock} UTC · {each.folder}\n{each.text}\n\n" for each in entries)
-    files.write_atomic(os.path.join(directory, "journal.md"), mask(timeline)[0])
+    files.write_atomic(os.path.join(directory, "journal.md"), timeline)
     for top in ("memory", *viewer.list_folders()):
         for parent, subfolders, names in os.walk(hub.path(top)):
             subfolders[:] = [name for name in subfolders if not name.startswith(".")]
             for path in (os.path.join(parent, name) for name in names if _is_plain_note(parent, name)):
                 with contextlib.suppress(FileNotFoundError, files.Unreadable):
-                    copy = os.path.join(directory, os.path.relpath(path, hub.root))
-                    files.write_atomic(copy, mask(files.read_text(path))[0])
+                    name = os.path.relpath(path, hub.root)
+                    copy = os.path.join(directory, mask(name)[0])
+                    files.write_atomic(copy, read_masked(hub, name))
 
 
 def _is_plain_note(parent: str, name: str) -> bool:

@@ -1,0 +1,105 @@
+"""Masking for readers. Each answer is kept, so that a hook loads the scanner only for text that is new."""
+
+from __future__ import annotations
+
+import zlib
+
+from ..core.cache import open_cache
+from ..core.hub import Hub
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+CACHE = "masked"
+MOST_ANSWERS = 400
+RECORDS_AT_ONCE = 200
+
+
+def masked(hub: Hub, text: str) -> str:
+    """The text with each secret replaced, but for those that the owner has allowed."""
+    return masked_all(hub, [text])[0]
+
+
+def masked_all(hub: Hub, texts: list[str]) -> list[str]:
+    """Each text masked by itself. A list that was seen before costs one look-up."""
+    return _answer(hub, "", texts) if any(texts) else texts
+
+
+def masked_with_label(hub: Hub, label: str, text: str) -> list[str]:
+    """Both of them masked, where the label is a heading or a folder that the text is under."""
+    return _answer(hub, label, [label, text])
+
+
+def note_masked(hub: Hub, label: str, text: str) -> None:
+    """Spares the readers of `masked_with_label` a scan of what a writer has just masked."""
+    _keep(hub, _fingerprint([label, label, text]), {})
+
+
+def labels_for(label: str, text: str) -> list[str]:
+    """A folder holds all sorts, so it labels only a lone line."""
+    return [label] if "/" not in label or "\n" not in text else []
+
+
+def masked_records(hub: Hub, records: list[dict[str, Any]], hashes: list[str]) -> list[dict[str, Any]]:
+    """The records of one hash chain, with every text in them masked. A hash stands for all before it."""
+    shown: list[dict[str, Any]] = []
+    for start in range(0, len(records), RECORDS_AT_ONCE):
+        block = records[start : start + RECORDS_AT_ONCE]
+        key = hashes[start + len(block) - 1]
+        changes = open_cache(hub, "masked-records").get(f"{hashes[0]} {start}", 0)
+        if changes is None or changes[0] != key:
+            changes = key, _record_changes(hub, block)
+            open_cache(hub, "masked-records").put(f"{hashes[0]} {start}", 0, changes)
+        shown += [changes[1].get(at, record) for at, record in enumerate(block)]
+    return shown
+
+
+def _answer(hub: Hub, label: str, texts: list[str]) -> list[str]:
+    key = _fingerprint([label, *texts])
+    changes = open_cache(hub, CACHE).get(key, 0)
+    if changes is None:
+        from .allow_list import AllowList
+        from .scan import mask
+
+        allowed = AllowList(hub)
+        results = {
+            text: mask(text, allowed, labels_for(label, text) if text != label else ())[0]
+            for text in set(texts)
+        }
+        changes = {at: results[text] for at, text in enumerate(texts) if results[text] != text}
+        _keep(hub, key, changes)
+    return [changes.get(at, text) for at, text in enumerate(texts)]
+
+
+def _record_changes(hub: Hub, records: list[dict[str, Any]]) -> dict[int, dict[str, Any]]:
+    import json
+
+    from .allow_list import AllowList
+    from .scan import mask, scan
+
+    allowed = AllowList(hub)
+
+    def without_secrets(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: without_secrets(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [without_secrets(item) for item in value]
+        return mask(value, allowed)[0] if isinstance(value, str) else value
+
+    lines = "\n".join(json.dumps(record, ensure_ascii=False) for record in records)
+    flagged = {finding.line - 1 for finding in scan(lines.encode(errors="replace"), allowed)}
+    return {at: without_secrets(records[at]) for at in flagged}
+
+
+def _keep(hub: Hub, key: str, changes: dict[int, str]) -> None:
+    cache = open_cache(hub, CACHE)
+    cache.put(key, 0, changes)
+    if len(cache.entries) > MOST_ANSWERS:
+        del cache.entries[next(iter(cache.entries))]
+
+
+def _fingerprint(texts: list[str]) -> str:
+    """Two checksums, since hashlib is slow to import. The text itself is never kept."""
+    data = "\0".join(texts).encode(errors="surrogatepass")
+    return f"{len(data):x}.{zlib.crc32(data):x}.{zlib.adler32(data):x}"
