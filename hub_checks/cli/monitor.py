@@ -85,7 +85,7 @@ def _status(hub: Hub, args: argparse.Namespace) -> int:
         )
         snoozed = f"; snoozed until {utc(until)}" if until else ""
         lines.append(f"{row.kind.upper():<8}{row.name}: {detail} (since {utc(row.moment)}{snoozed})")
-    show(args, data, "\n".join([*table.problems, *lines]) or "No monitor has run yet. bin/monitor runs them.")
+    show(args, data, "\n".join([*table.problems, *lines]) or NONE_YET)
     return 0
 
 

@@ -94,6 +94,7 @@ _INSTALLATION = (
 _RUN = _fields(float, "started awake") | _fields(int, "pid failures") | _fields(str, "result summary")
 _BACKLOG = {"cause": str, "failed_at": float, "dropped": int, "waiting": [[float, str, str]]}
 _TICK = {"at?": float, "gaps?": [{"at": float, "ticks": int}], "problems?": [str]}
+_ARRIVAL = _fields(str, "kind path oid commit") | {"last_seen": float, "was_current": bool}
 _TEXTS = {"*": str}
 
 # By path. In a folder, * stands for the name before the ending.
@@ -105,6 +106,7 @@ KINDS = {
         REPORTED,
         "the terms of an action that waits for the owner",
     ),
+    "arrivals.json": Kind({"checked": str, "flagged": [_ARRIVAL]}),
     "asked.json": Kind({"commits": [str]}),
     "checkouts.json": Kind(_TEXTS, SET_ASIDE, "the places of this clone's checkouts"),
     "claims/*": Kind(
@@ -132,7 +134,9 @@ KINDS = {
     "mail/queued/*": Kind(_MESSAGE, REPORTED, "the sender and text of a message that waits"),
     "monitor-history.json": Kind({"*": [[float, str]]}),
     "monitors-untold.json": Kind(_TEXTS, SET_ASIDE, "the monitors' unsent notifications"),
-    "monitors-waiting.json": Kind({"paths": [str]}, REPORTED, "the monitors that wait for the owner"),
+    "monitors-waiting.json": Kind(
+        {"paths": [str], "runner": str}, REPORTED, "the monitors that wait for the owner"
+    ),
     "monitors.json": Kind({"failures": {"*": int}, "offline": [str]}, REPORTED, "the monitors' failures"),
     "moving.json": Kind({"old": (str, None), "new": str, "reason": str, "with_files": bool}),
     "outbox.json": Kind({"*": _BACKLOG}, SET_ASIDE, "the notifications that wait"),

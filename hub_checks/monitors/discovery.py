@@ -4,18 +4,12 @@ import os
 import re
 import shlex
 
-from ..core import files
 from ..core.errors import HubError
 from ..core.hub import Hub
-from ..notes import folders
+from ..records.monitor_files import SCRIPT_ENDINGS, candidates
 from . import network
-from .monitor import DIRECTORY, Monitor
+from .monitor import Monitor
 
-SHARED_FIXTURES = "conftest.py"
-LEFT_ALONE = re.compile(
-    rf"^[._#]|\.clash-|(~|\.(md|txt|bak|orig|rej|swp|tmp|off|disabled))$|^{SHARED_FIXTURES}$", re.IGNORECASE
-)
-SCRIPT_ENDINGS = (".sh", ".bash", ".zsh")
 OPTIONS = re.compile(r"(?im)^[ \t]*(?:#|//)[ \t]*monitor:[ \t]*(\w+[ \t]*=.*)")
 OPTION = re.compile(r"(\w+)\s*=\s*([^\s,]*)")
 HAS_TESTS = re.compile(r"(?m)^\s*def test")
@@ -24,13 +18,7 @@ SOURCE_BYTES = 200_000
 
 
 def find(hub: Hub) -> list[Monitor]:
-    paths = (
-        f"{folder}/{DIRECTORY}/{name}"
-        for folder in folders.list_folders(hub)
-        for name in files.list_names(hub.path(folder, DIRECTORY))
-        if not LEFT_ALONE.search(name) and not os.path.isdir(hub.path(folder, DIRECTORY, name))
-    )
-    return [monitor for path in paths if (monitor := _inspect(hub, Monitor(path)))]
+    return [monitor for path in candidates(hub) if (monitor := _inspect(hub, Monitor(path)))]
 
 
 def _inspect(hub: Hub, monitor: Monitor) -> Monitor | None:

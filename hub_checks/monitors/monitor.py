@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..core.errors import HubError
+from ..records import monitor_files
 
-DIRECTORY = "monitors.d"
 LARGEST = {"failures": 100, "timeout": 3600}
 # By default sshd starts to drop connections when ten have not yet logged in.
 MOST_WITH_SSH = 8
@@ -27,18 +27,15 @@ class Monitor:
 
     @property
     def name(self) -> str:
-        """On one line and without tabs, as the table needs it."""
-        name = f"{self.path}::{self.test}" if self.test else self.path
-        return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in name)
+        return monitor_files.printable(f"{self.path}::{self.test}" if self.test else self.path)
 
     @property
     def folder(self) -> str:
-        return self.path.partition(f"/{DIRECTORY}/")[0]
+        return self.path.partition(f"/{monitor_files.DIRECTORY}/")[0]
 
     @property
     def is_python(self) -> bool:
-        file = self.path.rpartition("/")[2]
-        return file.startswith("monitor_") and file.endswith(".py")
+        return monitor_files.is_python(self.path)
 
     def set_options(self, options: Mapping[str, object]) -> None:
         for key, given in options.items():

@@ -12,12 +12,12 @@ from ..core import config, environment, files
 from ..core.errors import HubError, UsageError
 from ..core.hub import Hub
 from ..machine import secret_store
-from ..records.monitor_table import ALERT, UNKNOWN
+from ..records.monitor_files import Waiting
+from ..records.monitor_table import ALERT, OFFLINE, OK, UNKNOWN
 from . import network, protocol, supervisor
 from .monitor import LARGEST, Monitor, Reading
 from .supervisor import Task
 
-OFFLINE = "this machine is offline"
 # What the child does for a Python monitor.
 InPython = Callable[[Monitor], object]
 
@@ -74,6 +74,10 @@ class Runner:
         if doubtful and (was_offline or self._is_offline()):
             for reading in doubtful:
                 reading.state, reading.reason, reading.is_offline = UNKNOWN, OFFLINE, True
+        waiting = Waiting(self.hub)
+        for reading in readings:
+            if reading.state == OK and (doubt := waiting.doubt(reading.monitor.name)):
+                reading.state, reading.reason = UNKNOWN, doubt
         return readings
 
     def _main(self, monitor: Monitor, in_python: InPython, secrets_list: str) -> object:

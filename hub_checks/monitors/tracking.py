@@ -10,28 +10,41 @@ from ..machine import notifier
 from ..machine.identity import is_this_machine
 from ..notes import journal
 from ..records import alerts, monitor_history
-from ..records.monitor_table import ALERT, GONE, OK, RAN, SNOOZE, UNKNOWN, Row, Table, short_name
+from ..records.monitor_files import Waiting
+from ..records.monitor_table import (
+    ALERT,
+    GONE,
+    HEARTBEAT_SECONDS,
+    OK,
+    OWN_RECORD,
+    RAN,
+    SNOOZE,
+    UNKNOWN,
+    Row,
+    Table,
+    short_name,
+)
+from . import waiting
 from .monitor import Monitor, Reading
 
 LOCK = "monitors"
 # The line of each alert, from when it is raised until the notifier has had it.
 UNTOLD = "monitors-untold.json"
-HEARTBEAT_SECONDS = 12 * 3600
 NOTIFIED_ONE_BY_ONE = 3
 
 
 def record(hub: Hub, readings: list[Reading], found: list[Monitor], covers: Callable[[str], bool]) -> None:
     """`found` holds every monitor, run or not, of the folders that this run `covers`."""
     with hub.lock(LOCK):
-        tracker = _Tracker(hub)
+        tracker = _Tracker(hub, readings)
         for reading in readings:
             tracker.compare(reading)
         # What the scheduled machine has decides which monitors exist.
-        if not (machine := config.require(hub).schedule.machine) or is_this_machine(machine):
+        if waiting.runs_here(hub):
             tracker.retire(found, covers)
         tracker.save(found, covers)
         states = {each.monitor.name: UNKNOWN if each.is_offline else each.state for each in readings}
-        monitor_history.add(hub, tracker.now, states, {row.name for row in tracker.table.states()})
+        monitor_history.add(hub, tracker.now, states, {row.name for row in tracker.table.recorded_states()})
     _notify(hub)
 
 
@@ -43,18 +56,23 @@ def beat(hub: Hub) -> None:
         return
     with hub.lock(LOCK):
         table = Table(hub)
-        if table.states() and not is_within(table.moment(RAN, machine), HEARTBEAT_SECONDS):
+        if table.recorded_states() and not is_within(table.moment(RAN, machine), HEARTBEAT_SECONDS):
             table.put(Row(RAN, machine, time.time()))
             table.save()
 
 
 class _Tracker:
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Hub, readings: list[Reading]) -> None:
         self.hub, self.table, self.now = hub, Table(hub), time.time()
-        own = files.read_record(hub.kept("monitors.json"))
+        own = files.read_record(hub.kept(OWN_RECORD))
         self.failures: dict[str, int] = own.get("failures", {})
         self.offline = set(own.get("offline", []))
         self.raised: dict[str, str] = {}
+        # All are dated anew together, so that a quiet hub gets two commits a day.
+        rows = filter(
+            None, (self.table.state(reading.monitor.name) for reading in readings if reading.state == OK)
+        )
+        self.is_heartbeat_due = not all(is_within(row.ran, HEARTBEAT_SECONDS) for row in rows)
 
     def compare(self, reading: Reading) -> None:
         name = reading.monitor.name
@@ -70,11 +88,12 @@ class _Tracker:
         if reading.state == ALERT and not was_alert and self.failures[name] < reading.monitor.failures:
             reading.early_failure = self.failures[name]
             return
-        since = last.moment if last and last.kind == reading.state else self.now
+        since = min(last.moment, self.now) if last and last.kind == reading.state else self.now
         row = Row(reading.state, name, since, reading.status, reading.reason)
         if not last or (last.kind, last.status) != (row.kind, row.status):
             journal.write(self.hub, reading.monitor.folder, _entry(reading, was_alert))
-        if not last or (last.kind, last.status, last.text) != (row.kind, row.status, row.text):
+        is_same = last and (last.kind, last.status, last.text) == (row.kind, row.status, row.text)
+        if self.is_heartbeat_due or not is_same:
             self.table.put(row)
         has_woken = 0 < snooze_end <= self.now
         if has_woken:
@@ -84,8 +103,13 @@ class _Tracker:
 
     def retire(self, found: list[Monitor], covers: Callable[[str], bool]) -> None:
         names, paths = {each.name for each in found}, {each.path for each in found}
-        is_behind = bool(alerts.recorded(self.hub, "incoming"))
-        for row in self.table.states():
+        is_behind, unaccepted = bool(alerts.recorded(self.hub, "incoming")), Waiting(self.hub)
+        for row in self.table.recorded_states():
+            if doubt := unaccepted.doubt(row.name):
+                # The clone that wrote it must learn that it does not run here.
+                if row.kind == OK:
+                    self.table.put(Row(UNKNOWN, row.name, self.now, UNKNOWN, doubt))
+                continue
             # Another clone's new monitor may be among what waits for bin/sync --accept.
             if is_behind and row.clone != self.hub.clone_id():
                 continue
@@ -110,7 +134,7 @@ class _Tracker:
 
         failures = {name: count for name, count in self.failures.items() if count and is_kept(name)}
         offline = sorted(filter(is_kept, self.offline))
-        files.write_record(self.hub.kept("monitors.json"), {"failures": failures, "offline": offline})
+        files.write_record(self.hub.kept(OWN_RECORD), {"failures": failures, "offline": offline})
         text = f"{len(offline)} monitor(s) are unknown, as this machine was offline; run bin/monitor"
         alerts.replace(self.hub, "offline", [alerts.Alert(text, is_notice=True)] if offline else [])
 

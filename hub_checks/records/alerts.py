@@ -8,10 +8,7 @@ import time
 from ..core import config, files
 from ..core.clock import utc
 from ..core.hub import Hub
-from . import damage
-
-# A scheduled run is recorded for the other machines twice a day.
-SILENT_SECONDS = 36 * 3600
+from . import damage, monitor_files
 
 
 class Alert:
@@ -72,16 +69,24 @@ def _stored(hub: Hub, feature: str) -> list[Alert]:
 
 
 def _from_monitors(hub: Hub) -> list[Alert]:
-    if not os.path.isdir(hub.path("monitors")):
+    if not os.path.isdir(hub.path("monitors")) and not monitor_files.candidates(hub):
         return []
-    from .monitor_table import ALERT, OK, RAN, Table, short_name
+    from .monitor_table import ALERT, OK, RAN, SILENT_SECONDS, Row, Table, short_name
 
     table = Table(hub)
     states = table.states()
     found = [Alert(problem) for problem in table.problems]
+    # Monitors that are unknown for one reason, as after a week's holiday, must not fill the brief.
+    alike: dict[tuple[str, ...], list[Row]] = {}
     for row in sorted((row for row in states if row.kind != OK), key=lambda row: -row.moment):
+        is_apart = row.kind == ALERT or table.snooze_end(row.name) > time.time()
+        alike.setdefault((row.name,) if is_apart else (row.folder, row.text), []).append(row)
+    for row, *others in alike.values():
         verb = "alerts" if row.kind == ALERT else "is unknown"
-        text = f"{row.folder}, monitor {short_name(row.name)} {verb} since {utc(row.moment)}: {row.text}"
+        more = f" (and {len(others)} more like it)" if others else ""
+        text = (
+            f"{row.folder}, monitor {short_name(row.name)} {verb} since {utc(row.moment)}{more}: {row.text}"
+        )
         found.append(Alert(text, row.folder, row.kind != ALERT, table.snooze_end(row.name), row.folder))
     values = config.load(hub).values
     ran = table.rows.get((RAN, values.schedule.machine if values else ""))

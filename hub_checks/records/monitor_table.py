@@ -5,11 +5,13 @@ A clone writes only its own file, so two never conflict. For each subject the ne
 
 from __future__ import annotations
 
+import os
 import time
 
 from ..core import files
-from ..core.clock import DAY, HOUR
+from ..core.clock import DAY, HOUR, day_of
 from ..core.hub import Hub
+from . import monitor_files
 
 DIRECTORY = "monitors"
 OK, ALERT, UNKNOWN, GONE = "ok", "alert", "unknown", "gone"
@@ -17,6 +19,11 @@ SNOOZE, RAN = "snooze", "ran"
 STATES = (OK, ALERT, UNKNOWN, GONE)
 LONGEST_SNOOZE_DAYS = 90
 MAX_BYTES = 5_000_000
+# A run that changes nothing is recorded twice a day.
+HEARTBEAT_SECONDS, SILENT_SECONDS = 12 * HOUR, 36 * HOUR
+OWN_RECORD = "monitors.json"
+NEVER_RAN = "it has never run; run bin/monitor"
+OFFLINE = "this machine is offline"
 
 
 class Row:
@@ -24,7 +31,8 @@ class Row:
 
     def __init__(self, kind: str, name: str, moment: float, status: str = "", text: str = "") -> None:
         self.kind, self.name, self.moment, self.status, self.text = kind, name, int(moment), status, text
-        self.written, self.clone = 0, ""
+        # `written` only orders the rows, and may be ahead of every clock. `ran` is when the monitor last ran.
+        self.written, self.ran, self.clone = 0, 0, ""
 
     @property
     def folder(self) -> str:
@@ -44,6 +52,26 @@ class Table:
         self.changed = False
 
     def states(self) -> list[Row]:
+        """How each monitor stands now. One that never ran is unknown, and so is an OK that is in doubt."""
+        paths = {monitor_files.printable(path): path for path in monitor_files.candidates(self.hub)}
+        waiting, rows = monitor_files.Waiting(self.hub), self.recorded_states()
+        offline = files.read_record(self.hub.kept(OWN_RECORD)).get("offline", [])
+        has_run = {row.name.partition("::")[0] for row in rows}
+        for at, row in enumerate(rows):
+            file = row.name.partition("::")[0]
+            is_gone = file not in paths and file not in waiting.paths
+            is_offline = row.name in offline and row.clone == self.hub.clone_id()
+            if row.kind == OK and (doubt := waiting.doubt(file) or _doubt(row, is_gone, is_offline)):
+                rows[at] = Row(UNKNOWN, row.name, row.ran, UNKNOWN, doubt)
+        rows += [
+            Row(UNKNOWN, name, os.lstat(self.hub.path(path)).st_mtime, UNKNOWN, NEVER_RAN)
+            for name, path in paths.items()
+            if name not in has_run and monitor_files.is_surely_a_monitor(self.hub, path)
+        ]
+        return rows
+
+    def recorded_states(self) -> list[Row]:
+        """What each monitor last found, however long ago."""
         return [row for _, row in sorted(self.rows.items()) if row.kind in (OK, ALERT, UNKNOWN)]
 
     def state(self, name: str) -> Row | None:
@@ -63,7 +91,7 @@ class Table:
         earlier = self.rows.get(row.subject)
         # Later than the row that it replaces, whatever the other machine's clock said.
         row.written = max(int(time.time()), earlier.written + 1 if earlier else 0)
-        row.clone = self.hub.clone_id()
+        row.ran, row.clone = int(time.time()), self.hub.clone_id()
         self.rows[row.subject], self.changed = row, True
 
     def save(self) -> None:
@@ -73,7 +101,7 @@ class Table:
         own = self.hub.clone_id()
         elsewhere = {row.subject for row in self.every if row.clone != own}
         lines = [
-            "\t".join([str(row.written), row.kind, row.name, str(row.moment), row.status, row.text]) + "\n"
+            f"{row.written}\t{row.kind}\t{row.name}\t{row.moment}\t{row.status}\t{row.text}\t{row.ran}\n"
             for subject, row in sorted(self.rows.items())
             if row.clone == own and (row.kind != GONE or subject in elsewhere)
         ]
@@ -92,14 +120,28 @@ class Table:
         rows = []
         for line in filter(None, text.split("\n")):
             # An editor may have trimmed the empty cells at the end.
-            written, kind, monitor, moment, status, detail = [*line.split("\t"), *[""] * 5][:6]
-            if not all(number.isdecimal() and len(number) < 12 for number in (written, moment)):
+            written, kind, monitor, moment, status, detail, ran = [*line.split("\t"), *[""] * 6][:7]
+            ran = ran or written
+            if not all(number.isdecimal() and len(number) < 12 for number in (written, moment, ran)):
                 self.problems.append(f"{DIRECTORY}/{name} is damaged; delete it, then run bin/monitor")
                 break
             row = Row(kind, monitor, int(moment), status, detail)
-            row.written, row.clone = int(written), name.removesuffix(".tsv")
+            row.written, row.ran, row.clone = int(written), int(ran), name.removesuffix(".tsv")
             rows.append(row)
         return rows
+
+
+def _doubt(row: Row, is_gone: bool, is_offline: bool) -> str:
+    """Why the OK in this row may no longer hold."""
+    if is_gone:
+        return "its file is gone; bin/monitor takes it off the list"
+    if is_offline:
+        return OFFLINE
+    if row.ran > time.time() + HEARTBEAT_SECONDS:
+        return "its last run is dated in the future; check that machine's clock, then run bin/monitor"
+    if row.ran < time.time() - SILENT_SECONDS:
+        return f"it last ran on {day_of(row.ran)}; run bin/monitor, and see bin/schedule status"
+    return ""
 
 
 def short_name(name: str) -> str:

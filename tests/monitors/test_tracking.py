@@ -179,7 +179,7 @@ def test_the_last_write_of_any_clone_counts(tmp_path_factory, writes):
         table.put(Row(kind, str(name), time.time()))
         table.save()
         expected[str(name)] = kind
-    found = {row.name: row.kind for row in Table(Hub(str(root))).states()}
+    found = {row.name: row.kind for row in Table(Hub(str(root))).recorded_states()}
     assert found == {name: kind for name, kind in expected.items() if kind != "gone"}
 
 

@@ -12,8 +12,8 @@ from typing import Any, Literal
 import pytest
 
 from ...core.errors import HubError
-from ...monitors.discovery import SHARED_FIXTURES
 from ...monitors.monitor import Monitor
+from ...records.monitor_files import SHARED_FIXTURES
 from ...records.monitor_table import ALERT, OK, UNKNOWN
 from . import fixtures
 
