@@ -31,9 +31,10 @@ class AllowList:
     def trusted(self) -> set[str]:
         if self._trusted is None:
             root = self.hub.root
-            tips = git.ask(root, "rev-parse", "--remotes") if self.hub.git_dir else ""
+            tips = git.glean(root, "rev-parse", "--remotes") if self.hub.git_dir else ""
             found = objects.describe(root, (f"{tip}:{FILE}" for tip in (tips or "").split()))
-            published = b"\n".join(objects.read(root, (oid for oid, _, _ in found.values())).values())
+            small = [oid for oid, _, size in found.values() if size <= files.MAX_TEXT_BYTES]
+            published = b"\n".join(objects.read(root, small).values())
             self._trusted = digests(published.decode(errors="replace")) | _confirmed(self.hub)
         return self._trusted
 

@@ -28,7 +28,7 @@ class Anchors:
         _seen += len(text)
         self.lowered = text.lower()
         self._blocks: dict[bytes, list[int]] | None = None
-        if _seen > BULK and len(text) > _BLOCK and (match := _matcher(known)):
+        if _seen > BULK and (match := _matcher(known)):
             self._blocks = {}
             for block in range(0, len(text), _BLOCK):
                 for number in match(self.lowered[block : block + _BLOCK + _LONGEST_ANCHOR]) or ():
@@ -37,7 +37,9 @@ class Anchors:
     def positions(self, *anchors: bytes) -> list[int]:
         if self._blocks is None:
             return positions(self.lowered, *anchors)
-        found = []
+        found: list[int] = []
+        if self._blocks.keys().isdisjoint(anchors):
+            return found
         for anchor in anchors:
             for block in self._blocks.get(anchor, ()):
                 end = block + _BLOCK + len(anchor) - 1

@@ -22,7 +22,8 @@ _CODE = re.compile(
 _LEAD = re.compile(rb"([^\n:=.|]{0,80}?)(?:[:=|]| is | are |(?=\r?\n))")
 # Between codes stands only layout: blanks, bullets, numbers, check boxes and fences.
 _LAYOUT = re.compile(rb"(?:```\w{0,8}(?=\r?\n)|\[[ x]\]|\d{1,2}[.)] |[\s,;|>*`\"'~\[-]|and ){0,40}+")
-_MOST_CODES = 32
+_TO_NEXT_ITEM = re.compile(rb"\n?[^\n]{0,80}(?=\n[ \t]{0,8}(?:[-*]|\d{1,2}[.)]) )")
+_MOST_CODES = 64
 
 
 def after(text: bytes, name: Name) -> Iterator[Hit]:
@@ -31,13 +32,16 @@ def after(text: bytes, name: Name) -> Iterator[Hit]:
         return
     is_password = b"pass" in name.spelling.lower()
     at = lead.end()
-    for _ in range(_MOST_CODES):
+    for count in range(_MOST_CODES):
         layout = _LAYOUT.match(text, at)
         code = _CODE.match(text, layout.end() if layout else at)
-        if not code or not _is_code(code[0], is_password):
+        if code and _is_code(code[0], is_password):
+            yield Hit("password-in-prose", RANK_SYNTAX, *code.span(), code[0])
+            at = code.end()
+        elif count and (remark := _TO_NEXT_ITEM.match(text, at)):
+            at = remark.end()
+        else:
             return
-        yield Hit("password-in-prose", RANK_SYNTAX, *code.span(), code[0])
-        at = code.end()
 
 
 def _is_code(value: bytes, is_password: bool) -> bool:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 
 from . import headers, names, words
-from .alphabets import DIGITS, has_any
+from .alphabets import DIGITS, LOWER, has_any, only
 from .hits import RANK_CONTEXT, RANK_GUESS, RANK_SYNTAX, Hit, line_after, line_before
+from .payloads import base64_text
 from .randomness import is_hex, is_mixed_case, word_share
-from .values import LIKELY, STRONG, WEAK, is_token, strength
+from .values import FAINT, LIKELY, STRONG, WEAK, is_sample, is_token, strength
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,8 +35,18 @@ def accepts(name: Name, word: Word, needed: int) -> bool:
     if len(value) < 5:
         return False
     if name.kind == names.PASSWORD:
-        return strength(value) >= (needed if name.exact else max(needed, LIKELY))
-    if (value.islower() and value.isalpha()) or (len(value) >= 16 and headers.is_sample_login(value)):
+        is_strong = strength(value) >= (needed if name.exact else max(needed, LIKELY))
+        return is_strong and not _is_encoded_sample(value)
+    if (
+        name.kind == names.HOLDER
+        and only(value, LOWER + DIGITS + b"-.")
+        and not (len(value) >= 20 and value.isalnum())
+    ):
+        return False
+    if (value.islower() and value.isalpha()) or value.isdigit():
+        is_set = name.exact and needed <= WEAK and name.kind in (names.SECRET, names.TOKEN)
+        return is_set and len(value) >= 16 and strength(value) >= WEAK
+    if len(value) >= 16 and headers.is_sample_login(value):
         return False
     if name.kind in (names.KEY, names.LOGIN):
         return name.exact and _is_key(name, value, needed)
@@ -43,9 +54,15 @@ def accepts(name: Name, word: Word, needed: int) -> bool:
         return needed < STRONG or (is_mixed_case(value) and not is_hex(value) and word_share(value) < 0.6)
     if needed == STRONG or not name.exact:
         return False
-    if name.kind == names.SECRET and not has_any(value, b"-_ "):
-        return strength(value) >= (LIKELY if needed == WEAK or value.islower() else STRONG)
-    return (name.kind == names.SECRET or needed == WEAK) and strength(value) == STRONG
+    is_secret = name.kind in (names.SECRET, names.HOLDER)
+    if is_secret and not has_any(value, b"-_ ") and not value.isalpha():
+        return strength(value) >= (LIKELY if needed <= WEAK or value.islower() else STRONG)
+    return (is_secret or needed <= WEAK) and strength(value) == STRONG
+
+
+def _is_encoded_sample(value: bytes) -> bool:
+    plain = base64_text(value).strip() if len(value) % 4 == 0 and not is_hex(value) else b""
+    return len(plain) > 4 and only(plain, LOWER + b" _-") and is_sample(plain)
 
 
 def _is_key(name: Name, value: bytes, needed: int) -> bool:
@@ -54,7 +71,9 @@ def _is_key(name: Name, value: bytes, needed: int) -> bool:
         return False
     if is_hex(value) or not is_mixed_case(value):
         is_variable = name.spelling.isupper() and b"_" in name.spelling
-        return needed < STRONG and value.isalnum() and (is_variable or (name.vendor and len(value) != 40))
+        is_plain = value.isalnum() or (len(value) == 36 and is_hex(value))
+        is_named = (is_variable and value.isalnum()) or (name.vendor and is_plain and len(value) != 40)
+        return needed < STRONG and is_named
     if all(is_hex(part) or word_share(part) > 0.7 or len(part) < 6 for part in value.split(b"-")):
         return False  # Labels and a hash, as caches are keyed.
     return word_share(value) < 0.5 and not (name.kind == names.LOGIN and b":" in value)
@@ -98,7 +117,7 @@ def value_of(text: bytes, name: Name, operator: bytes, at: int) -> Hit | None:
     word = words.read(text, below.end() if below else at)
     if word and not word.quoted and _is_type(text, word):
         word = words.read(text, word.after + 2)
-    if word and word.value[:1] == b"!" and word.value[1:].isalpha():
+    if word and operator == b":" and word.value[:1] == b"!" and word.value[1:].isalpha():
         return None  # A YAML tag: what follows is a reference.
     if not word or (below and line_after(text, word.after, 40).strip(b" \r`\\")):
         return None
@@ -111,12 +130,16 @@ def value_of(text: bytes, name: Name, operator: bytes, at: int) -> Hit | None:
         default = word.value.partition(b":-")[2].removesuffix(b"}")
         word = words.Word(word.start + word.value.index(b":-") + 2, default, word.after)
     needed = LIKELY if below else _needed(text, name, operator, word)
+    is_braced = word.value.startswith(b"{") and word.value.endswith(b"}")
+    if needed == FAINT and is_braced and strength(word.value[1:-1]) == STRONG:  # ODBC's quotes.
+        word = words.Word(word.start + 1, word.value[1:-1], word.after)
     return hit(text, name, word, "field") if accepts(name, word, needed) else None
 
 
 def fallback_of(text: bytes, name: Name) -> Hit | None:
-    found = re.compile(_FALLBACK).match(text, name.end)
-    word = found and words.read(text, found.end())
+    ahead = text[name.end : name.end + 64]
+    found = (b'"' in ahead or b"'" in ahead) and re.compile(_FALLBACK).match(text, name.end)
+    word = words.read(text, found.end()) if found else None
     return hit(text, name, word, "field") if word and word.quoted and accepts(name, word, LIKELY) else None
 
 
@@ -151,4 +174,32 @@ def _needed(text: bytes, name: Name, operator: bytes, word: Word) -> int:
         and not line_after(text, word.end, 8).strip()
         and not line_before(text, name.start, 40).strip(b" -")
     )
-    return WEAK if is_shell or is_literal or is_option or is_yaml or operator == b">" else LIKELY
+    if is_shell or (operator == b"=" and _is_in_connection_string(text, name, word)):
+        return FAINT
+    is_setting = operator in (b":", b"=") and _is_setting(text, name, operator, word)
+    return WEAK if is_literal or is_option or is_yaml or is_setting or operator == b">" else LIKELY
+
+
+def _is_in_connection_string(text: bytes, name: Name, word: Word) -> bool:
+    """Among other pairs with no space around their sign, and not among the arguments of a call."""
+    before, after = line_before(text, name.start, 200), line_after(text, word.end + word.quoted, 60)
+    if word.start - word.quoted != name.end + 1 or b"." in name.spelling:
+        return False
+    if before.endswith((b";", b"; ", b"&", b"?")):
+        return b"=" in before or before.endswith(b"?")
+    if after.startswith((b";", b"&")):
+        return b"=" in after
+    is_in_call = before.count(b"(") > before.count(b")") or before.endswith(b", ") or after.startswith(b", ")
+    neighbours = [*before.split()[-1:], *after.split()[:1]]
+    return not is_in_call and any(b"=" in neighbour.strip(b"=") for neighbour in neighbours)
+
+
+def _is_setting(text: bytes, name: Name, operator: bytes, word: Word) -> bool:
+    """A line of its own in a file of settings. With a colon, it takes a user's name beside it to tell."""
+    if line_after(text, word.end, 8).strip() or line_before(text, name.start, 40).strip(b" -"):
+        return False
+    if operator == b"=":
+        return word.start == name.end + 1
+    above = text[max(0, name.start - 80) : name.start].lower().rpartition(b"\n")[0].rpartition(b"\n")[2]
+    is_login = above.lstrip(b" -").startswith((b"user:", b"username:", b"login:"))
+    return is_login and word.value.islower() and len(word.value) >= 8

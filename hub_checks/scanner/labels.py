@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from . import names, words
+from .alphabets import has_any
 from .anchors import Anchors
 from .fields import accepts, hit
 from .hits import line_after, line_before, line_end
@@ -26,6 +28,8 @@ _LONGEST_LABEL = 300
 _NEAR = 400  # How far a label reaches with its full weight.
 _NAMING_FIELDS = (b"name:", b"title:", b"description:", b"summary:", b"alias", b"tags:", b"type:", b"- ")
 _LAYOUT = b" \t\r\n>*+-#|`~_\"'"
+_OTHER_THINGS = frozenset(b"user username host hostname names".split())
+_NESTED_KEY = rb"\n {1,40}[a-z_]{1,40}:\r?\n"  # What looked like a heading was a comment in YAML.
 _WORD = rb"[^\s|]{4,}"
 
 
@@ -47,12 +51,28 @@ def find(text: bytes, found: list[Name], given: Sequence[str]) -> Iterator[Hit]:
         yield from _values(text, 0, body, name, LIKELY)
         yield from _values(text, body, len(text), name, WEAK)
     done: dict[str, int] = {}
-    for name in found:
+    for name in _on_marked_lines(text, found):
         if name.start >= done.get(name.kind, body) and (span := _labelled_span(text, name)):
             done[name.kind] = span[1]
             yield from _values(text, *span, name, LIKELY)
 
 
+def _on_marked_lines(text: bytes, found: list[Name]) -> Iterator[Name]:
+    """Spares the names in plain sentences a closer look."""
+    end, is_marked = -1, False
+    for name in found:
+        if name.start > end:
+            start, end = text.rfind(b"\n", 0, name.start) + 1, line_end(text, name.start)
+            is_marked = (
+                text[start] in b"#*_$%<> "
+                or text.find(b"]", start, end) > 0
+                or text.startswith((b"\n===", b"\n---"), end)
+            )
+        if is_marked:
+            yield name
+
+
+@lru_cache(maxsize=256)
 def _names_in(label: str) -> list[Name]:
     text = label[:_LONGEST_LABEL].encode(errors="replace")
     return names.find(text, Anchors(text, names.ANCHORS))
@@ -68,7 +88,7 @@ def _line_up_to(text: bytes, name: Name) -> bytes:
 
 
 def _labelled_span(text: bytes, name: Name) -> tuple[int, int] | None:
-    """What a name labels: the rest of the line after a link, or the section under a heading."""
+    """What a name labels: the rest of the line after a link, a command's output, or a heading's section."""
     before, rest = _line_up_to(text, name), line_after(text, name.end, 100)
     end = name.end + len(rest)
     if b"]" in rest and before.rfind(b"[") > before.rfind(b"]"):
@@ -77,6 +97,9 @@ def _labelled_span(text: bytes, name: Name) -> tuple[int, int] | None:
             return name.end + max(after + 2, rest.find(b")", after) + 1), line_end(text, end)
     if rest.startswith(b")") and b"](" in before and b":" not in before.rpartition(b"](")[2]:
         return name.end + 1, line_end(text, end)
+    if before.startswith((b"$ ", b"% ")):
+        output = line_after(text, end + 1, _NEAR) if text.startswith(b"\n", end) else b""
+        return (end, end + 1 + len(output)) if len(output.split()) == 1 else None
     if len(before) + len(rest) > 80:
         return None
     if before.startswith(b"#") and before.lstrip(b"#").startswith(b" "):
@@ -89,7 +112,7 @@ def _labelled_span(text: bytes, name: Name) -> tuple[int, int] | None:
 
 
 def _section_end(text: bytes, at: int, level: int) -> int:
-    following = re.compile(rb"\n#{1,%d} " % level).search(text, at)
+    following = re.compile(rb"\n#{1,%d} |\n(?=[^\n|]{1,80}\n(?:===|---))" % level).search(text, at)
     return following.start() if following else len(text)
 
 
@@ -104,11 +127,13 @@ def _values(text: bytes, start: int, end: int, label: Name, lone: int) -> Iterat
         whole = words.Word(at, content, at + len(content))
         if content.replace(b" ", b"").isalpha() and accepts(name, whole, LIKELY if b" " in content else lone):
             yield hit(text, name, whole, "note")
+    nested = re.compile(_NESTED_KEY).search(text, start, start + _NEAR)
+    near = nested.start() if nested else start + _NEAR
     for match in re.compile(_WORD).finditer(text, start, end):
         word = MAY_BE[name.kind](match[0][:_LONGEST_LABEL]) and words.read(text, match.start())
         if not word:
             continue
-        needed = lone if word.value == content else _needed(text, word, word.start - start < _NEAR)
+        needed = lone if word.value == content else _needed(text, word, word.start < near)
         if needed and accepts(name, word, max(needed, lone)):
             yield hit(text, name, word, "note")
     if name.kind == names.PASSWORD and (pair := pair_after(text, start + _leading_layout(text, start))):
@@ -128,17 +153,35 @@ def _leading_layout(text: bytes, at: int) -> int:
 
 def _needed(text: bytes, word: Word, is_near: bool) -> int:
     """How strong this word must be, or 0 where its line says that it is something else."""
-    lead = line_before(text, word.start, 80).lower().rstrip(_LAYOUT)
-    before = [part.strip(_LAYOUT + b":=,([") for part in lead.split()[-3:]]
-    if not ID_WORDS.isdisjoint(before) or lead.endswith(b"[masked:"):
+    lead = line_before(text, word.start, 80).rstrip(_LAYOUT)
+    before = [part for raw in lead.split()[-3:] for part in names.split(raw)]
+    if (
+        not ID_WORDS.isdisjoint(before)
+        or not _OTHER_THINGS.isdisjoint(before[-1:])
+        or lead.endswith(b"[masked:")
+        or word.value.startswith((b".", b"AAAA"))
+    ):
         return 0
-    if before and before[-1] in BEFORE_A_PLACE:
+    if (before and before[-1] in BEFORE_A_PLACE) or text.startswith(b":", word.end):
         return 0
     is_last = not line_after(text, word.after, 20).strip(_LAYOUT)
-    is_offered = not lead or lead.endswith((b":", b"=")) or before[-1] in CONNECTORS
+    is_field = lead.endswith((b":", b"=")) and b"_" in lead.rpartition(b" ")[2]  # It has a name of its own.
+    is_offered = (
+        not lead or (lead.endswith((b":", b"=")) and not is_field) or not CONNECTORS.isdisjoint(before[-1:])
+    )
     if is_hex(word.value) and not word.value.isdigit():
         is_id = len(word.value) == 40 or b"-" in word.value
         return LIKELY if is_near and is_offered and not is_id else 0
-    if is_near and is_offered and (is_last or lead) and word.value.count(b"-") < 2:
+    if is_near and is_offered and (is_last or lead) and b"-" not in word.value and not word.value.isalpha():
         return LIKELY
-    return STRONG if is_offered or is_last or word.quoted or word_share(word.value) < 0.5 else 0
+    is_unmistakable = has_any(word.value, b"!#%&*@^") or (
+        word_share(word.value) < 0.6 and not has_any(word.value, b":-")
+    )
+    is_placed = is_offered or is_last or word.quoted
+    return (
+        STRONG
+        if is_unmistakable
+        or (is_near and is_placed and not is_field)
+        or (is_offered and is_last and word.value.isalnum())
+        else 0
+    )

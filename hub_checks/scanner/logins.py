@@ -76,8 +76,13 @@ def _user_names(anchors: Anchors) -> Iterator[int]:
     """Where a well-known account, an address or a network's name is paired with something."""
     lowered = anchors.lowered
     for at in anchors.positions(*_ACCOUNTS):
-        is_pair = lowered[at : at + 40].lstrip(LETTERS).startswith((b" / ", b":", b"` / ", b"/", b'",'))
-        if is_pair and not lowered.endswith((b"/", b":"), 0, at):
+        rest = lowered[at : at + 40].lstrip(LETTERS)
+        if not rest.startswith((b" / ", b":", b"` / ", b"/", b'",')):
+            continue
+        is_label = lowered.startswith(b"user", at) and rest.startswith(b": ")
+        if is_label:
+            yield lowered.index(b": ", at) + 2  # What follows "user:" is the name.
+        elif not line_before(lowered, at, 40).rstrip(LETTERS).endswith((b"/", b":")):
             yield at
     for at in anchors.positions(b" / "):
         label, _, user = line_before(lowered, at, 80).rpartition(b" ")

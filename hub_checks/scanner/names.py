@@ -14,17 +14,34 @@ if TYPE_CHECKING:
     from .anchors import Anchors
 
 # A password may be anything. A secret is a token or a strong password. A token is random. A bare "key" is
-# usually no secret at all. A login is a user name with a password.
+# usually no secret at all. A login is a user name with a password. A holder of secrets goes by a name.
 PASSWORD, SECRET, TOKEN, KEY, LOGIN, PIN = "password", "secret", "token", "key", "login", "pin"
+HOLDER = "holder"
+KINDS = (PASSWORD, SECRET, TOKEN, KEY, LOGIN, PIN, HOLDER)
 
 ANCHORS = (
     *b"pass pw secret token key cred auth login logon psk cookie sess phrase kennwort contrase senha".split(),
-    *(b"pin", b"pat", b" code", b"seed", b"mnemonic", b"p/w"),
+    *(
+        b"pin",
+        b"pat",
+        b" code",
+        b"seed",
+        b"mnemonic",
+        b"p/w",
+        b"pswd",
+        b"wachtw",
+        b"parol",
+        b"mdp",
+        b"securestr",
+    ),
 )
 _KINDS = {
     **dict.fromkeys(b"password passwords passwd passphrase pass pw pwd pword psk passcode".split(), PASSWORD),
-    **dict.fromkeys(b"passwort kennwort passe contrase contrasena senha".split(), PASSWORD),
-    **dict.fromkeys(b"secret secrets credential apikey secretkey masterkey authkey".split(), SECRET),
+    **dict.fromkeys(
+        b"passwort kennwort passe contrase contrasena senha wachtwoord parola passord mdp pswd".split(),
+        PASSWORD,
+    ),
+    **dict.fromkeys(b"secret credential apikey secretkey masterkey authkey".split(), SECRET),
     **dict.fromkeys(
         b"token pat accesskey accountkey privatekey authorization cookie sessionid".split(), TOKEN
     ),
@@ -40,7 +57,7 @@ _GLUED_PASSWORDS = frozenset(
 _SECRET_KEYS = frozenset(
     b"""api secret access private master encryption license licence account app application auth admin
     subscription service shared preshared unseal hmac routing integration webhook signing functions
-    client""".split()
+    client sdk write ingest""".split()
 )
 _PAIRS = {
     **dict.fromkeys((b"totp seed", b"otp seed", b"mfa seed", b"fa seed"), SECRET),
@@ -48,7 +65,7 @@ _PAIRS = {
     **dict.fromkeys((b"scratch codes", b"emergency codes"), PASSWORD),
     **dict.fromkeys((b"recovery key", b"wifi key", b"wpa key"), PASSWORD),
     **dict.fromkeys((b"door code", b"alarm code", b"access code", b"unlock code", b"pin code"), PIN),
-    **dict.fromkeys((b"pass phrase", b"seed phrase", b"recovery phrase"), PASSWORD),
+    **dict.fromkeys((b"pass phrase", b"seed phrase", b"recovery phrase", b"secure string"), PASSWORD),
 }
 _BEFORE_CODES = (b"recovery", b"backup", b"scratch", b"emergency", b"app", b"application", b"specific")
 _HARMLESS_BEFORE = frozenset(
@@ -63,9 +80,32 @@ _HARMLESS_AFTER = frozenset(
     label format pattern regex algorithm method mode provider store manager rotation reset user username
     pair vault ring alias error class service server host api time expiration signature""".split()
 )
+_PROTECTED = frozenset(b"encrypted sealed hashed wrapped".split())
+_BEFORE_A_VERB = frozenset(
+    b"""to can could will would should must may not just also now we i you they always simply tests checks all
+    first second third next one""".split()
+)
+# Kubernetes' Secrets, which notes refer to by name.
+_BEFORE_A_HOLDER = frozenset(
+    b"""pull existing tls external sealed kubernetes registry cert certificate create created delete deleted
+    get describe mount mounts mounted""".split()
+)
 _NEUTRAL_AFTER = frozenset(b"value string base b prod production staging dev old new".split())
 _LOOK_ALIKES = (b"path", b"patch", b"patt", b"ping", b"pinn", b"passed", b"passi", b"keyw", b"tokeni")
-_OTHER_SCRIPTS = ("пароль", "Пароль", "密码", "密碼", "パスワード", "비밀번호")
+_OTHER_SCRIPTS = (
+    "пароль",
+    "Пароль",
+    "密码",
+    "密碼",
+    "パスワード",
+    "비밀번호",
+    "lösenord",
+    "Lösenord",
+    "hasło",
+    "Hasło",
+    "şifre",
+    "Şifre",
+)
 _IDENTIFIER = ALNUM + b"_-."
 _REACH = 48
 
@@ -130,7 +170,8 @@ def announces_codes(text: bytes, name: Name) -> bool:
 
 
 def _in_other_scripts(text: bytes) -> list[Name]:
-    spellings = [word.encode() for word in _OTHER_SCRIPTS if word.encode()[:1] in text]
+    # A search for one byte is far faster than one for a word, and most texts have none of these.
+    spellings = [word for word in map(str.encode, _OTHER_SCRIPTS) if max(word) in text]
     return [Name(at, word, PASSWORD, True, False) for word in spellings for at in positions(text, word)]
 
 
@@ -146,17 +187,21 @@ def _classify(spelling: bytes, previous: bytes) -> tuple[str, bool]:
         return (SECRET, False) if spelling == b"PASS" else ("", False)  # A test result, or a person.
     if spelling.lower().endswith(b"secret_id"):
         return TOKEN, True  # Vault's AppRole calls its password this.
-    words = [b"".join(_split(previous)[-1:]), *_split(spelling)]
+    words = [b"".join(split(previous)[-1:]), *split(spelling)]
+    if spelling in (b"pass", b"pin") and previous.lower() in _BEFORE_A_VERB:
+        return "", False
     if sum(len(word) < 3 for word in words[1:]) > 3:
         return "", False  # A piece of a random string.
     for index in range(len(words) - 1, 0, -1):
         if kind := _kind(words[index - 1], words[index]):
+            if not _PROTECTED.isdisjoint(words[1:index]):
+                return "", False
             after = [word for word in words[index + 1 :] if word not in _NEUTRAL_AFTER]
             return (kind if _HARMLESS_AFTER.isdisjoint(after) else ""), not after
     return "", False
 
 
-def _split(spelling: bytes) -> list[bytes]:
+def split(spelling: bytes) -> list[bytes]:
     if spelling[1:].islower() or spelling.isupper() or not spelling:
         return spelling.lower().translate(ONLY_LETTERS).split()
     return [word.lower() for word in re.findall(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", spelling)]
@@ -170,6 +215,10 @@ def _kind(before: bytes, word: bytes) -> str:
         kind = PASSWORD if b"passw" in word else TOKEN
     if kind in (KEY, TOKEN) and before in _HARMLESS_BEFORE:
         return ""
+    if word == b"secrets" or (word == b"secret" and before in _BEFORE_A_HOLDER):
+        return HOLDER
+    if word in (b"keys", b"tokens") and before in _SECRET_KEYS:
+        return TOKEN
     if word == b"token" and before == b"client":
         return KEY  # Most often a UUID that makes a request idempotent.
     return SECRET if kind == KEY and before in _SECRET_KEYS else kind

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .alphabets import ALNUM, HEX, keeping, only
+from .alphabets import ALNUM, HEX, UPPER, keeping, only
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _SHORTEST = 24
 _ONLY_BASE64 = keeping(ALNUM + b"+/_-")
+_STARTS_TEXT = UPPER + HEX  # Each group of four in base64 begins with one of these if it encodes ASCII.
 _FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _PRINTABLE = bytes(range(32, 127)) + b"\t\r\n\0"
 
@@ -23,7 +24,8 @@ def find(text: bytes, runs: list[tuple[int, bytes]]) -> Iterator[tuple[int, int,
         if len(run) < _SHORTEST:
             continue
         for piece in run.translate(_ONLY_BASE64).split(b" "):
-            if len(piece) >= _SHORTEST and start >= done and _is_text(_decode(piece[:_SHORTEST])):
+            may_be_text = len(piece) >= _SHORTEST and not piece[:_SHORTEST:4].translate(None, _STARTS_TEXT)
+            if may_be_text and start >= done and _is_text(_decode(piece[:_SHORTEST])):
                 encoded, done = _with_wrapped_lines(text, piece, start + len(piece))
                 padding = text[done : done + 2]
                 yield start, done + len(padding) - len(padding.lstrip(b"=")), _decode(encoded)

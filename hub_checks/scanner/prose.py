@@ -8,9 +8,9 @@ from . import names, words
 from .alphabets import LOWER, has_any, only
 from .fields import accepts, hit
 from .hits import line_after, line_before
-from .randomness import is_hex
-from .values import LIKELY, STRONG, WEAK, is_plain_word, is_token, strength
-from .vocabulary import CONNECTORS, ID_WORDS, PREPOSITIONS, STOCK
+from .randomness import is_hex, word_share
+from .values import LIKELY, LONG_WORD, STRONG, WEAK, is_plain_word, is_token, strength
+from .vocabulary import CONNECTORS, ID_WORDS, PREPOSITIONS, RANDOM_ID_WORDS, STOCK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .words import Word
 
 _MOST_WORDS = 12
+_MOST_WORDS_TO_A_TOKEN = 30
 _ARROWS = (b"=", b"->", b"=>", b"-", b":")
 _BREAKS = (b" ", b"\t", b"\r", b"\n", b",", b";", b".", b")", b"")
 BEFORE_A_PLACE = (b"for", b"on", b"in", b"at", b"by", b"the", b"a", b"an", b"via")
@@ -28,7 +29,7 @@ _LINKS_TO_A_NAME = (b" as ", b" is the ", b" is our ", b" is my ", b" for the ",
 _LINK_WORDS = frozenset(link.split()[0] for link in _LINKS_TO_A_NAME)
 _ENTERING = frozenset(b"use used enter entered type typed paste try give supply".split())
 _OCCASIONS = (b"when", b"whenever", b"if", b"at", b"for", b"in", b"into")
-_SEQUELS = (b"New ", b"It's ", b"It is ")
+_SEQUELS = (b"New ", b"It's ", b"It is ", b"Here ", b"Here's ", b"The new ", b"Value", b"The value ")
 _BULLETS = (b"- ", b"* ", b"+ ")
 _QUOTES = b"\"'`"
 _PLAIN = LOWER + b" \t\r\n,.;-"
@@ -57,13 +58,17 @@ def values_of(text: bytes, name: Name, operator: bytes, at: int) -> Iterator[Hit
 def _values_after(text: bytes, name: Name, operator: bytes, at: int) -> Iterator[Hit]:
     between: list[bytes] = []
     connected = False
+    is_far = False  # From here on, only what is unmistakably a token counts.
     for word in _sentence(text, at):
         lowered = word.value.lower()
         needed = _is_candidate(word) and _needed(name, word, between, connected, operator)
+        if needed and is_far:
+            needed = STRONG if len(word.value) >= 32 and is_token(word.value) else 0
         if needed and accepts(name, word, needed):
             yield hit(text, name, word, "prose")
-        elif lowered in ID_WORDS or lowered.startswith((b"--", b"!")):
+        elif lowered in RANDOM_ID_WORDS or lowered.startswith((b"--", b"!")):
             return
+        is_far = is_far or lowered in ID_WORDS or len(between) + 1 >= _MOST_WORDS
         is_label = b":" in text[word.end : word.after + word.quoted]
         connected = lowered in CONNECTORS or text[word.start : word.after] in _ARROWS or is_label
         between.append(lowered)
@@ -153,12 +158,13 @@ def _may_hold_value(ahead: bytes, name: Name) -> bool:
 
 def _may_be(kind: str, raw: bytes) -> bool:
     """Whether any grammar could make a value of what stands between two spaces."""
-    if raw.isalpha() and raw[1:].islower():
+    if raw.isalpha() and raw[1:].islower() and len(raw) < LONG_WORD:
         return False
     if not has_any(raw, _QUOTES):
         bare = raw.rstrip(b".,;:")
         is_short_hash = len(bare) < 16 and not bare.isdigit() and is_hex(bare)
-        if is_short_hash or (only(bare[1:], _PLAIN) and bare.count(b"-") < 2 and not bare[:1].isdigit()):
+        is_plain = only(bare[1:], _PLAIN) and bare.count(b"-") < 2 and not bare[:1].isdigit()
+        if is_short_hash or (is_plain and not (len(bare) >= LONG_WORD and bare.isalpha())):
             return False
     elif kind == names.PASSWORD and raw[0] in _QUOTES and raw.count(raw[0]) == 1:
         return True  # A quoted phrase begins.
@@ -176,30 +182,30 @@ def _could_fit(kind: str, word: Word) -> bool:
         return kind in (names.PIN, names.PASSWORD) and len(word.value) >= 4
     if kind == names.PASSWORD:
         return strength(word.value) >= (WEAK if word.quoted else LIKELY)
-    if kind == names.SECRET or (kind == names.TOKEN and word.quoted):
+    if kind in (names.SECRET, names.HOLDER) or (kind == names.TOKEN and word.quoted):
         return is_token(word.value) or strength(word.value) >= LIKELY
     return kind != names.PIN and is_token(word.value)
 
 
 # Words repeat, and a cached answer costs no Python call.
-MAY_BE = {
-    kind: lru_cache(maxsize=8192)(partial(_may_be, kind))
-    for kind in (names.PASSWORD, names.SECRET, names.TOKEN, names.KEY, names.LOGIN, names.PIN)
-}
+MAY_BE = {kind: lru_cache(maxsize=8192)(partial(_may_be, kind)) for kind in names.KINDS}
 
 
 def _is_candidate(word: Word) -> bool:
-    return len(word.value) > 3 and (word.quoted or not (word.value.isalpha() and word.value[1:].islower()))
+    is_word = word.value.isalpha() and word.value[1:].islower() and len(word.value) < LONG_WORD
+    return len(word.value) > 3 and (word.quoted or not is_word)
 
 
 def _sentence(text: bytes, at: int) -> Iterator[Word]:
     """The next few words, across a wrapped line but not into the next sentence, item or paragraph."""
-    for _ in range(_MOST_WORDS):
+    for _ in range(_MOST_WORDS_TO_A_TOKEN):
         word = words.read(text, at) or _across_line_break(text, at)
         if not word:
             return
         yield word
         at = word.after
+        if at - word.start >= words.REACH:
+            return  # What follows is the rest of this word.
         if text[at - 1] in b".?" and not text[at : at + 12].lstrip().startswith(_SEQUELS):
             return
 
@@ -211,6 +217,9 @@ def _across_line_break(text: bytes, at: int) -> Word | None:
     start = below.lstrip(b" \t>")
     if start.startswith((b"- ", b"* ", b"#", b"|", b"\n", b"\r", b"```")):
         return None
+    field, colon, _ = start.partition(b": ")
+    if colon and b"_" in field and b" " not in field:
+        return None  # The next field.
     return words.read(text, at + len(rest) + 1 + len(below) - len(start))
 
 
@@ -218,6 +227,13 @@ def _needed(name: Name, word: Word, between: list[bytes], connected: bool, opera
     """How strong this word must be, or 0 where the grammar says that it is something else."""
     is_verb = name.spelling in (b"pass", b"Pass", b"pin", b"Pin")
     if between and (between[-1] in BEFORE_A_PLACE or (is_verb and between[0] not in (b"is", b"code"))):
+        return 0
+    if (
+        word.value.isalpha()
+        and not word.quoted
+        and between[-1:] not in ([b"is"], [b"now"], [b"to"])
+        and word_share(word.value) > 0.6
+    ):
         return 0
     if operator or (is_verb and not between) or name.kind == names.LOGIN:
         return STRONG

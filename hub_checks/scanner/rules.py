@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .hits import Hit
 
 _ANCHORS = (*commands.ANCHORS, *logins.ANCHORS, *names.ANCHORS)
+_KUBERNETES = (b"Secret", b"secret", b"secretGenerator")
 _KEY_MARKS = (b"PRIVATE KEY", b"Private-Lines", b'"kty"')
 _KEY_BODY_STARTS = (b"MII", b"MIG", b"MHc", b"MC4", b"b3Bl")
 
@@ -31,7 +32,15 @@ def find(text: bytes, runs: list[tuple[int, bytes]], given_labels: Sequence[str]
     yield from logins.find(text, anchors)
     found = names.find(text, anchors)
     yield from tables.find(text, found)
-    yield from labels.find(text, found, given_labels)
+    hits = [*_after_names(text, found), *labels.find(text, found, given_labels)]
+    if any(name.spelling in _KUBERNETES for name in found) or (hits and b"encryptedData" in text):
+        from . import manifests
+
+        hits = [*manifests.find(text, found), *manifests.without_sealed(text, hits)]
+    yield from hits
+
+
+def _after_names(text: bytes, found: list[names.Name]) -> Iterator[Hit]:
     done = 0
     for name in found:
         if name.start >= done:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from .alphabets import LOWER, TOKEN, UPPER, keeping, only
 
 SHORTEST = 16
-_SHAPE = keeping(TOKEN + b"$", into=b"a")
+_SHAPE = keeping(TOKEN + b"$!", into=b"a")
 _CONSTANT = UPPER + b"_.:="
 _NAME_OR_PATH = LOWER + b"_-./:="
 

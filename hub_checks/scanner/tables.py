@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .names import Name
 
 _LONGEST_HEADING_ROW = 400
+_MOST_ALIGNED = 8000
 _NOT_THE_VALUE = ID_WORDS | frozenset(
     b"rotated changed set updated used location store owner expiry expires age policy source type ref".split()
 )
@@ -29,7 +30,10 @@ def find(text: bytes, found: list[Name]) -> Iterator[Hit]:
         if name.start < done:
             continue
         start, done = text.rfind(b"\n", 0, name.start) + 1, line_end(text, name.start)
-        if done - start > _LONGEST_HEADING_ROW or not (delimiter := _delimiter(text, start, done)):
+        if done - start > _LONGEST_HEADING_ROW:
+            continue
+        if not (delimiter := _delimiter(text, start, done)):
+            yield from _aligned_below(text, name, start, done)
             continue
         columns = {
             text.count(delimiter, start, each.start): each
@@ -44,6 +48,22 @@ def find(text: bytes, found: list[Name]) -> Iterator[Hit]:
                 break
             yield from _in_row(text, done + 1, cells, columns)
             done = end
+
+
+def _aligned_below(text: bytes, name: Name, start: int, end: int) -> Iterator[Hit]:
+    """A column that only spaces set off, as programs print them."""
+    is_cell = text.endswith(b"  ", start, name.start) and not text[name.end : min(end, name.end + 2)].strip()
+    headings = text[start:end].split() if is_cell else []
+    if len(headings) < 2 or not all(heading.isalpha() and heading[:1].isupper() for heading in headings):
+        return
+    column = name.start - start
+    for line in text[end + 1 : end + _MOST_ALIGNED].split(b"\n"):
+        if not line.strip() or name.spelling in line:
+            return
+        cell = line[column:].partition(b"  ")[0]
+        if line[column - 1 : column] == b" ":
+            yield from _in_row(text, end + 1 + column, [cell], {0: name})
+        end += len(line) + 1
 
 
 def _delimiter(text: bytes, start: int, end: int) -> bytes:
@@ -76,7 +96,7 @@ def _in_cell(cell: bytes, name: Name) -> Hit | None:
     word = words.read(cell, 0)
     if not word:
         return None
-    if name.kind == names.SECRET and word.value.isalnum() and word_share(word.value) > 0.7:
+    if name.kind in (names.SECRET, names.HOLDER) and word.value.isalnum() and word_share(word.value) > 0.7:
         return None  # A column of secrets mostly lists their names.
     is_alone = cell[word.after :].strip(b"* \r")[:1] in (b"", b"(")
     needed = LIKELY if is_alone and name.kind != names.LOGIN else STRONG

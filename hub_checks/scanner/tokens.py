@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from .alphabets import BASE64, HEX, ONLY_ALNUM, TOKEN, only
-from .hits import RANK_VENDOR, Hit, line_before
-from .randomness import is_filler, is_hex, word_share
+from . import words
+from .alphabets import ALNUM, BASE64, HEX, ONLY_ALNUM, TOKEN, only
+from .hits import RANK_GUESS, RANK_VENDOR, Hit, line_before
+from .randomness import is_filler, is_hex, is_random, word_share
 from .runs import SHORTEST
-from .vendors import CLASSES, DETECTORS, INFIXED, PREFIXED
+from .vendors import CLASSES, DETECTORS, EVERYDAY_PREFIXES, INFIXED, PREFIXED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -138,9 +139,23 @@ def _token(text: bytes, start: int, run_end: int, formats: list[Format]) -> Hit 
         for each in formats:
             if end := each.token_end(text, start):
                 return _extended(text, Hit(each.rule, RANK_VENDOR, start, end, text[start:end]), formats)
-    if run_end - start < _REACH and b"\n" in text[run_end : run_end + 5]:
-        return _wrapped(text, start, run_end, formats)
-    return None
+    may_be_wrapped = run_end - start < _REACH and b"\n" in text[run_end : run_end + 5]
+    if may_be_wrapped and (hit := _wrapped(text, start, run_end, formats)):
+        return hit
+    return _in_another_shape(text, start, formats)
+
+
+def _in_another_shape(text: bytes, start: int, formats: list[Format]) -> Hit | None:
+    """A prefix that only its vendor uses, before something random. Shapes change, and prefixes stay."""
+    prefix = max((format.prefix for format in formats), key=len)
+    if len(prefix) < 4 or prefix[-1] not in b"_-.:" or prefix in EVERYDAY_PREFIXES:
+        return None
+    ahead = text[start + len(prefix) : start + _REACH]
+    body = ahead[: len(ahead) - len(ahead.lstrip(ALNUM + b"_-"))]
+    if len(body) < 20 or is_hex(body) or not is_random(body) or word_share(body) > 0.6:
+        return None
+    word = words.read(text, start)
+    return word and words.hit("prefixed-token", RANK_GUESS, text, word)
 
 
 def _could_be_generated(run: bytes) -> bool:

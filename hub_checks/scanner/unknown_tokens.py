@@ -1,12 +1,14 @@
-"""Tokens of vendors we have no format for: a short prefix, then a long random body."""
+"""Tokens of vendors we have no format for: a short prefix and a long random body, or a very long one."""
 
 from __future__ import annotations
 
 import re
 
-from .alphabets import ONLY_ALNUM
+from .alphabets import ALNUM, ONLY_ALNUM, only
 from .hits import RANK_GUESS, Hit, line_before
-from .randomness import is_hex, is_mixed_case, is_random
+from .names import split
+from .randomness import is_hex, is_mixed_case, is_random, word_share
+from .vocabulary import RANDOM_ID_WORDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +25,8 @@ _PUBLIC_PREFIXES = frozenset(
     team proj prj project dpl deploy build commit rev main dev cache tmp temp ws wf conv doc img image node
     session sess idempotency client app test git ref obj blob chunk snap pod data gen item cursor""".split()
 )
+_OPAQUE = 80
+_SHAPE = bytes.maketrans(ALNUM + b"-.", b"a" * len(ALNUM) + b"__")
 _PUBLIC_MEMBERS = (b'"x', b'"y', b'"n', b'"kid', b'"x5t')  # Of a JSON web key.
 _TOKEN = (
     rb"(?<![\w+-])((?:[a-z][a-z\d]{1,11}[_-]|[A-Z][A-Za-z\d]{1,9}[_-]|[a-z]{2,6}\.){1,4})"
@@ -32,6 +36,8 @@ _TOKEN = (
 
 def find(text: bytes, runs: list[tuple[int, bytes]]) -> Iterator[Hit]:
     for offset, run in runs:
+        if len(run) >= _OPAQUE and (hit := _opaque(text, offset, run.rstrip(b".:!"))):
+            yield hit
         if len(run) < 23 or run.isalnum() or not _has_prefixed_body(run):
             continue
         for match in re.finditer(_TOKEN, run):
@@ -43,8 +49,25 @@ def find(text: bytes, runs: list[tuple[int, bytes]]) -> Iterator[Hit]:
                 yield Hit("prefixed-token", RANK_GUESS, start, end, match[0])
 
 
+def _opaque(text: bytes, start: int, run: bytes) -> Hit | None:
+    """Digests, keys and files are written in hex or plain base64. Refresh tokens are made to fit a URL."""
+    if not only(run, ALNUM + b"_-.~!") or run.isalnum() or not is_mixed_case(run):
+        return None
+    before = line_before(text, start, 60)
+    is_field = before.rstrip(b"\"' ").endswith((b'":', b"=")) or before.endswith(
+        (b"(", b"#", b"?", b"&", b",")
+    )
+    if is_field or not RANDOM_ID_WORDS.isdisjoint(split(before)[-4:]) or b"token" in before[-12:].lower():
+        return None
+    if run.startswith((b"eyJ", b"sha")) or not is_random(run) or word_share(run) > 0.5:
+        return None
+    return Hit("opaque-token", RANK_GUESS, start, start + len(run), run)
+
+
 def _has_prefixed_body(run: bytes) -> bool:
     """Spares hashes, paths and most names a compilation."""
+    if b"_aaaaaaaaaaaa" not in run.translate(_SHAPE):
+        return False
     at = 0
     for piece in run.translate(ONLY_ALNUM).split(b" "):
         if len(piece) >= 12 and at and run[at - 1] in b"_-." and not (piece.isalpha() and piece.islower()):
@@ -63,9 +86,11 @@ def _is_token(prefix: bytes, body: bytes) -> bool:
         return False
     if is_mixed_case(longest) and not is_hex(body):
         return hinted or len(body) >= 28  # Ids of this look are rarely longer than 27.
+    if hinted and len(body) == 36 and is_hex(body) and prefix.endswith(b"_"):
+        return True  # A UUID.
     if not prefix.endswith(b"_") or not body.isalnum():
         return False
-    return len(body) >= 32 if hinted else len(words[0]) <= 5 and len(body) > 40
+    return len(body) >= 32 if hinted else len(body) > 40
 
 
 def _is_called_an_id(text: bytes, start: int) -> bool:

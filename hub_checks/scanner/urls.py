@@ -7,7 +7,7 @@ from .alphabets import ALNUM, only
 from .decoding import canonical
 from .hits import RANK_SYNTAX, Hit, line_before, positions
 from .randomness import is_hex
-from .values import LIKELY, STRONG, WEAK, is_token, strength
+from .values import FAINT, STRONG, WEAK, is_token, strength
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,9 +59,7 @@ def _before_host(text: bytes, at: int) -> Hit | None:
         return None  # A port, then a path.
     if not scheme and (not user or user == b"mailto" or text.startswith(b"sha256", at + 1)):
         return None
-    return _password(
-        text, at, value, WEAK if scheme else LIKELY if text.startswith(b"tcp(", at + 1) else STRONG
-    )
+    return _password(text, at, value, FAINT if scheme or text.startswith(b"tcp(", at + 1) else STRONG)
 
 
 def _password(text: bytes, end: int, value: bytes, needed: int) -> Hit | None:

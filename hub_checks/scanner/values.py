@@ -5,40 +5,17 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from .alphabets import ALNUM, DIGITS, LETTERS, ONLY_ALNUM, ONLY_LETTERS, TOKEN, has_any, only
+from .alphabets import DIGITS, LETTERS, ONLY_ALNUM, ONLY_LETTERS, TOKEN, has_any, only
 from .randomness import is_filler, is_hex, is_mixed_case, is_random, word_share
-from .vocabulary import COMMON, DESCRIBING, PLACEHOLDERS, STOCK
+from .stand_ins import is_scrambled, is_stand_in
+from .vocabulary import ACCOUNTS, COMMON, DESCRIBING, STOCK
 
 # The looser a value is tied to a word such as "password", the more it has to look like one.
-NOT_SECRET, WEAK, LIKELY, STRONG = range(4)
+# FAINT is anything but a stand-in or a sample, for where nothing but a password can stand.
+NOT_SECRET, FAINT, WEAK, LIKELY, STRONG = range(5)
 
 _SYMBOLS = b"!@#$%^&*+?~"
 _NAME = LETTERS + b"_-."
-_REFERENCE_STARTS = (b"${", b"$(", b"{", b"<", b"[", b"(", b"#{", b"%(", b"%{", b"~/", b"./", b"../", b"--")
-_STORE_STARTS = (
-    b"arn:",
-    b"vault:",
-    b"env:",
-    b"file:",
-    b"ENC[",
-    b"ENC(",
-    b"kms:",
-    b"ssm:",
-    b"sha256:",
-    b"SHA256:",
-)
-_PASSWORD_HASHES = (
-    b"$2a$",
-    b"$2b$",
-    b"$2y$",
-    b"$1$",
-    b"$5$",
-    b"$6$",
-    b"$y$",
-    b"$argon2",
-    b"$apr1$",
-    b"pbkdf2",
-)
 _CODE_MARKS = (
     b"(?:",
     b"[0-9",
@@ -55,13 +32,22 @@ _CODE_MARKS = (
     b".length",
 )
 _INFLECTIONS = (b"ed", b"ly", b"ing", b"able", b"ible", b"tion", b"ment", b"less")
+# Nearly every long word ends in one of these, and few words that are run together do.
+_ENDINGS = (
+    *_INFLECTIONS,
+    *b"al ic ive ous ent ant ity ness nce ure ward ary ory ize ise ate ship lich sion".split(),
+)
+LONG_WORD = 13
+_WORDS = rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
+_ASSIGNMENT = rb"(?:[a-z]|[A-Z][a-z]+[A-Z_-])[\w.-]*(?:[=<>]=?|!=)[\w.,/%'-]+"
+_RESOURCE = rb"[a-z]{3,}\d{0,2}(?:[.-][a-z\d]{1,10})+"
 # Compiled on first use: most notes never get this far.
 _OTHER_THING = (
     rb"[vV~^<>=#]{0,2}\d[\d.:/,TZ_+%-]*[a-zA-Z]{0,2}\d?"  # A date, version or amount.
     rb"|\d+\+?-?[a-z]{3,10}(?:-[a-z]+)?"
     rb"|[A-Z][A-Z\d]{0,9}-[\d-]+|[A-Z]{1,5}\d+|[\w./-]+#\d+"  # A ticket or an error code.
     rb"|(?:[\w.+-]*@)?[\w-]+(?:\.[\w-]+)*\.[a-z]{2,8}(?::\d+)*"  # An address, a host or a file.
-    rb"|[a-z][a-z_-]*@[a-z\d.-]+|@[\w-]+"
+    rb"|[a-z][a-z_-]*@(?:[a-z]+|v?\d\d?|[a-z\d]*[.-][a-z\d.-]*)|@[\w-]+"
 )
 _CODE = (
     rb"[*&!@:]{0,2}[A-Za-z_]"
@@ -76,23 +62,10 @@ _TERMS = (
 )
 
 
-def is_stand_in(value: bytes) -> bool:
-    """A placeholder, a variable or a pointer to where the secret is kept."""
-    if value.startswith(_REFERENCE_STARTS + _STORE_STARTS + _PASSWORD_HASHES):
-        return True
-    if b"://" in value or b"${" in value or b"{{" in value or b"$(" in value:
-        return True
-    if value[0] in b"$%~" and only(value, ALNUM + b"$%~_:./-") and not _is_leet(value):
-        return True
-    lowered = value.lower()
-    if value[0] == ord("%") and value.endswith(b"%"):
-        return True
-    # In a long random value, a four-letter marker turns up by chance.
-    return any(len(mark) != 4 or word_share(value) > 0.5 for mark in PLACEHOLDERS if mark in lowered)
-
-
 def is_token(value: bytes) -> bool:
-    if len(value) < 16 or not only(value, TOKEN + b"%|") or only(value, b"_-./" + LETTERS[:26]):
+    if len(value) < 16 or not only(value, TOKEN + (b"%|" if len(value) < 40 else b"%|!*$")):
+        return False
+    if only(value, b"_-./" + LETTERS[:26]) or (value.islower() and _is_resource(value)):
         return False
     is_date = value[:4].isdigit() and value[4] == value[7] == ord("-")
     return not is_date and is_random(value) and not is_stand_in(value) and not _is_structured(value)
@@ -106,6 +79,31 @@ def strength(value: bytes) -> int:
 def _strength(value: bytes) -> int:
     if len(value) < 5 or value.lower() in COMMON or len(set(value)) < 3:
         return NOT_SECRET
+    return _strength_by_look(value) or (NOT_SECRET if is_sample(value) or _is_code(value) else FAINT)
+
+
+def is_sample(value: bytes) -> bool:
+    """Says what belongs here, or is what every tutorial uses."""
+    lowered = value.lower()
+    if is_stand_in(value) or is_filler(value) or b"abcdef" in lowered or lowered in b"0123456789":
+        return True
+    words = [word.lower() for word in re.findall(_WORDS, value)]
+    own = [word for word in words if word not in STOCK and word not in COMMON]
+    return _describes(lowered) or not own or (len(own) < len(words) and sum(map(len, own)) < 3)
+
+
+def _is_code(value: bytes) -> bool:
+    """An expression, a path or the name of a variable."""
+    is_variable = value.isupper() and b"_" in value
+    return is_variable or has_any(value, b"/\\()[]{}<>=:|") or value.count(b".") > 1 or value[0] in b"-.*&"
+
+
+def _is_resource(value: bytes) -> bool:
+    """A name with a generated suffix, as Kubernetes gives them."""
+    return bool(re.fullmatch(_RESOURCE, value)) and word_share(value.partition(b"-")[0]) > 0.7
+
+
+def _strength_by_look(value: bytes) -> int:
     if b" " in value:
         return _phrase_strength(value)
     if value.isdigit():
@@ -114,7 +112,12 @@ def _strength(value: bytes) -> int:
         return NOT_SECRET
     if only(value, _NAME) and not is_mixed_case(value[1:]):
         return _words_strength(value)
-    if not has_any(value, LETTERS) or is_stand_in(value) or any(mark in value for mark in _CODE_MARKS):
+    if not has_any(value, LETTERS) or is_stand_in(value):
+        return NOT_SECRET
+    if is_scrambled(value) and not is_filler(value) and not re.fullmatch(_OTHER_THING, value):
+        return STRONG
+    user, at, host = value.partition(b"@")
+    if any(mark in value for mark in _CODE_MARKS) or (at and user in ACCOUNTS and host[:1].islower()):
         return NOT_SECRET
     if b"}" in value and re.search(rb"\{[a-z_]+\d*\}", value):
         return NOT_SECRET  # A format string.
@@ -130,14 +133,12 @@ def is_plain_word(word: bytes) -> bool:
     return word.isalpha() and len(word) > 2 and word not in COMMON and not word.endswith(_INFLECTIONS)
 
 
-def _is_leet(value: bytes) -> bool:
-    return is_mixed_case(value) and has_any(value[:-1], DIGITS) and not has_any(value, b"_./")
-
-
 def _is_structured(value: bytes) -> bool:
     """A path, an expression or an assignment: its parts are names."""
     if not has_any(value, b"/.([<{:=>,;\\"):
         return False
+    if re.fullmatch(_ASSIGNMENT, value) and word_share(re.split(rb"[=<>!]", value)[0]) > 0.7:
+        return True
     if has_any(value, b"/\\=:,;") and not has_any(value, b"!#^&"):
         pieces = value.translate(ONLY_ALNUM).split()
         if value.count(b"/") > 1 and word_share(value) > 0.7:
@@ -162,7 +163,8 @@ def _phrase_strength(value: bytes) -> int:
 
 
 def _describes(lowered: bytes) -> bool:
-    return any(word in lowered for word in DESCRIBING)
+    # "pass" is also part of passion, compass and passage.
+    return any(word in lowered for word in DESCRIBING) or bool(re.search(rb"(?<!com)pass(?![aeip])", lowered))
 
 
 def _words_strength(value: bytes) -> int:
@@ -173,9 +175,12 @@ def _words_strength(value: bytes) -> int:
         return NOT_SECRET
     if not all(map(is_plain_word, words)) or not STOCK.isdisjoint(words) or _describes(lowered):
         return NOT_SECRET
-    if any(mark in lowered for mark in PLACEHOLDERS) or is_filler(value) or b"abcdef" in lowered:
+    if is_sample(value):
         return NOT_SECRET
-    return LIKELY if len(words) >= 3 else WEAK
+    is_run_together = (
+        value.isalpha() and len(value) >= LONG_WORD and not lowered.removesuffix(b"s").endswith(_ENDINGS)
+    )
+    return LIKELY if len(words) >= 3 or is_run_together else WEAK
 
 
 def _chosen_strength(value: bytes) -> int:
@@ -184,8 +189,13 @@ def _chosen_strength(value: bytes) -> int:
     has_digit = has_any(bare, DIGITS)
     has_symbol = has_any(bare.strip(b"*?&@~").removesuffix(b"!"), _SYMBOLS)
     if not has_digit and not has_symbol:
-        if not value.removesuffix(b"!").isalpha() or _describes(bare):
+        if not value.removesuffix(b"!").isalpha() or is_sample(value):
             return NOT_SECRET
+        words = [word.lower() for word in re.findall(_WORDS, value)]
+        if len(value) >= 10 and sum(len(word) < 3 or not word_share(word) for word in words) >= 2:
+            return LIKELY  # Capitals at random.
+        if len(words) >= 3 and value[:1].isupper() and all(map(is_plain_word, words)):
+            return LIKELY if STOCK.isdisjoint(words) else WEAK
         return WEAK if len(value) >= 8 and value[:1].isupper() else NOT_SECRET
     if has_any(value, b"_-.") and not has_any(value, _SYMBOLS) and not is_mixed_case(value):
         words = value.lower().translate(ONLY_ALNUM).split()

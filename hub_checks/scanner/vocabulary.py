@@ -34,11 +34,15 @@ STOCK = _words(b"""admin administrator root user username guest test testing tes
     grafana jenkins docker kube cluster tls ssl ssh cert auth creds ref eu us west east something whatever
     anything anonymous""")
 # A value made of words that include one of these describes a secret and is none.
-DESCRIBING = (b"passw", b"passphrase", b"secret", b"token", b"credential", b"apikey", b"mypass", b"pass")
+DESCRIBING = (b"passw", b"passphrase", b"secret", b"token", b"credential", b"apikey", b"pwd", b"psk")
 PLACEHOLDERS = (
-    *b"example redacted placeholder changeme change-me change_me replace your dummy sample masked".split(),
-    *b"omitted removed hidden insert notreal fake xxxx *** ... -here _here".split(),
+    *b"redacted placeholder changeme change-me change_me replaceme masked notreal".split(),
+    *b"xxxx *** ... -here _here".split(),
 )
+# These also turn up in what people choose.
+PLACEHOLDER_WORDS = tuple(b"example replace your dummy sample omitted removed hidden insert fake".split())
+# Before an @, these make a login on a host.
+ACCOUNTS = _words(b"root admin user ubuntu deploy git pi ops core postgres vagrant centos debian")
 
 # Between a name and its value in a sentence.
 CONNECTORS = _words(
@@ -46,7 +50,9 @@ CONNECTORS = _words(
 )
 PREPOSITIONS = _words(b"for of on in at from to with we i you that which has will should")
 # After one of these, what follows is an id or a place and not the secret.
-ID_WORDS = _words(b"""id ids uuid guid sha sha1 sha256 md5 hash hashed digest checksum fingerprint thumbprint
-    commit commits revision rev merged branch tag build release version request trace ticket issue pr job run
-    arn name named called item entry path file prefix starts ends ending accessor serial fix bug see under
-    image pod node instance manager policy field""")
+# The first of them can be as long and as random as a token.
+RANDOM_ID_WORDS = _words(b"""id ids uuid guid sha sha1 sha256 md5 hash hashed digest checksum fingerprint
+    thumbprint request trace arn name named called item entry path prefix starts ends ending accessor serial
+    etag cursor nonce signature integrity public pub""")
+ID_WORDS = RANDOM_ID_WORDS | _words(b"""commit commits revision rev merged branch tag build release version
+    ticket issue pr job run file fix bug see under image pod node instance manager policy field""")

@@ -7,7 +7,7 @@ import re
 from .alphabets import LETTERS, only
 from .hits import Hit
 
-_REACH = 300
+REACH = 300
 _BARE = re.compile(rb'[^\s"`]{1,300}')
 _QUOTE_LEADS = (b'b"', b"b'", b'r"', b"r'", b"N'", b"(`", b'("', b"('", b'["', b"['", b'`"', b"`'")
 _CLOSERS = {ord(")"): b"(", ord("]"): b"[", ord("}"): b"{", ord(">"): b"<"}
@@ -35,7 +35,7 @@ def read(text: bytes, at: int) -> Word | None:
     if text[at : at + 2] in _QUOTE_LEADS:
         at += 1
     if text[at : at + 1] in (b'"', b"'", b"`"):
-        close = text.find(text[at : at + 1], at + 1, at + _REACH)
+        close = text.find(text[at : at + 1], at + 1, at + REACH)
         if close > 0 and b"\n" not in text[at:close]:
             return Word(at + 1, text[at + 1 : close], close + 1, quoted=True)
         at += 1
@@ -50,7 +50,7 @@ def read(text: bytes, at: int) -> Word | None:
 
 def hit(rule: str, rank: int, text: bytes, word: Word) -> Hit:
     """`read` stops early to keep its cost constant. A word that proved secret is read to its end here."""
-    is_cut = not word.quoted and word.after - word.start >= _REACH and word.after - word.end <= 4
+    is_cut = not word.quoted and word.after - word.start >= REACH and word.after - word.end <= 4
     rest = re.compile(rb"[\w+/=%.~-]+").match(text, word.after) if is_cut else None
     value = _trimmed(text[word.start : rest.end()]) if rest else word.value
     return Hit(rule, rank, word.start, word.start + len(value), value)

@@ -43,6 +43,12 @@ class Fake(random.Random):
     def dashed(self):
         return "-".join(self.sample(WORDS, 4))
 
+    def joined(self):
+        return "".join(self.sample(WORDS, 3))
+
+    def titled(self):
+        return "".join(word.title() for word in self.sample(WORDS, 3))
+
     def pin(self):
         return str(self.randrange(204_060, 909_090))
 

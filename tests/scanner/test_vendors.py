@@ -24,7 +24,7 @@ def sample(rule, shape, fake):
     shape = {
         "pypi-token": "pypi-AgEIcHlwaS5vcmc{u90}",
         "slack-token": shape[:5] + "{d12}-{d12}-{a24}",
-        "discord-bot-token": "M{a25}.G{u5}.{u38}",
+        "discord-bot-token": shape[:2] + "{a24}.{u6}.{u38}",
     }.get(rule, shape)
 
     def field(match):
