@@ -64,7 +64,9 @@ class PrivateFolders:
         loaded = config.load(hub)
         listed = loaded.values.private if loaded.values else []
         waiting = _waiting_names(hub)
-        self.names = [*listed, *(waiting or []), *_marks(hub)]
+        # Other clones report their sessions, and which folders of those are private, ahead of any sync.
+        reported = files.read_record(hub.kept("peers", "private.json")).get("names", [])
+        self.names = [*listed, *(waiting or []), *reported, *_marks(hub)]
         self.doubt = ""
         if loaded.error or loaded.values is None:
             self.doubt = "hub.yml cannot be read; run bin/doctor"
