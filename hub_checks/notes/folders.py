@@ -6,6 +6,7 @@ import os
 
 from ..core import files
 from ..core.errors import UsageError
+from ..core.git_dirs import in_main_tree
 from ..core.hub import Hub
 from ..scanner.cached import masked_all
 
@@ -63,7 +64,13 @@ def owning(path: str) -> str | None:
 
 
 def containing(hub: Hub, path: str) -> str | None:
-    parts = os.path.relpath(os.path.realpath(path), hub.root).split(os.sep)
+    """The folder that a path is in, also in a linked worktree of the hub."""
+    real = os.path.realpath(path)
+    return _folder_at(hub, real) or _folder_at(hub, in_main_tree(real))
+
+
+def _folder_at(hub: Hub, path: str) -> str | None:
+    parts = os.path.relpath(path, hub.root).split(os.sep)
     return "/".join(parts[:2]) if len(parts) > 1 and parts[0] in KINDS else None
 
 
@@ -97,7 +104,7 @@ def resolve(hub: Hub, name: str, viewer: Viewer | None = None) -> str | None:
     if matches:
         raise UsageError(f"{name} could be {' or '.join(matches)}; say which")
     if os.path.isdir(name):
-        if os.path.realpath(name) == hub.root:
+        if in_main_tree(os.path.realpath(name)) == hub.root:
             return None
         if (folder := containing(hub, name)) in folders:
             return folder

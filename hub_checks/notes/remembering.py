@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from ..core import config, files
+from ..core import config, files, fresh_edits
 from ..core.errors import HubError, UsageError
 from ..core.hub import Hub
 from ..core.text import clip
@@ -54,6 +54,9 @@ def remember(
         if is_other and not replace:
             raise HubError(f"{path} holds another fact; read it, then choose another name or replace it")
         writable.require_room(f"{place}/{memory.INDEX}", index := _listed(index, name, summary))
+        if is_other:
+            fresh_edits.mark(hub, path)
+            fresh_edits.mark(hub, index_path)
         files.write_atomic(path, text)
         files.write_atomic(index_path, index)
     return f"{'Replaced' if is_other else 'Saved'} {place}/{name}.{writable.masking_notice(rules)}"

@@ -36,7 +36,9 @@ def compose(hub: Hub, use_model: bool) -> Briefing:
     # Counted here, since a model may leave them out.
     if alerts := len(attention.hub_problems(hub, viewer)[0]):
         title += f", {alerts} open alert{'s' * (alerts > 1)}"
-    if hidden := sum(not viewer.sees(each) for each in folders.list_folders(hub)):
+    if doubt := viewer.private.doubt:
+        title += f", without any folder, since {doubt}"
+    elif hidden := sum(not viewer.sees(each) for each in folders.list_folders(hub)):
         title += f", without {hidden} private folder{'s' * (hidden > 1)}"
     if why_plain:
         title += f". Plain, from state, alerts and the journal: {why_plain}"
