@@ -34,9 +34,18 @@ def read_repos(hub: Hub, folder: str) -> list[Repo]:
     if rows is None:
         from .code_table import parse
 
-        rows = [masked_all(hub, row) for row in parse(files.read_text(path))]
+        rows = [_without_secrets(hub, row) for row in parse(files.read_text(path))]
         cache.put(folder, signature, rows)
     return [Repo(*row) for row in rows]
+
+
+def _without_secrets(hub: Hub, row: list[str]) -> list[str]:
+    """A URL still names its repo once its login is gone."""
+    name, *rest = masked_all(hub, row)
+    scheme, _, address = name.partition("://")
+    if name != row[0] and "@" in address:
+        name = f"{scheme}://{address.rpartition('@')[2]}"
+    return [name, *rest]
 
 
 def all_repos(hub: Hub) -> list[tuple[str, Repo]]:

@@ -140,6 +140,10 @@ def _find_folder(hub: Hub, entry: Entry) -> None:
 
 
 def _masked(hub: Hub, entry: Entry) -> Entry:
+    if "\x1b" in entry.text or "\xa0" in entry.text or "\u200b" in entry.text:
+        from .markdown import plain
+
+        entry.text = plain(entry.text)
     entry.folder, entry.text = masked_with_label(hub, entry.folder, entry.text)
     return entry
 

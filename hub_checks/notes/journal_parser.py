@@ -10,6 +10,7 @@ CLOCK = (
 )
 DAY = r"\d{4}-\d\d-\d\d[ T,]*"
 PUNCTUATION = " \t·•|:-–—/#_,"
+IN_NAMES = dict.fromkeys(map(ord, "/-_."))
 REMARKS = (" (", ": ", " · ", " - ", " — ", " – ", " | ")
 
 
@@ -54,7 +55,7 @@ def heading(line: str) -> tuple[str, str, str] | None:
         return None
     # The hub's own are read without a pattern, which would take a hook longer to compile than to use.
     has_clock = line[5:6] == ":" and (line[3:5] + line[6:8]).isdecimal()
-    if has_clock and line[8:15] == " UTC · " and line[15:].replace("/", "").replace("-", "").isalnum():
+    if has_clock and line[8:15] == " UTC · " and line[15:].translate(IN_NAMES).isalnum():
         return line[3:8], line[15:], ""
     is_timed = any(part[:2].isdecimal() for part in line[:200].split(":")[1:])
     return _typed_heading(line) if is_timed or any(f"{kind}/" in line for kind in KINDS) else None
@@ -72,11 +73,10 @@ def _typed_heading(line: str) -> tuple[str, str, str] | None:
     for mark in REMARKS:
         folder = folder.partition(mark)[0].rstrip(PUNCTUATION)
     is_folder = folder.startswith(tuple(f"{kind}/" for kind in KINDS))
-    # Any other heading is part of an entry, unless it starts with a time.
-    if not (clock and (is_folder or not rest or re.match(CLOCK, typed))):
-        is_bare_folder = is_folder and line.lstrip("#")[:1] == " " and re.fullmatch(r"\w+/[\w-]+", folder)
-        if not is_bare_folder:
-            return None
+    is_timed = clock and (is_folder or not rest or re.match(CLOCK, typed))
+    is_only_a_folder = is_folder and line.startswith("## ") and re.fullmatch(r"\w+/[\w-]+", rest)
+    if not (is_timed or is_only_a_folder):
+        return None  # It is part of an entry.
     return _clock(clock) if clock else "", folder, rest[len(folder) :].strip(PUNCTUATION)
 
 

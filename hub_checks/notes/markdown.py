@@ -163,7 +163,7 @@ def callout(line: str) -> tuple[str, str] | None:
 def task(item: str) -> tuple[str, bool]:
     """A list item without its checkbox, and whether it is done, cancelled or struck out."""
     state = ""
-    if item[:1] == "[" and item[2:4] in ("]", "] "):
+    if item[:1] == "[" and item[2:4] in ("]", "] ") and not item[1].isdigit():
         state, item = item[1], item[3:].lstrip()
     # Words after the struck part say what holds now.
     _, closing, after = item[2:].partition("~~")

@@ -7,6 +7,7 @@ from ..core.hub import Hub
 from ..scanner.allow_list import AllowList
 from ..scanner.labels import of_file
 from ..scanner.scan import mask
+from .markdown import plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +21,8 @@ def read_masked(hub: Hub, path: str) -> str:
 
 def mask_note(path: str, text: str, allowed: Container[str] = (), mark: str = "[masked: {rule}]") -> str:
     """Mask a note's text with its path as a label, as the gate judges it. Every line keeps its number."""
+    # Colour codes inside a token would hide it here, and be dropped later.
+    text = plain(text)
     findings = mask(text, allowed, of_file(path, text))[1]
     if not findings:
         return text

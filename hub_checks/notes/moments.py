@@ -31,7 +31,7 @@ REGIONS = {"PT": "America/Los_Angeles", "ET": "America/New_York"}
 OFFSET = r"[+-]\d\d?(?::?\d\d)?"
 AREAS = "Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific"
 NAMED_ZONE = "|".join([*ABBREVIATIONS, *REGIONS])
-ZONE = rf"(?:(?:UTC|GMT)(?:{OFFSET})?|Z|[+-]\d\d:?\d\d|{NAMED_ZONE}|(?:{AREAS})/[\w/-]+)\b"
+ZONE = rf"(?:(?:UTC|GMT)(?:{OFFSET})?|Z|[+-][01]\d:?(?:00|30|45)|{NAMED_ZONE}|(?:{AREAS})/[\w/-]+)\b"
 DAY_AND_TIME = rf"(?i:(.*?)(?:(?:^|[ t]| at )({CLOCK})(?-i: ?({ZONE}))?)?)"
 
 

@@ -19,10 +19,14 @@ CLOSING = r"[*_`=\]})]*"
 BEFORE_TEXT = r"(?:[\s:,·|–—]|-+(?=\s))*"
 # What says that a date is the due one. The first that a line has counts.
 MARKS = (r"⏰\ufe0f?|\(?@\{?", r"[📅📆🗓]\ufe0f?|[(\[]?\b(?i:due)(?: on| by|::?)?", "[⏳🛫]")
-# Tasks notes with these when an item was made, done or cancelled.
-OTHER_DATES = rf"[➕✅❌] ?{DAY}"
+# These dates say when an item or the file was made, changed, done or cancelled.
+OTHER_DATES = rf"(?:[➕✅❌]|(?i:updated|created|modified)(?: on)?)[*_: ]*{DAY}"
 # Prose with one of these is meant as a reminder.
-SOUNDS_DATED = rf"(?i)\d|\b(?:tomorrow|next (?:week|month)|{'|'.join(moments.WEEKDAYS)})\b"
+MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+DAY_WORDS = "|".join(["tomorrow", "next week", "next month", *moments.WEEKDAYS])
+SOUNDS_DATED = (
+    rf"(?i)\b(?:\d\d?[/.]\d\d?[/.]\d|\d\d?/\d|{MONTH}\.? \d|\d\d?(?:st|nd|rd|th)? {MONTH}\b|{DAY_WORDS})"
+)
 
 
 class _Item:
@@ -43,7 +47,8 @@ def open_items(text: str) -> list[tuple[str, str, int, int]]:
         rest, is_done = markdown.task(line[bullet.end() if bullet else 0 :].strip())
         following = markdown.unquoted(rows[at + 1][1]) if at + 1 < len(rows) else ""
         callout = markdown.callout(rest)
-        if not rest or markdown.is_rule(line) or any(map(markdown.is_table_rule, (line, following))):
+        is_layout = markdown.is_rule(line) or any(map(markdown.is_table_rule, (line, following)))
+        if not rest or is_layout or kind == markdown.FENCE:
             continue
         is_listed = bool(bullet) or rest.startswith("|")
         is_sequel = bool(items) and items[-1].end == number and (not is_listed or line[:2].isspace())

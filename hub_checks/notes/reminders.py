@@ -104,6 +104,7 @@ def add(hub: Hub, folder: str | None, moment: float, text: str) -> Reminder:
 
 def finish(hub: Hub, scopes: list[str | None], reminder_id: str) -> Reminder:
     """Take it off the list, leaving a journal entry. Every other byte of the file stays."""
+    from ..core import fresh_edits
     from . import journal, markdown, writable
 
     with hub.lock("reminders"):
@@ -116,6 +117,7 @@ def finish(hub: Hub, scopes: list[str | None], reminder_id: str) -> Reminder:
         ends = {first: end for _, _, first, end in parse(files.read_text(path))}
         lines = markdown.with_line_ends(writable.read_exactly(path))
         del lines[reminder.first_line : ends.get(reminder.first_line, reminder.end_line)]
+        fresh_edits.mark(hub, path)
         files.write_atomic(path, "".join(lines))
     return reminder
 

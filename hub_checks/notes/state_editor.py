@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 
-from ..core import config, files
+from ..core import config, files, fresh_edits
 from ..core.clock import day_of
 from ..core.errors import HubError, UsageError
 from ..core.hub import Hub
@@ -33,7 +33,7 @@ def edit(
         raise UsageError("give either the section's new items, or items to add or remove")
     rules: list[str] = []
     new = _cleaned(hub, add if items is None else items, rules, section)
-    remove = _cleaned(hub, remove, [], "")
+    remove = _cleaned(hub, remove, [], section)
     name = f"{folder}/{state.FILE}"
     path = writable.own_path(hub, name)
     with writable.lock(hub):
@@ -44,6 +44,8 @@ def edit(
         title, topic = _title(hub, before, section)
         after = edited(before, title, new, None if items is not None else remove, day_of(time.time()), topic)
         writable.require_room(name, after)
+        if items is not None or remove:
+            fresh_edits.mark(hub, path)
         files.write_atomic(path, after, mode=os.stat(path).st_mode & 0o777)
     count = len(sections(after).get(title, []))
     return f"{name}: {title} has {count} item(s).{writable.masking_notice(rules)}", before, after
@@ -182,8 +184,9 @@ def _cleaned(hub: Hub, items: Sequence[str], rules: list[str], section: str) -> 
             f"give at most {MOST_ITEMS} items of {ITEM_CHARACTERS} characters; the rest is journal"
         )
     lines = (" ".join(markdown.plain(writable.masked(hub, item, rules, [section])).split()) for item in items)
+    title = (known_section(section) or (section,))[0]
     texts = (re.sub(r"^([-*+•] )?(\[ \] )?", "", line) for line in lines)
-    return list(dict.fromkeys(text for text in texts if not says_nothing(text)))
+    return list(dict.fromkeys(text for text in texts if not says_nothing(text, title)))
 
 
 def _title(hub: Hub, text: str, typed: str) -> tuple[str, str]:

@@ -15,11 +15,9 @@ LABEL_LEVEL = 7
 LONGEST_TITLE, LONGEST_LABEL = 300, 60
 # An item made only of these words, such as "Nothing staged yet", says that there is none.
 NONE = ("none", "nothing", "n/a", "nobody")
-FILLER = {
-    *NONE,
-    *["yet", "currently", "now", "right", "at", "the", "moment", "for", "here", "so", "far", "is", "known"],
-    *["staged", "open", "live", "pending", "broken"],
-}
+FILLER = {*NONE, "yet", "currently", "now", "right", "at", "the", "moment", "for", "here", "so", "far", "is"}
+# Under Broken, "Nothing is live" is the trouble itself.
+STATES = {"staged", "open", "live", "pending", "broken", "known"}
 BULLET = re.compile(r" *(?:[-*+•–]|\d{1,3}[.)])(?: +|$)(.*)")
 CALLOUTS = {"todo": OPEN, **dict.fromkeys(("bug", "danger", "error", "fail", "failure"), BROKEN)}
 
@@ -53,10 +51,12 @@ def is_top_item(text: str) -> bool:
     return not text[:1].isspace() and BULLET.match(text.partition("\n")[0]) is not None
 
 
-def says_nothing(item: str) -> bool:
+def says_nothing(item: str, section: str = "") -> bool:
     words = [word.strip(DECORATION + ",!✅🎉") for word in item.lower().split(maxsplit=8)]
     words = list(filter(None, words))
-    return not words or (words[0] in NONE and FILLER.issuperset(words))
+    if not words or words[0] not in NONE:
+        return not words
+    return set(words) - FILLER <= (STATES - {"live", "open"} if section == BROKEN else STATES)
 
 
 class Scope:
@@ -79,7 +79,7 @@ class Item:
 
     @property
     def is_placeholder(self) -> bool:
-        return says_nothing(" ".join(self.parts))
+        return says_nothing(" ".join(self.parts), self.section)
 
 
 class Layout:
@@ -282,8 +282,8 @@ class Layout:
         is_file_title = level == 1 and not (self.titles or self.headings)
         # "Live migration" is a topic under "Open", and no section as a file's title.
         if title and title.form == RUN_ON and title.section != WAITING:
-            is_alarm = title.section == BROKEN and (not is_nested or title.qualifier != name)
-            if is_file_title or (is_nested and not is_alarm):
+            starts_with_broken = title.section == BROKEN and "broken" not in title.qualifier.lower()
+            if (is_file_title or is_nested) and not starts_with_broken:
                 title = None
         if title:
             area = parent.area if is_nested or parent.section == UNTITLED else parent.section

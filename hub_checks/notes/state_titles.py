@@ -95,7 +95,7 @@ def _by_its_end(text: str) -> Title | None:
 def _qualified(section: str, rest: str) -> Title:
     start = next((at for at, letter in enumerate(rest) if letter.isalnum()), 0)
     marks, qualifier = rest[:start], rest[start:].rstrip("*_: ")
-    for opening, closing in ("()", "[]"):
+    for opening, closing in ("()", "[]", "（）"):
         if opening in marks:
             qualifier = qualifier.replace(closing, "", 1)
     if not any(map(str.isalpha, qualifier)) or qualifier.lower().strip("?!. ") in ENDINGS:

@@ -27,6 +27,8 @@ def hub_problems(hub: Hub, viewer: Viewer) -> tuple[list[str], list[str]]:
         problems.insert(0, "the hub's libraries are not up to date; run bin/setup")
     elif venv.has_moved(hub):
         problems.insert(0, "the hub has moved, and connected clients do not find it; run bin/setup")
+    if not error and viewer.folder and (doubt := viewer.private.doubt):
+        problems.insert(0, f"other folders are not shown, since {doubt}")
     return masked_all(hub, problems), masked_all(hub, [alert.text for alert in shown if alert.is_notice])
 
 
@@ -50,7 +52,12 @@ def broken_items(each: State) -> list[str]:
 
 def not_understood(states: list[State]) -> list[str]:
     """The sections that keep "nothing is broken" from being known, by folder."""
-    return [f"{each.folder} ({named(titles, 3)})" for each in states if (titles := each.unranked())]
+    found = {
+        each.folder: each.unranked() if each.sections else ["no sections"]
+        for each in states
+        if not each.problem
+    }
+    return [f"{folder} ({named(titles, 3)})" for folder, titles in found.items() if titles]
 
 
 def nothing_but(unknown: list[str]) -> str:

@@ -54,6 +54,7 @@ BROKEN_NOTES = [
     "**Broken** — api 500s\n",
     "broken:: api 500s\n",
     "# Broken (prod)\n- api 500s\n",
+    "# Broken in prod\n- api 500s\n",
     "## Broken: api 500s\n",
     "## Broken\n### api 500s\n",
     "## Broken\n**api 500s**\n",
@@ -105,6 +106,10 @@ def test_what_is_broken_is_read_and_can_be_edited(text):
         ("## Broken (prod)\n## Broken (staging)\n- None.\n- [ ]", {"Broken": []}),
         ("## Broken (fixed)\n- a\n## Down the road\n- b", {"Broken (fixed)": ["a"], "Down the road": ["b"]}),
         ("## Open\n### Fix the broken deploy\n- a", {"Open": ["Fix the broken deploy: a"]}),
+        (
+            "## Broken\n- Nothing is live\n## Live\n- Nothing is live",
+            {"Broken": ["Nothing is live"], "Live": []},
+        ),
         ("# Broken-link checker\n## Live\n- a", {"Live": ["a"]}),
         (
             "## Live (prod)\n### Web\n- a\n## What's next\n- b",
@@ -164,6 +169,8 @@ def test_what_is_not_understood_is_never_nothing(hub):
     for command in (["status"], ["briefing", "--plain"]):
         assert f"Broken: none listed; not understood: {APP} (Kaputt)" in hub.run(*command).stdout
     assert "1 not understood" in hub.run("status", "--line").stdout
+    write(hub / APP / "STATE.md", "")
+    assert f"not understood: {APP} (no sections)" in hub.run("status").stdout
 
 
 @pytest.mark.parametrize(
@@ -183,6 +190,7 @@ def test_what_is_not_understood_is_never_nothing(hub):
         ("| What | When |\n|---|---|\n| Call Sam | 2027-03-05 |", "2027-03-05", "Call Sam | 2027-03-05"),
         ("Call Sam on 2027-03-05.", "2027-03-05", "Call Sam on 2027-03-05."),
         ("- 2027-03-05 UTC migration", "2027-03-05", "UTC migration"),
+        ("Updated: 2020-01-01\n\nSee ticket 12.\n\n- 2027-03-05: Call Sam", "2027-03-05", "Call Sam"),
         ("Call Sam on March 5.", "", "Call Sam on March 5."),
         ("- Move 2027-03-01 to 2027-03-05", "", "Move 2027-03-01 to 2027-03-05"),
     ],
