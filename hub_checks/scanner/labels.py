@@ -28,13 +28,21 @@ _LONGEST_LABEL = 300
 _NEAR = 400  # How far a label reaches with its full weight.
 _NAMING_FIELDS = (b"name:", b"title:", b"description:", b"summary:", b"alias", b"tags:", b"type:", b"- ")
 _LAYOUT = b" \t\r\n>*+-#|`~_\"'"
-_OTHER_THINGS = frozenset(b"user username host hostname names".split())
+_BEFORE_OTHER_THINGS = frozenset((*BEFORE_A_PLACE, *b"user username host hostname names masked".split()))
+_VARIANTS = frozenset(b"value description current new old prod production staging stage dev test uat".split())
+# Programs, and the list of allowed values' hashes.
+_NAMED_FOR_THEIR_WORK = (
+    *[".py", ".sh", ".js", ".ts", ".go", ".rs", ".rb", ".java", ".cs", ".tf", ".sql"],
+    ".secrets-allow",
+)
 _NESTED_KEY = rb"\n {1,40}[a-z_]{1,40}:\r?\n"  # What looked like a heading was a comment in YAML.
 _WORD = rb"[^\s|]{4,}"
 
 
 def of_file(path: str, data: bytes | str) -> list[str]:
     """The labels that a path gives its file. Folders hold all sorts, so they label only a lone line."""
+    if data[:2] in (b"#!", "#!") or path.endswith(_NAMED_FOR_THEIR_WORK):
+        return []
     *folders, name = path.split("/")
     is_one_line = len(data) < _NEAR and len(data.strip().splitlines()) == 1
     return [name.removesuffix(".md"), *(folders[-2:] if is_one_line else ())]
@@ -103,6 +111,10 @@ def _labelled_span(text: bytes, name: Name) -> tuple[int, int] | None:
     if len(before) + len(rest) > 80:
         return None
     if before.startswith(b"#") and before.lstrip(b"#").startswith(b" "):
+        if b"/" in before.rpartition(b" ")[2] and "·".encode() in before:
+            # A journal entry's folder, which like any folder labels only a lone word.
+            entry_end = _section_end(text, end, 6)
+            return (end, entry_end) if len(text[end:entry_end].strip(_LAYOUT).split(None, 1)) == 1 else None
         return end, _section_end(text, end, len(before) - len(before.lstrip(b"#")))
     is_title = before.startswith((b"**", b"__")) and rest.rstrip(b":\r ").endswith((b"**", b"__"))
     is_underlined = text.startswith((b"\n===", b"\n---"), end) and b":" not in before + rest
@@ -133,7 +145,7 @@ def _values(text: bytes, start: int, end: int, label: Name, lone: int) -> Iterat
         word = MAY_BE[name.kind](match[0][:_LONGEST_LABEL]) and words.read(text, match.start())
         if not word:
             continue
-        needed = lone if word.value == content else _needed(text, word, word.start < near)
+        needed = lone if word.value == content else _needed(text, word, name, word.start < near)
         if needed and accepts(name, word, max(needed, lone)):
             yield hit(text, name, word, "note")
     if name.kind == names.PASSWORD and (pair := pair_after(text, start + _leading_layout(text, start))):
@@ -151,37 +163,31 @@ def _leading_layout(text: bytes, at: int) -> int:
     return len(ahead) - len(ahead.lstrip(_LAYOUT))
 
 
-def _needed(text: bytes, word: Word, is_near: bool) -> int:
+def _needed(text: bytes, word: Word, label: Name, is_near: bool) -> int:
     """How strong this word must be, or 0 where its line says that it is something else."""
     lead = line_before(text, word.start, 80).rstrip(_LAYOUT)
     before = [part for raw in lead.split()[-3:] for part in names.split(raw)]
-    if (
-        not ID_WORDS.isdisjoint(before)
-        or not _OTHER_THINGS.isdisjoint(before[-1:])
-        or lead.endswith(b"[masked:")
-        or word.value.startswith((b".", b"AAAA"))
-    ):
+    if not ID_WORDS.isdisjoint(before) or not _BEFORE_OTHER_THINGS.isdisjoint(before[-1:]):
         return 0
-    if (before and before[-1] in BEFORE_A_PLACE) or text.startswith(b":", word.end):
+    if word.value.startswith((b".", b"AAAA")) or text.startswith(b":", word.end):
         return 0
     is_last = not line_after(text, word.after, 20).strip(_LAYOUT)
-    is_field = lead.endswith((b":", b"=")) and b"_" in lead.rpartition(b" ")[2]  # It has a name of its own.
-    is_offered = (
-        not lead or (lead.endswith((b":", b"=")) and not is_field) or not CONNECTORS.isdisjoint(before[-1:])
-    )
+    is_offered = _is_offered(lead, before, label)
     if is_hex(word.value) and not word.value.isdigit():
-        is_id = len(word.value) == 40 or b"-" in word.value
+        is_id = len(word.value) in (40, 64) or b"-" in word.value
         return LIKELY if is_near and is_offered and not is_id else 0
-    if is_near and is_offered and (is_last or lead) and b"-" not in word.value and not word.value.isalpha():
+    is_name = has_any(word.value, b"-/") or word.value.isalpha()
+    if is_near and is_offered and (is_last or lead) and not is_name:
         return LIKELY
-    is_unmistakable = has_any(word.value, b"!#%&*@^") or (
-        word_share(word.value) < 0.6 and not has_any(word.value, b":-")
-    )
-    is_placed = is_offered or is_last or word.quoted
-    return (
-        STRONG
-        if is_unmistakable
-        or (is_near and is_placed and not is_field)
-        or (is_offered and is_last and word.value.isalnum())
-        else 0
-    )
+    is_generated = word_share(word.value) < 0.6 and not has_any(word.value, b":-")
+    is_in_place = is_offered and (is_near or (is_last and word.value.isalnum()))
+    is_set_off = is_near and (word.quoted or (is_last and not lead.endswith((b":", b"="))))
+    return STRONG if is_generated or has_any(word.value, b"!#%&*@^") or is_in_place or is_set_off else 0
+
+
+def _is_offered(lead: bytes, before: list[bytes], label: Name) -> bool:
+    """Whether what leads up to a word presents it as the thing labelled, and not as a field of its own."""
+    if not lead.endswith((b":", b"=")):
+        return not lead or not CONNECTORS.isdisjoint(before[-1:])
+    is_list = label.spelling.endswith(b"s") and b"_" not in lead
+    return is_list or not _VARIANTS.isdisjoint(before[-1:])

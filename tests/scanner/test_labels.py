@@ -41,6 +41,17 @@ IN_THE_TEXT = [
     "<details><summary>Root password</summary>\n\n<<pw>>\n</details>\n",
 ]
 HARMLESS = [
+    ("bin/secret", "#!/bin/sh\nexec hub secret\n"),
+    (".secrets-allow", "<<hex>><<hex>>  # 2027-01-02\n"),
+    (
+        "orders/o-1.md",
+        "# Set the database password\n\n- Order: o-<<short>>; `bin/hub order show o-<<short>>`\n"
+        "- Repo: acme/infra2, to land on fix-1234\n- Base: <<sha>>\n- After: o-<<short>>\n- Owner: sam2\n",
+    ),
+    (
+        "journal/a.md",
+        "## 09:00 UTC · ops/api-keys\n\nCommits:\n- <<short>> Fix it\n- Image: <<hex>>\n- <<hex>>\n",
+    ),
     (
         "memory/db-password.md",
         "In 1Password under Prod-DB2. Rotated on 2027-01-02 in <<sha>>, see OPS-4821.\n",
