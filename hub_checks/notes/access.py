@@ -7,7 +7,6 @@ import os
 from ..core import files
 from ..core.cache import open_cache
 from ..core.hub import Hub
-from ..scanner.cached import masked_all
 from . import folders
 
 FILE = "ACCESS.md"
@@ -41,6 +40,8 @@ def read_repos(hub: Hub, folder: str) -> list[Repo]:
 
 def _without_secrets(hub: Hub, row: list[str]) -> list[str]:
     """A URL still names its repo once its login is gone."""
+    from ..scanner.cached import masked_all
+
     name, *rest = masked_all(hub, row)
     scheme, _, address = name.partition("://")
     if name != row[0] and "@" in address:

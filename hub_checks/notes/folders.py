@@ -8,7 +8,6 @@ from ..core import files
 from ..core.errors import UsageError
 from ..core.git_dirs import in_main_tree
 from ..core.hub import Hub
-from ..scanner.cached import masked_all
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +39,18 @@ def _as_shown(hub: Hub, inside: str) -> dict[str, str]:
         for name in files.list_names(f"{hub.root}/{inside}/{kind}")
         if not name.startswith(".") and os.path.isdir(f"{hub.root}/{inside}/{kind}/{name}")
     ]
-    return dict(zip(found, masked_all(hub, found), strict=True))
+    shown = dict(zip(found, found, strict=True))
+    if doubtful := [folder for folder in found if not _is_plain(folder.partition("/")[2])]:
+        from ..scanner.cached import masked_all
+
+        shown.update(zip(doubtful, masked_all(hub, doubtful), strict=True))
+    return shown
+
+
+def _is_plain(name: str) -> bool:
+    """Whether it is too short or too simple to be a secret, which spares most hooks the look-up."""
+    letters = name.replace("-", "").replace("_", "")
+    return letters.islower() and (letters.isalpha() or (letters.isalnum() and len(name) < 16))
 
 
 def agent_name(folder: str) -> str:

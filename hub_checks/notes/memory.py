@@ -7,7 +7,6 @@ import os
 from ..core import files
 from ..core.cache import open_cache
 from ..core.hub import Hub
-from ..scanner.cached import masked
 from . import access, folders
 
 TYPE_CHECKING = False
@@ -67,6 +66,7 @@ def read_memories(hub: Hub, folder: str | None) -> list[Memory]:
     records = {path: cache.get(path, signature) for path, signature in current.items()}
     if stale := [path for path, record in records.items() if record is None]:
         from ..core.last_change import changed_at
+        from ..scanner.cached import masked
 
         times = changed_at(hub, [hub.path(path) for path in stale])
         for path in stale:
@@ -119,6 +119,7 @@ def locate(hub: Hub, folder: str | None, checkouts: dict[str, str], name: str) -
 
 
 def _read(hub: Hub, path: str) -> list[dict[str, Any]]:
+    from ..scanner.cached import masked
     from . import markdown
     from .masking import read_masked
 

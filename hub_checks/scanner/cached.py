@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import zlib
-
 from ..core.cache import open_cache
 from ..core.hub import Hub
 
@@ -11,9 +9,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-CACHE = "masked"
+CACHE, RECORD_CACHE = "masked", "masked-records"
 MOST_ANSWERS = 400
 RECORDS_AT_ONCE = 200
+PRIME = 2**64 - 59
 
 
 def masked(hub: Hub, text: str) -> str:
@@ -44,14 +43,13 @@ def labels_for(label: str, text: str) -> list[str]:
 def masked_records(hub: Hub, records: list[dict[str, Any]], hashes: list[str]) -> list[dict[str, Any]]:
     """The records of one hash chain, with every text in them masked. A hash stands for all before it."""
     shown: list[dict[str, Any]] = []
+    cache = open_cache(hub, RECORD_CACHE)
     for start in range(0, len(records), RECORDS_AT_ONCE):
-        block = records[start : start + RECORDS_AT_ONCE]
-        key = hashes[start + len(block) - 1]
-        changes = open_cache(hub, "masked-records").get(f"{hashes[0]} {start}", 0)
-        if changes is None or changes[0] != key:
-            changes = key, _record_changes(hub, block)
-            open_cache(hub, "masked-records").put(f"{hashes[0]} {start}", 0, changes)
-        shown += [changes[1].get(at, record) for at, record in enumerate(block)]
+        block, key = records[start : start + RECORDS_AT_ONCE], f"{hashes[0]} {start}"
+        signature = int(hashes[start + len(block) - 1], 16)
+        if (changes := cache.get(key, signature)) is None:
+            changes = cache.put(key, signature, _record_changes(hub, block))
+        shown += [changes.get(at, record) for at, record in enumerate(block)]
     return shown
 
 
@@ -100,6 +98,6 @@ def _keep(hub: Hub, key: str, changes: dict[int, str]) -> None:
 
 
 def _fingerprint(texts: list[str]) -> str:
-    """Two checksums, since hashlib is slow to import. The text itself is never kept."""
+    """A 64-bit checksum that needs no import, as hooks ask for it. The text itself is never kept."""
     data = "\0".join(texts).encode(errors="surrogatepass")
-    return f"{len(data):x}.{zlib.crc32(data):x}.{zlib.adler32(data):x}"
+    return f"{len(data):x}.{int.from_bytes(data) % PRIME:x}"
