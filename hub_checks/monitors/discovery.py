@@ -7,6 +7,7 @@ import shlex
 from ..core.errors import HubError
 from ..core.hub import Hub
 from ..records.monitor_files import SCRIPT_ENDINGS, candidates
+from ..scanner.cached import masked
 from . import network
 from .monitor import Monitor
 
@@ -22,6 +23,10 @@ def find(hub: Hub) -> list[Monitor]:
 
 
 def _inspect(hub: Hub, monitor: Monitor) -> Monitor | None:
+    if (shown := masked(hub, monitor.path)) != monitor.path:
+        monitor = Monitor(shown)
+        monitor.problem = "its name looks like a secret; rename it"
+        return monitor
     path = hub.path(monitor.path)
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         monitor.problem = "it is not a file that can be read"

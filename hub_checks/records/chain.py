@@ -13,6 +13,7 @@ from hashlib import sha256
 from ..core import config, files
 from ..core.errors import HubError
 from ..core.hub import Hub
+from ..scanner.cached import masked_records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -90,7 +91,12 @@ class Log:
         clones = dict.fromkeys([hub.clone_id(), *map(clone_of, log_files(hub, directory))])
         self.chains = [Chain(hub, directory, clone) for clone in clones]
         self.problems = [f"{chain.problem}; {REPAIR}" for chain in self.chains if chain.problem]
-        everything = ((each["at"], chain.clone, each) for chain in self.chains for each in chain.records)
+        # A clone without gates, or with an older scanner, may have recorded a secret.
+        everything = (
+            (record["at"], chain.clone, record)
+            for chain in self.chains
+            for record in masked_records(hub, chain.records, chain.hashes)
+        )
         self.records = [record for _, _, record in sorted(everything, key=lambda each: each[:2])]
 
     def require_intact(self) -> None:

@@ -11,6 +11,7 @@ import time
 from ..core import files
 from ..core.clock import DAY, HOUR, day_of
 from ..core.hub import Hub
+from ..scanner.cached import masked_all
 from . import monitor_files
 
 DIRECTORY = "monitors"
@@ -53,7 +54,8 @@ class Table:
 
     def states(self) -> list[Row]:
         """How each monitor stands now. One that never ran is unknown, and so is an OK that is in doubt."""
-        paths = {monitor_files.printable(path): path for path in monitor_files.candidates(self.hub)}
+        present = monitor_files.candidates(self.hub)
+        paths = dict(zip(map(monitor_files.printable, masked_all(self.hub, present)), present, strict=True))
         waiting, rows = monitor_files.Waiting(self.hub), self.recorded_states()
         offline = files.read_record(self.hub.kept(OWN_RECORD)).get("offline", [])
         has_run = {row.name.partition("::")[0] for row in rows}
@@ -128,6 +130,11 @@ class Table:
             row = Row(kind, monitor, int(moment), status, detail)
             row.written, row.ran, row.clone = int(written), int(ran), name.removesuffix(".tsv")
             rows.append(row)
+        shown = iter(
+            masked_all(self.hub, [cell for row in rows for cell in (row.name, row.status, row.text)])
+        )
+        for row in rows:
+            row.name, row.status, row.text = next(shown), next(shown), next(shown)
         return rows
 
 

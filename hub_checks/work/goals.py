@@ -9,6 +9,7 @@ from ..core.hub import Hub
 from ..peers.caller import Caller
 from ..records import chain
 from ..scanner.display import one_line
+from ..scanner.scan import mask
 from . import book as books
 from . import listing
 
@@ -57,10 +58,11 @@ def create(hub: Hub, caller: Caller, folder: str | None, title: str, note: str) 
         raise HubError(caller.viewer.why_hidden(folder))
     if not 0 < len(title.strip()) <= TITLE_CHARACTERS:
         raise UsageError(f"a goal needs a title of up to {TITLE_CHARACTERS} characters")
-    goal_id, title = f"g-{os.urandom(4).hex()}", one_line(title, 2 * TITLE_CHARACTERS)
+    goal_id = f"g-{os.urandom(4).hex()}"
+    title, note = one_line(mask(title, labels=[note])[0], 2 * TITLE_CHARACTERS), _note(note, title)
     with chain.lock(hub, chain.GOALS):
         log = chain.Log(hub, chain.GOALS)
-        log.append("new", by=caller.address, goal=goal_id, folder=folder, title=title, note=_note(note))
+        log.append("new", by=caller.address, goal=goal_id, folder=folder, title=title, note=note)
     return _replay(log)[goal_id]
 
 
@@ -72,7 +74,7 @@ def move(hub: Hub, caller: Caller, goal_id: str, state: str, note: str) -> Goal:
         goal = _find(log, caller, goal_id)
         if state in EARNED:
             _require_earned(hub, goal, state)
-        log.append("move", by=caller.address, goal=goal.id, state=state, note=_note(note))
+        log.append("move", by=caller.address, goal=goal.id, state=state, note=_note(note, goal.title))
     return _replay(log)[goal.id]
 
 
@@ -91,10 +93,10 @@ def line(goal: Goal) -> str:
     return f"{goal.id} {goal.state}, {goal.folder or 'hub'}: {goal.title}{orders}"
 
 
-def _note(text: str) -> str:
+def _note(text: str, title: str) -> str:
     if len(text) > NOTE_CHARACTERS:
         raise UsageError(f"a note holds up to {NOTE_CHARACTERS} characters")
-    return one_line(text, 2 * NOTE_CHARACTERS)
+    return one_line(mask(text, labels=[title])[0], 2 * NOTE_CHARACTERS)
 
 
 def _require_earned(hub: Hub, goal: Goal, state: str) -> None:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 
@@ -12,6 +13,7 @@ from ..core.hub import Hub
 from ..peers import seats
 from ..peers.caller import Caller
 from ..scanner.display import safe
+from ..scanner.scan import mask
 from . import goals, repos
 from .book import Editing, Order, require_state
 from .listing import CLOSED, STATES
@@ -40,7 +42,8 @@ class Terms:
 def issue(hub: Hub, caller: Caller, terms: Terms) -> Order:
     if not caller.viewer.sees(terms.folder):
         raise HubError(caller.viewer.why_hidden(terms.folder))
-    title, why, bounds = (required(name, getattr(terms, name)) for name in ("title", "why", "bounds"))
+    title = required("title", terms.title, beside=[terms.why])
+    why, bounds = (required(name, getattr(terms, name), beside=[terms.title]) for name in ("why", "bounds"))
     _check_commands(terms)
     name, repo = repos.choose(hub, terms.folder, terms.repo)
     branch = terms.branch or _teams_branch(hub, caller, repo) or repos.default_branch(repo)
@@ -81,15 +84,16 @@ def drop(hub: Hub, caller: Caller, order_id: str, why: str) -> Order:
     with Editing(hub) as book:
         order = book.get(order_id, caller.viewer)
         require_state(order, "dropped", *(state for state in STATES if state not in CLOSED))
-        book.add("drop", caller.address, order=order.id, why=required("why", why))
+        book.add("drop", caller.address, order=order.id, why=required("why", why, beside=[order.title]))
     return order
 
 
-def required(name: str, text: str, longest: int = 2000) -> str:
+def required(name: str, text: str, longest: int = 2000, beside: Sequence[str] = ()) -> str:
+    """A text that must be given, masked together with the fields `beside` it."""
     longest = LONGEST.get(name, longest)
     if not 0 < len(text.strip()) <= longest:
         raise UsageError(f"{name} needs a text of up to {longest} characters")
-    return safe(text.replace("\r\n", "\n")).strip()
+    return safe(mask(text.replace("\r\n", "\n"), labels=beside)[0]).strip()
 
 
 def is_accepted(hub: Hub, order: Order) -> bool:

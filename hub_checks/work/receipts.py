@@ -30,9 +30,9 @@ def submit(hub: Hub, caller: Caller, order_id: str, receipt: Receipt, directory:
         raise UsageError(f"the status is one of {', '.join(AFTER_RECEIPT)}")
     if not all(0 <= count < MOST_TESTS for count in (receipt.passed, receipt.failed, receipt.skipped)):
         raise UsageError("a count of tests is a whole number from 0")
-    receipt.uncertain = issuing.required("uncertain", receipt.uncertain)
     book = books.read(hub)
     order = book.get(order_id, caller.viewer)
+    receipt.uncertain = issuing.required("uncertain", receipt.uncertain, beside=[order.title])
     repo = repos.locate(hub, order)
     inside = [path for path in repos.worktrees(repo) if f"{directory}/".startswith(f"{path}/")]
     receipt.commit = repos.require_commit(max(inside, key=len, default=repo), receipt.commit)

@@ -32,7 +32,7 @@ def review(hub: Hub, caller: Caller, order_id: str, commit: str, is_approved: bo
     fields = {
         "commit": order.commit,
         "change": _change_id(hub, book, order),
-        "note": issuing.required("note", note),
+        "note": issuing.required("note", note, beside=[order.title]),
     }
     with Editing(hub) as book:
         if book.orders[order.id].receipt != order.receipt:

@@ -27,9 +27,8 @@ def request(hub: Hub, caller: Caller, order_id: str, finding: str, why: str) -> 
         "text": matches[0]["text"],
     }
     summary = f"waive {matches[0]['id']} of {order.id}"
-    return Approval(
-        KIND, {**action, "why": issuing.required("why", why)}, summary, order.folder, caller.address
-    )
+    action["why"] = issuing.required("why", why, beside=[order.title])
+    return Approval(KIND, action, summary, order.folder, caller.address)
 
 
 def describe(hub: Hub, action: dict[str, Any]) -> str:
