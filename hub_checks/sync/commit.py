@@ -5,14 +5,16 @@ import stat
 import tempfile
 from dataclasses import dataclass, field
 
-from ..core import config, environment, git, objects
+from ..core import config, environment, files, git, objects
+from ..core.errors import HubError
 from ..core.hub import Hub
+from ..core.text import named
 from ..gates import content
 from ..gates.content import Refusal
 from ..notes import folders
 from ..records import alerts
 from ..scanner.display import safe
-from . import branch, kinds, signing
+from . import branch, kinds, moved_folders, moves, overlooked, removals, signing, stale_saves
 
 HELD_ALERTS = "held"
 
@@ -24,50 +26,111 @@ class Pending:
     refused: list[Refusal] = field(default_factory=list)
     staged: list[str] = field(default_factory=list)
     foreign: list[str] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+    # What looks like an accident, and the rest of a moved folder of which a file is refused.
+    removed: objects.Changes = field(default_factory=dict)
+    moving: list[str] = field(default_factory=list)
 
     def left_out(self) -> set[str]:
-        return {*self.staged, *self.foreign, *(refusal.path for refusal in self.refused if refusal.path)}
+        refused = (refusal.path for refusal in self.refused if refusal.path)
+        return {*self.staged, *self.foreign, *self.ignored, *self.removed, *self.moving, *refused}
 
 
-def commit(hub: Hub, paths: list[str], message: str) -> Pending:
+def commit(hub: Hub, paths: list[str], message: str, is_removal_confirmed: bool = False) -> Pending:
     """Inside `branch.exclusive`: commit what has changed under `paths`, or anywhere if there are none."""
     config.refuse_newer_format(hub)
+    moved_folders.gather_strays(hub)
     pending = list_pending(hub, paths)
     if pending.changed:
         parent = git.head(hub.root)
-        if made := snapshot(hub, parent, pending, message):
+        changes = vet(hub, parent, pending, is_removal_confirmed)
+        if stale_saves.put_back(hub, changes):
+            pending = list_pending(hub, paths)
+            changes = vet(hub, parent, pending, is_removal_confirmed)
+        if made := _commit_changes(hub, parent, changes, message):
             branch.move(hub, parent, made, f"commit: {message}", with_files=False)
     _record_held(hub, pending.refused, paths)
+    removals.raise_offers(hub)
     return pending
+
+
+def settle_removal(hub: Hub, is_meant: bool) -> list[str]:
+    """Confirm or undo what is held back as an accident, or else what was last said to be gone.
+
+    Returns the paths.
+    """
+    with branch.exclusive(hub):
+        pending = list_pending(hub, [])
+        vet(hub, git.head(hub.root), pending)
+        changes = pending.removed or removals.offered(hub)
+        if not changes:
+            raise HubError("no removal waits for a decision; git log --stat shows older ones")
+        paths = list(changes) if is_meant else removals.restore(hub, changes)
+        removals.withdraw_offers(hub, changes)
+        commit(hub, [], "Remove notes" if is_meant else "Restore notes", is_removal_confirmed=is_meant)
+    return paths
 
 
 def list_pending(hub: Hub, paths: list[str]) -> Pending:
     pending = Pending()
-    options = ("--porcelain", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+    options = ("--porcelain", "--untracked-files=no", "--no-renames", "--ignore-submodules=all")
     for row in git.paths(hub.root, "status", *options, "--", *paths):
         in_index, path = row[0], row[3:]
-        if in_index == "?":
-            is_ours = kinds.is_sent(path) and not _links_outside(hub, path)
-            (pending.changed if is_ours else pending.foreign).append(path)
-        else:
-            (pending.changed if in_index == " " or branch.is_journal(path) else pending.staged).append(path)
+        (pending.changed if in_index == " " or branch.is_journal(path) else pending.staged).append(path)
+    assumed_unchanged, pending.ignored = overlooked.unseen_edits(hub, paths)
+    pending.changed += assumed_unchanged
+    new = overlooked.new_files(hub, paths)
+    ours = [
+        path for path in new if kinds.is_sent(path, _is_script(hub, path)) and not _links_outside(hub, path)
+    ]
+    ignored = overlooked.ignored(hub, new)
+    staying = overlooked.staying(hub, ignored.intersection(ours))
+    pending.changed += [path for path in ours if path not in staying]
+    pending.ignored += sorted(filter(overlooked.is_missed, staying))
+    pending.foreign = sorted({*new} - {*ours} - ignored)
     pending.changed = [path for path in dict.fromkeys(pending.changed) if path not in pending.staged]
     return pending
 
 
 def snapshot(hub: Hub, parent: str | None, pending: Pending, message: str) -> str | None:
     """A commit on no branch. What a gate refuses moves from `pending.changed` to `pending.refused`."""
-    changes = vet(hub, parent, pending)
+    return _commit_changes(hub, parent, vet(hub, parent, pending), message)
+
+
+def _commit_changes(hub: Hub, parent: str | None, changes: objects.Changes, message: str) -> str | None:
     entries = {path: new for path, (_, new) in changes.items()}
     tree = objects.edit_tree(hub.root, parent, entries) if entries else None
     return commit_tree(hub, tree, [parent] if parent else [], message) if tree else None
 
 
-def vet(hub: Hub, parent: str | None, pending: Pending) -> objects.Changes:
-    """The gates see the very blobs that would be committed, however the files change meanwhile."""
-    pending.refused += filter(None, (_check_on_disk(hub, path) for path in pending.changed))
-    base, too_big = parent or objects.empty_tree(hub.root), pending.left_out()
-    listing = os.fsencode("".join(f"{path}\0" for path in pending.changed if path not in too_big))
+def vet(
+    hub: Hub, parent: str | None, pending: Pending, is_removal_confirmed: bool = False
+) -> objects.Changes:
+    """The changes that may be committed. The gates see the very blobs, however the files change meanwhile."""
+    base = parent or objects.empty_tree(hub.root)
+    changes = _read_changes(hub, base, pending.changed, pending)
+    moved = moves.moved_folders(hub.root, base, changes)
+    if brought_along := _brought_along(hub, changes, moved):
+        pending.foreign = [path for path in pending.foreign if path not in brought_along]
+        pending.ignored = [path for path in pending.ignored if path not in brought_along]
+        changes |= _read_changes(hub, base, brought_along, pending)
+    _leave_out_unreadable(hub, changes, pending)
+    pending.refused += content.check_changes(hub, changes)
+    refused_places = {moves.place_of(refusal.path or "") for refusal in pending.refused}
+    waiting_places = {place for move in moved.items() if move[1] in refused_places for place in move}
+    pending.moving = [path for path in changes if moves.place_of(path) in waiting_places]
+    pending.refused += _deletions_that_wait(hub, changes, pending.left_out())
+    if not is_removal_confirmed:
+        _hold_accident(hub, base, changes, pending)
+    held = pending.left_out()
+    pending.changed = [path for path in changes if path not in held]
+    return {path: changes[path] for path in pending.changed}
+
+
+def _read_changes(hub: Hub, base: str, paths: list[str], pending: Pending) -> objects.Changes:
+    pending.refused += filter(None, (_check_on_disk(hub, path) for path in paths))
+    too_big = pending.left_out()
+    listing = os.fsencode("".join(f"{path}\0" for path in paths if path not in too_big))
     with tempfile.TemporaryDirectory() as scratch:
         index = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
         git.run(hub.root, "read-tree", base, env=index)
@@ -75,12 +138,46 @@ def vet(hub: Hub, parent: str | None, pending: Pending) -> objects.Changes:
         # Git gives up on a file that shrinks while it is read, as one being rewritten does.
         if all(git.attempt(hub.root, *add, env=index, stdin=listing).returncode for _ in range(3)):
             git.run(hub.root, *add, env=index, stdin=listing)
-        changes = objects.staged(hub.root, base, index["GIT_INDEX_FILE"])
-    pending.refused += content.check_changes(hub, changes)
-    pending.refused += _deletions_that_wait(hub, changes, pending.left_out())
+        return objects.staged(hub.root, base, index["GIT_INDEX_FILE"])
+
+
+def _brought_along(hub: Hub, changes: objects.Changes, moved: dict[str, str]) -> list[str]:
+    """The files of a moved folder that were once committed by hand, and would not be sent as new ones."""
+    targets = (moves.relocated(path, moved) for path, (_, new) in changes.items() if not new)
+    return [path for path in targets if path not in changes and os.path.isfile(hub.path(path))]
+
+
+def _leave_out_unreadable(hub: Hub, changes: objects.Changes, pending: Pending) -> None:
+    """The scanner finds nothing in packed or binary data, so only a commit by hand sends it."""
+    committed = {old[1] for old, _ in changes.values() if old}
+    paths_of: dict[str, list[str]] = {}
+    for path, (_, new) in changes.items():
+        if new and new[1] not in committed and new[0] != objects.SUBMODULE:
+            paths_of.setdefault(new[1], []).append(path)
+    sizes = {oid: size for oid, _, size in objects.describe(hub.root, paths_of).values()}
+    for oid, data in objects.stream(hub.root, sizes):
+        for path in (path for path in paths_of[oid] if not kinds.is_sendable(path, data)):
+            if changes[path][0] is None:
+                pending.foreign.append(path)
+            else:
+                text = f"{safe(path)} is not text, so it cannot be scanned; restore it, or commit it yourself"
+                pending.refused.append(Refusal(content.PATHS, text, path))
+
+
+def _hold_accident(hub: Hub, base: str, changes: objects.Changes, pending: Pending) -> None:
     held = pending.left_out()
-    pending.changed = [path for path in changes if path not in held]
-    return {path: changes[path] for path in pending.changed}
+    lost = [path for path in removals.accidental(hub.root, base, changes) if path not in held]
+    pending.removed = {path: changes[path] for path in lost}
+    for paths in removals.by_folder(lost).values():
+        text = f"{len(paths)} file(s) were deleted or emptied; {removals.CHOICE}: {safe(named(paths, 3))}"
+        pending.refused.append(Refusal(content.PATHS, text, paths[0]))
+
+
+def _is_script(hub: Hub, path: str) -> bool:
+    try:
+        return files.read_bytes(hub.path(path), end=2) == b"#!"
+    except (FileNotFoundError, files.Unreadable):
+        return False
 
 
 def _check_on_disk(hub: Hub, path: str) -> Refusal | None:
@@ -100,7 +197,10 @@ def _deletions_that_wait(hub: Hub, changes: objects.Changes, held: set[str]) -> 
     """A note that was moved, and is held back at its new path, must not vanish from the other clones."""
     added = {path: new[1] for path, (old, new) in changes.items() if path in held and new and not old}
     deleted = {
-        path: old[1] for path, (old, new) in changes.items() if old and not new and old[0] == objects.PLAIN
+        path: old[1]
+        for path, (old, new) in changes.items()
+        if old and not new and old[0] == objects.PLAIN
+        if path not in held
     }
     if not held or not deleted:
         return []
@@ -127,10 +227,17 @@ def _record_held(hub: Hub, refused: list[Refusal], paths: list[str]) -> None:
     others = [each for each in alerts.recorded(hub, HELD_ALERTS) if not f"{each.path}/".startswith(looked_at)]
     first_of_each = {refusal.path or "": refusal.text for refusal in reversed(refused)}
     held = [
-        alerts.Alert(f"held back: {text}", folders.owning(path), path=path if safe(path) == path else "")
+        alerts.Alert(
+            f"held back: {text}", folders.owning(path), path=path if _can_be_watched(hub, path) else ""
+        )
         for path, text in first_of_each.items()
     ]
-    alerts.replace(hub, HELD_ALERTS, others + held)
+    alerts.replace(hub, HELD_ALERTS, list({alert.text: alert for alert in others + held}.values()))
+
+
+def _can_be_watched(hub: Hub, path: str) -> bool:
+    """An alert with a path ends when that file is gone, and keeps the name."""
+    return os.path.lexists(hub.path(path)) and safe(path) == path
 
 
 def commit_tree(hub: Hub, tree: str, parents: list[str], message: str) -> str:

@@ -1,11 +1,11 @@
-"""Merging two commits path by path. No rename is guessed, so an edit never lands in another folder."""
+"""Merging two commits path by path. An edit follows a note or folder that the other side moved."""
 
 from collections.abc import Container
 
 from ..core import git, objects
 from ..core.hub import ANSWERS
 from ..core.objects import Entry
-from . import file_merge
+from . import file_merge, moves
 
 FILES = (objects.PLAIN, objects.EXECUTABLE)
 RUNTIME = ".hub/"
@@ -14,9 +14,13 @@ RUNTIME = ".hub/"
 def merge(repo: str, base: str, ours: str, theirs: str, keep_apart: Container[str] = ()) -> str:
     """The merged tree. Where one file cannot hold both, theirs keeps the name and ours becomes a copy."""
     mine, other = objects.diff(repo, base, ours), objects.diff(repo, base, theirs)
+    edits = _later_runtime(repo, ours, theirs) if _is_update(mine) and _is_update(other) else {}
+    if not all(new for _, new in (*mine.values(), *other.values())):
+        base, ours = moves.follow(repo, base, theirs, ours, keep_apart)
+        base, theirs = moves.follow(repo, base, ours, theirs, keep_apart)
+        mine, other = objects.diff(repo, base, ours), objects.diff(repo, base, theirs)
     their_files = {path for path, (_, new) in other.items() if new}
     their_directories = {parent for path in their_files for parent in _parents(path)}
-    edits = _later_runtime(repo, ours, theirs) if _is_update(mine) and _is_update(other) else {}
     for path, (old, new) in mine.items():
         their_entry = other.get(path, (old, old))[1]
         if path in edits:

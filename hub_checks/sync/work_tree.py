@@ -5,10 +5,13 @@ late, through a handle that was already open, is merged back in.
 """
 
 import contextlib
+import errno
 import os
+import shutil
 import stat
 import time
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +26,9 @@ from . import file_merge
 SETTLE_SECONDS = 0.2
 SETTLE_ROUNDS = 10
 KEPT_SECONDS = DAY
+DISPLACED = "displaced"
+# The directories inside the hub that hold displaced files, where .local and .git are on other file systems.
+STORES = "displaced.json"
 
 
 @dataclass
@@ -74,21 +80,32 @@ def install(hub: Hub, changes: objects.Changes) -> None:
         writes += collect_late_writes(hub)
 
 
+def change(hub: Hub, path: str, base: bytes | None, target: bytes | None, mode: str | None = None) -> None:
+    """Make one change that is no part of a commit, as safely as `install` does."""
+    _apply(hub, path, base, target, mode)
+
+
 def collect_late_writes(hub: Hub) -> list[_Write]:
     writes = []
-    for name in files.list_names(hub.local("displaced")):
-        place = Path(hub.local("displaced", name))
-        record, old, expected = files.read_record(str(place / "about")), place / "file", place / "expected"
-        # Until the exchange has happened, the file there is the one that we wrote.
-        if record and os.path.lexists(old) and old.lstat().st_ino != record["our_inode"]:
-            content = _read(str(old))
-            if content is not None and content != expected.read_bytes():
-                writes += _apply(hub, record["path"], expected.read_bytes(), content, None)
-                files.write_atomic(str(expected), content)
-        if not record or time.time() - place.stat().st_mtime > KEPT_SECONDS:
-            for path in place.iterdir():
-                path.unlink()
-            place.rmdir()
+    inside = map(hub.path, files.read_record(hub.kept(STORES)).get("paths", []))
+    for store in (hub.local(DISPLACED), hub.kept(DISPLACED), *inside):
+        for place in filter(Path.is_dir, (Path(store, name) for name in files.list_names(store))):
+            writes += _collect(hub, place)
+    return writes
+
+
+def _collect(hub: Hub, place: Path) -> list[_Write]:
+    writes = []
+    record, old, expected = files.read_record(str(place / "about")), place / "file", place / "expected"
+    is_whole = isinstance(record.get("path"), str) and "our_inode" in record and expected.exists()
+    # Until the exchange has happened, the file there is the one that we wrote.
+    if is_whole and os.path.lexists(old) and old.lstat().st_ino != record["our_inode"]:
+        content = _read(str(old))
+        if content is not None and content != expected.read_bytes():
+            writes = _apply(hub, record["path"], expected.read_bytes(), content, None)
+            files.write_atomic(str(expected), content)
+    if not is_whole or time.time() - place.stat().st_mtime > KEPT_SECONDS:
+        shutil.rmtree(place)
     return writes
 
 
@@ -129,8 +146,32 @@ class _Raced(Exception):
 
 
 def _replace(hub: Hub, path: str, current: bytes | None, wanted: bytes | None, mode: str) -> None:
-    full, place = hub.path(path), hub.local("displaced", f"{time.time_ns()}-{os.getpid()}")
-    ours = os.path.join(place, "file")
+    for store in _stores(hub, path):
+        place = os.path.join(store, f"{time.time_ns()}-{os.getpid()}")
+        try:
+            return _exchange(hub, place, path, current, wanted, mode)
+        except OSError as error:
+            if error.errno != errno.EXDEV:
+                raise
+            shutil.rmtree(place)
+    raise OSError(errno.EXDEV, os.strerror(errno.EXDEV), hub.path(path))
+
+
+def _stores(hub: Hub, path: str) -> Iterator[str]:
+    """Where a displaced file may be kept, best first. Only one on the file's own file system will do."""
+    yield hub.local(DISPLACED)
+    yield hub.kept(DISPLACED)
+    for directory in reversed(Path(path).parents):
+        store, known = str(directory / f".{DISPLACED}"), files.read_record(hub.kept(STORES)).get("paths", [])
+        files.write_atomic(hub.path(store, ".gitignore"), "*\n")
+        files.write_record(hub.kept(STORES), {"paths": sorted({*known, store})})
+        yield hub.path(store)
+
+
+def _exchange(
+    hub: Hub, place: str, path: str, current: bytes | None, wanted: bytes | None, mode: str
+) -> None:
+    full, ours = hub.path(path), os.path.join(place, "file")
     os.makedirs(place)
     if wanted is not None:
         _write(ours, wanted, mode)

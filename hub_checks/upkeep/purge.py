@@ -19,7 +19,7 @@ from ..notes import access
 from ..peers import registry
 from ..peers.caller import Caller
 from ..session import finish
-from ..sync import branch, commit, exchange
+from ..sync import branch, commit, exchange, local_files
 from ..teams import cleanup, manifest
 from ..teams.overnight import machines, trips
 from . import uninstall
@@ -27,6 +27,7 @@ from . import uninstall
 LOCAL = "the venv, search index, logs, review transcripts and browser profile with its logins"
 KEPT = "transcript copies, messages, drafts, waiting approvals, token use and this clone's records"
 PATIENCE_SECONDS = 20
+LISTED_FILES = 50
 SERVICE_OVERRIDE = "AGENT_KEYCHAIN_SERVICE"
 
 
@@ -101,7 +102,7 @@ def _require_synced(hub: Hub) -> None:
         raise HubError("an ended session is not written up yet; run bin/hub finish, then repeat")
     with branch.exclusive(hub):
         pending = commit.list_pending(hub, [])
-    if changed := sorted({*pending.changed, *pending.left_out()}):
+    if changed := sorted({*pending.changed, *pending.left_out()} - {*pending.ignored}):
         raise HubError(f"not committed: {named(changed)}; run bin/sync --yes or commit by hand, then repeat")
     if git.run(hub.root, "remote") and git.run(hub.root, "rev-list", "-1", "HEAD", "--not", "--remotes"):
         raise HubError("some notes have not reached the remote; run bin/sync --yes, then repeat")
@@ -162,6 +163,8 @@ def _left(hub: Hub) -> Iterator[str]:
     elif git.run(hub.root, "rev-list", "-1", "--branches", "--glob=refs/stas[h]", "--not", "--remotes"):
         only_copy = " It is the only copy of a stash or of a branch."
     yield f"The hub's folder, {with_tilde(hub.root)}, with the notes and their history.{only_copy}"
+    if ignored := local_files.find(hub):
+        yield f"In that folder, and only on this machine: {named(ignored, LISTED_FILES)}. Copy what you need."
     for link in filter(os.path.islink, _places(hub)):
         yield f"What is in {os.path.realpath(link)}, since only the link to it goes."
     yield from (f"The client's code in {with_tilde(path)}." for path in _code(hub))

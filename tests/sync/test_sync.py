@@ -156,7 +156,7 @@ def test_a_clash_keeps_both_and_is_raised_everywhere_until_settled(hub, other):
 
 
 def test_delete_against_edit_keeps_the_edit(hub, other):
-    hub.run("archive", CI)
+    (hub / CI / "STATE.md").unlink()
     other.set_state(CI, open=["edited"])
     (other / APP / "STATE.md").unlink()
     hub.set_state(APP, open=["edited"])

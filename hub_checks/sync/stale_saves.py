@@ -1,0 +1,133 @@
+"""Putting back what arrived from another clone, after an editor has saved an older copy of the note.
+
+Such a save undoes everything that changed since some arrival, and has an edit of its own.
+"""
+
+import itertools
+import re
+import time
+from collections import Counter
+from dataclasses import dataclass
+
+from ..core import files, fresh_edits, git, objects
+from ..core.clock import DAY
+from ..core.hub import Hub
+from ..notes import folders, state_parser
+from ..records import alerts
+from ..scanner.display import safe
+from . import item_merge, kinds, moves, removals, work_tree
+
+FEATURE = "stale-saves"
+RECORD = f"{FEATURE}.json"
+OPEN_SECONDS = 3 * DAY
+REFLOG_ENTRIES = 500
+MOST_COMPARED = 200
+# How the reflog names a step that brought other clones' work.
+ARRIVAL = re.compile(r"sync$|pull|merge|notes from")
+
+
+@dataclass
+class _Arrival:
+    """`before` and `after` name a note's versions to git."""
+
+    at: float
+    before: str
+    after: str
+
+
+def put_back(hub: Hub, changes: objects.Changes) -> bool:
+    """Before `changes` are committed. Returns whether a file was changed."""
+    edited = {
+        path: (old, new)
+        for path, (old, new) in changes.items()
+        if old and new and kinds.is_note(path, old, new) and path.lower().endswith(kinds.TEXT)
+        if path.partition("/")[0] not in kinds.RECORDS
+    }
+    earlier = files.read_record(hub.kept(RECORD))
+    saves = {path: save for path, save in earlier.items() if time.time() - save["at"] < OPEN_SECONDS}
+    steps = _recent_arrivals(hub) if edited else []
+    data = moves.read_small(hub.root, itertools.chain(*edited.values())) if steps else {}
+    has_changed = False
+    for path, (old, new) in edited.items():
+        committed, saved = data.get(old[1]), data.get(new[1])
+        if committed is None or saved is None or not _lines(committed) - _lines(saved):
+            continue
+        arrivals = [_Arrival(step.at, f"{step.before}:{path}", f"{step.after}:{path}") for step in steps]
+        # The editor still holds what it saved last time.
+        arrivals += [_Arrival(saves[path]["at"], saves[path]["saved"], old[1])] if path in saves else []
+        since = fresh_edits.last(hub, hub.path(path))
+        base = _undone_to(hub, [arrival for arrival in arrivals if arrival.at >= since], committed, saved)
+        if base is None:
+            continue
+        saves.pop(path, None)
+        replaced = _lines(base) - _lines(committed)
+        is_old_text_back = not replaced or any(line in _lines(saved) for line in replaced)
+        if is_old_text_back and _lines(base) != _lines(saved):
+            work_tree.change(hub, path, base, committed)
+            saves[path], has_changed = {"at": time.time(), "saved": new[1]}, True
+        else:
+            removals.offer(hub, {path: (old, new)}, "a save dropped another clone's latest lines from")
+    if saves != earlier:
+        files.write_record(hub.kept(RECORD), saves)
+        alerts.replace(hub, FEATURE, [_notice(path) for path in saves])
+    return has_changed
+
+
+def _notice(path: str) -> alerts.Alert:
+    text = (
+        f"an old copy of {path} was saved, so another clone's newer lines were put back; "
+        "reload it, and remove them again if you meant to"
+    )
+    return alerts.Alert(safe(text), folders.owning(path), is_notice=True)
+
+
+def _recent_arrivals(hub: Hub) -> list[_Arrival]:
+    """Oldest first, with commits for versions."""
+    options = ("--walk-reflogs", f"--max-count={REFLOG_ENTRIES}", "--date=unix", "--format=%H %gd %gs")
+    rows = [row.split(" ", 2) for row in git.paths(hub.root, "log", *options, "HEAD", "--")]
+    arrivals = [
+        # The reflog's times are whole seconds.
+        _Arrival(int(selector.removeprefix("HEAD@{").removesuffix("}")), before[0], commit)
+        for (commit, selector, reason), before in itertools.pairwise(rows)
+        if ARRIVAL.match(reason)
+    ]
+    return [arrival for arrival in reversed(arrivals) if time.time() - arrival.at < OPEN_SECONDS]
+
+
+def _undone_to(hub: Hub, arrivals: list[_Arrival], committed: bytes, saved: bytes) -> bytes | None:
+    """The version before the earliest arrival since which the save has dropped every new line."""
+    found = objects.describe(hub.root, (name for step in arrivals for name in (step.before, step.after)))
+    pairs = [
+        (found[arrival.before][0], found[arrival.after][0])
+        for arrival in arrivals
+        if arrival.before in found
+        and arrival.after in found
+        and found[arrival.before] != found[arrival.after]
+    ]
+    data = moves.read_small(hub.root, ((objects.PLAIN, oid) for pair in pairs for oid in pair))
+    now, after_save = _lines(committed), _lines(saved)
+    for before, after in (pair for pair in pairs if data.keys() >= set(pair)):
+        then = _lines(data[before])
+        added, replaced = now - then, then - now
+        if not added & (_lines(data[after]) - then) or not added <= now - after_save:
+            continue
+        if any(item_merge.CLASH in line for line in added) or _is_reworded(added, after_save - now - then):
+            continue
+        # Replacing the lines that another clone had just replaced is how a note is kept current.
+        if added.total() > replaced.total() or replaced & (after_save - now):
+            return data[before]
+    return None
+
+
+def _is_reworded(dropped: Counter[str], written: Counter[str]) -> bool:
+    """Whether a dropped line lives on in a new one, as when it is ticked off."""
+    old, new = (
+        [set(re.findall(r"\w+", line.casefold())) for line in itertools.islice(lines, MOST_COMPARED)]
+        for lines in (dropped, written)
+    )
+    return any(words and words <= longer for words in old for longer in new)
+
+
+def _lines(data: bytes) -> Counter[str]:
+    lines = (line.strip() for line in data.decode("utf-8-sig", "replace").splitlines())
+    return Counter(line for line in lines if line and state_parser.declared_day(line) is None)
