@@ -12,14 +12,17 @@ DIRECTORY = "fresh-edits"
 def mark(hub: Hub, path: str) -> None:
     """`path` is absolute. One outside the hub is passed over."""
     if path.startswith(f"{hub.root}/"):
-        files.touch(_marker(hub, path))
+        try:
+            files.touch(_marker(hub, path))
+        except OSError:
+            return  # A sandbox may keep .git read-only, and the edit itself must go on.
 
 
 def last(hub: Hub, path: str) -> float:
     """0 if there has been none."""
     try:
         return os.path.getmtime(_marker(hub, path))
-    except FileNotFoundError:
+    except OSError:
         return 0
 
 

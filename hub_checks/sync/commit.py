@@ -80,9 +80,7 @@ def list_pending(hub: Hub, paths: list[str]) -> Pending:
     assumed_unchanged, pending.ignored = overlooked.unseen_edits(hub, paths)
     pending.changed += assumed_unchanged
     new = overlooked.new_files(hub, paths)
-    ours = [
-        path for path in new if kinds.is_sent(path, _is_script(hub, path)) and not _links_outside(hub, path)
-    ]
+    ours = [path for path in new if _is_ours(hub, path)]
     ignored = overlooked.ignored(hub, new)
     staying = overlooked.staying(hub, ignored.intersection(ours))
     pending.changed += [path for path in ours if path not in staying]
@@ -173,11 +171,12 @@ def _hold_accident(hub: Hub, base: str, changes: objects.Changes, pending: Pendi
         pending.refused.append(Refusal(content.PATHS, text, paths[0]))
 
 
-def _is_script(hub: Hub, path: str) -> bool:
+def _is_ours(hub: Hub, path: str) -> bool:
     try:
-        return files.read_bytes(hub.path(path), end=2) == b"#!"
+        is_script = files.read_bytes(hub.path(path), end=2) == b"#!"
     except (FileNotFoundError, files.Unreadable):
-        return False
+        is_script = False
+    return kinds.is_sent(path, is_script) and not _links_outside(hub, path)
 
 
 def _check_on_disk(hub: Hub, path: str) -> Refusal | None:

@@ -22,6 +22,7 @@ RECORD = f"{FEATURE}.json"
 OPEN_SECONDS = 3 * DAY
 REFLOG_ENTRIES = 500
 MOST_COMPARED = 200
+REWORDED = 0.75
 # How the reflog names a step that brought other clones' work.
 ARRIVAL = re.compile(r"sync$|pull|merge|notes from")
 
@@ -60,9 +61,7 @@ def put_back(hub: Hub, changes: objects.Changes) -> bool:
         if base is None:
             continue
         saves.pop(path, None)
-        replaced = _lines(base) - _lines(committed)
-        is_old_text_back = not replaced or any(line in _lines(saved) for line in replaced)
-        if is_old_text_back and _lines(base) != _lines(saved):
+        if _is_surely_stale(_lines(base), _lines(committed), _lines(saved)):
             work_tree.change(hub, path, base, committed)
             saves[path], has_changed = {"at": time.time(), "saved": new[1]}, True
         else:
@@ -111,7 +110,7 @@ def _undone_to(hub: Hub, arrivals: list[_Arrival], committed: bytes, saved: byte
         added, replaced = now - then, then - now
         if not added & (_lines(data[after]) - then) or not added <= now - after_save:
             continue
-        if any(item_merge.CLASH in line for line in added) or _is_reworded(added, after_save - now - then):
+        if any(item_merge.CLASH in line for line in added) or _most_kept(added, after_save - now - then) == 1:
             continue
         # Replacing the lines that another clone had just replaced is how a note is kept current.
         if added.total() > replaced.total() or replaced & (after_save - now):
@@ -119,13 +118,19 @@ def _undone_to(hub: Hub, arrivals: list[_Arrival], committed: bytes, saved: byte
     return None
 
 
-def _is_reworded(dropped: Counter[str], written: Counter[str]) -> bool:
-    """Whether a dropped line lives on in a new one, as when it is ticked off."""
+def _is_surely_stale(base: Counter[str], committed: Counter[str], saved: Counter[str]) -> bool:
+    """Otherwise it may as well be a plain removal, or a change to the new line."""
+    is_old_text_back = base - committed <= saved
+    return is_old_text_back and saved != base and _most_kept(committed - base, saved - base) < REWORDED
+
+
+def _most_kept(dropped: Counter[str], written: Counter[str]) -> float:
+    """The largest share of a dropped line's words that live on in a new one; 1 when it is only ticked off."""
     old, new = (
         [set(re.findall(r"\w+", line.casefold())) for line in itertools.islice(lines, MOST_COMPARED)]
         for lines in (dropped, written)
     )
-    return any(words and words <= longer for words in old for longer in new)
+    return max((len(words & others) / len(words) for words in old if words for others in new), default=0)
 
 
 def _lines(data: bytes) -> Counter[str]:
