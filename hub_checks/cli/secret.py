@@ -106,7 +106,7 @@ def _print_value(hub: Hub, name: str) -> None:
 
     if audience.reaches_agent(1):
         raise HubError(
-            f"the value would land in an agent's transcript; use: bin/secret run {name}=VAR -- CMD"
+            f"the value could land in an agent's transcript; use: bin/secret run {name}=VAR -- CMD"
         )
     if sys.stdout.isatty():
         raise HubError(f"the value is for $(bin/secret {name}); to see it on the screen, add: | cat")

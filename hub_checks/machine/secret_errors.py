@@ -44,6 +44,10 @@ PROBLEMS: dict[str, tuple[type[Unavailable], str]] = {
         f"this session has no default keyring; make one in GNOME Keyring, KWallet or KeePassXC, {HEADLESS}",
     ),
     "locked": (Locked, f"the keyring is locked; unlock it, {HEADLESS}"),
+    "keychain-locked": (
+        Locked,
+        "the Keychain is locked, as it is in every ssh session; in this one, run: security unlock-keychain",
+    ),
     "timeout": (Locked, f"the keyring gave no answer in time, as when it is locked; unlock it, {HEADLESS}"),
     "switched-off": (
         SwitchedOff,

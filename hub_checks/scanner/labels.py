@@ -31,10 +31,7 @@ _LAYOUT = b" \t\r\n>*+-#|`~_\"'"
 _BEFORE_OTHER_THINGS = frozenset((*BEFORE_A_PLACE, *b"user username host hostname names masked".split()))
 _VARIANTS = frozenset(b"value description current new old prod production staging stage dev test uat".split())
 # Programs, and the list of allowed values' hashes.
-_NAMED_FOR_THEIR_WORK = (
-    *[".py", ".sh", ".js", ".ts", ".go", ".rs", ".rb", ".java", ".cs", ".tf", ".sql"],
-    ".secrets-allow",
-)
+_NAMED_FOR_THEIR_WORK = (".py", ".sh", ".js", ".ts", ".go", ".rs", ".rb", ".java", ".tf", ".secrets-allow")
 _NESTED_KEY = rb"\n {1,40}[a-z_]{1,40}:\r?\n"  # What looked like a heading was a comment in YAML.
 _WORD = rb"[^\s|]{4,}"
 

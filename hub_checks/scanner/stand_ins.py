@@ -8,22 +8,7 @@ from .alphabets import ALNUM, BASE64, DIGITS, has_any, only
 from .randomness import is_hex, is_mixed_case, word_share
 from .vocabulary import DESCRIBING, PLACEHOLDER_WORDS, PLACEHOLDERS
 
-_REFERENCE_STARTS = (
-    b"${",
-    b"$(",
-    b"{",
-    b"<",
-    b"[",
-    b"(",
-    b"#{",
-    b"%(",
-    b"%{",
-    b"~/",
-    b"./",
-    b"../",
-    b"--",
-    b"#!/",
-)
+_REFERENCE_STARTS = tuple(b"${ $( { < [ ( #{ %( %{ ~/ ./ ../ -- #!/".split())
 _STORE_STARTS = (b"arn:", b"vault:", b"env:", b"file:", b"kms:", b"ssm:", b"sha256:", b"SHA256:")
 _PASSWORD_HASHES = (
     *b"$2a$ $2b$ $2y$ $1$ $5$ $6$ $y$ $argon2 $apr1$ $scrypt$ $pbkdf2 pbkdf2 scrypt: SCRAM-SHA-".split(),

@@ -1,6 +1,7 @@
 """Reads and writes the macOS Keychain or the Secret Service, and no other backend of the keyring library."""
 
 import contextlib
+import ctypes
 import json
 import signal
 import sys
@@ -12,8 +13,10 @@ from keyring.backends import fail, null
 
 # A keyring cannot list its entries, so one entry holds the others' names. No secret can have this name.
 INDEX = ".names"
-# errSecAuthFailed and errSecInteractionNotAllowed: a locked Keychain that cannot show its dialog.
-LOCKED_KEYCHAIN = (-25293, -25308)
+# errSecAuthFailed, errSecNoDefaultKeychain and errSecInteractionNotAllowed: no dialog can unlock it.
+LOCKED_KEYCHAIN = (-25293, -25307, -25308)
+SECURITY = "/System/Library/Frameworks/Security.framework/Security"
+UNLOCKED = 1  # kSecUnlockStateStatus
 
 
 class Problem(Exception):
@@ -27,10 +30,10 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     except Problem as problem:
         return {"problem": str(problem)}
     except (errors.KeyringLocked, errors.InitError):
-        return {"problem": "locked"}
+        return {"problem": "keychain-locked" if sys.platform == "darwin" else "locked"}
     except Exception as error:
         if any(code in LOCKED_KEYCHAIN for code in getattr(error.__cause__, "args", ())):
-            return {"problem": "locked"}
+            return {"problem": "keychain-locked"}
         return {"problem": "crashed", "detail": type(error).__name__}
 
 
@@ -65,10 +68,21 @@ def _check_secret_service(may_ask: bool) -> None:
 
 
 def _get(backend: KeyringBackend, service: str, name: str) -> str | None:
-    return backend.get_password(service, name)
+    value = backend.get_password(service, name)
+    if value is None and sys.platform == "darwin" and not _is_keychain_open():
+        raise Problem("keychain-locked")  # A Keychain that is out of reach also answers "not found".
+    return value
+
+
+def _is_keychain_open() -> bool:
+    status = ctypes.c_uint32()
+    failure = ctypes.CDLL(SECURITY).SecKeychainGetStatus(None, ctypes.byref(status))
+    return not failure and bool(status.value & UNLOCKED)
 
 
 def _store(backend: KeyringBackend, service: str, name: str, value: str) -> None:
+    # The Keychain's backend deletes the old value first, so a lock must show before that.
+    backend.get_password(service, name)
     backend.set_password(service, name, value)
     if backend.get_password(service, name) != value:
         raise Problem("not-kept")
@@ -76,7 +90,7 @@ def _store(backend: KeyringBackend, service: str, name: str, value: str) -> None
 
 
 def _forget(backend: KeyringBackend, service: str, name: str) -> bool:
-    if backend.get_password(service, name) is None:
+    if _get(backend, service, name) is None:
         return False
     backend.delete_password(service, name)
     index = _index(backend, service)
@@ -89,11 +103,11 @@ def _forget(backend: KeyringBackend, service: str, name: str) -> bool:
 
 def _names(backend: KeyringBackend, service: str, *declared: str) -> list[str]:
     known = _index(backend, service).union(declared)
-    return sorted(name for name in known if backend.get_password(service, name))
+    return sorted(name for name in known if _get(backend, service, name))
 
 
 def _index(backend: KeyringBackend, service: str) -> set[str]:
-    return set((backend.get_password(service, INDEX) or "").split())
+    return set((_get(backend, service, INDEX) or "").split())
 
 
 ACTIONS: dict[str, Any] = {"get": _get, "store": _store, "forget": _forget, "names": _names}
