@@ -6,7 +6,7 @@ from ..core import git
 from ..core.errors import HubError
 from ..core.git_dirs import in_main_tree, work_tree
 from ..core.hub import Hub
-from ..gates import content, outgoing
+from ..gates import content, destination, outgoing
 from ..gates.content import Refusal
 
 
@@ -77,3 +77,13 @@ def test_history(refusals: list[Refusal], pytestconfig: pytest.Config) -> None:
     if not pytestconfig.getoption("hub_push_url"):
         pytest.skip("nothing is being pushed")
     _require_none(refusals, content.HISTORY)
+
+
+def test_destination(hub: Hub, pytestconfig: pytest.Config) -> None:
+    """The push goes to this hub's own repo, which is not public
+
+    An empty repo will do. See [the remote](peers.md#the-remote).
+    """
+    if not (url := pytestconfig.getoption("hub_push_url")):
+        pytest.skip("nothing is being pushed")
+    destination.check_push(hub, url, outgoing.parse_updates(pytestconfig.getoption("hub_push_refs")))

@@ -44,7 +44,7 @@ def run_gates(hub: Hub, pytest_args: list[str], is_push: bool = False) -> Result
         content.SIZE,
         content.PATHS,
         content.MARKERS,
-        *([content.HISTORY] if is_push else []),
+        *([content.HISTORY, "destination"] if is_push else []),
     ]
     passed = {row["check"] for row in rows if row["status"] == "passed"}
     if code == 0 and (missing := [gate for gate in gates if f"test_{gate}" not in passed]):

@@ -1,11 +1,16 @@
-"""The gh command, signed in as whoever the environment says."""
+"""A repo on GitHub, as gh names and describes it."""
 
+import re
 import shutil
 
 from ..core import processes
 from ..core.errors import HubError, UnknownError
 from ..core.git_urls import host_and_path
+from ..core.hub import Hub
+from . import gh
 
+# With the aliases that people give it in their ssh config, such as github-work or github.com-work.
+OWN_NAMES = re.compile(r"(.+\.)?github\.com([-_][^.]*)?|[^.]*github[^.]*")
 NOT_SIGNED_IN = 4
 
 
@@ -34,18 +39,21 @@ def is_ready(pinned_account: str) -> bool:
 def repo_name(url: str) -> str:
     """As gh takes it: OWNER/NAME, or HOST/OWNER/NAME."""
     host, path = host_and_path(url)
-    # An alias from the user's ssh config, such as github-work, stands for github.com.
-    is_github = "github.com" in host or ("github" in host and "." not in host)
-    name = path if is_github else f"{host}/{path}"
+    name = path if OWN_NAMES.fullmatch(host) else f"{host}/{path}"
     if not (host and name[:1].isalnum() and path.count("/") == 1):
         raise HubError("the remote is not a GitHub repo")
     return name
 
 
-def is_public(url: str) -> bool:
-    """True only when gh says so. isPrivate is true for internal repos too, and older than `visibility`."""
+def is_public(hub: Hub, url: str) -> bool | None:
+    """What gh says, or None. It also knows of a repo that is open to everyone on an Enterprise server."""
     try:
-        result = processes.run(["gh", "repo", "view", repo_name(url), "--json", "isPrivate"], timeout=15)
+        name = repo_name(url)
+        if not gh.may_ask(hub, host := gh.host_of(name)):
+            return None
+        # isPrivate is true for internal repos too, and older than `visibility`.
+        result = gh.run(hub, "repo", "view", name, "--json", "isPrivate", host=host, timeout=15)
     except HubError:
-        return False
-    return b'"isPrivate":false' in b"".join(result.stdout.split())
+        return None
+    found = re.search(rb'"isPrivate":\s*(true|false)', result.stdout)
+    return found[1] == b"false" if found else None

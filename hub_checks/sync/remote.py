@@ -1,13 +1,13 @@
 """The branch's remote. Nothing here prompts, forces, or waits beyond its time limit."""
 
-import os
+import contextlib
 from dataclasses import dataclass
 
 from ..core import config, git, processes
 from ..core.errors import HubError
 from ..core.hub import Hub
-from ..machine import github
-from . import branch
+from ..gates.destination import BRANCHES, Destination, Holds, Unfit
+from . import branch, push_result
 
 
 class Refused(HubError):
@@ -26,6 +26,8 @@ class Remote:
     local_branch: str
     urls: list[str]
     is_upstream: bool
+    # After a push: what to tell the user if it is unknown whether the remote is public.
+    doubt: str = ""
 
     def tips(self) -> dict[str, str]:
         """Each of the remote's branches, as of the last fetch or push."""
@@ -54,6 +56,14 @@ class Remote:
         return f"refs/remotes/{self.name}/"
 
     def fetch(self) -> None:
+        """Bring the tracking refs up to date. Nothing is taken from another hub's remote."""
+        try:
+            refs = self._destination().look(Holds.NOTHING, Holds.NEW_HISTORY)
+        except Unfit as error:
+            raise Refused(str(error)) from None
+        branches = {ref.removeprefix(BRANCHES): oid for ref, oid in refs.items() if ref.startswith(BRANCHES)}
+        if branches == self.tips():
+            return
         options = (
             "--quiet",
             "--prune",
@@ -70,8 +80,12 @@ class Remote:
             raise HubError(f"could not fetch from {self.name}: {processes.complaint(result)}")
 
     def push(self, commit: str) -> None:
-        if any(map(github.is_public, self.urls)):
-            raise Refused(f"{self.name} is a public repo; make it private, or point it at one that is")
+        """Push after a `fetch`, which has checked whose the remote is."""
+        try:
+            self._destination().check_push_urls(Holds.NOTHING)
+            self.doubt = self._destination().check_private()
+        except Unfit as error:
+            raise Refused(str(error)) from None
         options = ("--porcelain", "--no-follow-tags", "--recurse-submodules=no")
         refspec = f"{commit}:refs/heads/{self.branch}"
         # The user's own pre-push hook runs under this too, and may rely on pathspec globs.
@@ -81,15 +95,21 @@ class Remote:
         )
         if result.returncode:
             before = self.tip()
-            self.fetch()
-            said = [line.strip() for line in os.fsdecode(result.stderr).splitlines() if line.strip()]
-            kind = Rejected if self.tip() != before or "lock" in " ".join(said) else HubError
-            raise kind(f"could not push to {self.name}: {' '.join(said[:3])[:400]}")
+            # The push's own reason matters more than that of a fetch that fails too.
+            with contextlib.suppress(HubError):
+                self.fetch()
+            message = f"could not push to {self.name}: {push_result.reason(result)}"
+            if self.tip() != before or push_result.is_locked(result):
+                raise Rejected(message)
+            raise HubError(message)
 
     def make_upstream(self) -> None:
         if not self.is_upstream:
             git.run(self.hub.root, "config", f"branch.{self.local_branch}.remote", self.name)
             git.run(self.hub.root, "config", f"branch.{self.local_branch}.merge", f"refs/heads/{self.branch}")
+
+    def _destination(self) -> Destination:
+        return Destination(self.hub, self.name, self._seconds())
 
     def _seconds(self) -> int:
         values = config.load(self.hub).values

@@ -2,12 +2,11 @@
 
 import pytest
 
-from ...core import git
+from ...core import config, git
 from ...core.hub import Hub
-from ...machine import github
+from ...gates.destination import Destination
 from ...records import alerts, chain_audit
 from ...sync.outcome import NO_REMOTE
-from ..verdict import fail
 
 
 def test_no_open_alerts(hub: Hub) -> None:
@@ -40,10 +39,12 @@ def test_notes_are_synced(hub: Hub) -> None:
 
 @pytest.mark.usefixtures("repo", "online")
 def test_remote_is_not_public(hub: Hub) -> None:
-    """gh reports no remote as public"""
-    remotes = git.remote_urls(hub.root, with_push_urls=True)
-    if not remotes or not github.is_installed():
-        pytest.skip("needs a remote and gh")
-    for name, url in remotes:
-        if github.is_public(url):
-            fail(f"the remote {name} is a public repo", "make it private")
+    """No remote is public
+
+    Each is asked for the repo with no login. Warns of one whose answer settles nothing.
+    """
+    if not (names := git.run(hub.root, "remote").splitlines()):
+        pytest.skip("needs a remote")
+    doubts = [Destination(hub, name, config.SYNC_SECONDS).check_private() for name in names]
+    if any(doubts):
+        pytest.xfail("\n".join(filter(None, doubts)))
