@@ -4,17 +4,17 @@ import contextlib
 import time
 from typing import Any
 
-from ..core import config
+from ..core import config, files
 from ..core.errors import HubError, UnknownError, UsageError
 from ..core.hub import Hub
 from ..notes.privacy import Viewer
 from ..scanner.display import safe
-from . import claims, edits, exchange, exclusive, mirror, presence, subjects
+from . import claims, edits, exchange, exclusive, mirror, presence, shared_claims, subjects
 from .caller import Caller
-from .claims import DEFAULT_MINUTES, Holder
+from .claims import DEFAULT_MINUTES, LONGEST_MINUTES, Holder
+from .refs import Declined
 from .wire import Claim
 
-LONGEST_MINUTES = 24 * 60
 MOST_PATHS = 200
 
 
@@ -41,10 +41,12 @@ def claim(
         with exchange.turn(hub) if is_exclusive else contextlib.nullcontext():
             exclusive.refuse_overlap(wanted, exclusive.own_claims(hub))
             if is_exclusive and mirror.has_remote(hub):
-                exchange.run_locked(hub, wanted)
+                _win(hub, caller, wanted)
             _store(hub, caller, wanted, is_exclusive)
     except exclusive.Taken as error:
         raise HubError(f"not claimed; {_describe_rival(hub, caller, error)}") from None
+    except Declined as error:
+        raise UnknownError(f"claimed on this clone only, since the others cannot be told: {error}") from None
     except UnknownError as error:
         _store(hub, caller, wanted, is_exclusive=False)
         raise UnknownError(
@@ -71,7 +73,7 @@ def release(hub: Hub, caller: Caller, paths: list[str]) -> str:
         holder.claims = {subject: each for subject, each in holder.claims.items() if subject not in gone}
         holder.save(hub)
     text = f"Released {len(gone)} claim(s)." if gone else f"{caller.address} holds no such claim."
-    if gone and exclusive.is_holding_shared(hub):
+    if gone and shared_claims.has_own(hub):
         try:
             exchange.run(hub)
         except HubError as error:
@@ -101,6 +103,15 @@ def _subjects(hub: Hub, paths: list[str]) -> list[str]:
     return list(filter(None, dict.fromkeys(found.values())))
 
 
+def _win(hub: Hub, caller: Caller, wanted: list[Claim]) -> None:
+    """Win the claims at the remote. If it takes no claims, they still hold on this clone."""
+    try:
+        exchange.run_locked(hub, wanted)
+    except Declined:
+        _store(hub, caller, wanted, is_exclusive=True)
+        raise
+
+
 def _store(hub: Hub, caller: Caller, wanted: list[Claim], is_exclusive: bool) -> None:
     with hub.lock(claims.LOCK):
         holder = claims.own(hub, caller.address, caller.session)
@@ -115,7 +126,8 @@ def _store(hub: Hub, caller: Caller, wanted: list[Claim], is_exclusive: bool) ->
 
 def _describe_rival(hub: Hub, caller: Caller, error: exclusive.Taken) -> str:
     rival = error.rival
-    holder = Holder(rival.holder, {"folder": rival.folder})
+    record = files.read_record(hub.kept("claims", rival.holder)) if rival.clone == hub.clone_id() else {}
+    holder = Holder(rival.holder, {**record, "folder": rival.folder})
     return edits.describe(
         hub, caller.folder, rival.subject, holder, [rival.since, rival.until, rival.why, True]
     )

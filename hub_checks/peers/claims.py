@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 INTENT_SECONDS = 1800
-DEFAULT_MINUTES = 60
+DEFAULT_MINUTES, LONGEST_MINUTES = 60, 24 * 60
 MOST_PER_HOLDER = 2000
 LOCK = "claims"
 
@@ -74,7 +74,7 @@ def holders(hub: Hub, besides: str = "", naming: Iterable[str] = ()) -> list[Hol
                 with open(f"{directory}/{address}", "rb") as file:
                     data = file.read()
                 if not wanted or any(each in data for each in wanted):
-                    found.append(Holder(address, json.loads(data)))
+                    found.append(Holder(address, files.read_record(f"{directory}/{address}")))
             except (OSError, ValueError):
                 continue
     return found

@@ -50,7 +50,7 @@ def describe(hub: Hub, folder: str | None, subject: str, holder: Holder, claim: 
     if not viewer.sees(holder.folder):
         return f"{subject}: a session of a private folder {verb}, since {_clock(since)}"
     if not why and holder.session and (session := registry.find(hub, holder.session[0])):
-        why = task_of(hub, session)
+        why = summary(hub, session.task)
     place = ", ".join(filter(None, [holder.folder or "hub", holder.machine]))
     doubt = "" if _is_certain(hub, holder) else " (unknown if still so: the remote has not been reached)"
     reason = f'; working on: "{why}"' if why else ""
@@ -61,10 +61,6 @@ def hub_folder(subject: str) -> str | None:
     """The folder that a file of the hub itself is in."""
     repo, _, inside = subject.partition(":")
     return folders.owning(inside) if repo == "hub" else None
-
-
-def task_of(hub: Hub, session: Session) -> str:
-    return summary(hub, session.task)
 
 
 def summary(hub: Hub, text: str) -> str:

@@ -3,14 +3,15 @@
 import contextlib
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ..core import config, files
 from ..core.errors import HubError, UnknownError
 from ..core.hub import Hub
-from . import exclusive, mirror, post, registry, reports, waking
+from ..gates.destination import Foreign
+from . import exclusive, mirror, pace, post, registry, reports, shared_claims, waking
 from .refs import Refs
-from .wire import Claim
+from .wire import Claim, Report
 
 LOCK = "exchange"
 QUICK_SECONDS = 8
@@ -18,9 +19,9 @@ QUICK_SECONDS = 8
 ALONE_SECONDS, LINGER_SECONDS, WORKING_SECONDS = 60, 600, 3600
 
 
-def run(hub: Hub, seconds: float | None = None) -> None:
+def run(hub: Hub, seconds: float | None = None, allowance: pace.Allowance | None = None) -> None:
     with turn(hub, seconds):
-        run_locked(hub, (), seconds)
+        run_locked(hub, (), seconds, allowance)
 
 
 @contextlib.contextmanager
@@ -43,48 +44,82 @@ def run_soon(hub: Hub) -> None:
     """After a send. Of many that come while an exchange runs, one waits, and takes all their messages."""
     with contextlib.suppress(BlockingIOError), contextlib.ExitStack() as held:
         with hub.lock("exchange-next", wait=False):
+            time.sleep(pace.MESSAGES.delay(hub))
+            if not os.path.isdir(hub.kept()):
+                return  # The hub has gone meanwhile.
             held.enter_context(hub.lock(LOCK))
-        run_locked(hub, ())
+        run_locked(hub, (), allowance=pace.MESSAGES)
 
 
-def run_locked(hub: Hub, wanted: Sequence[Claim], seconds: float | None = None) -> None:
-    """Raises Taken if another clone has one of `wanted`. Otherwise they are this clone's."""
-    taken = None
+def run_locked(
+    hub: Hub, wanted: Sequence[Claim], seconds: float | None = None, allowance: pace.Allowance | None = None
+) -> None:
+    """Hear the other clones, then tell them. With an `allowance`, the report is pushed only within it.
+
+    Raises Taken if another clone has one of `wanted`. If it returns, they are this clone's.
+    """
     try:
         refs = Refs(hub, seconds or config.require(hub).sync.timeout)
         tips = refs.tips()
         heard = reports.hear(hub, refs, tips)
-        post.receive(hub, heard)
-        reports.tell(hub, refs, tips)
-        try:
-            theirs = exclusive.settle(hub, refs, tips, wanted)
-        except exclusive.Taken as error:
-            taken, theirs = error, exclusive.settle(hub, refs, refs.tips())
     except HubError as error:
-        files.write_record(mirror.path(hub, "status.json"), {**mirror.status(hub), "error": str(error)})
+        if isinstance(error, Foreign):
+            _forget_others(hub)
+        pace.note_failure(hub, error)
         raise
-    intents = [claim for report in heard.values() for claim in report.intents]
-    exclusive.mirror_others(hub, [*intents, *theirs], {clone: each.machine for clone, each in heard.items()})
-    files.write_record(mirror.path(hub, "status.json"), {"reached": time.time()})
+    # From here on, what was heard counts even if nothing can be pushed.
+    post.receive(hub, heard)
+    claim_error = _failure_of(lambda: exclusive.settle(hub, refs, tips, wanted))
+    is_taken = isinstance(claim_error, exclusive.Taken)
+    failure = _failure_of(lambda: exclusive.settle(hub, refs, refs.tips())) if is_taken else claim_error
+    failure = _failure_of(lambda: _tell(hub, refs, tips, allowance)) or failure
+    theirs = [*reports.heard_intents(hub, heard), *(timed for _, timed in shared_claims.of_others(hub))]
+    exclusive.mirror_others(hub, theirs, {clone: report.machine for clone, report in heard.items()})
+    if failure:
+        pace.note_failure(hub, failure)
+    else:
+        pace.note_success(hub)
     post.wake_takers(hub)
-    if taken:
-        raise taken
+    if raised := claim_error if wanted else failure:
+        raise raised
+
+
+def _tell(hub: Hub, refs: Refs, tips: dict[str, str], allowance: pace.Allowance | None) -> None:
+    if not (allowance and allowance.delay(hub)) and reports.tell(hub, refs, tips):
+        (allowance or pace.REPORTS).spend(hub)
+
+
+def _failure_of(step: Callable[[], None]) -> HubError | None:
+    try:
+        step()
+    except HubError as error:
+        return error
+    return None
+
+
+def _forget_others(hub: Hub) -> None:
+    """What was heard may be another client's. A message of this hub's own is offered again by its sender."""
+    post.receive(hub, dict.fromkeys(reports.forget(hub), Report(0, "")))
+    shared_claims.forget(hub)
+    exclusive.mirror_others(hub, [], {})
 
 
 def refresh(hub: Hub) -> bool:
     """For a command whose answer depends on the other clones. Returns whether there may be news."""
-    # After a failure, each command would otherwise wait for the same dead remote.
-    pause = mirror.INTERVAL_SECONDS if mirror.status(hub).get("error") else 2
-    if not mirror.is_automatic(hub) or mirror.seconds_since(hub, "status.json") < pause:
+    if (
+        not mirror.is_automatic(hub)
+        or pace.is_backing_off(hub)
+        or mirror.seconds_since(hub, "status.json") < 2
+    ):
         return False
     with contextlib.suppress(HubError, OSError):
-        run(hub, QUICK_SECONDS)
+        run(hub, QUICK_SECONDS, pace.REPORTS)
     return True
 
 
 def run_if_needed(hub: Hub) -> None:
     """After a session's end or a sync. A failure shows in `who`, and is no reason to fail those."""
-    if mirror.is_automatic(hub) or exclusive.is_holding_shared(hub):
+    if mirror.is_automatic(hub) or shared_claims.has_own(hub):
         with contextlib.suppress(HubError):
             run(hub)
 
@@ -97,11 +132,11 @@ def while_active(hub: Hub) -> None:
             started, has_sessions = time.time(), bool(registry.live(hub))
             # Other clones enforce these, so they must hear when a holder is killed.
             is_holding = any(claim.is_exclusive for claim in exclusive.own_claims(hub))
-            try:
-                run(hub)
-                due = started + mirror.INTERVAL_SECONDS - 1
-            except HubError:
-                due = time.time() + mirror.INTERVAL_SECONDS - 1
+            if not pace.is_backing_off(hub):
+                with contextlib.suppress(HubError):
+                    # No later round would make up for the last one.
+                    run(hub, allowance=pace.REPORTS if has_sessions else None)
+            due = started + mirror.INTERVAL_SECONDS - 1
             if not (has_sessions and _wait(hub, due) and (is_holding or _is_wanted(hub))):
                 break
             hub.config = None

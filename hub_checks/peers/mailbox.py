@@ -69,6 +69,14 @@ def waiting_for(hub: Hub, address: str, folder: str | None) -> Iterator[Message]
             yield message
 
 
+def next_order(hub: Hub) -> int:
+    """A time in nanoseconds for a new message, rising even when the clock is set back."""
+    path = hub.kept("mail", "order.json")
+    order: int = max(time.time_ns(), files.read_record(path).get("last", 0) + 1)
+    files.write_record(path, {"last": order})
+    return order
+
+
 def put(hub: Hub, message: Message) -> None:
     os.makedirs(hub.kept("mail", DELIVERED), exist_ok=True)
     files.write_record(_queued_path(hub, message), message, durable=True)

@@ -14,7 +14,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# Out and back stays within a minute.
 INTERVAL_SECONDS = 25
 TRUSTED_SECONDS = 300
 

@@ -28,7 +28,7 @@ def deliver(hub: Hub, key: str, source: str, folder: str, text: str, session: st
             raise UnknownError(
                 f"{sending.MOST_QUEUED} messages are already queued; see: bin/hub inbox --sent"
             )
-        order = sending.next_order(hub)
+        order = mailbox.next_order(hub)
         message = wire.Message(message_id, order, source, folder, session, folder, "", text, is_outside=True)
         mailbox.put(hub, {**msgspec.structs.asdict(message), "origin": hub.clone_id()})
     mirror.hurry(hub)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 import msgspec
 
 from ..core.hub import Hub
@@ -78,6 +80,9 @@ def receive(hub: Hub, reports: dict[str, wire.Report]) -> None:
         for clone, new in sorted(offered.values(), key=lambda each: each[1].order):
             if new.id not in known:
                 message = {**msgspec.structs.asdict(new), "origin": clone, "text": safe(new.text)}
+                # Dated by a clock that is ahead, it would wait behind every later message.
+                if new.order > time.time_ns():
+                    message["order"] = mailbox.next_order(hub)
                 mailbox.mark_replied(hub, message)
                 mailbox.put(hub, message)
 

@@ -6,9 +6,9 @@ from msgspec import structs
 
 from ..core import files
 from ..core.hub import Hub
-from ..core.text import age
+from ..core.text import age, clip, named
 from ..notes.privacy import Viewer
-from . import abandoned, edits, mirror, registry, waking, wire
+from . import abandoned, claims, edits, held_orders, mirror, registry, waking, wire
 from .registry import Session
 from .wire import Peer
 
@@ -16,28 +16,45 @@ UNKNOWN, MAIN = "unknown", "main"
 # A clone with sessions reports at least this often while it is active.
 HEARTBEAT_SECONDS = 120
 GONE_SECONDS = 1800
+FILES_SHOWN = 3
 
 
 def everyone(hub: Hub, viewer: Viewer) -> list[Peer]:
     """This clone's come first, and the most recently active before the rest."""
-    found = [*local(hub), *elsewhere(hub)]
+    found = [*local(hub), *(structs.replace(peer, task=_work(hub, viewer, peer)) for peer in elsewhere(hub))]
     found.sort(key=lambda peer: (bool(peer.machine), -peer.active))
     return [peer for peer in found if viewer.sees(peer.folder)]
 
 
 def local(hub: Hub) -> list[Peer]:
-    return [
-        Peer(
-            each.address,
-            each.host,
-            each.folder,
-            waking.state_of(each),
-            edits.summary(hub, each.task),
-            int(each.last_active()),
-            each.clone,
+    """This clone's sessions, as they are shown on this clone."""
+    return [structs.replace(peer, task=edits.summary(hub, session.task)) for session, peer in _described(hub)]
+
+
+def to_report(hub: Hub) -> list[Peer]:
+    """This clone's sessions, as other clones may know them: with nothing of a prompt, and to the minute."""
+    return [structs.replace(peer, active=peer.active // 60 * 60) for _, peer in _described(hub)]
+
+
+def _described(hub: Hub) -> list[tuple[Session, Peer]]:
+    orders, found = held_orders.load(hub), []
+    for session in live_here(hub):
+        state, active = waking.state_of(session), int(session.last_active())
+        order = registry.file_name(orders.get(session.address, ""))
+        peer = Peer(
+            session.address, session.host, session.folder, state, "", active, session.clone, order=order
         )
-        for each in live_here(hub)
-    ]
+        found.append((session, peer))
+    return found
+
+
+def _work(hub: Hub, viewer: Viewer, peer: Peer) -> str:
+    """What a session of another clone is doing: its order, and the files that it has claimed or edited."""
+    held = claims.Holder(peer.address, files.read_record(hub.kept("claims", peer.address))).unexpired()
+    latest_first = sorted(held, key=lambda subject: -held[subject][1])
+    shown = [clip(subject, 100) for subject in latest_first if viewer.sees(edits.hub_folder(subject))]
+    parts = [peer.order and f"order {peer.order}", shown and f"editing {named(shown, FILES_SHOWN)}"]
+    return "; ".join(str(part) for part in parts if part)
 
 
 def live_here(hub: Hub) -> list[Session]:
@@ -71,7 +88,7 @@ def describe(hub: Hub, peers: list[Peer], own_address: str) -> str:
                     peer.folder or MAIN,
                     f"{peer.state}, active {age(time.time() - peer.active)}",
                     peer.machine,
-                    peer.task and f'"{peer.task}"',
+                    peer.task if peer.machine else peer.task and f'"{peer.task}"',
                 ],
             )
         )

@@ -4,37 +4,36 @@ Their objects go to a scratch folder, so that the hub's own repo does not fill u
 """
 
 import contextlib
-import os
 import random
-import shutil
 import time
 from collections.abc import Callable
-from subprocess import CompletedProcess
 from typing import TypeVar
 
 import msgspec
 
-from ..core import files, git, processes
+from ..core import processes
 from ..core.errors import HubError, UnknownError
-from ..core.git_dirs import common_dir
 from ..core.hub import Hub
+from ..core.scratch_objects import ScratchObjects, lines
+from ..gates.destination import BRANCHES, Destination
 from ..gates.outgoing import REPLACEABLE
-from ..machine import github
 from ..scanner.allow_list import AllowList
 from ..scanner.display import safe
 from ..scanner.records import scan_json
-from ..sync import remote
-from . import mirror
+from ..sync import push_result, remote
 
 FILE = "hub.json"
 MAX_BYTES = 1_000_000
-PRIVATE_SECONDS = 600
 ATTEMPTS = 12
 Result = TypeVar("Result")
 
 
 class Moved(HubError):
     """Another clone replaced the ref first."""
+
+
+class Declined(UnknownError):
+    """The remote does not let this clone write to refs/hub/*."""
 
 
 class Refs:
@@ -44,27 +43,41 @@ class Refs:
         target = remote.find(hub)
         if target is None:
             raise UnknownError("the hub has no remote")
-        self.hub, self.target, self.seconds = hub, target, seconds
-        scratch = hub.local("exchange-objects")
-        shutil.rmtree(scratch, ignore_errors=True)
-        os.makedirs(scratch, exist_ok=True)
-        files.write_atomic(f"{scratch}/info/alternates", f"{common_dir(str(hub.git_dir))}/objects\n")
-        self.env = {"GIT_OBJECT_DIRECTORY": scratch, **git.identity()}
+        self.hub, self.target = hub, target
+        self.destination = Destination(hub, target.name, seconds)
+        self.scratch = ScratchObjects(hub, "exchange-objects", seconds)
+        # The tip of the branch that this clone syncs, as of the last `tips`.
+        self.branch_tip: str | None = None
 
     def tips(self) -> dict[str, str]:
-        words = self._call("reach", "ls-remote", "--", self.target.name, f"{REPLACEABLE}*").split()
-        pairs = zip(words[1::2], words[::2], strict=True)
-        return {name.removeprefix(REPLACEABLE): oid for name, oid in pairs if name.startswith(REPLACEABLE)}
+        """List the refs, which comes before any other call. Raises unless the remote is this hub's."""
+        refs = self.destination.look()
+        self.branch_tip = refs.get(BRANCHES + self.target.branch)
+        return {
+            ref.removeprefix(REPLACEABLE): oid for ref, oid in refs.items() if ref.startswith(REPLACEABLE)
+        }
 
     def read(self, tips: dict[str, str]) -> dict[str, bytes]:
-        """One that has been replaced since it was listed is left out."""
+        """Each ref's content, empty if it is too big. One replaced since it was listed is left out."""
         if not tips:
             return {}
-        options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules")
-        names = [REPLACEABLE + name for name in tips]
-        self._call("fetch from", "fetch", *options, "--refmap=", "--", self.target.name, *names)
-        shown = {name: self._git("cat-file", "blob", f"{oid}:{FILE}") for name, oid in tips.items()}
-        return {name: result.stdout for name, result in shown.items() if not result.returncode}
+        self.fetch([REPLACEABLE + name for name in tips])
+        wanted = {name: f"{oid}:{FILE}" for name, oid in tips.items()}
+        listing = self.scratch.run("cat-file", "--batch-check=%(objectsize)", stdin=lines(wanted.values()))
+        return {
+            name: self.scratch.attempt("cat-file", "blob", wanted[name]).stdout
+            if int(size) <= MAX_BYTES
+            else b""
+            for name, size in zip(wanted, listing.split("\n"), strict=True)
+            if size.isdecimal()
+        }
+
+    def fetch(self, refs: list[str]) -> None:
+        """Fetch refs, given by their full names, into the scratch folder."""
+        if (result := self.scratch.fetch(self.target.name, refs)).returncode:
+            raise UnknownError(
+                safe(f"could not fetch from {self.target.name}: {processes.complaint(result)}")
+            )
 
     def read_one(self, name: str, tip: str) -> bytes:
         if (data := self.read({name: tip}).get(name)) is None:
@@ -81,16 +94,20 @@ class Refs:
         raise UnknownError(f"other clones keep changing {REPLACEABLE}{name}; try again")
 
     def replace(self, name: str, old: str | None, data: bytes | None) -> str | None:
-        """None deletes it. Returns the new commit."""
+        """Replace the ref, or with None delete it. Returns the new commit."""
+        self.destination.check_push_urls()
+        if data is not None:
+            self.destination.check_private()
         new, ref = None if data is None else self._commit(data), REPLACEABLE + name
         # The gate has just run, and the user's own pre-push hook is meant for their branches.
-        options = ("--no-verify", "--no-follow-tags", "--recurse-submodules=no", "--no-signed")
+        options = ("--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", "--no-signed")
         lease = f"--force-with-lease={ref}:{old or ''}"
-        result = self._git("push", *options, lease, "--", self.target.name, f"{new or ''}:{ref}")
+        result = self.scratch.attempt("push", *options, lease, "--", self.target.name, f"{new or ''}:{ref}")
         if result.returncode and (now := self.tips().get(name)) != new:
-            if now != old or b"lock" in result.stderr:
+            if now != old or push_result.is_locked(result):
                 raise Moved(f"{ref} keeps changing")
-            raise UnknownError(safe(f"could not push {ref}: {processes.complaint(result)}"))
+            kind = Declined if push_result.is_declined(result) else UnknownError
+            raise kind(f"could not push {ref}: {push_result.reason(result)}")
         return new
 
     def _commit(self, data: bytes) -> str:
@@ -98,25 +115,11 @@ class Refs:
             raise HubError(f"what this clone would tell the others holds a secret ({found[0].rule})")
         if len(data) > MAX_BYTES:
             raise HubError("there are too many claims to share; release some")
-        if mirror.seconds_since(self.hub, "private") > PRIVATE_SECONDS:
-            if any(map(github.is_public, self.target.urls)):
-                raise HubError(f"{self.target.name} is a public repo; make it private")
-            files.touch(mirror.path(self.hub, "private"))
-        root = self.hub.root
-        blob = git.run(root, "hash-object", "-w", "--stdin", env=self.env, stdin=data)
-        tree = git.run(root, "mktree", env=self.env, stdin=f"100644 blob {blob}\t{FILE}\n".encode())
+        blob = self.scratch.run("hash-object", "-w", "--stdin", stdin=data)
+        tree = self.scratch.run("mktree", stdin=f"100644 blob {blob}\t{FILE}\n".encode())
         # Two clones that write the same content in one second must still not make the same commit.
         message = f"{self.hub.clone_id()} {time.time_ns()}"
-        return git.run(root, "commit-tree", "--no-gpg-sign", "-m", message, tree, env=self.env)
-
-    def _call(self, doing: str, *args: str) -> str:
-        result = self._git(*args)
-        if result.returncode:
-            raise UnknownError(safe(f"could not {doing} {self.target.name}: {processes.complaint(result)}"))
-        return os.fsdecode(result.stdout)
-
-    def _git(self, *args: str) -> CompletedProcess[bytes]:
-        return git.attempt(self.hub.root, *args, env=self.env, timeout=self.seconds)
+        return self.scratch.run("commit-tree", "--no-gpg-sign", "-m", message, tree)
 
 
 def may_leave(hub: Hub, value: object) -> bool:

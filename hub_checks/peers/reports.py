@@ -3,18 +3,20 @@
 import contextlib
 import re
 import time
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
 from ..core import config, files, git
-from ..core.clock import is_within
+from ..core.clock import DAY, is_within
 from ..core.hub import Hub
 from ..machine.identity import machine_name
+from ..notes import folders
+from ..notes.privacy import Viewer
 from ..scanner.display import one_line
-from . import exclusive, mirror, post, presence
+from . import edits, exclusive, mirror, post, presence
 from .refs import Refs, may_leave
-from .wire import DAMAGED, Report
+from .wire import DAMAGED, Claim, Report
 
 NAME = re.compile(r"clones/([0-9a-f]{8})")
 # Together they stay under the size that a ref may have.
@@ -37,42 +39,93 @@ def hear(hub: Hub, refs: Refs, tips: dict[str, str]) -> dict[str, Report]:
     fetched, heard, now = refs.read(changed), {}, {}
     for clone, tip in listed.items():
         copy = mirror.path(hub, f"{clone}.report")
-        if data := fetched.get(f"clones/{clone}"):
+        if (data := fetched.get(f"clones/{clone}")) is not None:
             files.write_atomic(copy, data)
         # A damaged or foreign report must not stop the others'.
         with contextlib.suppress(*DAMAGED, FileNotFoundError), open(copy, "rb") as file:
             heard[clone] = report = msgspec.json.decode(file.read(), type=Report)
-            # A change that we saw happen is dated by our clock, since theirs may be wrong.
-            at = time.time() if was_listening and clone in before else min(report.at, time.time())
-            sessions = msgspec.to_builtins(report.sessions)
-            fresh = {"tip": tip, "at": at, "machine": report.machine, "sessions": sessions}
-            now[clone] = fresh if data or clone not in before else before[clone]
-    files.write_record(path, now)
+            is_new = data or clone not in before
+            now[clone] = {"tip": tip, **_dated(report, was_listening)} if is_new else before[clone]
+    _keep(hub, now, {folder for report in heard.values() for folder in report.private})
     return heard
 
 
-def tell(hub: Hub, refs: Refs, tips: dict[str, str]) -> None:
-    intents = [claim for claim in exclusive.own_claims(hub) if not claim.is_exclusive]
+def forget(hub: Hub) -> list[str]:
+    """Drop all that was heard. Returns the clones that it came from."""
+    clones = list(files.read_record(mirror.path(hub, "clones.json")))
+    _keep(hub, {}, set())
+    return clones
+
+
+def heard_intents(hub: Hub, heard: dict[str, Report]) -> list[Claim]:
+    """Other clones' intents, each with the time that it had left when its report was heard."""
+    dates, found = files.read_record(mirror.path(hub, "clones.json")), []
+    for clone, report in heard.items():
+        at = int(dates[clone]["at"])
+        found += [
+            msgspec.structs.replace(claim, since=min(claim.since, at), until=at + claim.until - report.at)
+            for claim in report.intents
+        ]
+    return found
+
+
+def _dated(report: Report, was_listening: bool) -> dict[str, Any]:
+    """A new report, with its times on this clone's clock.
+
+    One that changed while we listened is fresh, whatever its date. Otherwise an odd date means an old report
+    or a wrong clock, so its sessions are unknown, and are left out only when it is over a day old.
+    """
+    now = time.time()
+    is_fresh = was_listening or is_within(report.at, mirror.TRUSTED_SECONDS)
+    shift = now - report.at if was_listening else 0
+    sessions = [
+        msgspec.structs.replace(
+            peer,
+            task="",
+            state=peer.state if is_fresh else presence.UNKNOWN,
+            active=int(min(max(peer.active + shift, 0), now)),
+        )
+        for peer in report.sessions
+    ]
+    at = now if is_fresh or report.at > now - DAY else report.at
+    return {"at": at, "machine": report.machine, "sessions": msgspec.to_builtins(sessions)}
+
+
+def _keep(hub: Hub, clones: dict[str, Any], private: set[str]) -> None:
+    # First, so that nothing of such a folder is ever shown.
+    files.write_record(mirror.path(hub, "private.json"), {"names": sorted(private)})
+    files.write_record(mirror.path(hub, "clones.json"), clones)
+    for name in files.list_names(hub.kept("peers")):
+        if name.endswith(".report") and name.removesuffix(".report") not in clones:
+            files.remove(mirror.path(hub, name))
+
+
+def tell(hub: Hub, refs: Refs, tips: dict[str, str]) -> bool:
+    """Replace this clone's report if it has changed, or a sign of life is due. Returns whether it pushed."""
+    held, sessions = exclusive.own_claims(hub), presence.to_report(hub)
+    intents = [claim for claim in held if not claim.is_exclusive]
+    named = {peer.folder for peer in sessions} | {claim.folder for claim in held}
+    named |= {edits.hub_folder(claim.subject) for claim in held}
+    stranger = Viewer(hub, folders.ROOT)
     report = Report(
         0,
         _machine(hub),
-        _shareable(
-            hub,
-            [msgspec.structs.replace(each, active=each.active // 60 * 60) for each in presence.local(hub)],
-        ),
+        _shareable(hub, sessions),
         _shareable(hub, sorted(intents, key=lambda claim: -claim.until), INTENT_BYTES),
         _shareable(hub, post.outgoing(hub), MESSAGE_BYTES),
         post.receipts(hub),
+        _shareable(hub, sorted(folder for folder in named if folder and not stranger.sees(folder))),
     )
     path, tip = mirror.path(hub, "told.json"), tips.get(own_ref(hub))
     last, content = files.read_record(path), msgspec.to_builtins(report)
     is_due = report.sessions and not is_within(last.get("at", 0), presence.HEARTBEAT_SECONDS)
     if (last.get("tip"), last.get("content")) == (tip, content) and not is_due:
-        return
-    if tip or report != Report(0, report.machine):
+        return False
+    if has_news := bool(tip) or report != Report(0, report.machine):
         report.at = int(time.time())
         tip = refs.replace(own_ref(hub), tip, msgspec.json.encode(report))
     files.write_record(path, {"tip": tip, "content": content, "at": report.at})
+    return has_news
 
 
 def _shareable(hub: Hub, items: list[Item], most_bytes: int = 100_000) -> list[Item]:

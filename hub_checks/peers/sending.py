@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-import time
 from dataclasses import dataclass
 
 import msgspec
 
-from ..core import config, files
+from ..core import config
 from ..core.errors import HubError, UsageError
 from ..core.hub import Hub
 from ..core.text import length
@@ -50,7 +49,7 @@ def send(hub: Hub, caller: Caller, to: str, text: str, is_from_person: bool = Fa
             raise HubError(f"{MOST_QUEUED} messages are already queued; see: bin/hub inbox --sent")
         own = wire.Message(
             id=f"m{hub.clone_id()[:6]}-{os.urandom(4).hex()}",
-            order=next_order(hub),
+            order=mailbox.next_order(hub),
             sender=caller.address,
             sender_folder=caller.folder,
             to=target.session,
@@ -145,19 +144,13 @@ def _session(hub: Hub, caller: Caller, address: str) -> Target:
     return Target(peer.folder or folders.ROOT, peer.address, peer.clone)
 
 
-def next_order(hub: Hub) -> int:
-    """Rising even when the clock is set back."""
-    path = hub.kept("mail", "order.json")
-    order: int = max(time.time_ns(), files.read_record(path).get("last", 0) + 1)
-    files.write_record(path, {"last": order})
-    return order
-
-
 def _announce(hub: Hub, message: wire.Message) -> str:
     session = post.taker(presence.live_here(hub), msgspec.structs.asdict(message), hub.clone_id())
     if session is None:
         mirror.hurry(hub)
         if message.clone not in ("", hub.clone_id()):
+            if error := mirror.status(hub).get("error"):
+                return f"It waits for the remote: {error}"
             return "It goes out now." if mirror.is_automatic(hub) else "It goes out with: bin/hub exchange"
         return (
             f"It waits for a session in {message.folder}." if message.folder else "It waits in their inbox."

@@ -59,7 +59,7 @@ def _ask_git(directory: str, depth: int = 0) -> str:
     if url and os.path.isdir(source) and depth < 5:
         return _ask_git(os.path.realpath(common_dir(git_dir(source) or source)), depth + 1)
     # With no remote, its first commit is what all its copies share.
-    roots = git.ask(directory, "rev-list", "--max-parents=0", "HEAD") or git.ask(
+    roots = git.glean(directory, "rev-list", "--max-parents=0", "HEAD") or git.glean(
         directory, "rev-list", "--max-parents=0", "--all"
     )
     return f"repo-{roots.split()[-1][:8]}" if roots else directory

@@ -17,11 +17,14 @@ class Peer(Struct):
     host: Line
     folder: Line | None
     state: Name
+    # On this clone, the start of its prompt. Always empty in a report.
     task: Line
     active: Moment
     clone: Name = ""
     # Who and where; empty on this clone.
     machine: Line = ""
+    # The id of the order that it has taken.
+    order: Name = ""
 
 
 class Claim(Struct):
@@ -63,6 +66,8 @@ class Report(Struct):
     messages: list[Message] = []
     # The ids of other clones' messages that were delivered here.
     receipts: list[Name] = []
+    # Which of the folders named here are private. Other clones may not have synced that yet.
+    private: list[Line] = []
 
 
 def peers(records: list[dict[str, Any]]) -> list[Peer]:

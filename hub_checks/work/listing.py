@@ -37,6 +37,8 @@ def rows(hub: Hub, with_closed: bool) -> tuple[list[Row], list[str]]:
 
 
 def remember(hub: Hub, book: Book) -> None:
+    from ..peers import held_orders
+
     found = [
         {
             "id": order.id,
@@ -51,6 +53,7 @@ def remember(hub: Hub, book: Book) -> None:
         for order in book.orders.values()
     ]
     unclosed = [row for row in found if row["state"] not in CLOSED]
+    held_orders.save(hub, {order.holder: order.id for order in book.orders.values() if order.state == TAKEN})
     for name, kept in (("orders-all", found), ("orders-open", unclosed)):
         open_cache(hub, name).put("rows", book.signature, (kept, book.log.problems))
 

@@ -1,33 +1,15 @@
-"""Taking an order. Across clones, replacing refs/hub/orders with a lease decides the one winner."""
+"""Taking an order, and giving it back."""
 
-import contextlib
 import time
 
-import msgspec
-
-from ..core import config
-from ..core.clock import DAY
-from ..core.errors import HubError, UnknownError
+from ..core.errors import HubError
 from ..core.hub import Hub
-from ..peers import exchange, mirror, refs
+from ..peers import exchange, first_taker, mirror
 from ..peers.caller import Caller
-from ..peers.wire import DAMAGED, Name
 from . import book as books
 from . import listing
 from .book import Book, Editing, Order, require_state
 from .listing import BLOCKED, OPEN, TAKEN
-
-REF = "orders"
-# By then every clone has the ledger's own record.
-REMEMBERED_SECONDS = 90 * DAY
-
-
-class Take(msgspec.Struct, array_like=True):
-    # An order that was given back or reopened is taken again, as the next round.
-    round: int
-    clone: Name
-    holder: Name
-    at: int
 
 
 def take(hub: Hub, caller: Caller, order_id: str) -> Order:
@@ -45,7 +27,8 @@ def assign(hub: Hub, caller: Caller, order_id: str, holder: str) -> Order:
             return order
         _require_free(book, order)
         if mirror.has_remote(hub):
-            _win(hub, order, Take(order.takes + 1, hub.clone_id(), holder, int(time.time())))
+            ours = first_taker.Take(order.takes + 1, hub.clone_id(), holder, int(time.time()))
+            first_taker.win(hub, order.id, ours)
         with Editing(hub) as book:
             _require_free(book, book.orders[order.id])
             book.add(
@@ -77,25 +60,3 @@ def _require_free(book: Book, order: Order) -> None:
     require_state(order, "taken", OPEN, BLOCKED)
     if waiting := listing.waits_for(book, order.after):
         raise HubError(f"{order.id} can start only once {', '.join(waiting)} has landed")
-
-
-def _win(hub: Hub, order: Order, ours: Take) -> None:
-    def attempt(remote: refs.Refs, tip: str | None) -> None:
-        takes: dict[str, Take] = {}
-        if tip:
-            with contextlib.suppress(*DAMAGED):
-                takes = msgspec.json.decode(remote.read_one(REF, tip), type=dict[str, Take])
-        last = takes.get(order.id)
-        # This clone's own entry is from a run that was cut off before its record.
-        if last and last.round >= ours.round and last.clone != ours.clone:
-            raise HubError(
-                f"{order.id} was taken by {last.holder} on another clone; bin/sync --yes has the news"
-            )
-        recent = {name: each for name, each in takes.items() if each.at > ours.at - REMEMBERED_SECONDS}
-        remote.replace(REF, tip, msgspec.json.encode({**recent, order.id: ours}))
-
-    try:
-        remote = refs.Refs(hub, config.require(hub).sync.timeout)
-        remote.insist(REF, remote.tips(), lambda tip: attempt(remote, tip))
-    except UnknownError as error:
-        raise UnknownError(f"not taken, since another clone may have it: {error}") from None

@@ -1,6 +1,9 @@
+import json
 import subprocess
 
 import pytest
+from support.hubs import APP
+from support.shell import new_repo
 
 
 @pytest.fixture
@@ -18,3 +21,17 @@ def start():
     for client in clients:
         client.kill()
         client.wait()
+
+
+@pytest.fixture
+def code(tmp_path):
+    """Each clone's checkout of one repo."""
+    return [new_repo(tmp_path / name, "https://github.com/acme/infra") for name in ("ours", "theirs")]
+
+
+@pytest.fixture
+def order(hub, tmp_path):
+    """The id of an open order."""
+    hub.add_repo(APP, tmp_path / "ordered", "acme/ordered")
+    terms = ["--title", "Add doubling", "--why", "Clients ask.", "--check", "true", "--bounds", "None."]
+    return json.loads(hub.run("order", "new", APP, *terms, "--json").stdout)["id"]

@@ -10,16 +10,9 @@ import threading
 import time
 
 import psutil
-import pytest
 from support.hubs import APP, CI
 from support.secrets import token
-from support.shell import age_file, every_object, git, new_repo, replace, script, wait_for
-
-
-@pytest.fixture
-def code(tmp_path):
-    """Each clone's checkout of one repo."""
-    return [new_repo(tmp_path / name, "https://github.com/acme/infra") for name in ("ours", "theirs")]
+from support.shell import age_file, every_object, git, replace, script, wait_for
 
 
 def exchange(*hubs):
@@ -44,7 +37,7 @@ def test_presence_intents_and_messages_travel_and_leave_no_history(hub, other, r
     assert "Test Author on " in peer["machine"]
     is_denied, text = there.edit(code[1] / "vault.tf")
     assert not is_denied
-    assert "Move the key" in text
+    assert here.address in text
 
     sent = here.data("send", there.address, f"ping {token(2)}")
     exchange(hub, other)

@@ -1,0 +1,117 @@
+"""Nothing passes, in either direction, until the remote is known to be this hub's."""
+
+import shutil
+
+import pytest
+from support.hubs import APP
+from support.shell import commit, every_object, git, write
+
+
+def make_foreign(hub, first_hub, tmp_path, kind="unrelated"):
+    """Another client's hub with a note of its own, pushed to the remote that is returned with it."""
+    foreign, path = first_hub.copy_to(tmp_path / "globex"), tmp_path / "globex.git"
+    if kind != "same id":
+        foreign.configure(id="00000000000000ff")
+    if kind != "same history":
+        shutil.rmtree(foreign / ".git")
+        foreign.git("init", "-q")
+    commit(foreign.root, "Globex", {f"{APP}/plan.md": "Globex buys Initech\n"})
+    foreign.run("setup")
+    git(tmp_path, "init", "--bare", path)
+    foreign.git("remote", "add", "origin", path)
+    foreign.git("push", "--no-verify", "-u", "origin", "main")
+    return foreign, path
+
+
+@pytest.mark.parametrize("kind", ["unrelated", "same history", "same id"])
+def test_nothing_crosses_with_another_hubs_remote(hub, remote, first_hub, start, order, tmp_path, kind):
+    foreign, path = make_foreign(hub, first_hub, tmp_path, kind)
+    there = start(foreign, APP, "there")
+    there.run("claim", foreign / "README.md")
+    foreign.run("send", "main", "for Globex only")
+    foreign.run("exchange")
+    here = start(hub, None, "here")
+    hub.run("exchange")
+    hub.git("remote", "set-url", "origin", path)
+    before = every_object(path)
+
+    here.run("send", APP, "for Acme only")
+    assert "point it at this hub's repo" in hub.run("exchange", code=1).stderr
+    here.run("claim", hub / "ACCESS.md", code=1)
+    hub.run("order", "take", order, code=1)
+    hub.sync("refused", 1)
+    hub.run("uninstall", code=None)
+    assert every_object(path) == before
+    assert "Globex" not in here.prompt()
+    assert there.address not in here.run("who").stdout + here.run("claim").stdout
+    if kind != "same id":
+        assert "Initech" not in every_object(hub.root)
+
+
+def test_a_branch_that_the_other_hub_lacks_is_not_pushed_by_sync_or_by_hand(hub, first_hub, tmp_path):
+    _, path = make_foreign(hub, first_hub, tmp_path)
+    before = every_object(path)
+    hub.git("remote", "add", "origin", path)
+    hub.git("switch", "-c", "trunk")
+    assert "another hub" in hub.sync("refused", 1)
+    for refspec in ("trunk", "trunk:refs/hub/x"):
+        hub.git("push", "origin", refspec, code=1)
+    assert every_object(path) == before
+
+
+@pytest.mark.parametrize("setting", ["remote.origin.pushurl", "pushInsteadOf"])
+def test_a_push_url_is_checked_too(hub, remote, first_hub, start, tmp_path, setting):
+    _, path = make_foreign(hub, first_hub, tmp_path)
+    git(path, "branch", "-m", "main", "trunk")
+    before = every_object(path)
+    if setting == "pushInsteadOf":
+        hub.git("config", f"url.{path}.pushInsteadOf", hub.git("config", "remote.origin.url"))
+    else:
+        hub.git("config", setting, str(path))
+    start(hub, APP, "here")
+    hub.run("exchange", code=1)
+    write(hub / APP / "note.md", "Acme's\n")
+    hub.sync("refused", 1)
+    assert every_object(path) == before
+
+
+def test_a_remote_with_only_another_hubs_refs_is_not_empty(hub, first_hub, start, tmp_path):
+    foreign, path = make_foreign(hub, first_hub, tmp_path)
+    foreign.run("send", APP, "for Globex only")
+    foreign.run("exchange")
+    git(path, "update-ref", "-d", "refs/heads/main")
+    before = every_object(path)
+    hub.git("remote", "add", "origin", path)
+    here = start(hub, APP, "here")
+    hub.run("exchange", code=1)
+    assert "refs/hub/" in hub.sync("refused", 1)
+    assert "Globex" not in here.prompt()
+    assert every_object(path) == before
+
+
+def test_an_empty_remote_gets_the_notes_first(hub, start, tmp_path):
+    path = tmp_path / "empty.git"
+    git(tmp_path, "init", "--bare", path)
+    hub.git("remote", "add", "origin", path)
+    start(hub, APP, "here")
+    assert "bin/sync --yes" in hub.run("exchange", code=3).stderr
+    assert git(path, "for-each-ref") == ""
+    hub.sync()
+    hub.run("exchange")
+    # As when an earlier version has exchanged before its first sync.
+    git(path, "update-ref", "-d", "refs/heads/main")
+    assert "refs/hub/clones" in git(path, "for-each-ref")
+    hub.sync()
+
+
+def test_what_was_heard_is_dropped_once_the_remote_proves_foreign(hub, other, remote, start):
+    there = start(other, APP, "there")
+    there.run("claim", other / "README.md")
+    there.run("send", "main", "not for them")
+    other.run("exchange")
+    hub.run("exchange")
+    hub.configure(id="00000000000000ff")
+    hub.run("exchange", code=1)
+    here = start(hub, None, "here")
+    assert "not for them" not in here.brief + here.prompt()
+    assert there.address not in here.run("who").stdout + here.run("claim").stdout
