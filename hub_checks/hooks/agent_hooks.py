@@ -9,7 +9,6 @@ from .. import hosts
 from ..core import environment
 from ..core.cache import save_caches
 from ..core.errors import HubError, explain, log_crash
-from ..core.git_dirs import in_main_tree
 from ..core.hub import Hub
 from ..guard import grant
 from ..hosts import dialect, traffic
@@ -33,7 +32,7 @@ def main(root: str, args: list[str]) -> int:
             reply = _unread(host, event)
         elif event.kind:
             hub = Hub(root)
-            folder = words[2] if len(words) > 2 else _folder(hub, event.project_dir or root)
+            folder = words[2] if len(words) > 2 else folders.containing(hub, event.project_dir or root)
             moment = Moment(hub, host, event, folder, environment.drop_foreign(hub))
             if event.kind == dialect.WAKE:
                 return _wake(moment)
@@ -51,10 +50,6 @@ def main(root: str, args: list[str]) -> int:
     except Exception:
         log_crash(root, traffic.LOG)
     return 0
-
-
-def _folder(hub: Hub, directory: str) -> str | None:
-    return folders.containing(hub, directory) or folders.containing(hub, in_main_tree(directory))
 
 
 def _payload() -> bytes:
@@ -104,6 +99,9 @@ def _is_everyday(hub: Hub, event: Event) -> bool:
     from ..guard import glance
     from ..guard.scene import Scene
 
+    # For a team's agent, that depends on the team's records.
+    if os.environ.get(environment.MEMBER):
+        return False
     scene = Scene(hub, event.cwd or hub.root, is_away=bool(grant.current(hub)))
     return glance.is_everyday(scene, event.argument("command"))
 
