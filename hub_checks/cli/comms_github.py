@@ -6,6 +6,10 @@ from ..core.hub import Hub
 from .actions import Actions
 from .output import show
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..comms.github.names import Ref
+
 PULL = "OWNER/REPO#NUMBER, or its link"
 
 
@@ -40,14 +44,18 @@ def add_actions(group: Actions) -> None:
 
 def _scan(hub: Hub, args: argparse.Namespace) -> int:
     from ..comms import scanning
+    from ..comms.github.api import as_far_as
 
-    items = scanning.by_hand(hub)
+    items, incomplete = as_far_as(lambda: scanning.by_hand(hub))
     lines = []
     for needs_me, heading in ((True, "Needs you:"), (False, "For your information:")):
         if found := [f"  {each.line()}" for each in items if each.needs_me == needs_me]:
             lines += [heading, *found]
     rows = [{**vars(each), "outside_text": ["title", "quote"]} for each in items]
-    show(args, rows, "\n".join(lines) or "Nothing waits on GitHub.")
+    if items or not incomplete:
+        show(args, rows, "\n".join(lines) or "Nothing waits on GitHub.")
+    if incomplete:
+        raise incomplete
     return 0
 
 
@@ -71,23 +79,27 @@ def _unpark(hub: Hub, args: argparse.Namespace) -> int:
 
 
 def _resolve(hub: Hub, args: argparse.Namespace) -> int:
-    from ..comms.github import names, resolving
+    from ..comms.github import resolving
+    from ..comms.github.api import as_far_as
 
-    only = None if args.pull is None else names.parse(args.pull)
-    steps = (resolving.apply if args.apply else resolving.dry_run)(hub, only)
+    only = None if args.pull is None else _named(hub, args.pull)
+    steps, incomplete = as_far_as(lambda: (resolving.apply if args.apply else resolving.dry_run)(hub, only))
     lines = [step.line() for step in steps] or ["No open threads."]
     if any(step.action == resolving.RESOLVE for step in steps):
         lines.append("Nothing is changed yet. To resolve these: bin/hub comms resolve --apply")
-    show(args, list(map(vars, steps)), "\n".join(lines))
+    if steps or not incomplete:
+        show(args, list(map(vars, steps)), "\n".join(lines))
+    if incomplete:
+        raise incomplete
     return 0
 
 
 def _review(hub: Hub, args: argparse.Namespace) -> int:
-    from ..comms.github import names, posting, review_file, transcript
+    from ..comms.github import posting, review_file, transcript
     from ..peers import caller
     from .approve import ask
 
-    ref = names.parse(args.pull)
+    ref = _named(hub, args.pull)
     if args.post is not None:
         approval = posting.request(hub, caller.of_command(hub), ref, review_file.read(args.post))
         if done := posting.without_approval(hub, approval):
@@ -101,3 +113,14 @@ def _review(hub: Hub, args: argparse.Namespace) -> int:
         path, head = transcript.write(hub, ref)
         show(args, {"transcript": path, "head": head}, f"transcript: {path}\nhead: {head}")
     return 0
+
+
+def _named(hub: Hub, typed: str) -> Ref:
+    """The pull request that was typed. A link must be to the desk's own server."""
+    from ..comms.github import names, reading
+    from ..comms.github.api import Api
+
+    ref = names.parse(typed)
+    if "://" in typed:
+        names.require_same_server(typed, reading.require(Api(hub), ref).url)
+    return ref

@@ -1,6 +1,6 @@
 import argparse
 
-from ..core.errors import HubError, UsageError
+from ..core.errors import HubError, UnknownError, UsageError
 from ..core.hub import Hub
 from .actions import parse_in_order
 from .output import add_json_option, show
@@ -28,4 +28,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     outcomes = notifier.try_channels(hub, args.title, text)
     lines = [f"{each.channel}: {each.status}" + f": {each.detail}" * bool(each.detail) for each in outcomes]
     show(args, [each._asdict() for each in outcomes], "\n".join(lines))
-    return int(any(each.status == "failed" for each in outcomes))
+    statuses = {outcome.status for outcome in outcomes}
+    if "failed" in statuses:
+        return 1
+    return UnknownError.exit_code if "unknown" in statuses and "sent" not in statuses else 0

@@ -11,9 +11,11 @@ KIND = permission.KIND
 
 
 def describe(hub: Hub, action: dict[str, Any]) -> str:
-    if not action["text"]:
-        return f"React as you with :{drafts.REACTION}: on {action['on']} ({action['to']})."
-    return "\n> ".join([f"Send as you, in Slack, to {action['to']}:", *action["text"].splitlines()])
+    if action["text"]:
+        what = "\n> ".join([f"Send as you, in Slack, to {action['to']}:", *action["text"].splitlines()])
+    else:
+        what = f"React as you with :{drafts.REACTION}: on {action['on']} ({action['to']})."
+    return "\n\n".join([what, *(f"UNKNOWN: {reason}." for reason in action.get("unchecked", []))])
 
 
 def check(hub: Hub, action: dict[str, Any]) -> None:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from ..core import config
 from ..core.errors import UnknownError
 from ..core.hub import Hub
-from . import markup
+from . import markup, pull_links
 from .drafts import Draft
 from .github import facts
+from .pull_links import PullLink
 
-Ref = tuple[str, int]
 MOST_PULL_REQUESTS = 20
 ASKS = re.compile(
     r"\b(?:(?:please|pls|(?:can|could|would|will) (?:you|someone)(?: please)?|mind) (?:re-?)?"
@@ -23,6 +23,11 @@ OPEN = re.compile(
     r"\b(?:(?:is|are|still|remains?) (?:open|pending|in review)|open (?:pr|pull)|unmerged|awaiting"
     r"|ready to (?:be )?merge|not (?:yet )?(?:been )?merged)"
     r"|n't (?:yet )?(?:been )?merged|^\W*open\W*$"
+)
+REFERS_BACK = re.compile(
+    r"(?:it|this|that|(?:the|this|that) (?:pr|mr|pull request))"
+    r"(?:'s| is| was| has| got| now| been| just| still)+ "
+    r"(?:merged|landed|approved|closed|open|unmerged)\b"
 )
 DONE = re.compile(r"\b(merged|landed|approved|closed)\b")
 CHECKS = re.compile(
@@ -43,35 +48,48 @@ FILLER = re.compile(
 
 
 class Live:
-    """Asks about each pull request once."""
+    """Asks about each pull request once, on the server that its link names."""
 
     def __init__(self, hub: Hub, draft: Draft) -> None:
         self.hub, self.draft = hub, draft
-        self.refs = _refs(whole := "\n".join([draft.text, *draft.claims]))
+        self.refs = pull_links.find(whole := "\n".join([draft.text, *draft.claims]))
         if len(self.refs) > MOST_PULL_REQUESTS:
             raise UnknownError(
                 f"it links over {MOST_PULL_REQUESTS} pull requests, too many to check; split it"
             )
         with_checks = bool(CHECKS.search(_words(whole)))
-        self.facts = {ref: facts.pull_request(hub, *ref, with_checks) for ref in self.refs}
+        self.facts = {
+            ref: facts.pull_request(hub, ref.repo, ref.number, with_checks, ref.host)
+            for ref in self.refs
+            if ref.is_github
+        }
 
     def contradictions(self) -> Iterator[str]:
         for ref, found in self.facts.items():
             if found is None:
-                yield f"{_name(ref)} does not exist on GitHub, or you may not see it"
+                yield f"{ref} does not exist on GitHub, or you may not see it"
         for line in [*self.draft.text.split("\n"), *self.draft.claims]:
-            for clause in _clauses(line):
-                words = _words(clause)
-                # "Can you review?" and "CI is green" often follow the sentence with the link.
-                nearby = (_refs(line) or self.refs) if ASKS.search(words) or CHECKS.search(words) else []
-                for ref in _refs(clause) or (nearby if len(nearby) == 1 else []):
+            for words, refs in self._statements(line):
+                for ref in refs:
                     if found := self.facts.get(ref):
-                        yield from _about_state(_name(ref), found, words)
-                        yield from _about_checks(_name(ref), found, words)
-                        yield from self._about_asking(_name(ref), found, words, line)
+                        yield from _about_state(str(ref), found, words)
+                        yield from _about_checks(str(ref), found, words)
+                        yield from self._about_asking(str(ref), found, words, line)
+
+    def unchecked(self) -> Iterator[str]:
+        """The claims that GitHub can neither bear out nor contradict."""
+        for line in self.draft.text.split("\n"):
+            for words, refs in self._statements(line):
+                if _is_claim(words):
+                    yield from (f"what it says of {ref}" for ref in refs if ref not in self.facts)
+                if self.refs and not refs and _asserted(CHECKS, words):
+                    yield "which pull request's checks it means"
+        for number, claim in enumerate(self.draft.claims, 1):
+            if not any(self._is_checked(words, refs) for words, refs in self._statements(claim)):
+                yield f"claim {number} of its header"
 
     def is_answered_by_my_review(self) -> bool:
-        return bool(self.refs) and all(found and found.shows_my_review() for found in self.facts.values())
+        return bool(self.refs) and all(map(self._shows_my_review, self.refs))
 
     def only_restates(self) -> bool:
         words = _words(self.draft.text)
@@ -79,6 +97,26 @@ class Live:
         return (
             is_bare and "?" not in words and bool(REVIEWED.search(words)) and self.is_answered_by_my_review()
         )
+
+    def _statements(self, line: str) -> Iterator[tuple[str, list[PullLink]]]:
+        """The words of each clause, and the pull requests that they are about."""
+        for clause in _clauses(line):
+            words = _words(clause)
+            # "Can you review?", "CI is green" and "It is merged" often follow the sentence with the link.
+            refers_back = ASKS.search(words) or CHECKS.search(words) or REFERS_BACK.match(words)
+            nearby = (pull_links.find(line) or self.refs) if refers_back else []
+            yield words, pull_links.find(clause) or (nearby if len(nearby) == 1 else [])
+
+    def _is_checked(self, words: str, refs: list[PullLink]) -> bool:
+        if not refs or not all(ref in self.facts for ref in refs):
+            return False
+        if REVIEWED.search(words) and all(map(self._shows_my_review, refs)):
+            return True
+        return _is_claim(words)
+
+    def _shows_my_review(self, ref: PullLink) -> bool:
+        found = self.facts.get(ref)
+        return found is not None and found.shows_my_review()
 
     def _about_asking(self, name: str, found: facts.Facts, words: str, line: str) -> Iterator[str]:
         if not (ASKS.search(words) or (self.draft.asks and len(self.refs) == 1)):
@@ -101,34 +139,42 @@ def _about_state(name: str, found: facts.Facts, words: str) -> Iterator[str]:
         "closed": found.state in ("closed", "merged"),
         "approved": "APPROVED" in found.reviewers.values(),
     }
-    for said in DONE.finditer(words):
-        if not (holds[said[1]] or HEDGE.search(words[: said.start()]) or words.endswith("?")):
+    for said in _asserted(DONE, words):
+        if not holds[said[1]]:
             yield f"{name} is not {said[1]}; it is {found.state}"
 
 
 def _about_checks(name: str, found: facts.Facts, words: str) -> Iterator[str]:
     """The last word counts, as in "CI failed at first, and now CI is green"."""
     *_, said = [None, *CHECKS.finditer(words)]
-    if said and not (HEDGE.search(words[: said.start()]) or words.endswith("?")):
+    if said and not _is_hedged(said):
         state = CHECK_STATES.get(found.checks, "have not finished")
         if state != ("pass" if said[1] else "fail"):
             yield f"the checks of {name} {state}"
 
 
+def _is_claim(words: str) -> bool:
+    return bool(
+        OPEN.search(words) or ASKS.search(words) or _asserted(DONE, words) or _asserted(CHECKS, words)
+    )
+
+
+def _asserted(phrase: re.Pattern[str], words: str) -> list[re.Match[str]]:
+    return [said for said in phrase.finditer(words) if not _is_hedged(said)]
+
+
+def _is_hedged(said: re.Match[str]) -> bool:
+    return bool(HEDGE.search(said.string, 0, said.start())) or said.string.endswith("?")
+
+
 def _clauses(line: str) -> Iterator[str]:
     for sentence in re.split(r"(?<=[.!?;])\s+(?!\|)", line):
-        yield from re.split(r",\s| and | but | while ", sentence) if len(_refs(sentence)) > 1 else [sentence]
+        yield from (
+            re.split(r",\s| and | but | while ", sentence)
+            if len(pull_links.find(sentence)) > 1
+            else [sentence]
+        )
 
 
 def _words(text: str) -> str:
     return " ".join(markup.without_links(text).replace("’", "'").lower().split())
-
-
-def _refs(text: str) -> list[Ref]:
-    return list(
-        dict.fromkeys((repo.lower(), int(number)) for repo, number in markup.PULL_REQUEST.findall(text))
-    )
-
-
-def _name(ref: Ref) -> str:
-    return f"{ref[0]}#{ref[1]}"

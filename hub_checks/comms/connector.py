@@ -85,7 +85,8 @@ def _spend(hub: Hub, arguments: dict[str, Any]) -> str:
         if not (group := [draft for draft in ready if _call(draft) == given]):
             return f"No approved draft has exactly this text, destination and options. {DRAFT_FIRST}"
         first = group[0]
-        if not drafts.may_go(hub, first) or not 0 <= time.time() - first.checked < FRESH_SECONDS:
+        may_go = all(drafts.may_go(hub, draft) for draft in group)
+        if not may_go or not 0 <= time.time() - first.checked < FRESH_SECONDS:
             return f"The draft must be checked again first; run: bin/hub comms send {first.id}"
         if first.message and not hours.is_active(config.require(hub)):
             return "It is quiet hours. The hub holds the draft, and says when it may go."

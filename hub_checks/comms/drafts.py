@@ -54,6 +54,8 @@ class Draft:
     # Once it has passed: when, and the whole message that it is a part of, which is empty for a reaction.
     checked: float = 0
     message: str = ""
+    # What the check could not tell, which only the owner's own approval makes up for.
+    unchecked: str = ""
     # Once it is being posted: the newest message before it, and then its own.
     after: str = ""
     ts: str = ""
@@ -152,7 +154,7 @@ def is_approved(hub: Hub, draft: Draft) -> bool:
 
 
 def may_go(hub: Hub, draft: Draft) -> bool:
-    return is_approved(hub, draft) or draft.channel in desk.read(hub, desk.LIFTED)
+    return is_approved(hub, draft) or (not draft.unchecked and draft.channel in desk.read(hub, desk.LIFTED))
 
 
 def prune(hub: Hub) -> None:

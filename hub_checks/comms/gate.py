@@ -15,6 +15,8 @@ class Verdict:
     problems: list[str] = field(default_factory=list)
     # Why it cannot be told.
     unknown: str = ""
+    # Whether that is because nothing can check some claim, so that the owner must judge it.
+    needs_owner: bool = False
     is_reaction: bool = False
     warnings: list[str] = field(default_factory=list)
 
@@ -36,4 +38,10 @@ def check(hub: Hub, draft: Draft) -> Verdict:
         return Verdict(["it only restates your review; address it to the request as a reply, or drop it"])
     is_long = draft.thread and len(draft.text.split()) > LONG_REPLY_WORDS
     warnings = [f"a reply reads better under {LONG_REPLY_WORDS} words"] if is_long else []
-    return Verdict(is_reaction=is_reaction, warnings=warnings)
+    verdict = Verdict(is_reaction=is_reaction, warnings=warnings)
+    if unchecked := ", or ".join(dict.fromkeys(live.unchecked())):
+        verdict.unknown, verdict.needs_owner = (
+            f"the desk cannot check {unchecked}; the owner must judge that",
+            True,
+        )
+    return verdict

@@ -7,7 +7,7 @@ from ..core import config
 from ..core.hub import Hub
 from ..scanner.allow_list import AllowList
 from ..scanner.scan import scan
-from . import desk, markup, wording
+from . import desk, markup, pull_links, wording
 from .drafts import REACT, Draft
 
 # Slack may split a longer message.
@@ -46,12 +46,13 @@ def _unlinked(hub: Hub, text: str) -> Iterator[str]:
     links = " ".join(markup.URL.findall(markup.with_slack_links(text)))
     prose = markup.prose(text)
     for found in NUMBERED.finditer(prose):
-        if not re.search(rf"/(pull|issues)/{found[1]}\b", links):
+        is_linked = any(link.number == int(found[1]) for link in pull_links.find(links))
+        if not (is_linked or re.search(rf"/issues/{found[1]}\b", links)):
             yield f"{found[0]} has no link; add one"
     for link in markup.CONTROL.finditer(markup.with_slack_links(text)):
-        named, target = NUMBERED.search(link[2] or ""), markup.PULL_REQUEST.match(link[1])
-        if named and target and named[1] != target[2]:
-            yield f"{named[0]} links to pull request {target[2]}; correct one of them"
+        named, targets = NUMBERED.search(link[2] or ""), pull_links.find(link[1])
+        if named and targets and int(named[1]) != targets[0].number:
+            yield f"{named[0]} links to pull request {targets[0].number}; correct one of them"
     rules = config.require(hub).comms
     for found in markup.TICKET.finditer(prose):
         if found[1] in (*rules.tickets, *rules.routes) and not re.search(rf"\b{found[0]}\b", links):

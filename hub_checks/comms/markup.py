@@ -1,30 +1,61 @@
 """Slack's markup: what a draft becomes on the way out, and what comes back."""
 
 import re
+from urllib.parse import quote
 
-CODE = re.compile(r"```.*?```|`[^`\n]*`", re.S)
-MARKDOWN_LINK = re.compile(r"\[([^\[\]<>\n]+)\]\((https?://[^\s()<>|]+)\)")
+CODE = re.compile(r"```.*?```|``[^\n]+?``|`[^`\n]*`", re.S)
+SCHEME = r"(?i:https?://|mailto:)"
 # A link, a person or a channel's name. `<!channel>` and the like are not among them.
-CONTROL = re.compile(r"<(https?://[^\s<>|]+|@[UW][A-Z0-9]+|#[CG][A-Z0-9]+)(?:\|([^<>\n]*))?>")
-URL = re.compile(r"https?://[^\s<>|]+")
-PULL_REQUEST = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+)/pull/([0-9]{1,9})", re.I)
+CONTROL = re.compile(rf"<({SCHEME}[^\s<>|]+|@[UW][A-Z0-9]+|#[CG][A-Z0-9]+)(?:\|([^<>\n]*))?>")
+URL = re.compile(r"(?i:https?)://[^\s<>|]+")
 TICKET = re.compile(r"(?<![^\W_])([A-Z][A-Z0-9]+)-[0-9]+(?![^\W_])")
 ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 
+# As in CommonMark, a label may hold balanced brackets, and an address three levels of parentheses.
+_LETTER = r"\\[()]|[^\s()<>]"
+_ADDRESS = rf"(?:{_LETTER}|\((?:{_LETTER}|\((?:{_LETTER}|\((?:{_LETTER})*+\))*+\))*+\))++"
+MARKDOWN_LINK = re.compile(
+    r"(?:(?<!\w)!)?(?<!\\)\[(?P<label>(?:\\.|[^\[\]]|\[[^\[\]]*+\])*+)\]"
+    rf"\(\s*+(?P<address><{SCHEME}[^<>\n]++>|{SCHEME}{_ADDRESS})"
+    r"""(?:\s++(?:"[^"\n]*+"|'[^'\n]*+'|\([^()\n]*+\)))?\s*+\)"""
+)
+# Markdown doubles the marks of bold and struck text. Between letters or slashes they are a power or a path.
+DOUBLED = (
+    r"(?<![\w/*~])(?P<mark>\*\*|~~)(?![\s*~])(?P<inner>(?:(?!(?P=mark))[^\n])++)"
+    r"(?<![\s(])(?P=mark)(?![\w/*~])"
+)
+PIECE = re.compile(rf"{CODE.pattern}|(?P<control>{CONTROL.pattern})|{MARKDOWN_LINK.pattern}|{DOUBLED}", re.S)
+
 
 def to_slack(text: str) -> str:
-    text = with_slack_links(text)
+    """Convert Markdown's links, bold and struck text, and escape the rest. Code stays as it was typed."""
     parts, start = [], 0
-    for found in CONTROL.finditer(text):
-        parts += [_escaped(text[start : found.start()]), f"<{_escaped(found[0][1:-1])}>"]
+    for found in PIECE.finditer(text):
+        parts += [_escaped(text[start : found.start()]), _converted(found)]
         start = found.end()
     return "".join([*parts, _escaped(text[start:])])
 
 
 def with_slack_links(text: str) -> str:
-    """Code stays as it was typed."""
-    either = re.compile(f"{CODE.pattern}|{MARKDOWN_LINK.pattern}", re.S)
-    return either.sub(lambda found: f"<{found[2]}|{found[1]}>" if found[1] else found[0], text)
+    """The text as Slack would hand it back."""
+    return from_slack(to_slack(text))
+
+
+def _converted(piece: re.Match[str]) -> str:
+    if piece["control"]:
+        return f"<{_escaped(piece[0][1:-1])}>"
+    if piece["mark"]:
+        return piece["mark"][0] + to_slack(piece["inner"]) + piece["mark"][0]
+    if not piece["address"]:
+        return _escaped(piece[0])
+    address = re.sub(r"[\s|]", lambda found: quote(found[0]), _unescaped(piece["address"].strip("<>")))
+    # A picture inside a link, as in a badge, leaves its words.
+    label = " ".join(_unescaped(MARKDOWN_LINK.sub(r"\g<label>", piece["label"])).split())
+    return f"<{_escaped(f'{address}|{label}' if label else address)}>"
+
+
+def _unescaped(markdown: str) -> str:
+    return re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", markdown)
 
 
 def from_slack(text: str) -> str:

@@ -24,6 +24,8 @@ def request(group: list[Draft]) -> Approval:
         "on": "" if first.message else max(first.answers, default=first.thread),
         "drafts": {draft.id: draft.written for draft in group},
     }
+    if unchecked := [draft.unchecked for draft in group if draft.unchecked]:
+        action["unchecked"] = unchecked
     summary = f"a Slack {'message' if first.message else 'reaction'} to {first.to}"
     folder = None if first.folder in ("", "hub") else first.folder
     return Approval(KIND, action, summary, folder, first.session or "a terminal")
@@ -36,7 +38,7 @@ def obtain(hub: Hub, group: list[Draft]) -> bool:
         if draft.approval != approval.id:
             withdraw(hub, draft)
         draft.approval = approval.id
-    if drafts.may_go(hub, group[0]):
+    if all(drafts.may_go(hub, draft) for draft in group):
         # One left waiting with its request gone would count as rejected.
         drafts.move(hub, [draft for draft in group if draft.state == drafts.WAITING], drafts.NEW)
         _take(hub, approval.id)

@@ -3,17 +3,20 @@
 Each source has a cursor, the start of its last whole reading. `seen` keeps a message from being routed twice.
 """
 
+import contextlib
 import json
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Container, Iterator
 from functools import partial
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from ..core import config
 from ..core.clock import DAY, HOUR, day_of
-from ..core.errors import UnknownError
+from ..core.errors import UnknownError, log_crash
 from ..core.hub import Hub
-from . import desk, markup, routing
+from . import desk, routing
+from .message_text import NO_TEXT, text_of
 from .slack_api import GONE, Message, NoAnswer, Refused, Slack
 
 # Search indexes late, and clocks differ.
@@ -37,6 +40,8 @@ class Reader:
         self.newest: dict[str, str] = self.record.setdefault("newest", {})
         # The latest reply under each parent that this reading has passed.
         self.latest: dict[str, str] = {}
+        # Of the source that is being read.
+        self.failures: list[UnknownError] = []
 
     def read(self) -> list[str]:
         """Returns what could not be read. One source that fails does not stop the others."""
@@ -47,16 +52,38 @@ class Reader:
         for key, owned in desk.owned_threads(self.hub).items():
             steps[f"thread {key}"] = partial(self._owned, key, float(owned["since"]))
         problems = []
-        for name, step in steps.items():
-            try:
-                step()
-            except UnknownError as error:
-                problems.append(f"{name}: {error}")
-                if isinstance(error, NoAnswer):
+        # What has waited longest goes first, or a rate limit would starve the same source each time.
+        for name in sorted(steps, key=lambda name: self.sources.get(name, {}).get("cursor", math.inf)):
+            if failures := self._attempt(steps[name]):
+                problems.append(f"{name}: {failures[0]}")
+                if isinstance(failures[-1], NoAnswer) and not self.slack.is_reachable():
                     break
-            finally:
-                self._save()
         return problems
+
+    def _attempt(self, step: Callable[[], None]) -> list[UnknownError]:
+        """Read one source, and return what failed."""
+        self.failures = []
+        try:
+            step()
+        except UnknownError as error:
+            self.failures.append(error)
+        except (LookupError, TypeError, ValueError):
+            self.failures.append(UnknownError(log_crash(self.hub.root, "errors.log")))
+        finally:
+            self._save()
+        return self.failures
+
+    @contextlib.contextmanager
+    def _going_on(self) -> Iterator[None]:
+        """For one thread or conversation: if it fails, the rest of its source is still read."""
+        try:
+            yield
+        except UnknownError as error:
+            code = error.code if isinstance(error, Refused) else ""
+            if code == "ratelimited" or (isinstance(error, NoAnswer) and not self.slack.is_reachable()):
+                raise
+            if code not in GONE:
+                self.failures.append(error)
 
     def _keep_only(self, names: list[str]) -> None:
         now = self.slack.now()
@@ -88,13 +115,17 @@ class Reader:
                 self._take(channel, message, floor)
                 key, latest = desk.place(channel, message["ts"]), message.get("latest_reply", "0")
                 if float(latest) > max(floor, float(self.newest.get(key, 0))):
-                    self._thread(channel, message["ts"], floor)
+                    with self._going_on():
+                        self._thread(channel, message["ts"], floor)
                 self.latest[key] = latest
             if page:
-                source.update(began=began, reached=page[-1]["ts"])
+                if not self.failures:
+                    source.update(began=began, reached=page[-1]["ts"])
                 if float(page[-1]["ts"]) < floor - desk.OWNED_SECONDS:
                     break
-        self.sources[channel] = {"start": source["start"], "cursor": began}
+        # After a thread has failed, the next reading covers the same time again.
+        cursor = source["cursor"] if self.failures else began
+        self.sources[channel] = {"start": source["start"], "cursor": cursor}
         if is_resumed:
             self._channel(channel)
 
@@ -112,43 +143,57 @@ class Reader:
             self.newest[desk.place(channel, ts)] = message["ts"]
 
     def _search(self, name: str) -> None:
-        began, floor, me = self.slack.now(), self._floor(name), self.slack.me
+        began, floor = self.slack.now(), self._floor(name)
+        places: dict[tuple[str, str], dict[str, Message]] = {}
+        for workspace in self.slack.workspaces:
+            with self._going_on():
+                for hit in reversed(self._matches(name, workspace, floor)):
+                    link = urlsplit(hit.get("permalink", ""))
+                    thread = parse_qs(link.query).get("thread_ts", [hit["ts"]])[0]
+                    is_in_thread = thread != hit["ts"] or name == THREADS
+                    hits = places.setdefault((hit["channel"]["id"], thread if is_in_thread else ""), {})
+                    hits[hit["ts"]] = {"thread_ts": thread, **hit}
+        for (channel, thread), hits in places.items():
+            failed_before = len(self.failures)
+            with self._going_on():
+                self._around(name, channel, thread, floor, hits)
+            # A match may lack its message's blocks. One with no words waits until that can be read.
+            for hit in hits.values():
+                if len(self.failures) == failed_before or text_of(hit) != NO_TEXT:
+                    self._take(channel, hit, floor)
+        if not self.failures:
+            self.sources[name]["cursor"] = began
+
+    def _matches(self, name: str, workspace: str, floor: float) -> list[Message]:
+        """Newest first."""
+        me = self.slack.me
         # `after` takes a day, in the searcher's time zone, and leaves that day out.
         query = f"{SEARCHES[name].format(me)} after:{day_of(floor - 2 * DAY)}"
         # An older match may stand for a new one beside it.
         reach = floor - OVERLAP_SECONDS
         hits: list[Message] = []
         for page in range(1, MOST_SEARCH_PAGES + 1):
-            answer = self.slack.call("search.messages", query=query, sort="timestamp", count=100, page=page)
-            found = answer["messages"]
+            found = self.slack.call(
+                "search.messages", query=query, team_id=workspace, sort="timestamp", count=100, page=page
+            )["messages"]
             hits += found["matches"]
             if page >= found["paging"]["pages"] or (hits and float(hits[-1]["ts"]) <= reach):
                 break
         else:
             raise UnknownError("the search has more results than Slack will give")
-        if name == MENTIONS and hits and me not in json.dumps([{**hit, "user": ""} for hit in hits]):
+        # A match with no words names you in blocks that the search has left out.
+        worded = [{**hit, "user": ""} for hit in hits if text_of(hit) != NO_TEXT]
+        if name == MENTIONS and worded and me not in json.dumps(worded):
             raise UnknownError("no result names you, so the search did not run as asked")
-        places: dict[tuple[str, str], None] = {}
-        for hit in reversed([hit for hit in hits if float(hit["ts"]) > reach]):
-            thread = parse_qs(urlsplit(hit.get("permalink", "")).query).get("thread_ts", [hit["ts"]])[0]
-            self._take(hit["channel"]["id"], {"thread_ts": thread, **hit}, floor)
-            is_in_thread = thread != hit["ts"] or name == THREADS
-            places[hit["channel"]["id"], thread if is_in_thread else ""] = None
-        for channel, thread in places:
-            self._around(name, channel, thread, floor)
-        self.sources[name]["cursor"] = began
+        return [hit for hit in hits if float(hit["ts"]) > reach]
 
-    def _around(self, search: str, channel: str, thread: str, floor: float) -> None:
-        """Of matches that stand close together, Slack's search gives only one."""
-        try:
-            nearby = self.slack.thread(channel, thread) if thread else self.slack.since(channel, f"{floor:f}")
-        except Refused as error:
-            if error.code not in GONE:
-                raise
-            return
+    def _around(self, search: str, channel: str, thread: str, floor: float, hits: Container[str]) -> None:
+        """Read the matches whole, and their neighbours: of several close together, the search gives one."""
         me = self.slack.me
+        nearby = self.slack.thread(channel, thread) if thread else self.slack.since(channel, f"{floor:f}")
         for message in nearby:
-            if search != MENTIONS or message.get("user") == me or f"<@{me}" in text_of(message):
+            is_mine = message["ts"] in hits or message.get("user") == me or f"<@{me}" in text_of(message)
+            if search != MENTIONS or is_mine:
                 self._take(channel, message, floor)
 
     def _take(self, channel: str, message: Message, floor: float) -> None:
@@ -167,9 +212,3 @@ class Reader:
 
     def _save(self) -> None:
         desk.write(self.hub, desk.SLACK, self.record)
-
-
-def text_of(message: Message) -> str:
-    attached = [each.get("fallback") or each.get("text") for each in message.get("attachments") or []]
-    named = [f"(file: {each.get('name', '')})" for each in message.get("files") or []]
-    return markup.from_slack("\n".join(filter(None, [message.get("text"), *attached, *named])))

@@ -12,7 +12,7 @@ from ..notes import access, folders
 from ..notes.privacy import Viewer
 from ..peers import outside
 from ..scanner.display import one_line
-from . import desk, markup
+from . import desk, markup, pull_links
 
 REPO = re.compile(r"github\.com/([\w.-]+/[\w.-]+)|(?<![\w.-])([\w.-]+/[\w.-]+)#[0-9]")
 
@@ -40,7 +40,8 @@ def folder_for(hub: Hub, event: Event) -> tuple[str, str]:
         listed.setdefault(repo.name.casefold(), set()).add(folder)
     routes = {name: min(found) for name, found in listed.items() if len(found) == 1} | routes
     text = f"{event.url} {event.text}"
-    keys = [*map("".join, REPO.findall(text)), *markup.TICKET.findall(text), event.channel]
+    repos = [*map("".join, REPO.findall(text)), *(link.repo for link in pull_links.find(text))]
+    keys = [*repos, *markup.TICKET.findall(text), event.channel]
     return next(filter(None, (existing(hub, routes.get(key.casefold(), "")) for key in keys)), ""), ""
 
 

@@ -12,8 +12,9 @@ from ..notes import folders
 from ..peers import outside
 from ..peers.caller import Caller
 from ..scanner.display import one_line
-from . import drafts, gate, hours, lint, permission, posting, reading, routing, standing
+from . import drafts, gate, hours, lint, permission, posting, routing, standing
 from .drafts import DROPPED, HELD, OPEN, READY, RETURNED, SENT, UNCONFIRMED, WAITING, Draft
+from .message_text import text_of
 from .slack_api import Message, Refused, Slack
 
 MOST_OPEN = 200
@@ -112,11 +113,13 @@ class _Run:
                 )
             else:
                 for draft in still_open:
-                    # One that waits keeps its state, or a rejection would go unnoticed.
-                    is_waiting = (drafts.find(self.hub, draft.id) or draft).state == WAITING
-                    is_waiting &= not drafts.is_approved(self.hub, draft)
-                    reason = UNKNOWN + one_line(str(error), 300)
-                    drafts.move(self.hub, [draft], WAITING if is_waiting else HELD, reason)
+                    self._hold(draft, str(error))
+
+    def _hold(self, draft: Draft, reason: str) -> None:
+        # One that waits keeps its state, or a rejection would go unnoticed.
+        is_waiting = (drafts.find(self.hub, draft.id) or draft).state == WAITING
+        is_waiting &= not drafts.is_approved(self.hub, draft)
+        drafts.move(self.hub, [draft], WAITING if is_waiting else HELD, UNKNOWN + one_line(reason, 300))
 
     def _advance(self, group: list[Draft]) -> None:
         rejected = [draft for draft in group if permission.was_rejected(self.hub, draft)]
@@ -126,9 +129,15 @@ class _Run:
             verdict = self.verdicts.get(draft.id) or gate.check(self.hub, draft)
             if verdict.problems:
                 self._give_back([draft], "; ".join(verdict.problems))
-            elif verdict.unknown:
-                raise UnknownError(verdict.unknown)
-            elif verdict.is_reaction:
+                continue
+            if verdict.unknown and not verdict.needs_owner:
+                # One that is already part of a message holds that whole message.
+                if draft.approval:
+                    raise UnknownError(verdict.unknown)
+                self._hold(draft, verdict.unknown)
+                continue
+            draft.unchecked = verdict.unknown
+            if verdict.is_reaction:
                 draft.message = ""
                 if self._is_cleared([draft]):
                     posting.react(self.hub, self.slack, draft)
@@ -157,7 +166,7 @@ class _Run:
         if later := [
             each for each in thread[1:] if float(each["ts"]) > draft.written and each["ts"] not in ours
         ]:
-            quoted = "".join(f"\n{each.get('user', 'an app')}: {reading.text_of(each)}" for each in later)
+            quoted = "".join(f"\n{each.get('user', 'an app')}: {text_of(each)}" for each in later)
             self._give_back([draft], "someone has replied since it was written; read that first", quoted)
         return bool(later)
 

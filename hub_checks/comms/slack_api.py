@@ -7,6 +7,7 @@ import re
 import time
 from collections.abc import Iterator
 from email.utils import mktime_tz, parsedate_tz
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import Request
@@ -97,6 +98,23 @@ class Slack:
         if identity.get("user_id") != self.me:
             raise HubError(f"{TOKEN} is not the user token of {self.me}; correct it, or slack.user")
         self.site: str = identity["url"]
+        self.is_organization = bool(identity.get("is_enterprise_install"))
+
+    @cached_property
+    def workspaces(self) -> list[str]:
+        """The `team_id` for each search: an organization's token must name one, and any other needs none."""
+        if not self.is_organization:
+            return [""]
+        if found := [team["id"] for page in self.pages("auth.teams.list", "teams") for team in page]:
+            return found
+        raise UnknownError("the organization's app is in no workspace; have an admin add it to yours")
+
+    def is_reachable(self) -> bool:
+        try:
+            self.call("auth.test", patience=0)
+        except UnknownError as error:
+            return not isinstance(error, NoAnswer)
+        return True
 
     def call(self, method: str, patience: float | None = None, **arguments: str | int) -> dict[str, Any]:
         """A rate limit is waited out while there is patience, and is remembered for the next run."""
@@ -131,15 +149,15 @@ class Slack:
             ahead = mktime_tz(parts) - time.time()
             self.ahead = ahead if abs(ahead) > SKEW_SECONDS else 0
 
-    def pages(self, method: str, **arguments: Any) -> Iterator[list[Message]]:
+    def pages(self, method: str, listed: str = "messages", **arguments: Any) -> Iterator[list[Message]]:
         """A page may be short, or empty, and still not be the last."""
         cursors = [""]
         while True:
             data = self.call(method, limit=PAGE, cursor=cursors[-1], **arguments)
             cursor = data.get("response_metadata", {}).get("next_cursor", "")
-            if "messages" not in data or (cursor in cursors if cursor else data.get("has_more")):
+            if listed not in data or (cursor in cursors if cursor else data.get("has_more")):
                 raise UnknownError(f"Slack's answer to {method} is incomplete")
-            yield data["messages"]
+            yield data[listed]
             if not cursor:
                 return
             cursors.append(cursor)

@@ -4,7 +4,7 @@ import contextlib
 import time
 
 from ..core import config
-from ..core.errors import HubError, UnknownError
+from ..core.errors import HubError, UnknownError, log_crash
 from ..core.hub import Hub
 from ..machine import notifier
 from ..machine.identity import is_this_machine
@@ -50,6 +50,8 @@ def _round(hub: Hub) -> str:
             count, unread = step(hub) if is_on else (0, [])
         except HubError as error:
             count, unread = 0, [str(error).removeprefix("BLOCKED").lstrip(": ")]
+        except Exception:  # An answer of a shape that we never foresaw must not stop the other service.
+            count, unread = 0, [log_crash(hub.root, "errors.log")]
         events += count
         problems += [one_line(f"{name}: {each}", 300) for each in unread]
     moved = [draft for draft in sending.send(hub) if draft.changed >= now]
@@ -77,10 +79,10 @@ def _slack(hub: Hub) -> tuple[int, list[str]]:
 
 
 def _github(hub: Hub) -> tuple[int, list[str]]:
-    count = scanning.route_news(hub)
+    count, unread = scanning.route_news(hub)
     if config.require(hub).github.auto_resolve:
-        scanning.resolve_threads(hub)
-    return count, []
+        unread += scanning.resolve_threads(hub)
+    return count, list(dict.fromkeys(unread))
 
 
 def _record(hub: Hub, **fields: object) -> None:

@@ -10,13 +10,18 @@ from . import session_bus
 
 SECONDS = 5
 APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
+UNCONFIRMED = (
+    'macOS does not say whether it showed it; if not, run `display notification "Hello"` '
+    "once in Script Editor and allow its notifications"
+)
 
 
 class NoDesktop(HubError):
     pass
 
 
-def show(title: str, text: str) -> None:
+def show(title: str, text: str) -> bool:
+    """Returns whether the desktop said that it took it. osascript succeeds even when macOS shows nothing."""
     environment = session_bus.environment()
     if sys.platform == "darwin":
         argv = ["osascript", "-e", APPLESCRIPT, "--", title, text]
@@ -33,3 +38,4 @@ def show(title: str, text: str) -> None:
         raise NoDesktop("no desktop is showing notifications")
     if result.returncode:
         raise HubError(f"{argv[0]} failed: {processes.complaint(result)}")
+    return sys.platform != "darwin"

@@ -29,7 +29,7 @@ PROBLEMS = {
 
 class Outcome(NamedTuple):
     channel: str
-    status: str  # sent, skipped or failed
+    status: str  # sent, skipped, failed or unknown
     detail: str = ""
 
 
@@ -108,10 +108,10 @@ def _to_desktop(hub: Hub, title: str, text: str) -> Outcome:
     if not config.require(hub).notify.desktop:
         return Outcome("desktop", "skipped", f"notify.desktop is false in {config.FILE}")
     try:
-        desktop.show(title, text)
+        is_taken = desktop.show(title, text)
     except HubError as error:
         return Outcome("desktop", "skipped" if isinstance(error, desktop.NoDesktop) else "failed", str(error))
-    return Outcome("desktop", "sent")
+    return Outcome("desktop", "sent") if is_taken else Outcome("desktop", "unknown", desktop.UNCONFIRMED)
 
 
 def _to_apprise(hub: Hub, name: str, title: str, text: str) -> str:

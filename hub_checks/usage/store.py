@@ -14,7 +14,7 @@ from ..core.hub import Hub
 FILE = "usage.sqlite"
 # Single answers are kept this long, to know one that is read again. The totals are kept for good.
 ANSWER_SECONDS = 60 * DAY
-# `earlier` has the answers from before their session began; `oversized` the files with counts too large to read.
+# `earlier` lists answers from before their session; `oversized` the files with a line too large to read.
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS sessions (
     host, id, started, folder, transcript, expects_counts, active, listed, PRIMARY KEY (host, id, started));

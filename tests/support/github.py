@@ -30,6 +30,7 @@ GH = shutil.which("gh")
 ME = "robin"
 PATCH = "@@ -1,3 +1,4 @@\n import os\n-old = 1\n+new = 1\n+more = 2\n print(os)"
 LOST = "lost"
+SAML = "Resource protected by organization SAML enforcement."
 
 
 @functools.cache
@@ -128,6 +129,8 @@ class GitHub:
         self.pulls, self.nodes, self.requests, self.faults = [], {}, [], {}
         self.remaining, self.unindexed, self.withheld = 5000, [], 0
         self.post_fault = self.before_request = None
+        # Organizations whose single sign-on refuses the token, and the server that each request named.
+        self.refusing, self.hosts = set(), []
         self.seconds = itertools.count(int(time.time()) - 86_400)
 
     def now(self):
@@ -170,11 +173,12 @@ class GitHub:
         self.requests.append((method, path, body))
         if self.before_request:
             self.before_request(method, path, body)
+        is_graphql = path in ("/graphql", "/api/graphql")
         is_post = method == "POST" and path.endswith("/reviews")
         fault = fault or (is_post and self.post_fault)
         if fault and fault != LOST:
             return fault
-        status, content = self._graphql(body) if path == "/graphql" else self._rest(method, path, body)
+        status, content = self._graphql(body) if is_graphql else self._rest(method, path, body)
         return LOST if fault else (status, {}, content)
 
     def _graphql(self, body):
@@ -202,7 +206,12 @@ class GitHub:
         start = int(args.get("after", 0))
         end = start + args["first"]
         page = {"hasNextPage": end < len(given), "endCursor": str(end)}
-        return {"nodes": given[start:end], "pageInfo": page, "issueCount": len(value)}
+        return {"nodes": list(map(self._shown, given[start:end])), "pageInfo": page, "issueCount": len(value)}
+
+    def _shown(self, node):
+        """An exception in a list becomes null there, and an error with that path."""
+        is_refused = isinstance(node, Pull) and node.repo.partition("/")[0] in self.refusing
+        return Refusal("FORBIDDEN", SAML) if is_refused else node
 
     def _viewer(self):
         mine = [each for each in self.pulls if each["author"] == actor(self.login)]
@@ -225,12 +234,12 @@ class GitHub:
         def pull_request(number):
             if number not in pulls:
                 raise Refusal("NOT_FOUND", f"Could not resolve to a PullRequest with the number of {number}.")
-            return pulls[number]
+            return self._shown(pulls[number])
 
         return {"pullRequest": pull_request}
 
     def _node(self, id):
-        return self.nodes[id]
+        return self._shown(self.nodes[id])
 
     def _nodes(self, ids):
         assert len(ids) <= 100
@@ -238,7 +247,9 @@ class GitHub:
 
     def _search(self, query, **_):
         terms = [term.split(":") for term in query.split()]
-        indexed = (each for each in self.pulls if each["id"] not in self.unindexed)
+        indexed = (
+            each for each in self.pulls if each["id"] not in self.unindexed and self._shown(each) is each
+        )
         return [each for each in indexed if all(self._matches(each, *term) for term in terms)]
 
     def _matches(self, pull, qualifier, value):
@@ -266,6 +277,8 @@ class GitHub:
     def _rest(self, method, path, body):
         if path == "/user":
             return 200, {"login": self.login}
+        if path.removeprefix("/orgs/") in self.refusing:
+            return 403, {"message": SAML}
         for pull in self.pulls:
             if method == "POST" and path == f"/repos/{pull.repo}/pulls/{pull['number']}/reviews":
                 return self._post_review(pull, body)
@@ -289,6 +302,7 @@ class GitHub:
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0))) or self._chunks()
+        self.server.github.hosts.append(self.headers["Host"])
         answer = self.server.github.answer(self.command, self.path, json.loads(sent or "null"))
         if answer == LOST:
             return

@@ -35,6 +35,8 @@ class Workspace:
         self.calls, self.faults, self.reactions, self.tokens = [], {}, [], []
         # Search gives one of several matches that stand close together.
         self.collapses = False
+        # With an organization's token, the workspace of each channel.
+        self.workspaces = {}
         self.page_size, self.scopes, self.user, self.ignores_query, self.last = 999, SCOPES, ME, False, 0
 
     def say(self, text, channel=TEAM, thread=None, user=SAM, age=0, **fields):
@@ -85,7 +87,12 @@ class Workspace:
         return fault or (200, {"x-oauth-scopes": self.scopes}, {"ok": True, **result})
 
     def _auth_test(self):
-        return {"url": "https://acme.slack.com/", "user_id": self.user, "team_id": "T0ACME"}
+        identity = {"url": "https://acme.slack.com/", "user_id": self.user, "team_id": "T0ACME"}
+        return {**identity, "is_enterprise_install": bool(self.workspaces)}
+
+    def _auth_teams_list(self, **paging):
+        page = self._page([{"id": team} for team in sorted(set(self.workspaces.values()))], **paging)
+        return {"teams": page.pop("messages"), **page}
 
     def _conversations_history(self, channel, oldest="0", latest="9999999999", **paging):
         tops = [each for each in self.channels[channel] if each.get("thread_ts", each["ts"]) == each["ts"]]
@@ -105,13 +112,16 @@ class Workspace:
         metadata = {"response_metadata": {"next_cursor": following}} if following else {}
         return {"messages": messages[start:end], "has_more": bool(following), **metadata}
 
-    def _search_messages(self, query, sort, count, page):
+    def _search_messages(self, query, sort, count, page, team_id=None):
+        if self.workspaces and not team_id:
+            return "missing_argument"
         assert sort == "timestamp"
         assert int(count) <= 100
         after = calendar.timegm(time.strptime(query.rpartition("after:")[2], "%Y-%m-%d")) + 86_400
         hits = [
             self._hit(channel, each)
             for channel, messages in self.channels.items()
+            if self.workspaces.get(channel) == team_id
             for each in messages
             if float(each["ts"]) >= after and (self.ignores_query or self._matches(query, channel, each))
         ]
@@ -132,7 +142,7 @@ class Workspace:
             return thread and any(
                 each.get("thread_ts") == thread and each["user"] == ME for each in self.channels[channel]
             )
-        return query.split()[0] in message["text"]
+        return query.split()[0] in message["text"] or ME in json.dumps(message.get("blocks"))
 
     def _hit(self, channel, message):
         """Only its permalink tells of its thread."""

@@ -29,6 +29,25 @@ class Blocked(UnknownError):
         super().__init__(f"BLOCKED: {self.why}")
 
 
+class Gap(NamedTuple):
+    """What could not be read. `scope` is an owner or a pull request, or empty if it could be any."""
+
+    scope: str
+    why: str
+
+    def covers(self, pull: str) -> bool:
+        """Whether the pull request `OWNER/REPO#NUMBER` may lie in it."""
+        return self.scope in ("", pull, pull.partition("/")[0])
+
+
+class Incomplete(Blocked):
+    """Part of it could not be read. `found` is the rest, which still counts."""
+
+    def __init__(self, gaps: list[Gap], found: list[Any]) -> None:
+        self.gaps, self.found = gaps, found
+        super().__init__("; ".join(dict.fromkeys(gap.why for gap in gaps)))
+
+
 class Reply(NamedTuple):
     status: int
     headers: dict[str, str]
@@ -60,8 +79,11 @@ class Api:
     """For one task. `me` is known after the first query, and each query checks it."""
 
     def __init__(self, hub: Hub, host: str = "") -> None:
-        self.hub, self.host = hub, host
-        self.account, self.me = config.require(hub).identity.gh_account, ""
+        self.hub, self.host, self.me = hub, host, ""
+        # The hub's account is one on its own server.
+        is_own_server = host in ("", gh.pinned_host(hub) or gh.PUBLIC_HOST)
+        self.account = config.require(hub).identity.gh_account if is_own_server else ""
+        self.gaps: list[Gap] = []
         # By the wall clock, so that what was read before the machine slept is not taken as current.
         self.deadline = time.time() + TOTAL_SECONDS
 
@@ -105,6 +127,38 @@ class Api:
         if (quota := data.get("rateLimit")) and quota["remaining"] < LOW_QUOTA:
             raise Blocked(f"only {quota['remaining']} points of quota are left, until {quota['resetAt']}")
         return data
+
+    def query_parts(self, fields: str) -> tuple[Json, list[Json]]:
+        """A query whose parts may fail alone. Returns its data, and the errors of those parts."""
+        errors = []
+
+        def is_of_a_part(error: Json) -> bool:
+            errors.append(error)
+            return bool(error.get("path")) and error["path"][0] not in ("me", "rateLimit")
+
+        return self.query(fields, is_of_a_part), errors
+
+    def miss(self, scope: str, why: str) -> None:
+        self.gaps.append(Gap(scope, why))
+
+    def whole(self, found: list[Shape]) -> list[Shape]:
+        """End a task with its result, which raises Incomplete if anything was missed."""
+        if self.gaps:
+            raise Incomplete(self.gaps, found)
+        return found
+
+
+def as_far_as(task: Callable[[], list[Shape]]) -> tuple[list[Shape], Incomplete | None]:
+    """What a task found, and why that is not all, if it is not."""
+    try:
+        return task(), None
+    except Incomplete as incomplete:
+        return incomplete.found, incomplete
+
+
+def error_at(errors: list[Json], *path: str | int) -> Json | None:
+    """The first error at or below that place in the answer."""
+    return next((error for error in errors if tuple(error["path"][: len(path)]) == path), None)
 
 
 def after(connection: Json | None) -> str:

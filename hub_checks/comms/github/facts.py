@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from ...core.errors import UsageError
 from ...core.hub import Hub
+from ...machine import gh
 from . import names, reading
-from .api import Api
+from .api import Api, Blocked
 
 
 @dataclass
@@ -26,12 +27,17 @@ class Facts:
         return self.me in (self.reviewers if self.state == "merged" else self.reviewed_head)
 
 
-def pull_request(hub: Hub, repo: str, number: int, with_checks: bool = False) -> Facts | None:
+def pull_request(
+    hub: Hub, repo: str, number: int, with_checks: bool = False, host: str = gh.PUBLIC_HOST
+) -> Facts | None:
+    """None if there is no such pull request."""
     try:
         ref = names.parse(f"{repo}#{number}")
     except UsageError:
         return None
-    api = Api(hub)
+    if not gh.may_ask(hub, host):
+        raise Blocked(f"gh is not signed in to {host}; run: gh auth login --hostname {host}")
+    api = Api(hub, host)
     if not (pull := reading.find(api, ref, with_talk=with_checks)):
         return None
     reviewers = {login: review.state for login, review in pull.standings().items()}

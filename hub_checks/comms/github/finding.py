@@ -5,13 +5,21 @@ from typing import NamedTuple
 
 from ...core.clock import second_of
 from . import names
-from .api import PAGE_INFO, Api, Blocked, Json, after, has_more, is_missing, shaped
+from .api import PAGE_INFO, Api, Json, after, error_at, has_more, is_missing, shaped
 from .names import Ref
 
 MOST_RESULTS = 1000
 # How far the search index may lag before a missing pull request means that it is broken.
 INDEX_SECONDS = 900
 ROLES = ("author", "review-requested", "reviewed-by")
+
+
+class Search(NamedTuple):
+    role: str
+    owner: str
+
+    def query(self, me: str) -> str:
+        return f"is:pr is:open archived:false {self.role}:{me} user:{self.owner}"
 
 
 class Found(NamedTuple):
@@ -25,71 +33,111 @@ class Found(NamedTuple):
 def search(api: Api, owners: list[str]) -> Found:
     mine = _mine(api, owners)
     # One search for each owner, since GitHub's two search syntaxes differ on whether several mean "or".
-    searches = [(role, owner) for role in ROLES for owner in dict.fromkeys([api.me, *owners])]
     results = _search(
-        api, [f"is:pr is:open archived:false {role}:{api.me} user:{owner}" for role, owner in searches]
+        api, [Search(role, owner) for role in ROLES for owner in dict.fromkeys([api.me, *owners])]
     )
     by_role: dict[str, list[str]] = {role: [] for role in ROLES}
-    for (role, _), ids in zip(searches, results, strict=True):
-        by_role[role] += ids
+    for asked, ids in results.items():
+        by_role[asked.role] += ids
     # GraphQL has no flag for a search that timed out, but it does list my own without the index.
     indexed_by = second_of(time.time() - INDEX_SECONDS)
-    for each in mine:
-        if each["updatedAt"] < indexed_by and each["id"] not in by_role["author"]:
-            raise Blocked(f"GitHub's search is incomplete: it lacks {each['url']}; try again later")
-    return Found([each["id"] for each in mine], by_role["review-requested"], by_role["reviewed-by"])
+    for pull in mine:
+        if pull["updatedAt"] < indexed_by and pull["id"] not in by_role["author"]:
+            why = f"GitHub's search is incomplete: it lacks {pull['url']}; try again later"
+            api.miss(names.parse(pull["url"]).owner, why)
+    return Found([pull["id"] for pull in mine], by_role["review-requested"], by_role["reviewed-by"])
 
 
 def mine(api: Api, owners: list[str]) -> list[str]:
-    return [each["id"] for each in _mine(api, owners)]
+    return [pull["id"] for pull in _mine(api, owners)]
 
 
 def ids_of(api: Api, refs: list[Ref]) -> dict[Ref, str]:
-    """Of those that exist."""
+    """The node id of each that could be asked about. It is empty for one that does not exist."""
     if not refs:
         return {}
-    data = api.query(" ".join(f"p{at}: {ref.field('id')}" for at, ref in enumerate(refs)), is_missing)
-    pulls = [(data.get(f"p{at}") or {}).get("pullRequest") for at in range(len(refs))]
-    return {ref: pull["id"] for ref, pull in zip(refs, pulls, strict=True) if pull}
+    data, errors = api.query_parts(" ".join(f"p{at}: {ref.field('id')}" for at, ref in enumerate(refs)))
+    ids = {}
+    for at, ref in enumerate(refs):
+        if (error := error_at(errors, f"p{at}")) and not is_missing(error):
+            api.miss(str(ref), f"{ref}: {error.get('message')}")
+        else:
+            ids[ref] = ((data.get(f"p{at}") or {}).get("pullRequest") or {}).get("id", "")
+    return ids
 
 
 def _mine(api: Api, owners: list[str]) -> list[Json]:
+    """My open pull requests with those owners. GitHub lists them for every owner, other clients included."""
     lookups = " ".join(
         f'o{at}: repositoryOwner(login: "{owner}") {{ id }}' for at, owner in enumerate(owners)
     )
     nodes = "nodes { id url updatedAt repository { isArchived } }"
     found: list[Json] = []
-    page = None
+    page, is_any_refused = None, False
     while page is None or has_more(page):
         listing = f"pullRequests(states: OPEN, first: 100{after(page)}) {{ {PAGE_INFO} {nodes} }}"
-        data = api.query(f"{lookups} viewer {{ {listing} }}")
-        # A search of a misspelt owner would look like a quiet one.
-        if unknown := [owner for at, owner in enumerate(owners) if not data.get(f"o{at}")]:
-            raise Blocked(f"GitHub knows no {unknown[0]}; correct github.owners in hub.yml")
+        data, errors = api.query_parts(f"{lookups} viewer {{ {listing} }}")
+        for at, owner in enumerate(owners):
+            if error := error_at(errors, f"o{at}"):
+                api.miss(owner, f"{owner}: {error.get('message')}")
+            elif not data.get(f"o{at}"):
+                # A search of a misspelt owner would look like a quiet one.
+                api.miss(owner, f"GitHub knows no {owner}; correct github.owners in hub.yml")
         page = shaped((data.get("viewer") or {}).get("pullRequests"), Json)
-        found += shaped(page.get("nodes"), list[Json])
+        for at, pull in enumerate(shaped(page.get("nodes"), list[Json | None])):
+            error = error_at(errors, "viewer", "pullRequests", "nodes", at)
+            if pull and not error:
+                found.append(pull)
+            elif error and error.get("type") == "FORBIDDEN":
+                is_any_refused = True
+            else:
+                api.miss("", f"one of your pull requests: {(error or {}).get('message', 'no answer')}")
+    if is_any_refused:
+        _ask_who_refuses(api, owners)
     return [
-        each
-        for each in found
-        if names.parse(each["url"]).owner in (api.me, *owners) and not each["repository"]["isArchived"]
+        pull
+        for pull in found
+        if names.parse(pull["url"]).owner in (api.me, *owners) and not pull["repository"]["isArchived"]
     ]
 
 
-def _search(api: Api, queries: list[str]) -> list[list[str]]:
-    ids: list[dict[str, None]] = [{} for _ in queries]
-    unfinished: dict[int, Json | None] = dict.fromkeys(range(len(queries)))
-    while unfinished:
-        data = api.query(" ".join(f"s{at}: {_field(queries[at], page)}" for at, page in unfinished.items()))
-        for at in list(unfinished):
-            page = unfinished[at] = shaped(data.get(f"s{at}"), Json)
-            ids[at] |= dict.fromkeys(each["id"] for each in shaped(page.get("nodes"), list[Json]))
+def _ask_who_refuses(api: Api, owners: list[str]) -> None:
+    """A refused pull request does not say whose it is, and a search leaves it out in silence."""
+    for owner in owners:
+        reply = api.request(f"orgs/{owner}")
+        # A user is not found among the organizations.
+        if reply.status not in (200, 404):
+            api.miss(owner, f"{owner}: {reply.problem()}; run: gh auth refresh")
+
+
+def _search(api: Api, searches: list[Search]) -> dict[Search, list[str]]:
+    ids: dict[Search, dict[str, None]] = {asked: {} for asked in searches}
+    unfinished: dict[Search, Json | None] = dict.fromkeys(searches)
+    while batch := list(unfinished):
+        fields = (
+            f"s{at}: {_field(asked.query(api.me), unfinished[asked])}" for at, asked in enumerate(batch)
+        )
+        data, errors = api.query_parts(" ".join(fields))
+        for at, asked in enumerate(batch):
+            del unfinished[asked]
+            if error := error_at(errors, f"s{at}"):
+                api.miss(asked.owner, f"{asked.owner}: {error.get('message')}")
+                if not data.get(f"s{at}"):
+                    continue
+            page = shaped(data.get(f"s{at}"), Json)
             if (count := page["issueCount"]) > MOST_RESULTS:
-                raise Blocked(f"{count} pull requests match {queries[at]}, and GitHub gives only 1,000")
-            if not has_more(page):
-                del unfinished[at]
-                if len(ids[at]) < count:
-                    raise Blocked(f"GitHub's search gave {len(ids[at])} of {count} results; try again later")
-    return list(map(list, ids))
+                why = f"{count} pull requests match {asked.query(api.me)}, and GitHub gives only 1,000"
+                api.miss(asked.owner, why)
+                continue
+            pulls = shaped(page.get("nodes"), list[Json | None])
+            ids[asked] |= dict.fromkeys(pull["id"] for pull in pulls if pull)
+            if has_more(page):
+                unfinished[asked] = page
+            elif len(ids[asked]) < count:
+                api.miss(
+                    asked.owner, f"GitHub's search gave {len(ids[asked])} of {count} results; try again later"
+                )
+    return {asked: list(found) for asked, found in ids.items()}
 
 
 def _field(query: str, page: Json | None) -> str:

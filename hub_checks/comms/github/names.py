@@ -2,6 +2,7 @@
 
 import re
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from ...core import config
 from ...core.errors import HubError, UsageError
@@ -49,11 +50,11 @@ def listed_owners(hub: Hub) -> list[str]:
     return [each.lower() for each in owners]
 
 
-def watched(hub: Hub) -> list[Ref]:
-    try:
-        return list(map(parse, config.require(hub).github.watch))
-    except UsageError as error:
-        raise HubError(f"github.watch in hub.yml: {error}") from None
+def require_same_server(typed: str, url: str) -> None:
+    """A link was typed, and the desk's server has a pull request of the same name at `url`."""
+    wanted, asked = ((urlsplit(link).hostname or "").removeprefix("www.") for link in (typed, url))
+    if wanted and wanted != asked:
+        raise HubError(f"{typed} is on {wanted}, but the desk works on {asked}; see env.GH_HOST in hub.yml")
 
 
 def require_listed(hub: Hub, ref: Ref, me: str) -> None:

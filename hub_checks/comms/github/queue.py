@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 
-from ...core.errors import HubError
+from ...core import config
+from ...core.errors import HubError, UsageError
 from ...core.hub import Hub
 from ...scanner.display import one_line
 from . import asks, finding, marks, names, reading, verdicts
 from .api import Api, Blocked
+from .names import Ref
 from .pulls import APPROVED, CHANGES, Pull
 
 KINDS = REQUESTED, MOVED, ASK, MINE, WAITING, WATCHED = (
@@ -46,27 +48,26 @@ class Item:
 
 
 def scan(hub: Hub) -> list[Item]:
-    """Those that need me come first."""
+    """Those that need me come first. If part of it cannot be read, Incomplete carries the rest."""
     try:
-        owners, watch = names.listed_owners(hub), names.watched(hub)
+        owners = names.listed_owners(hub)
     except HubError as error:
         raise Blocked(str(error)) from None
     api = Api(hub)
+    watch = _watch_list(hub, api)
     found = finding.search(api, owners)
     judged = list(map(names.parse, marks.read(hub, marks.VERDICTS)))
     named = finding.ids_of(api, [*watch, *judged])
-    if gone := [ref for ref in watch if ref not in named]:
-        raise Blocked(
-            f"{gone[0]} does not exist, or {api.me} may not see it; correct github.watch in hub.yml"
-        )
-    others = dict.fromkeys([*found.requested, *found.reviewed, *named.values()])
+    others = dict.fromkeys([*found.requested, *found.reviewed, *filter(None, named.values())])
     pulls = reading.by_ids(api, found.mine, with_talk=True)
     pulls += reading.by_ids(api, [each for each in others if each not in found.mine], with_talk=False)
     by_id = {pull.id: pull for pull in pulls}
-    verdicts.refresh(hub, api.me, {str(ref): by_id.get(named.get(ref, "")) for ref in judged})
+    # Each that was read, and None for each that does not exist.
+    known = {ref: by_id.get(node) for ref, node in named.items() if node in by_id or not node}
+    verdicts.refresh(hub, api.me, {str(ref): known[ref] for ref in judged if ref in known})
 
     relooked, parked = marks.read(hub, marks.RELOOKED), marks.read(hub, marks.PARKED)
-    watched_ids = {named[ref] for ref in watch}
+    watched_ids = {named[ref] for ref in watch if ref in known and _is_as_listed(api, watch[ref], known[ref])}
     items: list[Item] = []
     for pull in pulls:
         mine: list[Item] = [_watched(pull)] if pull.id in watched_ids else []
@@ -76,7 +77,34 @@ def scan(hub: Hub) -> list[Item]:
             seen = relooked.get(str(pull.ref), {}).get("head", "")
             mine += _to_review(pull, api.me, pull.id in found.requested, seen)
         items += [each for each in mine if not (each.kind in PARKABLE and str(pull.ref) in parked)]
-    return sorted(items, key=lambda each: (not each.needs_me, KINDS.index(each.kind), each.repo, each.number))
+    items.sort(key=lambda item: (not item.needs_me, KINDS.index(item.kind), item.repo, item.number))
+    return api.whole(items)
+
+
+def _watch_list(hub: Hub, api: Api) -> dict[Ref, str]:
+    """Each pull request in `github.watch`, and how it is written there."""
+    watch = {}
+    for entry in config.require(hub).github.watch:
+        try:
+            watch[names.parse(entry)] = entry
+        except UsageError as error:
+            api.miss("github.watch", f"github.watch in hub.yml: {error}")
+    return watch
+
+
+def _is_as_listed(api: Api, entry: str, pull: Pull | None) -> bool:
+    """Whether GitHub has the pull request that an entry of `github.watch` means. If not, that is a gap."""
+    ref = names.parse(entry)
+    try:
+        if not pull:
+            raise HubError(
+                f"{ref} does not exist, or {api.me} may not see it; correct github.watch in hub.yml"
+            )
+        names.require_same_server(entry, pull.url)
+    except HubError as error:
+        api.miss("github.watch", str(error))
+        return False
+    return True
 
 
 def _item(kind: str, pull: Pull, needs_me: bool, detail: str, *news: object) -> Item:

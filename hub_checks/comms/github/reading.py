@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...core.errors import HubError
-from .api import PAGE_INFO, Api, Blocked, Json, after, has_more, is_missing, shaped
+from .api import PAGE_INFO, Api, Blocked, Json, after, error_at, has_more, is_missing, shaped
 from .names import Ref
 from .pulls import Pull
 
@@ -55,14 +55,24 @@ def require(api: Api, ref: Ref, with_talk: bool = False) -> Pull:
 
 
 def by_ids(api: Api, ids: list[str], with_talk: bool) -> list[Pull]:
+    """Those that can be read. Any other is noted as a gap."""
     size, selection = (BATCH_WITH_TALK, WITH_TALK) if with_talk else (BATCH, BRIEF)
     found: list[Json] = []
     for start in range(0, len(ids), size):
-        batch = json.dumps(ids[start : start + size])
-        data = api.query(f"nodes(ids: {batch}) {{ ... on PullRequest {{ {selection} }} }}")
-        found += shaped(data.get("nodes"), list[Json])
-    if len(found) != len(ids):
-        raise Blocked(f"GitHub described {len(found)} of {len(ids)} pull requests")
+        batch = ids[start : start + size]
+        data, errors = api.query_parts(
+            f"nodes(ids: {json.dumps(batch)}) {{ ... on PullRequest {{ {selection} }} }}"
+        )
+        pulls = shaped(data.get("nodes"), list[Json | None])
+        if len(pulls) != len(batch):
+            raise Blocked(f"GitHub described {len(pulls)} of {len(batch)} pull requests")
+        for at, pull in enumerate(pulls):
+            error = error_at(errors, "nodes", at)
+            if pull and not error:
+                found.append(pull)
+            else:
+                why = error.get("message") if error else "GitHub's answer is incomplete"
+                api.miss("", f"{(pull or {}).get('url', 'one pull request')}: {why}")
     return _whole(api, found)
 
 

@@ -1,12 +1,13 @@
 """Resolving the threads on my pull requests that their authors are done with."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...core.errors import HubError
 from ...core.hub import Hub
 from . import finding, marks, names, reading
-from .api import Api, Blocked
+from .api import Api, Blocked, Gap, Incomplete
 from .names import Ref
 from .pulls import APPROVED, Pull, Thread
 
@@ -41,7 +42,7 @@ def dry_run(hub: Hub, only: Ref | None) -> list[Step]:
     with marks.editing(hub, marks.DRY_RUN) as listed:
         listed.clear()
         listed |= {step.thread: step.pull_request for step in steps if step.action == RESOLVE}
-    return steps
+    return api.whole(steps)
 
 
 def apply(hub: Hub, only: Ref | None) -> list[Step]:
@@ -50,18 +51,29 @@ def apply(hub: Hub, only: Ref | None) -> list[Step]:
     listed = {thread: name for thread, name in listed.items() if only in (None, names.parse(name))}
     if not listed:
         raise HubError("no dry run has listed a thread to resolve; run bin/hub comms resolve first")
-    steps = []
+    steps, gaps = [], []
     for thread_id, name in listed.items():
-        api = Api(hub)
-        pull = reading.require(api, names.parse(name), with_talk=True)
-        if thread := next((each for each in pull.review_threads if each.id == thread_id), None):
-            steps.append(step := _judge(pull, thread, api.me))
-            if step.action == RESOLVE:
-                _resolve(api, step)
-                marks.log(hub, step.line())
+        try:
+            steps += _apply_to(hub, names.parse(name), thread_id)
+        except HubError as error:
+            gaps.append(Gap(name, f"{name}: {str(error).removeprefix('BLOCKED: ')}"))
+            continue
         with marks.editing(hub, marks.DRY_RUN) as left:
             left.pop(thread_id, None)
+    if gaps:
+        raise Incomplete(gaps, steps)
     return steps
+
+
+def _apply_to(hub: Hub, ref: Ref, thread_id: str) -> Iterator[Step]:
+    api = Api(hub)
+    pull = reading.require(api, ref, with_talk=True)
+    if thread := next((each for each in pull.review_threads if each.id == thread_id), None):
+        step = _judge(pull, thread, api.me)
+        if step.action == RESOLVE:
+            _resolve(api, step)
+            marks.log(hub, step.line())
+        yield step
 
 
 def _judge(pull: Pull, thread: Thread, me: str) -> Step:

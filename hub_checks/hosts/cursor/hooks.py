@@ -36,7 +36,8 @@ class Cursor(Dialect):
         event.session_id = event.text("conversation_id") or event.session_id
         event.project_dir = os.environ.get("CURSOR_PROJECT_DIR", "")
         event.cwd = event.cwd or event.project_dir
-        event.already_stopped = bool(event.fields.get("loop_count"))
+        # Its loop_count is of the whole conversation, so it says nothing of this turn.
+        event.already_stopped = None
         if event.kind == dialect.STOP and event.text("status") != "completed":
             event.kind = dialect.INTERRUPT
 

@@ -1,0 +1,41 @@
+"""Links to pull requests, on any forge."""
+
+import re
+from typing import NamedTuple
+
+# What comes before the number on GitHub; then on Gitea, GitLab, Bitbucket, Azure and Gerrit.
+GITHUB = "pull"
+LINK = re.compile(
+    r"(?<![\w.@/-])(?:https?://)?(?:www\.)?([\w-]++(?:\.[\w-]++)*+(?::[0-9]+)?)/([\w.%~/-]{1,300}?)"
+    r"/(pull|pulls|(?:-/)?merge_requests|pull-requests|pullrequest|\+)/([0-9]{1,9})",
+    re.I,
+)
+
+
+class PullLink(NamedTuple):
+    """In lower case, since forges ignore case."""
+
+    host: str
+    repo: str
+    route: str
+    number: int
+
+    @property
+    def is_github(self) -> bool:
+        """On github.com or on an Enterprise server."""
+        return self.route == GITHUB and self.repo.count("/") == 1
+
+    def __str__(self) -> str:
+        if self.is_github and self.host == "github.com":
+            return f"{self.repo}#{self.number}"
+        return f"https://{self.host}/{self.repo}/{self.route}/{self.number}"
+
+
+def find(text: str) -> list[PullLink]:
+    """Each once, in order. As in Slack, a name with a dot needs no https:// to be a link."""
+    links = (
+        PullLink(found[1].lower(), found[2].lower(), found[3].lower(), int(found[4]))
+        for found in LINK.finditer(text)
+        if "." in found[1] or "://" in found[0]
+    )
+    return list(dict.fromkeys(links))
