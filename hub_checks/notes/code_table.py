@@ -48,8 +48,7 @@ def parse(text: str) -> list[list[str]]:
 def with_row(text: str, repo: str, checkout: str) -> str:
     """After the last row of the first table that can hold it. Every other byte stays."""
     ending = "\r\n" if "\r\n" in text else "\n"
-    earlier = parse(_as_read(text))
-    lines, wanted = text.split(ending), [*earlier, [repo, checkout, ""]]
+    lines, wanted = text.split(ending), [*parse(_as_read(text)), [repo, checkout, ""]]
     values = {REPO_COLUMN: repo, CHECKOUT_COLUMN: checkout}
     for number, (header, rule) in enumerate(itertools.pairwise(lines)):
         titles = _titles(header) if markdown.is_table_rule(rule) else []
@@ -57,9 +56,8 @@ def with_row(text: str, repo: str, checkout: str) -> str:
             continue
         cells = {_column(titles, pattern): value for pattern, value in values.items()}
         end = next((at for at in range(number + 2, len(lines)) if "|" not in lines[at]), len(lines))
-        row = header.removesuffix(markdown.unquoted(header)) + _row(
-            [cells.get(at, "") for at in range(len(titles))]
-        )
+        quote_marks = header.removesuffix(markdown.unquoted(header))
+        row = quote_marks + _row([cells.get(at, "") for at in range(len(titles))])
         # Reading it back rules out a table in a comment, or one with no column for the checkout.
         if parse(_as_read(result := ending.join([*lines[:end], row, *lines[end:]]))) == wanted:
             return result

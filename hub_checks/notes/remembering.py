@@ -9,7 +9,7 @@ from ..core.errors import HubError, UsageError
 from ..core.hub import Hub
 from ..core.text import clip
 from ..scanner.labels import of_file
-from . import access, folders, memory, writable
+from . import access, folders, markdown, memory, writable
 from .privacy import Viewer
 
 NAME = r"\w[\w-]{0,59}"
@@ -44,6 +44,7 @@ def remember(
     summary = writable.masked(hub, clip(summary, DESCRIPTION_CHARACTERS), rules, labels)
     text = _as_file(shown, summary, rests_on)
     text = writable.masked(hub, text, rules, of_file(f"{place}/{name}", text))
+    summary = str(markdown.split_front_matter(text)[0].get("description", ""))
     with writable.lock(hub):
         index_path = writable.own_path(hub, f"{place}/{memory.INDEX}")
         index = writable.read_exactly(index_path) if os.path.exists(index_path) else ""

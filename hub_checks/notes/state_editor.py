@@ -11,7 +11,8 @@ from ..core.errors import HubError, UsageError
 from ..core.hub import Hub
 from ..scanner.cached import masked_all
 from . import markdown, state, writable
-from .state_parser import BULLET, Item, Layout, parse, says_nothing
+from .state_layout import BULLET, Item, Layout, says_nothing
+from .state_parser import parse
 from .state_titles import known_section
 
 MOST_ITEMS, ITEM_CHARACTERS = 50, 1000

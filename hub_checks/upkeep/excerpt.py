@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from ..notes import markdown, state_parser
+from ..notes import markdown, state_layout, state_parser
 
 BLOCKS = MarkdownIt().enable("table").disable("inline")
 # What the template puts into every note.
@@ -57,7 +57,7 @@ def _shown_parts(node: SyntaxTreeNode, lines: list[str], may_show: Callable[[str
 
 def _is_filler(text: str) -> bool:
     is_date = "\n" not in text and state_parser.declared_day(text) is not None
-    return is_date or text.startswith(STOCK) or state_parser.says_nothing(text)
+    return is_date or text.startswith(STOCK) or state_layout.says_nothing(text)
 
 
 def _source(node: SyntaxTreeNode, lines: list[str]) -> str:
