@@ -31,6 +31,19 @@ def test_the_value_is_masked_and_the_note_is_sent(hub, remote, commands):
     assert VALUE not in every_object(remote) + hub.context("--all")
 
 
+def test_orders_and_goals(hub, remote, tmp_path):
+    hub.add_repo(APP, tmp_path / "code")
+    title = "Set the database password"
+    terms = ["--title", title, "--why", VALUE, "--bounds", VALUE, "--check", "true"]
+    order = hub.run("order", "new", APP, *terms).stdout.split()[0]
+    hub.run("order", "drop", order, "--why", VALUE)
+    goal = hub.run("goal", "new", APP, title, "--note", VALUE).stdout.split()[0]
+    hub.run("goal", "move", goal, "active", "--note", VALUE)
+    hub.sync()
+    assert f"# {title}" in every_object(remote)
+    assert VALUE not in every_object(remote)
+
+
 def test_where_a_password_is_kept_is_no_secret(hub):
     fact = "Kept in Vault at secret/ops/db, and rotated every 90 days."
     assert "Masked" not in hub.run("remember", CI, "db-password", fact).stdout
