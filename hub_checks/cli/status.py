@@ -4,9 +4,8 @@ import argparse
 import os
 import sys
 import time
-import zlib
 
-from ..core.cache import open_cache, save_caches
+from ..core.cache import save_caches
 from ..core.hub import Hub
 from ..core.text import age, clip
 from ..peers import caller
@@ -39,9 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(hub: Hub, args: argparse.Namespace) -> int:
     last = None
     while True:
-        found = status.look(hub, caller.of_command(hub).viewer)
-        if args.json or not args.line:
-            _mask(hub, found)
+        found = status.look(hub, caller.of_command(hub).viewer, only_counts=args.line and not args.json)
         text = one_line(found) if args.line else screen(found, *_size(), _has_colour())
         if last != (last := found if args.json else text):
             is_redrawn = args.watch and sys.stdout.isatty() and not args.json
@@ -52,20 +49,6 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         save_caches(hub)
         time.sleep(WATCH_SECONDS)
         hub = Hub(hub.root)
-
-
-def _mask(hub: Hub, found: Row) -> None:
-    """States are read masked. The scanner's answer on the rest is kept until a text changes."""
-    listed = (each for key in ("needs_you", "broken", "waiting") for each in found[key])
-    items = [each for each in listed if each["kind"] not in ("state", status.STAGED, status.ASKED)]
-    cache, texts = open_cache(hub, "status"), [each["text"] for each in items]
-    signature = zlib.crc32(ascii(texts).encode())
-    if items and (shown := cache.get("masked", signature)) is None:
-        from ..scanner.scan import mask
-
-        shown = cache.put("masked", signature, [mask(text)[0] for text in texts])
-    for at, each in enumerate(items):
-        each["text"] = shown[at]
 
 
 def one_line(found: Row) -> str:

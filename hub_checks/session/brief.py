@@ -14,6 +14,7 @@ from ..guard import grant
 from ..notes import access, folders, journal, memory, reminders, repo_activity, state
 from ..notes.privacy import Viewer
 from ..notes.state import State
+from ..scanner.cached import masked_all
 from ..work import listing
 from . import attention
 from .page import NEVER, Page
@@ -187,7 +188,7 @@ class _Brief:
 
     def _orders(self, problems: list[str]) -> list[Row]:
         rows, damage = listing.rows(self.hub, with_closed=False)
-        problems[:0] = damage
+        problems[:0] = masked_all(self.hub, damage)
         return [
             row for row in rows if self.folder in (None, row["folder"]) and self.viewer.sees(row["folder"])
         ]

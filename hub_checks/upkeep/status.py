@@ -6,14 +6,16 @@ import time
 
 from ..core import config, files
 from ..core.cache import open_cache
+from ..core.errors import HubError
 from ..core.hub import Hub
-from ..core.text import age
+from ..core.text import age, named
 from ..guard import grant
-from ..notes import reminders, state
+from ..notes import folders, reminders, state
 from ..notes.privacy import Viewer
 from ..peers import mirror, registry
 from ..peers.caller import Caller
 from ..records import alerts
+from ..scanner.cached import masked, masked_all
 from ..session import attention
 from ..work import listing
 
@@ -35,17 +37,21 @@ ALERT, APPROVAL, DIALOG, CLASH, NOTICE, REMINDER, STAGED, ASKED = FOR_OWNER = (
 )
 OK, OFF, WARNING, FAILED = "ok", "off", "warning", "failed"
 JOBS_SECONDS = 60
+LOCAL_ONLY = "only on this machine"
 
 
-def look(hub: Hub, viewer: Viewer) -> Row:
-    """It asks no remote, so other clones are as the last exchange left them."""
+def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Row:
+    """Everything that status shows, or for `only_counts` what needs no git.
+
+    It asks no remote, so other clones are as the last exchange left them.
+    """
     states = state.read_states(hub, viewer.list_folders())
     states.sort(key=lambda each: -each.updated)
     problems, notices = attention.hub_problems(hub, viewer)
     orders, damage = listing.select(hub, viewer, None, None, only_ready=False, with_closed=False)
     dated = reminders.read(hub, [None, *(each.folder for each in states)], problems)
     agents, names, values = _agents(hub, viewer), attention.owner_words(hub), config.load(hub).values
-    broken = [_item(ALERT, None, text) for text in [*damage, *problems]]
+    broken = [_item(ALERT, None, text) for text in [*masked_all(hub, damage), *problems]]
     needs_you, waiting = _dialogs(agents), []
     # A team's keeper raises its dialogs too, for the brief. After a reboot they are out of date.
     steps = tuple(f"team answer {each['address']}" for each in agents if each["team"])
@@ -70,6 +76,7 @@ def look(hub: Hub, viewer: Viewer) -> Row:
         if each["state"] == "dead"
     ]
     needs_you += _alerts([each for each in broken if each["kind"] == ALERT])
+    local_files = [] if only_counts else _local_files(hub, viewer)
     blocked = [
         _item("order", row["folder"], f"{row['id']} is blocked: {row['title']}")
         for row in orders
@@ -83,7 +90,7 @@ def look(hub: Hub, viewer: Viewer) -> Row:
         + _elsewhere(hub, viewer),
         "waiting": blocked + waiting,
         "not_understood": attention.not_understood(states),
-        "health": [_sync(hub), *_jobs(hub), *_away(hub)],
+        "health": [_sync(hub, viewer), *local_files, *_jobs(hub), *_away(hub)],
     }
 
 
@@ -169,15 +176,26 @@ def _health(name: str, level: str, text: str) -> Row:
     return {"name": name, "level": level, "text": text}
 
 
-def _sync(hub: Hub) -> Row:
+def _sync(hub: Hub, viewer: Viewer) -> Row:
     if not mirror.has_remote(hub):
         return _health("sync", OFF, "no remote")
     if not (reached := files.read_record(hub.kept("sync.json")).get("reached")):
         return _health("sync", WARNING, "not run yet; run bin/sync")
-    raised = [each for each in alerts.recorded(hub, "sync") if each.folder is None and each.is_open(hub)]
-    if raised:
-        return _health("sync", WARNING if raised[0].is_notice else FAILED, raised[0].text)
+    recorded = (alert for feature in ("sync", "held", "removals") for alert in alerts.recorded(hub, feature))
+    if raised := [alert for alert in recorded if viewer.sees(alert.folder) and alert.is_open(hub)]:
+        worst = min(raised, key=lambda alert: alert.is_notice)
+        return _health("sync", WARNING if worst.is_notice else FAILED, masked(hub, worst.text))
     return _health("sync", OK, f"nothing amiss as of {age(time.time() - reached)}")
+
+
+def _local_files(hub: Hub, viewer: Viewer) -> list[Row]:
+    from ..sync import local_files
+
+    try:
+        paths = [path for path in local_files.find(hub) if viewer.sees(folders.owning(path))]
+    except HubError as error:
+        return [_health(LOCAL_ONLY, WARNING, f"unknown: {error}")]
+    return [_health(LOCAL_ONLY, OFF, named(paths))] if paths else []
 
 
 def _jobs(hub: Hub) -> list[Row]:
@@ -187,7 +205,6 @@ def _jobs(hub: Hub) -> list[Row]:
     cache = open_cache(hub, "status")
     signature = hash((files.signature(hub.kept("schedule")), time.time() // JOBS_SECONDS))
     if (rows := cache.get("jobs", signature)) is None:
-        from ..core.errors import HubError
         from .job_standing import standings
 
         try:

@@ -91,6 +91,7 @@ def plant_in_names(hub, plant):
     write(hub / APP / f"memory/{plant.secret('memory name')}.md", "A planted fact.")
     write(hub / APP / f"memory/{plant.secret('unreadable memory name')}.md", b"\xff")
     write(hub / APP / f"{plant.secret('note name')}.md", "A planted note.")
+    write(hub / APP / f"{plant.secret('picture name')}.png", b"\x89PNG")
     write(
         hub / f"journal/{time.strftime('%Y-%m-%d', time.gmtime())}.{plant.secret('journal name')}.md", b"\xff"
     )
