@@ -8,7 +8,7 @@ from .errors import HubError, UnknownError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from subprocess import CompletedProcess, Popen
 
 
@@ -41,22 +41,27 @@ def run(
     return subprocess.CompletedProcess(argv, process.returncode, output, errors)
 
 
-def run_into_file(
-    argv: Sequence[str], cwd: str, env: Mapping[str, str], path: str, timeout: float
-) -> int | None:
-    """For long runs with much output. None at the time limit. What it leaves running is ended either way."""
-    import subprocess
+def python_call(function: Callable[..., object], *args: object) -> list[str]:
+    """The command that calls one of our functions in a new interpreter. Its arguments go as JSON."""
+    import json
+    import sys
 
-    with open(path, "wb") as log:
-        process = subprocess.Popen(
-            argv, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
-        )
-    try:
-        return process.wait(timeout)
-    except subprocess.TimeoutExpired:
-        return None
-    finally:
-        end_group(process)
+    start = (
+        "import importlib, json, sys; sys.path[:], module, name, args = json.loads(sys.argv[1]); "
+        "getattr(importlib.import_module(module), name)(*args)"
+    )
+    call = json.dumps([sys.path, function.__module__, function.__name__, args])
+    return [
+        sys.executable,
+        "-I",
+        "-S",
+        "-X",
+        "utf8",
+        *(["-B"] if sys.dont_write_bytecode else []),
+        "-c",
+        start,
+        call,
+    ]
 
 
 def end_group(process: Popen[bytes], grace_seconds: float = 2) -> None:

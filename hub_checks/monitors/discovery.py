@@ -19,10 +19,10 @@ SOURCE_BYTES = 200_000
 
 
 def find(hub: Hub) -> list[Monitor]:
-    return [monitor for path in candidates(hub) if (monitor := _inspect(hub, Monitor(path)))]
+    return [monitor for path in candidates(hub) if (monitor := inspect(hub, Monitor(path)))]
 
 
-def _inspect(hub: Hub, monitor: Monitor) -> Monitor | None:
+def inspect(hub: Hub, monitor: Monitor) -> Monitor | None:
     if (shown := masked(hub, monitor.path)) != monitor.path:
         monitor = Monitor(shown)
         monitor.problem = "its name looks like a secret; rename it"

@@ -4,11 +4,10 @@ import contextlib
 import functools
 import os
 import signal
-import tempfile
 from collections.abc import Callable, Mapping
 from typing import NoReturn
 
-from ..core import config, environment, files
+from ..core import config, environment, files, watchdog
 from ..core.errors import HubError, UsageError
 from ..core.hub import Hub
 from ..machine import secret_store
@@ -16,7 +15,7 @@ from ..records.monitor_files import Waiting
 from ..records.monitor_table import ALERT, OFFLINE, OK, UNKNOWN
 from . import network, protocol, supervisor
 from .monitor import LARGEST, Monitor, Reading
-from .supervisor import Task
+from .supervisor import Afresh, Task
 
 # What the child does for a Python monitor.
 InPython = Callable[[Monitor], object]
@@ -36,8 +35,10 @@ class Runner:
         self.secrets: dict[str, str] = {}
 
     def start_all(self, monitors: list[Monitor], in_python: InPython) -> list[supervisor.Ended]:
-        with tempfile.TemporaryDirectory(prefix="monitors-") as directory:
-            lists = {each.name: os.path.join(directory, str(at)) for at, each in enumerate(monitors)}
+        if not monitors:
+            return []
+        with _guard() as guard:
+            lists = {each.name: os.path.join(guard.directory, str(at)) for at, each in enumerate(monitors)}
             tasks = [
                 Task(
                     functools.partial(self._main, each, in_python, lists[each.name]),
@@ -46,7 +47,7 @@ class Runner:
                 )
                 for each in monitors
             ]
-            endings = supervisor.run_all(tasks, self.settings.monitors.parallel)
+            endings = supervisor.run_all(tasks, self.settings.monitors.parallel, guard)
             self.asked |= {name: files.read_text(p).split() for name, p in lists.items() if os.path.exists(p)}
         return endings
 
@@ -89,8 +90,15 @@ class Runner:
         return in_python(monitor) if monitor.is_python else _become(self.hub.path(monitor.path))
 
     def _is_offline(self) -> bool:
-        task = Task(lambda: network.read_signs(self.settings.monitors.online_check), network.SECONDS)
-        return network.is_offline(self.hub, supervisor.run_all([task], 1)[0].reply)
+        task = Task(
+            lambda: Afresh(network.read_signs, [self.settings.monitors.online_check]), network.SECONDS
+        )
+        with _guard() as guard:
+            return network.is_offline(self.hub, supervisor.run_all([task], 1, guard)[0].reply)
+
+
+def _guard() -> contextlib.AbstractContextManager[watchdog.Watchdog]:
+    return watchdog.guarded_directory("monitors-", has_marked_programs=False)
 
 
 def _become(program: str) -> NoReturn:

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import pkgutil
 import selectors
 import signal
 import sys
@@ -12,6 +13,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
+from ..core import processes
+from ..core.watchdog import Watchdog
 from .monitor import MOST_WITH_SSH
 
 MAX_OUTPUT_BYTES = 1_000_000
@@ -28,6 +31,17 @@ class Task:
 
 
 @dataclass
+class Afresh:
+    """Returned by a task that must go on in a new interpreter.
+
+    On macOS, a name lookup or TLS can crash a process that was only forked.
+    """
+
+    function: Callable[..., object]
+    args: list[object]
+
+
+@dataclass
 class Ended:
     code: int
     output: str
@@ -37,7 +51,7 @@ class Ended:
     stopped: str
 
 
-def run_all(tasks: list[Task], width: int) -> list[Ended]:
+def run_all(tasks: list[Task], width: int, guard: Watchdog) -> list[Ended]:
     """In the order of `tasks`. Only a daemon that has detached itself outlives this call."""
     waiting, running, ended = list(enumerate(tasks)), dict[int, _Child](), dict[int, Ended]()
     handlers = [signal.signal(ending, signal.default_int_handler) for ending in ENDINGS]
@@ -45,7 +59,7 @@ def run_all(tasks: list[Task], width: int) -> list[Ended]:
         with selectors.DefaultSelector() as selector:
             while waiting or running:
                 while len(running) < width and (entry := _next(waiting, running)):
-                    running[entry[0]] = _Child(entry[1], selector)
+                    running[entry[0]] = _Child(entry[1], selector, guard)
                 is_closing = any(not child.pipes for child in running.values())
                 for key, _ in selector.select(0.005 if is_closing else 0.05):
                     key.data.read(key.fd)
@@ -68,8 +82,8 @@ def _next(waiting: list[tuple[int, Task]], running: dict[int, "_Child"]) -> tupl
 
 
 class _Child:
-    def __init__(self, task: Task, selector: selectors.BaseSelector) -> None:
-        self.task, self.selector = task, selector
+    def __init__(self, task: Task, selector: selectors.BaseSelector, guard: Watchdog) -> None:
+        self.task, self.selector, self.guard = task, selector, guard
         self.deadline, self.stopped = time.monotonic() + task.seconds, ""
         self.strays: list[Any] = []
         pairs = [os.pipe() for _ in ("output", "errors", "reply")]
@@ -77,7 +91,7 @@ class _Child:
         sys.stderr.flush()
         self.pid = os.fork()
         if self.pid == 0:
-            _be_the_child(task, *(writer for _, writer in pairs))
+            _be_the_child(task, guard, *(writer for _, writer in pairs))
         self.received = {reader: bytearray() for reader, _ in pairs}
         self.pipes = set(self.received)
         for reader, writer in pairs:
@@ -103,6 +117,7 @@ class _Child:
                 self._stop(f"it timed out after {self.task.seconds} s")
             return None
         self._signal(signal.SIGKILL)
+        self.guard.release(self.pid)
         for pipe in list(self.pipes):
             self.read(pipe)
             self._close(pipe)
@@ -115,7 +130,7 @@ class _Child:
         import psutil
 
         # Some programs, such as timeout, leave the group.
-        with contextlib.suppress(psutil.Error):
+        with contextlib.suppress(psutil.Error, SystemError):
             leader = psutil.Process(self.pid)
             self.strays += [leader, *leader.children(recursive=True)]
         self._signal(ending)
@@ -139,13 +154,14 @@ class _Child:
             os.close(pipe)
 
 
-def _be_the_child(task: Task, output: int, errors: int, reply: int) -> NoReturn:
-    code, own_pid = 1, os.getpid()
-    try:
+def _be_the_child(task: Task, guard: Watchdog, output: int, errors: int, reply: int) -> NoReturn:
+    def start() -> object:
         os.setsid()
+        guard.watch(os.getpid())
+        os.close(guard.pipe)
         for ending in (*ENDINGS, signal.SIGALRM):
             signal.signal(ending, signal.SIG_DFL)
-        # In case the supervisor itself is killed.
+        # In case the supervisor and its watchdog are both killed.
         signal.alarm(task.seconds + 10 * GRACE_SECONDS)
         for source, target in ((os.open(os.devnull, os.O_RDONLY), 0), (output, 1), (errors, 2)):
             os.dup2(source, target)
@@ -154,7 +170,28 @@ def _be_the_child(task: Task, output: int, errors: int, reply: int) -> NoReturn:
             with contextlib.suppress(OSError):
                 os.set_inheritable(descriptor, descriptor <= 2)
         sys.stdout, sys.stderr = (os.fdopen(stream, "w", 1, errors="replace") for stream in (1, 2))
-        answer = json.dumps(task.main())
+        answer = task.main()
+        if isinstance(answer, Afresh):
+            os.set_inheritable(reply, True)
+            function = f"{answer.function.__module__}:{answer.function.__name__}"
+            argv = processes.python_call(go_on, reply, function, answer.args)
+            os.execv(argv[0], argv)
+        return answer
+
+    _reply_and_exit(start, reply)
+
+
+def go_on(reply: int, function: str, args: list[object]) -> NoReturn:
+    """Where the new interpreter of an `Afresh` starts."""
+    os.set_inheritable(reply, False)
+    sys.stdout = os.fdopen(1, "w", 1, errors="replace")
+    _reply_and_exit(lambda: pkgutil.resolve_name(function)(*args), reply)
+
+
+def _reply_and_exit(main: Callable[[], object], reply: int) -> NoReturn:
+    code, own_pid = 1, os.getpid()
+    try:
+        answer = json.dumps(main())
         sys.stdout.flush()
         if os.getpid() == own_pid:
             with os.fdopen(reply, "w") as pipe:

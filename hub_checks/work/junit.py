@@ -1,8 +1,9 @@
 """Reading JUnit XML, which nearly every test runner can write."""
 
 import os
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from xml.etree import ElementTree
 
@@ -13,6 +14,18 @@ PASSED, FAILED, ERROR, SKIPPED, EXPECTED_FAILURE = "passed", "failed", "error", 
 # Not a test, but a file of tests that could not be loaded.
 UNLOADED = "unloaded"
 BAD, NOT_RUN = (FAILED, ERROR, UNLOADED), (SKIPPED, EXPECTED_FAILURE)
+# What runners write in a test's `status` or `result`. Any other word means that it did not run.
+WORDS = {
+    **dict.fromkeys(("", "run", "completed", "pass", "passed", "success", "ok"), PASSED),
+    **dict.fromkeys(("fail", "failed", "failure", "xpass"), FAILED),
+    **dict.fromkeys(("error", "errored", "interrupted", "aborted", "panicked", "timedout"), ERROR),
+}
+SUITE = re.compile(rb"<(\w+:)?testsuite")
+OPENING_BYTES = 65_536
+
+
+class DamagedReport(UnknownError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -40,7 +53,8 @@ def read(path: str, scratch: str) -> Outcomes | None:
         return None
     try:
         with open(path, "rb") as file:
-            if b"<testsuite" not in file.read(2000):
+            # Without the NULs, UTF-16 is found too.
+            if not SUITE.search(file.read(OPENING_BYTES).replace(b"\0", b"")):
                 return None
         if os.path.getsize(path) > MAX_BYTES:
             raise UnknownError(
@@ -49,7 +63,9 @@ def read(path: str, scratch: str) -> Outcomes | None:
         root = ElementTree.parse(path).getroot()
     # The last two are for an encoding that Python or expat does not know.
     except (OSError, ElementTree.ParseError, LookupError, ValueError):
-        return None
+        raise DamagedReport(f"its report {os.path.basename(path)} is cut off or damaged") from None
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
     rows = []
     for suites, case in _cases(root, ()):
         # pytest names its one suite after itself, and Node calls every class "test".
@@ -102,15 +118,30 @@ def _numbered(rows: Iterable[tuple[str, str, str]]) -> Outcomes:
 
 def _cases(
     element: ElementTree.Element, suites: tuple[str, ...]
-) -> Iterator[tuple[tuple[str, ...], ElementTree.Element]]:
+) -> list[tuple[tuple[str, ...], ElementTree.Element]]:
     if len(suites) >= MAX_DEPTH:
         raise UnknownError(f"a test report's suites are nested over {MAX_DEPTH} deep; flatten them")
     inside = (*suites, element.get("name", "")[:1000] if element.tag == "testsuite" else "")
+    found = []
     for child in element:
         if child.tag == "testcase":
-            yield inside, child
+            found.append((inside, child))
         elif child.tag in ("testsuite", "testsuites"):
-            yield from _cases(child, inside)
+            found += _cases(child, inside)
+    if _has_failed_by_itself(element, [case for _, case in found]):
+        found.append((inside, ElementTree.Element("testcase", name="(the suite itself)", status="error")))
+    return found
+
+
+def _has_failed_by_itself(suite: ElementTree.Element, cases: list[ElementTree.Element]) -> bool:
+    """Whether it reports a failure that none of its tests accounts for, as when its set-up fails."""
+    if any(child.tag in ("failure", "error") for child in suite):
+        return True
+    if not any(suite.get(count, "").strip("0") for count in ("failures", "errors")):
+        return False
+    # Some runners count a failure that was expected, or that passed on a second try.
+    has_trace = any(child.tag.lower().endswith(("failure", "error")) for case in cases for child in case)
+    return not has_trace and not any(_outcome(case) in BAD for case in cases)
 
 
 def _outcome(case: ElementTree.Element) -> str:
@@ -126,4 +157,7 @@ def _outcome(case: ElementTree.Element) -> str:
         return FAILED
     if error is not None:
         return UNLOADED if error.get("message") == "collection failure" else ERROR
-    return PASSED
+    said = {WORDS.get(case.get(name, "").lower(), SKIPPED) for name in ("status", "result")}
+    if case.find("ignored") is not None:
+        said.add(SKIPPED)
+    return next(outcome for outcome in (FAILED, ERROR, SKIPPED, PASSED) if outcome in said)

@@ -68,6 +68,9 @@ class Check:
     def compare(self, copy: Scratch, runs: list[Run]) -> Iterator[Finding]:
         order = self.order
         base, own_start = repos.baselines(self.book, order, self.repo, order.commit)
+        if gaps := copy.gaps():
+            text = "the copy lacks submodules or LFS files; fetch them into the checkout"
+            yield Finding("incomplete", text, gaps, is_doubt=True)
         yield from findings.outside_paths(self.repo, own_start, order.commit, order.paths)
         yield from doctests.changed(self.repo, base, order.commit, order.checks)
         changes = test_files.changes(self.repo, base, order.commit, order.checks)

@@ -17,7 +17,7 @@ from ...notes import folders
 from ...notes.privacy import Viewer
 from ...records.monitor_table import ALERT, OK, UNKNOWN
 from ...scanner.display import safe
-from . import python_files
+from . import fresh_process
 
 MOST_MONITORS = 2000
 COLOURS = {OK: "green", ALERT: "red", UNKNOWN: "cyan", "failing": "yellow", "snoozed": "yellow"}
@@ -56,7 +56,7 @@ class Monitors:
         self.error: HubError | OSError | None = None
 
     def pytest_configure(self, config: pytest.Config) -> None:
-        config.addinivalue_line("markers", "monitor(failures, timeout, network): a monitor's options")
+        config.addinivalue_line("markers", fresh_process.MARKER)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> bool:
@@ -83,7 +83,7 @@ class Monitors:
         items = [item for item in session.items if isinstance(item, MonitorItem)]
         try:
             loaded = [item.monitor for item in items if item.monitor.name not in self.unloaded]
-            fresh = iter(self.runner.run(loaded, functools.partial(python_files.run_test, session)))
+            fresh = iter(self.runner.run(loaded, functools.partial(fresh_process.handle, self.hub, session)))
             for item in items:
                 item.reading = self.unloaded.get(item.monitor.name) or next(fresh)
             self.readings = [item.reading for item in items]
@@ -96,7 +96,7 @@ class Monitors:
     def _find(self, session: pytest.Session) -> None:
         files = [each for each in discovery.find(self.hub) if self.viewer.sees(each.folder)]
         python = [each for each in files[:MOST_MONITORS] if each.is_python and not each.problem]
-        endings = self.runner.start_all(python, functools.partial(python_files.list_tests, session))
+        endings = self.runner.start_all(python, functools.partial(fresh_process.handle, self.hub, session))
         listed = {each.path: ended for each, ended in zip(python, endings, strict=True)}
         for file in files:
             ended = listed.get(file.path)

@@ -34,7 +34,11 @@ class OwnCodeOnly:
         if spec is None or not spec.has_location or not spec.origin:
             return spec
         if name == "unittest" and spec.loader:
-            _report_once_loaded(spec.loader)
+            _once_loaded(
+                spec.loader, lambda module: _load("unittest_report", [HERE]).install(module, REPORTS)
+            )
+        if name == "_pytest.main" and spec.loader and "HUB_KEEP_GOING" in os.environ:
+            _once_loaded(spec.loader, _keep_going)
         origin = os.path.realpath(spec.origin)
         if origin.startswith(SCRATCH + os.sep):
             return spec
@@ -97,14 +101,26 @@ def _has_first_commit(top: str) -> bool:
     return subprocess.call(argv, stderr=subprocess.DEVNULL) == 0
 
 
-def _report_once_loaded(loader: Any) -> None:
+def _once_loaded(loader: Any, change: Any) -> None:
     load = loader.exec_module
 
-    def load_and_report(module: Any) -> None:
+    def load_and_change(module: Any) -> None:
         load(module)
-        _load("unittest_report", [HERE]).install(module, REPORTS)
+        change(module)
 
-    loader.exec_module = load_and_report
+    loader.exec_module = load_and_change
+
+
+def _keep_going(main: Any) -> None:
+    """Have pytest list every test of the base, even under the check's own -x."""
+    start = main.wrap_session
+
+    def start_without_limit(config: Any, work: Any) -> Any:
+        if "PYTEST_CURRENT_TEST" not in os.environ:
+            config.option.maxfail = 0
+        return start(config, work)
+
+    main.wrap_session = start_without_limit
 
 
 def _load(name: str, places: list[str]) -> Any:
