@@ -68,7 +68,7 @@ _SESSION = (
     | {"started?": float, "wake_variables?": {"*": str}, "asked?": [str]}
 )
 _MESSAGE = _fields(str, "id sender to folder clone text") | {"order": int, "sender_folder?": (str, None)}
-_PEER = _fields(str, "address host state clone? machine? task?") | _FOLDER | {"active": float}
+_PEER = _fields(str, "address host state clone? machine? task? order?") | _FOLDER | {"active": float}
 _PANE = ({"id": str, "pid": int}, None)
 _MEMBER = (
     _fields(str, "name role address host model worktree branch base")
@@ -95,6 +95,7 @@ _RUN = _fields(float, "started awake") | _fields(int, "pid failures") | _fields(
 _BACKLOG = {"cause": str, "failed_at": float, "dropped": int, "waiting": [[float, str, str]]}
 _TICK = {"at?": float, "gaps?": [{"at": float, "ticks": int}], "problems?": [str]}
 _ARRIVAL = _fields(str, "kind path oid commit") | {"last_seen": float, "was_current": bool}
+_REMOVAL = {"old": [str, str], "new": ([str, str], None), "cause": str, "at": float}
 _TEXTS = {"*": str}
 
 # By path. In a folder, * stands for the name before the ending.
@@ -123,6 +124,7 @@ KINDS = {
     "comms/tick.json": Kind(_TICK, REPORTED, "the desk's last tick and its problems"),
     "config.json": Kind({"signatures": [int, int], "values?": (dict, None), "answers?": dict}),
     "copied-memory.json": Kind(_TEXTS, SET_ASIDE, "the memories that were copied before"),
+    "displaced.json": Kind({"paths": [str]}),
     "github/parked.json": Kind({"*": _fields(str, "since why")}, SET_ASIDE, "the parked pull requests"),
     "github/posting.json": Kind({"*": float}, REFUSED, "the reviews that may have been posted"),
     "github/verdicts.json": Kind(
@@ -138,15 +140,23 @@ KINDS = {
         {"paths": [str], "runner": str}, REPORTED, "the monitors that wait for the owner"
     ),
     "monitors.json": Kind({"failures": {"*": int}, "offline": [str]}, REPORTED, "the monitors' failures"),
+    "moved-folders.json": Kind({"*": _fields(str, "to before") | {"at": float}}),
     "moving.json": Kind({"old": (str, None), "new": str, "reason": str, "with_files": bool}),
     "outbox.json": Kind({"*": _BACKLOG}, SET_ASIDE, "the notifications that wait"),
     "overnight/*/*": Kind(
         _fields(str, "id machine folder task repo far_repo branch"), REPORTED, "a far team's place and state"
     ),
-    "peers/claims.json": Kind({"tip": (str, None), "claims": [dict]}),
+    "peers/claims.json": Kind({"tip": (str, None), "claims": [dict], "seen?": {"*": float}}),
     "peers/clones.json": Kind({"*": {"at": float, "machine": str, "sessions": [_PEER]}}),
-    "peers/status.json": Kind({"reached?": float, "error?": str}),
+    "peers/orders.json": Kind(_TEXTS),
+    "peers/pace-messages.json": Kind(_fields(float, "pushed owed")),
+    "peers/pace-reports.json": Kind(_fields(float, "pushed owed")),
+    "peers/private.json": Kind({"names": [str]}),
+    "peers/status.json": Kind(_fields(float, "reached? failed? pause?") | {"error?": str}),
+    "peers/told.json": Kind({"at": float}),
     "remote-tips.json": Kind(_TEXTS, REFUSED, "the commits that were taken off the remote"),
+    "remotes/*": Kind(_TEXTS),
+    "removals.json": Kind({"*": _REMOVAL}, SET_ASIDE, "the notes that another clone removed"),
     "schedule/*.json": Kind(_RUN | {"ended": (float, None)}, REPORTED, "the job's last run and its result"),
     "schedule/checked.json": Kind({"root": str, "at": float}, REPORTED, "the jobs' last signs of life"),
     "schedule/installed.json": Kind(_INSTALLATION, REPORTED, "the installed jobs"),
@@ -158,6 +168,7 @@ KINDS = {
     "sessions/*.ended": Kind(_SESSION),
     "sessions/*.live": Kind(_SESSION, REPORTED, "a session's folder and state"),
     "sessions/*.seen": Kind({"state": {"*": [int, str]}, "journal": {"*": int}}),
+    "stale-saves.json": Kind({"*": {"saved": str, "at": float}}),
     "sync.json": Kind({"reached?": float}, REPORTED, "the last sync's time and result"),
     "teams/*/*": Kind(_TEAM, REPORTED, "a team's agents and state"),
 }

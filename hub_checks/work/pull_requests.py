@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-from ..core import config, git, processes
+from ..core import git, processes
 from ..core.errors import HubError, UnknownError
 from ..core.hub import Hub
-from ..machine import github
+from ..machine import gh, github
 from ..peers.caller import Caller
 from ..records.approvals import Approval
 from . import book as books
@@ -35,7 +35,7 @@ def check(hub: Hub, action: Action) -> None:
     order = books.read(hub).get(action["order"])
     if (order.state, order.commit) != (VERIFIED, action["push"]["commit"]):
         raise HubError(f"{order.id} has changed, and is {order.state}")
-    if not github.is_ready(config.require(hub).identity.gh_account):
+    if not gh.is_ready(hub, gh.host_of(action["on"])):
         raise UnknownError("gh is not installed or not signed in; run: gh auth login")
     pushing.check(hub, action["push"])
 
@@ -44,18 +44,19 @@ def carry_out(hub: Hub, action: Action) -> dict[str, Any]:
     pushed = pushing.carry_out(hub, action["push"])
     where = [f"--repo={action['on']}", f"--head={pushed['branch']}", f"--base={action['base']}"]
     # After a second receipt, the push has brought the first pull request up to date.
-    listed = json.loads(_gh("pr", "list", *where, "--state=open", "--json=url,isCrossRepository"))
+    host, fields = gh.host_of(action["on"]), "--json=url,isCrossRepository"
+    listed = json.loads(_gh(hub, "pr", "list", *where, "--state=open", fields, host=host))
     # --head also matches a stranger's fork that has a branch of the same name.
     found = [each for each in listed if not each["isCrossRepository"]]
     create = ("pr", "create", "--draft", *where, f"--title={action['title']}", "--body-file=-")
-    url = found[0]["url"] if found else _gh(*create, stdin=action["body"]).split()[-1]
+    url = found[0]["url"] if found else _gh(hub, *create, host=host, stdin=action["body"]).split()[-1]
     return {**pushed, "order": action["order"], "url": url}
 
 
 def follow_up(hub: Hub, caller: Caller, order: Order) -> Order:
     """It has landed once its pull request is merged, at the commit that was verified."""
     url = next(each["url"] for each in reversed(order.history) if each["kind"] == KIND)
-    facts = json.loads(_gh("pr", "view", "--json=state,headRefOid", "--", url))
+    facts = json.loads(_gh(hub, "pr", "view", "--json=state,headRefOid", "--", url))
     if facts["state"] != "MERGED":
         raise HubError(f"not landed: {url} is {facts['state'].lower()}")
     if facts["headRefOid"] != order.commit:
@@ -83,8 +84,8 @@ def _evidence(order: Order, counts: dict[str, int]) -> str:
     return "\n".join(lines)
 
 
-def _gh(*words: str, stdin: str = "") -> str:
-    result = processes.run(["gh", *words], stdin=stdin.encode())
+def _gh(hub: Hub, *words: str, host: str = "", stdin: str = "") -> str:
+    result = gh.run(hub, *words, host=host, stdin=stdin.encode())
     if result.returncode:
         raise UnknownError(f"gh {' '.join(words[:2])} failed: {processes.complaint(result)}")
     return result.stdout.decode()
