@@ -2,6 +2,8 @@ import argparse
 
 from ..core import git, objects
 from ..core.hub import Hub
+from ..core.text import first, named
+from ..gates import content, dropped
 from ..peers import registry
 from ..records import alerts
 from ..scanner.display import safe
@@ -12,6 +14,8 @@ from .output import add_json_option, show
 
 EXAMPLE = "bin/sync --yes"
 ACCEPT = "accept code from another clone"
+RESTORE = "restore what the remote dropped"
+SHOWN_COMMITS = 20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,12 +23,30 @@ def configure(parser: argparse.ArgumentParser) -> None:
     mode.add_argument("--yes", action="store_true", help="commit, merge and push now")
     mode.add_argument("--auto", action="store_true", help="the same, unless it is turned off or git is busy")
     mode.add_argument("--accept", action="store_true", help="review and install incoming code (owner only)")
+    mode.add_argument(
+        "--restore",
+        action="store_true",
+        help="send back what a force-push dropped from the remote (owner only)",
+    )
+    mode.add_argument(
+        "--undo-removal", action="store_true", help="bring back notes that were deleted by accident"
+    )
+    mode.add_argument("--confirm-removal", action="store_true", help="let that deletion reach every clone")
     add_json_option(parser)
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
+    if args.undo_removal or args.confirm_removal:
+        paths = commit.settle_removal(hub, is_meant=args.confirm_removal)
+        if not args.json:
+            print(
+                safe(f"{'Confirmed the removal of' if args.confirm_removal else 'Restored'} {named(paths)}.")
+            )
+        return _report(args, exchange.sync(hub, wait=True))
     if args.accept:
         return _accept(hub, args)
+    if args.restore:
+        return _restore(hub, args)
     if args.yes or args.auto:
         outcome = exchange.sync_if_automatic(hub, wait=False) if args.auto else exchange.sync(hub, wait=True)
         # A session that has long been idle fires no hook that would fetch its messages.
@@ -72,7 +94,7 @@ def _accept(hub: Hub, args: argparse.Namespace) -> int:
 
     owner.require_terminal(ACCEPT)
     before = exchange.sync(hub, wait=True)
-    if isinstance(before.error, rewrites.Rewritten):
+    if isinstance(before.error, rewrites.Rewritten) and before.error.theirs:
         tree = rewrites.tree_after_following(hub, before.error)
         incoming_code.show_diff(hub, before.error.ours, tree)
         owner.confirm(
@@ -84,5 +106,22 @@ def _accept(hub: Hub, args: argparse.Namespace) -> int:
     if not before.waiting:
         return _report(args, before)
     after = exchange.sync(hub, wait=True, accepted=incoming_code.confirm(hub, ACCEPT, before.waiting))
+    received = after.received
+    if after.too_big and content.BIG_FILES in before.waiting:
+        after = exchange.sync(hub, wait=True)
+        after.received += received
     code = _report(args, after)
-    return hand_over_to_setup(hub) if after.received else code
+    return hand_over_to_setup(hub) if received else code
+
+
+def _restore(hub: Hub, args: argparse.Namespace) -> int:
+    from ..core import owner
+
+    owner.require_terminal(RESTORE)
+    before = exchange.sync(hub, wait=True)
+    if not isinstance(before.error, rewrites.Rewritten):
+        return _report(args, before)
+    print(safe("\n".join(first(rewrites.describe(hub, before.error), SHOWN_COMMITS))))
+    owner.confirm(RESTORE, "The remote dropped these commits. Send them back? That would undo a purge.")
+    with dropped.restoring(hub, before.error.dropped):
+        return _report(args, exchange.sync(hub, wait=True))

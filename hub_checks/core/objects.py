@@ -61,14 +61,27 @@ def describe(repo: str, names: Iterable[str]) -> dict[str, tuple[str, str, int]]
 
 def stream(repo: str, sizes: Mapping[str, int]) -> Iterator[tuple[str, bytes]]:
     """The content of each object, a bounded batch at a time."""
+    for batch in batches(sizes):
+        yield from read(repo, batch).items()
+
+
+def batches(sizes: Mapping[str, int]) -> Iterator[list[str]]:
+    """The names in their order, in groups whose content fits in memory."""
     batch, total = [], 0
-    for oid, size in sizes.items():
-        batch.append(oid)
+    for name, size in sizes.items():
+        batch.append(name)
         total += size
         if total > BATCH_BYTES:
-            yield from read(repo, batch).items()
+            yield batch
             batch, total = [], 0
-    yield from read(repo, batch).items()
+    if batch:
+        yield batch
+
+
+def sizes_by_path(repo: str, entries: Mapping[str, Entry]) -> dict[str, int]:
+    """The size of each path's content; 0 where it has none."""
+    found = describe(repo, (entry[1] for entry in entries.values() if entry))
+    return {path: found[entry[1]][2] if entry and entry[1] in found else 0 for path, entry in entries.items()}
 
 
 def read(repo: str, oids: Iterable[str]) -> dict[str, bytes]:
@@ -111,6 +124,31 @@ def edit_tree(repo: str, base: str | None, entries: Mapping[str, Entry]) -> str:
         git.run(repo, "read-tree", base, env={"GIT_INDEX_FILE": index})
         set_entries(repo, index, entries, base)
         return git.run(repo, "write-tree", env={"GIT_INDEX_FILE": index})
+
+
+def scratch_commit(repo: str, tree: str, parent: str) -> str:
+    """A commit for a step of a merge, which no branch will hold."""
+    return git.run(repo, "commit-tree", tree, "-p", parent, "-m", "Scratch", env=git.identity())
+
+
+def commits(repo: str, tips: Iterable[str], there: Iterable[str]) -> list[str]:
+    """What `tips` reach and `there` does not, children first. A commit that git lacks is passed over."""
+    return list(parents(repo, tips, there))
+
+
+def parents(repo: str, tips: Iterable[str], there: Iterable[str]) -> dict[str, list[str]]:
+    """As `commits`, with the parents of each."""
+    listing = "\n".join([*tips, *(f"^{oid}" for oid in there), ""]).encode()
+    options = ("--ignore-missing", "--topo-order", "--parents", "--stdin")
+    rows = git.run(repo, "rev-list", *options, stdin=listing, timeout=SECONDS).splitlines()
+    return {commit: rest for commit, *rest in map(str.split, rows)}
+
+
+def newest(repo: str, tips: Iterable[str], there: Iterable[str]) -> list[str]:
+    """Those of `commits` that are no ancestor of another."""
+    history = parents(repo, tips, there)
+    older = {parent for several in history.values() for parent in several}
+    return [commit for commit in history if commit not in older]
 
 
 def is_ancestor(repo: str, older: str, newer: str) -> bool:

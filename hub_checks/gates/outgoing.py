@@ -9,7 +9,7 @@ from ..core.hub import Hub
 from ..scanner import allow_list
 from ..scanner.allow_list import AllowList
 from ..scanner.display import safe
-from . import content
+from . import content, dropped
 from .content import HISTORY, Refusal
 
 # Presence, claims and messages. They hold no notes, and would grow for ever if they kept a history.
@@ -35,7 +35,8 @@ def parse_updates(lines: str) -> list[RefUpdate]:
 
 def check_push(hub: Hub, url: str, updates: list[RefUpdate]) -> list[Refusal]:
     there = [update.old for update in updates if update.old]
-    if any(update.old is None or update.new is None for update in updates):
+    is_listed = any(update.old is None or update.new is None for update in updates)
+    if is_listed:
         # Asked of the remote itself, since tracking refs may be those of an earlier URL.
         listing = git.attempt(hub.root, "ls-remote", "--", url, timeout=30).stdout
         refs = {line.split()[1]: line.split()[0] for line in os.fsdecode(listing).splitlines()}
@@ -44,6 +45,7 @@ def check_push(hub: Hub, url: str, updates: list[RefUpdate]) -> list[Refusal]:
     deleted = {update.name for update in updates if update.new is None}
     staying = [oid for name, oid in refs.items() if name not in deleted and name.startswith("refs/heads/")]
     refusals = [refusal for update in updates if (refusal := _check_history(hub, update, staying))]
+    refusals += _check_dropped(hub, url, updates, refs if is_listed else None)
     for update in updates:
         if update.new:
             refusals += content.check_text(os.fsencode(update.name), "the name of a ref", AllowList(hub))
@@ -68,7 +70,8 @@ def check_objects(hub: Hub, tips: list[str], there: list[str]) -> list[Refusal]:
         timeout=objects.SECONDS,
     )
     leaving = objects.describe(root, listing.split())
-    entries = _entries(root, tips, [oid for oid, kind, _ in leaving.values() if kind == "commit"])
+    entries = new_files(root, [oid for oid, kind, _ in leaving.values() if kind == "commit"])
+    entries += _tagged_trees(root, tips)
     named = {oid for _, _, oid in entries}
     # A tag can point straight at a blob.
     entries += [
@@ -86,12 +89,16 @@ def check_objects(hub: Hub, tips: list[str], there: list[str]) -> list[Refusal]:
     return [refusal for refusal in refusals if not _is_there_already(root, refusal, known)]
 
 
-def _entries(root: str, tips: list[str], commits: list[str]) -> list[tuple[str, str, str]]:
+def new_files(root: str, commits: list[str]) -> list[tuple[str, str, str]]:
     """Every path that a commit gives new content. A list of objects names each blob only once."""
     listing = "\n".join([*commits, ""]).encode()
     options = ("--stdin", "-r", "-c", "--root", "--no-commit-id", *objects.RAW)
     output = git.run(root, "diff-tree", *options, stdin=listing, timeout=objects.SECONDS) if commits else ""
-    entries = [(path, *new) for path, _, new in objects.parse_raw(output) if new]
+    return [(path, *new) for path, _, new in objects.parse_raw(output) if new]
+
+
+def _tagged_trees(root: str, tips: list[str]) -> list[tuple[str, str, str]]:
+    entries = []
     for oid, kind, _ in objects.describe(root, (f"{tip}^{{}}" for tip in tips)).values():
         if kind == "tree":
             entries += [(path, *new) for path, (_, new) in objects.diff(root, None, oid).items() if new]
@@ -104,6 +111,19 @@ def _is_there_already(root: str, refusal: Refusal, known: list[str]) -> bool:
         return False
     found = objects.describe(root, (f"{tip}:{refusal.path}" for tip in known))
     return any(oid == refusal.oid for oid, _, _ in found.values())
+
+
+def _check_dropped(
+    hub: Hub, url: str, updates: list[RefUpdate], refs: dict[str, str] | None
+) -> list[Refusal]:
+    pushed = {update.name: update.new for update in updates if update.new}
+    old = {update.name: update.old for update in updates if update.old}
+    return [
+        Refusal(
+            HISTORY, f"{safe(ref)} holds commits that the remote dropped, as in a purge; run bin/sync --yes"
+        )
+        for ref in dropped.refs_holding(hub, url, pushed, refs or old, is_complete=refs is not None)
+    ]
 
 
 def _check_history(hub: Hub, update: RefUpdate, staying: list[str]) -> Refusal | None:

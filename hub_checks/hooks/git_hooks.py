@@ -11,6 +11,8 @@ from ..core.hub import Hub
 
 
 def main(root: str, args: list[str]) -> int:
+    if args == ["pulled"]:
+        return _look_at_pull(root)
     try:
         hub = Hub(root)
         venv.require(hub)
@@ -23,6 +25,23 @@ def main(root: str, args: list[str]) -> int:
     if refused:
         print("\n".join(f"REFUSED: {line}" for line in refused.split("\n")), file=sys.stderr, flush=True)
     return 1 if refused else 0
+
+
+def _look_at_pull(root: str) -> int:
+    """Nothing can be refused any more, so it only tells. The next sync makes up for a failure."""
+    try:
+        hub = Hub(root)
+        venv.require(hub)
+        from ..sync import arrivals
+
+        lines = arrivals.look_at_last_fetch(hub)
+    except (HubError, OSError) as error:
+        lines = [f"what arrived is not checked for secrets yet: {explain(error)}"]
+    except Exception:
+        lines = [f"what arrived is not checked for secrets yet: {log_crash(root, 'errors.log')}"]
+    for line in lines:
+        print(f"hub: {line}", file=sys.stderr, flush=True)
+    return 0
 
 
 def _check(hub: Hub, hook: str, args: list[str]) -> str:

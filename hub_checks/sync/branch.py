@@ -3,6 +3,7 @@
 import contextlib
 import glob
 import os
+import shlex
 import shutil
 import time
 from collections.abc import Iterator
@@ -23,6 +24,10 @@ class Busy(HubError):
     """Someone else is using the repo. Trying later is all that it takes."""
 
 
+class Overlap(Busy):
+    """Another sync is running."""
+
+
 @contextlib.contextmanager
 def exclusive(hub: Hub, wait: bool = True) -> Iterator[None]:
     """The right to move the branch, after clearing up behind a holder that was killed."""
@@ -34,14 +39,16 @@ def exclusive(hub: Hub, wait: bool = True) -> Iterator[None]:
         try:
             stack.enter_context(hub.lock("branch", wait))
         except BlockingIOError:
-            raise Busy("another sync is running") from None
+            raise Overlap("another sync is running") from None
         if os.path.exists(hub.kept("holding")):
             _remove_abandoned_locks(hub, hub.git_dir)
         files.write_atomic(hub.kept("holding"), "")
         stack.callback(files.remove, hub.kept("holding"))
         require_quiet(hub)
         work_tree.collect_late_writes(hub)
-        if intent := files.read_record(hub.kept("moving.json")):
+        intent = files.read_record(hub.kept("moving.json"))
+        # Without the record, the files that did arrive merge as local edits.
+        if intent.keys() >= {"old", "new", "reason", "with_files"}:
             _carry_out(hub, intent)
         _settle_index(hub, hub.git_dir)
         yield
@@ -59,7 +66,10 @@ def require_quiet(hub: Hub) -> None:
 def name(hub: Hub) -> str:
     ref = git.ask(hub.root, "symbolic-ref", "--quiet", "HEAD")
     if ref is None:
-        raise Busy("git is busy (the hub is on no branch); run: git switch main")
+        listing = ("for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=2)", "refs/heads/")
+        names = git.run(hub.root, *listing).split()
+        back = "--create main" if not names else "main" if "main" in names else shlex.quote(names[0])
+        raise Busy(f"git is busy (the hub is on no branch); run: git switch {back}")
     return ref.removeprefix("refs/heads/")
 
 
@@ -72,14 +82,15 @@ def move(hub: Hub, old: str | None, new: str, reason: str, with_files: bool) -> 
 
 
 def _carry_out(hub: Hub, intent: dict[str, Any]) -> bool:
-    from . import work_tree
+    from . import installed, work_tree
 
     old, new = intent["old"], intent["new"]
     changes = objects.diff(hub.root, old, new)
     # Files go first: a branch that is ahead of its files would have the next commit undo the difference.
     if intent["with_files"] and git.head(hub.root) == old:
         try:
-            work_tree.install(hub, changes)
+            for batch in _batches(hub, changes):
+                work_tree.install(hub, batch)
         except OSError:
             # Trying it again first would stop every later commit. What did arrive merges as a local edit.
             files.remove(hub.kept("moving.json"))
@@ -95,7 +106,17 @@ def _carry_out(hub: Hub, intent: dict[str, Any]) -> bool:
             _refresh(hub, index)
             git.run(hub.root, "update-ref", "-m", intent["reason"], "HEAD", new, head or "")
     files.remove(hub.kept("moving.json"))
+    if intent["with_files"] and old and head in (old, new):
+        installed.settle(hub, old, new)
     return head in (old, new)
+
+
+def _batches(hub: Hub, changes: objects.Changes) -> Iterator[objects.Changes]:
+    """As many files at a time as fit in memory. Deletions come first, as they make room for new names."""
+    ordered = sorted(changes, key=lambda path: changes[path][1] is not None)
+    sizes = objects.sizes_by_path(hub.root, {path: changes[path][1] or changes[path][0] for path in ordered})
+    for paths in objects.batches(sizes):
+        yield {path: changes[path] for path in paths}
 
 
 def is_journal(path: str) -> bool:

@@ -1,33 +1,65 @@
-"""One sync: commit, fetch, merge, push, install. It never rebases, stashes or forces."""
+"""One sync: commit, fetch, merge, push, install. It never rebases, stashes or forces.
 
+Whatever keeps this clone's work from leaving, the other clones' notes still come in.
+"""
+
+import contextlib
 import random
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
 from ..core import config, git, objects
 from ..core.clock import minute_of
 from ..core.errors import HubError
 from ..core.hub import Hub
 from ..scanner import allow_list
-from . import branch, commit, plan, rebuild, remote, rewrites, standing
+from . import (
+    arrivals,
+    branch,
+    commit,
+    plan,
+    private_folders,
+    rebuild,
+    remote,
+    rewrites,
+    signing,
+    standing,
+    worktrees,
+)
 from .outcome import Outcome
 from .remote import Remote
 
 ATTEMPTS = 8
 
 
+@dataclass
+class _Run:
+    hub: Hub
+    outcome: Outcome
+    message: str
+    # The incoming code that the owner has agreed to.
+    accepted: Mapping[str, objects.Entry]
+
+
+class _Again(Exception):
+    """The remote or the branch has changed, so the plan must be made again."""
+
+
 def sync(hub: Hub, wait: bool, accepted: Mapping[str, objects.Entry] | None = None) -> Outcome:
     """Expected failures come back in the outcome, which is also logged and recorded for the brief."""
     outcome = Outcome()
-    try:
-        with branch.exclusive(hub, wait):
-            try:
-                _sync(hub, outcome, accepted or {})
-            except (HubError, OSError) as error:
-                outcome.error = error
+    with contextlib.ExitStack() as held:
+        try:
+            held.enter_context(branch.exclusive(hub, wait))
+            _sync(_Run(hub, outcome, f"sync {minute_of(time.time())}", accepted or {}))
+        except (HubError, OSError) as error:
+            outcome.error = error
+        try:
             standing.record(hub, outcome)
-    except (HubError, OSError) as error:
-        outcome.error = error
+            worktrees.record(hub)
+        except (HubError, OSError) as error:
+            outcome.error = outcome.error or error
     outcome.log(hub)
     return outcome
 
@@ -41,58 +73,106 @@ def sync_if_automatic(hub: Hub, wait: bool) -> Outcome:
     return outcome
 
 
-def _sync(hub: Hub, outcome: Outcome, accepted: Mapping[str, objects.Entry]) -> None:
-    message = f"sync {minute_of(time.time())}"
-    outcome.pending = commit.commit(hub, [], message)
+def _sync(run: _Run) -> None:
+    hub, outcome = run.hub, run.outcome
+    config.refuse_newer_format(hub)
+    with _going_on(outcome):
+        outcome.pending = commit.commit(hub, [], run.message)
     target = remote.find(hub)
     if target is None:
         outcome.has_no_remote = True
         return
     # Before the fetch, which forgets what an earlier remote held.
     allow_list.keep_trusting(hub)
-    target.fetch()
+    rewrites.fetch(hub, target)
     for attempt in range(1, ATTEMPTS + 1):
         try:
-            _exchange(hub, target, outcome, accepted, message)
+            _exchange(run, target, is_last_try=attempt == ATTEMPTS)
             break
-        except remote.Rejected:
-            if attempt == ATTEMPTS:
-                raise
+        except _Again:
             time.sleep(random.uniform(0, 0.15 * attempt))
-            target.fetch()
-    target.make_upstream()
+            rewrites.fetch(hub, target)
+    if not outcome.error:
+        signing.forget_owed(hub)
+        target.make_upstream()
 
 
-def _exchange(
-    hub: Hub, target: Remote, outcome: Outcome, accepted: Mapping[str, objects.Entry], message: str
-) -> None:
+def _exchange(run: _Run, target: Remote, is_last_try: bool) -> None:
+    hub, outcome = run.hub, run.outcome
     ours, tips = _head(hub), target.tips()
-    theirs = tips.get(target.branch)
+    theirs, there = tips.get(target.branch), list(tips.values())
     outcome.side_branch = target.side_branch(tips)
-    if ours == theirs:
-        rewrites.remember(hub, target, theirs)
-        return
-    if theirs:
-        rewrites.refuse_if_rewritten(hub, target, ours, theirs)
+    if ours != theirs:
+        rewrites.refuse_if_rewritten(hub, target, ours, tips)
     base = plan.merge_base(hub, ours, theirs) if theirs else None
-    rewrites.remember(hub, target, theirs)
-    if base != ours and (rescue := rebuild.clean_unpushed(hub, ours, list(tips.values()))):
-        outcome.rescue = rescue
-        outcome.pending = commit.commit(hub, [], message)
+    private_folders.follow(hub, base, theirs)
+    has_own_work = base != ours
+    may_leave = not has_own_work
+    if has_own_work:
+        with _going_on(outcome):
+            _make_fit_to_leave(run, there)
+            may_leave = True
         ours = _head(hub)
-    in_use = outcome.pending.left_out()
-    steps = plan.make(hub, ours, theirs, base, in_use, accepted) if theirs and base else plan.Plan(ours, ours)
-    outcome.waiting, outcome.blocked, outcome.incoming = steps.waiting, steps.blocked, steps.remote
-    if steps.remote != theirs:
-        target.push(steps.remote)
-        rewrites.remember(hub, target, steps.remote)
-        outcome.pushed = git.run(hub.root, "log", "-1", "--format=%h %s", ours) if base != ours else None
-    elif base != ours:
+    in_use = {*outcome.pending.left_out(), *outcome.declined}
+    steps = plan.Plan(ours, ours)
+    if theirs and base:
+        steps = plan.make(hub, ours, theirs, base, in_use, run.accepted)
+    outcome.waiting, outcome.blocked, outcome.too_big = steps.waiting, steps.blocked, steps.too_big
+    outcome.incoming, pushed = steps.remote, None
+    if steps.is_newer_format and has_own_work:
         raise remote.Refused("the remote's hub has a newer format; the owner must run: bin/sync --accept")
+    if steps.remote != theirs and may_leave:
+        with _going_on(outcome):
+            _push(run, target, steps.remote, there, is_last_try)
+            pushed = steps.remote
+            outcome.pushed = git.run(hub.root, "log", "-1", "--format=%h %s", ours) if has_own_work else None
+    # Before the files are in place, so that no brief shows them without the alert.
+    if theirs:
+        outcome.arrived = arrivals.look(hub, theirs, pushed)
     if steps.local != ours:
         branch.move(hub, ours, steps.local, "sync", with_files=True)
         outcome.received = len(objects.diff(hub.root, ours, steps.local))
         allow_list.keep_trusting(hub)
+
+
+def _make_fit_to_leave(run: _Run, there: list[str]) -> None:
+    if rescue := rebuild.clean_unpushed(run.hub, _head(run.hub), there):
+        run.outcome.rescue = rescue
+        run.outcome.pending = commit.commit(run.hub, [], run.message)
+    rebuild.sign_unpushed(run.hub, _head(run.hub), there)
+
+
+def _push(run: _Run, target: Remote, tip: str, there: list[str], is_last_try: bool) -> None:
+    hub, outcome = run.hub, run.outcome
+    signing.require_signed(hub, tip, there)
+    try:
+        target.push(tip)
+    except HubError as error:
+        if is_last_try or isinstance(error, remote.Refused):
+            raise
+        if isinstance(error, remote.Rejected):
+            raise _Again from None
+        # A forge's push protection names the file that it will not take. The others can go without it.
+        ours = _head(hub)
+        if not (versions := rebuild.named_in(hub, str(error), ours, there)):
+            raise
+        outcome.rescue = rebuild.take_out(hub, ours, there, versions) or outcome.rescue
+        outcome.declined = sorted({*outcome.declined, *(path for path, _ in versions)})
+        outcome.declined_for = str(error)
+        raise _Again from None
+    outcome.doubt = target.doubt
+    rewrites.remember_push(hub, target, tip)
+
+
+@contextlib.contextmanager
+def _going_on(outcome: Outcome) -> Iterator[None]:
+    """Keep a failure to send for the report, and go on to receive."""
+    try:
+        yield
+    except branch.Busy:
+        raise
+    except HubError as error:
+        outcome.error = error
 
 
 def _head(hub: Hub) -> str:

@@ -8,7 +8,7 @@ from ..core import logs, objects
 from ..core.clock import second_of
 from ..core.errors import explain
 from ..core.hub import Hub
-from ..core.text import named
+from ..core.text import first, named
 from ..scanner.display import safe
 from .branch import Busy
 from .commit import Pending
@@ -18,6 +18,10 @@ NAMED = 5
 NO_REMOTE = (
     "the hub has no remote, so its notes are only on this machine; "
     "make a private repo, then: git remote add origin URL"
+)
+TOO_BIG = (
+    "from another clone is over the size limit, so it is left out; "
+    "have it removed there, or list it in .bigfiles-allow if it is under 100 MB"
 )
 
 
@@ -35,6 +39,13 @@ class Outcome:
     incoming: str | None = None
     waiting: objects.Changes = field(default_factory=dict)
     blocked: list[str] = field(default_factory=list)
+    too_big: list[str] = field(default_factory=list)
+    # Files that the remote would not take, and its reason.
+    declined: list[str] = field(default_factory=list)
+    declined_for: str = ""
+    # Secrets that others pushed, each by its place.
+    arrived: list[str] = field(default_factory=list)
+    doubt: str = ""
 
     @property
     def status(self) -> str:
@@ -43,11 +54,11 @@ class Outcome:
             return "skipped"
         if self.error:
             return "refused" if isinstance(self.error, Refused) else "failed"
-        if self.pending.refused:
+        if self.pending.refused or self.declined:
             return "refused"
         if self.has_no_remote:
             return "local only"
-        if self.pending.left_out() or self.blocked or self.side_branch:
+        if self.pending.left_out() or self.blocked or self.too_big or self.side_branch:
             return "partial"
         return "synced" if self.pushed or self.received else "nothing to sync"
 
@@ -59,17 +70,25 @@ class Outcome:
             self.has_no_remote and NO_REMOTE,
             *(f"held back: {text}" for text in list(held.values())[:NAMED]),
             len(held) > NAMED and f"{len(held) - NAMED} more held back",
+            self.declined and self.declined_text(),
+            *first(self.arrived, NAMED),
             self.side_branch,
+            self.doubt,
             self.pushed and f"pushed {self.pushed}",
             self.received and f"received {self.received} file(s)",
             self.rescue and f"unpushed commits were rebuilt; the originals stay here as {self.rescue}",
             self.pending.staged and f"staged, so left for you to commit: {named(self.pending.staged)}",
             self.pending.foreign
-            and f"not hub files, so left out until you add them: {named(self.pending.foreign)}",
+            and f"not notes, or not text, so left out until you commit them: {named(self.pending.foreign)}",
+            self.pending.ignored and f"your own git settings keep these here: {named(self.pending.ignored)}",
             self.blocked and f"a local file or folder keeps out the incoming {named(self.blocked)}",
+            self.too_big and f"{named(self.too_big)} {TOO_BIG}",
             self.waiting and f"{len(self.waiting)} incoming file(s) wait for the owner's bin/sync --accept",
         ]
         return [safe(line) for line in lines if isinstance(line, str) and line]
+
+    def declined_text(self) -> str:
+        return f"held back: the remote declines {named(self.declined)} ({self.declined_for})"
 
     def line(self) -> str:
         details = "; ".join(" ".join(detail.split()) for detail in self.details())

@@ -5,14 +5,18 @@ just the incoming notes, and that is pushed as a parent of the merge. So the bra
 change, nothing can look like its revert, and the next merge has the right base.
 """
 
+import os
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 
 from ..core import config, git, objects
 from ..core.hub import Hub
-from ..gates import content, outgoing
-from . import commit, kinds, tree_merge, work_tree
+from ..gates import content, dropped, outgoing
+from . import commit, kinds, moved_folders, tree_merge, work_tree
 from .remote import Refused
+
+# In bytes, for a name and for a whole path, on the file systems of Linux and macOS.
+LONGEST_NAME, LONGEST_PATH = 255, 1000
 
 
 @dataclass
@@ -22,6 +26,9 @@ class Plan:
     # Changes from other clones that need the owner, and those that a local file is in the way of.
     waiting: objects.Changes = field(default_factory=dict)
     blocked: list[str] = field(default_factory=list)
+    # Those that the gates would have refused for their size. They are never read.
+    too_big: list[str] = field(default_factory=list)
+    is_newer_format: bool = False
 
 
 def make(
@@ -30,10 +37,12 @@ def make(
     """`in_use` are the paths with local changes that are not being committed."""
     if base == theirs:
         return Plan(ours, ours)
-    keep_apart: set[str] = set()
+    start = base if base == ours else _with_taken_notes(hub, base, ours, theirs)
+    too_big = _too_big(hub, start, theirs)
+    keep_apart = set(too_big)
     while True:
-        tree = theirs if base == ours else tree_merge.merge(hub.root, base, ours, theirs, keep_apart)
-        plan = _plan(hub, ours, theirs, tree, in_use, accepted)
+        tree = theirs if base == ours else tree_merge.merge(hub.root, start, ours, theirs, keep_apart)
+        plan = _plan(hub, ours, theirs, tree, in_use, accepted, too_big)
         refusals = outgoing.check_objects(hub, [plan.remote], [theirs, ours]) if plan.remote != theirs else []
         if not refusals:
             return plan
@@ -44,33 +53,84 @@ def make(
         keep_apart |= paths
 
 
+def _with_taken_notes(hub: Hub, base: str, ours: str, theirs: str) -> str:
+    """The base of the merge, with the notes that this clone took while its pushes were declined.
+
+    They would otherwise look like edits of its own, and clash with their later versions.
+    """
+    taken = dropped.taken_notes(hub, ours, [theirs])
+    incoming = set(objects.commits(hub.root, [theirs], [base])) if taken else set()
+    entries: dict[str, objects.Entry] = {}
+    for made, source in taken:
+        if source in incoming:
+            changed, took = objects.diff(hub.root, base, source), objects.diff(hub.root, f"{made}^", made)
+            removed = {old: path for path, (old, new) in took.items() if not new and path in changed}
+            for path, (_, new) in took.items():
+                if new in removed and not kinds.is_note(path, new):
+                    # A script that only moved with its folder. Any change to it still waits.
+                    entries[path] = changed[removed[new]][0]
+                elif path in changed:
+                    entries[path] = changed[path][1]
+                else:
+                    entries.pop(path, None)
+    if not entries:
+        return base
+    return objects.scratch_commit(hub.root, objects.edit_tree(hub.root, base, entries), base)
+
+
+def _too_big(hub: Hub, base: str, theirs: str) -> set[str]:
+    incoming = {path: new for path, (_, new) in objects.diff(hub.root, base, theirs).items()}
+    sizes = objects.sizes_by_path(hub.root, incoming)
+    return {path for path, size in sizes.items() if content.check_size(hub, path, size)}
+
+
 def _plan(
-    hub: Hub, ours: str, theirs: str, tree: str, in_use: Container[str], accepted: Mapping[str, objects.Entry]
+    hub: Hub,
+    ours: str,
+    theirs: str,
+    tree: str,
+    in_use: Container[str],
+    accepted: Mapping[str, objects.Entry],
+    too_big: Container[str],
 ) -> Plan:
-    plan, ready = Plan(ours, theirs), {}
-    for path, (old, new) in objects.diff(hub.root, ours, tree).items():
+    changes = objects.diff(hub.root, ours, tree)
+    left_out = [path for path in changes if path in too_big]
+    fitting = {path: pair for path, pair in changes.items() if path not in too_big}
+    incoming = moved_folders.separate(hub, ours, fitting, in_use)
+    plan, ready = Plan(ours, theirs, blocked=incoming.blocked, too_big=left_out), incoming.carried
+    for path, (old, new) in incoming.rest.items():
         if not kinds.is_note(path, old, new) and (path, new) not in accepted.items():
             plan.waiting[path] = old, new
         # A file that is here and not committed is ignored, and merging into it would publish it.
-        elif path in in_use or work_tree.is_obstructed(hub, path, is_new=old is None):
+        elif (
+            path in in_use
+            or _is_too_long(hub, path)
+            or work_tree.is_obstructed(hub, path, is_new=old is None)
+        ):
             plan.blocked.append(path)
         else:
             ready[path] = new
-    if not plan.waiting and not plan.blocked:
+    if not (plan.waiting or plan.blocked or plan.too_big):
         plan.local = plan.remote = theirs if tree == theirs else _merge_commit(hub, tree, theirs, ours)
     elif _is_newer_format(hub, plan.waiting):
-        pass  # Notes of another format must not be mixed in, either way.
+        # Notes of another format must not be mixed in, either way.
+        plan.is_newer_format = True
     else:
         if ready:
             notes = objects.edit_tree(hub.root, ours, ready)
-            plan.local = commit.commit_tree(hub, notes, [ours], "Take notes from other clones")
+            plan.local = commit.commit_tree(hub, notes, [ours], dropped.TAKEN + theirs)
         if ready or tree != theirs:
             plan.remote = _merge_commit(hub, f"{tree}^{{tree}}", theirs, plan.local)
     return plan
 
 
+def _is_too_long(hub: Hub, path: str) -> bool:
+    full = os.fsencode(hub.path(path))
+    return len(full) > LONGEST_PATH or any(len(name) > LONGEST_NAME for name in full.split(b"/"))
+
+
 def merge_base(hub: Hub, ours: str, theirs: str) -> str:
-    base = git.ask(hub.root, "merge-base", ours, theirs)
+    base = git.decide(hub.root, "merge-base", ours, theirs)
     if base is None:
         raise Refused(
             "the remote shares no history with this hub; point it at this hub's repo, or an empty one"

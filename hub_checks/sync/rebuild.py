@@ -1,29 +1,35 @@
-"""Taking what the gates refuse out of commits that have not left this machine."""
+"""Making commits again that have not left this machine: without what is refused, or with a signature."""
 
 import os
+import re
 import time
+from collections.abc import Container
 
 from ..core import git, objects
 from ..core.hub import Hub
 from ..gates import content, outgoing
-from ..gates.content import Refusal
 from ..scanner.allow_list import AllowList
 from ..scanner.scan import mask
-from . import branch
+from . import branch, signing
 from .remote import Refused
 
 RESCUE = "refs/rescue"
+PERSON = re.compile(r"^(author|committer) (.*?) ?<(.*)> (.*)$", re.MULTILINE)
+# A path, and the id of a version of it.
+Version = tuple[str, str]
 
 
 def clean_unpushed(hub: Hub, ours: str, there: list[str]) -> str | None:
-    """Returns the rescue ref if the branch was rebuilt. The files on disk stay as they are."""
+    """Take out what the gates refuse. Returns the rescue ref if there was any. The files on disk stay."""
     refusals = outgoing.check_objects(hub, [ours], there)
     if not refusals:
         return None
     rebuilt = ours
     # Taking out one version of a file can uncover an earlier one that is refused too.
     for _ in range(5):
-        rebuilt = _rebuild(hub, rebuilt, there, refusals)
+        bad_files = {(refusal.path, refusal.oid) for refusal in refusals if refusal.path}
+        bad_messages = {refusal.oid for refusal in refusals if not refusal.path}
+        rebuilt = _rebuild(hub, rebuilt, there, bad_files, bad_messages)
         refusals = outgoing.check_objects(hub, [rebuilt], there)
         if not refusals:
             break
@@ -36,35 +42,58 @@ def clean_unpushed(hub: Hub, ours: str, there: list[str]) -> str | None:
     return rescue
 
 
+def sign_unpushed(hub: Hub, ours: str, there: list[str]) -> None:
+    """Sign the commits that the hub made while the key was locked, if it answers now."""
+    if not signing.has_failed(hub) and (unsigned := signing.owed(hub, ours, there)):
+        signed = _rebuild(hub, ours, there, (), unsigned)
+        if not signing.has_failed(hub):
+            branch.move(hub, ours, signed, "sync: signed", with_files=False)
+
+
+def named_in(hub: Hub, text: str, ours: str, there: list[str]) -> set[Version]:
+    """The unpushed versions of the files that `text` names."""
+    entries = outgoing.new_files(hub.root, objects.commits(hub.root, [ours], there))
+    return {
+        (path, oid)
+        for path, _, oid in entries
+        if path in text and re.search(rf"(?<![\w/.-]){re.escape(path)}(?![\w/-]|\.\w)", text)
+    }
+
+
+def take_out(hub: Hub, ours: str, there: list[str], versions: set[Version]) -> str | None:
+    """Rebuild the branch without them. Returns a rescue ref unless the files on disk have them all."""
+    current = objects.describe(hub.root, (f"{ours}:{path}" for path, _ in versions))
+    is_on_disk = {oid for _, oid in versions} <= {oid for oid, _, _ in current.values()}
+    rescue = None if is_on_disk else keep_for_rescue(hub, ours)
+    rebuilt = _rebuild(hub, ours, there, versions, ())
+    branch.move(hub, ours, rebuilt, "sync: rebuilt without what the remote declines", with_files=False)
+    return rescue
+
+
 def keep_for_rescue(hub: Hub, commit: str) -> str:
     ref = f"{RESCUE}/{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{commit[:7]}"
     git.run(hub.root, "update-ref", ref, commit)
     return ref
 
 
-def _rebuild(hub: Hub, tip: str, there: list[str], refusals: list[Refusal]) -> str:
-    """Authors, dates, messages and merges stay. A refused file keeps the content that it had before."""
+def _rebuild(
+    hub: Hub, tip: str, there: list[str], bad_files: Container[object], remade: Container[object]
+) -> str:
+    """Authors, dates, messages and merges stay. A bad file keeps the content that it had before."""
     root, allowed = hub.root, AllowList(hub)
-    bad_files = {(refusal.path, refusal.oid) for refusal in refusals if refusal.path}
-    bad_messages = {refusal.oid for refusal in refusals if not refusal.path}
-    rows = git.run(
-        root, "rev-list", "--reverse", "--topo-order", "--parents", tip, *(f"^{oid}" for oid in there)
-    )
-    history = {row.split()[0]: row.split()[1:] for row in rows.split("\n")}
+    history = objects.parents(root, [tip], there)
     new_ids: dict[str, str] = {}
-    for commit, raw in objects.read(root, history).items():
+    for commit, raw in objects.read(root, reversed(history)).items():
         parents = [new_ids.get(parent, parent) for parent in history[commit]]
         changes = objects.diff(root, parents[0] if parents else None, commit)
         undo = {path: old for path, (old, new) in changes.items() if new and (path, new[1]) in bad_files}
-        if undo or parents != history[commit] or commit in bad_messages:
+        if undo or parents != history[commit] or commit in remade:
+            header, _, message = mask(os.fsdecode(raw), allowed)[0].partition("\n\n")
+            people = {
+                f"GIT_{role.upper()}_{key}": value
+                for role, *values in PERSON.findall(header)
+                for key, value in zip(("NAME", "EMAIL", "DATE"), values, strict=True)
+            }
             tree = objects.edit_tree(root, commit, undo)
-            new_ids[commit] = objects.write(root, _rewritten(raw, tree, parents, allowed), "commit")
+            new_ids[commit] = signing.commit_tree(hub, tree, parents, message, people)
     return new_ids.get(tip, tip)
-
-
-def _rewritten(raw: bytes, tree: str, parents: list[str], allowed: AllowList) -> bytes:
-    header, _, message = os.fsdecode(raw).partition("\n\n")
-    # A signature would no longer match.
-    kept = [line for line in header.split("\n") if line.startswith(("author ", "committer ", "encoding "))]
-    text = "\n".join([f"tree {tree}", *(f"parent {parent}" for parent in parents), *kept, "", message])
-    return os.fsencode(mask(text, allowed)[0])

@@ -1,54 +1,93 @@
-"""Not sending back commits that were taken off the remote, as when the owner purges a leak."""
+"""Stopping when the remote's history was rewritten, and following it once the owner agrees."""
 
 from dataclasses import dataclass
 
-from ..core import files, git, objects
-from ..core.git_urls import host_and_path
+from ..core import git, objects
 from ..core.hub import Hub
-from . import branch, commit, rebuild, tree_merge
+from ..gates import dropped
+from ..gates.dropped import Dropped
+from . import branch, commit, plan, private_folders, rebuild, tree_merge
 from .remote import Refused, Remote
 
 
 @dataclass(eq=False)
 class Rewritten(Refused):
     ours: str
-    theirs: str
-    # This clone's newest commit that the remote once had.
-    fork: str
+    # None when the branch is gone from the remote.
+    theirs: str | None
+    dropped: Dropped
 
     def __str__(self) -> str:
+        if self.theirs is None:
+            return (
+                "the remote's history was rewritten, and this branch is gone from it; "
+                "if that was no purge, the owner can send it again with bin/sync --restore"
+            )
         return (
-            "the remote's history was rewritten, and this clone has commits that it dropped; "
-            "the owner can drop them with bin/sync --accept, or restore them with git pull and git push"
+            "the remote's history was rewritten, and this clone has commits that it dropped; the owner can "
+            "drop them here too with bin/sync --accept, or send them again with bin/sync --restore"
         )
 
 
-def remember(hub: Hub, target: Remote, tip: str | None) -> None:
-    if tip and last_seen(hub, target) != tip:
-        record = files.read_record(hub.kept("remote-tips.json"))
-        files.write_record(hub.kept("remote-tips.json"), {**record, _key(target): tip})
+def remember(hub: Hub, target: Remote) -> None:
+    """Record what the remote has had, as far as this clone knows without asking it."""
+    earlier = dropped.tracked(hub, target.name, target.urls[0], target.branch)
+    dropped.remember(hub, target.urls[0], target.branch, target.tip(), earlier)
 
 
-def last_seen(hub: Hub, target: Remote) -> str | None:
-    """Kept by address, since the tracking ref follows any fetch and survives a change of remote."""
-    return files.read_record(hub.kept("remote-tips.json")).get(_key(target))
+def remember_push(hub: Hub, target: Remote, tip: str) -> None:
+    dropped.remember(hub, target.urls[0], target.branch, tip, [])
 
 
-def refuse_if_rewritten(hub: Hub, target: Remote, ours: str, theirs: str) -> None:
-    seen = last_seen(hub, target)
-    fork = git.ask(hub.root, "merge-base", seen, ours) if seen and seen != theirs else None
-    if fork and not objects.is_ancestor(hub.root, fork, theirs):
-        raise Rewritten(ours, theirs, fork)
+def fetch(hub: Hub, target: Remote) -> None:
+    """Fetch, and record what the remote had before and has now."""
+    url = target.urls[0]
+    earlier = dropped.tracked(hub, target.name, url, target.branch)
+    target.fetch()
+    tip = target.tip()
+    # With a new and empty remote, the tracking ref was that of another.
+    if tip or dropped.recorded(hub, url):
+        dropped.remember(hub, url, target.branch, tip, earlier)
+
+
+def refuse_if_rewritten(hub: Hub, target: Remote, ours: str, tips: dict[str, str]) -> None:
+    found = dropped.find(hub, ours, target.branch, dropped.recorded(hub, target.urls[0]), tips)
+    if found.ids():
+        raise Rewritten(ours, tips.get(target.branch), found)
 
 
 def tree_after_following(hub: Hub, rewrite: Rewritten) -> str:
-    """The remote's files, with what this clone has done since it last matched the remote."""
-    return tree_merge.merge(hub.root, rewrite.fork, rewrite.ours, rewrite.theirs)
+    """The remote's files, with this clone's own work."""
+    root, ours, theirs = hub.root, rewrite.ours, rewrite.theirs
+    assert theirs
+    for copy in rewrite.dropped.copies:
+        ours = _without_dropped(root, copy, ours, f"{copy}^")
+    commits = rewrite.dropped.commits
+    forks = objects.newest(root, commits, [theirs]) if commits else [plan.merge_base(hub, ours, theirs)]
+    for fork in forks:
+        ours = _without_dropped(root, fork, ours, theirs)
+    return f"{ours}^{{tree}}"
+
+
+def _without_dropped(repo: str, leaked: str, ours: str, clean: str) -> str:
+    """A scratch commit of `ours` with the changes from `leaked` to `clean`."""
+    mine, purged = objects.diff(repo, leaked, ours), objects.diff(repo, leaked, clean)
+    # A merge would keep all of a purged file that was edited or moved here. Emptied, only new lines stay.
+    empty = objects.PLAIN, objects.write(repo, b"")
+    emptied = {path: empty for path, (_, new) in purged.items() if not new and path in mine}
+    theirs = objects.scratch_commit(repo, objects.edit_tree(repo, clean, emptied), clean)
+    tree = tree_merge.merge(repo, leaked, ours, theirs)
+    left_empty = [
+        path for path, (_, new) in objects.diff(repo, ours, tree).items() if emptied and new == empty
+    ]
+    return objects.scratch_commit(repo, objects.edit_tree(repo, tree, dict.fromkeys(left_empty)), ours)
 
 
 def follow(hub: Hub, rewrite: Rewritten, tree: str) -> str:
     """The caller has passed the owner check. Returns the rescue ref."""
+    assert rewrite.theirs
     with branch.exclusive(hub):
+        private_folders.follow(hub, rewrite.ours, rewrite.theirs)
         rescue = rebuild.keep_for_rescue(hub, rewrite.ours)
         made = commit.commit_tree(
             hub, tree, [rewrite.theirs], "Keep this clone's notes across a rewritten history"
@@ -57,5 +96,7 @@ def follow(hub: Hub, rewrite: Rewritten, tree: str) -> str:
     return rescue
 
 
-def _key(target: Remote) -> str:
-    return f"{host_and_path(target.urls[0])} {target.branch}"
+def describe(hub: Hub, rewrite: Rewritten) -> list[str]:
+    """One line for each commit that the remote dropped."""
+    listing = "\n".join([*rewrite.dropped.ids(), ""]).encode()
+    return git.run(hub.root, "log", "--no-walk", "--stdin", "--format=%h %an: %s", stdin=listing).split("\n")
