@@ -83,8 +83,10 @@ def edited(
     page = _Page(
         page.without([item for item in own if item not in staying and (new or not item.is_placeholder)])
     )
+    if not (topic and new):
+        page = _Page(page.without_emptied_headings(title, expected[title]))
     for candidate in page.ways_to_add(title, topic, new) if new else [page.text]:
-        result = _Page(_Page(candidate).without_emptied_headings(title, expected[title])).dated(today)
+        result = _Page(candidate).dated(today)
         if _comparable(sections(result)) == _comparable(expected):
             return result
     raise HubError(f"{title} would not read back as given; reword the item, or edit {state.FILE} by hand")

@@ -150,6 +150,11 @@ def test_any_mix_is_edited_rightly_or_refused(lines):
     assert all(after.get(title, []) == items for title, items in sections(text).items() if title != "Broken")
 
 
+def test_a_callout_that_is_given_other_items_stays_a_callout():
+    after = edited("> [!bug] Login loop\n> - since noon\n", "Broken", ["new"], ["Login"], TODAY)
+    assert after.endswith("> [!bug]\n> - new\n")
+
+
 def test_a_qualified_heading_reaches_every_front_and_the_editor(hub):
     path = write(hub / APP / "STATE.md", "## Broken (prod)\n- [ ] api 500s\n\n## Broken (staging)\n- slow\n")
     for shown in (hub.context(), hub.run("status").stdout, hub.run("briefing", "--plain").stdout):
