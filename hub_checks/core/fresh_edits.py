@@ -1,7 +1,6 @@
 """When a note was last edited by something that reads it first, so that sync takes it for no stale save."""
 
 import os
-import zlib
 
 from . import files
 from .hub import Hub
@@ -27,4 +26,6 @@ def last(hub: Hub, path: str) -> float:
 
 
 def _marker(hub: Hub, path: str) -> str:
+    import zlib  # Hooks import this module, and most never come here.
+
     return hub.kept(DIRECTORY, f"{zlib.crc32(os.fsencode(path)):08x}")

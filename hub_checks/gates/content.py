@@ -116,7 +116,7 @@ def check_allow_lists(hub: Hub, oids: list[str]) -> list[Refusal]:
 
 
 def _problems(data: bytes, allowed: AllowList, path: str) -> Iterator[tuple[str, int, str]]:
-    for finding in scan_file(data, allowed, "" if data.startswith(b"#!") else path)[:SHOWN_PER_OBJECT]:
+    for finding in scan_file(data, allowed, path)[:SHOWN_PER_OBJECT]:
         yield SECRETS, finding.line, f"holds a secret ({finding.rule})"
     start = (b"\n" + data).find(b"\n<<<<<<< ")
     middle = data.find(b"\n=======", start) if start >= 0 else -1

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
+from . import labels
+
 CLASH = "CLASH: two clones changed this at once. Keep the right version below, then delete this line."
 CLASH_ITEM = f"- {CLASH}"
 # difflib is quadratic, so it only gets short stretches.
@@ -27,10 +29,14 @@ def merge(base: Items, ours: Items, theirs: Items) -> Items:
     for at in range(len(base) + 1):
         one, two = mine.added.get(at, []), other.added.get(at, [])
         merged += [CLASH_ITEM] if at in clashes else []
-        merged += (_covering(one, two) or two + one) if one and two else one or two
+        merged += (_covering(one, two) or _joined(one, two)) if one and two else one or two
         if at < len(base) and at not in mine.removed and at not in other.removed:
             merged.append(base[at])
     return merged
+
+
+def lines_of(items: Items) -> list[str]:
+    return [line for item in items for line in item.split("\n")]
 
 
 def shared_start(one: Items, two: Items) -> Items:
@@ -101,9 +107,26 @@ def _matches_between(old: Items, new: Items) -> Iterator[tuple[int, int]]:
 
 
 def _covering(one: Items, two: Items) -> Items | None:
-    """Whichever has every line of the other, in order."""
+    """Whichever has every line of the other, in order and under the same labels."""
+    known = labels.Labels(lines_of(one), lines_of(two))
     for part, whole in ((one, two), (two, one)):
-        remaining = iter(line for item in whole for line in item.split("\n"))
-        if all(line in remaining for item in part for line in item.split("\n")):
+        remaining = known.place(lines_of(whole))
+        if all(placed in remaining for placed in known.place(lines_of(part))):
             return whole
     return None
+
+
+def _joined(one: Items, two: Items) -> Items:
+    """Both additions. What belongs to the label above them comes before any new label."""
+    cut_one, cut_two = _first_label(one), _first_label(two)
+    return two[:cut_two] + one[:cut_one] + two[cut_two:] + one[cut_one:]
+
+
+def _first_label(items: Items) -> int:
+    """Where the first group starts, with the blank lines before it."""
+    ranks = labels.Labels(items).ranks
+    starts = (at for at, item in enumerate(items) if item in ranks or item.lstrip().startswith(labels.FENCES))
+    at = next(starts, len(items))
+    while 0 < at < len(items) and not items[at - 1].strip():
+        at -= 1
+    return at

@@ -1,16 +1,18 @@
-"""Merging two edits of a note, by section and item, so that an added line stays under its heading."""
+"""Merging two edits of a note, by section and item, so that an added line stays under its labels."""
 
+import itertools
 import os
 from collections import Counter
 
 from ..notes import state, state_parser
-from . import item_merge
+from . import item_merge, labels
 from .item_merge import CLASH, CLASH_ITEM, Items
 
 # The names of a section's headings from the top down, and how often those names have come so far.
 Key = tuple[tuple[str, ...], int]
 Sections = dict[Key, Items]
 PREAMBLE: Key = ((), 0)
+LONGEST_ITEM = 5000
 
 
 def merge(path: str, base: bytes | None, ours: bytes, theirs: bytes) -> bytes | None:
@@ -25,17 +27,48 @@ def merge(path: str, base: bytes | None, ours: bytes, theirs: bytes) -> bytes | 
     is_state = os.path.basename(path) == state.FILE
     if base is None and not is_state and mine != other and ["---"] in (mine[:1], other[:1]):
         return None  # Two documents that only share a name, and a file has room for one front matter.
-    if path.lower().endswith((".md", ".markdown")) and not path.startswith("journal/"):
-        sides = _with_later_date(old, mine, other) if is_state else [old, mine, other]
-        merged = _merge_sections([_sections(side, is_state) for side in sides], has_base=base is not None)
-        _mark_items_moved_twice(merged, old, mine, other)
-        _comment_clashes_in_front_matter(merged)
+    is_markdown = path.lower().endswith((".md", ".markdown"))
+    if path.startswith("journal/") or os.path.basename(path).startswith("."):
+        # Timelines and lists just keep both.
+        merged = [line for line in _merge_lines(base is not None, old, mine, other) if line != CLASH_ITEM]
     else:
-        merged = item_merge.merge(item_merge.shared_start(mine, other) if base is None else old, mine, other)
-        if path.startswith("journal/") or os.path.basename(path).startswith("."):
-            merged = [line for line in merged if line != CLASH_ITEM]  # Timelines and lists just keep both.
+        sides = _with_later_date(old, mine, other) if is_state else [old, mine, other]
+        if is_markdown:
+            has_one_title = all(sum(line.startswith("# ") for line in side) <= 1 for side in sides)
+            sections = [_sections(side, is_state, has_one_title) for side in sides]
+            merged = _merge_sections(sections, has_base=base is not None)
+        else:
+            merged = _merge_lines(base is not None, old, mine, other)
+        merged = _under_their_labels(merged, sides, has_base=base is not None)
+        if is_markdown:
+            _mark_items_moved_twice(merged, old, mine, other)
+            _comment_clashes_in_front_matter(merged)
     text = "".join(f"{item}\n" for item in merged)
     return (text.replace("\n", "\r\n") if b"\r\n" in ours else text).encode()
+
+
+def _merge_lines(has_base: bool, base: Items, ours: Items, theirs: Items) -> Items:
+    return item_merge.merge(base if has_base else _shared_frame(ours, theirs), ours, theirs)
+
+
+def _shared_frame(ours: Items, theirs: Items) -> Items:
+    """What stands in for the base of two new texts: how both start, and the fence or rule that ends both."""
+    start = item_merge.shared_start(ours, theirs)
+    end = item_merge.shared_start(ours[len(start) :][::-1], theirs[len(start) :][::-1])
+    return start + list(itertools.takewhile(labels.is_frame, end))[::-1]
+
+
+def _under_their_labels(merged: Items, sides: list[Items], has_base: bool) -> Items:
+    """`merged`, unless an added line has lost its labels there. Each label's lines are then merged apart."""
+    base, ours, theirs = sides
+    if not (misplaced := labels.misplaced(base, ours, theirs, item_merge.lines_of(merged))):
+        return merged
+    known = labels.Labels(*sides)
+    by_label = _merge_sections([_groups(side, known) for side in sides], has_base)
+    if not labels.misplaced(base, ours, theirs, item_merge.lines_of(by_label)):
+        return by_label
+    at = next((at for at, item in enumerate(merged) if not misplaced.isdisjoint(item.split("\n"))), 0)
+    return merged if merged[at - 1 : at] == [CLASH_ITEM] else [*merged[:at], CLASH_ITEM, *merged[at:]]
 
 
 def _with_later_date(base: Items, ours: Items, theirs: Items) -> list[Items]:
@@ -48,7 +81,7 @@ def _with_later_date(base: Items, ours: Items, theirs: Items) -> list[Items]:
     return [[later if line in own else line for line in side] for side, own in zip(sides, dates, strict=True)]
 
 
-def _sections(lines: Items, is_state: bool) -> Sections:
+def _sections(lines: Items, is_state: bool, has_one_title: bool) -> Sections:
     """Each section's heading and items. STATE.md has one flat list of sections, however they are typed."""
     items: Items = []
     sections, counts, above, in_code = {PREAMBLE: items}, Counter[tuple[str, ...]](), dict[int, str](), False
@@ -63,37 +96,66 @@ def _sections(lines: Items, is_state: bool) -> Sections:
                 *(
                     title
                     for outer, title in above.items()
-                    if outer < level and (outer > 1 or title in state.SECTIONS)
+                    if outer < level and (outer > 1 or not has_one_title or title in state.SECTIONS)
                 ),
                 name,
             )
             counts[names] += 1
             items = sections[names, counts[names]] = [line]
-        elif (
-            line[:1].isspace()
-            and line.strip()
-            and items
-            and len(items[-1]) < 5000
-            and state_parser.is_top_item(items[-1])
-        ):
+        elif _is_nested(line, items):
             items[-1] += f"\n{line}"
         else:
             items.append(line)
     return sections
 
 
+def _groups(lines: Items, known: labels.Labels) -> Sections:
+    """As `_sections`, with a section for every label. A code block is one, whatever it holds."""
+    items: Items = []
+    sections, counts, in_code = {PREAMBLE: items}, Counter[tuple[str, ...]](), False
+    for above, line in known.place(lines):
+        is_fence = line.lstrip().startswith(labels.FENCES)
+        if _is_nested(line, items):
+            items[-1] += f"\n{line}"
+        elif not in_code and (is_fence or line in known.ranks):
+            names = (*above, line)
+            counts[names] += 1
+            items = sections[names, counts[names]] = [line]
+        else:
+            items.append(line)
+        in_code ^= is_fence
+    return sections
+
+
+def _is_nested(line: str, items: Items) -> bool:
+    """Whether a line is a part of the list item above it."""
+    if not (items and line[:1].isspace() and line.strip()):
+        return False
+    return len(items[-1]) < LONGEST_ITEM and state_parser.is_top_item(items[-1])
+
+
 def _merge_sections(sides: list[Sections], has_base: bool) -> Items:
     old, mine, other = _following_renames(*sides)
-    merged: Items = []
+    merged: Sections = {}
     for key in _order(old, mine, other):
         one, two = mine.get(key, []), other.get(key, [])
-        items = item_merge.merge(
-            old[key] if has_base and key in old else item_merge.shared_start(one, two), one, two
-        )
-        if key != PREAMBLE and any(map(str.strip, items)) and not {*one[:1], *two[:1]} & {*items}:
-            items.insert(0, (one or two)[0])  # One side deleted the section, and the other added to it.
-        merged += _without_repeats(items, one, two)
-    return merged
+        items = _merge_lines(has_base and key in old, old.get(key, []), one, two)
+        merged[key] = _without_repeats(items, one, two)
+    # One side may have deleted a section that the other has added to, or has added a subsection to.
+    filled = {key for key, items in merged.items() if any(map(str.strip, items))}
+    parents = {names[:depth] for names, _ in filled for depth in range(1, len(names))}
+    for key, items in merged.items():
+        one, two = mine.get(key, []), other.get(key, [])
+        is_needed = key in filled or key[0] in parents
+        if key != PREAMBLE and is_needed and not {*one[:1], *two[:1]} & {*items}:
+            merged[key] = [(one or two)[0], *items] if one and two else _framed(one or two, items)
+    return [item for items in merged.values() for item in items]
+
+
+def _framed(section: Items, kept: Items) -> Items:
+    """The items of a section that are kept, with its label and the lines that draw it."""
+    wanted = set(kept)
+    return section[:1] + [item for item in section[1:] if item in wanted or labels.is_frame(item)]
 
 
 def _following_renames(old: Sections, mine: Sections, other: Sections) -> list[Sections]:
@@ -130,9 +192,12 @@ def _order(old: Sections, mine: Sections, other: Sections) -> list[Key]:
 
 
 def _without_repeats(items: Items, ours: Items, theirs: Items) -> Items:
-    """An item that both sides added, in different places, is one item."""
+    """An item that both sides added to one list, in different places, is one item."""
     most, seen, kept = Counter(ours) | Counter(theirs), Counter[str](), []
+    ranks = labels.Labels(items).ranks
     for item in items:
+        if item in ranks or (item.strip() and not state_parser.is_top_item(item)):
+            seen.clear()
         seen[item] += 1
         if seen[item] <= most[item] or item not in most or not state_parser.is_top_item(item):
             kept.append(item)

@@ -20,7 +20,7 @@ from ..core.clock import DAY
 from ..core.hub import Hub
 from ..core.swap import swap
 from ..gates.content import MAX_SCANNED_BYTES
-from . import file_merge
+from . import file_merge, labels
 
 # Time for a writer that read a file just before the exchange to save it.
 SETTLE_SECONDS = 0.2
@@ -137,7 +137,9 @@ def _wanted(
 
 
 def _already_has(base: bytes, current: bytes, target: bytes) -> bool:
-    old, now, new = (Counter(side.splitlines()) for side in (base, current, target))
+    versions = [side.decode(errors="surrogateescape").splitlines() for side in (base, current, target)]
+    known = labels.Labels(*versions)
+    old, now, new = (Counter(known.place(lines)) for lines in versions)
     return bool(new - old) and new - old <= now - old and old - new <= old - now
 
 
