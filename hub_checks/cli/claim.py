@@ -1,5 +1,6 @@
 import argparse
 import os
+import sys
 
 from ..core.hub import Hub
 from ..peers.claims import DEFAULT_MINUTES
@@ -18,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from ..peers import caller, claiming, edits, exchange
+    from ..peers import caller, claiming, edits, exchange, presence
 
     me = caller.of_command(hub)
     if args.paths:
@@ -39,6 +40,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     ]
     lines = [] if args.json else [edits.describe(hub, me.folder, *each) for each in found]
     show(args, data, "\n".join(lines) or "No claims.")
+    if caveat := presence.caveat(hub):
+        print(caveat, file=sys.stderr)
     return 0
 
 

@@ -16,10 +16,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from ..peers import caller, exchange, sending
+    from ..peers import caller, exchange, presence, sending
 
     me = caller.of_command(hub)
     exchange.refresh(hub)
+    if caveat := presence.caveat(hub):
+        print(caveat, file=sys.stderr)
     if args.all or args.sent:
         found = sending.history(hub, me, args.sent)[-max(args.n, 1) :]
         show(args, found, "\n".join(map(sending.describe, found)) or "No messages.")

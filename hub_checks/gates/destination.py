@@ -3,6 +3,7 @@
 import enum
 import os
 import re
+import subprocess
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -16,6 +17,7 @@ from ..scanner.display import safe
 from .outgoing import REPLACEABLE, RefUpdate
 
 BRANCHES = "refs/heads/"
+PROMPT_SECONDS = 120
 HUB_ID = re.compile(r"""^id:[ \t]*["']?([\w-]+)""", re.MULTILINE)
 BLOB_LINE = re.compile(r"^(\w+) blob (\d+)$", re.MULTILINE)
 REMOTE_LINE = re.compile(r"^(.+?)\t(.+) \((fetch|push)\)(?: \[.*\])?$", re.MULTILINE)
@@ -146,15 +148,23 @@ def check_push(hub: Hub, url: str, updates: list[RefUpdate]) -> None:
     destination = Destination(hub, name, config.SYNC_SECONDS)
     try:
         destination.look(Holds.NOTHING, url=url)
-    except UnknownError as error:
-        # The user may have typed a password for this push. What git saw there is then all the evidence.
-        seen = [update.old for update in updates if update.old]
-        if not any(git.ask(hub.root, "merge-base", "HEAD", oid) for oid in seen):
-            raise UnknownError(
-                f"{error}; set up a credential helper or an SSH agent, as sync needs"
-            ) from None
+    except UnknownError:
+        # This push may run on a password that the user has typed, which `look` cannot ask for.
+        tips = [update.old for update in updates if update.old] or _tips_with_prompt(hub, url)
+        if tips is None or (tips and not any(git.ask(hub.root, "merge-base", "HEAD", tip) for tip in tips)):
+            raise
     if any(update.new for update in updates):
         destination.check_private()
+
+
+def _tips_with_prompt(hub: Hub, url: str) -> list[str] | None:
+    """List a remote on the user's terminal, where git may ask for a login as it did for the push."""
+    try:
+        argv = ["git", "-C", hub.root, "ls-remote", "--", url]
+        listing = subprocess.run(argv, capture_output=True, check=True, timeout=PROMPT_SECONDS).stdout
+    except subprocess.SubprocessError:
+        return None
+    return [line.split()[0].decode() for line in listing.splitlines()]
 
 
 @dataclass

@@ -17,7 +17,8 @@ SECONDS = 5
 ADVERTISEMENT = "application/x-git-upload-pack-advertisement"
 # How the list of refs begins on a server that only hands out files.
 PLAIN_LISTING = re.compile(rb"[0-9a-f]{40,64}\trefs/")
-NEEDS_LOGIN, NOT_FOUND = {401, 403}, 404
+# 403 is no answer: a proxy or a rate limit says that of a public repo too.
+NEEDS_LOGIN, NOT_FOUND = 401, 404
 
 
 def is_readable(repo: str, url: str) -> bool | None:
@@ -32,11 +33,11 @@ def is_readable(repo: str, url: str) -> bool | None:
     if scheme in ("http", "https"):
         place = url.partition("://")[2].partition("/")
         addresses = [f"{scheme}://{place[0].rpartition('@')[2]}/{place[2]}"]
-        private = NEEDS_LOGIN | {NOT_FOUND}
+        private = {NEEDS_LOGIN, NOT_FOUND}
     elif "ssh" in scheme and "::" not in url.partition("[")[0]:
         page = web_address(_ssh_host(repo, host), path)
         # The address is a guess, so "not found" proves nothing.
-        addresses, private = [f"https://{page}", f"http://{page}"], NEEDS_LOGIN
+        addresses, private = [f"https://{page}", f"http://{page}"], {NEEDS_LOGIN}
     else:
         return None
     for address in addresses:

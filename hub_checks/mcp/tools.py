@@ -134,7 +134,8 @@ def inbox(call: Call, given: Inbox) -> str:
         found = sending.history(call.hub, call.caller, sent=given.show == "sent")[-SENT_SHOWN:]
         return "\n".join(map(sending.describe, found)) or "No messages."
     call.delivery = sending.delivery_for(call.hub, call.caller)
-    return call.delivery.take(sending.INBOX_CHARACTERS) or "No new messages."
+    text = call.delivery.take(sending.INBOX_CHARACTERS)
+    return text or f"No new messages. {presence.caveat(call.hub)}".rstrip()
 
 
 class Claim(Input):

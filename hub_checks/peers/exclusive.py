@@ -41,8 +41,8 @@ def settle(hub: Hub, refs: Refs, tips: dict[str, str], wanted: Sequence[Claim] =
 
 
 def _settle_once(hub: Hub, refs: Refs, tip: str | None, wanted: Sequence[Claim]) -> None:
-    settled = [claim for claim in shared_claims.read(hub, refs, tip) if claim.clone == hub.clone_id()]
-    others = shared_claims.of_others(hub)
+    shared, others = shared_claims.read(hub, refs, tip), shared_claims.of_others(hub)
+    settled = [claim for claim in shared if claim.clone == hub.clone_id()]
     theirs = [written for written, _ in others]
     refuse_overlap(wanted, [timed for _, timed in others])
     renewed, won = {(claim.holder, claim.subject) for claim in wanted}, _terms(settled)
@@ -53,12 +53,14 @@ def _settle_once(hub: Hub, refs: Refs, tip: str | None, wanted: Sequence[Claim])
                 _demote(hub, claim)
             else:
                 held.append(claim)
-    if _says_the_same(settled, [*wanted, *held]):
+    # A claim that has run out goes at once, or a clone that first sees it later would time it anew.
+    has_expired = len(settled) + len(theirs) < len(shared)
+    if _says_the_same(settled, [*wanted, *held]) and not has_expired:
         return
     if not may_leave(hub, told := [*theirs, *wanted, *held]):
         # One that the gate would refuse, such as a file named after a key, holds on this clone only.
         held = [claim for claim in held if may_leave(hub, _without_why(claim))]
-        if _says_the_same(settled, [*wanted, *held]):
+        if _says_the_same(settled, [*wanted, *held]) and not has_expired:
             return
         told = [*theirs, *wanted, *held]
         told = told if may_leave(hub, told) else [*map(_without_why, told)]

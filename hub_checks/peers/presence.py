@@ -5,6 +5,7 @@ import time
 from msgspec import structs
 
 from ..core import files
+from ..core.clock import is_within
 from ..core.hub import Hub
 from ..core.text import age, clip, named
 from ..notes.privacy import Viewer
@@ -72,10 +73,15 @@ def elsewhere(hub: Hub) -> list[Peer]:
 
 
 def caveat(hub: Hub) -> str:
-    """Why the list may lack other clones' sessions."""
-    if not mirror.has_remote(hub) or mirror.is_trusted(hub):
+    """Why what is known of other clones' sessions, claims and messages may be incomplete."""
+    if not mirror.has_remote(hub):
         return ""
-    return f"Other clones are unknown: {mirror.status(hub).get('error') or 'run bin/hub exchange'}"
+    if not mirror.is_trusted(hub):
+        return f"Other clones are unknown: {mirror.status(hub).get('error') or 'run bin/hub exchange'}"
+    for clone, heard in files.read_record(mirror.path(hub, "clones.json")).items():
+        if heard.get("is_unreadable") and is_within(heard["at"], GONE_SECONDS):
+            return f"Clone {clone} is unknown: its report is damaged or newer; try bin/hub update"
+    return ""
 
 
 def describe(hub: Hub, peers: list[Peer], own_address: str) -> str:

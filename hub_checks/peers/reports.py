@@ -41,11 +41,14 @@ def hear(hub: Hub, refs: Refs, tips: dict[str, str]) -> dict[str, Report]:
         copy = mirror.path(hub, f"{clone}.report")
         if (data := fetched.get(f"clones/{clone}")) is not None:
             files.write_atomic(copy, data)
-        # A damaged or foreign report must not stop the others'.
+        # A damaged or newer report must not stop the others'.
+        unreadable = {"tip": tip, "at": time.time(), "machine": clone, "sessions": [], "is_unreadable": True}
+        if data is not None or clone in before:
+            now[clone] = before[clone] if data is None else unreadable
         with contextlib.suppress(*DAMAGED, FileNotFoundError), open(copy, "rb") as file:
             heard[clone] = report = msgspec.json.decode(file.read(), type=Report)
-            is_new = data or clone not in before
-            now[clone] = {"tip": tip, **_dated(report, was_listening)} if is_new else before[clone]
+            if data or clone not in before or before[clone].get("is_unreadable"):
+                now[clone] = {"tip": tip, **_dated(report, was_listening)}
     _keep(hub, now, {folder for report in heard.values() for folder in report.private})
     return heard
 

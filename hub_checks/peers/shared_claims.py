@@ -26,7 +26,7 @@ def read(hub: Hub, refs: Refs, tip: str | None) -> list[Claim]:
         forget(hub)
         return []
     cached = _load(hub)
-    shared = _claims(cached) if cached.get("tip") == tip else _decode(refs.read_one(REF, tip))
+    shared = _claims(cached) if cached.get("tip") == tip else decode(refs.read_one(REF, tip))
     _save(hub, tip, shared)
     return shared
 
@@ -54,7 +54,7 @@ def of_others(hub: Hub) -> list[tuple[Claim, Claim]]:
     return found
 
 
-def _decode(data: bytes) -> list[Claim]:
+def decode(data: bytes) -> list[Claim]:
     """The claims that can be read. The holder of a damaged one writes it again."""
     found = []
     with contextlib.suppress(*DAMAGED):

@@ -30,6 +30,13 @@ def test_the_claim_of_a_clone_that_is_ahead_and_gone_lasts_no_longer_than_asked(
     shifted("+31m", other, "claim", "README.md")
 
 
+def test_a_claim_that_has_run_out_holds_up_no_clone_that_comes_later(hub, other, tmp_path):
+    hub.run("claim", "README.md", "--minutes", "30")
+    other.run("exchange")
+    shifted("+31m", other, "exchange")
+    shifted("+31m", hub.clone(tmp_path / "third"), "claim", "README.md")
+
+
 def test_the_sessions_and_intents_of_a_clone_that_is_behind_are_seen(hub, other, start):
     here = start(hub, APP, "here")
     here.edit(hub / "README.md")

@@ -3,7 +3,7 @@
 import pytest
 from support import forge as forges
 from support.hubs import APP
-from support.shell import every_object, script, write
+from support.shell import every_object, git, new_repo, script, write
 
 from hub_checks.machine import github
 
@@ -82,12 +82,24 @@ def test_an_ssh_remote_is_asked_at_its_web_address(hub, forge, remote, tmp_path,
     hub.sync()
 
 
-@pytest.mark.parametrize("status", [200, 429])
+@pytest.mark.parametrize("status", [200, 403])
 def test_no_answer_is_shown_as_unknown(hub, forge, home, status):
     sign_in(hub, forge, home, "header")
     forge.anonymous_status = status
     assert "could not tell whether origin is public" in hub.sync()
     assert (verdict(hub)["status"], "could not tell" in verdict(hub)["detail"]) == ("warned", True)
+
+
+def test_a_first_push_by_hand_may_ask_for_the_login(hub, forge, home, tmp_path):
+    name, password = forges.LOGIN.split(":")
+    ask = script(tmp_path / "ask", f"case $1 in User*) echo {name} ;; *) echo {password} ;; esac")
+    git(home, "init", "--bare", home / "forge/robin/new.git")
+    # The server reads no chunked upload.
+    hub.git("config", "http.postBuffer", "50m")
+    hub.git("push", f"http://{forge.address}/robin/new.git", "main", env={"GIT_ASKPASS": ask})
+    new_repo(home / "forge/robin/code")
+    hub.git("push", f"http://{forge.address}/robin/code", "main:hub", env={"GIT_ASKPASS": ask}, code=1)
+    assert git(home / "forge/robin/code", "branch", "--list", "hub") == ""
 
 
 @pytest.mark.parametrize("variable", ["CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_HOST"])
