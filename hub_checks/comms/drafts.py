@@ -128,11 +128,9 @@ def find(hub: Hub, draft_id: str) -> Draft | None:
     """One that was edited on disk no longer matches its id, and is not found."""
     if not re.fullmatch(r"d-[0-9a-f]{10}", draft_id):
         return None
-    try:
-        draft = Draft(**files.read_record(_path(hub, draft_id)))
-    except TypeError:
-        return None
-    return draft if draft.id == draft_id else None
+    record = files.read_record(_path(hub, draft_id))
+    draft = files.from_record(Draft, record) if record else None
+    return draft if draft and draft.id == draft_id else None
 
 
 def move(hub: Hub, group: list[Draft], state: str, reason: str = "") -> None:

@@ -18,7 +18,10 @@ COMMIT = re.compile(r"(?<![\w#-])(?=[0-9]*[a-f])(?=[a-f]*[0-9])[0-9a-f]{7,40}(?!
 
 
 def secrets(hub: Hub, draft: Draft) -> list[str]:
-    whole = "\n".join([draft.text, *draft.claims, *draft.asks, draft.signed])
+    # Converting drops Markdown's backslashes, which may have hidden one.
+    whole = "\n".join(
+        [draft.text, markup.with_slack_links(draft.text), *draft.claims, *draft.asks, draft.signed]
+    )
     found = scan(whole.encode(errors="replace"), AllowList(hub))
     return [f"it holds a secret ({rule}); take it out" for rule in sorted({each.rule for each in found})]
 

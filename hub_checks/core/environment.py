@@ -17,7 +17,7 @@ SWITCHES = (
     *("AGENT_AUTO_SYNC", "AGENT_SYNC_LOG", "AGENT_BRAIN_PATHS"),
 )
 # gh prefers these to the login in its config folder.
-GH_TOKENS = ("GH_TOKEN", "GITHUB_TOKEN")
+GH_TOKENS = ("GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 
 
 def drop_foreign(hub: Hub) -> list[str]:

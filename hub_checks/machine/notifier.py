@@ -11,6 +11,7 @@ from ..core.clock import utc
 from ..core.errors import HubError, log_crash
 from ..core.hub import Hub
 from ..scanner.display import safe
+from ..scanner.scan import mask
 from . import desktop, outbox, secret_store, workers
 
 MAX_TITLE, MAX_TEXT, MAX_SCANNED = 100, 1000, 100_000
@@ -126,7 +127,8 @@ def _to_apprise(hub: Hub, name: str, title: str, text: str) -> str:
 
 def _prepared(hub: Hub, title: str, text: str) -> tuple[str, str]:
     """Masked before it is cut, because half a secret would go unnoticed."""
-    title, text = (safe(part[:MAX_SCANNED]).strip() for part in (title, text))
+    title, text = title[:MAX_SCANNED], text[:MAX_SCANNED]
+    title, text = safe(title).strip(), safe(mask(text, labels=[title])[0]).strip()
     return _cut(" ".join(title.split()) or config.require(hub).name, MAX_TITLE), _cut(text, MAX_TEXT)
 
 

@@ -2,12 +2,14 @@
 
 import pytest
 from support.github import ME
+from support.secrets import token
 from support.shell import write
 from support.slack import TEAM
 
 from hub_checks.comms import desk, drafts, gate, permission
 from hub_checks.comms.approved import describe
 from hub_checks.comms.github import queue
+from hub_checks.core import environment
 from hub_checks.records import approvals
 
 pytest_plugins = ["support.desk", "support.github"]
@@ -115,3 +117,20 @@ def test_a_link_to_another_server_is_not_reviewed_on_this_one(hub, github):
     github.add()
     assert "is on github.acme.test" in hub.run("comms", "review", ENTERPRISE, code=1).stderr
     hub.run("comms", "review", PUBLIC)
+
+
+def test_a_hub_with_its_own_login_inherits_no_enterprise_token(comms):
+    comms.configure(identity={"gh_config_dir": "~/.config/gh-acme"})
+    assert environment.pins(comms.hub).get("GH_ENTERPRISE_TOKEN") == ""
+
+
+def test_a_secret_is_found_in_the_text_as_it_would_be_sent(comms):
+    escaped = token().replace("_", "\\_")
+    assert "a secret" in check(comms, f"[a](https://b.example/{escaped})").problems[0]
+
+
+def test_a_draft_with_a_field_from_a_newer_version_is_kept(comms):
+    draft = comms.submit("Hello")
+    [path] = comms.root.rglob(draft.id)
+    write(path, path.read_text().replace("{", '{"new": 1, ', 1))
+    assert drafts.find(comms.hub, draft.id) == draft

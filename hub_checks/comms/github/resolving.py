@@ -51,7 +51,8 @@ def apply(hub: Hub, only: Ref | None) -> list[Step]:
     listed = {thread: name for thread, name in listed.items() if only in (None, names.parse(name))}
     if not listed:
         raise HubError("no dry run has listed a thread to resolve; run bin/hub comms resolve first")
-    steps, gaps = [], []
+    steps: list[Step] = []
+    gaps = []
     for thread_id, name in listed.items():
         try:
             steps += _apply_to(hub, names.parse(name), thread_id)
