@@ -24,6 +24,13 @@ _exclude:
     /projects
     /.claude/agents/*
     !/.claude/agents/{{ persona_agent }}.md
+    {#- Files that git ignores, of which it has no copy. The runtime lists them as names with % for /. #}
+    {%- for hub in [_copier_conf.dst_path, '.'] %}
+    {%- for link in (hub ~ '/.git/hub/ignored/%*') | fileglob %}
+    {{ link | basename | replace('%', '/') }}
+    {%- endfor %}{% endfor %}
+    {% else %}
+    /.hub/updated
     {% endif %}
 
 _message_after_copy: |

@@ -8,11 +8,10 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from ..core import config, environment, processes
+from ..core import config, environment, processes, template_source
 from ..core.errors import HubError, UnknownError, UsageError
 from ..core.home import with_tilde
 from ..machine import known_hubs
-from ..upkeep import template_source
 from .list_hubs import GONE, NONE, require_person
 from .output import show
 

@@ -39,7 +39,7 @@ def _run(words: list[str]) -> int:
         return commands.run(None, words[0], words[1:])
     if root:
         if words[:1] == ["update"]:
-            from ..upkeep import template_source
+            from ..core import template_source
 
             words = template_source.pointed_here(root, words)
         launcher = os.path.join(root, "bin", "hub")

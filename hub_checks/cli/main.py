@@ -7,10 +7,11 @@ import importlib
 import os
 import sys
 
-from ..core import environment, venv
+from ..core import environment, files, venv
 from ..core.cache import save_caches
 from ..core.errors import HubError, explain, log_crash
 from ..core.hub import Hub
+from ..core.template_files import IGNORED_LINKS, UPDATE_MARK
 from ..peers import caller
 from .catalog import COMMANDS, TOPICS
 
@@ -24,6 +25,8 @@ ANYWHERE = ("list", "completion")
 FOR_EVERY_HUB = ("status", "doctor", "update")
 # What the completion scripts call.
 COMPLETE = "complete"
+# What the post-commit hook calls when a commit has taken files out of git.
+FOLLOW = "follow-template-files"
 
 
 def main(root: str, args: list[str]) -> int:
@@ -36,6 +39,10 @@ def main(root: str, args: list[str]) -> int:
         from . import candidates
 
         return guarded(lambda: candidates.show(Hub(root), args[1:]), root)
+    if args == [FOLLOW]:
+        # A commit of Copier's update removes files too. What it lost is for the next command to tell.
+        is_update = os.path.exists(os.path.join(root, UPDATE_MARK))
+        return 0 if is_update else guarded(lambda: follow_template_files(Hub(root)), root)
     if not args or args[0] not in COMMANDS:
         print(f"hub: no command {args[0]}; bin/hub --help lists them" if args else usage(), file=sys.stderr)
         return 2
@@ -111,9 +118,26 @@ def run(hub: Hub | None, name: str, words: list[str]) -> int:
         venv.require(hub)
     environment.apply(environment.pins(hub))
     caller.adopt(hub)
+    if os.path.exists(hub.path(UPDATE_MARK)) or files.list_names(hub.kept(IGNORED_LINKS)):
+        follow_template_files(hub)
     code: int = command.run(hub, args)
     save_caches(hub)
     return code
+
+
+def follow_template_files(hub: Hub) -> int:
+    """Put back what plain `copier update` lost. A failure is said, and holds up no command."""
+    if venv.is_built(hub):
+        venv.load(hub)
+        from ..upkeep import plain_update
+
+        try:
+            said = plain_update.follow(hub)
+        except (HubError, OSError) as error:
+            said = [f"could not check that Copier's update lost nothing: {explain(error)}"]
+        for line in said:
+            print(f"hub: {line}", file=sys.stderr)
+    return 0
 
 
 def _show_version(hub: Hub) -> int:

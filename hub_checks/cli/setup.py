@@ -1,6 +1,7 @@
 import argparse
 
 from ..core.hub import Hub
+from .main import follow_template_files
 
 EXAMPLE = "bin/setup"
 
@@ -17,5 +18,6 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
             print(line, flush=True)
 
     set_up(hub, say)
+    follow_template_files(hub)
     say("Ready. bin/doctor shows what this machine lacks.")
     return 0

@@ -3,8 +3,8 @@
 import importlib.metadata
 import os
 
+from ..core import template_source
 from ..core.hub import ANSWERS
-from ..upkeep import template_source
 
 
 def of_package() -> str:

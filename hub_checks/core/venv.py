@@ -13,7 +13,8 @@ INSTALL_SECONDS = 1200
 
 
 def is_built(hub: Hub) -> bool:
-    return os.path.exists(_installed(hub)) and os.path.exists(interpreter(hub))
+    """Whether there is a venv, and for this Python: an upgrade of the system may have removed its own."""
+    return all(map(os.path.exists, (_installed(hub), interpreter(hub), _packages(hub))))
 
 
 def is_current(hub: Hub) -> bool:
@@ -30,8 +31,7 @@ def require(hub: Hub) -> None:
 
 
 def load(hub: Hub) -> None:
-    version = f"python{sys.version_info.major}.{sys.version_info.minor}"
-    packages = hub.local("venv", "lib", version, "site-packages")
+    packages = _packages(hub)
     if packages not in sys.path:
         # Ahead of .hub, where a stray pytest.py must not stand in for the real one.
         own = hub.path(".hub")
@@ -108,6 +108,11 @@ def _create(directory: str, with_pip: bool) -> None:
 
 def interpreter(hub: Hub) -> str:
     return hub.local("venv", "bin", "python")
+
+
+def _packages(hub: Hub) -> str:
+    version = f"python{sys.version_info.major}.{sys.version_info.minor}"
+    return hub.local("venv", "lib", version, "site-packages")
 
 
 def _installed(hub: Hub) -> str:

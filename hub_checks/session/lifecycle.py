@@ -7,6 +7,7 @@ import time
 
 from ..core import config, environment, files, processes, venv
 from ..core.hub import Hub
+from ..core.template_files import UPDATE_MARK
 from ..hosts import dialect
 from ..hosts.dialect import Dialect, Event
 from ..notes import folders, journal
@@ -49,7 +50,7 @@ def start(hub: Hub, session: Session, after_compaction: bool) -> tuple[str, ...]
         processes.in_background(hub.root, "finish", f"--started={session.id}")
     elif registry.list_names(hub, registry.ENDED):
         processes.in_background(hub.root, "finish")
-    if venv.is_built(hub) and not venv.is_current(hub):
+    if venv.is_built(hub) and (not venv.is_current(hub) or os.path.exists(hub.path(UPDATE_MARK))):
         processes.in_background(hub.root, "setup")
     elif _schedule_needs_a_look(hub):
         processes.in_background(hub.root, "schedule", "follow")

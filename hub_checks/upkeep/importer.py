@@ -104,9 +104,9 @@ def _ignored(repo: str, names: list[str]) -> set[str]:
         return set()
     # With ./ in front, no name is read as a pathspec's magic.
     listed = b"".join(b"./%s\0" % os.fsencode(name) for name in names)
-    result = git.attempt(
-        repo, "check-ignore", "-z", "--stdin", env={"GIT_LITERAL_PATHSPECS": "0"}, stdin=listed
-    )
+    # Only the repo's own rules, as in a sync: the user's global ones are meant for code.
+    command = ("-c", f"core.excludesFile={os.devnull}", "check-ignore", "-z", "--stdin")
+    result = git.attempt(repo, *command, env={"GIT_LITERAL_PATHSPECS": "0"}, stdin=listed)
     if result.returncode > 1:
         raise HubError(f"git cannot say what {repo} ignores: {processes.complaint(result)}")
     return {name.removeprefix("./") for name in os.fsdecode(result.stdout).split("\0")}

@@ -1,24 +1,21 @@
-"""`copier update` for a hub in use: it runs in a scratch clone, and only a clean result reaches the hub."""
+"""Updating a hub in use. Copier updates an unedited copy, and what that changed is merged into the hub."""
 
-import filecmp
-import os
 import re
-import tempfile
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from ..core import config_parser, files, git, processes, venv
+from packaging.version import InvalidVersion, Version
+
+from ..core import config_parser, files, git, objects, template_source
 from ..core.errors import HubError
 from ..core.hub import ANSWERS, Hub
-from ..sync import branch, commit
-from . import template_source
+from ..core.objects import Entry
+from ..sync import branch, commit, three_way
+from ..sync.concurrent_updates import DEPTH, SUBJECT
+from ..sync.three_way import Merged, Side
+from . import copier_runs
+from .copier_runs import Template
 
-COPIER_SECONDS = 900
-CONFLICT = re.compile(
-    r"^<{7} before updating\n(?P<mine>.*?)(?:^\|{7} last update\n.*?)?"
-    r"^={7}\n(?P<template>.*?)^>{7} after updating\n",
-    re.M | re.S,
-)
+CLASH = re.compile(r"^<{7} yours.*?^>{7} template\r?\n", re.M | re.S)
 SHOWN_LINES = 30
 UNTOUCHED = "The hub is untouched."
 
@@ -28,175 +25,143 @@ class Request:
     source: str | None = None
     ref: str | None = None
     data: list[str] = field(default_factory=list)
-    prefer: str | None = None
+    prefer: Side | None = None
     dry_run: bool = False
 
 
 def update(hub: Hub, request: Request) -> list[str]:
     """Returns the files that changed, or would."""
     answers = config_parser.read_answers(hub.path(ANSWERS))
-    source, old_commit = template_source.recorded(answers)
+    source, old_version = template_source.recorded(answers)
     source = template_source.normalise(request.source) if request.source else source
-    template_source.require_commit(source, old_commit)
+    template_source.require_commit(source, old_version)
     with branch.exclusive(hub):
-        base = git.head(hub.root)
-    if base is None or git.ask(hub.root, "cat-file", "-e", f"{base}:{ANSWERS}") is None:
+        recorded = _committed_answers(hub)
+    with copier_runs.open_template(source) as template:
+        target = _target(template, request.ref)
+        is_same = target == template_source.resolve(template.clone, old_version)
+        if is_same and source == answers["_src_path"] and not request.data:
+            return []
+        try:
+            copy = template.render(hub, old_version, recorded)
+            before = template.store(hub, copy)
+            template.update(hub, target, request.data, copy)
+        except copier_runs.CopierFailed as error:
+            hint = " Name a newer commit with --ref." if "downgrad" in str(error) else ""
+            raise HubError(f"Copier could not update: {error}{hint} {UNTOUCHED}") from None
+        template.record_source(copy)
+        new_answers = config_parser.read_answers(str(copy / ANSWERS))
+        _require_same_answers(answers, new_answers, request.data)
+        after = template.store(hub, copy)
+        depth = template_source.depth(template.clone, target)
+    changes = {
+        path: (before.get(path), after.get(path))
+        for path in sorted({*before, *after})
+        if path == ANSWERS or before.get(path) != after.get(path)
+    }
+    with branch.exclusive(hub):
+        if _committed_answers(hub) != recorded:
+            raise HubError("another update has arrived meanwhile; run bin/hub update again")
+        return _bring_in(hub, changes, request, f"{SUBJECT} {new_answers['_commit']}\n\n{DEPTH}: {depth}")
+
+
+def _committed_answers(hub: Hub) -> str:
+    if git.ask(hub.root, "cat-file", "-e", f"HEAD:{ANSWERS}") is None:
         raise HubError("the hub's files are not committed yet; commit them, then update")
-    if git.ask(hub.root, "diff", "--quiet", base, "--", ANSWERS) is None:
+    if git.ask(hub.root, "diff", "--quiet", "--no-ext-diff", "HEAD", "--", ANSWERS) is None:
         raise HubError(f"{ANSWERS} has uncommitted changes; commit or undo them, then update")
-    ref = _resolve(source, request.ref)
-    # Not a tag that only starts alike, such as v1.10 after v1.1.
-    is_same_commit = ref and re.fullmatch("[0-9a-f]{40,}", ref) and ref.startswith(old_commit)
-    # Copier would take seconds to find that there is nothing to do.
-    if is_same_commit and source == answers["_src_path"] and not request.data:
-        return []
-    with tempfile.TemporaryDirectory(prefix="hub-update-") as temporary:
-        scratch = Hub(_scratch_clone(hub, base, os.path.join(os.path.realpath(temporary), "hub")))
-        if source != answers["_src_path"]:
-            _repoint(hub, scratch, source)
-        options = [*([f"--vcs-ref={ref}"] if ref else []), *(f"--data={pair}" for pair in request.data)]
-        _copier(hub, scratch, "update", *options)
-        _settle_conflicts(scratch, request.prefer)
-        _protect_edits(hub, scratch, base, request.prefer)
-        version = _require_same_answers(answers, scratch, request.data)
-        git.run(scratch.root, "add", "--all")
-        changed = git.paths(scratch.root, "diff-index", "--cached", "--name-only", base)
-        if changed and not request.dry_run:
-            tree, message = git.run(scratch.root, "write-tree"), f"Update the hub to template {version}"
-            made = git.run(
-                scratch.root, "commit-tree", tree, "-p", base, "-m", message, env=commit.identity(hub)
-            )
-            git.run(scratch.root, "update-ref", "HEAD", made)
-            git.run(hub.root, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", scratch.root, "HEAD")
-            _bring_in(hub, made, changed, message)
-    return changed
+    return files.read_text(hub.path(ANSWERS))
 
 
-def _scratch_clone(hub: Hub, base: str, path: str) -> str:
-    repo = git.clone(hub.root, path, "--shared", "--no-checkout")
-    with repo.config_writer() as writer:
-        writer.set_value("core", "hooksPath", os.devnull)
-    git.run(path, "checkout", "--quiet", "--detach", base, timeout=COPIER_SECONDS)
-    return path
+def _target(template: Template, ref: str | None) -> str:
+    """The commit to update to. A package is taken as it is installed, whatever its tags."""
+    if not ref:
+        ref = "HEAD" if template_source.is_packaged(template.source) else _newest_release(template)
+    if found := template_source.resolve(template.clone, ref):
+        return found
+    raise HubError(f"the template at {template.source} has no {ref}; name a commit or tag with --ref")
 
 
-def _repoint(hub: Hub, scratch: Hub, source: str) -> None:
-    path = scratch.path(ANSWERS)
-    files.write_atomic(path, config_parser.with_changes(files.read_text(path), {"_src_path": source}))
-    git.run(scratch.root, "commit", "--no-gpg-sign", "-am", "Repoint", env=commit.identity(hub))
+def _newest_release(template: Template) -> str:
+    """The tag that plain Copier would take, or HEAD."""
+    releases = {}
+    for tag in template.git(template.clone, "tag", "--list").split():
+        try:
+            version = Version(tag)
+        except InvalidVersion:
+            continue
+        if not version.is_prerelease:
+            releases[version] = tag
+    return releases[max(releases)] if releases else "HEAD"
 
 
-def _resolve(source: str, ref: str | None) -> str | None:
-    """None leaves the choice to Copier."""
-    if os.path.isdir(source) and (ref == "HEAD" or not (ref or git.run(source, "tag", "--list"))):
-        # Given HEAD, Copier adds uncommitted changes and records a commit that exists nowhere.
-        return git.head(source)
-    if template_source.is_packaged(source) and not ref:
-        return template_source.head_of(source)
-    return ref
-
-
-def _copier(hub: Hub, scratch: Hub, command: str, *options: str) -> None:
-    argv = [
-        venv.interpreter(hub),
-        "-I",
-        "-m",
-        "copier",
-        command,
-        "--defaults",
-        "--quiet",
-        *options,
-    ]
-    result = processes.run(argv, cwd=scratch.root, env=git.clean_environment(), timeout=COPIER_SECONDS)
-    if result.returncode:
-        reason = result.stderr.decode(errors="replace").strip().rpartition("\n")[2].strip()
-        hint = " Name a newer commit with --ref." if "downgrad" in reason else ""
-        raise HubError(f"Copier could not update: {reason}{hint} {UNTOUCHED}")
-
-
-def _settle_conflicts(scratch: Hub, prefer: str | None) -> None:
-    """Copier exits 0 on a conflict, and leaves it in the index."""
-    conflicted = [str(path) for path in git.open_repo(scratch.root).index.unmerged_blobs()]
-    rejected = [path for path in git.paths(scratch.root, "ls-files", "--others") if path.endswith(".rej")]
-    texts = {path: files.read_text(scratch.path(path)) for path in conflicted}
-    if rejected or (conflicted and not prefer):
-        hunks = "".join(
-            f"{path}:\n{hunk[0]}" for path, text in texts.items() for hunk in CONFLICT.finditer(text)
-        )
-        raise HubError(
-            f"your edits and the template's clash in {', '.join(conflicted + rejected)}. {UNTOUCHED}\n"
-            "Rerun with --prefer mine or --prefer template, "
-            "or settle it by hand: .local/venv/bin/copier update\n"
-            + "\n".join(hunks.splitlines()[:SHOWN_LINES])
-        )
-    for path, text in texts.items():
-        Path(scratch.path(path)).write_text(CONFLICT.sub(rf"\g<{prefer}>", text), encoding="utf-8")
-
-
-def _protect_edits(hub: Hub, scratch: Hub, base: str, prefer: str | None) -> None:
-    """Without a word, Copier deletes an edited file that the template dropped and replaces a binary one."""
-    deleted = git.paths(scratch.root, "diff", "--name-only", "--no-renames", "--diff-filter=D", base)
-    counts = git.paths(scratch.root, "diff", "--numstat", "--no-renames", "--diff-filter=M", base)
-    at_risk = deleted + [line.removeprefix("-\t-\t") for line in counts if line.startswith("-\t")]
-    if not at_risk or prefer == "template":
-        return
-    before, original = (Path(scratch.root).with_name(name) for name in ("before", "original"))
-    git.run(scratch.root, "worktree", "add", "--detach", "--no-checkout", str(before), base)
-    git.run(str(before), "checkout", base, "--", ANSWERS, *at_risk)
-    source = config_parser.read_answers(scratch.path(ANSWERS))["_src_path"]
-    version = config_parser.read_answers(str(before / ANSWERS))["_commit"]
-    _copier(
-        hub, scratch, "copy", f"--vcs-ref={version}", f"--data-file={before / ANSWERS}", source, str(original)
-    )
-    edited = [
-        path
-        for path in at_risk
-        if not ((original / path).is_file() and filecmp.cmp(original / path, before / path, shallow=False))
-    ]
-    if edited and not prefer:
-        raise HubError(
-            f"the template removes or replaces {', '.join(edited)}, which you changed. {UNTOUCHED}\n"
-            "Rerun with --prefer mine to keep yours, or --prefer template."
-        )
-    if edited:
-        git.run(scratch.root, "checkout", base, "--", *edited)
-
-
-def _require_same_answers(before: dict[str, str], scratch: Hub, data: list[str]) -> str:
-    """Copier silently resets an answer that a newer validator refuses. Returns the new template commit."""
-    after, asked = (
-        config_parser.read_answers(scratch.path(ANSWERS)),
-        {pair.partition("=")[0] for pair in data},
-    )
+def _require_same_answers(before: dict[str, str], after: dict[str, str], data: list[str]) -> None:
+    """Copier silently resets an answer that a newer validator refuses."""
+    asked = {pair.partition("=")[0] for pair in data}
     if unknown := sorted(asked - after.keys()):
         raise HubError(f"an update does not use {', '.join(unknown)}; change it in hub.yml or with bin/new")
     for key, value in before.items():
         if not key.startswith("_") and key not in asked and after.get(key, value) != value:
             raise HubError(f"the new template refuses your {key}; rerun with --data {key}=VALUE. {UNTOUCHED}")
-    return after["_commit"]
 
 
-def _bring_in(hub: Hub, made: str, changed: list[str], message: str) -> None:
-    """Sessions may have committed meanwhile, and files that the update changes may have unsaved edits."""
+def _bring_in(hub: Hub, changes: objects.Changes, request: Request, message: str) -> list[str]:
+    """Inside `branch.exclusive`. Unsaved edits to the files that change get a commit of their own first."""
     keep = "Keep edits made before the update"
-    with branch.exclusive(hub):
-        head = git.head(hub.root)
-        assert head is not None
-        pending = commit.list_pending(hub, changed)
-        edits = commit.snapshot(hub, head, pending, keep)
-        if blocked := sorted(pending.left_out()):
-            raise HubError(
-                f"{', '.join(blocked)} has changes of yours; commit them, then update. {UNTOUCHED}"
-            )
-        merge = git.attempt(
-            hub.root, "merge-tree", "--write-tree", "--name-only", "--no-messages", edits or head, made
-        )
-        tree, *clashes = os.fsdecode(merge.stdout).strip().split("\n")
-        if merge.returncode:
-            raise HubError(
-                f"your latest edits clash in {', '.join(clashes)}; commit them, then update. {UNTOUCHED}"
-            )
-        merged = commit.commit_tree(hub, tree, [edits or head], message)
+    head = git.head(hub.root)
+    assert head is not None
+    pending = commit.list_pending(hub, list(changes))
+    edits = commit.snapshot(hub, head, pending, keep)
+    parent = edits or head
+    mine = three_way.entries(hub.root, parent)
+    # A file that the user deleted, or keeps out of git, stays that way.
+    changes = {
+        path: (before, after)
+        for path, (before, after) in changes.items()
+        if path in mine or not (before or path in pending.ignored)
+    }
+    if blocked := sorted(pending.left_out() & changes.keys()):
+        raise HubError(f"{', '.join(blocked)} has changes of yours; commit them, then update. {UNTOUCHED}")
+    tree = objects.edit_tree(hub.root, parent, _merge(hub, mine, changes, request.prefer))
+    changed = list(objects.diff(hub.root, parent, tree))
+    # Git drops a file whose name is now a folder's, and the other way round.
+    if displaced := sorted(set(changed) - changes.keys()):
+        raise HubError(f"the template needs the place of {', '.join(displaced)}; move it. {UNTOUCHED}")
+    if changed and not request.dry_run:
+        made = commit.commit_tree(hub, tree, [parent], message)
         if edits:
             branch.move(hub, head, edits, keep, with_files=False)
-        branch.move(hub, edits or head, merged, message, with_files=True)
+        branch.move(hub, parent, made, message.partition("\n")[0], with_files=True)
+    return changed
+
+
+def _merge(
+    hub: Hub, mine: dict[str, Entry], changes: objects.Changes, prefer: Side | None
+) -> dict[str, Entry]:
+    merged = {
+        path: three_way.merge(hub.root, before, mine.get(path), after, prefer or "mine")
+        for path, (before, after) in changes.items()
+        if path != ANSWERS
+    }
+    if not prefer:
+        _refuse_clashes({path: result for path, result in merged.items() if result.clashes})
+    return {path: result.entry for path, result in merged.items()} | {ANSWERS: changes[ANSWERS][1]}
+
+
+def _refuse_clashes(clashes: dict[str, Merged]) -> None:
+    in_lines = {path: result.marked for path, result in clashes.items() if result.marked}
+    as_wholes = [path for path in clashes if path not in in_lines]
+    problems = []
+    if in_lines:
+        problems.append(f"your edits and the template's clash in {', '.join(in_lines)}")
+    if as_wholes:
+        problems.append(f"the template removes or replaces {', '.join(as_wholes)}, which you changed")
+    if problems:
+        shown = "".join(
+            f"{path}:\n{lines}"
+            for path, marked in in_lines.items()
+            for lines in CLASH.findall(marked.decode(errors="replace"))
+        )
+        advice = "Rerun with --prefer mine to keep yours, or --prefer template."
+        heading = f"{', and '.join(problems)}. {UNTOUCHED}"
+        raise HubError("\n".join([heading, advice, *shown.splitlines()[:SHOWN_LINES]]))

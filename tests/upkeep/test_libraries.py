@@ -62,3 +62,19 @@ def test_a_hub_gives_the_same_answers_without_the_optional_libraries(hub):
     write(hub / OPTIONAL, wanted)
     hub.run("setup")
     assert has("Stemmer")
+
+
+@pytest.mark.parametrize("damage", ["is gone", "is another version"])
+def test_setup_mends_a_venv_whose_python(hub, damage):
+    venv = hub / ".local/venv"
+    venv.unlink()
+    hub.run("setup")
+    if damage == "is gone":
+        for link in venv.glob("bin/python*"):
+            link.unlink()
+            link.symlink_to("/no/such/python")
+    else:
+        next(venv.glob("lib/python3*")).rename(venv / "lib/python3.10")
+    assert "bin/setup" in hub.run("status", code=1).stderr
+    hub.run("setup")
+    hub.run("new", "ops/added")

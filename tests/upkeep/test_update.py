@@ -6,8 +6,8 @@ import pytest
 import yaml
 from support.hubs import APP, CI, Hub, copier_copy
 from support.shell import COPIER, commit, contents, git, replace, run, wait_for, write
+from support.updates import RULES, release
 
-RULES = "template/AGENTS.md.jinja"
 USERS = (
     "hub.yml",
     "ACCESS.md",
@@ -19,31 +19,6 @@ USERS = (
     ".claude/agents/",
     "notes/",
 )
-
-
-@pytest.fixture
-def source(template, hub, tmp_path):
-    """A template of the test's own, which the hub comes from."""
-    git(tmp_path, "clone", template, tmp_path / "source")
-    replace(hub / ".copier-answers.yml", str(template), str(tmp_path / "source"))
-    commit(hub.root)
-    return tmp_path / "source"
-
-
-@pytest.fixture(params=["copier", "hub"])
-def update(request, hub):
-    command = [*COPIER, "update", "--defaults"] if request.param == "copier" else [hub / "bin/hub", "update"]
-    return lambda *args: run(*command, *args, cwd=hub.root)
-
-
-def release(source):
-    replace(source / RULES, "Read on demand.", "Read only on demand.")
-    replace(source / "hub_checks/cli/catalog.py", "Add an entry to the journal", "Add a dated entry")
-    for name in (".hub/folder/STATE.md.j2", "hub.yml.jinja", "ACCESS.md.jinja", "checks/README.md"):
-        write(
-            source / "template" / name, (source / "template" / name).read_text() + "\n# new in the template\n"
-        )
-    return commit(source, "Release")
 
 
 def users_files(hub):
@@ -261,7 +236,7 @@ def test_an_edited_file_is_not_lost_when_the_template_drops_or_replaces_it(hub, 
     git(source, "mv", "template/templates/proposal.md", "template/templates/offer.md")
     git(source, "rm", "template/CLAUDE.md")
     commit(source, files={"template/templates/logo.bin": b"\0theirs"})
-    assert "replaces templates/proposal.md, templates/logo.bin, which" in hub.run("update", code=1).stderr
+    assert "replaces templates/logo.bin, templates/proposal.md, which" in hub.run("update", code=1).stderr
     hub.run("update", "--prefer", "mine")
     assert contents(hub / "templates").keys() == {"proposal.md", "offer.md", "logo.bin"}
     assert (hub / "templates/logo.bin").read_bytes() == b"\0mine"

@@ -2,9 +2,8 @@
 
 import pytest
 
-from ...core import config_parser, git
+from ...core import config_parser, git, template_source
 from ...core.hub import ANSWERS, Hub
-from ...upkeep import template_source
 from ..verdict import fail
 
 

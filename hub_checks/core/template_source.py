@@ -1,15 +1,18 @@
 """The template that a hub came from, and whether an update could use it."""
 
+import contextlib
 import os
 import re
 import tempfile
+from collections.abc import Iterator
 
-from ..core import git
-from ..core.errors import HubError
-from ..core.hub import ANSWERS
+from . import git
+from .errors import HubError
+from .hub import ANSWERS
 
 SHORTHANDS = {"gh:": "https://github.com/", "gl:": "https://gitlab.com/", "git+": ""}
 REPOINT = "bin/hub update --from PATH_OR_URL"
+CLONE_SECONDS = 600
 PACKAGE = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
 # Only an installed package has it.
 BUNDLE = os.path.join(PACKAGE, "template.bundle")
@@ -41,7 +44,7 @@ def pointed_here(root: str, words: list[str]) -> list[str]:
     """A hub made from a package updates from the one installed now. A later --from wins."""
     if words[0] != "update" or not os.path.isfile(BUNDLE):
         return words
-    from ..core import config_parser
+    from . import config_parser
 
     source = config_parser.read_answers(os.path.join(root, ANSWERS)).get("_src_path", "")
     return ["update", f"--from={BUNDLE}", *words[1:]] if is_packaged(source) else words
@@ -77,6 +80,12 @@ def recorded(answers: dict[str, str]) -> tuple[str, str]:
     return answers["_src_path"], answers["_commit"]
 
 
+def answer(text: str, key: str) -> str:
+    """One of Copier's own lines in the text of an answers file; empty if it has none."""
+    found = re.search(rf"^{key}: *(.*)", text, re.M)
+    return found[1].strip(" \r\"'") if found else ""
+
+
 def require_commit(source: str, commit: str) -> None:
     if not is_url(source):
         if not os.path.isabs(source):
@@ -86,15 +95,38 @@ def require_commit(source: str, commit: str) -> None:
             raise Unreachable(f"the template is not at {source} on this machine; run: {remedy}")
         if os.path.isdir(source):
             return _require_commit_in(source, source, commit)
-    with tempfile.TemporaryDirectory() as scratch:
-        fetch = ("clone", "--bare", "--filter=tree:0", "--", git_address(source), ".")
-        if git.attempt(scratch, *fetch).returncode:
+    with cloned(source, "--filter=tree:0") as clone:
+        return _require_commit_in(clone, source, commit)
+
+
+@contextlib.contextmanager
+def cloned(source: str, *options: str) -> Iterator[str]:
+    """A scratch clone of the template, with no files checked out."""
+    with tempfile.TemporaryDirectory(prefix="hub-template-") as scratch:
+        clone = ("clone", "--no-checkout", "--template=", "--origin=origin", *options)
+        if git.attempt(scratch, *clone, "--", git_address(source), ".", timeout=CLONE_SECONDS).returncode:
             raise Unreachable(f"the template at {source} cannot be read; if it moved, run: {REPOINT}")
-        return _require_commit_in(scratch, source, commit)
+        yield os.path.realpath(scratch)
+
+
+def resolve(repo: str, ref: str) -> str | None:
+    """The commit that a ref names in the template, or in a clone of it."""
+    for name in (f"{ref}^{{commit}}", f"origin/{ref}^{{commit}}"):
+        if found := git.ask(repo, "rev-parse", "--verify", "--quiet", "--end-of-options", name):
+            return found
+    return None
+
+
+def depth(repo: str, ref: str) -> int:
+    """How many commits lead up to this one, which orders a template's versions. 0 when that is not known."""
+    commit = resolve(repo, ref)
+    if commit is None or git.run(repo, "rev-parse", "--is-shallow-repository") == "true":
+        return 0
+    return int(git.run(repo, "rev-list", "--count", commit, "--"))
 
 
 def _require_commit_in(repo: str, source: str, commit: str) -> None:
-    if git.ask(repo, "rev-parse", "--verify", "--quiet", f"{commit}^{{commit}}") is None:
+    if resolve(repo, commit) is None:
         if is_packaged(source):
             raise Unreachable(f"the installed package lacks this hub's commit {commit}; install a newer one")
         raise HubError(

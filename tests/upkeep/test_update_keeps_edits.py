@@ -1,0 +1,138 @@
+"""No way of updating loses what the user wrote in one of the template's files."""
+
+import pytest
+from support.shell import COPIER, commit, git, replace, run, wait_for, write
+from support.updates import release
+
+PROPOSAL = "templates/proposal.md"
+WINDOWS_1251 = "Никогда не трогай прод\n".encode("cp1251")
+IN_OTHER_ENCODINGS = WINDOWS_1251 + "本番に触るな\n".encode("shift_jis") + "Café fermé\r\n".encode("latin-1")
+
+
+def append(path, content):
+    write(path, path.read_bytes() + content)
+
+
+def copier_update(hub, from_elsewhere=False):
+    run(*COPIER, "update", "--defaults", hub.root, cwd=hub.root.parent if from_elsewhere else hub.root)
+
+
+def next_command(hub):
+    return hub.run("context").stderr
+
+
+def untrack(hub, *paths):
+    append(hub / ".git/info/exclude", "".join(f"/{path}\n" for path in paths).encode())
+    hub.git("rm", "-r", "--cached", *paths)
+    commit(hub.root)
+
+
+def test_lines_in_any_encoding_survive(hub, source, update):
+    for name in ("AGENTS.md", PROPOSAL):
+        append(hub / name, IN_OTHER_ENCODINGS)
+    commit(hub.root)
+    unchanged = (hub / PROPOSAL).read_bytes()
+    release(source)
+    update()
+    next_command(hub)
+    assert (hub / "AGENTS.md").read_bytes().endswith(IN_OTHER_ENCODINGS)
+    assert b"Read only on demand." in (hub / "AGENTS.md").read_bytes()
+    assert (hub / PROPOSAL).read_bytes() == unchanged
+
+
+def test_a_file_in_utf_16_survives(hub, source, update):
+    mine = "# Предложение\n".encode("utf-16")
+    commit(hub.root, files={PROPOSAL: mine})
+    release(source)
+    update()
+    next_command(hub)
+    assert (hub / PROPOSAL).read_bytes() == mine
+
+
+def test_a_clash_in_another_encoding_is_shown_and_can_be_settled(hub, source):
+    rules = hub / "AGENTS.md"
+    write(rules, rules.read_bytes().replace(b"Read on demand.", WINDOWS_1251.strip()))
+    release(source)
+    assert "clash in AGENTS.md" in hub.run("update", code=1).stderr
+    hub.run("update", "--prefer", "mine")
+    assert WINDOWS_1251.strip() in rules.read_bytes()
+
+
+def test_rules_saved_with_windows_line_endings_take_the_update(hub, source):
+    write(hub / "AGENTS.md", ((hub / "AGENTS.md").read_bytes() + b"Mine.\n").replace(b"\n", b"\r\n"))
+    before = (hub / "AGENTS.md").read_bytes()
+    release(source)
+    hub.run("update")
+    assert (hub / "AGENTS.md").read_bytes() == before.replace(b"Read on demand.", b"Read only on demand.")
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_an_edited_file_that_plain_copier_removed_comes_back_once(hub, source, is_committed):
+    append(hub / PROPOSAL, b"My own section.\n")
+    commit(hub.root)
+    mine = (hub / PROPOSAL).read_bytes()
+    git(source, "rm", f"template/{PROPOSAL}", "template/roles/worker.md")
+    commit(source)
+    copier_update(hub)
+    if is_committed:
+        commit(hub.root)
+    assert PROPOSAL in next_command(hub)
+    assert (hub / PROPOSAL).read_bytes() == mine
+    assert not (hub / "roles/worker.md").exists()
+    assert PROPOSAL in hub.journal()
+    (hub / PROPOSAL).unlink()
+    assert next_command(hub) == ""
+    assert not (hub / PROPOSAL).exists()
+
+
+def test_a_session_start_brings_it_back_too_even_with_the_template_gone(hub, source):
+    commit(hub.root, files={PROPOSAL: "Mine.\n"})
+    git(source, "rm", f"template/{PROPOSAL}")
+    commit(source)
+    copier_update(hub)
+    source.rename(source.with_name("moved"))
+    hub.session().start()
+    wait_for(lambda: PROPOSAL in hub.journal())
+    assert (hub / PROPOSAL).read_text() == "Mine.\n"
+
+
+@pytest.mark.parametrize("from_elsewhere", [False, True])
+def test_ignored_files_outlive_plain_copier(hub, source, from_elsewhere):
+    untrack(hub, "templates", "roles/worker.md", "roles/reviewer.md")
+    for name in (PROPOSAL, "roles/worker.md"):
+        append(hub / name, b"Only on this machine.\n")
+    mine = {name: (hub / name).read_bytes() for name in (PROPOSAL, "roles/worker.md", "roles/reviewer.md")}
+    git(source, "rm", f"template/{PROPOSAL}")
+    append(source / "template/roles/worker.md", b"New in the template.\n")
+    release(source)
+    copier_update(hub, from_elsewhere)
+    said = next_command(hub)
+    assert {name: (hub / name).read_bytes() for name in mine} == mine
+    assert all(name in said for name in mine)
+    assert "Read only on demand." in (hub / "AGENTS.md").read_text()
+
+
+def test_a_file_that_is_tracked_again_is_updated_again(hub, source):
+    untrack(hub, "AGENTS.md")
+    replace(hub / ".git/info/exclude", "/AGENTS.md\n", "")
+    hub.run("sync", "--yes", code=None)
+    release(source)
+    copier_update(hub)
+    assert "Read only on demand." in (hub / "AGENTS.md").read_text()
+
+
+def test_the_hubs_own_update_leaves_an_ignored_file_alone(hub, source):
+    untrack(hub, PROPOSAL)
+    write(hub / PROPOSAL, "Mine.\n")
+    git(source, "rm", f"template/{PROPOSAL}")
+    release(source)
+    hub.run("update")
+    assert (hub / PROPOSAL).read_text() == "Mine.\n"
+
+
+def test_every_file_that_an_update_merges_is_known_as_the_templates(hub):
+    from hub_checks.core.template_files import is_templates
+
+    users = ("hub.yml", "ACCESS.md", "checks/", "journal/", "memory/", "ops/", "projects/")
+    made = hub.git("ls-tree", "-r", "--name-only", "HEAD").split("\n")
+    assert [name for name in made if is_templates(name) == name.startswith(users)] == []
