@@ -34,14 +34,15 @@ class Anchors:
                 for number in match(self.lowered[block : block + _BLOCK + _LONGEST_ANCHOR]) or ():
                     self._blocks.setdefault(known[number], []).append(block)
 
+    def may_have(self, anchors: tuple[bytes, ...]) -> bool:
+        return self._blocks is None or not self._blocks.keys().isdisjoint(anchors)
+
     def positions(self, *anchors: bytes) -> list[int]:
         if self._blocks is None:
             return positions(self.lowered, *anchors)
         found: list[int] = []
-        if self._blocks.keys().isdisjoint(anchors):
-            return found
-        for anchor in anchors:
-            for block in self._blocks.get(anchor, ()):
+        for anchor in self._blocks.keys() & anchors:
+            for block in self._blocks[anchor]:
                 end = block + _BLOCK + len(anchor) - 1
                 at = self.lowered.find(anchor, block, end)
                 while at >= 0:

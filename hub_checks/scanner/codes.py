@@ -30,8 +30,10 @@ def after(text: bytes, name: Name) -> Iterator[Hit]:
     lead = _LEAD.match(text, name.end)
     if not lead or not ID_WORDS.isdisjoint(lead[1].lower().split()):
         return
-    is_password = b"pass" in name.spelling.lower()
-    at = lead.end()
+    yield from listed(text, lead.end(), is_password=b"pass" in name.spelling.lower())
+
+
+def listed(text: bytes, at: int, is_password: bool = False) -> Iterator[Hit]:
     for count in range(_MOST_CODES):
         layout = _LAYOUT.match(text, at)
         code = _CODE.match(text, layout.end() if layout else at)

@@ -7,7 +7,7 @@ import re
 from . import words
 from .alphabets import ALNUM, keeping
 from .hits import RANK_SYNTAX, Hit, line_after, line_before
-from .values import LIKELY, STRONG, WEAK, is_token, strength
+from .values import FAINT, LIKELY, STRONG, WEAK, is_token, strength
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +31,8 @@ _OPTIONS = {
     b"-u": b"curl lftp",
     b"-U": b"curl smbclient rpcclient",
 }
+# To these, or to others of the name, the option can mean something else.
+_UNSURE = {b"login": LIKELY, b"security": LIKELY, b"zip": WEAK, b"unzip": WEAK, b"http": WEAK, b"https": WEAK}
 _LONG_OPTIONS = (b"--user", b"--proxy-user")
 _USER_THEN_PASSWORD = {
     b"curl": b":",
@@ -66,7 +68,8 @@ _POSITIONAL = (
     (b"mc alias ", rb"mc alias set (?:\S{1,100} ){3}", LIKELY),
     (b":5432:", rb":5432:[\w*-]{1,64}:[\w*-]{1,64}:", WEAK),
 )
-ANCHORS = (b" -", *(anchor for anchor, _, _ in _POSITIONAL))
+_POSITIONAL_ANCHORS = tuple(anchor for anchor, _, _ in _POSITIONAL)
+ANCHORS = (b" -", *_POSITIONAL_ANCHORS)
 _ONLY_NAMES = keeping(ALNUM + b"_-")
 
 
@@ -75,7 +78,7 @@ def find(text: bytes, anchors: Anchors) -> Iterator[Hit]:
         may_be_ours = text[at + 2 : at + 3].isalpha() or text.startswith(_LONG_OPTIONS, at + 1)
         if may_be_ours and (hit := _after_option(text, at + 1)):
             yield hit
-    for anchor, pattern, needed in _POSITIONAL:
+    for anchor, pattern, needed in _POSITIONAL if anchors.may_have(_POSITIONAL_ANCHORS) else ():
         for at in anchors.positions(anchor):
             if _is_worth_compiling(text, at, anchor):
                 yield from _after_pattern(text, at, pattern, needed)
@@ -111,7 +114,7 @@ def _after_option(text: bytes, at: int) -> Hit | None:
     if program in _GLUED.split() and text[end : end + 1] == b" ":
         needed = STRONG  # After a space comes a database's name, unless the writer got it wrong.
     else:
-        needed = LIKELY if program in (b"login", b"security") else WEAK
+        needed = _UNSURE.get(program, FAINT)
     start, value = word.start, word.value
     if program in _USER_THEN_PASSWORD:
         user, _, value = value.partition(_USER_THEN_PASSWORD[program])

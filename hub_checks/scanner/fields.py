@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from . import headers, names, words
-from .alphabets import DIGITS, LOWER, has_any, only
+from .alphabets import DIGITS, LETTERS, LOWER, has_any, only
 from .hits import RANK_CONTEXT, RANK_GUESS, RANK_SYNTAX, Hit, line_after, line_before
 from .payloads import base64_text
 from .randomness import is_hex, is_mixed_case, word_share
-from .values import FAINT, LIKELY, STRONG, WEAK, is_sample, is_token, strength
+from .values import FAINT, LIKELY, NOT_SECRET, STRONG, WEAK, is_sample, is_token, strength
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,8 +35,7 @@ def accepts(name: Name, word: Word, needed: int) -> bool:
     if len(value) < 5:
         return False
     if name.kind == names.PASSWORD:
-        is_strong = strength(value) >= (needed if name.exact else max(needed, LIKELY))
-        return is_strong and not _is_encoded_sample(value)
+        return _password_strength(value) >= (needed if name.exact else max(needed, LIKELY))
     if (
         name.kind == names.HOLDER
         and only(value, LOWER + DIGITS + b"-.")
@@ -60,9 +59,12 @@ def accepts(name: Name, word: Word, needed: int) -> bool:
     return (is_secret or needed <= WEAK) and strength(value) == STRONG
 
 
-def _is_encoded_sample(value: bytes) -> bool:
+def _password_strength(value: bytes) -> int:
+    """Words in base64 are judged as words."""
     plain = base64_text(value).strip() if len(value) % 4 == 0 and not is_hex(value) else b""
-    return len(plain) > 4 and only(plain, LOWER + b" _-") and is_sample(plain)
+    if len(plain) > 4 and only(plain, LOWER + b" _-"):
+        return NOT_SECRET if is_sample(plain) else STRONG
+    return strength(value)
 
 
 def _is_key(name: Name, value: bytes, needed: int) -> bool:
@@ -86,6 +88,9 @@ def hit(text: bytes, name: Name, word: Word, place: str) -> Hit:
 
 def operator_after(text: bytes, name: Name) -> tuple[bytes, int]:
     """The operator that follows a name, if any, and where the text goes on."""
+    following = text[name.end : name.end + 2]
+    if following[:1] == b" " and following[1:].isalpha():
+        return b"", name.end  # The commonest case by far: a sentence goes on.
     ahead = line_after(text, name.end, 100)
     if ahead.startswith(b"'s "):
         return b":", name.end + 2
@@ -137,8 +142,9 @@ def value_of(text: bytes, name: Name, operator: bytes, at: int) -> Hit | None:
 
 
 def fallback_of(text: bytes, name: Name) -> Hit | None:
-    ahead = text[name.end : name.end + 64]
-    found = (b'"' in ahead or b"'" in ahead) and re.compile(_FALLBACK).match(text, name.end)
+    found = text[name.end : name.end + 2].translate(None, LETTERS) != b" " and re.compile(_FALLBACK).match(
+        text, name.end
+    )
     word = words.read(text, found.end()) if found else None
     return hit(text, name, word, "field") if word and word.quoted and accepts(name, word, LIKELY) else None
 
@@ -160,6 +166,8 @@ def _needed(text: bytes, name: Name, operator: bytes, word: Word) -> int:
     """Plain words count only where neither prose nor a variable's name could stand."""
     if name.spelling.lower() == b"pass" and operator not in (b":", b"="):
         return STRONG
+    if operator == b"|" and b"." in name.spelling:
+        return STRONG  # A template's filter.
     if word.value.isdigit() and name.kind == names.PASSWORD and operator in (b":", b"="):
         return WEAK
     if not word.quoted and word.start > name.end + 1 and operator == b"=" and word.value.islower():
@@ -174,7 +182,10 @@ def _needed(text: bytes, name: Name, operator: bytes, word: Word) -> int:
         and not line_after(text, word.end, 8).strip()
         and not line_before(text, name.start, 40).strip(b" -")
     )
-    if is_shell or (operator == b"=" and _is_in_connection_string(text, name, word)):
+    is_variable = is_yaml and name.spelling.isupper()
+    if is_shell or is_variable or (is_literal and has_any(word.value, DIGITS)):
+        return FAINT
+    if operator == b"=" and _is_in_connection_string(text, name, word):
         return FAINT
     is_setting = operator in (b":", b"=") and _is_setting(text, name, operator, word)
     return WEAK if is_literal or is_option or is_yaml or is_setting or operator == b">" else LIKELY
@@ -185,6 +196,8 @@ def _is_in_connection_string(text: bytes, name: Name, word: Word) -> bool:
     before, after = line_before(text, name.start, 200), line_after(text, word.end + word.quoted, 60)
     if word.start - word.quoted != name.end + 1 or b"." in name.spelling:
         return False
+    if name.spelling.lower() == b"pass" and b"user" not in before.lower():
+        return False  # A count of results.
     if before.endswith((b";", b"; ", b"&", b"?")):
         return b"=" in before or before.endswith(b"?")
     if after.startswith((b";", b"&")):

@@ -12,8 +12,8 @@ from .fields import accepts, hit
 from .hits import line_after, line_before, line_end
 from .logins import pair_after
 from .prose import BEFORE_A_PLACE, MAY_BE
-from .randomness import is_hex, word_share
-from .values import LIKELY, STRONG, WEAK
+from .randomness import is_hex, is_mixed_case, word_share
+from .values import FAINT, LIKELY, STRONG
 from .vocabulary import CONNECTORS, ID_WORDS
 
 TYPE_CHECKING = False
@@ -29,7 +29,9 @@ _NEAR = 400  # How far a label reaches with its full weight.
 _NAMING_FIELDS = (b"name:", b"title:", b"description:", b"summary:", b"alias", b"tags:", b"type:", b"- ")
 _LAYOUT = b" \t\r\n>*+-#|`~_\"'"
 _BEFORE_OTHER_THINGS = frozenset((*BEFORE_A_PLACE, *b"user username host hostname names masked".split()))
-_VARIANTS = frozenset(b"value description current new old prod production staging stage dev test uat".split())
+_VARIANTS = frozenset(
+    b"value description current new old prod production staging stage dev uat replica".split()
+)
 # Programs, and the list of allowed values' hashes.
 _NAMED_FOR_THEIR_WORK = (".py", ".sh", ".js", ".ts", ".go", ".rs", ".rb", ".java", ".tf", ".secrets-allow")
 _NESTED_KEY = rb"\n {1,40}[a-z_]{1,40}:\r?\n"  # What looked like a heading was a comment in YAML.
@@ -54,7 +56,7 @@ def find(text: bytes, found: list[Name], given: Sequence[str]) -> Iterator[Hit]:
     ]
     for name in {name.kind: name for name in sorted(of_whole, key=lambda name: name.exact)}.values():
         yield from _values(text, 0, body, name, LIKELY)
-        yield from _values(text, body, len(text), name, WEAK)
+        yield from _values(text, body, len(text), name, FAINT)
     done: dict[str, int] = {}
     for name in _on_marked_lines(text, found):
         if name.start >= done.get(name.kind, body) and (span := _labelled_span(text, name)):
@@ -79,7 +81,9 @@ def _on_marked_lines(text: bytes, found: list[Name]) -> Iterator[Name]:
 
 @lru_cache(maxsize=256)
 def _names_in(label: str) -> list[Name]:
-    text = label[:_LONGEST_LABEL].encode(errors="replace")
+    text = label[:_LONGEST_LABEL].encode(errors="replace").replace(b"-code", b" code")
+    if text.isascii() and not any(map(text.lower().__contains__, names.ANCHORS)):
+        return []
     return names.find(text, Anchors(text, names.ANCHORS))
 
 
@@ -116,7 +120,7 @@ def _labelled_span(text: bytes, name: Name) -> tuple[int, int] | None:
     is_title = before.startswith((b"**", b"__")) and rest.rstrip(b":\r ").endswith((b"**", b"__"))
     is_underlined = text.startswith((b"\n===", b"\n---"), end) and b":" not in before + rest
     if is_title or is_underlined or b"<summary>" in before:
-        return end, min(end + _NEAR, _section_end(text, end, 6))
+        return end, end + _section_end(text[end : end + _NEAR], 0, 6)
     return None
 
 
@@ -128,25 +132,35 @@ def _section_end(text: bytes, at: int, level: int) -> int:
 def _values(text: bytes, start: int, end: int, label: Name, lone: int) -> Iterator[Hit]:
     """`lone` is the strength that a value needs if it is all that the label labels."""
     content = text[start:end].strip(_LAYOUT) if end - start < _NEAR else b""
-    name = _as_name(label, is_lone=len(content.split()) == 1)
-    if label.given_alone().kind == names.LOGIN:
-        lone = STRONG
-    if content.islower() and b"\n" not in content:
+    is_lone = len(content.split()) == 1
+    name = _as_name(label, is_lone)
+    least = STRONG if label.given_alone().kind == names.LOGIN else lone
+    is_phrase = content.islower() and content.replace(b" ", b"").isalpha()
+    if is_lone or is_phrase:
         at = text.index(content, start)
-        whole = words.Word(at, content, at + len(content))
-        if content.replace(b" ", b"").isalpha() and accepts(name, whole, LIKELY if b" " in content else lone):
+        whole = words.read(text, at) if is_lone else words.Word(at, content, at + len(content))
+        if whole and accepts(name, whole, least if is_lone else max(least, LIKELY)):
             yield hit(text, name, whole, "note")
+    else:
+        yield from _among_words(text, start, end, name, least)
+    if name.kind == names.PASSWORD and (pair := pair_after(text, start + _leading_layout(text, start))):
+        yield pair
+    if name.kind == names.PASSWORD and name.spelling.lower().endswith(b"codes"):
+        from . import codes
+
+        yield from codes.listed(text, start)
+
+
+def _among_words(text: bytes, start: int, end: int, name: Name, least: int) -> Iterator[Hit]:
     nested = re.compile(_NESTED_KEY).search(text, start, start + _NEAR)
     near = nested.start() if nested else start + _NEAR
     for match in re.compile(_WORD).finditer(text, start, end):
-        word = MAY_BE[name.kind](match[0][:_LONGEST_LABEL]) and words.read(text, match.start())
+        word = words.read(text, match.start()) if MAY_BE[name.kind](match[0][:_LONGEST_LABEL]) else None
         if not word:
             continue
-        needed = lone if word.value == content else _needed(text, word, name, word.start < near)
-        if needed and accepts(name, word, max(needed, lone)):
+        needed = _needed(text, word, name, word.start < near)
+        if needed and accepts(name, word, max(needed, least)):
             yield hit(text, name, word, "note")
-    if name.kind == names.PASSWORD and (pair := pair_after(text, start + _leading_layout(text, start))):
-        yield pair
 
 
 def _as_name(label: Name, is_lone: bool) -> Name:
@@ -169,22 +183,30 @@ def _needed(text: bytes, word: Word, label: Name, is_near: bool) -> int:
     if word.value.startswith((b".", b"AAAA")) or text.startswith(b":", word.end):
         return 0
     is_last = not line_after(text, word.after, 20).strip(_LAYOUT)
+    if word.value.isalpha() and len(names.split(word.value)) * 5 < len(word.value) and not is_last:
+        return 0  # Words in a sentence, or a name in code.
     is_offered = _is_offered(lead, before, label)
     if is_hex(word.value) and not word.value.isdigit():
         is_id = len(word.value) in (40, 64) or b"-" in word.value
         return LIKELY if is_near and is_offered and not is_id else 0
     is_name = has_any(word.value, b"-/") or word.value.isalpha()
-    if is_near and is_offered and (is_last or lead) and not is_name:
+    has_symbol = has_any(word.value, b"!#%&*@^")
+    if (
+        is_near
+        and not is_name
+        and ((is_offered and (is_last or lead)) or (has_symbol and is_mixed_case(word.value)))
+    ):
         return LIKELY
     is_generated = word_share(word.value) < 0.6 and not has_any(word.value, b":-")
     is_in_place = is_offered and (is_near or (is_last and word.value.isalnum()))
+    is_near = is_near and not label.spelling.lower().endswith((b"login", b"auth"))  # Topics, mostly.
     is_set_off = is_near and (word.quoted or (is_last and not lead.endswith((b":", b"="))))
-    return STRONG if is_generated or has_any(word.value, b"!#%&*@^") or is_in_place or is_set_off else 0
+    return STRONG if is_generated or has_symbol or is_in_place or is_set_off else 0
 
 
 def _is_offered(lead: bytes, before: list[bytes], label: Name) -> bool:
     """Whether what leads up to a word presents it as the thing labelled, and not as a field of its own."""
     if not lead.endswith((b":", b"=")):
-        return not lead or not CONNECTORS.isdisjoint(before[-1:])
+        return not lead or not (CONNECTORS.isdisjoint(before[-1:]) and _VARIANTS.isdisjoint(before[-1:]))
     is_list = label.spelling.endswith(b"s") and b"_" not in lead
     return is_list or not _VARIANTS.isdisjoint(before[-1:])

@@ -17,20 +17,25 @@ if TYPE_CHECKING:
 
     from .names import Name
 
-_BLOCK = rb"""(?<![\w.-])(data|stringData|literals)["']?: *+(?=[{\r\n])"""
+_BLOCK = rb"""(?<![\w.-])(data|stringData|literals)["']?(?::| =) *+(?=[{\r\n])"""
 # What says which sort of object follows, and what ends one.
-_KIND = rb"""\bkind["']?: *["']?(\w+)|(secret|configMap)Generator:|\n---|```"""
-_ENTRY = rb"""(?<![\w.-])([\w.-]{1,253}+)["']?(?:: *+(?:[|>]-?\s{1,80}+)?|=)"""
+_KIND = (
+    rb"""\bkind["']?: *["']?(\w+)|(secret|configMap)Generator:|"kubernetes_([a-z_]+?)(?:_v1)?"|\n---|```"""
+)
+_ENTRY = rb"""(?<![\w.-])([\w.-]{1,253}+)["']?(?:: *+(?:[|>]-?\s{1,80}+)?| {0,40}=)"""
 _SETTINGS = frozenset(
     b"""user username login email host hostname server port url uri endpoint address database db dbname name
-    namespace region bucket type mode id ca crt cert pub project tenant schema driver env domain""".split()
+    namespace region bucket type mode id ca crt cert pub project tenant schema driver env domain
+    environment level sslmode timeout masked""".split()
 )
 
 
 def find(text: bytes, found: list[Name]) -> Iterator[Hit]:
     """`found` are the names in the text. Each way to write a Secret has one."""
     if any(
-        name.spelling == b"secretGenerator" or b"kind" in line_before(text, name.start, 9) for name in found
+        name.spelling.startswith((b"secretGenerator", b"kubernetes_"))
+        or b"kind" in line_before(text, name.start, 9)
+        for name in found
     ):
         yield from _in_secrets(text)
     done = 0
@@ -78,7 +83,7 @@ def _in_secrets(text: bytes) -> Iterator[Hit]:
             kind = kinds[index][1]
         else:
             index = bisect_left(starts, block.start())
-            kind = kinds[index - 1][1] or kinds[index - 1][2] if index else b""
+            kind = b"".join(kinds[index - 1].groups(b"")) if index else b""
         if kind in (b"Secret", b"secret"):
             yield from _entries(text, block.end(), end, is_encoded=block[1] == b"data")
 
@@ -98,8 +103,9 @@ def _block_end(text: bytes, key: int) -> int:
 def _entries(text: bytes, start: int, end: int, is_encoded: bool) -> Iterator[Hit]:
     while entry := re.compile(_ENTRY).search(text, start, end):
         word = words.read(text, entry.end())
-        start = word.after if word else entry.end()
-        if hit := _value(text, entry, is_encoded):
+        is_key = word and text.startswith(b":", word.end)  # Of a file that the Secret holds.
+        start = word.after if word and not is_key else entry.end()
+        if not is_key and (hit := _value(text, entry, is_encoded)):
             yield hit
 
 

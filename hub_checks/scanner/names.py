@@ -149,6 +149,7 @@ def find(text: bytes, anchors: Anchors) -> list[Name]:
         done = at + len(ahead) - len(ahead.lstrip(_IDENTIFIER))
         spelling = text[start:done].rstrip(b"_-.")
         previous = preceding[:-1].rpartition(b" ")[2] if preceding[-1:] == b" " else b""
+        previous = previous.removesuffix(b"'s")
         kind, exact = _classify(spelling, previous)
         if not kind or _is_part_of_something_else(text, start):
             continue
@@ -217,8 +218,8 @@ def _kind(before: bytes, word: bytes) -> str:
         return ""
     if word == b"secrets" or (word == b"secret" and before in _BEFORE_A_HOLDER):
         return HOLDER
-    if word in (b"keys", b"tokens") and before in _SECRET_KEYS:
-        return TOKEN
+    if word in (b"keys", b"tokens") and (before in _SECRET_KEYS or not before):
+        return TOKEN if before or word == b"tokens" else KEY
     if word == b"token" and before == b"client":
         return KEY  # Most often a UUID that makes a request idempotent.
     return SECRET if kind == KEY and before in _SECRET_KEYS else kind

@@ -22,12 +22,14 @@ if TYPE_CHECKING:
 
 _MOST_WORDS = 12
 _MOST_WORDS_TO_A_TOKEN = 30
+_PASSED_TO = (b" to ", b" as ", b" into ", b" instead", b" along", b" through")
 _ARROWS = (b"=", b"->", b"=>", b"-", b":")
 _BREAKS = (b" ", b"\t", b"\r", b"\n", b",", b";", b".", b")", b"")
 BEFORE_A_PLACE = (b"for", b"on", b"in", b"at", b"by", b"the", b"a", b"an", b"via")
 _LINKS_TO_A_NAME = (b" as ", b" is the ", b" is our ", b" is my ", b" for the ", b" (the ", b" <- ")
 _LINK_WORDS = frozenset(link.split()[0] for link in _LINKS_TO_A_NAME)
 _ENTERING = frozenset(b"use used enter entered type typed paste try give supply".split())
+_LEADS_TO_A_NAME = _LINK_WORDS | _ENTERING
 _OCCASIONS = (b"when", b"whenever", b"if", b"at", b"for", b"in", b"into")
 _SEQUELS = (b"New ", b"It's ", b"It is ", b"Here ", b"Here's ", b"The new ", b"Value", b"The value ")
 _BULLETS = (b"- ", b"* ", b"+ ")
@@ -44,11 +46,14 @@ def values_of(text: bytes, name: Name, operator: bytes, at: int) -> Iterator[Hit
     if name.kind != names.LOGIN or name.spelling.lower() == b"login":
         if _may_hold_value(text[at : at + 200], name):
             yield from _values_after(text, name, operator, at)
-        if found := _value_before(text, name) or _value_to_enter(text, name):
+        behind = line_before(text, name.start, 160)
+        if not _LEADS_TO_A_NAME.isdisjoint(behind.lower().split(b" ")[-12:]) and (
+            found := _value_before(text, name, behind) or _value_to_enter(text, name, behind)
+        ):
             yield found
-    rest = line_after(text, name.end, 60)
+    rest = line_after(text, name.end, 160)
     has_colon = rest.rstrip(b"*\r ").endswith(b":")
-    if has_colon or rest.count(b" ") < 3:
+    if has_colon or rest.count(b" ", 0, 60) < 3:
         before = line_before(text, name.start, 60)
         is_item = before.lstrip().startswith(_BULLETS)
         if has_colon or is_item or before.startswith(b"#"):
@@ -62,8 +67,12 @@ def _values_after(text: bytes, name: Name, operator: bytes, at: int) -> Iterator
     for word in _sentence(text, at):
         lowered = word.value.lower()
         needed = _is_candidate(word) and _needed(name, word, between, connected, operator)
+        if needed and _reads_as_words(word) and not _may_be_words(text, name, word, between):
+            needed = 0
+        if name.spelling.lower() == b"pass" and text.startswith(_PASSED_TO, word.after):
+            return
         if needed and is_far:
-            needed = STRONG if len(word.value) >= 32 and is_token(word.value) else 0
+            needed = STRONG if _is_long_token(word) else 0
         if needed and accepts(name, word, needed):
             yield hit(text, name, word, "prose")
         elif lowered in RANDOM_ID_WORDS or lowered.startswith((b"--", b"!")):
@@ -76,8 +85,10 @@ def _values_after(text: bytes, name: Name, operator: bytes, at: int) -> Iterator
 
 def _values_below(text: bytes, name: Name, rest: bytes, depth: int | None) -> Iterator[Hit]:
     """Under a label: a code block, a line of its own, or a list. `depth` is that of a label in a list."""
-    if not ID_WORDS.isdisjoint(rest[:-1].split()):
+    lead_in = rest[:-1].split()
+    if not RANDOM_ID_WORDS.isdisjoint(lead_in):
         return
+    is_far = not ID_WORDS.isdisjoint(lead_in)
     at = name.end + len(rest)
     is_list = name.spelling.lower().endswith((b"passwords", b"credentials", b"creds", b"secrets", b"codes"))
     for line in text[at : at + 800].split(b"\n")[:12]:
@@ -90,21 +101,36 @@ def _values_below(text: bytes, name: Name, rest: bytes, depth: int | None) -> It
             label, _, value = content.rpartition(b" ")
             word = words.read(text, at + line.rindex(value))
             if word and (not label or (is_item and ID_WORDS.isdisjoint(label.lower().strip(b":").split()))):
-                is_loose = label or len(word.value) == 40 or word.value.count(b"-") == 4
-                if accepts(name.given_alone(), word, STRONG if is_loose else LIKELY):
+                is_loose = is_far or label or len(word.value) == 40 or word.value.count(b"-") == 4
+                is_fit = not is_far or _is_long_token(word)
+                if is_fit and accepts(name.given_alone(), word, STRONG if is_loose else LIKELY):
                     yield hit(text, name, word, "prose")
             if not is_item:
                 return
         at += len(line) + 1
 
 
+def _reads_as_words(word: Word) -> bool:
+    return word.value.isalpha() and not word.quoted and word_share(word.value) > 0.6
+
+
+def _may_be_words(text: bytes, name: Name, word: Word, between: list[bytes]) -> bool:
+    """True of "the password is ..." and "user sam, password ...", and not of "password troubleshooter"."""
+    if between:
+        return between[-1] in (b"is", b"now", b"to")
+    return b"user" in line_before(text, name.start, 40).lower() and text[word.end : word.end + 1] in b",.\r\n"
+
+
+def _is_long_token(word: Word) -> bool:
+    return len(word.value) >= 32 and is_token(word.value)
+
+
 def _depth(line: bytes) -> int:
     return len(line) - len(line.lstrip(b" \t"))
 
 
-def _value_before(text: bytes, name: Name) -> Hit | None:
+def _value_before(text: bytes, name: Name, behind: bytes) -> Hit | None:
     """As in "use ... as the password" and "... is the new API key"."""
-    behind = line_before(text, name.start, 160)
     if _LINK_WORDS.isdisjoint(behind.rsplit(b" ", 7)):
         return None
     at = max(map(behind.rfind, _LINKS_TO_A_NAME))
@@ -118,12 +144,11 @@ def _value_before(text: bytes, name: Name) -> Hit | None:
     return hit(text, name, word, "prose") if accepts(name, word, needed) else None
 
 
-def _value_to_enter(text: bytes, name: Name) -> Hit | None:
+def _value_to_enter(text: bytes, name: Name, behind: bytes) -> Hit | None:
     """As in "enter ... when it asks for the password"."""
     if name.kind != names.PASSWORD:
         return None
-    behind = line_before(text, name.start, 120).rpartition(b". ")[2]
-    raw = behind.lower().split(b" ")[-12:]
+    raw = behind.rpartition(b". ")[2].lower().split(b" ")[-12:]
     if _ENTERING.isdisjoint(raw):
         return None
     at = name.start - len(b" ".join(raw))
@@ -228,13 +253,8 @@ def _needed(name: Name, word: Word, between: list[bytes], connected: bool, opera
     is_verb = name.spelling in (b"pass", b"Pass", b"pin", b"Pin")
     if between and (between[-1] in BEFORE_A_PLACE or (is_verb and between[0] not in (b"is", b"code"))):
         return 0
-    if (
-        word.value.isalpha()
-        and not word.quoted
-        and between[-1:] not in ([b"is"], [b"now"], [b"to"])
-        and word_share(word.value) > 0.6
-    ):
-        return 0
+    if word.value.isdigit() and between == [b"is"] and name.kind == names.PASSWORD:
+        return WEAK
     if operator or (is_verb and not between) or name.kind == names.LOGIN:
         return STRONG
     # "A new signing secret, `...`, is live": the comma only sets the value off.
@@ -242,7 +262,10 @@ def _needed(name: Name, word: Word, between: list[bytes], connected: bool, opera
     if not between or is_apposed:
         if name.kind == names.PASSWORD:
             return WEAK if word.quoted and name.spelling == b"PASSWORD" else LIKELY
-        return STRONG if is_hex(word.value) and (len(word.value) == 40 or b"-" in word.value) else LIKELY
+        if name.spelling.lower() == b"secret" and word.value.islower() and len(word.value) < 16:
+            return 0  # "The secret db01 is missing" names one.
+        is_id = is_hex(word.value) and (len(word.value) == 40 or b"-" in word.value)
+        return STRONG if is_id and name.spelling.isalpha() else LIKELY
     # In "the token refresh moved to ...", the sentence is no longer about the token.
     first = between[0]
     if (

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .hits import Hit
 
 _ANCHORS = (*commands.ANCHORS, *logins.ANCHORS, *names.ANCHORS)
-_KUBERNETES = (b"Secret", b"secret", b"secretGenerator")
+_KUBERNETES = (b"Secret", b"secret", b"secretGenerator", b"kubernetes_secret", b"kubernetes_secret_v1")
 _KEY_MARKS = (b"PRIVATE KEY", b"Private-Lines", b'"kty"')
 _KEY_BODY_STARTS = (b"MII", b"MIG", b"MHc", b"MC4", b"b3Bl")
 

@@ -33,7 +33,8 @@ def find(text: bytes, found: list[Name]) -> Iterator[Hit]:
         if done - start > _LONGEST_HEADING_ROW:
             continue
         if not (delimiter := _delimiter(text, start, done)):
-            yield from _aligned_below(text, name, start, done)
+            if text.endswith(b"  ", start, name.start):
+                yield from _aligned_below(text, name, start, done)
             continue
         columns = {
             text.count(delimiter, start, each.start): each
@@ -52,7 +53,7 @@ def find(text: bytes, found: list[Name]) -> Iterator[Hit]:
 
 def _aligned_below(text: bytes, name: Name, start: int, end: int) -> Iterator[Hit]:
     """A column that only spaces set off, as programs print them."""
-    is_cell = text.endswith(b"  ", start, name.start) and not text[name.end : min(end, name.end + 2)].strip()
+    is_cell = not text[name.end : min(end, name.end + 2)].strip()
     headings = text[start:end].split() if is_cell else []
     if len(headings) < 2 or not all(heading.isalpha() and heading[:1].isupper() for heading in headings):
         return

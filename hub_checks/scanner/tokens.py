@@ -112,7 +112,7 @@ def find(text: bytes, runs: list[tuple[int, bytes]]) -> Iterator[Hit]:
 
 def _candidates(run: bytes) -> Iterator[tuple[int, list[Format]]]:
     """The word starts in a run at which some format could begin."""
-    infixed = [each for infix, each in _INFIXED if infix in run] if _may_be_infixed(run) else []
+    infixed = [format for infix, format in _INFIXED if infix in run] if _may_be_infixed(run) else []
     # Inside a base64 blob, a short prefix after a slash is chance.
     is_blob = len(run) >= 60 and only(run, BASE64)
     at = 0
@@ -126,7 +126,9 @@ def _candidates(run: bytes) -> Iterator[tuple[int, list[Format]]]:
 
 
 def _may_be_infixed(run: bytes) -> bool:
-    return len(run) >= 36 and (not run.islower() or b"-us" in run or b".atlasv1." in run)
+    if len(run) < 36 or run.islower():
+        return b"-us" in run or b".atlasv1." in run
+    return b"A" in run or b"Q" in run or b"-us" in run or b".atlasv1." in run  # Every other mark has one.
 
 
 def _formats_at(text: bytes, at: int) -> list[Format]:

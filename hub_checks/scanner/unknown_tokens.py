@@ -25,6 +25,8 @@ _PUBLIC_PREFIXES = frozenset(
     team proj prj project dpl deploy build commit rev main dev cache tmp temp ws wf conv doc img image node
     session sess idempotency client app test git ref obj blob chunk snap pod data gen item cursor""".split()
 )
+_BEFORE_A_UUID = (b"sk_", b"sk-", b"pat_", b"pat-", b"tok_", b"secret_", b"apikey_", b"waka_")
+_WITH_UUID = rb"[a-z]{2,6}[_-][\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b"
 _OPAQUE = 80
 _SHAPE = bytes.maketrans(ALNUM + b"-.", b"a" * len(ALNUM) + b"__")
 _PUBLIC_MEMBERS = (b'"x', b'"y', b'"n', b'"kid', b'"x5t')  # Of a JSON web key.
@@ -38,6 +40,8 @@ def find(text: bytes, runs: list[tuple[int, bytes]]) -> Iterator[Hit]:
     for offset, run in runs:
         if len(run) >= _OPAQUE and (hit := _opaque(text, offset, run.rstrip(b".:!"))):
             yield hit
+        if run.startswith(_BEFORE_A_UUID) and (match := re.match(_WITH_UUID, run)):
+            yield Hit("prefixed-token", RANK_GUESS, offset, offset + match.end(), match[0])
         if len(run) < 23 or run.isalnum() or not _has_prefixed_body(run):
             continue
         for match in re.finditer(_TOKEN, run):
@@ -59,7 +63,8 @@ def _opaque(text: bytes, start: int, run: bytes) -> Hit | None:
     )
     if is_field or not RANDOM_ID_WORDS.isdisjoint(split(before)[-4:]) or b"token" in before[-12:].lower():
         return None
-    if run.startswith((b"eyJ", b"sha")) or not is_random(run) or word_share(run) > 0.5:
+    is_file = b"." in run[-5:] and run.rpartition(b".")[2].islower()
+    if is_file or run.startswith((b"eyJ", b"sha")) or not is_random(run) or word_share(run) > 0.5:
         return None
     return Hit("opaque-token", RANK_GUESS, start, start + len(run), run)
 
@@ -86,8 +91,6 @@ def _is_token(prefix: bytes, body: bytes) -> bool:
         return False
     if is_mixed_case(longest) and not is_hex(body):
         return hinted or len(body) >= 28  # Ids of this look are rarely longer than 27.
-    if hinted and len(body) == 36 and is_hex(body) and prefix.endswith(b"_"):
-        return True  # A UUID.
     if not prefix.endswith(b"_") or not body.isalnum():
         return False
     return len(body) >= 32 if hinted else len(body) > 40

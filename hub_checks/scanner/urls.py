@@ -57,7 +57,7 @@ def _before_host(text: bytes, at: int) -> Hit | None:
         return Hit("token-in-url", RANK_SYNTAX, at - len(user), at, user) if is_secret else None
     if b"/" in value and value.partition(b"/")[0].isdigit():
         return None  # A port, then a path.
-    if not scheme and (not user or user == b"mailto" or text.startswith(b"sha256", at + 1)):
+    if text.startswith(b"sha256:", at + 1) or (not scheme and user in (b"", b"mailto")):
         return None
     return _password(text, at, value, FAINT if scheme or text.startswith(b"tcp(", at + 1) else STRONG)
 

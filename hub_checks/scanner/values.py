@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from .alphabets import DIGITS, LETTERS, ONLY_ALNUM, ONLY_LETTERS, TOKEN, has_any, only
+from .alphabets import ALNUM, DIGITS, LETTERS, ONLY_ALNUM, ONLY_LETTERS, TOKEN, has_any, only
 from .randomness import is_filler, is_hex, is_mixed_case, is_random, word_share
 from .stand_ins import is_scrambled, is_stand_in
 from .vocabulary import ACCOUNTS, COMMON, DESCRIBING, STOCK
@@ -44,10 +44,11 @@ _RESOURCE = rb"[a-z]{3,}\d{0,2}(?:[.-][a-z\d]{1,10})+"
 # Compiled on first use: most notes never get this far.
 _OTHER_THING = (
     rb"[vV~^<>=#]{0,2}\d[\d.:/,TZ_+%-]*[a-zA-Z]{0,2}\d?"  # A date, version or amount.
-    rb"|\d+\+?-?[a-z]{3,10}(?:-[a-z]+)?"
+    rb"|\d+(?:[+-]{1,2}[a-z]{3,10}|(?:bit|byte|char|digit|sec|min|hour|hr|day|week|month|year)[a-z]*)"
+    rb"(?:-[a-z]+)?"
     rb"|[A-Z][A-Z\d]{0,9}-[\d-]+|[A-Z]{1,5}\d+|[\w./-]+#\d+"  # A ticket or an error code.
     rb"|(?:[\w.+-]*@)?[\w-]+(?:\.[\w-]+)*\.[a-z]{2,8}(?::\d+)*"  # An address, a host or a file.
-    rb"|[a-z][a-z_-]*@(?:[a-z]+|v?\d\d?|[a-z\d]*[.-][a-z\d.-]*)|@[\w-]+"
+    rb"|[a-z][a-z_-]*@(?:[a-z]+|v?\d\d?|[a-z\d]*[.-][a-z\d.-]*)|@[a-z\d_-]+|@[A-Za-z_-]+"
 )
 _CODE = (
     rb"[*&!@:]{0,2}[A-Za-z_]"
@@ -79,23 +80,39 @@ def strength(value: bytes) -> int:
 def _strength(value: bytes) -> int:
     if len(value) < 5 or value.lower() in COMMON or len(set(value)) < 3:
         return NOT_SECRET
-    return _strength_by_look(value) or (NOT_SECRET if is_sample(value) or _is_code(value) else FAINT)
+    if found := _strength_by_look(value):
+        return found
+    return NOT_SECRET if is_sample(value) or _is_wording(value) or _is_code(value) else FAINT
 
 
 def is_sample(value: bytes) -> bool:
     """Says what belongs here, or is what every tutorial uses."""
     lowered = value.lower()
-    if is_stand_in(value) or is_filler(value) or b"abcdef" in lowered or lowered in b"0123456789":
+    if is_stand_in(value) or b"abcdef" in lowered or lowered in b"0123456789" or len(set(lowered)) < 3:
+        return True
+    if is_filler(value) and word_share(value) < 0.9:
         return True
     words = [word.lower() for word in re.findall(_WORDS, value)]
+    if not value.isascii() and has_any(value, ALNUM):
+        return _describes(lowered)
     own = [word for word in words if word not in STOCK and word not in COMMON]
-    return _describes(lowered) or not own or (len(own) < len(words) and sum(map(len, own)) < 3)
+    return _describes(lowered) or not own or (sum(map(len, own)) < 3 and word_share(value) > 0.5)
+
+
+def _is_wording(value: bytes) -> bool:
+    """As "unchanged" and "from_vault" are."""
+    words = re.split(rb"[\W_]", value.lower())
+    if len(words) == 1:
+        return len(value) < LONG_WORD and words[0].endswith(_INFLECTIONS)
+    return not COMMON.isdisjoint(words) or not STOCK.isdisjoint(words)
 
 
 def _is_code(value: bytes) -> bool:
     """An expression, a path or the name of a variable."""
-    is_variable = value.isupper() and b"_" in value
-    return is_variable or has_any(value, b"/\\()[]{}<>=:|") or value.count(b".") > 1 or value[0] in b"-.*&"
+    if (value.isupper() and b"_" in value) or value[0] in b"-.*&/" or has_any(value, b"\\()[]{}<>|"):
+        return True
+    joints = len(value) - len(value.translate(None, b"/=:"))
+    return joints > 1 or (joints == 1 and not has_any(value, DIGITS))
 
 
 def _is_resource(value: bytes) -> bool:
@@ -137,7 +154,7 @@ def _is_structured(value: bytes) -> bool:
     """A path, an expression or an assignment: its parts are names."""
     if not has_any(value, b"/.([<{:=>,;\\"):
         return False
-    if re.fullmatch(_ASSIGNMENT, value) and word_share(re.split(rb"[=<>!]", value)[0]) > 0.7:
+    if re.fullmatch(_ASSIGNMENT, value) and word_share(re.split(rb"[=<>!]", value)[0]) > 0.5:
         return True
     if has_any(value, b"/\\=:,;") and not has_any(value, b"!#^&"):
         pieces = value.translate(ONLY_ALNUM).split()
@@ -149,6 +166,8 @@ def _is_structured(value: bytes) -> bool:
     if not re.fullmatch(_CODE, value):
         return False
     head = re.split(rb"[(\[<{]", value)[0]
+    if re.fullmatch(rb"[a-z]+\d?(?:\.(?:[A-Z][a-z]{2,})+)+", head):
+        return True  # A class in a module.
     return (len(head) > 2 and word_share(head) > 0.6) or word_share(value) > 0.6 or not has_any(value, DIGITS)
 
 

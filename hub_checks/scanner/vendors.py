@@ -148,6 +148,7 @@ PREFIXED = (
     ("microsoft-account-token", "M.C", "{d1}_{m100}"),
     ("salesforce-refresh-token", "5Aep861 5AEP861", "{z40}"),
     ("salesforce-access-token", "00D", "{a12}!{s40}"),
+    ("zoho-token", "1000.", "{h32}.{h32}"),
     ("paseto-token", "v2.local. v3.local. v4.local. v2.public. v3.public. v4.public.", "{u60}"),
     ("nats-seed", "SUA SAA SOA", "{c55}"),
     ("duffel-token", "duffel_live_ duffel_test_", "{p43}"),

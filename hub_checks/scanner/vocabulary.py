@@ -25,19 +25,19 @@ COMMON = _words(b"""a an the and or but if not no nor of in on at to for from by
     keychain keyring keepass keepassxc bitwarden lastpass dashlane vault manager store item entry doppler
     policy login email sso ldap oauth hash bcrypt scrypt argon needs need uses lives works expires changes
     contains requires returns means like such either whether otherwise instead include omit
-    contact check team owner""")
+    contact check team owner vaultwarden cyberark""")
 # What samples and local set-ups use, and what secrets are named after.
 STOCK = _words(b"""admin administrator root user username guest test testing tests demo foo bar baz foobar qux
     pass pw pwd postgres postgresql mysql mariadb redis mongo mongodb rabbitmq minioadmin elastic changeit
     db database prod production staging stage dev development qa uat ci app api key keys service svc server
     host client account master main primary replica readonly backup shared ops infra aws gcp azure github
     grafana jenkins docker kube cluster tls ssl ssh cert auth creds ref eu us west east something whatever
-    anything anonymous""")
+    anything anonymous tiger""")
 # A value made of words that include one of these describes a secret and is none.
 DESCRIBING = (b"passw", b"passphrase", b"secret", b"token", b"credential", b"apikey", b"pwd", b"psk")
 PLACEHOLDERS = (
     *b"redacted placeholder changeme change-me change_me replaceme masked notreal".split(),
-    *b"xxxx *** ... -here _here".split(),
+    *b"xxxx xxxxx *** ... -here _here".split(),
 )
 # These also turn up in what people choose.
 PLACEHOLDER_WORDS = tuple(b"example replace your dummy sample omitted removed hidden insert fake".split())
@@ -53,6 +53,6 @@ PREPOSITIONS = _words(b"for of on in at from to with we i you that which has wil
 # The first of them can be as long and as random as a token.
 RANDOM_ID_WORDS = _words(b"""id ids uuid guid sha sha1 sha256 md5 hash hashed digest checksum fingerprint
     thumbprint request trace arn name named called item entry path prefix starts ends ending accessor serial
-    etag cursor nonce signature integrity public pub""")
+    etag kid jti cursor nonce signature integrity public pub""")
 ID_WORDS = RANDOM_ID_WORDS | _words(b"""commit commits revision rev merged branch tag build release version
     ticket issue pr job run file fix bug see under image pod node instance manager policy field""")

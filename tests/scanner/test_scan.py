@@ -50,6 +50,7 @@ FRAGMENTS = [
         "→",
     ),
     *("<<pw>>", "<<github>>", "<<hex>>", "<<opaque>>", "<<pem>>", "<<b64>>", "[masked: ", "]", "**", ","),
+    *("kind: Secret\nstringData:\n  a: ", "\n# ", "[password](a.md)", "[masked: slack-workflow-webhook]"),
 ]
 texts = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=3), max_size=25).map("".join)
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
