@@ -17,6 +17,8 @@ RECORD, RESTORING = "remote-tips.json", "restoring.json"
 BRANCHES = "refs/heads/"
 # Sync's commit of some notes from the remote names their source, since that is not its parent.
 TAKEN = "Take notes from other clones\n\nAs of "
+# Of the reflog, only what came since the last sync or pull is new.
+MOST_LOGGED = 1000
 Tips = dict[str, list[str]]
 
 
@@ -41,13 +43,26 @@ def recorded(hub: Hub, url: str) -> Tips:
 def tracked(hub: Hub, name: str, url: str, branch: str) -> list[str]:
     """What the tracking ref holds and has held, apart from what came from an earlier URL."""
     ref = f"refs/remotes/{name}/{branch}"
-    logged = (git.glean(hub.root, "rev-list", "--walk-reflogs", ref, "--") or "").split()
+    logged = (git.glean(hub.root, "rev-list", "--walk-reflogs", f"-{MOST_LOGGED}", ref, "--") or "").split()
     # A clone does not log the first value. It shows as the one before the oldest entry.
     names = [ref, f"{ref}@{{{len(logged)}}}"] if logged else [ref]
     ends = git.attempt(hub.root, "rev-parse", "--revs-only", *names).stdout.decode()
     tips = [*ends.split(), *logged]
     elsewhere = [tip for key, old in _read(hub).items() if not key.startswith(_key(url, "")) for tip in old]
     return objects.newest(hub.root, tips, elsewhere) if elsewhere else tips
+
+
+def keep_reflogs(hub: Hub) -> None:
+    """Have git log each value of a tracking ref, and keep that log through its own clean-ups."""
+    wanted = {
+        "core.logallrefupdates": "true",
+        "gc.refs/remotes/*.reflogexpire": "never",
+        "gc.refs/remotes/*.reflogexpireunreachable": "never",
+    }
+    present = dict(git.settings(hub.root, r"^(core\.logallrefupdates|gc\..*)$"))
+    for key, value in wanted.items():
+        if present.get(key) not in (value, "always"):
+            git.run(hub.root, "config", key, value)
 
 
 def remember(hub: Hub, url: str, branch: str, now: str | None, earlier: list[str]) -> None:

@@ -35,6 +35,10 @@ class Item:
     last_seen: float = 0
     was_current: bool = False
 
+    def key(self) -> tuple[str, str]:
+        """A file is raised once, however many of its versions hold the secret."""
+        return self.kind, self.path or self.oid
+
 
 def look(hub: Hub, theirs: str, pushed: str | None = None) -> list[str]:
     """Scan what is new in `theirs` and update the alerts. Returns their texts.
@@ -46,11 +50,13 @@ def look(hub: Hub, theirs: str, pushed: str | None = None) -> list[str]:
         checked = record.get("checked", "")
         new = _flagged(hub, _new_items(hub, checked, theirs)) if checked != theirs else []
         known = [files.from_record(Item, fields) for fields in record.get("flagged", [])]
-        items = {(item.kind, item.path or item.oid): item for item in known}
+        items = {item.key(): item for item in known}
         for item, _ in new:
             item.commit, item.last_seen = theirs, time.time()
-            items[item.kind, item.path or item.oid] = item
-        raised = list(_still_there(hub, list(items.values()), tip))
+            items[item.key()] = item
+        raised = _in_files(hub, list(items.values()), tip)
+        in_files = {item.key() for item, _ in raised}
+        raised += _in_history(hub, [item for key, item in items.items() if key not in in_files], tip)
         shown = [alert for _, alert in raised[: content.SHOWN]]
         alerts.replace(hub, "arrivals", shown)
         files.write_record(hub.kept(RECORD), {"checked": tip, "flagged": [vars(item) for item, _ in raised]})
@@ -79,9 +85,9 @@ def _new_items(hub: Hub, checked: str, tip: str) -> list[Item]:
     return files_and_names + [Item(MESSAGE, "", commit) for commit in commits]
 
 
-def _flagged(hub: Hub, items: list[Item]) -> list[tuple[Item, Finding]]:
-    """Those that hold a secret, in their order, each with the first one."""
-    allowed, found = AllowList(hub), {}
+def _flagged(hub: Hub, items: list[Item]) -> list[tuple[Item, Finding | None]]:
+    """Those that hold a secret, in their order, each with the first. None is for one too big to read."""
+    allowed, found = AllowList(hub), dict[int, Finding | None]()
 
     def check(number: int, data: bytes, path: str) -> None:
         for finding in scan_file(data, allowed, path):
@@ -95,48 +101,52 @@ def _flagged(hub: Hub, items: list[Item]) -> list[tuple[Item, Finding]]:
             check(number, os.fsencode(item.path), "")
         else:
             numbers.setdefault(item.oid, []).append(number)
-    sizes = {
-        oid: size
-        for oid, _, size in objects.describe(hub.root, numbers).values()
-        if size <= objects.BATCH_BYTES or not content.check_size(hub, items[numbers[oid][0]].path, size)
-    }
+    sizes = {}
+    for oid, _, size in objects.describe(hub.root, numbers).values():
+        if size > objects.BATCH_BYTES and content.check_size(hub, items[numbers[oid][0]].path, size):
+            found |= dict.fromkeys(numbers[oid])
+        else:
+            sizes[oid] = size
     for oid, data in objects.stream(hub.root, sizes):
         for number in numbers[oid]:
             check(number, data, items[number].path)
     return [(items[number], found[number]) for number in sorted(found)]
 
 
-def _still_there(hub: Hub, items: list[Item], tip: str) -> Iterator[tuple[Item, Alert]]:
-    """Those that are not allowed or purged by now, each with its alert."""
-    paths = {item.path for item in items if item.path and "\n" not in item.path}
-    now = objects.describe(hub.root, (f"{tip}:{path}" for path in paths))
-    current, gone = [], []
-    for item in items:
-        version = now.get(f"{tip}:{item.path}") if item.path else None
-        if version:
-            current.append(Item(item.kind, item.path, version[0], tip, time.time(), was_current=True))
-    for item, finding in (in_files := _flagged(hub, current)):
-        yield item, _alert(item, finding, "", "rotate it and take it out")
-    raised = {(item.kind, item.path) for item, _ in in_files}
-    for item in items:
-        is_recent = abs(time.time() - item.last_seen) < HISTORY_SECONDS
-        if (item.kind, item.path) not in raised and is_recent:
-            gone.append(item)
-    kept = {commit for commit in {item.commit for item in gone} if objects.is_ancestor(hub.root, commit, tip)}
-    for item, finding in _flagged(hub, [item for item in gone if item.commit in kept]):
-        alert = _alert(item, finding, " is still in the remote's history, and", "rotate it, and purge it")
-        alert.is_notice = item.was_current
-        yield item, alert
+def _in_files(hub: Hub, items: list[Item], tip: str) -> list[tuple[Item, Alert]]:
+    """Those whose file is still flagged as it is now."""
+    now = objects.describe(hub.root, (f"{tip}:{item.path}" for item in items if item.path.isprintable()))
+    current = [
+        Item(item.kind, item.path, now[name][0], tip, time.time(), was_current=True)
+        for item in items
+        if item.path and (name := f"{tip}:{item.path}") in now
+    ]
+    return [
+        (item, _alert(item, finding, "was pushed past the gates; rotate it and take it out"))
+        for item, finding in _flagged(hub, current)
+    ]
 
 
-def _alert(item: Item, finding: Finding, where: str, remedy: str) -> Alert:
-    place, allow = f"{item.path}:{finding.line}", f"{item.oid[:12]}:{finding.line}"
+def _in_history(hub: Hub, items: list[Item], tip: str) -> Iterator[tuple[Item, Alert]]:
+    """Those that are not purged or allowed. One that was raised and then taken out is only a notice."""
+    recent = [item for item in items if abs(time.time() - item.last_seen) < HISTORY_SECONDS]
+    kept = {oid for oid in {item.commit for item in recent} if objects.is_ancestor(hub.root, oid, tip)}
+    for item, finding in _flagged(hub, [item for item in recent if item.commit in kept]):
+        if finding:
+            alert = _alert(item, finding, "is still in the remote's history; rotate it and purge it")
+            alert.is_notice = item.was_current
+            yield item, alert
+
+
+def _alert(item: Item, finding: Finding | None, news: str) -> Alert:
+    place = item.path or f"the commit {item.oid[:9]}"
+    if finding is None:
+        text = f"{place} on the remote is too big to check for secrets; have it removed"
+        return Alert(safe(text), folders.owning(item.path), is_notice=True)
+    allow = f"{item.oid[:12]}:{finding.line}"
     if item.kind == NAME:
         place, allow = f"the name {item.path}", "PATH:0"
-    elif item.kind == MESSAGE:
-        place = f"the commit {item.oid[:9]}"
-    text = (
-        f"a secret ({finding.rule}) in {place}{where} was pushed past the gates; {remedy}. "
-        f"If it is no secret, the owner can run: bin/hub allow {allow}"
-    )
-    return Alert(safe(text), folders.owning(item.path))
+    elif item.kind == FILE:
+        place = f"{item.path}:{finding.line}"
+    remedy = f"If it is no secret, the owner can run: bin/hub allow {allow}"
+    return Alert(safe(f"a secret ({finding.rule}) in {place} {news}. {remedy}"), folders.owning(item.path))

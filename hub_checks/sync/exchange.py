@@ -7,7 +7,7 @@ import contextlib
 import random
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..core import config, git, objects
 from ..core.clock import minute_of
@@ -40,6 +40,10 @@ class _Run:
     message: str
     # The incoming code that the owner has agreed to.
     accepted: Mapping[str, objects.Entry]
+    # What the remote has declined by name, and the branch as it was before that was taken out.
+    taken_out: set[rebuild.Version] = field(default_factory=set)
+    whole: str | None = None
+    is_push_hopeless: bool = False
 
 
 class _Again(Exception):
@@ -121,7 +125,7 @@ def _exchange(run: _Run, target: Remote, is_last_try: bool) -> None:
     outcome.incoming, pushed = steps.remote, None
     if steps.is_newer_format and has_own_work:
         raise remote.Refused("the remote's hub has a newer format; the owner must run: bin/sync --accept")
-    if steps.remote != theirs and may_leave:
+    if steps.remote != theirs and may_leave and not run.is_push_hopeless:
         with _going_on(outcome):
             _push(run, target, steps.remote, there, is_last_try)
             pushed = steps.remote
@@ -143,25 +147,38 @@ def _make_fit_to_leave(run: _Run, there: list[str]) -> None:
 
 
 def _push(run: _Run, target: Remote, tip: str, there: list[str], is_last_try: bool) -> None:
-    hub, outcome = run.hub, run.outcome
-    signing.require_signed(hub, tip, there)
+    signing.require_signed(run.hub, tip, there)
     try:
         target.push(tip)
     except HubError as error:
         if is_last_try or isinstance(error, remote.Refused):
             raise
-        if isinstance(error, remote.Rejected):
+        if isinstance(error, remote.Rejected) or _rearrange(run, error, there):
             raise _Again from None
-        # A forge's push protection names the file that it will not take. The others can go without it.
-        ours = _head(hub)
-        if not (versions := rebuild.named_in(hub, str(error), ours, there)):
-            raise
-        outcome.rescue = rebuild.take_out(hub, ours, there, versions) or outcome.rescue
-        outcome.declined = sorted({*outcome.declined, *(path for path, _ in versions)})
-        outcome.declined_for = str(error)
-        raise _Again from None
-    outcome.doubt = target.doubt
-    rewrites.remember_push(hub, target, tip)
+        raise
+    run.outcome.doubt = target.doubt
+    rewrites.remember_push(run.hub, target, tip)
+    if run.whole and not rebuild.is_on_disk(run.hub, run.whole, run.taken_out):
+        run.outcome.rescue = rebuild.keep_for_rescue(run.hub, run.whole)
+
+
+def _rearrange(run: _Run, error: HubError, there: list[str]) -> bool:
+    """Take out the files that a declined push names, as a forge's push protection does, so the rest can go.
+
+    If that does not help, they are put back. Returns whether the branch has changed.
+    """
+    hub, outcome, ours = run.hub, run.outcome, _head(run.hub)
+    if versions := rebuild.named_in(hub, str(error), ours, there):
+        run.whole = run.whole or ours
+        run.taken_out |= versions
+        rebuild.take_out(hub, ours, there, versions)
+        outcome.declined, outcome.declined_for = sorted({path for path, _ in run.taken_out}), str(error)
+    elif run.whole:
+        branch.move(
+            hub, ours, run.whole, "sync: put back, as the remote declines the rest too", with_files=False
+        )
+        run.is_push_hopeless, outcome.declined, outcome.error = True, [], error
+    return run.whole is not None
 
 
 @contextlib.contextmanager

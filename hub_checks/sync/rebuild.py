@@ -60,14 +60,16 @@ def named_in(hub: Hub, text: str, ours: str, there: list[str]) -> set[Version]:
     }
 
 
-def take_out(hub: Hub, ours: str, there: list[str], versions: set[Version]) -> str | None:
-    """Rebuild the branch without them. Returns a rescue ref unless the files on disk have them all."""
-    current = objects.describe(hub.root, (f"{ours}:{path}" for path, _ in versions))
-    is_on_disk = {oid for _, oid in versions} <= {oid for oid, _, _ in current.values()}
-    rescue = None if is_on_disk else keep_for_rescue(hub, ours)
+def take_out(hub: Hub, ours: str, there: list[str], versions: set[Version]) -> None:
+    """Rebuild the branch without them. The files on disk stay."""
     rebuilt = _rebuild(hub, ours, there, versions, ())
     branch.move(hub, ours, rebuilt, "sync: rebuilt without what the remote declines", with_files=False)
-    return rescue
+
+
+def is_on_disk(hub: Hub, committed: str, versions: set[Version]) -> bool:
+    """Whether each is its file's latest version, as of the commit that was just made."""
+    latest = objects.describe(hub.root, (f"{committed}:{path}" for path, _ in versions))
+    return {oid for _, oid in versions} <= {oid for oid, _, _ in latest.values()}
 
 
 def keep_for_rescue(hub: Hub, commit: str) -> str:

@@ -11,6 +11,7 @@ from ..core.errors import HubError, explain
 from ..core.git_dirs import common_dir
 from ..core.hub import Hub
 from ..core.text import named
+from ..gates import dropped
 from ..monitors import waiting
 from ..notes import folders
 from ..records import alerts, damage
@@ -89,6 +90,7 @@ def record_at_setup(hub: Hub) -> None:
     _record_clashes(hub)
     allow_list.keep_trusting(hub)
     with contextlib.suppress(HubError):
+        dropped.keep_reflogs(hub)
         arrivals.look_at_last_fetch(hub)
     if not alerts.recorded(hub, "sync"):
         has_remote = git.run(hub.root, "remote")

@@ -97,6 +97,7 @@ def test_a_file_over_the_limit_stays_out_unread_and_the_rest_arrives(hub, other,
     said = run(hub / ".local/venv/bin/python", "-I", "-S", "-c", PEAK, cwd=hub.root, code=None).stdout
     assert int(said.split()[-1]) < 80_000
     assert (said.startswith("partial"), NOTE in said, f"{APP}/big.md" in hub.context()) == (True, True, True)
+    assert f"{NOTE} on the remote is too big to check" in hub.context()
     assert ((hub / CI / "small.md").exists(), (hub / APP / "big.md").exists()) == (True, False)
     assert (hub / NOTE).read_text() == "start\nours\n"
     assert "big.md" in git(remote, "ls-tree", "--name-only", "main", f"{APP}/")

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support.hubs import APP, CI
-from support.shell import git, script, write
+from support.shell import commit, git, script, write
 
 from hub_checks.core.files import Lock
 
@@ -69,6 +69,13 @@ def test_a_file_that_the_remote_declines_by_name_stops_only_itself(hub, remote):
     hub.sync()
     assert git(remote, "show", f"main:{NOTE}") == "fine"
     assert "declines" not in hub.context()
+
+
+def test_commits_stay_as_they_were_when_leaving_a_named_file_out_does_not_help(hub, remote):
+    script(remote / "hooks/pre-receive", "read old new ref; git diff --name-only $old $new >&2; exit 1")
+    mine = commit(hub.root, "By hand", {NOTE: "mine\n"})
+    hub.sync("failed", 1)
+    assert (hub.git("rev-parse", "HEAD"), hub.git("status", "--porcelain")) == (mine, "")
 
 
 def test_a_commit_that_fails_does_not_stop_receiving(hub, other, remote):

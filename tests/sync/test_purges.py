@@ -65,6 +65,20 @@ def pushed_from_here(hub, other):
     other.git("fetch")
 
 
+def pushed_from_here_long_ago(hub, other):
+    pushed_from_here(hub, other)
+    other.git("-c", "gc.reflogExpire=now", "-c", "gc.reflogExpireUnreachable=now", "gc", "--prune=now")
+
+
+def pull_and_a_new_start(hub, other):
+    leak(hub)
+    other.git("pull")
+    (hub / NOTE).unlink()
+    hub.git("checkout", "--orphan", "new")
+    commit(hub.root, "Start again", {f"{APP}/after.md": "after\n"})
+    hub.git("push", "--force", "--no-verify", "origin", "new:main")
+
+
 def merged_again(hub, other):
     pull(hub, other)
     other.git("pull", "--no-rebase", "--no-edit")
@@ -80,7 +94,7 @@ def rebased(hub, other):
     "route",
     [
         *(pull, pull_with_no_hook_or_reflog, reset_and_background_fetch, pull_fetch_and_expire),
-        *(pushed_from_here, merged_again, rebased),
+        *(pushed_from_here, pushed_from_here_long_ago, pull_and_a_new_start, merged_again, rebased),
     ],
 )
 def test_a_purged_leak_is_not_pushed_back(hub, other, remote, tmux, route):

@@ -55,7 +55,7 @@ def trade(hub: Hub, machine: Machine, accepted: Mapping[str, objects.Entry] | No
         if theirs:
             base = plan.merge_base(hub, ours, theirs)
             steps = plan.make(hub, ours, theirs, base, outcome.pending.left_out(), accepted or {})
-        outcome.waiting, outcome.blocked = steps.waiting, steps.blocked
+        outcome.waiting, outcome.blocked, outcome.too_big = steps.waiting, steps.blocked, steps.too_big
         if steps.remote != theirs:
             target.push(steps.remote)
         if steps.local != ours:
@@ -66,7 +66,11 @@ def trade(hub: Hub, machine: Machine, accepted: Mapping[str, objects.Entry] | No
 
 def report(machine: Machine, outcome: Outcome) -> list[str]:
     own = Outcome(
-        pending=outcome.pending, rescue=outcome.rescue, received=outcome.received, blocked=outcome.blocked
+        pending=outcome.pending,
+        rescue=outcome.rescue,
+        received=outcome.received,
+        blocked=outcome.blocked,
+        too_big=outcome.too_big,
     )
     told = [f"Notes: {detail}" for detail in own.details()]
     if outcome.waiting:
