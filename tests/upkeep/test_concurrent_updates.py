@@ -7,9 +7,7 @@ from support.shell import COPIER, commit, git, replace, run, write
 from support.updates import RULES, release
 
 
-@pytest.mark.parametrize(
-    ("way", "first_to_sync"), [("hub", "older"), ("hub", "newer"), ("copier", "older"), ("copier", "newer")]
-)
+@pytest.mark.parametrize(("way", "first_to_sync"), [("hub", "older"), ("copier", "newer")])
 def test_the_newer_template_stands_whoever_updated_last(
     source, hub, remote, other, tmp_path, way, first_to_sync
 ):

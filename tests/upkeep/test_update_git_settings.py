@@ -50,10 +50,12 @@ def released(source):
     return source
 
 
-@pytest.mark.parametrize("settings", [{"feature.manyFiles": "true"}, SETTINGS], ids=["manyFiles", "many"])
-def test_an_update_under_the_users_settings(hub, released, home, settings):
-    configure(home, settings)
+def test_an_update_under_the_users_settings(hub, released, home):
+    run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", home / "key")
+    configure(home, {"commit.gpgsign": "true", "gpg.format": "ssh", "user.signingKey": home / "key"})
+    configure(home, SETTINGS)
     assert_updates(hub, released)
+    assert "\ngpgsig " in hub.git("cat-file", "commit", "HEAD")
 
 
 def test_an_update_runs_no_hook_of_the_users_and_heeds_no_global_ignore(hub, released, home):
@@ -75,13 +77,6 @@ def test_an_update_of_a_sha_256_repo(hub, released):
     commit(released)
     hub.run("update", "--prefer", "mine")
     assert "Reply in verse." in (hub / "AGENTS.md").read_text()
-
-
-def test_an_update_is_signed_when_commits_are(hub, released, home):
-    run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", home / "key")
-    configure(home, {"commit.gpgsign": "true", "gpg.format": "ssh", "user.signingKey": home / "key"})
-    assert_updates(hub, released)
-    assert "\ngpgsig " in hub.git("cat-file", "commit", "HEAD")
 
 
 def test_a_hub_is_made_the_same_under_the_users_settings(template, first_hub, home, tmp_path):

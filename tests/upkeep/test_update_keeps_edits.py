@@ -1,8 +1,12 @@
 """No way of updating loses what the user wrote in one of the template's files."""
 
+import shutil
+
 import pytest
-from support.shell import COPIER, commit, git, replace, run, wait_for, write
+from support.shell import COPIER, commit, contents, git, replace, run, script, wait_for, write
 from support.updates import release
+
+from hub_checks.core.template_files import is_templates
 
 PROPOSAL = "templates/proposal.md"
 WINDOWS_1251 = "Никогда не трогай прод\n".encode("cp1251")
@@ -30,23 +34,14 @@ def untrack(hub, *paths):
 def test_lines_in_any_encoding_survive(hub, source, update):
     for name in ("AGENTS.md", PROPOSAL):
         append(hub / name, IN_OTHER_ENCODINGS)
-    commit(hub.root)
-    unchanged = (hub / PROPOSAL).read_bytes()
+    commit(hub.root, files={"roles/worker.md": "# Работник\n".encode("utf-16")})
+    unchanged = contents(hub / "templates"), contents(hub / "roles")
     release(source)
     update()
     next_command(hub)
     assert (hub / "AGENTS.md").read_bytes().endswith(IN_OTHER_ENCODINGS)
     assert b"Read only on demand." in (hub / "AGENTS.md").read_bytes()
-    assert (hub / PROPOSAL).read_bytes() == unchanged
-
-
-def test_a_file_in_utf_16_survives(hub, source, update):
-    mine = "# Предложение\n".encode("utf-16")
-    commit(hub.root, files={PROPOSAL: mine})
-    release(source)
-    update()
-    next_command(hub)
-    assert (hub / PROPOSAL).read_bytes() == mine
+    assert (contents(hub / "templates"), contents(hub / "roles")) == unchanged
 
 
 def test_a_clash_in_another_encoding_is_shown_and_can_be_settled(hub, source):
@@ -112,6 +107,28 @@ def test_ignored_files_outlive_plain_copier(hub, source, from_elsewhere):
     assert "Read only on demand." in (hub / "AGENTS.md").read_text()
 
 
+def test_the_hubs_own_update_leaves_ignored_files_alone(hub, source):
+    untrack(hub, "templates")
+    mine = {"proposal.md": b"Mine.\n", "incident.md": b"Mine too.\n"}
+    for name, text in mine.items():
+        write(hub / "templates" / name, text)
+    git(source, "rm", f"template/{PROPOSAL}")
+    commit(source, files={"template/templates/incident.md": "The template's.\n"})
+    hub.run("update")
+    assert contents(hub / "templates") == mine
+
+
+def test_a_command_that_runs_while_copier_does_leaves_the_mending_to_the_next(hub, source, on_path):
+    commit(hub.root, files={PROPOSAL: "Mine.\n"})
+    git(source, "rm", f"template/{PROPOSAL}")
+    commit(source)
+    midway = f'[ "$1" = apply ] && "{hub.root}/bin/hub" journal hub Midway </dev/null'
+    script(on_path / "git", f'{midway}\nexec {shutil.which("git")} "$@"')
+    copier_update(hub)
+    assert "Midway" in hub.journal()
+    assert PROPOSAL in next_command(hub)
+
+
 def test_a_file_that_is_tracked_again_is_updated_again(hub, source):
     untrack(hub, "AGENTS.md")
     replace(hub / ".git/info/exclude", "/AGENTS.md\n", "")
@@ -121,18 +138,7 @@ def test_a_file_that_is_tracked_again_is_updated_again(hub, source):
     assert "Read only on demand." in (hub / "AGENTS.md").read_text()
 
 
-def test_the_hubs_own_update_leaves_an_ignored_file_alone(hub, source):
-    untrack(hub, PROPOSAL)
-    write(hub / PROPOSAL, "Mine.\n")
-    git(source, "rm", f"template/{PROPOSAL}")
-    release(source)
-    hub.run("update")
-    assert (hub / PROPOSAL).read_text() == "Mine.\n"
-
-
 def test_every_file_that_an_update_merges_is_known_as_the_templates(hub):
-    from hub_checks.core.template_files import is_templates
-
     users = ("hub.yml", "ACCESS.md", "checks/", "journal/", "memory/", "ops/", "projects/")
     made = hub.git("ls-tree", "-r", "--name-only", "HEAD").split("\n")
     assert [name for name in made if is_templates(name) == name.startswith(users)] == []
