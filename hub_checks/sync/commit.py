@@ -167,7 +167,7 @@ def _hold_accident(hub: Hub, base: str, changes: objects.Changes, pending: Pendi
     lost = [path for path in removals.accidental(hub.root, base, changes) if path not in held]
     pending.removed = {path: changes[path] for path in lost}
     for paths in removals.by_folder(lost).values():
-        text = f"{len(paths)} file(s) were deleted or emptied; {removals.CHOICE}: {safe(named(paths, 3))}"
+        text = f"{len(paths)} file(s) were deleted or emptied ({removals.CHOICE}): {safe(named(paths, 3))}"
         pending.refused.append(Refusal(content.PATHS, text, paths[0]))
 
 

@@ -14,4 +14,4 @@ def settle(hub: Hub, before: str, after: str) -> None:
         return
     removals.withdraw_offers(hub, [path for path, (old, new) in changes.items() if new and not old])
     if lost := removals.accidental(hub.root, before, changes):
-        removals.offer(hub, {path: changes[path] for path in lost}, "another clone deleted or emptied")
+        removals.offer(hub, {path: changes[path] for path in lost}, "another clone deleted or emptied notes")

@@ -9,9 +9,10 @@ import os
 from ..core import git, objects, processes
 from ..core.errors import HubError
 from ..core.hub import Hub
+from ..notes import privacy
 from . import kinds, moves
 
-FOLDER_FILES = ("AGENTS.md", "CLAUDE.md", "STATE.md", "ACCESS.md", "REMINDERS.md")
+FOLDER_FILES = ("AGENTS.md", "CLAUDE.md", "STATE.md", "ACCESS.md", "REMINDERS.md", privacy.MARK)
 HUB_MADE = (*kinds.RECORDS, "memory", "orders", ".hub")
 NO_GLOBAL_RULES = ("-c", f"core.excludesFile={os.devnull}")
 # bin/setup excludes the hooks that it makes for this clone alone.

@@ -18,7 +18,7 @@ from . import file_merge, kinds, moves, work_tree
 FEATURE = "removals"
 RECORD = f"{FEATURE}.json"
 OFFERED_SECONDS = 7 * DAY
-CHOICE = "bin/sync --undo-removal undoes that, and bin/sync --confirm-removal keeps it"
+CHOICE = "run bin/sync --undo-removal, or --confirm-removal"
 MANY_NOTES = 5
 MANY_IN_A_DIRECTORY = 3
 MANY_LINES = 10
@@ -70,7 +70,7 @@ def by_folder(paths: Iterable[str]) -> dict[str | None, list[str]]:
 
 
 def offer(hub: Hub, changes: Changes, cause: str) -> None:
-    """Say that these committed changes took something away. `cause` goes before their paths."""
+    """Say that these committed changes took something away."""
     record = files.read_record(hub.kept(RECORD))
     for path, (old, new) in changes.items():
         record[path] = {"old": old, "new": new, "cause": cause, "at": time.time()}
@@ -104,7 +104,7 @@ def raise_offers(hub: Hub) -> None:
     if current != record:
         files.write_record(hub.kept(RECORD), current)
     notices = [
-        alerts.Alert(safe(f"{cause} {named(paths, 3)}; {CHOICE}"), folder, is_notice=True)
+        alerts.Alert(safe(f"{cause} ({CHOICE}): {named(paths, 3)}"), folder, is_notice=True)
         for cause in dict.fromkeys(removal["cause"] for removal in current.values())
         for folder, paths in by_folder(path for path in current if current[path]["cause"] == cause).items()
     ]

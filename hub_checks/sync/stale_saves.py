@@ -7,6 +7,7 @@ import itertools
 import re
 import time
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..core import files, fresh_edits, git, objects
@@ -57,15 +58,16 @@ def put_back(hub: Hub, changes: objects.Changes) -> bool:
         # The editor still holds what it saved last time.
         arrivals += [_Arrival(saves[path]["at"], saves[path]["saved"], old[1])] if path in saves else []
         since = fresh_edits.last(hub, hub.path(path))
-        base = _undone_to(hub, [arrival for arrival in arrivals if arrival.at >= since], committed, saved)
-        if base is None:
+        bases = list(_undone_to(hub, [step for step in arrivals if step.at >= since], committed, saved))
+        if not bases:
             continue
         saves.pop(path, None)
-        if _is_surely_stale(_lines(base), _lines(committed), _lines(saved)):
+        stale = (base for base in bases if _is_surely_stale(_lines(base), _lines(committed), _lines(saved)))
+        if (base := next(stale, None)) is not None:
             work_tree.change(hub, path, base, committed)
             saves[path], has_changed = {"at": time.time(), "saved": new[1]}, True
         else:
-            removals.offer(hub, {path: (old, new)}, "a save dropped another clone's latest lines from")
+            removals.offer(hub, {path: (old, new)}, "a save dropped another clone's latest lines")
     if saves != earlier:
         files.write_record(hub.kept(RECORD), saves)
         alerts.replace(hub, FEATURE, [_notice(path) for path in saves])
@@ -85,7 +87,6 @@ def _recent_arrivals(hub: Hub) -> list[_Arrival]:
     options = ("--walk-reflogs", f"--max-count={REFLOG_ENTRIES}", "--date=unix", "--format=%H %gd %gs")
     rows = [row.split(" ", 2) for row in git.paths(hub.root, "log", *options, "HEAD", "--")]
     arrivals = [
-        # The reflog's times are whole seconds.
         _Arrival(int(selector.removeprefix("HEAD@{").removesuffix("}")), before[0], commit)
         for (commit, selector, reason), before in itertools.pairwise(rows)
         if ARRIVAL.match(reason)
@@ -93,8 +94,8 @@ def _recent_arrivals(hub: Hub) -> list[_Arrival]:
     return [arrival for arrival in reversed(arrivals) if time.time() - arrival.at < OPEN_SECONDS]
 
 
-def _undone_to(hub: Hub, arrivals: list[_Arrival], committed: bytes, saved: bytes) -> bytes | None:
-    """The version before the earliest arrival since which the save has dropped every new line."""
+def _undone_to(hub: Hub, arrivals: list[_Arrival], committed: bytes, saved: bytes) -> Iterator[bytes]:
+    """The version before each arrival since which the save has dropped every new line."""
     found = objects.describe(hub.root, (name for step in arrivals for name in (step.before, step.after)))
     pairs = [
         (found[arrival.before][0], found[arrival.after][0])
@@ -114,8 +115,7 @@ def _undone_to(hub: Hub, arrivals: list[_Arrival], committed: bytes, saved: byte
             continue
         # Replacing the lines that another clone had just replaced is how a note is kept current.
         if added.total() > replaced.total() or replaced & (after_save - now):
-            return data[before]
-    return None
+            yield data[before]
 
 
 def _is_surely_stale(base: Counter[str], committed: Counter[str], saved: Counter[str]) -> bool:

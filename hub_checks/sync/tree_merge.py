@@ -2,19 +2,20 @@
 
 from collections.abc import Container
 
-from ..core import git, objects
+from ..core import objects
 from ..core.hub import ANSWERS
 from ..core.objects import Entry
-from . import file_merge, moves
+from . import concurrent_updates, file_merge, moves
 
 FILES = (objects.PLAIN, objects.EXECUTABLE)
-RUNTIME = ".hub/"
 
 
 def merge(repo: str, base: str, ours: str, theirs: str, keep_apart: Container[str] = ()) -> str:
     """The merged tree. Where one file cannot hold both, theirs keeps the name and ours becomes a copy."""
     mine, other = objects.diff(repo, base, ours), objects.diff(repo, base, theirs)
-    edits = _later_runtime(repo, ours, theirs) if _is_update(mine) and _is_update(other) else {}
+    edits = (
+        concurrent_updates.settle(repo, base, ours, theirs) if ANSWERS in mine and ANSWERS in other else {}
+    )
     if not all(new for _, new in (*mine.values(), *other.values())):
         base, ours = moves.follow(repo, base, theirs, ours, keep_apart)
         base, theirs = moves.follow(repo, base, ours, theirs, keep_apart)
@@ -35,20 +36,6 @@ def merge(repo: str, base: str, ours: str, theirs: str, keep_apart: Container[st
             merged = None if path in keep_apart else _merge_file(repo, path, old, new, their_entry)
             edits |= {path: merged} if merged else _as_copy(repo, path, new)
     return objects.edit_tree(repo, theirs, edits)
-
-
-def _is_update(changes: objects.Changes) -> bool:
-    return ANSWERS in changes and any(path.startswith(RUNTIME) for path in changes)
-
-
-def _later_runtime(repo: str, ours: str, theirs: str) -> dict[str, Entry]:
-    """Whole, since a blend of two versions would not run."""
-    times = [int(git.run(repo, "log", "-1", "--format=%ct", side, "--", ANSWERS)) for side in (ours, theirs)]
-    return {
-        path: our_entry if times[0] > times[1] else their_entry
-        for path, (their_entry, our_entry) in objects.diff(repo, theirs, ours).items()
-        if path == ANSWERS or path.startswith(RUNTIME)
-    }
 
 
 def _merge_file(repo: str, path: str, old: Entry, ours: tuple[str, str], theirs: tuple[str, str]) -> Entry:

@@ -12,16 +12,16 @@ def on_remote(remote):
 
 
 def test_folders_and_rules_sync_whatever_the_global_gitignore_says(hub, remote, home):
-    write(home / ".config/git/ignore", "logs\nCLAUDE.md\n.claude/\nmemory\njournal\n*.swp\n.idea\n")
+    write(home / ".config/git/ignore", "logs\nCLAUDE.md\n.claude/\nmemory\njournal\nPRIV*\n*.swp\n.idea\n")
     hub.run("new", "ops/logs")
-    hub.run("new", "ops/db")
+    hub.run("new", "ops/db", "--private")
     hub.run("remember", "ops/db", "port", "It listens on 5433.")
     write(hub / "ops/logs/runbook.md", "Rotate them.\n")
     write(hub / "ops/logs/.runbook.md.swp", bytes(100))
     write(hub / ".idea/notes.txt", "An editor's.\n")
     hub.sync()
     expected = {"ops/logs/STATE.md", "ops/logs/runbook.md", "ops/db/CLAUDE.md", "ops/db/memory/port.md"}
-    assert expected | {".claude/agents/ops-db.md"} <= on_remote(remote)
+    assert expected | {".claude/agents/ops-db.md", "ops/db/PRIVATE.md"} <= on_remote(remote)
     assert not [path for path in on_remote(remote) if path.endswith((".swp", "notes.txt"))]
 
 
