@@ -22,6 +22,8 @@ MAX_TEXT_BYTES = 1_000_000
 MAX_RECORD_BYTES = 50_000_000
 MAX_DEPTH = 100
 TOO_DEEP = f"is over {MAX_DEPTH} folders deep; move its files up"
+# The damaged records that this process has gone on without.
+read_as_empty: set[str] = set()
 
 
 class Unreadable(HubError):
@@ -175,8 +177,10 @@ def read_record(path: str) -> dict[str, Any]:
     try:
         return load_record(path) or {}
     except Damaged:
-        if _kind_of(path).policy == record_kinds.REFUSED:
+        if (policy := _kind_of(path).policy) == record_kinds.REFUSED:
             raise
+        if policy != record_kinds.REBUILT:
+            read_as_empty.add(path)
         return {}
 
 
@@ -193,7 +197,7 @@ def write_record(path: str, record: dict[str, Any], durable: bool = False) -> No
 
 def from_record(make: Callable[..., Made], record: dict[str, Any]) -> Made:
     """An object from a record, without the fields that a newer version has added."""
-    code = make.__init__.__code__  # type: ignore[misc]
+    code = make.__init__.__code__
     return make(**{name: record[name] for name in code.co_varnames[1 : code.co_argcount] if name in record})
 
 

@@ -151,7 +151,7 @@ KINDS = {
     "peers/orders.json": Kind(_TEXTS),
     "peers/pace-messages.json": Kind(_fields(float, "pushed owed")),
     "peers/pace-reports.json": Kind(_fields(float, "pushed owed")),
-    "peers/private.json": Kind({"names": [str]}),
+    "peers/private.json": Kind({"names": [str]}, REPORTED, "the folders that other clones keep private"),
     "peers/status.json": Kind(_fields(float, "reached? failed? pause?") | {"error?": str}),
     "peers/told.json": Kind({"at": float}),
     "remote-tips.json": Kind(_TEXTS, REFUSED, "the commits that were taken off the remote"),

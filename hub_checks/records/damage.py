@@ -9,10 +9,12 @@ from ..core.cache import open_cache
 from ..core.hub import Hub
 from ..core.record_kinds import ASIDE, KINDS, REBUILT
 
+CACHE = "records"
+
 
 def problems(hub: Hub) -> list[str]:
     """One line for each. A record is read again only once it has changed."""
-    cache, kept = open_cache(hub, "records"), hub.kept()
+    cache, kept = open_cache(hub, CACHE), hub.kept()
     sound_before, sound, found = cache.get("sound", 0) or set(), set(), []
     for name in _watched(kept):
         signature = files.signature(f"{kept}/{name}")
@@ -32,6 +34,14 @@ def problems(hub: Hub) -> list[str]:
     return found
 
 
+def passed_over(hub: Hub) -> list[str]:
+    """One line for each record that this process took for empty, and that is still damaged."""
+    if CACHE in hub.caches:
+        return []  # The process has listed every problem already.
+    names = sorted(os.path.relpath(path, hub.kept()) for path in files.read_as_empty)
+    return [text for name in names if (text := problem(hub, name))]
+
+
 def problem(hub: Hub, name: str) -> str:
     """What is wrong with the record at this path under .git/hub; empty if it is sound or missing."""
     try:
@@ -42,7 +52,7 @@ def problem(hub: Hub, name: str) -> str:
 
 
 def _watched(kept: str) -> list[str]:
-    present, names = files.list_names(kept), set()
+    present, names = files.list_names(kept), set[str]()
     for pattern, kind in KINDS.items():
         top, *rest = pattern.split("/")
         if kind.policy != REBUILT and top in present:

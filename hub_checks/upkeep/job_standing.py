@@ -8,7 +8,7 @@ from ..core.clock import DAY, HOUR, utc
 from ..core.hub import Hub
 from ..machine import scheduler
 from ..machine.identity import is_this_machine, machine_name
-from ..records import alerts
+from ..records import alerts, damage
 from ..records.alerts import Alert
 from ..scanner.display import safe
 from . import jobs
@@ -53,6 +53,8 @@ def standings(hub: Hub) -> list[Standing]:
         installed = bool(ours and is_ours and scheduler.named(ours.scheduler).is_loaded(ours.key, job))
         if ours and not why_not:
             problem = _trouble(hub, ours, job) if installed else _missing(job, job in found, is_ours)
+        if text := damage.problem(hub, f"schedule/{job}.json"):
+            problem = Alert(text)
         rows.append(
             Standing(
                 job=job,
@@ -108,6 +110,8 @@ def _trouble(hub: Hub, ours: Installation, job: str) -> Alert | None:
     run, since = jobs.last_run(hub, job), _last_sign(hub, ours, job)
     if ours.root != hub.root:
         return Alert(f"the {job} job points to where the hub was before; run bin/setup")
+    if run and run.started > time.time() + HOUR:
+        return Alert(f"the {job} job's last run is dated in the future; check the clock", is_notice=True)
     if complaint := _start_error(hub, job):
         return Alert(f"the {job} job could not start: {complaint}")
     if not (run and run.result == jobs.RUNNING) and since.seconds_awake_since() > STOPPED_AFTER[job]:

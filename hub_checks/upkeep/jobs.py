@@ -83,7 +83,8 @@ class Run:
         try:
             # After a restart, another process may have its number.
             return psutil.Process(self.pid).create_time() < self.started + SPARE_SECONDS
-        except psutil.Error:
+        # On macOS, psutil raises SystemError for some processes of other users.
+        except (psutil.Error, SystemError):
             return False
 
 

@@ -26,7 +26,7 @@ from hub_checks.upkeep import job_standing, jobs, status
 
 # With these, knowing nothing is the careful answer, and the next run writes them again.
 REBUILT = (
-    *("config.json", "setup.json", "settled.json", "peers/", "claims/", "mail/order.json"),
+    *("config.json", "setup.json", "settled.json", "peers/", "remotes/", "claims/", "mail/order.json"),
     *("monitor-history.json", "sessions/one.seen", "sessions/one.told", "network.json"),
 )
 WHOLE_FILE = {
@@ -178,6 +178,11 @@ def test_a_loss_is_still_reported_once_the_record_has_been_written_again(hub):
     assert f"delete .git/hub/damaged/{copy.name}" in hub.context()
     copy.unlink()
     assert "damaged" not in hub.context()
+
+
+def test_a_list_that_lacks_a_damaged_record_says_so(hub):
+    write(hub / ".git/hub/approvals/a-0123456789", "")
+    assert "approvals/a-0123456789 is damaged" in hub.run("approvals").stderr
 
 
 def test_a_team_agent_whose_limits_are_unknown_is_refused(hub):

@@ -267,6 +267,24 @@ def test_a_stopped_job_is_noticed_and_a_weekend_asleep_is_not(installed):
     wait_for(lambda: "the monitor job has stopped" in installed.context())
 
 
+def test_a_run_that_is_damaged_or_dated_in_the_future_is_not_healthy(installed):
+    path = installed / ".git/hub/schedule/sync.json"
+    later = time.time() + 90 * 86_400
+    done = {
+        "started": later,
+        "awake": 1,
+        "pid": 1,
+        "ended": later,
+        "result": "ok",
+        "summary": "",
+        "failures": 0,
+    }
+    write(path, json.dumps(done))
+    assert "dated in the future" in status(installed, code=None)["sync"]["problem"]
+    write(path, "")
+    assert "is damaged" in status(installed, code=1)["sync"]["problem"]
+
+
 def test_jobs_removed_by_hand_are_reported_and_not_put_back(installed, crontab):
     crontab.set(THEIRS)
     assert "not in the scheduler" in status(installed, code=1)["sync"]["problem"]
