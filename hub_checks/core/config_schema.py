@@ -61,7 +61,7 @@ class Identity(Struct):
     git_email: Word = ""
     """Their address"""
     gh_config_dir: str = ""
-    """A separate `gh` login. Inherited `GH_TOKEN` and `GITHUB_TOKEN` are then unset"""
+    """A separate `gh` login. Inherited tokens, such as `GH_TOKEN`, are then unset"""
     gh_account: Word = ""
     """Cloning is refused, and the doctor fails, when `gh` is signed in as another"""
 
