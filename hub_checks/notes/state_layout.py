@@ -4,7 +4,7 @@ import itertools
 import re
 
 from . import markdown
-from .state import BROKEN, OPEN, SECTIONS, UNTITLED, WAITING
+from .state import BROKEN, LIVE, OPEN, SECTIONS, STAGED, UNTITLED, WAITING
 from .state_titles import ALONE, DECORATION, RUN_ON, STATEMENT, Title, read_title
 
 # A label ranks below every heading.
@@ -253,7 +253,10 @@ class Layout:
             starts_with_broken = title.section == BROKEN and "broken" not in title.qualifier.lower()
             if (is_file_title or is_nested) and not starts_with_broken:
                 title = None
-        if title:
+        if title and _is_part_of(parent, title, level):
+            topic = f"{parent.topic}: {name}" if parent.topic else name
+            self._enter(Scope(parent.section, level, topic, parent.area), title.form == STATEMENT)
+        elif title:
             area = parent.area if is_nested or parent.section == UNTITLED else parent.section
             is_sentence = title.form == RUN_ON and (" is " in name or " are " in name)
             self._enter(
@@ -294,6 +297,16 @@ class Layout:
         else:
             self._item.lines.append(self._number)
             self._item.parts += filter(None, [text])
+
+
+def _is_part_of(parent: Scope, title: Title, level: int) -> bool:
+    """Whether a title only divides the section above it, as `### Live` does under `## Broken`."""
+    # "# Broken" may be the file's title, with the sections under it.
+    if parent.level < 2 or parent.section not in (BROKEN, WAITING):
+        return False
+    if title.section == WAITING:
+        return parent.section == BROKEN and level < LABEL_LEVEL - 1
+    return title.section in (LIVE, STAGED, OPEN)
 
 
 def _names_a_section(title: Title, name: str, is_marked: bool) -> bool:

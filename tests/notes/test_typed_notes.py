@@ -57,6 +57,11 @@ BROKEN_NOTES = [
     "# Broken in prod\n- api 500s\n",
     "## Broken: api 500s\n",
     "## Broken\n### api 500s\n",
+    *(
+        f"## Broken\n{title}\n- api 500s\n"
+        for title in ("### Live", "### In progress", "### Waiting on the vendor", "**Staged**", "Live:")
+    ),
+    "## Broken\nLive: api 500s\n",
     "## Broken\n**api 500s**\n",
     "## Broken\napi 500s\n---\n",
     "## Broken\nUpdated on prod and api 500s\n",
