@@ -101,7 +101,7 @@ def _edited_after_its_date_line(hub: Hub, folder: str) -> bool:
     from ..core import git
 
     path = f"{folder}/{FILE}"
-    diff = git.glean(hub.root, "diff", "--no-ext-diff", "-U0", "HEAD", "--", path) or git.ask(
+    diff = git.glean(hub.root, "diff", "--no-ext-diff", "-U0", "HEAD", "--", path) or git.glean(
         hub.root, "log", "-1", "--format=", "--no-ext-diff", "-U0", "--", path
     )
     return bool(diff) and not any(
