@@ -13,6 +13,7 @@ from ..core.hub import Hub
 from ..scanner.cached import labels_for, masked, masked_with_label, note_masked
 from . import folders
 from .folders import ROOT
+from .journal_files import list_files as list_files
 from .journal_parser import Entry as Entry
 from .journal_parser import entry_starts as entry_starts
 from .journal_parser import heading, parse
@@ -61,15 +62,6 @@ def _open_file(hub: Hub, day: str) -> str:
         part += 1
         path = f"{stem}_{part:03}.md"
     return path
-
-
-def list_files(hub: Hub, since: float = 0) -> list[str]:
-    first_day = day_of(since) if since else "0"
-    try:
-        names = [name for name in os.listdir(hub.path("journal")) if first_day <= name < ":"]
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    return sorted([name for name in names if name[4:8:3] == "--" and name[-3:] == ".md"])
 
 
 def entries_since(newest_first: Iterable[Entry], moment: float) -> Iterator[Entry]:

@@ -8,7 +8,6 @@ from ..core import files, git
 from ..core.cache import open_cache
 from ..core.git_dirs import common_dir, git_dir, work_tree
 from ..core.hub import Hub
-from ..scanner.cached import masked
 
 RECENT = 20
 MADE_HERE = ("commit", "cherry-pick", "revert", "am:")
@@ -24,6 +23,8 @@ class Activity:
 
     def subject(self, hub: Hub) -> str:
         """The newest commit's first line, masked. Most hooks never ask for it, and so scan nothing."""
+        from ..scanner.cached import masked
+
         return masked(hub, self._subject)
 
     def count_after(self, moment: float) -> int:

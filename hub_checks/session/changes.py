@@ -9,11 +9,9 @@ from ..core import files
 from ..core.clock import DAY, HOUR, day_of
 from ..core.hub import Hub
 from ..core.text import clip
-from ..notes import folders, journal, memory, state
-from ..notes.privacy import Viewer
+from ..notes import folders, journal_files, memory, state
 from ..peers import registry
 from ..peers.registry import Session
-from .page import NEVER, Page
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,6 +68,10 @@ def report(hub: Hub, session: Session, cap: int) -> str:
         news[:0] = [*_state_news(hub, before, now), *_journal_news(hub, session, before, now)]
     if not news:
         return ""
+    # Most prompts bring no news, and so load none of this.
+    from ..notes.privacy import Viewer
+    from .page import NEVER, Page
+
     viewer = Viewer(hub, session.folder)
     news = [(folder, text) for folder, text in news if viewer.sees(folder)]
     if not news:
@@ -89,7 +91,7 @@ def _file_clock(session: Session) -> int:
 
 
 def _look(hub: Hub, session: Session, before: dict[str, Any]) -> dict[str, Any]:
-    recent = journal.list_files(hub, since=min(session.started, time.time()) - JOURNAL_WINDOW)
+    recent = journal_files.list_files(hub, since=min(session.started, time.time()) - JOURNAL_WINDOW)
     return {
         "state": _look_at_states(hub, folders.list_folders(hub), before.get("state", {})),
         "journal": {name: _size(f"{hub.root}/journal/{name}") for name in recent},
@@ -120,6 +122,8 @@ def _state_news(hub: Hub, before: dict[str, Any], now: dict[str, Any]) -> News:
 
 
 def _journal_news(hub: Hub, session: Session, before: dict[str, Any], now: dict[str, Any]) -> News:
+    from ..notes import journal
+
     entries, news = [], News()
     for name, size in now["journal"].items():
         offset = before["journal"].get(name, 0)

@@ -238,6 +238,8 @@ def test_the_common_path_starts_no_git_and_loads_no_library(hub, session, event)
     loaded = {line.rpartition("|")[2].strip() for line in imports.split("\n")}
     assert "json" in loaded
     assert loaded.isdisjoint({"subprocess", "typing", "pathlib", "dataclasses", "argparse", "msgspec", "git"})
+    if event not in ("SessionStart", "SubagentStart"):
+        assert loaded.isdisjoint({"hub_checks.notes.journal", "hub_checks.scanner"})
 
 
 def test_the_entry_follows_a_rebase_and_marks_what_was_thrown_away(hub, session, checkout):
