@@ -3,6 +3,7 @@
 import contextlib
 import re
 import time
+from collections import Counter
 from typing import Any, TypeVar
 
 import msgspec
@@ -11,8 +12,7 @@ from ..core import config, files, git
 from ..core.clock import DAY, is_within
 from ..core.hub import Hub
 from ..machine.identity import machine_name
-from ..notes import folders
-from ..notes.privacy import Viewer
+from ..notes.privacy import PrivateFolders
 from ..scanner.display import one_line
 from . import edits, exclusive, mirror, post, presence
 from .refs import Refs, may_leave
@@ -36,20 +36,24 @@ def hear(hub: Hub, refs: Refs, tips: dict[str, str]) -> dict[str, Report]:
     changed = {
         f"clones/{clone}": tip for clone, tip in listed.items() if before.get(clone, {}).get("tip") != tip
     }
-    fetched, heard, now = refs.read(changed), {}, {}
+    fetched, heard = refs.read(changed), {}
+    now: dict[str, Any] = {}
     for clone, tip in listed.items():
         copy = mirror.path(hub, f"{clone}.report")
         if (data := fetched.get(f"clones/{clone}")) is not None:
             files.write_atomic(copy, data)
         # A damaged or newer report must not stop the others'.
-        unreadable = {"tip": tip, "at": time.time(), "machine": clone, "sessions": [], "is_unreadable": True}
-        if data is not None or clone in before:
-            now[clone] = before[clone] if data is None else unreadable
+        if data is not None:
+            now[clone] = {"tip": tip, "at": time.time(), "machine": "", "sessions": [], "is_unreadable": True}
+        elif clone in before:
+            now[clone] = before[clone]
         with contextlib.suppress(*DAMAGED, FileNotFoundError), open(copy, "rb") as file:
             heard[clone] = report = msgspec.json.decode(file.read(), type=Report)
             if data or clone not in before or before[clone].get("is_unreadable"):
                 now[clone] = {"tip": tip, **_dated(report, was_listening)}
-    _keep(hub, now, {folder for report in heard.values() for folder in report.private})
+    # Nothing in an older report is still shown, not even a claim.
+    recent = [report for clone, report in heard.items() if is_within(now[clone]["at"], DAY)]
+    _keep(hub, now, {folder for report in recent for folder in report.private})
     return heard
 
 
@@ -109,7 +113,6 @@ def tell(hub: Hub, refs: Refs, tips: dict[str, str]) -> bool:
     intents = [claim for claim in held if not claim.is_exclusive]
     named = {peer.folder for peer in sessions} | {claim.folder for claim in held}
     named |= {edits.hub_folder(claim.subject) for claim in held}
-    stranger = Viewer(hub, folders.ROOT)
     report = Report(
         0,
         _machine(hub),
@@ -117,7 +120,7 @@ def tell(hub: Hub, refs: Refs, tips: dict[str, str]) -> bool:
         _shareable(hub, sorted(intents, key=lambda claim: -claim.until), INTENT_BYTES),
         _shareable(hub, post.outgoing(hub), MESSAGE_BYTES),
         post.receipts(hub),
-        _shareable(hub, sorted(folder for folder in named if folder and not stranger.sees(folder))),
+        _shareable(hub, _private_among(hub, named)),
     )
     path, tip = mirror.path(hub, "told.json"), tips.get(own_ref(hub))
     last, content = files.read_record(path), msgspec.to_builtins(report)
@@ -129,6 +132,14 @@ def tell(hub: Hub, refs: Refs, tips: dict[str, str]) -> bool:
         tip = refs.replace(own_ref(hub), tip, msgspec.json.encode(report))
     files.write_record(path, {"tip": tip, "content": content, "at": report.at})
     return has_news
+
+
+def _private_among(hub: Hub, named: set[str | None]) -> list[str]:
+    """The folders that are private by this clone's own files. Repeated hearsay would never die out."""
+    private = PrivateFolders(hub)
+    hearsay = files.read_record(mirror.path(hub, "private.json")).get("names", [])
+    private.names = list(Counter(private.names) - Counter(hearsay))
+    return sorted(folder for folder in named if folder and private.holds(folder))
 
 
 def _shareable(hub: Hub, items: list[Item], most_bytes: int = 100_000) -> list[Item]:

@@ -69,3 +69,10 @@ def test_a_folder_is_private_before_any_sync_says_so(hub, other, start):
     assert "layoffs" in other.run("who").stdout
     shown = there.run("who").stdout + there.run("claim").stdout
     assert (here.address in shown, "layoffs" in shown) == (False, False)
+    # Hearsay is not repeated, or the folder would stay private for as long as both clones work in it.
+    start(other, APP, "also there")
+    other.run("exchange")
+    hub.configure(private=[])
+    for clone in (hub, other, hub, other):
+        clone.run("exchange")
+    assert here.address in there.run("who").stdout
