@@ -6,7 +6,7 @@ from ..scanner.display import safe
 
 # Made again by bin/setup or by a tool, or kept in a repo of their own.
 REBUILT_PLACES = (".local", "repos", ".claude", ".codex", ".githooks", "_bmad")
-REBUILT_NAMES = ("__pycache__", ".pytest_cache", ".DS_Store", ".displaced")
+REBUILT_NAMES = ("__pycache__", ".pytest_cache", "node_modules", ".venv", ".DS_Store", ".displaced")
 
 
 def find(hub: Hub) -> list[str]:

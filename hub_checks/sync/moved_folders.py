@@ -1,4 +1,4 @@
-"""Taking in a folder that another clone has renamed or archived, so that nothing stays at its old place."""
+"""Taking in a folder that another clone has renamed, archived or deleted, with no half left behind."""
 
 import contextlib
 import os
@@ -20,34 +20,38 @@ RULES = "AGENTS.md"
 
 @dataclass
 class Incoming:
-    """Incoming changes, with the moves of folders taken out."""
+    """Incoming changes, with the rules and scripts of folders that are gone taken out."""
 
     rest: objects.Changes
-    # Rules and scripts that this clone already has. They move unasked, and any change to them is in `rest`.
+    # They go where their folder goes, as this clone has them. Any change to them is in `rest`.
     carried: dict[str, objects.Entry] = field(default_factory=dict)
-    # A folder moves whole or not at all.
+    # A folder goes whole or not at all.
     blocked: list[str] = field(default_factory=list)
 
 
 def separate(hub: Hub, ours: str, changes: objects.Changes, in_use: Container[str]) -> Incoming:
-    incoming = Incoming(dict(changes))
-    for source, target in moves.moved_folders(hub.root, ours, changes).items():
-        paths = [path for path in changes if moves.place_of(path) in (source, target)]
+    incoming, moved = Incoming(dict(changes)), moves.moved_folders(hub.root, ours, changes)
+    for source in moves.gone_folders(hub.root, ours, changes):
+        paths = [path for path in changes if moves.place_of(path) in (source, moved.get(source, source))]
         if any(path in in_use or work_tree.is_obstructed(hub, path, not changes[path][0]) for path in paths):
             incoming.blocked += paths
             incoming.rest = {path: pair for path, pair in incoming.rest.items() if path not in paths}
             continue
         for path in paths:
             if (old := changes[path][0]) and not kinds.is_note(path, old):
-                new_path = moves.relocated(path, {source: target})
-                incoming.carried |= {path: None, new_path: old}
-                del incoming.rest[path]
-                if (new := incoming.rest.pop(new_path, (None, None))[1]) != old:
-                    incoming.rest[new_path] = old, new
+                incoming.carried[path] = incoming.rest.pop(path)[1]
+                if source in moved:
+                    _carry(incoming, moves.relocated(path, moved), old)
         agent = folders.agent_file(source)
         if agent in incoming.rest and not changes[agent][1] and agent not in in_use:
             incoming.carried[agent] = incoming.rest.pop(agent)[1]
     return incoming
+
+
+def _carry(incoming: Incoming, path: str, entry: objects.Entry) -> None:
+    incoming.carried[path] = entry
+    if (new := incoming.rest.pop(path, (None, None))[1]) != entry:
+        incoming.rest[path] = entry, new
 
 
 def remember(hub: Hub, before: str, changes: objects.Changes) -> None:

@@ -31,25 +31,29 @@ def read_small(repo: str, entries: Iterable[Entry]) -> dict[str, bytes]:
     return dict(objects.stream(repo, sizes))
 
 
+def gone_folders(repo: str, base: str, changes: Changes) -> list[str]:
+    """The folders of `base` that have no file left."""
+    deleted = {place for path, (_, new) in changes.items() if not new and (place := place_of(path))}
+    deleted -= {place_of(path) for path, (_, new) in changes.items() if new}
+    untouched = tracked(repo, base, list(deleted)).keys() - changes.keys() if deleted else set()
+    return sorted(deleted - set(map(place_of, untouched)))
+
+
 def moved_folders(repo: str, base: str, changes: Changes) -> dict[str, str]:
-    """Each folder that is gone from `base`, with the new folder that holds most of what was written in it."""
-    gone, new = defaultdict[str, dict[str, Entry]](dict), defaultdict[str, dict[str, Entry]](dict)
-    for path, (before, after) in changes.items():
-        if (place := place_of(path)) and not (before and after):
-            (gone if before else new)[place][path] = before or after
-    if not gone or not new:
+    """Each folder that is gone from `base`, with the new one that holds most of what was written in it."""
+    entries_of = defaultdict[str, dict[str, Entry]](dict)
+    for path, (old, new) in changes.items():
+        if place := place_of(path):
+            entries_of[place][path] = old or new
+    if len(entries_of) < 2 or not (sources := gone_folders(repo, base, changes)):
         return {}
-    listed = tracked(repo, base, [*gone, *new, FOLDER_TEMPLATES])
-    places = [place_of(path) for path in listed]
-    sources = {place: entries for place, entries in gone.items() if len(entries) == places.count(place)}
-    targets = {place: entries for place, entries in new.items() if place not in places and "/." not in place}
-    if not sources or not targets:
-        return {}
+    listed = tracked(repo, base, [*entries_of, FOLDER_TEMPLATES])
+    targets = sorted(entries_of.keys() - set(map(place_of, listed)))
     boilerplate = _lines(repo, {path: entry for path, entry in listed.items() if not place_of(path)})
-    in_targets = {place: _lines(repo, entries) for place, entries in targets.items()}
+    in_targets = {place: _lines(repo, entries_of[place]) for place in targets if "/." not in place}
     moved = {}
-    for source, entries in sources.items():
-        written = _lines(repo, entries) - boilerplate
+    for source in sources:
+        written = _lines(repo, entries_of[source]) - boilerplate
         # A rename may replace the folder's name in its notes.
         unnamed = {line for line in written if source.removeprefix(f"{folders.ARCHIVE}/") not in line}
         scores = {place: len(written & lines) - len(unnamed - lines) for place, lines in in_targets.items()}

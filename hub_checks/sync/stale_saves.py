@@ -42,7 +42,7 @@ def put_back(hub: Hub, changes: objects.Changes) -> bool:
     edited = {
         path: (old, new)
         for path, (old, new) in changes.items()
-        if old and new and kinds.is_note(path, old, new) and path.lower().endswith(kinds.TEXT)
+        if old and new and old[0] == new[0] == objects.PLAIN and path.lower().endswith(kinds.TEXT)
         if path.partition("/")[0] not in kinds.RECORDS
     }
     earlier = files.read_record(hub.kept(RECORD))

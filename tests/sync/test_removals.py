@@ -74,12 +74,14 @@ def test_a_confirmed_removal_spreads(hub, other, filled):
 
 def test_a_removal_that_was_committed_by_hand_is_said_on_arrival(hub, other, filled):
     remove_journal_and_memories(hub)
+    shutil.rmtree(hub / CI)
     commit(hub.root)
     hub.git("push")
     other.sync()
+    assert not (other / CI).exists()
     assert "bin/sync --undo-removal" in other.run("status").stdout
     other.run("sync", "--undo-removal")
-    hub.sync()
+    hub.git("pull", "--ff-only")
     assert contents(hub.root, ".claude") == filled
     assert "--undo-removal" not in other.context()
 
