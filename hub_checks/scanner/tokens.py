@@ -157,7 +157,7 @@ def _in_another_shape(text: bytes, start: int, formats: list[Format]) -> Hit | N
     if len(body) < 20 or is_hex(body) or not is_random(body) or word_share(body) > 0.6:
         return None
     word = words.read(text, start)
-    return word and words.hit("prefixed-token", RANK_GUESS, text, word)
+    return words.hit("prefixed-token", RANK_GUESS, text, word) if word else None
 
 
 def _could_be_generated(run: bytes) -> bool:
