@@ -34,14 +34,16 @@ class Anchors:
                 for number in match(self.lowered[block : block + _BLOCK + _LONGEST_ANCHOR]) or ():
                     self._blocks.setdefault(known[number], []).append(block)
 
-    def may_have(self, anchors: tuple[bytes, ...]) -> bool:
-        return self._blocks is None or not self._blocks.keys().isdisjoint(anchors)
+    def has_any(self, anchors: tuple[bytes, ...]) -> bool:
+        if self._blocks is None:
+            return any(at >= 0 for at in map(self.lowered.find, anchors))
+        return not self._blocks.keys().isdisjoint(anchors)
 
     def positions(self, *anchors: bytes) -> list[int]:
         if self._blocks is None:
             return positions(self.lowered, *anchors)
         found: list[int] = []
-        for anchor in self._blocks.keys() & anchors:
+        for anchor in filter(self._blocks.__contains__, anchors):
             for block in self._blocks[anchor]:
                 end = block + _BLOCK + len(anchor) - 1
                 at = self.lowered.find(anchor, block, end)

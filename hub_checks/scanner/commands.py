@@ -78,7 +78,7 @@ def find(text: bytes, anchors: Anchors) -> Iterator[Hit]:
         may_be_ours = text[at + 2 : at + 3].isalpha() or text.startswith(_LONG_OPTIONS, at + 1)
         if may_be_ours and (hit := _after_option(text, at + 1)):
             yield hit
-    for anchor, pattern, needed in _POSITIONAL if anchors.may_have(_POSITIONAL_ANCHORS) else ():
+    for anchor, pattern, needed in _POSITIONAL if anchors.has_any(_POSITIONAL_ANCHORS) else ():
         for at in anchors.positions(anchor):
             if _is_worth_compiling(text, at, anchor):
                 yield from _after_pattern(text, at, pattern, needed)

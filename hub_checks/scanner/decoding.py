@@ -98,15 +98,15 @@ def unescaped(text: bytes) -> Edited:
     """Undo Markdown, JSON, HTML and terminal escapes, and make typographic marks plain."""
     edits = [edit for at in positions(text, b"\\") if (edit := _backslash_edit(text, at))]
     for lead, spellings in _SPELLINGS.items():
-        for at in positions(text, lead):
+        for at in positions(text, lead) if lead[0] in text else ():
             for length in _LENGTHS.get(text[at : at + 2], ()):
                 if (plain := spellings.get(text[at : at + length])) is not None:
                     edits.append((at, at + length, plain))
                     break
-    if b"&" in text and b"&#" in text:
+    if ord("&") in text and b"&#" in text:
         for match in re.finditer(rb"&#(?:x([2-7][\da-fA-F])|(\d\d|1[01]\d|12[0-6]));", text):
             edits.append((*match.span(), bytes([int(match[1], 16) if match[1] else int(match[2])])))
-    if b"\x1b" in text:
+    if 0x1B in text:
         edits += [(*match.span(), b"") for match in re.finditer(rb"\x1b\[[\d;]{0,20}[mK]", text)]
     return Edited(text.translate(_BLANK_CONTROLS), sorted(edits))
 
@@ -125,6 +125,8 @@ def _backslash_edit(text: bytes, at: int) -> Edit | None:
 
 def percent_decoded_words(text: bytes) -> Edited | None:
     """Only the words that hold percent escapes, decoded, each as a paragraph of its own."""
+    if ord("%") not in text:
+        return None
     edits = []
     end = 0
     for escape in _percent_edits(text):

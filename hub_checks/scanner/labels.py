@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 from . import names, words
 from .alphabets import has_any
-from .anchors import Anchors
 from .fields import accepts, hit
 from .hits import line_after, line_before, line_end
 from .logins import pair_after
@@ -18,7 +16,7 @@ from .vocabulary import CONNECTORS, ID_WORDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterator
 
     from .hits import Hit
     from .names import Name
@@ -47,11 +45,10 @@ def of_file(path: str, data: bytes | str) -> list[str]:
     return [name.removesuffix(".md"), *(folders[-2:] if is_one_line else ())]
 
 
-def find(text: bytes, found: list[Name], given: Sequence[str]) -> Iterator[Hit]:
-    """`found` are the names in the text, and `given` are labels from outside it."""
+def find(text: bytes, found: list[Name], given: list[Name]) -> Iterator[Hit]:
+    """`found` are the names in the text, and `given` are those in labels from outside it."""
     body = _body_start(text)
-    of_whole = [name for label in given for name in _names_in(label)]
-    of_whole += [
+    of_whole = given + [
         name for name in found if name.start < body and _line_up_to(text, name).startswith(_NAMING_FIELDS)
     ]
     for name in {name.kind: name for name in sorted(of_whole, key=lambda name: name.exact)}.values():
@@ -71,20 +68,12 @@ def _on_marked_lines(text: bytes, found: list[Name]) -> Iterator[Name]:
         if name.start > end:
             start, end = text.rfind(b"\n", 0, name.start) + 1, line_end(text, name.start)
             is_marked = (
-                text[start] in b"#*_$%<> "
+                text[start : start + 40].lstrip(b" \t>").startswith((b"#", b"**", b"__", b"$ ", b"% ", b"<"))
                 or text.find(b"]", start, end) > 0
                 or text.startswith((b"\n===", b"\n---"), end)
             )
         if is_marked:
             yield name
-
-
-@lru_cache(maxsize=256)
-def _names_in(label: str) -> list[Name]:
-    text = label[:_LONGEST_LABEL].encode(errors="replace").replace(b"-code", b" code")
-    if text.isascii() and not any(map(text.lower().__contains__, names.ANCHORS)):
-        return []
-    return names.find(text, Anchors(text, names.ANCHORS))
 
 
 def _body_start(text: bytes) -> int:

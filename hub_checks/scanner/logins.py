@@ -68,7 +68,8 @@ def find(text: bytes, anchors: Anchors) -> Iterator[Hit]:
     yield from filter(None, pairs)
     yield from _typical_passwords(text)
     yield from _used_to_get_in(text, anchors)
-    yield from _after_lead_in(text, anchors)
+    if anchors.has_any(_LEAD_INS):
+        yield from _after_lead_in(text, anchors)
     yield from _opening_a_lock(text, anchors)
 
 

@@ -6,12 +6,9 @@ import re
 from functools import lru_cache
 
 from .alphabets import ALNUM, LOWER, ONLY_LETTERS
+from .anchors import Anchors
 from .hits import line_before, positions
 from .vocabulary import COMMON
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .anchors import Anchors
 
 # A password may be anything. A secret is a token or a strong password. A token is random. A bare "key" is
 # usually no secret at all. A login is a user name with a password. A holder of secrets goes by a name.
@@ -108,6 +105,9 @@ _OTHER_SCRIPTS = (
 )
 _IDENTIFIER = ALNUM + b"_-."
 _REACH = 48
+_LONGEST_LABEL = 300
+_ANCHORS_AS_TEXT = tuple(map(bytes.decode, ANCHORS))
+_BY_TELLING_BYTE = [(max(word), word) for word in map(str.encode, _OTHER_SCRIPTS)]
 
 
 class Name:
@@ -162,6 +162,15 @@ def find(text: bytes, anchors: Anchors) -> list[Name]:
     return names if text.isascii() else sorted(names + _in_other_scripts(text), key=lambda name: name.start)
 
 
+def in_label(label: str) -> list[Name]:
+    text = label[:_LONGEST_LABEL].encode(errors="replace").replace(b"-code", b" code")
+    # Most labels hold no anchor, which `in` on a string tells fastest.
+    lowered = text.decode().lower()
+    if text.isascii() and not [anchor for anchor in _ANCHORS_AS_TEXT if anchor in lowered]:
+        return []
+    return find(text, Anchors(text, ANCHORS))
+
+
 def announces_codes(text: bytes, name: Name) -> bool:
     """As "recovery key" and "app password" do."""
     if name.kind != PASSWORD:
@@ -172,7 +181,7 @@ def announces_codes(text: bytes, name: Name) -> bool:
 
 def _in_other_scripts(text: bytes) -> list[Name]:
     # A search for one byte is far faster than one for a word, and most texts have none of these.
-    spellings = [word for word in map(str.encode, _OTHER_SCRIPTS) if max(word) in text]
+    spellings = [word for byte, word in _BY_TELLING_BYTE if byte in text]
     return [Name(at, word, PASSWORD, True, False) for word in spellings for at in positions(text, word)]
 
 

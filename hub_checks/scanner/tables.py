@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from . import names, words
+from .alphabets import has_any
 from .fields import accepts, hit
 from .hits import line_end
 from .logins import pair_after
@@ -69,6 +70,8 @@ def _aligned_below(text: bytes, name: Name, start: int, end: int) -> Iterator[Hi
 
 def _delimiter(text: bytes, start: int, end: int) -> bytes:
     line = text[start:end].strip()
+    if not has_any(line, b"|\t") and line.count(b" ") > 1:
+        return b""
     if b"|" in line:
         below = text[end + 1 : line_end(text, end + 1)]
         return b"|" if b"-" in below and not below.strip(b"|-:+=> \t\r") else b""

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 from itertools import islice
 
 from . import words
-from .alphabets import ALNUM, BASE64, HEX, ONLY_ALNUM, TOKEN, only
+from .alphabets import ALNUM, BASE64, HEX, ONLY_ALNUM, TOKEN, has_any, only
 from .hits import RANK_GUESS, RANK_VENDOR, Hit, line_before
 from .randomness import is_filler, is_hex, is_random, word_share
 from .runs import SHORTEST
@@ -81,16 +82,24 @@ class Format:
         return self._compiled
 
 
-def _index() -> dict[bytes, list[Format]]:
-    formats: dict[bytes, list[Format]] = {}
-    for rule, prefixes, shape in PREFIXED:
-        for prefix in prefixes.encode().split():
-            formats.setdefault(prefix[:2], []).append(Format(rule, prefix, shape))
-    return formats
+def _index() -> dict[bytes, tuple[bytes, ...]]:
+    by_head: dict[bytes, tuple[bytes, ...]] = {}
+    for prefix in " ".join([row[1] for row in PREFIXED]).encode().split():
+        by_head[prefix[:2]] = (*by_head.get(prefix[:2], ()), prefix)
+    return by_head
 
 
-_BY_FIRST_BYTES = _index()
-_PREFIXES = {head: tuple(each.prefix for each in formats) for head, formats in _BY_FIRST_BYTES.items()}
+@cache
+def _formats_beginning(head: bytes) -> list[Format]:
+    return [
+        Format(rule, prefix, shape)
+        for rule, prefixes, shape in PREFIXED
+        for prefix in prefixes.encode().split()
+        if prefix.startswith(head)
+    ]
+
+
+_PREFIXES = _index()
 _INFIXED = [(infix.encode(), Format(rule, b"", shape)) for rule, infix, shape in INFIXED]
 
 
@@ -126,14 +135,15 @@ def _candidates(run: bytes) -> Iterator[tuple[int, list[Format]]]:
 
 
 def _may_be_infixed(run: bytes) -> bool:
-    if len(run) < 36 or run.islower():
-        return b"-us" in run or b".atlasv1." in run
-    return b"A" in run or b"Q" in run or b"-us" in run or b".atlasv1." in run  # Every other mark has one.
+    # Every mark but two has an A or a Q.
+    return len(run) >= 36 and (has_any(run, b"AQ") or b"-us" in run or b".atlasv1." in run)
 
 
 def _formats_at(text: bytes, at: int) -> list[Format]:
-    formats = _BY_FIRST_BYTES.get(text[at : at + 2])
-    return [each for each in formats if text.startswith(each.prefix, at)] if formats else []
+    head = text[at : at + 2]
+    if not text.startswith(_PREFIXES.get(head, ()), at):
+        return []
+    return [format for format in _formats_beginning(head) if text.startswith(format.prefix, at)]
 
 
 def _token(text: bytes, start: int, run_end: int, formats: list[Format]) -> Hit | None:

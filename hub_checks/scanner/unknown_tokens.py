@@ -38,11 +38,13 @@ _TOKEN = (
 
 def find(text: bytes, runs: list[tuple[int, bytes]]) -> Iterator[Hit]:
     for offset, run in runs:
+        if len(run) < 23 or run.isalnum():
+            continue
         if len(run) >= _OPAQUE and (hit := _opaque(text, offset, run.rstrip(b".:!"))):
             yield hit
         if run.startswith(_BEFORE_A_UUID) and (match := re.match(_WITH_UUID, run)):
             yield Hit("prefixed-token", RANK_GUESS, offset, offset + match.end(), match[0])
-        if len(run) < 23 or run.isalnum() or not _has_prefixed_body(run):
+        if not _has_prefixed_body(run):
             continue
         for match in re.finditer(_TOKEN, run):
             start, end = offset + match.start(), offset + match.end()
