@@ -6,7 +6,7 @@ import os
 import re
 from types import SimpleNamespace
 
-from . import files, venv
+from . import files
 from .errors import NOT_SET_UP, HubError, UsageError
 from .hub import ANSWERS, Hub, is_runtime_replaced
 
@@ -119,6 +119,8 @@ def _parse(hub: Hub) -> dict[str, Any]:
     if number := newer_format(text):
         error_text = f"{FILE} has format {number}, newer than this runtime's {FORMAT}; run bin/hub update"
         return {"error": error_text, "is_newer": True}
+    from . import venv
+
     if not venv.is_built(hub):
         return {"error": NOT_SET_UP}
     venv.load(hub)

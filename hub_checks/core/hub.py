@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 
 from . import files
 from .git_dirs import git_dir
@@ -48,6 +47,8 @@ class Hub:
 
     def command(self, name: str, from_root: bool = False) -> str:
         """How to type one of the hub's commands."""
+        import shlex
+
         return f"bin/{name}" if from_root else shlex.quote(self.path("bin", name))
 
     def clone_id(self) -> str:

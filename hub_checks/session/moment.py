@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ..core import environment, files, fresh_edits
+from ..core import environment, files
 from ..core.errors import HubError, explain
 from ..core.git_dirs import in_main_tree, work_tree
 from ..core.hub import Hub
@@ -168,6 +168,8 @@ class Moment:
         can_tell = dialect.BEFORE_TOOL in self.host.takes_context
         deny, warning = edits.before_edit(self.hub, session, self._absolute(paths), can_tell)
         if not deny:
+            from ..core import fresh_edits
+
             for path in self._absolute(paths):
                 fresh_edits.mark(self.hub, os.path.realpath(path))
         return Reply(warning, deny)

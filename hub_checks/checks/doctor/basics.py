@@ -31,7 +31,8 @@ def test_private_folder_exists(hub: Hub, config: Config, subject: str) -> None:
     """The private folder {} exists"""
     if subject in privacy.unknown_names(hub):
         fail(
-            "no folder has that name, so each folder is hidden from the others", "correct `private` in hub.yml"
+            "no folder has that name, so each folder is hidden from the others",
+            "correct `private` in hub.yml",
         )
 
 

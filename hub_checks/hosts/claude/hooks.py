@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 
 from ...core import config, files
 from ...core.cache import open_cache
@@ -82,10 +81,14 @@ class Claude(Dialect):
         return has_changed
 
     def put_first_in_path(self, directory: str) -> None:
+        import shlex
+
         if (path := os.environ.get("CLAUDE_ENV_FILE")) and os.pathsep not in directory:
             files.append(path, f'export PATH={shlex.quote(directory)}:"$PATH"\n')
 
     def export(self, variables: dict[str, str]) -> None:
+        import shlex
+
         if path := os.environ.get("CLAUDE_ENV_FILE"):
             lines = (
                 f"export {key}={shlex.quote(value)}" if value else f"unset {key}"
