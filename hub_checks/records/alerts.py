@@ -59,12 +59,17 @@ def recorded(hub: Hub, feature: str) -> list[Alert]:
 def open_alerts(hub: Hub) -> list[Alert]:
     features = [name[:-5] for name in files.list_names(hub.kept("alerts")) if name.endswith(".json")]
     found = [*_from_monitors(hub), *map(Alert, damage.problems(hub))]
-    found += [alert for feature in features for alert in _stored(hub, feature)]
+    found += [alert for feature in sorted({*features, "approvals"}) for alert in _stored(hub, feature)]
     return [alert for alert in found if alert.is_open(hub)]
 
 
 def _stored(hub: Hub, feature: str) -> list[Alert]:
     record = files.read_record(hub.kept("alerts", f"{feature}.json"))
+    # Nothing would write this list again before the next request.
+    if not record and feature == "approvals" and files.list_names(hub.kept("approvals")):
+        from . import approvals
+
+        return approvals.notices(hub)
     return [files.from_record(Alert, fields) for fields in record.get("alerts", [])]
 
 

@@ -73,12 +73,21 @@ def _read(hub: Hub, name: str) -> Approval | None:
     return approval if approval and approval.id == name else None
 
 
-def _announce(hub: Hub) -> None:
-    found = [
-        alerts.Alert(f"Waiting for the owner: {each.summary} (bin/hub approve {each.id})", each.folder, True)
-        for each in pending(hub)
+def notices(hub: Hub) -> list[alerts.Alert]:
+    """One for each that waits, which ends when its record is gone."""
+    return [
+        alerts.Alert(
+            f"Waiting for the owner: {approval.summary} (bin/hub approve {approval.id})",
+            approval.folder,
+            is_notice=True,
+            path=os.path.relpath(_path(hub, approval.id), hub.root),
+        )
+        for approval in pending(hub)
     ]
-    alerts.replace(hub, "approvals", found)
+
+
+def _announce(hub: Hub) -> None:
+    alerts.replace(hub, "approvals", notices(hub))
 
 
 def _path(hub: Hub, approval_id: str) -> str:

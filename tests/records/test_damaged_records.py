@@ -26,7 +26,16 @@ from hub_checks.upkeep import job_standing, jobs, status
 
 # With these, knowing nothing is the careful answer, and the next run writes them again.
 REBUILT = (
-    *("config.json", "setup.json", "settled.json", "peers/", "remotes/", "claims/", "mail/order.json"),
+    *(
+        "config.json",
+        "setup.json",
+        "settled.json",
+        "peers/",
+        "remotes/",
+        "arrivals.json",
+        "claims/",
+        "mail/order.json",
+    ),
     *("monitor-history.json", "sessions/one.seen", "sessions/one.told", "network.json"),
 )
 WHOLE_FILE = {
@@ -183,6 +192,16 @@ def test_a_loss_is_still_reported_once_the_record_has_been_written_again(hub):
 def test_a_list_that_lacks_a_damaged_record_says_so(hub):
     write(hub / ".git/hub/approvals/a-0123456789", "")
     assert "approvals/a-0123456789 is damaged" in hub.run("approvals").stderr
+
+
+def test_deleting_a_damaged_record_leaves_the_true_list_of_approvals(hub):
+    clone, approval = Hub(str(hub.root)), approvals.Approval("call", {}, "restart the runner", None, "one")
+    approvals.add(clone, approval)
+    (hub / f".git/hub/approvals/{approval.id}").unlink()
+    assert "restart the runner" not in hub.context()
+    approvals.add(clone, approval)
+    (hub / ".git/hub/alerts/approvals.json").unlink()
+    assert "restart the runner" in hub.context()
 
 
 def test_a_team_agent_whose_limits_are_unknown_is_refused(hub):
