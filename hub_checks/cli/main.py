@@ -121,6 +121,11 @@ def run(hub: Hub | None, name: str, words: list[str]) -> int:
     if os.path.exists(hub.path(UPDATE_MARK)) or files.list_names(hub.kept(IGNORED_LINKS)):
         follow_template_files(hub)
     code: int = command.run(hub, args)
+    if files.read_as_empty:
+        from ..records import damage
+
+        for problem in damage.passed_over(hub):
+            print(f"hub: {problem}", file=sys.stderr)
     save_caches(hub)
     return code
 

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support.hubs import ANSWERS, Hub
+from support.hubs import ANSWERS, Hub, copier_copy
 from support.shell import commit, contents, git, new_repo, replace, run, script, write
 from support.updates import RULES, release
 
@@ -89,6 +89,12 @@ def test_a_hub_is_made_the_same_under_the_users_settings(template, first_hub, ho
     assert (hub / ".copier-answers.yml").read_text() == (first_hub / ".copier-answers.yml").read_text()
     assert hub.git("ls-tree", "HEAD", "bin/hub").startswith("100755")
     assert hub.run("update").stdout == "Already up to date.\n"
+
+
+def test_plain_copier_makes_scripts_that_run_when_git_converts_line_endings(template, home, tmp_path):
+    configure(home, {"core.autocrlf": "true"})
+    copier_copy(template, tmp_path / "hub")
+    assert "usage" in Hub(tmp_path / "hub").run("--help").stdout
 
 
 def test_an_import_heeds_no_global_ignore(hub, home, tmp_path):

@@ -44,6 +44,21 @@ def test_lines_in_any_encoding_survive(hub, source, update):
     assert (contents(hub / "templates"), contents(hub / "roles")) == unchanged
 
 
+def test_edits_survive_plain_copier_in_files_that_the_global_gitignore_lists(hub, source, home):
+    write(home / ".config/git/ignore", "CLAUDE.md\nAGENTS.md\nroles\n")
+    for name in ("CLAUDE.md", "AGENTS.md", "roles/worker.md"):
+        append(hub / name, b"Mine.\n")
+    commit(hub.root)
+    append(source / "template/roles/worker.md", b"The template's.\n")
+    release(source)
+    copier_update(hub)
+    assert "CLAUDE.md" in next_command(hub)
+    for name in ("CLAUDE.md", "AGENTS.md", "roles/worker.md"):
+        assert "Mine.\n" in (hub / name).read_text()
+    assert "Read only on demand." in (hub / "AGENTS.md").read_text()
+    assert "The template's." in (hub / "roles/worker.md").read_text()
+
+
 def test_a_clash_in_another_encoding_is_shown_and_can_be_settled(hub, source):
     rules = hub / "AGENTS.md"
     write(rules, rules.read_bytes().replace(b"Read on demand.", WINDOWS_1251.strip()))
