@@ -9,14 +9,14 @@ from ..core import git, objects, processes
 from ..core.errors import HubError
 from ..core.objects import Entry
 
-Side = Literal["mine", "template"]
+Side = Literal["mine", "template", "both"]
 FAVOURS = {"mine": "--ours", "template": "--theirs", "both": "--union"}
 LABELS = ("-L", "yours", "-L", "last update", "-L", "template")
 
 
 @dataclass
 class Merged:
-    """`entry` holds the preferred side wherever the two clash."""
+    """`entry` holds the preferred side wherever the two clash. Where "both" cannot be had, that is mine."""
 
     entry: Entry
     clashes: bool = False
@@ -29,7 +29,7 @@ def merge(repo: str, base: Entry, mine: Entry, template: Entry, prefer: Side) ->
         return Merged(template)
     if template == base:
         return Merged(mine)
-    whole = Merged(mine if prefer == "mine" else template, clashes=True)
+    whole = Merged(template if prefer == "template" else mine, clashes=True)
     if not mine or not template or not {mine[0], template[0]} <= {objects.PLAIN, objects.EXECUTABLE}:
         return whole
     data = objects.read(repo, [entry[1] for entry in (base, mine, template) if entry])
@@ -44,8 +44,10 @@ def merge(repo: str, base: Entry, mine: Entry, template: Entry, prefer: Side) ->
     return Merged((mode, objects.write(repo, settled)), clashes=True, marked=text)
 
 
-def merge_lines(mine: bytes, base: bytes, template: bytes, *, favour: str = "") -> tuple[bytes, bool]:
-    """The merged text, and whether it holds git's markers. It has none with a key of FAVOURS."""
+def merge_lines(
+    mine: bytes, base: bytes, template: bytes, *, favour: Side | None = None
+) -> tuple[bytes, bool]:
+    """The merged text, and whether it holds git's markers. With `favour` it has none."""
     if mine.count(b"\n") == mine.count(b"\r\n") > 0:
         # Saved with Windows line endings, every line would count as changed.
         base, template = (text.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n") for text in (base, template))

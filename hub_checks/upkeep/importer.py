@@ -11,6 +11,7 @@ from ..core import config, config_parser, files, git, processes
 from ..core.errors import HubError, UsageError
 from ..core.hub import Hub
 from ..notes import folders, journal, scaffold
+from ..sync import overlooked
 from . import hub_conf
 from .adopt import adopt, beside, is_new
 
@@ -105,7 +106,7 @@ def _ignored(repo: str, names: list[str]) -> set[str]:
     # With ./ in front, no name is read as a pathspec's magic.
     listed = b"".join(b"./%s\0" % os.fsencode(name) for name in names)
     # Only the repo's own rules, as in a sync: the user's global ones are meant for code.
-    command = ("-c", f"core.excludesFile={os.devnull}", "check-ignore", "-z", "--stdin")
+    command = (*overlooked.NO_GLOBAL_RULES, "check-ignore", "-z", "--stdin")
     result = git.attempt(repo, *command, env={"GIT_LITERAL_PATHSPECS": "0"}, stdin=listed)
     if result.returncode > 1:
         raise HubError(f"git cannot say what {repo} ignores: {processes.complaint(result)}")

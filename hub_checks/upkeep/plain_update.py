@@ -1,7 +1,8 @@
 """Putting back what plain `copier update` lost. A template runs no code there, so the next command does it.
 
-Copier deletes an edited file that the template has dropped, replaces an edited one that is not text, and
-drops every byte that is not UTF-8 from the lines that the user added. The commit before it ran has them all.
+Copier deletes an edited file that the template has dropped. It overwrites one that is not text, or that the
+user's global gitignore lists. It drops every byte that is not UTF-8 from the lines that the user added.
+The commit before it ran has them all.
 """
 
 import contextlib
@@ -17,7 +18,7 @@ from ..core import config_parser, files, git, objects, template_source
 from ..core.errors import HubError
 from ..core.hub import ANSWERS, Hub
 from ..core.objects import Entry
-from ..core.template_files import RUNTIME, UPDATE_MARK, is_templates
+from ..core.template_files import EDITABLE, UPDATE_MARK, is_templates
 from ..notes import journal
 from ..sync import three_way
 from ..sync.concurrent_updates import DEPTH, SUBJECT
@@ -78,19 +79,15 @@ def _content(hub: Hub, entry: tuple[str, str]) -> bytes:
     return objects.read(hub.root, [entry[1]])[entry[1]]
 
 
-def _edited_versions(hub: Hub, before: str) -> Iterator[tuple[str, tuple[str, str], bytes]]:
-    """The path, entry and content at `before` of each of the template's files that has changed since."""
+def _restore_lines(hub: Hub, before: str) -> Iterator[str]:
     changed = {path: entry for path, entry in _changed(hub, before, "M").items() if is_templates(path)}
     data = objects.read(hub.root, [oid for _, oid in changed.values()])
-    return ((path, entry, data[entry[1]]) for path, entry in changed.items())
-
-
-def _restore_lines(hub: Hub, before: str) -> Iterator[str]:
-    for path, entry, mine in _edited_versions(hub, before):
+    for path, entry in changed.items():
+        mine = data[entry[1]]
         as_copier_saw_it = mine.decode(errors="ignore").encode()
-        if as_copier_saw_it == mine or b"\0" in mine:
-            continue
         now = Path(hub.path(path)).read_bytes()
+        if as_copier_saw_it == mine or b"\0" in mine + now:
+            continue
         mended, _ = three_way.merge_lines(mine, as_copier_saw_it, now, favour="both")
         if mended != now:
             _write(hub, path, entry, mended)
@@ -99,24 +96,36 @@ def _restore_lines(hub: Hub, before: str) -> Iterator[str]:
 
 def _restore_files(hub: Hub, before: str) -> Iterator[str]:
     removed = _changed(hub, before, "D")
-    binary = {path: entry for path, entry, mine in _edited_versions(hub, before) if b"\0" in mine}
-    if not (removed or binary):
-        return
     try:
         old, new = _renders(hub, before)
     except HubError:
         # With no template to tell which were edited, all come back that a user is meant to edit.
-        old, new = {path: None for path in removed if is_templates(path) and not path.startswith(RUNTIME)}, {}
+        old, new = {path: None for path in removed if path.startswith(EDITABLE)}, {}
     for path, entry in removed.items():
         if path in old and path not in new and not _is_same(old[path], entry):
             _write(hub, path, entry, _content(hub, entry))
-            yield f"Copier's update removed {path}, which you may have edited. It is back, and is yours now."
-    for path, entry in binary.items():
-        replacement = new.get(path)
-        is_replaced = replacement and Path(hub.path(path)).read_bytes() == _content(hub, replacement)
-        if is_replaced and not _is_same(old.get(path), entry):
-            _write(hub, path, entry, _content(hub, entry))
-            yield f"Copier's update replaced {path}, which you had edited. Yours is back."
+            yield f"Copier's update removed {path}, which you may have edited. It is back, as your own."
+    for path, entry in _changed(hub, before, "M").items():
+        is_edited = path != ANSWERS and is_templates(path) and not _is_same(old.get(path), entry)
+        if is_edited and _merge_back(hub, path, old.get(path), entry, new.get(path)):
+            yield f"Copier's update overwrote your edits to {path}. They are back."
+
+
+def _merge_back(hub: Hub, path: str, old: Entry, mine: Entry, new: Entry) -> bool:
+    """Bring the user's edits into a file that is now just as the template makes it. Returns if it did."""
+    if not new or Path(hub.path(path)).read_bytes() != _content(hub, new):
+        return False
+    merged = three_way.merge(hub.root, old, mine, new, prefer="both")
+    # Copier shows a clash of lines unless the file is ignored, so the user has chosen the template's.
+    if not merged.entry or _is_same(new, merged.entry) or (merged.marked and not _is_ignored(hub, path)):
+        return False
+    _write(hub, path, merged.entry, _content(hub, merged.entry))
+    return True
+
+
+def _is_ignored(hub: Hub, path: str) -> bool:
+    command = ("check-ignore", "--quiet", "--no-index", "--", path)
+    return git.attempt(hub.root, *command, env={"GIT_LITERAL_PATHSPECS": "0"}).returncode == 0
 
 
 def _is_same(made: Entry, entry: tuple[str, str]) -> bool:

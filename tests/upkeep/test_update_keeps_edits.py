@@ -59,6 +59,17 @@ def test_edits_survive_plain_copier_in_files_that_the_global_gitignore_lists(hub
     assert "The template's." in (hub / "roles/worker.md").read_text()
 
 
+def test_a_clash_that_was_settled_for_the_template_stays_settled(hub, source):
+    replace(hub / "AGENTS.md", "Read on demand.", "Read everything.")
+    commit(hub.root)
+    release(source)
+    copier_update(hub)
+    hub.git("checkout", "--theirs", "AGENTS.md")
+    commit(hub.root)
+    assert next_command(hub) == ""
+    assert "Read everything." not in (hub / "AGENTS.md").read_text()
+
+
 def test_a_clash_in_another_encoding_is_shown_and_can_be_settled(hub, source):
     rules = hub / "AGENTS.md"
     write(rules, rules.read_bytes().replace(b"Read on demand.", WINDOWS_1251.strip()))
