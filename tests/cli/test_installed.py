@@ -14,7 +14,8 @@ import sys
 def test_only_the_entry_is_loaded(pytestconfig):
     assert pytestconfig.getoption("--hub") == "theirs"
     loaded = {name.removeprefix("hub_checks.") for name in sys.modules if name.startswith("hub_checks.")}
-    assert loaded == {"plugin", "core", "core.hub", "core.files", "core.errors", "core.git_dirs"}
+    core = {f"core.{name}" for name in ("hub", "files", "errors", "git_dirs", "record_kinds")}
+    assert loaded == {"plugin", "core", *core}
     assert not sys.modules.keys() & {"copier", "git", "msgspec", "numpy", "ruamel"}
 """
 

@@ -3,10 +3,13 @@
 import shutil
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support.shell import COPIER, commit, contents, git, replace, run, script, wait_for, write
 from support.updates import release
 
 from hub_checks.core.template_files import is_templates
+from hub_checks.sync import three_way
 
 PROPOSAL = "templates/proposal.md"
 WINDOWS_1251 = "Никогда не трогай прод\n".encode("cp1251")
@@ -168,3 +171,16 @@ def test_every_file_that_an_update_merges_is_known_as_the_templates(hub):
     users = ("hub.yml", "ACCESS.md", "checks/", "journal/", "memory/", "ops/", "projects/")
     made = hub.git("ls-tree", "-r", "--name-only", "HEAD").split("\n")
     assert [name for name in made if is_templates(name) == name.startswith(users)] == []
+
+
+@settings(max_examples=40)
+@given(st.binary(min_size=1, max_size=30), st.integers(0, 5), st.integers(0, 4))
+def test_a_line_of_any_bytes_survives_a_change_anywhere(text, mine_at, changed_at):
+    line = b"mine " + text.translate(None, b"\0\n") + b"\n"
+    base = [b"line %d\n" % number for number in range(5)]
+    mine = [*base[:mine_at], line, *base[mine_at:]]
+    template = [*base[:changed_at], b"changed\n", *base[changed_at + 1 :]]
+    merged, clashes = three_way.merge_lines(*map(b"".join, (mine, base, template)), favour="both")
+    assert not clashes
+    assert line in merged
+    assert b"changed\n" in merged
