@@ -61,7 +61,8 @@ def use(hub: Hub, action: Callable[[sqlite3.Connection], Result]) -> Result:
 
 
 def is_read_only(hub: Hub) -> bool:
-    return any(os.path.exists(place) and not os.access(place, os.W_OK) for place in (hub.local(), path(hub)))
+    places = (hub.local(), path(hub), hub.local("brain.lock"))
+    return any(os.path.exists(place) and not os.access(place, os.W_OK) for place in places)
 
 
 def discard(hub: Hub) -> None:

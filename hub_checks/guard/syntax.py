@@ -7,6 +7,7 @@ import re
 import sys
 import time
 
+from ..core.errors import NOT_SET_UP, HubError
 from .command import UNKNOWN
 
 TYPE_CHECKING = False
@@ -47,7 +48,7 @@ def _binding(package: str) -> Any:
 
     spec = PathFinder.find_spec(f"{package}._binding", [os.path.join(each, package) for each in sys.path])
     if spec is None or spec.loader is None or (module := spec.loader.create_module(spec)) is None:
-        raise ImportError(f"{package} is not installed")
+        raise HubError(NOT_SET_UP)
     spec.loader.exec_module(module)
     return module
 

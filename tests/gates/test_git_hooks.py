@@ -73,3 +73,14 @@ def test_a_clone_that_was_wired_by_the_setting_alone_is_mended_by_its_next_commi
     hub.git("config", "core.hooksPath", hub / ".githooks")
     assert commits(hub.root, "clean\n")
     assert not commits(shutil.move(hub.root, tmp_path / "moved"), LEAK)
+
+
+def test_a_worktrees_own_absolute_setting_does_not_outlast_its_first_commit(hub, tmp_path):
+    linked = tmp_path / "linked"
+    hub.git("worktree", "add", linked)
+    hub.git("config", "extensions.worktreeConfig", "true")
+    git(linked, "config", "--worktree", "core.hooksPath", hub / ".githooks")
+    assert commits(linked, "clean\n")
+    git(shutil.move(hub.root, tmp_path / "moved"), "worktree", "repair")
+    assert commits(linked, "still clean\n")
+    assert not commits(linked, LEAK)

@@ -43,7 +43,7 @@ def venv(hub):
 @pytest.mark.parametrize("python", ["/gone/python3.9", os.path.realpath(sys.executable)])
 def test_after_python_is_upgraded_only_everyday_commands_pass(hub, venv, python):
     (venv / "bin/python").symlink_to(python)
-    assert "bin/setup" in by_claudes_settings(hub, FORCE)
+    assert "not set up" in by_claudes_settings(hub, FORCE)
     assert by_claudes_settings(hub, "bin/setup") is None
     assert by_claudes_settings(hub, "git status") is None
 
@@ -51,6 +51,8 @@ def test_after_python_is_upgraded_only_everyday_commands_pass(hub, venv, python)
 def test_with_no_python_or_one_that_cannot_start_nothing_passes(hub, venv, tmp_path):
     assert "bin/setup" in by_claudes_settings(hub, FORCE, PATH=tmp_path / "empty")
     script(venv / "bin/python", "echo 'Library not loaded' >&2; exit 134")
+    assert "bin/setup" in by_claudes_settings(hub, FORCE)
+    write(venv / "bin/python", "")
     assert "bin/setup" in by_claudes_settings(hub, FORCE)
 
 
