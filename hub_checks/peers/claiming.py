@@ -9,6 +9,8 @@ from ..core.errors import HubError, UnknownError, UsageError
 from ..core.hub import Hub
 from ..notes.privacy import Viewer
 from ..scanner.display import safe
+from ..scanner.labels import of_file
+from ..scanner.scan import mask
 from . import claims, edits, exchange, exclusive, mirror, presence, shared_claims, subjects
 from .caller import Caller
 from .claims import DEFAULT_MINUTES, LONGEST_MINUTES, Holder
@@ -25,12 +27,15 @@ def claim(
     config.refuse_newer_format(hub)
     if not 1 <= minutes <= LONGEST_MINUTES:
         raise UsageError(f"a claim lasts from 1 to {LONGEST_MINUTES} minutes; claim again to extend it")
-    now, why = int(time.time()), edits.summary(hub, why)
+    claimed, now = _subjects(hub, paths), int(time.time())
+    # The name of a file such as db-password.txt says what a bare value beside it is.
+    labels = [label for subject in claimed for label in of_file(subject.partition(":")[2], why)]
+    why = edits.summary(hub, mask(why, labels=labels)[0])
     wanted = [
         Claim(
             caller.address, hub.clone_id(), caller.folder, subject, now, now + 60 * minutes, why, is_exclusive
         )
-        for subject in _subjects(hub, paths)
+        for subject in claimed
     ]
     for each in wanted:
         if not caller.viewer.sees(owner := edits.hub_folder(each.subject)):

@@ -99,8 +99,11 @@ def test_an_empty_remote_gets_the_notes_first(hub, start, tmp_path):
     hub.sync()
     hub.run("exchange")
     # As when an earlier version has exchanged before its first sync.
-    git(path, "update-ref", "-d", "refs/heads/main")
-    assert "refs/hub/clones" in git(path, "for-each-ref")
+    second = tmp_path / "second.git"
+    git(tmp_path, "init", "--bare", second)
+    git(path, "push", second, "refs/hub/*:refs/hub/*")
+    assert "refs/hub/clones" in git(second, "for-each-ref")
+    hub.git("remote", "set-url", "origin", second)
     hub.sync()
 
 

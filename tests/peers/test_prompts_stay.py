@@ -76,3 +76,11 @@ def test_a_folder_is_private_before_any_sync_says_so(hub, other, start):
     for clone in (hub, other, hub, other):
         clone.run("exchange")
     assert here.address in there.run("who").stdout
+
+
+def test_a_claims_reason_is_judged_with_the_files_name(hub, remote):
+    value = "Xk9#" + "mQ2vLp7w"
+    hub.run("claim", f"{CI}/db-password.txt", "--why", value)
+    hub.run("claim", f"{CI}/api-key.txt", "--why", "Rotating it")
+    shown = git(remote, "show", "refs/hub/claims:hub.json") + hub.run("claim").stdout
+    assert (value in shown, "Rotating it" in shown) == (False, True)
