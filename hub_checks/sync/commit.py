@@ -49,6 +49,8 @@ def commit(hub: Hub, paths: list[str], message: str, is_removal_confirmed: bool 
             changes = vet(hub, parent, pending, is_removal_confirmed)
         if made := _commit_changes(hub, parent, changes, message):
             branch.move(hub, parent, made, f"commit: {message}", with_files=False)
+            if parent:
+                moved_folders.remember(hub, parent, changes)
     _record_held(hub, pending.refused, paths)
     removals.raise_offers(hub)
     return pending

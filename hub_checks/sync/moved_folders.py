@@ -55,7 +55,7 @@ def _carry(incoming: Incoming, path: str, entry: objects.Entry) -> None:
 
 
 def remember(hub: Hub, before: str, changes: objects.Changes) -> None:
-    """After incoming changes are installed."""
+    """Record the folders that these changes have moved, and bring along what they left behind."""
     if moved := moves.moved_folders(hub.root, before, changes):
         record = files.read_record(hub.kept(RECORD))
         for move in record.values():

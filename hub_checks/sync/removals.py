@@ -54,11 +54,11 @@ def accidental(repo: str, base: str, changes: Changes) -> list[str]:
         lost.append(path)
     if not is_damage and not _are_many(repo, base, lost):
         return []
-    # A deleted folder stays whole, with its agent and what it has in common with any new one.
+    # Rules and code that went in the same accident stay too, and so does the whole of a deleted folder.
     places = {moves.place_of(path) for path in lost} - {None, *moved}
-    agents = {folders.agent_file(place) for place in places if place}
-    deleted = [path for path, (_, new) in changes.items() if not new]
-    return sorted({*lost, *(path for path in deleted if path in agents or moves.place_of(path) in places)})
+    deleted = {path: old[1] for path, (old, new) in changes.items() if old and not new}
+    lost += [path for path, oid in deleted.items() if path not in shrunk and oid not in kept_blobs]
+    return sorted({*lost, *(path for path in deleted if moves.place_of(path) in places)})
 
 
 def by_folder(paths: Iterable[str]) -> dict[str | None, list[str]]:

@@ -64,18 +64,19 @@ def test_a_script_that_changed_on_the_way_still_waits(hub, other):
     assert "changed" in (hub / RENAMED / "monitors.d/up.sh").read_text()
 
 
-def test_an_editor_that_saves_to_the_old_place_later_revives_nothing(hub, other):
-    buffer = (other / APP / "STATE.md").read_text()
+@pytest.mark.parametrize("is_the_mover", [False, True])
+def test_an_editor_that_saves_to_the_old_place_later_revives_nothing(hub, other, is_the_mover):
+    clone, buffer = hub if is_the_mover else other, (hub / APP / "STATE.md").read_text()
     rename(hub)
     hub.sync()
     other.sync()
-    write(other / APP / "STATE.md", f"{buffer}- late\n")
-    other.sync()
-    assert not (other / APP).exists()
-    assert (other / RENAMED / "STATE.md").read_text() == f"{buffer}- late\n"
-    other.run("new", APP)
-    other.sync()
-    assert (other / APP / "STATE.md").exists()
+    write(clone / APP / "STATE.md", f"{buffer}- late\n")
+    clone.sync()
+    assert not (clone / APP).exists()
+    assert (clone / RENAMED / "STATE.md").read_text() == f"{buffer}- late\n"
+    clone.run("new", APP)
+    clone.sync()
+    assert (clone / APP / "STATE.md").exists()
 
 
 def test_a_move_waits_whole_for_a_note_that_is_held_back(hub, other):

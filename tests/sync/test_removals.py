@@ -34,7 +34,7 @@ def empty_the_memories(hub):
 
 ACCIDENTS = {
     "journal and memories": remove_journal_and_memories,
-    "a folder": lambda hub: shutil.rmtree(hub / CI),
+    "a folder and more": lambda hub: [shutil.rmtree(hub / path) for path in (CI, "roles")],
     "emptied": empty_the_memories,
     "cut off": lambda hub: write(hub / CI / "runbook.md", "Step 0\nStep 1\nSt"),
 }
