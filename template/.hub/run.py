@@ -14,6 +14,9 @@ gc.set_threshold(400_000)
 disk = os.statvfs(here)
 sys.dont_write_bytecode = disk.f_bavail * disk.f_frsize < 20_000_000
 if front == "hook":
+    from hub_checks.hooks import module_finder
+
+    module_finder.install(here)
     from hub_checks.hooks.agent_hooks import main
 
     os._exit(main(root, sys.argv[2:]))
