@@ -114,6 +114,8 @@ def refs_holding(
     hub: Hub, url: str, pushed: Mapping[str, str], refs: Mapping[str, str], is_complete: bool
 ) -> list[str]:
     """The refs of a push by hand that would bring something back. `refs` are some or all of the remote's."""
+    if all(ref in refs and _has_all_ever_seen(hub, refs[ref]) for ref in pushed):
+        return []
     rows = [row.partition("\t") for row in git.run(hub.root, "remote", "--verbose").splitlines()]
     name = next((name for name, _, rest in rows if rest.startswith(f"{url} (")), None)
     if name is None:
@@ -126,6 +128,14 @@ def refs_holding(
         if branch in seen or BRANCHES + branch in pushed:
             seen[branch] = [*seen.get(branch, []), *tracked(hub, name, address, branch)]
     return [ref for ref, tip in pushed.items() if find(hub, tip, ref.removeprefix(BRANCHES), seen, now).ids()]
+
+
+def _has_all_ever_seen(hub: Hub, tip: str) -> bool:
+    """The usual case, which takes few calls: `tip` reaches whatever any remote is known to have had."""
+    logged = git.glean(hub.root, "rev-list", "--walk-reflogs", f"-{MOST_LOGGED}", "--remotes") or ""
+    seen = [oid for tips in _read(hub).values() for oid in tips]
+    listing = "\n".join([*seen, *logged.split(), f"^{tip}", ""]).encode()
+    return not git.run(hub.root, "rev-list", "--ignore-missing", "-1", "--remotes", "--stdin", stdin=listing)
 
 
 def _branches(hub: Hub, name: str, refs: Mapping[str, str], is_complete: bool) -> dict[str, str]:

@@ -106,9 +106,10 @@ def _exchange(run: _Run, target: Remote, is_last_try: bool) -> None:
     ours, tips = _head(hub), target.tips()
     theirs, there = tips.get(target.branch), list(tips.values())
     outcome.side_branch = target.side_branch(tips)
+    base = theirs
     if ours != theirs:
         rewrites.refuse_if_rewritten(hub, target, ours, tips)
-    base = plan.merge_base(hub, ours, theirs) if theirs else None
+        base = plan.merge_base(hub, ours, theirs) if theirs else None
     private_folders.follow(hub, base, theirs)
     has_own_work = base != ours
     may_leave = not has_own_work
@@ -132,7 +133,8 @@ def _exchange(run: _Run, target: Remote, is_last_try: bool) -> None:
             outcome.pushed = git.run(hub.root, "log", "-1", "--format=%h %s", ours) if has_own_work else None
     # Before the files are in place, so that no brief shows them without the alert.
     if theirs:
-        outcome.arrived = arrivals.look(hub, theirs, pushed)
+        with _going_on(outcome):
+            outcome.arrived = arrivals.look(hub, theirs, pushed)
     if steps.local != ours:
         branch.move(hub, ours, steps.local, "sync", with_files=True)
         outcome.received = len(objects.diff(hub.root, ours, steps.local))
@@ -183,7 +185,7 @@ def _rearrange(run: _Run, error: HubError, there: list[str]) -> bool:
 
 @contextlib.contextmanager
 def _going_on(outcome: Outcome) -> Iterator[None]:
-    """Keep a failure to send for the report, and go on to receive."""
+    """Keep a failure for the report, and go on to receive."""
     try:
         yield
     except branch.Busy:
