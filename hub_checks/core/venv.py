@@ -52,7 +52,7 @@ def ensure(hub: Hub, requirements: str | None = None) -> None:
     directory, uv = hub.local("venv"), shutil.which("uv")
     with files.Lock(hub.local("venv.lock")):
         pins = files.read_text(requirements)
-        usable = is_built(hub) and not has_moved(hub)
+        usable = is_built(hub) and not has_moved(hub) and _starts(hub)
         if not usable or files.read_text(_installed(hub)) != pins:
             _say(f"Installing the hub's libraries with {'uv' if uv else 'pip'}...")
             if not usable or not (uv or os.path.exists(hub.local("venv", "bin", "pip"))):
@@ -63,6 +63,14 @@ def ensure(hub: Hub, requirements: str | None = None) -> None:
         _add_optional(hub, uv, os.path.join(os.path.dirname(requirements), OPTIONAL))
     sys.path_importer_cache.clear()
     importlib.invalidate_caches()
+
+
+def _starts(hub: Hub) -> bool:
+    """Whether the venv's Python runs. An upgrade of the system can leave one that lacks a library."""
+    try:
+        return processes.run([interpreter(hub), "-I", "-S", "-c", "print(1)"]).stdout == b"1\n"
+    except HubError:
+        return False
 
 
 def _add_optional(hub: Hub, uv: str | None, listing: str) -> None:

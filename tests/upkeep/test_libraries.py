@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from support.hubs import APP
-from support.shell import PROJECT, run, write
+from support.shell import PROJECT, run, script, write
 
 PINS = PROJECT / "template/.hub/requirements.txt"
 OPTIONAL = ".hub/requirements-optional.txt"
@@ -64,17 +64,19 @@ def test_a_hub_gives_the_same_answers_without_the_optional_libraries(hub):
     assert has("Stemmer")
 
 
-@pytest.mark.parametrize("damage", ["is gone", "is another version"])
+@pytest.mark.parametrize("damage", ["is gone", "is another version", "does not start"])
 def test_setup_mends_a_venv_whose_python(hub, damage):
     venv = hub / ".local/venv"
     venv.unlink()
     hub.run("setup")
-    if damage == "is gone":
-        for link in venv.glob("bin/python*"):
-            link.unlink()
-            link.symlink_to("/no/such/python")
-    else:
+    if damage == "is another version":
         next(venv.glob("lib/python3*")).rename(venv / "lib/python3.10")
-    assert "bin/setup" in hub.run("status", code=1).stderr
+    else:
+        (venv / "bin/python").unlink()
+        (venv / "bin/python").symlink_to(hub.root.parent / "python")
+    if damage == "does not start":
+        script(hub.root.parent / "python", "exit 134")
+    else:
+        assert "bin/setup" in hub.run("status", code=1).stderr
     hub.run("setup")
     hub.run("new", "ops/added")
