@@ -4,6 +4,8 @@ from ..core import git, objects
 from ..core.hub import Hub
 from ..core.text import first, named
 from ..gates import content, dropped
+from ..notes import folders
+from ..notes.privacy import Viewer
 from ..peers import registry
 from ..records import alerts
 from ..scanner.display import safe
@@ -38,11 +40,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(hub: Hub, args: argparse.Namespace) -> int:
     if args.undo_removal or args.confirm_removal:
         paths = commit.settle_removal(hub, is_meant=args.confirm_removal)
-        if not args.json:
-            print(
-                safe(f"{'Confirmed the removal of' if args.confirm_removal else 'Restored'} {named(paths)}.")
-            )
-        return _report(args, exchange.sync(hub, wait=True))
+        viewer = Viewer.of_caller(hub)
+        shown = [path for path in paths if viewer.sees(folders.owning(path))]
+        if shown and not args.json:
+            done = "Confirmed the removal of" if args.confirm_removal else "Restored"
+            print(safe(f"{done} {named(shown)}."))
+        return _report(hub, args, exchange.sync(hub, wait=True))
     if args.accept:
         return _accept(hub, args)
     if args.restore:
@@ -54,14 +57,16 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
             from ..peers.exchange import run_if_needed
 
             run_if_needed(hub)
-        return _report(args, outcome)
+        return _report(hub, args, outcome)
     return _review(hub, args)
 
 
-def _report(args: argparse.Namespace, outcome: Outcome) -> int:
-    details = outcome.details()
-    text = outcome.line() if len(details) < 2 else "\n  ".join([f"{outcome.status}:", *details])
-    data = {"status": outcome.status, "details": details, "waiting": list(map(safe, outcome.waiting))}
+def _report(hub: Hub, args: argparse.Namespace, outcome: Outcome) -> int:
+    viewer = Viewer.of_caller(hub)
+    shown = outcome.seen_by(viewer)
+    details = shown.details()
+    text = outcome.line(viewer) if len(details) < 2 else "\n  ".join([f"{outcome.status}:", *details])
+    data = {"status": outcome.status, "details": details, "waiting": list(map(safe, shown.waiting))}
     show(args, data, text)
     return int(outcome.status in ("refused", "failed") or (outcome.status == "skipped" and not args.auto))
 
@@ -70,13 +75,14 @@ def _review(hub: Hub, args: argparse.Namespace) -> int:
     """Changes nothing, and does not use the network."""
     head, pending, target = git.head(hub.root), commit.list_pending(hub, []), remote.find(hub)
     changes = commit.vet(hub, head, pending)
-    tree = objects.edit_tree(hub.root, head, {path: new for path, (_, new) in changes.items()})
+    shown = Outcome(pending=pending, has_no_remote=target is None).seen_by(Viewer.of_caller(hub))
+    tree = objects.edit_tree(hub.root, head, {path: changes[path][1] for path in shown.pending.changed})
     stat = git.run(hub.root, "diff-tree", "-r", "--stat=110", head or objects.empty_tree(hub.root), tree)
     tip = target.tip() if target else None
     unpushed = (
         int(git.run(hub.root, "rev-list", "--count", head, *([f"^{tip}"] if tip else []))) if head else 0
     )
-    notes = Outcome(pending=pending, has_no_remote=target is None).details()
+    notes = shown.details()
     notes += [alert.text for alert in alerts.recorded(hub, "incoming")]
     lines = [
         safe(stat) or "Nothing to commit.",
@@ -84,7 +90,7 @@ def _review(hub: Hub, args: argparse.Namespace) -> int:
         *notes,
         "To sync: bin/sync --yes",
     ]
-    show(args, {"changed": pending.changed, "unpushed": unpushed, "details": notes}, "\n".join(lines))
+    show(args, {"changed": shown.pending.changed, "unpushed": unpushed, "details": notes}, "\n".join(lines))
     return 0
 
 
@@ -101,16 +107,16 @@ def _accept(hub: Hub, args: argparse.Namespace) -> int:
             ACCEPT, "The remote's history was rewritten. Follow it, with these changes to your files?"
         )
         print(f"This clone's old history stays here as {rewrites.follow(hub, before.error, tree)}.")
-        _report(args, exchange.sync(hub, wait=True))
+        _report(hub, args, exchange.sync(hub, wait=True))
         hand_over_to_setup(hub)
     if not before.waiting:
-        return _report(args, before)
+        return _report(hub, args, before)
     after = exchange.sync(hub, wait=True, accepted=incoming_code.confirm(hub, ACCEPT, before.waiting))
     received = after.received
     if after.too_big and content.BIG_FILES in before.waiting:
         after = exchange.sync(hub, wait=True)
         after.received += received
-    code = _report(args, after)
+    code = _report(hub, args, after)
     return hand_over_to_setup(hub) if received else code
 
 
@@ -120,8 +126,8 @@ def _restore(hub: Hub, args: argparse.Namespace) -> int:
     owner.require_terminal(RESTORE)
     before = exchange.sync(hub, wait=True)
     if not isinstance(before.error, rewrites.Rewritten):
-        return _report(args, before)
+        return _report(hub, args, before)
     print(safe("\n".join(first(rewrites.describe(hub, before.error), SHOWN_COMMITS))))
     owner.confirm(RESTORE, "The remote dropped these commits. Send them back? That would undo a purge.")
     with dropped.restoring(hub, before.error.dropped):
-        return _report(args, exchange.sync(hub, wait=True))
+        return _report(hub, args, exchange.sync(hub, wait=True))

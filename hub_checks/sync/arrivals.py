@@ -10,6 +10,7 @@ from ..core.clock import DAY
 from ..core.hub import Hub
 from ..gates import content, outgoing
 from ..notes import folders
+from ..notes.privacy import Viewer
 from ..records import alerts
 from ..records.alerts import Alert
 from ..scanner.allow_list import AllowList
@@ -40,8 +41,8 @@ class Item:
         return self.kind, self.path or self.oid
 
 
-def look(hub: Hub, theirs: str, pushed: str | None = None) -> list[str]:
-    """Scan what is new in `theirs` and update the alerts. Returns their texts.
+def look(hub: Hub, theirs: str, pushed: str | None = None) -> list[Alert]:
+    """Scan what is new in `theirs` and update the alerts. Returns all but the notices.
 
     `pushed` is what this clone has just put on top of it, through the gates.
     """
@@ -60,16 +61,17 @@ def look(hub: Hub, theirs: str, pushed: str | None = None) -> list[str]:
         shown = [alert for _, alert in raised[: content.SHOWN]]
         alerts.replace(hub, "arrivals", shown)
         files.write_record(hub.kept(RECORD), {"checked": tip, "flagged": [vars(item) for item, _ in raised]})
-    return [alert.text for alert in shown if not alert.is_notice]
+    return [alert for alert in shown if not alert.is_notice]
 
 
 def look_at_last_fetch(hub: Hub) -> list[str]:
-    """For what git brought in without sync."""
+    """For what git brought in without sync. Returns what to tell the caller."""
     target = remote.find(hub)
     if target is None or (tip := target.tip()) is None:
         return []
     rewrites.remember(hub, target)
-    return look(hub, tip)
+    viewer = Viewer.of_caller(hub)
+    return [alert.text for alert in look(hub, tip) if viewer.sees(alert.folder)]
 
 
 def _new_items(hub: Hub, checked: str, tip: str) -> list[Item]:

@@ -2,13 +2,17 @@
 
 import os
 import time
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
 from ..core import logs, objects
 from ..core.clock import second_of
 from ..core.errors import explain
 from ..core.hub import Hub
 from ..core.text import first, named
+from ..notes import folders
+from ..notes.privacy import Viewer
+from ..records.alerts import Alert
 from ..scanner.display import safe
 from .branch import Busy
 from .commit import Pending
@@ -44,7 +48,7 @@ class Outcome:
     declined: list[str] = field(default_factory=list)
     declined_for: str = ""
     # Secrets that others pushed, each by its place.
-    arrived: list[str] = field(default_factory=list)
+    arrived: list[Alert] = field(default_factory=list)
     doubt: str = ""
 
     @property
@@ -70,8 +74,8 @@ class Outcome:
             self.has_no_remote and NO_REMOTE,
             *(f"held back: {text}" for text in list(held.values())[:NAMED]),
             len(held) > NAMED and f"{len(held) - NAMED} more held back",
-            self.declined and self.declined_text(),
-            *first(self.arrived, NAMED),
+            self.declined and f"held back: the remote declines {named(self.declined)} ({self.declined_for})",
+            *first([alert.text for alert in self.arrived], NAMED),
             self.side_branch,
             self.doubt,
             self.pushed and f"pushed {self.pushed}",
@@ -87,11 +91,38 @@ class Outcome:
         ]
         return [safe(line) for line in lines if isinstance(line, str) and line]
 
-    def declined_text(self) -> str:
-        return f"held back: the remote declines {named(self.declined)} ({self.declined_for})"
+    def seen_by(self, viewer: Viewer) -> "Outcome":
+        """A copy for its details, without the private folders that `viewer` is not shown."""
+        if not viewer.is_limited():
+            return self
 
-    def line(self) -> str:
-        details = "; ".join(" ".join(detail.split()) for detail in self.details())
+        def shown(paths: Iterable[str]) -> list[str]:
+            return [path for path in paths if viewer.sees(folders.owning(path))]
+
+        pending = Pending(
+            changed=shown(self.pending.changed),
+            refused=[refusal for refusal in self.pending.refused if shown([refusal.path or ""])],
+            staged=shown(self.pending.staged),
+            foreign=shown(self.pending.foreign),
+            ignored=shown(self.pending.ignored),
+        )
+        declined = shown(self.declined)
+        return replace(
+            self,
+            pending=pending,
+            # A commit's subject may name a folder, and so may the remote's reason.
+            pushed=self.pushed and self.pushed.split()[0],
+            declined=declined,
+            declined_for=self.declined_for if declined == self.declined else "the sync log says why",
+            waiting={path: self.waiting[path] for path in shown(self.waiting)},
+            blocked=shown(self.blocked),
+            too_big=shown(self.too_big),
+            arrived=[alert for alert in self.arrived if viewer.sees(alert.folder)],
+        )
+
+    def line(self, viewer: Viewer | None = None) -> str:
+        shown = self.seen_by(viewer) if viewer else self
+        details = "; ".join(" ".join(detail.split()) for detail in shown.details())
         return f"{self.status}: {details}" if details else self.status
 
     def log(self, hub: Hub) -> None:

@@ -20,7 +20,7 @@ from ..scanner import allow_list
 from ..scanner.display import safe
 from . import arrivals, file_merge, item_merge
 from .branch import Busy, Overlap
-from .outcome import NO_REMOTE, TOO_BIG, Outcome
+from .outcome import NAMED, NO_REMOTE, TOO_BIG, Outcome
 from .remote import Refused
 
 Value = TypeVar("Value")
@@ -62,8 +62,9 @@ def _record_run(hub: Hub, outcome: Outcome) -> None:
         found.append(Alert(text, is_notice=not isinstance(outcome.error, Refused)))
     if outcome.side_branch:
         found.append(Alert(safe(outcome.side_branch), is_notice=True))
-    if outcome.declined:
-        found.append(Alert(safe(outcome.declined_text()), folders.owning(outcome.declined[0])))
+    for path in outcome.declined[:NAMED]:
+        text = f"held back: the remote declines {path}; bin/sync --yes says why"
+        found.append(Alert(safe(text), folders.owning(path)))
     kept = {
         "is staged, so sync leaves it; commit or unstage it": outcome.pending.staged,
         f"is not a note, or not text, so sync leaves it; commit it, {OR_IGNORE}": outcome.pending.foreign,
