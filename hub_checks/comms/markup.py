@@ -11,9 +11,10 @@ URL = re.compile(r"(?i:https?)://[^\s<>|]+")
 TICKET = re.compile(r"(?<![^\W_])([A-Z][A-Z0-9]+)-[0-9]+(?![^\W_])")
 ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 
-# As in CommonMark, a label may hold balanced brackets, and an address three levels of parentheses.
+# As in CommonMark, a label may hold balanced brackets, and an address parentheses. Kibana nests them deeply.
+_LEVELS = 16
 _LETTER = r"\\[()]|[^\s()<>]"
-_ADDRESS = rf"(?:{_LETTER}|\((?:{_LETTER}|\((?:{_LETTER}|\((?:{_LETTER})*+\))*+\))*+\))++"
+_ADDRESS = rf"(?:{_LETTER}|\(" * _LEVELS + f"(?:{_LETTER})" + r"*+\))" * _LEVELS + "++"
 MARKDOWN_LINK = re.compile(
     r"(?:(?<!\w)!)?(?<!\\)\[(?P<label>(?:\\.|[^\[\]]|\[[^\[\]]*+\])*+)\]"
     rf"\(\s*+(?P<address><{SCHEME}[^<>\n]++>|{SCHEME}{_ADDRESS})"

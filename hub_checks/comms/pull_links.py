@@ -6,7 +6,7 @@ from typing import NamedTuple
 # What comes before the number on GitHub; then on Gitea, GitLab, Bitbucket, Azure and Gerrit.
 GITHUB = "pull"
 LINK = re.compile(
-    r"(?<![\w.@/-])(?:https?://)?(?:www\.)?([\w-]++(?:\.[\w-]++)*+(?::[0-9]+)?)/([\w.%~/-]{1,300}?)"
+    r"(?:https?://|(?<![\w.@/-]))(?:www\.)?([\w-]++(?:\.[\w-]++)*+(?::[0-9]+)?)/([\w.%~/-]{1,300}?)"
     r"/(pull|pulls|(?:-/)?merge_requests|pull-requests|pullrequest|\+)/([0-9]{1,9})",
     re.I,
 )

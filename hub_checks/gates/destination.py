@@ -12,7 +12,6 @@ from ..core.errors import HubError, UnknownError
 from ..core.git_urls import host_and_path
 from ..core.hub import Hub
 from ..core.scratch_objects import ScratchObjects, lines
-from ..machine import github, visibility
 from ..scanner.display import safe
 from .outgoing import REPLACEABLE, RefUpdate
 
@@ -71,15 +70,18 @@ class Destination:
 
     def check_private(self) -> str:
         """Raise Unfit if any of its URLs is public. Returns what to tell the user if that is unknown."""
+        from ..machine import github, visibility  # Slow to load, and a sync seldom has anything to push.
+
         used = set().union(*self._urls().values())
         written = {url for name, url in git.remote_urls(self.hub.root, True) if name == self.name}
-        answers = [(url, visibility.is_readable(self.hub.root, url)) for url in used]
-        answers += [(url, github.is_public(self.hub, url)) for url in written or used]
-        # An answer at one address of a repo settles it for the others.
-        answered = {host_and_path(url)[1] for url, answer in answers if answer is not None}
-        is_unknown = any(host_and_path(url)[1] not in answered for url in used)
+        by_stranger = {url: visibility.is_readable(self.hub.root, url) for url in used}
+        by_gh = {url: github.is_public(self.hub, url) for url in written or used}
+        # An answer holds for the repo's other addresses on that server, which gh may call by another name.
+        places = {host_and_path(url) for url, answer in by_stranger.items() if answer is not None}
+        paths = {host_and_path(url)[1] for url, answer in by_gh.items() if answer is not None}
+        is_unknown = any(place not in places and place[1] not in paths for place in map(host_and_path, used))
         mark = self.hub.kept("public-remotes", _digest(*sorted(map(host_and_path, used))))
-        if any(answer for _, answer in answers):
+        if any([*by_stranger.values(), *by_gh.values()]):
             files.touch(mark)
         elif not is_unknown:
             files.remove(mark)

@@ -73,7 +73,9 @@ def run_locked(
     is_taken = isinstance(claim_error, exclusive.Taken)
     failure = _failure_of(lambda: exclusive.settle(hub, refs, refs.tips())) if is_taken else claim_error
     failure = _failure_of(lambda: _tell(hub, refs, tips, allowance)) or failure
-    theirs = [*reports.heard_intents(hub, heard), *(timed for _, timed in shared_claims.of_others(hub))]
+    strangers = mirror.strangers(hub)
+    theirs = reports.heard_intents(hub, heard)
+    theirs += [timed for _, timed in shared_claims.of_others(hub) if timed.clone not in strangers]
     exclusive.mirror_others(hub, theirs, {clone: report.machine for clone, report in heard.items()})
     if failure:
         pace.note_failure(hub, failure)
@@ -106,11 +108,8 @@ def _forget_others(hub: Hub) -> None:
 
 def refresh(hub: Hub) -> bool:
     """For a command whose answer depends on the other clones. Returns whether there may be news."""
-    if (
-        not mirror.is_automatic(hub)
-        or pace.is_backing_off(hub)
-        or mirror.seconds_since(hub, "status.json") < 2
-    ):
+    is_fresh = mirror.is_trusted(hub) and mirror.seconds_since(hub, "status.json") < 2
+    if is_fresh or not mirror.is_automatic(hub) or pace.is_backing_off(hub):
         return False
     with contextlib.suppress(HubError, OSError):
         run(hub, QUICK_SECONDS, pace.REPORTS)

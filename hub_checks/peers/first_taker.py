@@ -44,10 +44,13 @@ def win(hub: Hub, order: str, ours: Take) -> None:
 
 
 def _win_in_ref(refs: Refs, tip: str | None, order: str, ours: Take) -> None:
-    takes: dict[str, Take] = {}
-    if tip:
-        with contextlib.suppress(*DAMAGED):
-            takes = msgspec.json.decode(refs.read_one(REF, tip), type=dict[str, Take])
+    try:
+        takes = msgspec.json.decode(refs.read_one(REF, tip), type=dict[str, Take]) if tip else {}
+    except DAMAGED:
+        raise UnknownError(
+            f"refs/hub/{REF} is damaged; sync every clone and this one last, "
+            f"then run: git push {refs.target.name} --delete refs/hub/{REF}"
+        ) from None
     if last := takes.pop(order, None):
         _refuse_if_first(last, order, ours)
     # The remote may decline the ref to other clones only, or have done so until now.

@@ -27,6 +27,21 @@ def status(hub: Hub) -> dict[str, Any]:
     return files.read_record(path(hub, "status.json"))
 
 
+def failure(hub: Hub) -> str:
+    """Why the last exchange failed, unless a sync has worked since, which may have ended the cause."""
+    last = status(hub)
+    if not last.get("error"):
+        return ""
+    synced = files.read_record(hub.kept("sync.json")).get("reached", 0)
+    return "" if last.get("failed", 0) < synced <= time.time() else str(last["error"])
+
+
+def strangers(hub: Hub) -> set[str]:
+    """The clones that write to the remote and are not known to be this hub's."""
+    clones = files.read_record(path(hub, "clones.json"))
+    return {clone for clone, heard in clones.items() if heard.get("is_stranger")}
+
+
 def is_trusted(hub: Hub) -> bool:
     last = status(hub)
     return not last.get("error") and is_within(last.get("reached", 0), TRUSTED_SECONDS)

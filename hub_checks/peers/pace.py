@@ -64,4 +64,4 @@ def note_failure(hub: Hub, error: Exception) -> None:
 def is_backing_off(hub: Hub) -> bool:
     """Whether to leave the remote alone. The pause doubles with each failure in a row."""
     last = mirror.status(hub)
-    return is_within(last.get("failed", 0), last.get("pause", 0))
+    return bool(mirror.failure(hub)) and is_within(last.get("failed", 0), last.get("pause", 0))

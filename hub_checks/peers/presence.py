@@ -77,10 +77,12 @@ def caveat(hub: Hub) -> str:
     if not mirror.has_remote(hub):
         return ""
     if not mirror.is_trusted(hub):
-        return f"Other clones are unknown: {mirror.status(hub).get('error') or 'run bin/hub exchange'}"
+        return f"Other clones are unknown: {mirror.failure(hub) or 'run bin/hub exchange'}"
     for clone, heard in files.read_record(mirror.path(hub, "clones.json")).items():
         if heard.get("is_unreadable") and is_within(heard["at"], GONE_SECONDS):
             return f"Clone {clone} is unknown: its report is damaged or newer; try bin/hub update"
+        if heard.get("is_stranger") and is_within(heard["at"], GONE_SECONDS):
+            return f"Clone {clone} is not known to be this hub's; if it is, run bin/sync --accept there"
     return ""
 
 

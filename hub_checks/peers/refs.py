@@ -58,18 +58,18 @@ class Refs:
         }
 
     def read(self, tips: dict[str, str]) -> dict[str, bytes]:
-        """Each ref's content, empty if it is too big. One replaced since it was listed is left out."""
+        """Each ref's content, empty if too big or absent. One replaced since it was listed is left out."""
         if not tips:
             return {}
         self.fetch([REPLACEABLE + name for name in tips])
-        wanted = {name: f"{oid}:{FILE}" for name, oid in tips.items()}
-        listing = self.scratch.run("cat-file", "--batch-check=%(objectsize)", stdin=lines(wanted.values()))
+        wanted = [name for oid in tips.values() for name in (oid, f"{oid}:{FILE}")]
+        sizes = self.scratch.run("cat-file", "--batch-check=%(objectsize)", stdin=lines(wanted)).split("\n")
         return {
-            name: self.scratch.attempt("cat-file", "blob", wanted[name]).stdout
-            if int(size) <= MAX_BYTES
+            name: self.scratch.attempt("cat-file", "blob", f"{oid}:{FILE}").stdout
+            if file_size.isdecimal() and int(file_size) <= MAX_BYTES
             else b""
-            for name, size in zip(wanted, listing.split("\n"), strict=True)
-            if size.isdecimal()
+            for (name, oid), tip_size, file_size in zip(tips.items(), sizes[::2], sizes[1::2], strict=True)
+            if tip_size.isdecimal()
         }
 
     def fetch(self, refs: list[str]) -> None:

@@ -14,7 +14,7 @@ from ..core.hub import Hub
 from ..machine.identity import machine_name
 from ..notes.privacy import PrivateFolders
 from ..scanner.display import one_line
-from . import edits, exclusive, mirror, post, presence
+from . import edits, exclusive, membership, mirror, post, presence
 from .refs import Refs, may_leave
 from .wire import DAMAGED, Claim, Report
 
@@ -29,7 +29,7 @@ def own_ref(hub: Hub) -> str:
 
 
 def hear(hub: Hub, refs: Refs, tips: dict[str, str]) -> dict[str, Report]:
-    """Every other clone's report. Only those that changed are fetched."""
+    """Every other clone's report. Only those that changed are fetched. A stranger's is empty."""
     path, was_listening = mirror.path(hub, "clones.json"), mirror.is_trusted(hub)
     before = files.read_record(path)
     listed = {m[1]: tip for name, tip in tips.items() if name != own_ref(hub) and (m := NAME.fullmatch(name))}
@@ -48,9 +48,12 @@ def hear(hub: Hub, refs: Refs, tips: dict[str, str]) -> dict[str, Report]:
         elif clone in before:
             now[clone] = before[clone]
         with contextlib.suppress(*DAMAGED, FileNotFoundError), open(copy, "rb") as file:
-            heard[clone] = report = msgspec.json.decode(file.read(), type=Report)
-            if data or clone not in before or before[clone].get("is_unreadable"):
-                now[clone] = {"tip": tip, **_dated(report, was_listening)}
+            report = msgspec.json.decode(file.read(), type=Report)
+            is_stranger, last = not membership.is_member(hub, clone, report), before.get(clone, {})
+            heard[clone] = report = Report(report.at, "") if is_stranger else report
+            if data or last.get("is_unreadable") or last.get("is_stranger") != is_stranger:
+                dated = _dated(report, was_listening and bool(data))
+                now[clone] = {"tip": tip, "is_stranger": is_stranger, **dated}
     # Nothing in an older report is still shown, not even a claim.
     recent = [report for clone, report in heard.items() if is_within(now[clone]["at"], DAY)]
     _keep(hub, now, {folder for report in recent for folder in report.private})
@@ -121,13 +124,14 @@ def tell(hub: Hub, refs: Refs, tips: dict[str, str]) -> bool:
         _shareable(hub, post.outgoing(hub), MESSAGE_BYTES),
         post.receipts(hub),
         _shareable(hub, _private_among(hub, named)),
+        config.require(hub).id,
     )
     path, tip = mirror.path(hub, "told.json"), tips.get(own_ref(hub))
     last, content = files.read_record(path), msgspec.to_builtins(report)
     is_due = report.sessions and not is_within(last.get("at", 0), presence.HEARTBEAT_SECONDS)
     if (last.get("tip"), last.get("content")) == (tip, content) and not is_due:
         return False
-    if has_news := bool(tip) or report != Report(0, report.machine):
+    if has_news := bool(tip) or report != Report(0, report.machine, hub=report.hub):
         report.at = int(time.time())
         tip = refs.replace(own_ref(hub), tip, msgspec.json.encode(report))
     files.write_record(path, {"tip": tip, "content": content, "at": report.at})

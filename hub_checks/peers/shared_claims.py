@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from ..core import files
+from ..core.errors import UnknownError
 from ..core.hub import Hub
 from . import mirror
 from .claims import LONGEST_MINUTES
@@ -21,12 +22,21 @@ REF = "claims"
 
 
 def read(hub: Hub, refs: Refs, tip: str | None) -> list[Claim]:
-    """Bring the copy up to date, and return every claim as it is written."""
+    """Bring the copy up to date, and return every claim as it is written.
+
+    A damaged ref is replaced by the copy, which may lack the latest claims, so that raises UnknownError.
+    """
     if tip is None:
         forget(hub)
         return []
     cached = _load(hub)
-    shared = _claims(cached) if cached.get("tip") == tip else decode(refs.read_one(REF, tip))
+    try:
+        shared = _claims(cached) if cached.get("tip") == tip else decode(refs.read_one(REF, tip))
+    except DAMAGED:
+        write(hub, refs, tip, _claims(cached))
+        raise UnknownError(
+            f"refs/hub/{REF} was damaged, and each clone now puts its claims back; try again in a minute"
+        ) from None
     _save(hub, tip, shared)
     return shared
 
@@ -57,10 +67,9 @@ def of_others(hub: Hub) -> list[tuple[Claim, Claim]]:
 def decode(data: bytes) -> list[Claim]:
     """The claims that can be read. The holder of a damaged one writes it again."""
     found = []
-    with contextlib.suppress(*DAMAGED):
-        for entry in msgspec.json.decode(data, type=list[msgspec.Raw]):
-            with contextlib.suppress(*DAMAGED):
-                found.append(msgspec.json.decode(entry, type=Claim))
+    for entry in msgspec.json.decode(data, type=list[msgspec.Raw]):
+        with contextlib.suppress(*DAMAGED):
+            found.append(msgspec.json.decode(entry, type=Claim))
     return found
 
 

@@ -68,6 +68,8 @@ class Report(Struct):
     receipts: list[Name] = []
     # Which of the folders named here are private. Other clones may not have synced that yet.
     private: list[Line] = []
+    # The id in the writer's hub.yml. The oldest release leaves it out.
+    hub: Line | None = None
 
 
 def peers(records: list[dict[str, Any]]) -> list[Peer]:

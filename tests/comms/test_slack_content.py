@@ -136,3 +136,8 @@ def test_blocks_are_routed_masked_and_found_by_a_search_that_omits_them(comms, s
 )
 def test_markdown_becomes_slacks_markup(draft, sent):
     assert markup.to_slack(draft) == (sent or draft)
+
+
+def test_a_dashboards_deeply_nested_address_is_a_link():
+    address = "https://kibana.example/app#/d?_a=(filters:!((meta:(params:(query:(a:(b:c)))))))"
+    assert markup.to_slack(f"(see [the errors]({address}))") == f"(see <{address}|the errors>)"

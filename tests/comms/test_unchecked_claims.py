@@ -44,6 +44,8 @@ def test_an_enterprise_claim_is_checked_on_its_own_server_or_is_unknown(comms, g
         "Merged github.com/acme/api/pull/1",
         f"[The fix (v2)]({PUBLIC}#diff-(1)) is merged",
         f"Here: {PUBLIC}. It's merged.",
+        f"Merged _{PUBLIC}_",
+        f"Merged...{PUBLIC}",
     ],
 )
 def test_a_false_claim_fails_however_it_is_linked(comms, github, text):

@@ -115,7 +115,9 @@ def test_a_damaged_report_stops_nothing(hub, other, remote, start):
         blob = git(remote, "hash-object", "-w", "--stdin", stdin=text)
         tree = git(remote, "mktree", stdin=f"100644 blob {blob}\thub.json\n")
         git(remote, "update-ref", f"refs/hub/{name}", git(remote, "commit-tree", "-m", "x", tree))
-    start(hub, APP, "here").run("claim", hub / "README.md")
+    here = start(hub, APP, "here")
+    here.run("claim", hub / "README.md", code=3)
+    here.run("claim", hub / "README.md")
     assert "1 live session" in other.run("exchange").stdout
 
 

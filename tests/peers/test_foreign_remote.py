@@ -1,5 +1,6 @@
 """Nothing passes, in either direction, until the remote is known to be this hub's."""
 
+import json
 import shutil
 
 import pytest
@@ -118,3 +119,60 @@ def test_what_was_heard_is_dropped_once_the_remote_proves_foreign(hub, other, re
     here = start(hub, None, "here")
     assert "not for them" not in here.brief + here.prompt()
     assert there.address not in here.run("who").stdout + here.run("claim").stdout
+
+
+def without_hub_id(remote):
+    """Makes each report what the oldest release writes, which names no hub and checks no remote."""
+    for ref in git(remote, "for-each-ref", "--format=%(refname)", "refs/hub/clones").split():
+        report = json.loads(git(remote, "show", f"{ref}:hub.json"))
+        report.pop("hub", None)
+        blob = git(remote, "hash-object", "-w", "--stdin", stdin=json.dumps(report))
+        tree = git(remote, "mktree", stdin=f"100644 blob {blob}\thub.json\n")
+        git(remote, "update-ref", ref, git(remote, "commit-tree", "-m", "x", tree))
+
+
+@pytest.mark.parametrize("names_its_hub", [True, False])
+def test_what_another_hub_wrote_to_this_remote_is_not_read(
+    hub, remote, first_hub, start, tmp_path, names_its_hub
+):
+    foreign, path = make_foreign(hub, first_hub, tmp_path)
+    there = start(foreign, APP, "there")
+    there.run("claim", foreign / "initech.md", "--why", "Globex buys")
+    there.run("claim", foreign / "README.md", "--why", "Globex sells")
+    foreign.run("send", "main", "for Globex only")
+    foreign.run("exchange")
+    if not names_its_hub:
+        without_hub_id(path)
+    git(path, "push", remote, "refs/hub/*:refs/hub/*")
+    here = start(hub, None, "here")
+    hub.run("exchange")
+    shown = here.prompt() + here.run("who").stdout + here.run("claim").stdout
+    shown += here.run("claim", hub / "README.md", code=None).stderr
+    assert [word for word in ("Globex", "initech", APP) if word in shown] == []
+    assert "is not known to be this hub's" in shown
+
+
+def test_a_clone_that_names_no_hub_is_heard_once_its_notes_arrive(hub, other, remote, start, home):
+    there = start(other, APP, "there")
+    other.run("journal", APP, "Hello")
+    other.run("exchange")
+    without_hub_id(remote)
+    hub.run("exchange")
+    assert there.address in hub.run("who").stdout
+    # As on another machine.
+    shutil.rmtree(home / ".local/state/agent-hubs")
+    hub.run("exchange")
+    assert there.address not in hub.run("who").stdout
+    other.sync()
+    hub.sync()
+    hub.run("exchange")
+    assert there.address in hub.run("who").stdout
+
+
+def test_the_first_sync_ends_the_wait_for_an_empty_remote(hub, tmp_path):
+    hub.configure(sync__auto=True)
+    git(tmp_path, "init", "--bare", "empty.git")
+    hub.git("remote", "add", "origin", tmp_path / "empty.git")
+    assert "bin/sync --yes" in hub.run("who", code=3).stdout
+    hub.sync()
+    assert hub.run("who").stdout == "No live session.\n"

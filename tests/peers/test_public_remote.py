@@ -126,3 +126,23 @@ def test_ghs_variables_do_not_turn_the_check_off(hub, remote, on_path, variable)
 )
 def test_only_githubs_own_names_stand_for_it(url, name):
     assert github.repo_name(url) == name
+
+
+def test_one_servers_answer_does_not_count_for_another(hub, forge, home):
+    sign_in(hub, forge, home, "header")
+    with forges.serving(home / "forge") as mirror:
+        mirror.anonymous_status = 403
+        address = mirror.address.replace("127.0.0.1", "localhost")
+        hub.git("config", "remote.origin.pushurl", f"http://{address}/robin/hub.git")
+        assert "could not tell" in hub.sync()
+
+
+def test_a_sync_with_nothing_to_push_does_not_ask(hub, forge, home):
+    sign_in(hub, forge, home, "header")
+    hub.sync()
+    forge.strangers.clear()
+    hub.sync(None)
+    assert forge.strangers == []
+    hub.set_state(APP, open=["news"])
+    hub.sync()
+    assert forge.strangers

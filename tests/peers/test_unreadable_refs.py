@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.hubs import APP
@@ -22,9 +23,9 @@ CLAIM = {
 JSON = st.recursive(st.none() | st.integers() | st.text(), lambda inner: st.lists(inner, max_size=3))
 
 
-def put(remote, name, content):
+def put(remote, name, content, file="hub.json"):
     blob = git(remote, "hash-object", "-w", "--stdin", stdin=json.dumps(content))
-    tree = git(remote, "mktree", stdin=f"100644 blob {blob}\thub.json\n")
+    tree = git(remote, "mktree", stdin=f"100644 blob {blob}\t{file}\n")
     git(remote, "update-ref", f"refs/hub/{name}", git(remote, "commit-tree", "-m", "x", tree))
 
 
@@ -46,3 +47,27 @@ def test_no_claims_is_not_said_with_certainty_while_the_remote_is_away(hub, remo
     hub.run("exchange", code=3)
     for command in ("claim", "inbox"):
         assert "Other clones are unknown" in hub.run(command).stderr
+
+
+@pytest.mark.parametrize("file", ["hub.json", "another name"])
+def test_damaged_claims_are_unknown_and_are_put_back(hub, other, remote, file):
+    other.run("claim", "README.md")
+    hub.run("exchange")
+    other.run("claim", "ACCESS.md")
+    put(remote, "claims", {"not": "a list"}, file)
+    assert "refs/hub/claims was damaged" in hub.run("claim", "ACCESS.md", code=3).stderr
+    hub.run("claim", "README.md", code=1)
+    other.run("exchange")
+    hub.run("claim", "ACCESS.md", code=1)
+    hub.run("claim", "AGENTS.md")
+
+
+@pytest.mark.parametrize("file", ["hub.json", "another name"])
+def test_an_order_is_not_taken_twice_over_damaged_takes(hub, other, remote, order, file):
+    hub.sync()
+    other.sync()
+    other.run("order", "take", order)
+    put(remote, "orders", ["not a table"], file)
+    step = hub.run("order", "take", order, code=3).stderr.rpartition("then run: git ")[2]
+    hub.git(*step.split())
+    assert git(remote, "for-each-ref", "refs/hub/orders") == ""

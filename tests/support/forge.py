@@ -20,6 +20,7 @@ class Handler(BaseHTTPRequestHandler):
         elif self.headers["Authorization"] == AUTHORIZATION or status is None:
             self.serve_git(address)
         else:
+            self.server.strangers.append(self.path)
             self.answer(status, {"WWW-Authenticate": "Basic", "Content-Type": "text/html"}, b"<p>Sign in</p>")
 
     def do_POST(self):
@@ -59,7 +60,7 @@ class Handler(BaseHTTPRequestHandler):
 def serving(root):
     """Serves the repos under `root`. A stranger gets `anonymous_status`; None makes them public."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.root, server.anonymous_status = str(root), 401
+        server.root, server.anonymous_status, server.strangers = str(root), 401, []
         server.address = f"127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
