@@ -60,9 +60,17 @@ class Row(NamedTuple):
 def opened(hub: Hub) -> Iterator[sqlite3.Connection]:
     path = hub.kept(FILE)
     try:
-        with hub.lock("usage"), contextlib.closing(sqlite3.connect(os.fsencode(path))) as database, database:
-            database.executescript(f"BEGIN; {SCHEMA}")
-            yield database
+        with hub.lock("usage"):
+            # SQLite takes an emptied file for a new one, so ours is never empty.
+            if not os.path.exists(path):
+                with contextlib.closing(sqlite3.connect(os.fsencode(f"{path}.new"))) as new:
+                    new.executescript(f"BEGIN; {SCHEMA} COMMIT;")
+                os.replace(f"{path}.new", path)
+            if not os.path.getsize(path):
+                raise sqlite3.DatabaseError("its file is empty")
+            with contextlib.closing(sqlite3.connect(os.fsencode(path))) as database, database:
+                database.executescript(f"BEGIN; {SCHEMA}")
+                yield database
     except sqlite3.Error as error:
         raise UnknownError(
             f"token use is unknown: {error}; if {path} is damaged, delete it to start again"

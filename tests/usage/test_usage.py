@@ -106,9 +106,10 @@ def test_what_cannot_be_read_is_unknown_until_it_can(hub, begin):
     )
 
 
-def test_a_damaged_store_is_unknown_and_notes_are_still_committed(hub, begin):
+@pytest.mark.parametrize("content", ["damaged " * 100, ""], ids=["overwritten", "emptied"])
+def test_a_damaged_store_is_unknown_and_notes_are_still_committed(hub, begin, content):
     session = begin()
-    write(hub / ".git/hub/usage.sqlite", "damaged " * 100)
+    write(hub / ".git/hub/usage.sqlite", content)
     hub.set_state(APP, Now="Halfway.")
     session.end()
     assert hub.git("log", "-1", "--format=%s") == f"Session notes for {APP}"
