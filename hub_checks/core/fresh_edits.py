@@ -1,31 +1,48 @@
-"""When a note was last edited by something that reads it first, so that sync takes it for no stale save."""
+"""The lines that a command or an agent had before it when it edited a note, since that note's last commit.
 
-import os
+If one of them is then gone, it was removed on purpose, and not by an editor that saved an old copy.
+"""
+
+from collections.abc import Iterable
 
 from . import files
 from .hub import Hub
 
 DIRECTORY = "fresh-edits"
+NOTE_SUFFIXES = (".md", ".markdown", ".txt", ".csv", ".tsv")
 
 
 def mark(hub: Hub, path: str) -> None:
-    """`path` is absolute. One outside the hub is passed over."""
-    if path.startswith(f"{hub.root}/"):
+    """Call it before the edit. `path` is absolute, and only a note in the hub counts."""
+    if path.startswith(f"{hub.root}/") and path.lower().endswith(NOTE_SUFFIXES):
         try:
-            files.touch(_marker(hub, path))
-        except OSError:
-            return  # A sandbox may keep .git read-only, and the edit itself must go on.
+            lines = files.read_bytes(path).decode("utf-8-sig", "replace").splitlines()
+            new = {_digest(line.strip()) for line in lines} - _seen(hub, path)
+            files.append(_marker(hub, path), "".join(f"{digest}\n" for digest in new))
+        except (OSError, files.Unreadable):
+            return  # The note may be new, or a sandbox may keep .git read-only. The edit itself must go on.
 
 
-def last(hub: Hub, path: str) -> float:
-    """0 if there has been none."""
+def saw_any(hub: Hub, path: str, lines: Iterable[str]) -> bool:
+    return not _seen(hub, path).isdisjoint(map(_digest, lines))
+
+
+def forget(hub: Hub, path: str) -> None:
+    files.remove(_marker(hub, path))
+
+
+def _seen(hub: Hub, path: str) -> set[str]:
     try:
-        return os.path.getmtime(_marker(hub, path))
-    except OSError:
-        return 0
+        return set(files.read_text(_marker(hub, path)).split())
+    except (FileNotFoundError, files.Unreadable):
+        return set()
 
 
 def _marker(hub: Hub, path: str) -> str:
-    import zlib  # Hooks import this module, and most never come here.
+    return hub.kept(DIRECTORY, _digest(path))
 
-    return hub.kept(DIRECTORY, f"{zlib.crc32(os.fsencode(path)):08x}")
+
+def _digest(text: str) -> str:
+    import zlib  # Most hooks never come here.
+
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"

@@ -1,11 +1,12 @@
 """Committing the hub's files, through the gates, while people and agents go on working in the same clone."""
 
 import os
+import re
 import stat
 import tempfile
 from dataclasses import dataclass, field
 
-from ..core import config, environment, files, git, objects
+from ..core import config, environment, files, fresh_edits, git, objects
 from ..core.errors import HubError
 from ..core.hub import Hub
 from ..core.text import named
@@ -17,10 +18,14 @@ from ..scanner.display import safe
 from . import branch, kinds, moved_folders, moves, overlooked, removals, signing, stale_saves
 
 HELD_ALERTS = "held"
+STATUS_HEAD = re.compile(r"# branch\.oid ([0-9a-f]+)")
+# In the rows of `git status` for a changed and an unmerged file.
+FIELDS_BEFORE_PATH = {"1": 8, "u": 10}
 
 
 @dataclass
 class Pending:
+    head: str | None = None
     changed: list[str] = field(default_factory=list)
     # The rest stays on this machine.
     refused: list[Refusal] = field(default_factory=list)
@@ -41,6 +46,7 @@ def commit(hub: Hub, paths: list[str], message: str, is_removal_confirmed: bool 
     config.refuse_newer_format(hub)
     moved_folders.gather_strays(hub)
     pending = list_pending(hub, paths)
+    removals.look_over_own_commits(hub, pending.head)
     if pending.changed:
         parent = git.head(hub.root)
         changes = vet(hub, parent, pending, is_removal_confirmed)
@@ -49,6 +55,9 @@ def commit(hub: Hub, paths: list[str], message: str, is_removal_confirmed: bool 
             changes = vet(hub, parent, pending, is_removal_confirmed)
         if made := _commit_changes(hub, parent, changes, message):
             branch.move(hub, parent, made, f"commit: {message}", with_files=False)
+            removals.pass_over(hub, made)
+            for path in changes:
+                fresh_edits.forget(hub, hub.path(path))
             if parent:
                 moved_folders.remember(hub, parent, changes)
     _record_held(hub, pending.refused, paths)
@@ -63,8 +72,11 @@ def settle_removal(hub: Hub, is_meant: bool) -> list[str]:
     """
     with branch.exclusive(hub):
         pending = list_pending(hub, [])
-        vet(hub, git.head(hub.root), pending)
-        changes = pending.removed or removals.offered(hub)
+        removals.look_over_own_commits(hub, pending.head)
+        vet(hub, pending.head, pending)
+        # What `git rm` took waits for a commit by hand, but can be undone with the rest.
+        staged = {} if is_meant else removals.staged_accident(hub, pending.head)
+        changes = staged | pending.removed or removals.offered(hub)
         if not changes:
             raise HubError("no removal waits for a decision; git log --stat shows older ones")
         paths = list(changes) if is_meant else removals.restore(hub, changes)
@@ -75,13 +87,16 @@ def settle_removal(hub: Hub, is_meant: bool) -> list[str]:
 
 def list_pending(hub: Hub, paths: list[str]) -> Pending:
     pending = Pending()
-    options = ("--porcelain", "--untracked-files=no", "--no-renames", "--ignore-submodules=all")
-    for row in git.paths(hub.root, "status", *options, "--", *paths):
-        in_index, path = row[0], row[3:]
-        (pending.changed if in_index == " " or branch.is_journal(path) else pending.staged).append(path)
-    assumed_unchanged, pending.ignored = overlooked.unseen_edits(hub, paths)
-    pending.changed += assumed_unchanged
-    new = overlooked.new_files(hub, paths)
+    options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no", "--no-renames")
+    for row in git.paths(hub.root, "status", *options, "--ignore-submodules=all", "--", *paths):
+        if head := STATUS_HEAD.fullmatch(row):
+            pending.head = head[1]
+        elif row[0] in FIELDS_BEFORE_PATH:
+            is_staged, path = row[2] != ".", row.split(" ", FIELDS_BEFORE_PATH[row[0]])[-1]
+            (pending.staged if is_staged and not branch.is_journal(path) else pending.changed).append(path)
+    listing = overlooked.list_files(hub, paths)
+    new, pending.ignored = listing.new, listing.skipped
+    pending.changed += listing.assumed_unchanged
     ours = [path for path in new if _is_ours(hub, path)]
     ignored = overlooked.ignored(hub, new)
     staying = overlooked.staying(hub, ignored.intersection(ours))

@@ -7,11 +7,5 @@ from . import moved_folders, removals
 
 def settle(hub: Hub, before: str, after: str) -> None:
     """Inside `branch.exclusive`. Safe to repeat."""
-    changes = objects.diff(hub.root, before, after)
-    moved_folders.remember(hub, before, changes)
-    # What a purge has taken out of the history is not offered back.
-    if not objects.is_ancestor(hub.root, before, after):
-        return
-    removals.withdraw_offers(hub, [path for path, (old, new) in changes.items() if new and not old])
-    if lost := removals.accidental(hub.root, before, changes):
-        removals.offer(hub, {path: changes[path] for path in lost}, "another clone deleted or emptied notes")
+    moved_folders.remember(hub, before, objects.diff(hub.root, before, after))
+    removals.look_over(hub, before, after, "another clone deleted or emptied notes")

@@ -4,13 +4,13 @@ import codecs
 import os
 import re
 
-from ..core import config, objects
+from ..core import config, fresh_edits, objects
 from ..core.hub import ANSWERS
 from ..gates import content
 from ..notes import folders
 from ..scanner import allow_list
 
-TEXT = (".md", ".markdown", ".txt", ".csv", ".tsv")
+TEXT = fresh_edits.NOTE_SUFFIXES
 # How each starts.
 SIGNATURES = {
     ".pdf": b"%PDF",

@@ -73,13 +73,20 @@ def gather_strays(hub: Hub) -> None:
         for source, move in record.items()
         if time.time() - move["at"] < REMEMBERED_SECONDS
         and os.path.isdir(hub.path(move["to"]))
-        and not os.path.exists(hub.path(source, RULES))
+        and not _is_in_use_again(hub, source)
     }
     if current != record:
         files.write_record(hub.kept(RECORD), current)
     for source, move in current.items():
         if os.path.isdir(hub.path(source)) and objects.describe(hub.root, [move["before"]]):
             _gather(hub, source, move["to"], move["before"])
+
+
+def _is_in_use_again(hub: Hub, source: str) -> bool:
+    """A new folder that another clone has made arrives without its rules, which wait for the owner."""
+    return os.path.exists(hub.path(source, RULES)) or (
+        os.path.isdir(hub.path(source)) and bool(moves.tracked(hub.root, "HEAD", [source]))
+    )
 
 
 def _gather(hub: Hub, source: str, target: str, before: str) -> None:

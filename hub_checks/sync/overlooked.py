@@ -5,6 +5,7 @@ names, or that .git/info/exclude does, may be meant to stay here, and is named i
 """
 
 import os
+from dataclasses import dataclass
 
 from ..core import git, objects, processes
 from ..core.errors import HubError
@@ -19,9 +20,21 @@ NO_GLOBAL_RULES = ("-c", f"core.excludesFile={os.devnull}")
 OWN_HOOKS = ".githooks/"
 
 
-def new_files(hub: Hub, paths: list[str]) -> list[str]:
-    """Every untracked file that no .gitignore of the hub lists."""
-    return git.paths(hub.root, "ls-files", "--others", "--exclude-per-directory=.gitignore", "--", *paths)
+@dataclass
+class Listing:
+    # Every untracked file that no .gitignore of the hub lists.
+    new: list[str]
+    # Edited files that are marked assume-unchanged, as core.ignoreStat marks all, and skip-worktree.
+    assumed_unchanged: list[str]
+    skipped: list[str]
+
+
+def list_files(hub: Hub, paths: list[str]) -> Listing:
+    """What `git status` would hide, from one run of git."""
+    options = ("-v", "--stage", "--others", "--exclude-per-directory=.gitignore")
+    rows = git.paths(hub.root, "ls-files", *options, "--", *paths)
+    new = [row[2:] for row in rows if row[0] == "?"]
+    return Listing(new, *_unseen_edits(hub, [row for row in rows if row[0] in "hsS"]))
 
 
 def staying(hub: Hub, found: set[str]) -> set[str]:
@@ -47,13 +60,11 @@ def is_missed(path: str) -> bool:
     return not path.startswith(OWN_HOOKS) and ".local." not in os.path.basename(path)
 
 
-def unseen_edits(hub: Hub, paths: list[str]) -> tuple[list[str], list[str]]:
-    """Edited files that are marked assume-unchanged, as core.ignoreStat marks all, and skip-worktree."""
-    rows = (row.partition("\t") for row in git.paths(hub.root, "ls-files", "-v", "--stage", "--", *paths))
+def _unseen_edits(hub: Hub, rows: list[str]) -> tuple[list[str], list[str]]:
     marked = {
         path: about.split()
-        for about, _, path in rows
-        if about[0] in "hsS" and "\n" not in path and objects.LINK not in about and _is_readable(hub, path)
+        for about, _, path in (row.partition("\t") for row in rows)
+        if "\n" not in path and objects.LINK not in about and _is_readable(hub, path)
     }
     if not marked:
         return [], []

@@ -1,29 +1,33 @@
 """Notes that were deleted or emptied in a way that looks like an accident, and bringing them back."""
 
 import os
+import re
 import time
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
-from ..core import files, objects
+from ..core import files, git, objects
 from ..core.clock import DAY
 from ..core.hub import Hub
 from ..core.objects import Changes
 from ..core.text import named
-from ..notes import folders
+from ..notes import folders, memory
 from ..records import alerts
 from ..scanner.display import safe
 from . import file_merge, kinds, moves, work_tree
 
 FEATURE = "removals"
 RECORD = f"{FEATURE}.json"
+# Holds the last commit that was looked over for losses.
+LOOKED_OVER = "looked-over"
 OFFERED_SECONDS = 7 * DAY
 CHOICE = "run bin/sync --undo-removal, or --confirm-removal"
 MANY_NOTES = 5
 MANY_IN_A_DIRECTORY = 3
 MANY_LINES = 10
 JOURNAL, LEDGERS = "journal/", ("ledger/", "goals/")
-ENTRY_START = b"\n## "
+ENTRY_START = re.compile(rb"(?=\n## )")
 FOLDER_NOTES = ("STATE.md", "ACCESS.md")
 
 
@@ -39,13 +43,13 @@ def accidental(repo: str, base: str, changes: Changes) -> list[str]:
     added = {line for old, new in texts.values() for line in _lines(new) - _lines(old)}
     kept_blobs = {new[1] for _, new in changes.values() if new}
     moved = moves.moved_folders(repo, base, changes)
-    lost, is_damage = [], False
+    tidied, lost, is_damage = _tidied(texts), [], False
     for path, oid in shrunk.items():
         (old, new), is_deleted = texts[path], changes[path][1] is None
         if is_deleted and path != (new_path := moves.relocated(path, moved)) and new_path in changes:
             continue
         missing = _lines(old) - _lines(new)
-        if oid in kept_blobs or len(missing & added) * 2 > len(missing):
+        if path in tidied or oid in kept_blobs or _holds_most(added, missing):
             continue
         if _is_damaged(path, old, None if is_deleted else new):
             is_damage = True
@@ -61,6 +65,11 @@ def accidental(repo: str, base: str, changes: Changes) -> list[str]:
     return sorted({*lost, *(path for path in deleted if moves.place_of(path) in places)})
 
 
+def staged_accident(hub: Hub, head: str | None) -> Changes:
+    changes = objects.staged(hub.root, head)
+    return {path: changes[path] for path in accidental(hub.root, head, changes)} if head else {}
+
+
 def by_folder(paths: Iterable[str]) -> dict[str | None, list[str]]:
     """So that what is said of a private folder's files stays with that folder."""
     grouped: dict[str | None, list[str]] = {}
@@ -69,12 +78,38 @@ def by_folder(paths: Iterable[str]) -> dict[str | None, list[str]]:
     return grouped
 
 
+def look_over(hub: Hub, before: str, after: str, cause: str) -> None:
+    """Offer back what these commits have lost, but not what a purge has taken out of the history."""
+    if objects.is_ancestor(hub.root, before, after):
+        changes = objects.diff(hub.root, before, after)
+        offer(hub, {path: changes[path] for path in accidental(hub.root, before, changes)}, cause)
+    pass_over(hub, after)
+
+
+def pass_over(hub: Hub, commit: str) -> None:
+    """Count the history up to this commit as looked over."""
+    files.write_atomic(hub.kept(LOOKED_OVER), commit)
+
+
+def look_over_own_commits(hub: Hub, head: str | None) -> None:
+    """What was committed or pulled with git itself has passed no check for accidents."""
+    try:
+        last = files.read_text(hub.kept(LOOKED_OVER))
+    except (FileNotFoundError, files.Unreadable):
+        last = ""
+    if head is None or head == last:
+        return
+    is_known = re.fullmatch(r"[0-9a-f]+", last) and objects.describe(hub.root, [last])
+    look_over(hub, last if is_known else head, head, "a git commit or pull deleted or emptied notes")
+
+
 def offer(hub: Hub, changes: Changes, cause: str) -> None:
     """Say that these committed changes took something away."""
     record = files.read_record(hub.kept(RECORD))
     for path, (old, new) in changes.items():
         record[path] = {"old": old, "new": new, "cause": cause, "at": time.time()}
-    files.write_record(hub.kept(RECORD), record)
+    if changes:
+        files.write_record(hub.kept(RECORD), record)
     raise_offers(hub)
 
 
@@ -93,13 +128,12 @@ def withdraw_offers(hub: Hub, paths: Iterable[str]) -> None:
 
 
 def raise_offers(hub: Hub) -> None:
-    """Keep the notices current. An offer ends after a week, or once its deleted note is back."""
+    """Keep the notices current. An offer ends after a week, or once what was lost is back."""
     record = files.read_record(hub.kept(RECORD))
     current = {
         path: removal
         for path, removal in record.items()
-        if time.time() - removal["at"] < OFFERED_SECONDS
-        and (removal["new"] or path.startswith(JOURNAL) or not os.path.lexists(hub.path(path)))
+        if time.time() - removal["at"] < OFFERED_SECONDS and not _is_back(hub, path, removal)
     }
     if current != record:
         files.write_record(hub.kept(RECORD), current)
@@ -109,6 +143,20 @@ def raise_offers(hub: Hub) -> None:
         for folder, paths in by_folder(path for path in current if current[path]["cause"] == cause).items()
     ]
     alerts.replace(hub, FEATURE, notices)
+
+
+def _is_back(hub: Hub, path: str, removal: dict[str, Any]) -> bool:
+    """A new file under the same name, such as today's journal, is not the lost one."""
+    if not os.path.lexists(hub.path(path)):
+        return False
+    try:
+        now = _lines(files.read_bytes(hub.path(path)))
+    except (FileNotFoundError, files.Unreadable):
+        return not removal["new"]
+    entries = [removal["old"], removal["new"]]
+    data = moves.read_small(hub.root, entries)
+    old, new = (_lines(data.get(entry[1], b"") if entry else b"") for entry in entries)
+    return _holds_most(now, old - new) if old - new else not removal["new"]
 
 
 def restore(hub: Hub, changes: Changes) -> list[str]:
@@ -124,6 +172,10 @@ def restore(hub: Hub, changes: Changes) -> list[str]:
         else:
             work_tree.change(hub, path, None, data[old[1]], old[0])
         restored.append(path)
+    # A removal that stayed staged would come back with the next commit by hand.
+    if staged := objects.staged(hub.root, None).keys() & restored:
+        listing = os.fsencode("\0".join(staged))
+        git.run(hub.root, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=listing)
     return restored
 
 
@@ -131,7 +183,8 @@ def _with_what_was_lost(path: str, old: bytes, new: bytes) -> bytes:
     if old.startswith(new) or not new.strip():
         return old
     if path.startswith(JOURNAL):
-        return old + b"".join(ENTRY_START + entry for entry in new.split(ENTRY_START)[1:] if entry not in old)
+        entries = ENTRY_START.split(b"\n" + new)
+        return old + b"".join(entry for entry in entries if entry.strip() not in old)
     # What both have is the base, so that each side only adds.
     old_lines = set(old.splitlines())
     shared = b"".join(line + b"\n" for line in new.splitlines() if line in old_lines)
@@ -156,6 +209,23 @@ def _shrunk(repo: str, changes: Changes) -> dict[str, str]:
         or path.startswith(JOURNAL)
         or (old in found and new in found and found[new][2] < found[old][2])
     }
+
+
+def _tidied(texts: dict[str, list[bytes]]) -> set[str]:
+    """The memories whose lines were taken out of their index too, and that index. No accident does both."""
+    tidied = set()
+    for path, (_, new) in texts.items():
+        directory, name = os.path.split(path)
+        index = f"{directory}/{memory.INDEX}"
+        if new or index not in texts:
+            continue
+        listed, still_listed = texts[index]
+        # One that was deleted and started again shares no line with the old one.
+        is_edited = any(map(bytes.strip, set(listed.splitlines()) & set(still_listed.splitlines())))
+        link = os.fsencode(f"({name})")
+        if is_edited and link in listed and link not in still_listed:
+            tidied |= {path, index}
+    return tidied
 
 
 def _is_damaged(path: str, old: bytes, new: bytes | None) -> bool:
@@ -191,6 +261,10 @@ def _are_many(repo: str, base: str, lost: list[str]) -> bool:
         or (counts[directory] >= MANY_IN_A_DIRECTORY and counts[directory] * 2 > sizes[directory])
         for directory in suspects
     )
+
+
+def _holds_most(lines: set[bytes], wanted: set[bytes]) -> bool:
+    return len(lines & wanted) * 2 > len(wanted)
 
 
 def _lines(text: bytes) -> set[bytes]:

@@ -24,6 +24,9 @@ OPEN_SECONDS = 3 * DAY
 REFLOG_ENTRIES = 500
 MOST_COMPARED = 200
 REWORDED = 0.75
+WORD = re.compile(r"\w+")
+# Only its first letters, so that "cert renewal" is known for "renew the certificate".
+STEM = re.compile(r"\b(?!(?:the|an?)\b)(?:\w*\d\w*|\w{1,4})")
 # How the reflog names a step that brought other clones' work.
 ARRIVAL = re.compile(r"sync$|pull|merge|notes from")
 
@@ -57,8 +60,7 @@ def put_back(hub: Hub, changes: objects.Changes) -> bool:
         arrivals = [_Arrival(step.at, f"{step.before}:{path}", f"{step.after}:{path}") for step in steps]
         # The editor still holds what it saved last time.
         arrivals += [_Arrival(saves[path]["at"], saves[path]["saved"], old[1])] if path in saves else []
-        since = fresh_edits.last(hub, hub.path(path))
-        bases = list(_undone_to(hub, [step for step in arrivals if step.at >= since], committed, saved))
+        bases = list(_undone_to(hub, path, arrivals, committed, saved))
         if not bases:
             continue
         saves.pop(path, None)
@@ -94,7 +96,9 @@ def _recent_arrivals(hub: Hub) -> list[_Arrival]:
     return [arrival for arrival in reversed(arrivals) if time.time() - arrival.at < OPEN_SECONDS]
 
 
-def _undone_to(hub: Hub, arrivals: list[_Arrival], committed: bytes, saved: bytes) -> Iterator[bytes]:
+def _undone_to(
+    hub: Hub, path: str, arrivals: list[_Arrival], committed: bytes, saved: bytes
+) -> Iterator[bytes]:
     """The version before each arrival since which the save has dropped every new line."""
     found = objects.describe(hub.root, (name for step in arrivals for name in (step.before, step.after)))
     pairs = [
@@ -109,9 +113,11 @@ def _undone_to(hub: Hub, arrivals: list[_Arrival], committed: bytes, saved: byte
     for before, after in (pair for pair in pairs if data.keys() >= set(pair)):
         then = _lines(data[before])
         added, replaced = now - then, then - now
-        if not added & (_lines(data[after]) - then) or not added <= now - after_save:
+        arrived = added & (_lines(data[after]) - then)
+        if not arrived or not added <= now - after_save or fresh_edits.saw_any(hub, hub.path(path), arrived):
             continue
-        if any(item_merge.CLASH in line for line in added) or _most_kept(added, after_save - now - then) == 1:
+        is_ticked_off = _most_kept(added, after_save - now - then, WORD) == 1
+        if is_ticked_off or any(item_merge.CLASH in line for line in added):
             continue
         # Replacing the lines that another clone had just replaced is how a note is kept current.
         if added.total() > replaced.total() or replaced & (after_save - now):
@@ -121,13 +127,13 @@ def _undone_to(hub: Hub, arrivals: list[_Arrival], committed: bytes, saved: byte
 def _is_surely_stale(base: Counter[str], committed: Counter[str], saved: Counter[str]) -> bool:
     """Otherwise it may as well be a plain removal, or a change to the new line."""
     is_old_text_back = base - committed <= saved
-    return is_old_text_back and saved != base and _most_kept(committed - base, saved - base) < REWORDED
+    return is_old_text_back and saved != base and _most_kept(committed - base, saved - base, STEM) < REWORDED
 
 
-def _most_kept(dropped: Counter[str], written: Counter[str]) -> float:
-    """The largest share of a dropped line's words that live on in a new one; 1 when it is only ticked off."""
+def _most_kept(dropped: Counter[str], written: Counter[str], word: re.Pattern[str]) -> float:
+    """The largest share of a dropped line's words that live on in a new one."""
     old, new = (
-        [set(re.findall(r"\w+", line.casefold())) for line in itertools.islice(lines, MOST_COMPARED)]
+        [set(word.findall(line.casefold())) for line in itertools.islice(lines, MOST_COMPARED)]
         for lines in (dropped, written)
     )
     return max((len(words & others) / len(words) for words in old if words for others in new), default=0)

@@ -120,3 +120,17 @@ def test_a_new_folder_does_not_inherit_the_edits_of_a_deleted_one(hub, other):
         clone.sync()
     assert "theirs" in (other / CI / "STATE.md").read_text()
     assert "theirs" not in (other / "ops/db/STATE.md").read_text()
+
+
+def test_a_teammates_new_folder_under_the_old_name_is_no_stray(hub, other):
+    hub.run("archive", APP)
+    hub.sync()
+    other.sync()
+    archived = contents(other / ARCHIVED)
+    hub.run("new", APP)
+    hub.set_state(APP, open=["a new start"])
+    for clone in (hub, other, other, hub):
+        clone.sync(None)
+    for clone in (hub, other):
+        assert "a new start" in (clone / APP / "STATE.md").read_text()
+        assert contents(clone / ARCHIVED) == archived

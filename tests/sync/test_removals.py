@@ -108,3 +108,60 @@ def test_ordinary_tidying_is_no_accident(hub, other, remote, filled):
     other.sync()
     assert "--undo-removal" not in other.context()
     assert git(remote, "ls-tree", "main", CI) == ""
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_removal_through_git_can_be_undone_where_it_was_made(hub, other, filled, is_committed):
+    hub.git("rm", "-r", "journal", f"{APP}/memory")
+    if is_committed:
+        commit(hub.root)
+    hub.sync(None, None)
+    assert "bin/sync --undo-removal" in hub.context()
+    hub.run("sync", "--undo-removal")
+    assert (contents(hub.root, ".claude"), hub.git("status", "--porcelain")) == (filled, "")
+    assert "--undo-removal" not in hub.context()
+
+
+def test_a_removal_that_was_pulled_by_hand_is_said(hub, other, filled):
+    remove_journal_and_memories(hub)
+    hub.run("sync", "--confirm-removal")
+    other.git("pull", "--ff-only")
+    other.sync(None)
+    assert "bin/sync --undo-removal" in other.context()
+
+
+def test_a_new_file_under_a_lost_name_does_not_end_the_offer(hub, other, filled):
+    remove_journal_and_memories(hub)
+    hub.run("sync", "--confirm-removal")
+    other.sync()
+    hub.run("journal", CI, "Third.")
+    hub.sync()
+    other.sync()
+    other.run("sync", "--undo-removal")
+    assert [other.journal().count(text) for text in ("First.", "Second.", "Third.")] == [1, 1, 1]
+
+
+def test_undoing_keeps_the_text_that_a_journal_file_was_overwritten_with(hub, filled):
+    day = max((hub / "journal").iterdir(), key=lambda path: "Second." in path.read_text())
+    day.write_text("## 09:00 ops/ci-cd\nTyped over it.\n")
+    hub.run("sync", "--undo-removal")
+    assert [hub.journal().count(text) for text in ("First.", "Second.", "Typed over it.")] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("is_tidied", [True, False])
+def test_memories_that_are_taken_out_of_their_index_too_are_no_accident(hub, other, is_tidied):
+    index = hub / APP / "memory/MEMORY.md"
+    empty = index.read_text()
+    for number in range(40):
+        write(hub / APP / f"memory/host-{number}.md", f"Host {number} is in rack {number}.\n")
+    write(index, empty + "".join(f"- [Host {number}](host-{number}.md)\n" for number in range(40)))
+    hub.sync()
+    other.sync()
+    shutil.rmtree(index.parent)
+    if is_tidied:
+        write(index, empty)
+    hub.run("remember", APP, "racks", "Each host has the rack of its number.")
+    hub.sync(*(["synced"] if is_tidied else ["refused", 1]))
+    other.sync()
+    assert (other / APP / "memory/host-1.md").exists() != is_tidied
+    assert "--undo-removal" not in other.context()

@@ -73,3 +73,23 @@ def test_an_edit_of_the_current_note_stands(hub, remote, buffer, way):
     hub.sync()
     assert (hub / STATE).read_text() == saved
     assert STATE not in hub.run("status").stdout
+
+
+def test_an_item_that_is_reworded_is_not_repeated(hub, remote, buffer):
+    hub.sync()
+    replace(hub / STATE, "renew the certificate", "cert renewal: Sam has it")
+    hub.sync()
+    assert published(remote).endswith("- first\n- cert renewal: Sam has it")
+
+
+@pytest.mark.parametrize("is_command_first", [False, True])
+def test_a_command_on_the_same_note_does_not_hide_a_stale_save(hub, remote, buffer, is_command_first):
+    hub.sync()
+    if is_command_first:
+        hub.run("state", APP, "Live", "--set", "build 9")
+        hub.sync()
+    write(hub / STATE, buffer.replace("first", "first, half done"))
+    if not is_command_first:
+        hub.run("state", APP, "Live", "--set", "build 9")
+    hub.sync()
+    assert [published(remote).count(part) for part in ("build 9", "half done", "certificate")] == [1, 1, 1]
