@@ -1,14 +1,17 @@
 """The lines that a command or an agent had before it when it edited a note, since that note's last commit.
 
-If one of them is then gone, it was removed on purpose, and not by an editor that saved an old copy.
+If one of them is then gone, and nothing has saved the note since, it was removed on purpose.
 """
 
+import os
 from collections.abc import Iterable
 
 from . import files
 from .hub import Hub
 
 DIRECTORY = "fresh-edits"
+# An agent's edit may wait a little for permission.
+EDIT_SECONDS = 60
 NOTE_SUFFIXES = (".md", ".markdown", ".txt", ".csv", ".tsv")
 
 
@@ -19,12 +22,21 @@ def mark(hub: Hub, path: str) -> None:
             lines = files.read_bytes(path).decode("utf-8-sig", "replace").splitlines()
             new = {_digest(line.strip()) for line in lines} - _seen(hub, path)
             files.append(_marker(hub, path), "".join(f"{digest}\n" for digest in new))
+            files.touch(_marker(hub, path))
         except (OSError, files.Unreadable):
             return  # The note may be new, or a sandbox may keep .git read-only. The edit itself must go on.
 
 
 def saw_any(hub: Hub, path: str, lines: Iterable[str]) -> bool:
     return not _seen(hub, path).isdisjoint(map(_digest, lines))
+
+
+def is_last_write(hub: Hub, path: str) -> bool:
+    """Whether nothing has saved the note since the marked edit."""
+    try:
+        return os.path.getmtime(path) < os.path.getmtime(_marker(hub, path)) + EDIT_SECONDS
+    except OSError:
+        return False
 
 
 def forget(hub: Hub, path: str) -> None:

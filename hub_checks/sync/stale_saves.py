@@ -60,13 +60,15 @@ def put_back(hub: Hub, changes: objects.Changes) -> bool:
         arrivals = [_Arrival(step.at, f"{step.before}:{path}", f"{step.after}:{path}") for step in steps]
         # The editor still holds what it saved last time.
         arrivals += [_Arrival(saves[path]["at"], saves[path]["saved"], old[1])] if path in saves else []
-        bases = list(_undone_to(hub, path, arrivals, committed, saved))
-        if not bases:
+        unseen, seen = [], []
+        for base, arrived in _undone_to(hub, arrivals, committed, saved):
+            (seen if fresh_edits.saw_any(hub, hub.path(path), arrived) else unseen).append(base)
+        if not unseen and (not seen or fresh_edits.is_last_write(hub, hub.path(path))):
             continue
         saves.pop(path, None)
-        stale = (base for base in bases if _is_surely_stale(_lines(base), _lines(committed), _lines(saved)))
-        if (base := next(stale, None)) is not None:
-            work_tree.change(hub, path, base, committed)
+        stale = [base for base in unseen if _is_surely_stale(_lines(base), _lines(committed), _lines(saved))]
+        if stale:
+            work_tree.change(hub, path, stale[0], committed)
             saves[path], has_changed = {"at": time.time(), "saved": new[1]}, True
         else:
             removals.offer(hub, {path: (old, new)}, "a save dropped another clone's latest lines")
@@ -97,9 +99,9 @@ def _recent_arrivals(hub: Hub) -> list[_Arrival]:
 
 
 def _undone_to(
-    hub: Hub, path: str, arrivals: list[_Arrival], committed: bytes, saved: bytes
-) -> Iterator[bytes]:
-    """The version before each arrival since which the save has dropped every new line."""
+    hub: Hub, arrivals: list[_Arrival], committed: bytes, saved: bytes
+) -> Iterator[tuple[bytes, Counter[str]]]:
+    """The version before each arrival that the save has wholly undone, and the lines that it brought."""
     found = objects.describe(hub.root, (name for step in arrivals for name in (step.before, step.after)))
     pairs = [
         (found[arrival.before][0], found[arrival.after][0])
@@ -114,14 +116,14 @@ def _undone_to(
         then = _lines(data[before])
         added, replaced = now - then, then - now
         arrived = added & (_lines(data[after]) - then)
-        if not arrived or not added <= now - after_save or fresh_edits.saw_any(hub, hub.path(path), arrived):
+        if not arrived or not added <= now - after_save:
             continue
         is_ticked_off = _most_kept(added, after_save - now - then, WORD) == 1
         if is_ticked_off or any(item_merge.CLASH in line for line in added):
             continue
         # Replacing the lines that another clone had just replaced is how a note is kept current.
         if added.total() > replaced.total() or replaced & (after_save - now):
-            yield data[before]
+            yield data[before], arrived
 
 
 def _is_surely_stale(base: Counter[str], committed: Counter[str], saved: Counter[str]) -> bool:

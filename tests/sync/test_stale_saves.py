@@ -1,5 +1,8 @@
 """An editor that saves an old copy of a note does not take away what arrived meanwhile."""
 
+import os
+import time
+
 import pytest
 from support.hubs import APP
 from support.shell import git, replace, write
@@ -93,3 +96,12 @@ def test_a_command_on_the_same_note_does_not_hide_a_stale_save(hub, remote, buff
         hub.run("state", APP, "Live", "--set", "build 9")
     hub.sync()
     assert [published(remote).count(part) for part in ("build 9", "half done", "certificate")] == [1, 1, 1]
+
+
+def test_a_stale_save_over_a_commands_uncommitted_edit_is_said(hub, buffer):
+    hub.sync()
+    hub.run("state", APP, "Live", "--set", "build 9")
+    write(hub / STATE, buffer.replace("first", "first, half done"))
+    os.utime(hub / STATE, (time.time() + 300,) * 2)
+    hub.sync()
+    assert "bin/sync --undo-removal" in hub.context()
