@@ -1,9 +1,11 @@
 """Whether a remote is this hub's own, and not public. Sync, refs/hub/* and the pre-push gate all ask here."""
 
+import contextlib
 import enum
 import os
 import re
 import subprocess
+from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -59,6 +61,13 @@ class Destination:
             raise UnknownError(f"{label} {holds}, so it is not known to be this hub's; run bin/sync --yes")
         raise Foreign(f"{label} {holds}; point it at this hub's repo, or an empty one")
 
+    def is_proved_by(self, tips: list[str]) -> bool:
+        """Whether these tips of the remote's are already here, and show that it holds this hub."""
+        if tips:
+            with contextlib.suppress(UnknownError), self._scratch() as scratch:
+                return _judge_branches(scratch, tips, self._own_id()) == Holds.THIS_HUB
+        return False
+
     def check_push_urls(self, *accepted: Holds) -> None:
         """Look at each URL that a push goes to, unless it is the one that `look` reads."""
         urls = self._urls()
@@ -111,22 +120,28 @@ class Destination:
         if not refs:
             return Holds.NOTHING
         branches = {ref: oid for ref, oid in refs.items() if ref.startswith(BRANCHES)}
-        values, judged = config.load(self.hub).values, branches or refs
-        own_id = values.id if values else ""
+        judged, own_id = branches or refs, self._own_id()
         path, key = self.hub.kept("remotes", _digest(place)), _digest(judged, own_id, git.head(self.hub.root))
         if (known := files.read_record(path).get(key)) in list(Holds.__members__):
             return Holds[str(known)]
+        with self._scratch() as scratch:
+            tips = self._fetch(scratch, place, judged)
+            holds = _judge_branches(scratch, tips, own_id) if branches else self._judge_rest(scratch, tips)
+        files.write_record(path, {key: holds.name})
+        return holds
+
+    def _own_id(self) -> str:
+        values = config.load(self.hub).values
+        return values.id if values else ""
+
+    @contextlib.contextmanager
+    def _scratch(self) -> Iterator[ScratchObjects]:
         with self.hub.lock("destination"):
             scratch = ScratchObjects(self.hub, "unchecked-objects", self.seconds)
             try:
-                tips = self._fetch(scratch, place, judged)
-                holds = (
-                    _judge_branches(scratch, tips, own_id) if branches else self._judge_rest(scratch, tips)
-                )
+                yield scratch
             finally:
                 scratch.remove()
-        files.write_record(path, {key: holds.name})
-        return holds
 
     def _fetch(self, scratch: ScratchObjects, place: str, refs: dict[str, str]) -> list[str]:
         here = objects.describe(self.hub.root, refs.values())
@@ -148,11 +163,13 @@ def check_push(hub: Hub, url: str, updates: list[RefUpdate]) -> None:
         (found.remote for found in _remote_urls(hub) if (found.text, found.use) == (url, "push")), url
     )
     destination = Destination(hub, name, config.SYNC_SECONDS)
+    replaced = [update.old for update in updates if update.old]
     try:
-        destination.look(Holds.NOTHING, url=url)
+        if not destination.is_proved_by(replaced):
+            destination.look(Holds.NOTHING, url=url)
     except UnknownError:
         # This push may run on a password that the user has typed, which `look` cannot ask for.
-        tips = [update.old for update in updates if update.old] or _tips_with_prompt(hub, url)
+        tips = replaced or _tips_with_prompt(hub, url)
         if tips is None or (tips and not any(git.ask(hub.root, "merge-base", "HEAD", tip) for tip in tips)):
             raise
     if any(update.new for update in updates):

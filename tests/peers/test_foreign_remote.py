@@ -176,3 +176,15 @@ def test_the_first_sync_ends_the_wait_for_an_empty_remote(hub, tmp_path):
     assert "bin/sync --yes" in hub.run("who", code=3).stdout
     hub.sync()
     assert hub.run("who").stdout == "No live session.\n"
+
+
+def test_a_push_by_hand_is_judged_by_the_tip_that_it_replaces(hub, remote, tmp_path):
+    commit(hub.root)
+    hub.git("push", env={"GIT_TRACE": tmp_path / "calls"})
+    assert "ls-remote" not in (tmp_path / "calls").read_text()
+    # The clone becomes another client's hub, and still has the first one's remote.
+    hub.configure(id="00000000000000ff")
+    commit(hub.root)
+    before = every_object(remote)
+    hub.git("push", code=1)
+    assert every_object(remote) == before
