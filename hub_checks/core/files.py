@@ -189,8 +189,8 @@ def write_record(path: str, record: dict[str, Any], durable: bool = False) -> No
         try:
             load_record(path)
         except Damaged:
-            kept, separator, name = path.rpartition("/hub/")
-            os.makedirs(aside := kept + separator + record_kinds.ASIDE, exist_ok=True)
+            name = _kept_name(path)
+            os.makedirs(aside := path.removesuffix(name) + record_kinds.ASIDE, exist_ok=True)
             os.replace(path, f"{aside}/{name.replace('/', '+')}")
     write_atomic(path, json.dumps(record, separators=(",", ":")), durable=durable)
 
@@ -202,7 +202,12 @@ def from_record(make: Callable[..., Made], record: dict[str, Any]) -> Made:
 
 
 def _kind_of(path: str) -> record_kinds.Kind:
-    return record_kinds.of(path.rpartition("/hub/")[2]) or record_kinds.Kind({})
+    return record_kinds.of(_kept_name(path)) or record_kinds.Kind({})
+
+
+def _kept_name(path: str) -> str:
+    """A record's path below `Hub.kept()`, which is .local/kept in a hub without git."""
+    return path.rpartition("/hub/")[2].rpartition(".local/kept/")[2]
 
 
 def signature(path: str) -> int:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import time
 
 import pytest
@@ -176,6 +177,13 @@ def test_a_damaged_alert_file_is_broken_until_it_is_replaced(hub, remote, conten
     assert hub.doctor("--offline", "-k", "open_alerts")["no_open_alerts"]["status"] == "failed"
     hub.sync(None)
     assert "damaged" not in hub.context()
+
+
+def test_a_hub_without_git_checks_its_records_too(hub, tmp_path):
+    unpacked = hub.copy_to(tmp_path / "hub")
+    shutil.rmtree(unpacked / ".git")
+    write(unpacked / ".local/kept/alerts/sync.json", '{"alerts": [{}]}')
+    assert "BROKEN: .local/kept/alerts/sync.json is damaged" in unpacked.context()
 
 
 def test_a_loss_is_still_reported_once_the_record_has_been_written_again(hub):
