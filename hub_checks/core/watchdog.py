@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 # A program with the folder's path in this variable is ended too, even if it has detached itself.
 MARK = "HUB_RUN"
+# No descendant of its owner, since an agent's shell tool kills a whole tree of processes.
+DETACH = 'exec 3<&0; "$@" <&3 3<&- &'
 GRACE_SECONDS = 2
 MAX_LOG_BYTES = 50_000_000
 
@@ -75,14 +77,17 @@ class Watchdog:
 @contextlib.contextmanager
 def guarded_directory(prefix: str, has_marked_programs: bool = True) -> Iterator[Watchdog]:
     directory = os.path.realpath(tempfile.mkdtemp(prefix=prefix))
-    null = subprocess.DEVNULL
-    argv = processes.python_call(clean_up, directory, has_marked_programs)
+    argv = ["/bin/sh", "-c", DETACH, "sh", *processes.python_call(clean_up, directory, has_marked_programs)]
+    pipe, null = subprocess.PIPE, subprocess.DEVNULL
     try:
         with subprocess.Popen(
-            argv, cwd="/", stdin=subprocess.PIPE, stdout=null, stderr=null, start_new_session=True
+            argv, cwd="/", stdin=pipe, stdout=pipe, stderr=null, start_new_session=True
         ) as process:
             assert process.stdin
-            yield Watchdog(directory, process.stdin.fileno())
+            try:
+                yield Watchdog(directory, process.stdin.fileno())
+            finally:
+                process.communicate()  # Its output closes once it has cleaned up.
     finally:
         remove_tree(directory)
 
