@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from ..core import files, processes
 from ..core.errors import UnknownError
+from .named_paths import with_full_paths
 
 VENVS = (".venv", "venv")
 USUAL_TOOLS = ("python", "python3", "pytest", "coverage", *(f"python3.{minor}" for minor in range(8, 20)))
@@ -48,18 +49,23 @@ def load_in_venvs(copy: str, startup: str) -> None:
 def wrap(command: str, search_path: str, startup: str) -> str:
     """A folder for the front of PATH, whose tools put `startup` back if a check sets PYTHONPATH."""
     wrappers = tempfile.mkdtemp(prefix=".bin-", dir=os.path.dirname(startup))
-    setting = f"PYTHONPATH={shlex.quote(startup)}${{PYTHONPATH:+:$PYTHONPATH}} "
     for name in {*USUAL_TOOLS, *re.findall(r"[\w.-]+", command)}:
-        if (real := shutil.which(name, path=search_path)) and (
-            name in USUAL_TOOLS or _is_python_script(real)
-        ):
-            _write_script(f"{wrappers}/{name}", [real], setting)
+        if (real := shutil.which(name, path=search_path)) and _starts_python(real):
+            _write_script(f"{wrappers}/{name}", [real], _putting_back(startup))
     return wrappers
+
+
+def wrap_full_paths(command: str, startup: str) -> str:
+    """A file for BASH_ENV that does the same for tools named by full path, with functions of those names."""
+    tools = filter(_starts_python, re.findall(r"(?<![\w.])/[\w./+@-]+", with_full_paths(command)))
+    lines = (f'function {tool} {{ {_putting_back(startup)}command {tool} "$@"; }}\n' for tool in tools)
+    files.write_atomic(path := f"{startup}/tools.bash", "".join(lines))
+    return path
 
 
 def names_an_install_of(repo: str, command: str) -> bool:
     """Whether the command gives the full path of a tool beside which the checkout is installed."""
-    tools = re.findall(r"""["'](/[^"']*)/bin/|(?<![\w.])(/[^\s"':=]*)/bin/""", command)
+    tools = re.findall(r"""["'](/[^"']*)/bin/|(?<![\w.])(/[^\s"':=]*)/bin/""", with_full_paths(command))
     notes = (
         note
         for prefixes in tools
@@ -82,6 +88,14 @@ def _make_venv(python: str, path: str) -> None:
 
 def _sites(prefix: str) -> list[str]:
     return glob.glob(f"{glob.escape(prefix)}/lib/*/site-packages")
+
+
+def _putting_back(startup: str) -> str:
+    return f"PYTHONPATH={shlex.quote(startup)}${{PYTHONPATH:+:$PYTHONPATH}} "
+
+
+def _starts_python(path: str) -> bool:
+    return bool(shutil.which(path)) and (os.path.basename(path) in USUAL_TOOLS or _is_python_script(path))
 
 
 def _is_python_script(path: str) -> bool:

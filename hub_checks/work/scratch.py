@@ -27,7 +27,6 @@ NOT_INHERITED = (
     "VIRTUAL_ENV",
     "npm_package_",
     "OLDPWD",
-    "BASH_ENV",
     "HUB_KEEP_GOING",
 )
 INSTALLS = {
@@ -131,7 +130,10 @@ class Scratch(Copy):
             env["HUB_KEEP_GOING"] = "1"
         env |= {
             "PATH": self._search_path(command),
+            "BASH_ENV": python_tools.wrap_full_paths(command, self.startup),
             "PWD": self.path,
+            # `uv venv` would otherwise stop at the venv that the copy was lent.
+            "UV_VENV_CLEAR": "1",
             "PIP_REQUIRE_VIRTUALENV": "1",
             # Files are swapped between runs, faster than Python's cache would notice.
             "PYTHONDONTWRITEBYTECODE": "1",

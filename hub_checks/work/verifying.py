@@ -13,7 +13,7 @@ from ..core.hub import Hub
 from ..peers.caller import Caller
 from ..scanner.display import one_line, safe
 from . import book as books
-from . import doctests, findings, issuing, junit, repos, scratch, test_files
+from . import doctests, findings, issuing, junit, named_paths, repos, scratch, test_files
 from .book import FAIL, PASS, UNKNOWN, Book, Editing, Order
 from .findings import Finding
 from .junit import Outcomes
@@ -29,6 +29,8 @@ def verify(hub: Hub, caller: Caller, order_id: str) -> Order:
         raise HubError(f"{order.id} is {order.state}, with no receipt of a pass to verify")
     check = Check(hub, book, order)
     try:
+        for command in order.checks:
+            named_paths.refuse_the_checkout(check.repo, order.commit, command)
         with check.copy_of(order.commit) as copy:
             runs = check.run(copy, order.checks)
             found = list(check.compare(copy, runs)) if summary(runs)["checks"] == PASS else []

@@ -1,5 +1,6 @@
 """A check gives the verdict that it gives by hand in a whole checkout of the commit."""
 
+import contextlib
 import shutil
 import signal
 import subprocess
@@ -69,6 +70,54 @@ def test_however_the_checkouts_venv_is_started_it_tests_the_commit(installed):
     job.issue(check=f"PYTHONPATH=tests '{job.repo}/.venv/bin/pytest'")
     job.receipt()
     assert "another checkout" in job.verify(3)[1]
+
+
+def test_a_check_may_make_its_own_venv(job):
+    run(sys.executable, "-m", "venv", "--without-pip", job.repo / ".venv")
+    job.verified(check="uv venv --offline && pytest")
+
+
+@pytest.fixture
+def at_home(job, home):
+    """The checkout is ~/code."""
+    job.repo = job.repo.rename(home / "code")
+    job.hub.set_repos(APP, ("acme/infra", job.repo))
+
+
+def test_a_venv_named_by_its_full_path_tests_the_commit(at_home, installed):
+    job = installed
+    job.issue(check=f"PYTHONPATH=src {job.repo}/.venv/bin/pytest")
+    job.work(MORE)
+    job.receipt()
+    job.verify(0)
+    job.issue(check=f"PYTHONPATH={job.repo}/src pytest")
+    job.receipt()
+    job.verify(0)
+    job.work(BREAK)
+    for check in (
+        "PYTHONPATH=tests ~/code/.venv/bin/pytest",
+        'export PYTHONPATH=.; "$HOME/code/.venv/bin/python" -c "import calc; assert calc.half(4) == 2"',
+    ):
+        job.issue(check=check)
+        job.receipt()
+        assert "failed" in job.verify(1)[1]
+    job.issue(check="env PYTHONPATH=tests ~/code/.venv/bin/pytest")
+    job.receipt()
+    assert "another checkout" in job.verify(3)[1]
+
+
+@pytest.mark.parametrize("check", ["cd '{}' && grep -q '// 2' {}", "grep -q '// 2' '{}/{}'"])
+def test_a_check_that_reaches_into_the_checkout_proves_nothing(job, check):
+    job.issue("--no-tests", check=check.format(job.repo, CODE))
+    job.work({CODE: ("// 2", "// 3")})
+    job.receipt(0)
+    assert "names the checkout" in job.verify(3)[1]
+
+
+def test_a_check_may_name_a_file_that_only_the_checkout_has(at_home, job, monkeypatch):
+    monkeypatch.setenv("APP_DIR", str(job.repo))
+    write(job.repo / "local.env", "A=1\n")
+    job.verified(check=". ~/code/local.env && APP_DIR=. && pytest $APP_DIR/tests")
 
 
 def clone_as(job, tmp_path, *options):
@@ -216,4 +265,19 @@ def test_a_killed_command_leaves_no_process_and_no_copy(job, tmp_path, command, 
         wait_for(lambda: pids.exists() and len(pids.read_text().split()) == 2)
         process.send_signal(ending)
     wait_for(lambda: not any(is_running(int(pid)) for pid in pids.read_text().split()), 10)
+    wait_for(lambda: not list((tmp_path / "tmp").iterdir()), 10)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_nothing_is_left_when_a_whole_tree_of_processes_is_ended(job, tmp_path, ending):
+    """As an agent's shell tool does at its time limit."""
+    started = tmp_path / "started"
+    job.issue("--no-tests", check=f"touch {started}; sleep 100")
+    job.work(MORE)
+    job.receipt(0)
+    with psutil.Popen([job.hub / "bin/hub", "order", "verify", job.id], stdout=subprocess.DEVNULL) as process:
+        wait_for(started.exists)
+        for member in [process, *process.children(recursive=True)]:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                member.send_signal(ending)
     wait_for(lambda: not list((tmp_path / "tmp").iterdir()), 10)
