@@ -60,7 +60,7 @@ def put_back(hub: Hub, changes: objects.Changes) -> bool:
         arrivals = [_Arrival(step.at, f"{step.before}:{path}", f"{step.after}:{path}") for step in steps]
         # The editor still holds what it saved last time.
         arrivals += [_Arrival(saves[path]["at"], saves[path]["saved"], old[1])] if path in saves else []
-        unseen, seen = [], []
+        unseen, seen = list[bytes](), list[bytes]()
         for base, arrived in _undone_to(hub, arrivals, committed, saved):
             (seen if fresh_edits.saw_any(hub, hub.path(path), arrived) else unseen).append(base)
         if not unseen and (not seen or fresh_edits.is_last_write(hub, hub.path(path))):
