@@ -90,7 +90,7 @@ def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Row:
         + _elsewhere(hub, viewer),
         "waiting": blocked + waiting,
         "not_understood": attention.not_understood(states),
-        "health": [_sync(hub, viewer), *local_files, *_jobs(hub), *_away(hub)],
+        "health": [_sync(hub, viewer), *_exchange(hub), *local_files, *_jobs(hub), *_away(hub)],
     }
 
 
@@ -186,6 +186,12 @@ def _sync(hub: Hub, viewer: Viewer) -> Row:
         worst = min(raised, key=lambda alert: alert.is_notice)
         return _health("sync", WARNING if worst.is_notice else FAILED, masked(hub, worst.text))
     return _health("sync", OK, f"nothing amiss as of {age(time.time() - reached)}")
+
+
+def _exchange(hub: Hub) -> list[Row]:
+    if not (error := mirror.failure(hub)) or not mirror.has_remote(hub):
+        return []
+    return [_health("exchange", WARNING, f"other clones are unknown: {masked(hub, error)}")]
 
 
 def _local_files(hub: Hub, viewer: Viewer) -> list[Row]:

@@ -71,3 +71,13 @@ def test_an_order_is_not_taken_twice_over_damaged_takes(hub, other, remote, orde
     step = hub.run("order", "take", order, code=3).stderr.rpartition("then run: git ")[2]
     hub.git(*step.split())
     assert git(remote, "for-each-ref", "refs/hub/orders") == ""
+
+
+def test_status_shows_an_exchange_that_fails_while_sync_works(hub, remote):
+    hub.sync(None)
+    git(remote, "config", "transfer.hideRefs", "refs/hub")
+    hub.run("claim", "README.md", code=3)
+    assert "exchange: other clones are unknown: could not push" in hub.run("status").stdout
+    git(remote, "config", "--unset", "transfer.hideRefs")
+    hub.run("exchange")
+    assert "exchange" not in hub.run("status", "--line").stdout
