@@ -101,12 +101,12 @@ def _accept(hub: Hub, args: argparse.Namespace) -> int:
     owner.require_terminal(ACCEPT)
     before = exchange.sync(hub, wait=True)
     if isinstance(before.error, rewrites.Rewritten) and before.error.theirs:
-        tree = rewrites.tree_after_following(hub, before.error)
-        incoming_code.show_diff(hub, before.error.ours, tree)
+        following = rewrites.plan_to_follow(hub, before.error)
+        incoming_code.show_diff(hub, before.error.ours, following.tree)
         owner.confirm(
             ACCEPT, "The remote's history was rewritten. Follow it, with these changes to your files?"
         )
-        print(f"This clone's old history stays here as {rewrites.follow(hub, before.error, tree)}.")
+        print(f"This clone's old history stays here as {rewrites.follow(hub, before.error, following)}.")
         _report(hub, args, exchange.sync(hub, wait=True))
         hand_over_to_setup(hub)
     if not before.waiting:

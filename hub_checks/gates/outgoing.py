@@ -70,8 +70,8 @@ def check_objects(hub: Hub, tips: list[str], there: list[str]) -> list[Refusal]:
         timeout=objects.SECONDS,
     )
     leaving = objects.describe(root, listing.split())
-    entries = new_files(root, [oid for oid, kind, _ in leaving.values() if kind == "commit"])
-    entries += _tagged_trees(root, tips)
+    commits = [oid for oid, kind, _ in leaving.values() if kind == "commit"]
+    entries = new_files(root, commits) + _tagged_trees(root, [tip for tip in tips if tip not in commits])
     named = {oid for _, _, oid in entries}
     # A tag can point straight at a blob.
     entries += [
@@ -84,8 +84,9 @@ def check_objects(hub: Hub, tips: list[str], there: list[str]) -> list[Refusal]:
     allowed = AllowList(hub)
     for oid, data in objects.stream(root, messages):
         refusals += content.check_text(data, f"the {leaving[oid][1]} {oid[:9]}", allowed, oid)
-    lists = objects.describe(root, (f"{tip}:{allow_list.FILE}" for tip in tips))
-    refusals += content.check_allow_lists(hub, [oid for oid, _, _ in lists.values() if oid in leaving])
+    if any(path == allow_list.FILE for path, _, _ in entries):
+        lists = objects.describe(root, (f"{tip}:{allow_list.FILE}" for tip in tips))
+        refusals += content.check_allow_lists(hub, [oid for oid, _, _ in lists.values() if oid in leaving])
     return [refusal for refusal in refusals if not _is_there_already(root, refusal, known)]
 
 

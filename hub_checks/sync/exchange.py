@@ -88,22 +88,20 @@ def _sync(run: _Run) -> None:
         return
     # Before the fetch, which forgets what an earlier remote held.
     allow_list.keep_trusting(hub)
-    rewrites.fetch(hub, target)
     for attempt in range(1, ATTEMPTS + 1):
         try:
-            _exchange(run, target, is_last_try=attempt == ATTEMPTS)
+            _exchange(run, target, rewrites.fetch(hub, target), is_last_try=attempt == ATTEMPTS)
             break
         except _Again:
             time.sleep(random.uniform(0, 0.15 * attempt))
-            rewrites.fetch(hub, target)
     if not outcome.error:
         signing.forget_owed(hub)
         target.make_upstream()
 
 
-def _exchange(run: _Run, target: Remote, is_last_try: bool) -> None:
+def _exchange(run: _Run, target: Remote, tips: dict[str, str], is_last_try: bool) -> None:
     hub, outcome = run.hub, run.outcome
-    ours, tips = _head(hub), target.tips()
+    ours = _head(hub)
     theirs, there = tips.get(target.branch), list(tips.values())
     outcome.side_branch = target.side_branch(tips)
     base = theirs
@@ -115,7 +113,7 @@ def _exchange(run: _Run, target: Remote, is_last_try: bool) -> None:
     may_leave = not has_own_work
     if has_own_work:
         with _going_on(outcome):
-            _make_fit_to_leave(run, there)
+            _make_fit_to_leave(run, ours, there)
             may_leave = True
         ours = _head(hub)
     in_use = {*outcome.pending.left_out(), *outcome.declined}
@@ -141,11 +139,12 @@ def _exchange(run: _Run, target: Remote, is_last_try: bool) -> None:
         allow_list.keep_trusting(hub)
 
 
-def _make_fit_to_leave(run: _Run, there: list[str]) -> None:
-    if rescue := rebuild.clean_unpushed(run.hub, _head(run.hub), there):
+def _make_fit_to_leave(run: _Run, ours: str, there: list[str]) -> None:
+    if rescue := rebuild.clean_unpushed(run.hub, ours, there):
         run.outcome.rescue = rescue
         run.outcome.pending = commit.commit(run.hub, [], run.message)
-    rebuild.sign_unpushed(run.hub, _head(run.hub), there)
+        ours = _head(run.hub)
+    rebuild.sign_unpushed(run.hub, ours, there)
 
 
 def _push(run: _Run, target: Remote, tip: str, there: list[str], is_last_try: bool) -> None:

@@ -38,7 +38,7 @@ def make(
     if base == theirs:
         return Plan(ours, ours)
     start = base if base == ours else _with_taken_notes(hub, base, ours, theirs)
-    too_big = _too_big(hub, start, theirs)
+    too_big = over_size_limit(hub, start, theirs)
     keep_apart = set(too_big)
     while True:
         tree = theirs if base == ours else tree_merge.merge(hub.root, start, ours, theirs, keep_apart)
@@ -78,7 +78,8 @@ def _with_taken_notes(hub: Hub, base: str, ours: str, theirs: str) -> str:
     return objects.scratch_commit(hub.root, objects.edit_tree(hub.root, base, entries), base)
 
 
-def _too_big(hub: Hub, base: str, theirs: str) -> set[str]:
+def over_size_limit(hub: Hub, base: str, theirs: str) -> set[str]:
+    """The files that `theirs` has changed since `base` and that the gates would refuse for their size."""
     incoming = {path: new for path, (_, new) in objects.diff(hub.root, base, theirs).items()}
     sizes = objects.sizes_by_path(hub.root, incoming)
     return {path for path, size in sizes.items() if content.check_size(hub, path, size)}
