@@ -70,6 +70,8 @@ def remember(hub: Hub, url: str, branch: str, now: str | None, earlier: list[str
     with hub.lock("remote-tips"):
         record, key, tips = _read(hub), _key(url, branch), [now] if now else []
         known = record.get(key, [])
+        if now and key not in record:
+            earlier = [*earlier, *_at_earlier_addresses(hub, record, branch, now)]
         if lost := objects.newest(hub.root, [*known, *earlier], tips):
             # Git may prune a lost tip that was only fetched, but not the part that this clone has merged.
             merged = git.decide(hub.root, "merge-base", "--all", "HEAD", *lost) or ""
@@ -77,6 +79,19 @@ def remember(hub: Hub, url: str, branch: str, now: str | None, earlier: list[str
         if tips != known:
             record[key] = tips
             files.write_record(hub.kept(RECORD), {key: " ".join(tips) for key, tips in record.items()})
+
+
+def _at_earlier_addresses(hub: Hub, record: Tips, branch: str, now: str) -> list[str]:
+    """The tips that still count at a new address, since a repo that was purged may be renamed or replaced.
+
+    None do where it is only behind the old one, as a backup is.
+    """
+    return [
+        tip
+        for key, tips in record.items()
+        if key.endswith(f" {branch}") and (len(tips) > 1 or objects.commits(hub.root, [now], tips))
+        for tip in tips
+    ]
 
 
 def find(hub: Hub, tip: str, branch: str, seen: Tips, now: Mapping[str, str]) -> Dropped:

@@ -79,6 +79,11 @@ def pull_and_a_new_start(hub, other):
     hub.git("push", "--force", "--no-verify", "origin", "new:main")
 
 
+def pull_and_a_renamed_remote(hub, other):
+    pull(hub, other)
+    other.git("remote", "set-url", "origin", other.git("remote", "get-url", "origin"))
+
+
 def merged_again(hub, other):
     pull(hub, other)
     other.git("pull", "--no-rebase", "--no-edit")
@@ -95,6 +100,7 @@ def rebased(hub, other):
     [
         *(pull, pull_with_no_hook_or_reflog, reset_and_background_fetch, pull_fetch_and_expire),
         *(pushed_from_here, pushed_from_here_long_ago, pull_and_a_new_start, merged_again, rebased),
+        pull_and_a_renamed_remote,
     ],
 )
 def test_a_purged_leak_is_not_pushed_back(hub, other, remote, tmux, route):
@@ -117,6 +123,24 @@ def test_following_keeps_only_this_clones_own_part_of_a_purged_note(hub, other, 
     type_at_terminal(tmux, other.root, ACCEPT, "yes")
     assert LEAK.strip() not in history(remote)
     assert ("has a bell" if change == "edited" else f"archive/{APP}/STATE.md") in history(remote)
+
+
+def test_following_leaves_out_a_file_over_the_limit_and_takes_the_rest(hub, other, remote, tmux):
+    commit(hub.root, "Add a log", {f"{APP}/log.md": "old log line\n" * 1_300_000})
+    pull(hub, other)
+    hub.git("reset", "--hard", "HEAD~2")
+    commit(hub.root, "Too big", {f"{APP}/big.md": "x\n" * 600_000, f"{CI}/small.md": "first\n"})
+    commit(hub.root, "Later", {f"{CI}/small.md": "second\n"})
+    hub.git("push", "--force", "--no-verify")
+    other.set_state(CI, open=["written since"])
+    screen = type_at_terminal(tmux, other.root, ACCEPT, "yes")
+    assert "log.md is deleted, and too big to show" in screen
+    assert screen.endswith("exit 0")
+    assert [name for name in ("big.md", "log.md", "door.md") if (other / APP / name).exists()] == []
+    assert (other / CI / "small.md").read_text() == "second\n"
+    assert "big.md from another clone is over the size limit" in other.sync("partial")
+    assert "big.md" in git(remote, "ls-tree", "--name-only", "main", f"{APP}/")
+    assert ("written since" in history(remote), LEAK.strip() in history(remote)) == (True, False)
 
 
 def test_a_clone_that_is_set_up_after_the_purge_does_not_push_it_back(hub, remote, tmp_path):
