@@ -9,7 +9,7 @@ from . import names, words
 from .alphabets import BASE64, only
 from .hits import RANK_SYNTAX, Hit, line_before, line_end, positions
 from .payloads import base64_text
-from .values import WEAK, is_token, strength
+from .values import LIKELY, WEAK, is_token, strength
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -111,8 +111,19 @@ def _entries(text: bytes, start: int, end: int, is_encoded: bool) -> Iterator[Hi
 
 def _value(text: bytes, entry: re.Match[bytes], is_encoded: bool) -> Hit | None:
     word = words.read(text, entry.end())
-    if not word or not _SETTINGS.isdisjoint(names.split(entry[1])[-1:]):
+    if not word:
         return None
     plain = base64_text(word.value).strip() if is_encoded else b""
-    is_secret = strength(plain) >= WEAK if plain else is_token(word.value) or strength(word.value) >= WEAK
+    if not _SETTINGS.isdisjoint(names.split(entry[1])[-1:]):
+        is_secret = _is_more_than_a_setting(plain or word.value)
+    else:
+        is_secret = strength(plain) >= WEAK if plain else is_token(word.value) or strength(word.value) >= WEAK
     return words.hit("kubernetes-secret", RANK_SYNTAX, text, word) if is_secret else None
+
+
+def _is_more_than_a_setting(value: bytes) -> bool:
+    """An address with a token in its path, or a word with symbols that no host, name or mail address has."""
+    if value.startswith((b"http://", b"https://")):
+        return any(part.isalnum() and is_token(part) for part in re.split(rb"[/?&=]", value[:500])[3:])
+    is_one_word = re.fullmatch(rb"\w+[!@#$%^&*][\w!@#$%^&*]*", value[:100], re.ASCII)
+    return bool(is_one_word) and strength(value) >= LIKELY

@@ -163,3 +163,18 @@ def test_a_look_alike_is_left_alone(template, fake):
     for _ in range(5):
         text, _ = fake.fill(template)
         assert not scan(text.encode()), text
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "is_found"),
+    [
+        ("db", "h@rb0" + "ur77", True),
+        ("webhook-url", "https://hooks.acme.test/x/Zk29fQm1Lw0" + "pXv8Rt4Yb7Nc3", True),
+        ("db", "orders_2027", False),
+        ("email", "ops1@acme.test", False),
+        ("url", "https://grafana.acme.test/d/overview?orgId=1", False),
+    ],
+)
+def test_a_key_named_like_a_setting_does_not_excuse_a_secret(key, value, is_found):
+    encoded = base64.b64encode(value.encode()).decode()
+    assert bool(scan(f"kind: Secret\ndata:\n  {key}: {encoded}\n".encode())) == is_found
