@@ -36,7 +36,9 @@ def benchmarks(session: nox.Session) -> None:
 @nox.session
 def kills(session: nox.Session) -> None:
     """Kill three syncing clones 1,000 times. HUB_TEST_SEED picks another seed."""
-    session.run("scripts/test", "tests/sync/test_kills.py", "-n0", "-s", env={"HUB_TEST_KILLS": "1000"})
+    session.run(
+        "scripts/test", "tests/features/sync/test_kills.py", "-n0", "-s", env={"HUB_TEST_KILLS": "1000"}
+    )
 
 
 @nox.session

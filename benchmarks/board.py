@@ -6,7 +6,7 @@ import urllib.parse
 import urllib.request
 from collections.abc import Iterator
 
-from hub_checks.board.views import PAGES
+from hub_checks.fronts.board.views import PAGES
 
 from . import hubs
 from .bench import Bench, Cases

@@ -6,8 +6,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from hub_checks.cli.catalog import COMMANDS
-from hub_checks.core.clock import second_of
+from hub_checks.base.clock import second_of
+from hub_checks.fronts.cli.catalog import COMMANDS
 
 from . import hubs, orders
 from .bench import Bench, Cases

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from hub_checks.hosts.claude.hooks import DIALECT
+from hub_checks.adapters.hosts.claude.hooks import DIALECT
 
 from .bench import Bench, Cases
 from .hubs import Hub, write

@@ -13,10 +13,10 @@ from pathlib import Path
 import psutil
 from ruamel.yaml import YAML
 
-from hub_checks.brain import models
-from hub_checks.core.hub import Hub as Runtime
+from hub_checks.base.hub import Hub as Runtime
+from hub_checks.features.orders.book import Editing
+from hub_checks.features.search import models
 from hub_checks.scanner.scan import scan
-from hub_checks.work.book import Editing
 
 from .timing import Process, run
 

@@ -5,7 +5,7 @@ import json
 import subprocess
 from collections.abc import Iterator
 
-from hub_checks.mcp.tools import TOOLS
+from hub_checks.fronts.mcp.tools import TOOLS
 
 from . import hubs, orders
 from .bench import Bench, Cases

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from .core.hub import enclosing_hub
+from .base.hub import enclosing_hub
 
 # Loaded only by the hub's own runtime, in its own venv.
 COLLECTION = "hub_checks.checks.collection"

@@ -17,10 +17,10 @@ import yaml
 PROJECT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(PROJECT))
 
+from hub_checks.base import config, config_parser, config_schema  # noqa: E402
 from hub_checks.checks.collection import BUILT_IN  # noqa: E402
-from hub_checks.cli import create, grammar, main  # noqa: E402
-from hub_checks.cli.catalog import COMMANDS  # noqa: E402
-from hub_checks.core import config, config_parser, config_schema  # noqa: E402
+from hub_checks.fronts.cli import create, grammar, main  # noqa: E402
+from hub_checks.fronts.cli.catalog import COMMANDS  # noqa: E402
 
 MADE = re.compile(r"(?<=<!-- Made by `nox -s docs`. -->\n).*(?=<!-- End of what is made. -->)", re.S)
 SHAPES = {"?": "[{}]", "*": "[{}...]", "+": "{}..."}

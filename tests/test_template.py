@@ -8,8 +8,8 @@ import yaml
 from support.hubs import APP, Hub, copier_copy
 from support.shell import PROJECT, contents, git, run
 
-from hub_checks.core import config_parser
-from hub_checks.hosts.claude import settings
+from hub_checks.adapters.hosts.claude import settings
+from hub_checks.base import config_parser
 
 PERSONAS = sorted(path.stem for path in (PROJECT / "personas").glob("*.md"))
 AWKWARD = [

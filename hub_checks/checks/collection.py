@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from ..core import config as hub_config
-from ..core import git
-from ..core.cache import save_caches
-from ..core.config_schema import Config
-from ..core.hub import Hub
+from hub_checks.base import config as hub_config
+from hub_checks.base import git
+from hub_checks.base.cache import save_caches
+from hub_checks.base.config_schema import Config
+from hub_checks.base.hub import Hub
 
 BUILT_IN = (
     "basics",

@@ -2,12 +2,12 @@
 
 import pytest
 
-from ..core import git
-from ..core.errors import HubError
-from ..core.git_dirs import in_main_tree, work_tree
-from ..core.hub import Hub
-from ..gates import content, destination, outgoing
-from ..gates.content import Refusal
+from hub_checks.base import git
+from hub_checks.base.errors import HubError
+from hub_checks.base.git_dirs import in_main_tree, work_tree
+from hub_checks.base.hub import Hub
+from hub_checks.features.sync.gates import content, destination, outgoing
+from hub_checks.features.sync.gates.content import Refusal
 
 
 @pytest.fixture(scope="session")

@@ -6,8 +6,9 @@ from collections.abc import Generator
 
 import pytest
 
-from ..core.errors import HubError, UnknownError
-from ..scanner.display import safe
+from hub_checks.base.errors import HubError, UnknownError
+from hub_checks.scanner.display import safe
+
 from .collection import subject_of
 
 WORDS = {"passed": "OK", "failed": "FAIL", "skipped": "SKIP", "warned": "WARN"}

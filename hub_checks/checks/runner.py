@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from ..core.hub import Hub
+from hub_checks.base.hub import Hub
+
 from .report import Printer
 
 PLUGINS = ("hub_checks.plugin", "hub_checks.checks.collection", "hub_checks.checks.report")
@@ -33,7 +34,7 @@ def run_monitors(hub: Hub, pytest_args: list[str], monitors: object) -> int:
 
 def run_gates(hub: Hub, pytest_args: list[str], is_push: bool = False) -> Result:
     """No file of the hub has a say in it, and exit code 0 needs every gate to have run and passed."""
-    from ..gates import content
+    from hub_checks.features.sync.gates import content
 
     sealed = ["--noconftest", "-oaddopts=", "-opythonpath=", "--assert=plain"]
     quiet = ["-qq"] if is_push else []

@@ -5,8 +5,8 @@ from typing import NoReturn
 
 import pytest
 
-from ..core.hub import Hub
-from ..scanner.display import safe
+from hub_checks.base.hub import Hub
+from hub_checks.scanner.display import safe
 
 
 def fail(problem: str, remedy: str) -> NoReturn:

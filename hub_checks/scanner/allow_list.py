@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import time
 
-from ..core import files, git, objects
-from ..core.hub import FALSE_ALARMS, Hub
+from hub_checks.base import files, git, objects
+from hub_checks.base.hub import FALSE_ALARMS, Hub
 
 FILE = FALSE_ALARMS
 HEADER = "# Hashes of false alarms. Only a line that `bin/hub allow` added has any effect.\n"

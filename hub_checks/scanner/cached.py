@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..core.cache import open_cache
-from ..core.hub import Hub
+from hub_checks.base.cache import open_cache
+from hub_checks.base.hub import Hub
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,6 +1,7 @@
 """Showing a name or message that may hold a secret, or codes that a terminal would obey."""
 
-from ..core.text import clip
+from hub_checks.base.text import clip
+
 from .scan import mask
 
 

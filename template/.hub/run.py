@@ -14,22 +14,22 @@ gc.set_threshold(400_000)
 disk = os.statvfs(here)
 sys.dont_write_bytecode = disk.f_bavail * disk.f_frsize < 20_000_000
 if front == "hook":
-    from hub_checks.hooks import module_finder
+    from hub_checks.fronts.hooks import module_finder
 
     module_finder.install(here)
-    from hub_checks.hooks.agent_hooks import main
+    from hub_checks.fronts.hooks.agent_hooks import main
 
     os._exit(main(root, sys.argv[2:]))
 elif front == "gate":
-    from hub_checks.hooks.git_hooks import main
+    from hub_checks.fronts.hooks.git_hooks import main
 
     os._exit(main(root, sys.argv[2:]))
 elif front == "shim":
-    from hub_checks.hooks.shim import main
+    from hub_checks.fronts.hooks.shim import main
 
     os._exit(main(root, sys.argv[2:]))
 else:
-    from hub_checks.cli.main import main
+    from hub_checks.fronts.cli.main import main
 
     code = main(root, sys.argv[1:])
     gc.freeze()

@@ -7,8 +7,8 @@ import pytest
 from support.hubs import APP, Hub
 from support.shell import age_file, contents, run, write
 
-from hub_checks.core import hub as core
-from hub_checks.records.monitor_table import SNOOZE, Row, Table
+from hub_checks.base import hub as core
+from hub_checks.model.monitor_table import SNOOZE, Row, Table
 
 DAY = 86_400
 

@@ -5,12 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.parsers import PARSERS
 
-from hub_checks.core import config_parser
-from hub_checks.core.errors import HubError
-from hub_checks.guard.shell import Shell, TooComplex
-from hub_checks.notes import state_parser
-from hub_checks.upkeep import hub_conf
-from hub_checks.work import junit
+from hub_checks.base import config_parser
+from hub_checks.base.errors import HubError
+from hub_checks.features.guard.shell import Shell, TooComplex
+from hub_checks.features.orders import junit
+from hub_checks.flows.importing import hub_conf
+from hub_checks.model.notes import state_parser
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{at + 1}: &a{at + 1} [*a{at}, *a{at}]\n" for at in range(60))
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from hub_checks.core.files import Lock
+from hub_checks.base.files import Lock
 
 from .model import bash, tool
 from .pane import Pane

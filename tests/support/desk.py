@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from hub_checks.comms import drafts, sending, tick
-from hub_checks.core.hub import Hub
-from hub_checks.peers import mailbox
-from hub_checks.peers.caller import Caller
-from hub_checks.records import alerts
+from hub_checks.base.hub import Hub
+from hub_checks.features.comms import drafts, sending, tick
+from hub_checks.features.peers import mailbox
+from hub_checks.model import alerts
+from hub_checks.model.sessions.caller import Caller
 
 from . import hubs
 from .hubs import APP, CI

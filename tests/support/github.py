@@ -19,8 +19,8 @@ from http.server import BaseHTTPRequestHandler
 import graphql
 import pytest
 
-from hub_checks.core.files import Lock
-from hub_checks.core.hub import Hub
+from hub_checks.base.files import Lock
+from hub_checks.base.hub import Hub
 
 from . import hubs
 from .shell import PROJECT, run, write

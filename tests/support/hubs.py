@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 
-from hub_checks.core import config_parser
+from hub_checks.base import config_parser
 
 from .shell import COPIER, git, new_repo, run, wait_for, write
 

@@ -12,25 +12,33 @@ from hashlib import sha256
 
 import msgspec
 
-from hub_checks import hosts
-from hub_checks.brain import query, sections
-from hub_checks.comms import drafts, markup
-from hub_checks.comms.github import diffs, review_file
-from hub_checks.core import config, config_parser
-from hub_checks.core.errors import HubError
-from hub_checks.guard.shell import Shell
-from hub_checks.hosts import entries, records, router
-from hub_checks.monitors import protocol
-from hub_checks.monitors.monitor import Monitor
-from hub_checks.monitors.supervisor import Ended
-from hub_checks.notes import code_table, journal, markdown, moments, reminders, state_editor, state_parser
-from hub_checks.peers import wire
-from hub_checks.records import chain
+from hub_checks.adapters import hosts
+from hub_checks.adapters.hosts import entries, records, router
+from hub_checks.base import config, config_parser
+from hub_checks.base.errors import HubError
+from hub_checks.features.comms import drafts, markup
+from hub_checks.features.comms.github import diffs, review_file
+from hub_checks.features.guard.shell import Shell
+from hub_checks.features.monitors import protocol
+from hub_checks.features.monitors.monitor import Monitor
+from hub_checks.features.monitors.supervisor import Ended
+from hub_checks.features.orders import book, junit
+from hub_checks.features.peers import wire
+from hub_checks.features.search import query, sections
+from hub_checks.features.sync import text_merge
+from hub_checks.flows.importing import hub_conf
+from hub_checks.model import chain
+from hub_checks.model.notes import (
+    code_table,
+    journal,
+    markdown,
+    moments,
+    reminders,
+    state_editor,
+    state_parser,
+)
 from hub_checks.scanner.records import scan_file
 from hub_checks.scanner.scan import mask
-from hub_checks.sync import text_merge
-from hub_checks.upkeep import hub_conf
-from hub_checks.work import book, junit
 
 PARSERS = {}
 PLAIN = ["\n", " ", "\t", "a", "1", "0", "-", ":", ".", ",", "é", "²", "٣", "\\", '"', "'", "(", ")"]

@@ -6,13 +6,14 @@ from typing import Any
 
 import pytest
 
-from ...core import config as hub_config
-from ...core.config_schema import Config
-from ...core.errors import HubError
-from ...core.hub import Hub
-from ...hosts.claude import hooks, install, settings
-from ...upkeep import bmad
-from ..verdict import fail, for_each, warn
+from hub_checks.adapters.hosts.claude import hooks, install, settings
+from hub_checks.base import config as hub_config
+from hub_checks.base.config_schema import Config
+from hub_checks.base.errors import HubError
+from hub_checks.base.hub import Hub
+from hub_checks.checks.verdict import fail, for_each, warn
+from hub_checks.flows.creating import bmad
+
 from .hosts import in_use
 
 # One value of the wrong type makes the client discard the whole file, hooks included.

@@ -5,13 +5,13 @@ import shutil
 
 import pytest
 
-from ...core import config as hub_config
-from ...core import git
-from ...core.config_schema import Config
-from ...core.hub import Hub
-from ...notes import privacy
-from ...upkeep.setup import GIT_HOOKS
-from ..verdict import fail, for_each, warn
+from hub_checks.base import config as hub_config
+from hub_checks.base import git
+from hub_checks.base.config_schema import Config
+from hub_checks.base.hub import Hub
+from hub_checks.checks.verdict import fail, for_each, warn
+from hub_checks.flows.creating.setup import GIT_HOOKS
+from hub_checks.model.notes import privacy
 
 OPTIONAL_TOOLS = {
     "gh": "cloning private GitHub repos",

@@ -4,10 +4,10 @@ from typing import Any
 
 import pytest
 
-from ...brain import models, upkeep
-from ...core.config_schema import Config
-from ...core.hub import Hub
-from ..verdict import warn
+from hub_checks.base.config_schema import Config
+from hub_checks.base.hub import Hub
+from hub_checks.checks.verdict import warn
+from hub_checks.features.search import models, upkeep
 
 
 @pytest.fixture(scope="module")

@@ -2,13 +2,13 @@
 
 import pytest
 
-from ...comms import hours, routing
-from ...core import config as hub_config
-from ...core.config_schema import Config
-from ...core.hub import Hub
-from ...upkeep import jobs
-from ...upkeep.job_standing import INSTALL
-from ..verdict import fail, for_each, warn
+from hub_checks.base import config as hub_config
+from hub_checks.base.config_schema import Config
+from hub_checks.base.hub import Hub
+from hub_checks.checks.verdict import fail, for_each, warn
+from hub_checks.features.comms import hours, routing
+from hub_checks.flows.scheduling import jobs
+from hub_checks.flows.scheduling.job_health import INSTALL
 
 
 def _desk(hub: Hub) -> list[str]:
@@ -42,7 +42,7 @@ def test_comms_is_set_up(hub: Hub, config: Config, subject: str) -> None:
 @pytest.mark.usefixtures("online")
 def test_slack_answers(hub: Hub, config: Config, subject: str) -> None:
     """Slack takes the token as {}'s, and lets it read, search and post"""
-    from ...comms.slack_api import Slack
+    from hub_checks.features.comms.slack_api import Slack
 
     slack = Slack(hub, patience=0)
     if missing := {"chat:write", "reactions:write", "search:read"} - slack.scopes:
@@ -58,6 +58,6 @@ def test_slack_answers(hub: Hub, config: Config, subject: str) -> None:
 @pytest.mark.usefixtures("config", "online")
 def test_queue_can_be_scanned(hub: Hub, subject: str) -> None:
     """The queue on {} can be read"""
-    from ...comms.github import queue
+    from hub_checks.features.comms.github import queue
 
     queue.scan(hub)

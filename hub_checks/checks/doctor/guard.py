@@ -4,10 +4,10 @@ import os
 
 import pytest
 
-from ...core.hub import Hub
-from ...guard import policy, shims
-from ...guard.scene import Scene
-from ..verdict import fail
+from hub_checks.base.hub import Hub
+from hub_checks.checks.verdict import fail
+from hub_checks.features.guard import policy, shims
+from hub_checks.features.guard.situation import Scene
 
 
 @pytest.mark.usefixtures("config")

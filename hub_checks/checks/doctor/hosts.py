@@ -6,19 +6,19 @@ import time
 
 import pytest
 
-from ... import hosts
-from ...core import config as hub_config
-from ...core import files
-from ...core.clock import DAY
-from ...core.config_schema import Config
-from ...core.errors import HubError
-from ...core.hub import Hub
-from ...hosts import connections, dialect, router, ties, traffic, wiring
-from ...hosts.claude import install
-from ...hosts.registry import Registry
-from ...hosts.router import Clone
-from ...notes import folders
-from ..verdict import fail, for_each, warn
+from hub_checks.adapters import hosts
+from hub_checks.adapters.hosts import connections, dialect, router, ties, traffic, wiring
+from hub_checks.adapters.hosts.claude import install
+from hub_checks.adapters.hosts.registry import Registry
+from hub_checks.adapters.hosts.router import Clone
+from hub_checks.base import config as hub_config
+from hub_checks.base import files
+from hub_checks.base.clock import DAY
+from hub_checks.base.config_schema import Config
+from hub_checks.base.errors import HubError
+from hub_checks.base.hub import Hub
+from hub_checks.checks.verdict import fail, for_each, warn
+from hub_checks.model.notes import folders
 
 EVERY_SESSION = (dialect.START, dialect.PROMPT, dialect.STOP)
 

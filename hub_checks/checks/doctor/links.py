@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from ...core import files
-from ...core.hub import Hub
-from ...core.text import first
-from ...notes import folders, markdown
-from ..verdict import warn
+from hub_checks.base import files
+from hub_checks.base.hub import Hub
+from hub_checks.base.text import first
+from hub_checks.checks.verdict import warn
+from hub_checks.model.notes import folders, markdown
 
 # Not an address, an anchor or an absolute path.
 LINK = re.compile(r"\]\((?![\w+.-]+:|[#/])(?:<([^<>#]+)|([^\s()<>#]+)(?=[)#]| [\"']))")

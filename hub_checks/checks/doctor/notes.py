@@ -6,15 +6,15 @@ from collections.abc import Iterator
 
 import pytest
 
-from ...core import files
-from ...core.cache import open_cache
-from ...core.config_schema import Config
-from ...core.errors import HubError
-from ...core.hub import Hub
-from ...core.text import first
-from ...notes import access, folders, journal, state
-from ...session import checkouts
-from ..verdict import warn
+from hub_checks.base import files
+from hub_checks.base.cache import open_cache
+from hub_checks.base.config_schema import Config
+from hub_checks.base.errors import HubError
+from hub_checks.base.hub import Hub
+from hub_checks.base.text import first
+from hub_checks.checks.verdict import warn
+from hub_checks.flows.sessions import checkouts
+from hub_checks.model.notes import access, folders, journal, state
 
 CONFLICT_START = re.compile(r"^<{7} ", re.M)
 LISTED = 10

@@ -6,15 +6,16 @@ from collections.abc import Callable
 
 import pytest
 
-from ...core import config as hub_config
-from ...core import git, processes
-from ...core.config_schema import Config
-from ...core.errors import HubError
-from ...core.hub import Hub
-from ...machine import gh, ssh
-from ...notes import access
-from ...session import checkouts
-from ..verdict import fail, for_each, warn
+from hub_checks.adapters.forges import gh
+from hub_checks.adapters.system import ssh
+from hub_checks.base import config as hub_config
+from hub_checks.base import git, processes
+from hub_checks.base.config_schema import Config
+from hub_checks.base.errors import HubError
+from hub_checks.base.hub import Hub
+from hub_checks.checks.verdict import fail, for_each, warn
+from hub_checks.flows.sessions import checkouts
+from hub_checks.model.notes import access
 
 SECONDS = 15
 
@@ -99,7 +100,7 @@ def test_staging(config: Config, subject: str) -> None:
 
     `staging_url` must give 2xx, 3xx or 401.
     """
-    from ...machine import web
+    from hub_checks.adapters.system import web
 
     remedy = "check the service, or correct staging_url in hub.yml"
     try:

@@ -5,17 +5,18 @@ import shutil
 
 import pytest
 
-from ...core import config as hub_config
-from ...core import environment, processes
-from ...core.config_schema import Config
-from ...core.hub import Hub
-from ...hosts import wiring
-from ...hosts.claude import install
-from ...machine import scheduler, secret_store
-from ...upkeep import job_environment, job_standing, jobs
-from ...upkeep.briefing import model
-from ...upkeep.job_standing import INSTALL, Standing
-from ..verdict import fail, for_each, warn
+from hub_checks.adapters import scheduler
+from hub_checks.adapters.hosts import wiring
+from hub_checks.adapters.hosts.claude import install
+from hub_checks.adapters.keyring import secret_store
+from hub_checks.base import config as hub_config
+from hub_checks.base import environment, processes
+from hub_checks.base.config_schema import Config
+from hub_checks.base.hub import Hub
+from hub_checks.checks.verdict import fail, for_each, warn
+from hub_checks.flows.briefing import model
+from hub_checks.flows.scheduling import job_environment, job_health, jobs
+from hub_checks.flows.scheduling.job_health import INSTALL, Standing
 
 SECONDS = 60
 
@@ -33,7 +34,7 @@ def _runs_here(hub: Hub, job: str) -> bool:
 
 @pytest.fixture(scope="module")
 def standings(hub: Hub, config: Config) -> dict[str, Standing]:
-    return {row.job: row for row in job_standing.standings(hub)}
+    return {row.job: row for row in job_health.standings(hub)}
 
 
 @pytest.fixture(scope="module")

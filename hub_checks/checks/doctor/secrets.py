@@ -2,9 +2,9 @@
 
 import pytest
 
-from ...core.hub import Hub
-from ...machine import secret_store
-from ..verdict import for_each
+from hub_checks.adapters.keyring import secret_store
+from hub_checks.base.hub import Hub
+from hub_checks.checks.verdict import for_each
 
 
 @for_each(secret_store.declared)

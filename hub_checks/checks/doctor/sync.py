@@ -2,11 +2,11 @@
 
 import pytest
 
-from ...core import config, git
-from ...core.hub import Hub
-from ...gates.destination import Destination
-from ...records import alerts, chain_audit
-from ...sync.outcome import NO_REMOTE
+from hub_checks.base import config, git
+from hub_checks.base.hub import Hub
+from hub_checks.features.sync.gates.destination import Destination
+from hub_checks.features.sync.outcome import NO_REMOTE
+from hub_checks.model import alerts, chain_audit
 
 
 def test_no_open_alerts(hub: Hub) -> None:

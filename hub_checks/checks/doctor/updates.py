@@ -2,9 +2,9 @@
 
 import pytest
 
-from ...core import config_parser, git, template_source
-from ...core.hub import ANSWERS, Hub
-from ..verdict import fail
+from hub_checks.base import config_parser, git, template_source
+from hub_checks.base.hub import ANSWERS, Hub
+from hub_checks.checks.verdict import fail
 
 
 @pytest.mark.usefixtures("repo")

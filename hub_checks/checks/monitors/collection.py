@@ -7,16 +7,17 @@ from typing import Any
 
 import pytest
 
-from ...core.clock import utc
-from ...core.errors import HubError, UsageError
-from ...core.hub import Hub
-from ...monitors import discovery, tracking
-from ...monitors.monitor import Monitor, Reading
-from ...monitors.runs import Runner
-from ...notes import folders
-from ...notes.privacy import Viewer
-from ...records.monitor_table import ALERT, OK, UNKNOWN
-from ...scanner.display import safe
+from hub_checks.base.clock import utc
+from hub_checks.base.errors import HubError, UsageError
+from hub_checks.base.hub import Hub
+from hub_checks.features.monitors import discovery, tracking
+from hub_checks.features.monitors.monitor import Monitor, Reading
+from hub_checks.features.monitors.runs import Runner
+from hub_checks.model.monitor_table import ALERT, OK, UNKNOWN
+from hub_checks.model.notes import folders
+from hub_checks.model.notes.privacy import Viewer
+from hub_checks.scanner.display import safe
+
 from . import fresh_process
 
 MOST_MONITORS = 2000

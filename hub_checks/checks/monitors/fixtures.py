@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import pytest
 
-from ...core import processes
-from ...core.clock import DAY, HOUR
-from ...core.errors import HubError
-from ...core.hub import Hub
+from hub_checks.base import processes
+from hub_checks.base.clock import DAY, HOUR
+from hub_checks.base.errors import HubError
+from hub_checks.base.hub import Hub
 
 SSH_FAILED = 255
 # What this process's one monitor has read, to be hidden in its output.
@@ -29,21 +29,21 @@ class Age:
 
 @pytest.fixture(scope="session")
 def http() -> Callable[..., object]:
-    from ...machine import web
+    from hub_checks.adapters.system import web
 
     return web.get
 
 
 @pytest.fixture(scope="session")
 def certificate() -> Callable[..., object]:
-    from ...machine import web
+    from hub_checks.adapters.system import web
 
     return web.certificate
 
 
 @pytest.fixture(scope="session")
 def remote(hub: Hub) -> Callable[..., subprocess.CompletedProcess[str]]:
-    from ...machine import ssh
+    from hub_checks.adapters.system import ssh
 
     def run(*command: str, check: bool = True, timeout: float = 120) -> subprocess.CompletedProcess[str]:
         result = ssh.run(hub, list(command), timeout)
@@ -61,7 +61,7 @@ def remote(hub: Hub) -> Callable[..., subprocess.CompletedProcess[str]]:
 
 @pytest.fixture(scope="session")
 def secret(hub: Hub) -> Callable[[str], str]:
-    from ...machine import secret_store
+    from hub_checks.adapters.keyring import secret_store
 
     def read(name: str) -> str:
         secrets_read[name] = secret_store.get(hub, name)

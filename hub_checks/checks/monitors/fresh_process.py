@@ -8,11 +8,12 @@ from typing import Any
 
 import pytest
 
-from ...core.hub import Hub
-from ...monitors import discovery
-from ...monitors.monitor import Monitor
-from ...monitors.supervisor import Afresh
-from ..runner import run_monitors
+from hub_checks.base.hub import Hub
+from hub_checks.checks.runner import run_monitors
+from hub_checks.features.monitors import discovery
+from hub_checks.features.monitors.monitor import Monitor
+from hub_checks.features.monitors.supervisor import Afresh
+
 from . import python_files
 
 IS_FORK_SAFE = sys.platform != "darwin"

@@ -11,10 +11,11 @@ from typing import Any, Literal
 
 import pytest
 
-from ...core.errors import HubError
-from ...monitors.monitor import Monitor
-from ...records.monitor_files import SHARED_FIXTURES
-from ...records.monitor_table import ALERT, OK, UNKNOWN
+from hub_checks.base.errors import HubError
+from hub_checks.features.monitors.monitor import Monitor
+from hub_checks.model.monitor_files import SHARED_FIXTURES
+from hub_checks.model.monitor_table import ALERT, OK, UNKNOWN
+
 from . import fixtures
 
 # Far more than is shown, so that a secret in the part that is shown is still whole.

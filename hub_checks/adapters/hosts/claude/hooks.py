@@ -1,0 +1,100 @@
+"""Claude Code's hooks."""
+
+from __future__ import annotations
+
+import os
+
+from hub_checks.adapters.hosts import dialect
+from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
+from hub_checks.base import config, files
+from hub_checks.base.cache import open_cache
+from hub_checks.base.hub import Hub
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+LOCAL_SETTINGS = ".claude/settings.local.json"
+
+
+class Claude(Dialect):
+    name, title = "claude", "Claude Code"
+    events = {
+        "SessionStart": dialect.START,
+        "SubagentStart": dialect.SUBAGENT,
+        "UserPromptSubmit": dialect.PROMPT,
+        "PreToolUse": dialect.BEFORE_TOOL,
+        "PermissionRequest": dialect.DIALOG,
+        "PostToolUse": dialect.AFTER_TOOL,
+        "PostToolUseFailure": dialect.AFTER_TOOL,
+        "FileChanged": dialect.WAKE,
+        "Stop": dialect.STOP,
+        "PreCompact": dialect.COMPACT,
+        "SessionEnd": dialect.END,
+    }
+    edit_tools, shell_tools = ("Edit", "Write", "NotebookEdit"), ("Bash",)
+    # One unit over the cap, and the model gets a 2 KB preview instead.
+    splits_rules = True
+    can_ask = True
+    takes_context = (*Dialect.takes_context, dialect.COMPACT)
+    session_variable, wake_variables = "CLAUDE_CODE_SESSION_ID", ("CLAUDE_CONFIG_DIR",)
+
+    def adjust(self, event: Event) -> None:
+        # Its cwd follows the agent's cd.
+        event.project_dir = os.environ.get("CLAUDE_PROJECT_DIR", "")
+        event.pid = dialect.number_in("CLAUDE_PID") or event.pid
+        # Copilot and Cursor run Claude Code's hook files too, and have hooks of their own.
+        if "cursor_version" in event.fields or ("timestamp" in event.fields and "COPILOT_CLI" in os.environ):
+            event.kind = ""
+
+    def write(self, event: Event, reply: Reply) -> str:
+        if "cursor_version" in event.fields:
+            from hub_checks.adapters.hosts.cursor.hooks import ALLOW
+
+            return ALLOW if self.events[event.name] == dialect.BEFORE_TOOL else ""
+        # What a compaction hook prints joins the request for the summary.
+        return (
+            reply.context if event.kind == dialect.COMPACT and reply.context else super().write(event, reply)
+        )
+
+    def answer(self, event: Event, reply: Reply) -> dict[str, Any]:
+        output = super().answer(event, reply)
+        if reply.watch and reply.context:
+            output["hookSpecificOutput"]["watchPaths"] = [reply.watch]
+        return output
+
+    def wrapper_variables(self, hub: Hub) -> list[str]:
+        from . import install
+
+        values = config.load(hub).values
+        return list(install.wrapper_variables(hub, values.agent.command)) if values else []
+
+    def refresh_wiring(self, hub: Hub) -> bool:
+        # An update empties the cache, and a move changes the key.
+        cache, path = open_cache(hub, "claude-wiring"), hub.path(LOCAL_SETTINGS)
+        if cache.get(path, files.signature(path)) or not os.path.exists(hub.kept("setup.json")):
+            return False
+        from . import settings
+
+        has_changed = settings.wire_clone(hub)
+        cache.put(path, files.signature(path), True)
+        return has_changed
+
+    def put_first_in_path(self, directory: str) -> None:
+        import shlex
+
+        if (path := os.environ.get("CLAUDE_ENV_FILE")) and os.pathsep not in directory:
+            files.append(path, f'export PATH={shlex.quote(directory)}:"$PATH"\n')
+
+    def export(self, variables: dict[str, str]) -> None:
+        import shlex
+
+        if path := os.environ.get("CLAUDE_ENV_FILE"):
+            lines = (
+                f"export {key}={shlex.quote(value)}" if value else f"unset {key}"
+                for key, value in variables.items()
+            )
+            files.append(path, "".join(f"{line}\n" for line in lines))
+
+
+DIALECT = Claude()

@@ -1,0 +1,65 @@
+"""Claude Code's transcript. Each block of an answer has a line of its own, with the answer's counts."""
+
+import glob
+import re
+from collections.abc import Iterator
+
+from hub_checks.adapters.hosts.records import Answer, Line, Reader
+
+SHORT_WINDOW, LONG_WINDOW = 200_000, 1_000_000
+# The transcript does not state the window. From these versions on, the long one is the default.
+LONG_FROM = {"opus": (4, 7)}
+OTHERS_LONG_FROM = (5, 0)
+MODEL = re.compile(r"claude-(?:([a-z]+)-)?(\d{1,2})(?:-(\d{1,2}))?(?!\d)")
+
+
+class Claude(Reader):
+    marker = b'"usage"'
+
+    def answer(self, line: Line) -> Answer | None:
+        if line.text("type") != "assistant":
+            return None
+        request = line.text("requestId", "requestRef")
+        # A gateway may leave out either id.
+        name = line.text("message.id") or request or line.text("uuid", "timestamp")
+        return Answer(
+            f"{name} {request}",
+            line.count("message.usage.input_tokens", "message.usage.cache_creation_input_tokens"),
+            line.count("message.usage.cache_read_input_tokens"),
+            line.count("message.usage.output_tokens"),
+        )
+
+    def context(self, latest: Iterator[Line]) -> tuple[int, int]:
+        compacted = None
+        for line in _own(latest):
+            if compacted is None and line.text("subtype") == "compact_boundary":
+                compacted = line.count("compactMetadata.postTokens")
+            # An error is written as an answer of no tokens.
+            elif (answer := self.answer(line)) and (used := answer.input + answer.cached + answer.output):
+                model = f"{line.text('requestedModel')} {line.text('message.model')}"
+                return used if compacted is None else compacted, _window(model, used)
+        return 0, 0
+
+    def is_rate_limited(self, latest: Iterator[Line]) -> bool:
+        last = next((line for line in _own(latest) if line.text("type") in ("user", "assistant")), None)
+        return last is not None and last.text("error") == "rate_limit"
+
+    def subagent_files(self, transcript: str, session_id: str, since: float) -> list[str]:
+        folder = glob.escape(transcript.removesuffix(".jsonl"))
+        return glob.glob(f"{folder}/subagents/**/*.jsonl", recursive=True)
+
+
+def _own(lines: Iterator[Line]) -> Iterator[Line]:
+    return (line for line in lines if not line.get("isSidechain"))
+
+
+def _window(model: str, used: int) -> int:
+    if "[1m]" in model.lower() or used > SHORT_WINDOW:
+        return LONG_WINDOW
+    if not (found := MODEL.search(model)):
+        return 0
+    version = int(found[2]), int(found[3] or 0)
+    return LONG_WINDOW if version >= LONG_FROM.get(found[1], OTHERS_LONG_FROM) else SHORT_WINDOW
+
+
+READER = Claude()

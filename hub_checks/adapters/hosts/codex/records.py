@@ -1,0 +1,57 @@
+"""Codex's rollout file: sessions/YEAR/MONTH/DAY/rollout-*.jsonl, one for each thread."""
+
+import contextlib
+import glob
+import os
+import re
+import time
+from collections.abc import Iterator
+
+from hub_checks.adapters.hosts.long_lines import read_line
+from hub_checks.adapters.hosts.records import Answer, Line, Reader
+from hub_checks.base.clock import DAY
+
+TURN_EDGES = ("task_started", "task_complete", "turn_aborted")
+LIMIT = re.compile(r"usage_limit|rate_limit|\b429\b")
+
+
+class Codex(Reader):
+    marker = b'"token_usage_record"'
+
+    def answer(self, line: Line) -> Answer | None:
+        if line.text("type") != "token_usage_record":
+            return None
+        cached = line.count("payload.usage.cached_input_tokens")
+        return Answer(
+            f"{line.text('payload.response_id', 'timestamp')} {line.text('payload.turn_id')}",
+            max(line.count("payload.usage.input_tokens") - cached, 0),
+            cached,
+            line.count("payload.usage.output_tokens"),
+        )
+
+    def context(self, latest: Iterator[Line]) -> tuple[int, int]:
+        # After compaction Codex writes one of these with its estimate of what is left.
+        for line in latest:
+            if line.text("payload.type") == "token_count" and line.get("payload.info"):
+                used = line.count("payload.info.last_token_usage.total_tokens")
+                return used, line.count("payload.info.model_context_window")
+        return 0, 0
+
+    def is_rate_limited(self, latest: Iterator[Line]) -> bool:
+        last = next((line for line in latest if line.text("payload.type") in TURN_EDGES), None)
+        return last is not None and bool(LIMIT.search(str(last.get("payload.error.codex_error_info"))))
+
+    def subagent_files(self, transcript: str, session_id: str, since: float) -> list[str]:
+        """A subagent's file is filed under the day it began, and its first line names the session."""
+        sessions, found = glob.escape(transcript.rsplit("/", 4)[0]), []
+        for moment in range(int(since) - DAY, int(time.time()) + 2 * DAY, DAY):
+            for path in glob.glob(f"{sessions}/{time.strftime('%Y/%m/%d', time.gmtime(moment))}/*.jsonl"):
+                with contextlib.suppress(OSError):
+                    if path != transcript and os.path.getmtime(path) >= since:
+                        with open(path, "rb") as file:
+                            if Line(read_line(file)).text("payload.session_id") == session_id:
+                                found.append(path)
+        return found
+
+
+READER = Codex()

@@ -1,0 +1,65 @@
+"""Copilot CLI's hooks."""
+
+from __future__ import annotations
+
+import os
+
+from hub_checks.adapters.hosts import dialect
+from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Copilot(Dialect):
+    name, title = "copilot", "Copilot CLI"
+    events = {
+        "sessionStart": dialect.START,
+        "subagentStart": dialect.SUBAGENT,
+        "userPromptSubmitted": dialect.PROMPT,
+        "preToolUse": dialect.BEFORE_TOOL,
+        "notification": dialect.DIALOG,
+        "postToolUse": dialect.AFTER_TOOL,
+        "agentStop": dialect.STOP,
+        "preCompact": dialect.COMPACT,
+        "sessionEnd": dialect.END,
+    }
+    edit_tools, shell_tools = ("create", "edit", "apply_patch"), ("bash",)
+    served_prefix, served_tools = "{}-", ".+-.+"
+    reads_rules, prompts_after_block = ("root", "folders"), True
+    prompts_before_start = True
+    session_variable = "COPILOT_AGENT_SESSION_ID"
+
+    def adjust(self, event: Event) -> None:
+        event.session_id = event.text("parentAgentId") or event.text("sessionId")
+        event.is_subagent, event.agent_type = bool(event.text("parentAgentId")), event.text("agentName")
+        event.transcript = event.text("transcriptPath") or _transcript(event.session_id)
+        event.tool, event.arguments = event.text("toolName"), event.fields.get("toolArgs")
+        if event.kind == dialect.DIALOG and event.text("notification_type") != "permission_prompt":
+            event.kind = ""
+
+    def edited_paths(self, event: Event) -> list[str]:
+        if event.tool != "apply_patch":
+            return super().edited_paths(event)
+        from hub_checks.adapters.hosts.codex.hooks import patched_paths
+
+        # Some models get Codex's tool instead of `create` and `edit`.
+        return patched_paths(event.text("toolArgs") or event.argument("input", "patch"))
+
+    def answer(self, event: Event, reply: Reply) -> dict[str, Any]:
+        return dialect.without_empty(
+            additionalContext=reply.context,
+            decision=reply.keep_working and "block",
+            reason=reply.keep_working,
+            **(dialect.denial(reply.deny) if reply.deny else {}),
+        )
+
+
+def _transcript(session_id: str) -> str:
+    """The start and prompt hooks are not told."""
+    home = os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
+    return os.path.join(home, "session-state", session_id, "events.jsonl")
+
+
+DIALECT = Copilot()

@@ -1,0 +1,43 @@
+"""Copilot CLI's events.jsonl, which holds its subagents' events too."""
+
+from collections.abc import Iterator
+
+from hub_checks.adapters.hosts.records import Answer, Line, Reader
+
+COMPACTED = "session.compaction_complete"
+# Where each kind of event keeps its counts.
+COUNTS = {"session.usage_record": "data.usage", COMPACTED: "data.compactionTokensUsed"}
+TURN_EDGES = ("user.message", "assistant.message", "session.error")
+
+
+class Copilot(Reader):
+    marker = b'"inputTokens"'
+
+    def answer(self, line: Line) -> Answer | None:
+        if not (counts := COUNTS.get(line.text("type"))):
+            return None
+        cached = line.count(f"{counts}.cacheReadTokens")
+        fresh = max(line.count(f"{counts}.inputTokens") - cached, 0)
+        return Answer(line.text("id"), fresh, cached, line.count(f"{counts}.outputTokens"))
+
+    def context(self, latest: Iterator[Line]) -> tuple[int, int]:
+        for line in _own(latest):
+            if line.text("type") == COMPACTED and line.get("data.success"):
+                return line.count("data.postCompactionTokens"), line.count("data.tokenLimit")
+            if line.text("data.usage.interactionType") == "conversation-agent":
+                used = line.count("data.usage.inputTokens", "data.usage.outputTokens")
+                return used, line.count("data.usage.maxPromptTokens")
+        return 0, 0
+
+    def is_rate_limited(self, latest: Iterator[Line]) -> bool:
+        last = next((line for line in _own(latest) if line.text("type") in TURN_EDGES), None)
+        return last is not None and (
+            last.text("data.errorType") in ("rate_limit", "quota") or last.count("data.statusCode") == 429
+        )
+
+
+def _own(lines: Iterator[Line]) -> Iterator[Line]:
+    return (line for line in lines if not line.get("agentId"))
+
+
+READER = Copilot()

@@ -1,0 +1,55 @@
+"""Cursor's hooks."""
+
+from __future__ import annotations
+
+import os
+
+from hub_checks.adapters.hosts import dialect
+from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Before a tool, Cursor takes silence for a refusal.
+ALLOW = '{"permission": "allow"}'
+
+
+class Cursor(Dialect):
+    name, title = "cursor", "Cursor"
+    events = {
+        "sessionStart": dialect.START,
+        "beforeSubmitPrompt": dialect.PROMPT,
+        "preToolUse": dialect.BEFORE_TOOL,
+        "postToolUse": dialect.AFTER_TOOL,
+        "stop": dialect.STOP,
+        "preCompact": dialect.COMPACT,
+        "sessionEnd": dialect.END,
+    }
+    edit_tools, shell_tools = ("Write", "Delete"), ("Shell",)
+    # Its hooks are not told which server a tool belongs to.
+    served_tools = "MCP:.*"
+    prompts_after_block = True
+    takes_context = (dialect.START, dialect.AFTER_TOOL)
+
+    def adjust(self, event: Event) -> None:
+        event.session_id = event.text("conversation_id") or event.session_id
+        event.project_dir = os.environ.get("CURSOR_PROJECT_DIR", "")
+        event.cwd = event.cwd or event.project_dir
+        # Its loop_count is of the whole conversation, so it says nothing of this turn.
+        event.already_stopped = None
+        if event.kind == dialect.STOP and event.text("status") != "completed":
+            event.kind = dialect.INTERRUPT
+
+    def write(self, event: Event, reply: Reply) -> str:
+        return super().write(event, reply) or (ALLOW if event.kind == dialect.BEFORE_TOOL else "{}")
+
+    def answer(self, event: Event, reply: Reply) -> dict[str, Any]:
+        if reply.deny:
+            return {"permission": "deny", "user_message": reply.deny, "agent_message": reply.deny}
+        if event.kind == dialect.PROMPT:
+            return {"continue": True}
+        return dialect.without_empty(additional_context=reply.context, followup_message=reply.keep_working)
+
+
+DIALECT = Cursor()

@@ -1,0 +1,161 @@
+"""What a client sends to a hook and accepts in reply. The defaults are the form that most clients share."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, ClassVar
+
+    from hub_checks.base.hub import Hub
+
+START, SUBAGENT, PROMPT, STOP, COMPACT, END = "start", "subagent", "prompt", "stop", "compact", "end"
+BEFORE_TOOL, AFTER_TOOL, DIALOG, INTERRUPT, WAKE = "before_tool", "after_tool", "dialog", "interrupt", "wake"
+# Set by the machine's router to the client's process id.
+PID_VARIABLE = "AGENT_CLIENT_PID"
+# What a hook exits with to wake its session. The wiring turns it into 2, which Python may give by accident.
+WAKE_CODE = 42
+# A payload may hold a whole file or picture.
+MAX_PAYLOAD_BYTES = 20_000_000
+
+
+class Event:
+    def __init__(self, name: str, kind: str, fields: dict[str, Any]) -> None:
+        self.name, self.kind, self.fields = name, kind, fields
+        self.session_id, self.transcript = self.text("session_id"), self.text("transcript_path")
+        self.cwd, self.prompt = self.text("cwd"), self.text("prompt")
+        # Where the session started, which decides its folder.
+        self.project_dir = self.cwd
+        self.agent_type, self.is_subagent = self.text("agent_type"), bool(self.text("agent_id"))
+        self.after_compaction = self.text("source") == "compact"
+        # None where the client does not say so of this turn.
+        self.already_stopped: bool | None = fields.get("stop_hook_active") is True
+        self.tool, self.arguments = self.text("tool_name"), fields.get("tool_input")
+        self.pid = number_in(PID_VARIABLE)
+        # The limit that its payload is past. It then has no fields.
+        self.excess = ""
+
+    def text(self, key: str) -> str:
+        return _text(self.fields, key)
+
+    def argument(self, *keys: str) -> str:
+        return next(filter(None, (_text(self.arguments, key) for key in keys)), "")
+
+
+class Reply:
+    def __init__(
+        self, context: str = "", deny: str = "", keep_working: str = "", notice: str = "", ask: str = ""
+    ) -> None:
+        self.context, self.deny, self.keep_working, self.notice = context, deny, keep_working, notice
+        # Why the person must be asked first. Only for a client that `can_ask`.
+        self.ask = ask
+        # A file whose change is to wake the session.
+        self.watch = ""
+
+
+class Dialect:
+    name: str
+    title: str
+    # The kind of each event, by the client's name for it.
+    events: ClassVar[dict[str, str]]
+    edit_tools: tuple[str, ...]
+    shell_tools: tuple[str, ...]
+    # How a tool server's tools are named: the start for one server, and a pattern for all.
+    served_prefix, served_tools = "mcp__{}__", "mcp__.*"
+    # Whether a hook can open a permission dialog. Elsewhere "ask" may be taken for "allow".
+    can_ask = False
+    # Of one hook's context, in UTF-16 units.
+    cap = 10_000
+    # Whether the rules need a hook of their own, `--rules`, to fit under that cap.
+    splits_rules = False
+    # Where a session loads the hub's AGENTS.md by itself: at its "root", and in its "folders".
+    reads_rules: tuple[str, ...] = ("root",)
+    # Whether the words that block a stop fire the prompt hook.
+    prompts_after_block = False
+    prompts_before_start = False
+    # What waking a session needs of that session's environment.
+    wake_variables: tuple[str, ...] = ()
+    # The kinds of event whose context reaches the model.
+    takes_context: tuple[str, ...] = (START, SUBAGENT, PROMPT, BEFORE_TOOL, AFTER_TOOL)
+    # The variable that holds the session's id in the agent's shell.
+    session_variable = ""
+
+    def read(self, name: str, stdin: bytes) -> Event:
+        payload, excess = {}, ""
+        try:
+            if len(stdin) > MAX_PAYLOAD_BYTES:
+                excess = f"is over {MAX_PAYLOAD_BYTES // 1_000_000} MB"
+            else:
+                payload = json.loads(stdin)
+        except RecursionError:
+            excess = "is nested too deeply"
+        except ValueError:
+            pass
+        event = Event(name, self.events[name], payload if isinstance(payload, dict) else {})
+        event.excess = excess
+        self.adjust(event)
+        event.session_id = event.session_id or os.environ.get(self.session_variable) or "unknown"
+        return event
+
+    def adjust(self, event: Event) -> None:
+        """Fill in what this client sends in its own way. An empty kind means that the event is ignored."""
+
+    def edited_paths(self, event: Event) -> list[str]:
+        path = event.argument("file_path", "path", "notebook_path")
+        return [path] if path and event.tool in self.edit_tools else []
+
+    def is_served(self, event: Event) -> bool:
+        return bool(re.fullmatch(self.served_tools, event.tool))
+
+    def is_served_by(self, event: Event, server: str) -> bool:
+        return event.tool.startswith(self.served_prefix.format(server))
+
+    def write(self, event: Event, reply: Reply) -> str:
+        output = self.answer(event, reply)
+        return json.dumps(output, ensure_ascii=False) if output else ""
+
+    def answer(self, event: Event, reply: Reply) -> dict[str, Any]:
+        own = {"additionalContext": reply.context, **(denial(reply.deny) if reply.deny else {})}
+        if reply.ask:
+            own |= {"permissionDecision": "ask", "permissionDecisionReason": reply.ask}
+        return without_empty(
+            hookSpecificOutput=any(own.values()) and without_empty(hookEventName=event.name, **own),
+            decision=reply.keep_working and "block",
+            reason=reply.keep_working,
+            systemMessage=reply.notice,
+        )
+
+    def wrapper_variables(self, hub: Hub) -> list[str]:
+        """The names that the user's wrapper around the client sets."""
+        return []
+
+    def refresh_wiring(self, hub: Hub) -> bool:
+        """Whether the hub's own settings for the client had to be brought up to date."""
+        return False
+
+    def put_first_in_path(self, directory: str) -> None:
+        """In the session's shell, where the client allows that."""
+
+    def export(self, variables: dict[str, str]) -> None:
+        """Set variables, or unset the empty ones, in the session's shell, where the client allows that."""
+
+
+def denial(reason: str) -> dict[str, str]:
+    return {"permissionDecision": "deny", "permissionDecisionReason": reason}
+
+
+def without_empty(**fields: object) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value}
+
+
+def number_in(variable: str) -> int:
+    text = os.environ.get(variable, "")
+    return int(text) if text.isdecimal() else 0
+
+
+def _text(fields: object, key: str) -> str:
+    value = fields.get(key) if isinstance(fields, dict) else None
+    return value if isinstance(value, str) and "\0" not in value else ""

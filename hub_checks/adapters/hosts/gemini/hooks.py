@@ -1,0 +1,46 @@
+"""Gemini CLI's hooks."""
+
+from __future__ import annotations
+
+from hub_checks.adapters.hosts import dialect
+from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+CONTEXT_END = "</hook_context>"
+
+
+class Gemini(Dialect):
+    name, title = "gemini", "Gemini CLI"
+    # No PreCompress: it fires before every request to the model.
+    events = {
+        "SessionStart": dialect.START,
+        "BeforeAgent": dialect.PROMPT,
+        "BeforeTool": dialect.BEFORE_TOOL,
+        "Notification": dialect.DIALOG,
+        "AfterTool": dialect.AFTER_TOOL,
+        "AfterAgent": dialect.STOP,
+        "SessionEnd": dialect.END,
+    }
+    edit_tools, shell_tools = ("write_file", "replace"), ("run_shell_command",)
+    served_tools = "mcp_.*"
+    reads_rules, prompts_after_block = (), True
+    takes_context = (dialect.START, dialect.PROMPT, dialect.AFTER_TOOL)
+
+    def adjust(self, event: Event) -> None:
+        # In a headless run, the brief is put in front of the prompt.
+        event.prompt = event.prompt.rpartition(CONTEXT_END)[2].strip()
+        if event.kind == dialect.DIALOG and event.text("notification_type") != "ToolPermission":
+            event.kind = ""
+
+    def is_served_by(self, event: Event, server: str) -> bool:
+        context = event.fields.get("mcp_context")
+        return isinstance(context, dict) and context.get("server_name") == server
+
+    def answer(self, event: Event, reply: Reply) -> dict[str, Any]:
+        return {"decision": "deny", "reason": reply.deny} if reply.deny else super().answer(event, reply)
+
+
+DIALECT = Gemini()

@@ -1,0 +1,90 @@
+"""Tying a client's checkout to a folder, so that an agent started there by hand gets the hub."""
+
+import os
+
+from hub_checks.base.errors import HubError, UsageError
+from hub_checks.base.git_dirs import common_dir, git_dir, work_tree
+from hub_checks.base.git_urls import host_and_path
+from hub_checks.base.hub import Hub
+from hub_checks.model.notes import access, repo_activity
+from hub_checks.model.notes.access import Repo
+
+from . import registry
+from .registry import Registry
+
+
+def tied(hub: Hub) -> list[dict[str, str]]:
+    clone = Registry().find(hub)
+    return list(clone.ties.values()) if clone else []
+
+
+def choose(hub: Hub, directory: str, folder: str | None) -> tuple[str, Repo]:
+    """The Code table's row for a checkout. The stop check and the session's end watch only what has one."""
+    shared = _shared(directory)
+    if shared is None:
+        raise HubError(f"{directory} is not in a git checkout; name the directory of a client's repo")
+    path = _main_checkout(shared, directory)
+    if os.path.isfile(f"{path}/.hub/run.py"):
+        raise HubError(f"{directory} is in a hub, which needs no tie; name the directory of a client's repo")
+    for key, clone in Registry().present().items():
+        if shared in clone.ties and key != hub.clone_id():
+            raise HubError(
+                f"{path} is tied to the hub at {clone.root}; run its bin/hub disconnect --checkout"
+            )
+    rows = [row for row in access.all_repos(hub) if folder in (None, row[0])]
+    remotes = repo_activity.remotes(hub, path) or []
+    here = [row for row in rows if _shared(access.checkout(hub, row[1]) or "") == shared]
+    named = [row for row in rows if not row[1].owned_by and _is_named(row[1], remotes)]
+    matches = here or [row for row in named if not access.checkout(hub, row[1])]
+    if len(listers := sorted({each for each, _ in matches})) > 1:
+        raise UsageError(f"{' and '.join(listers)} list {path}; say which with --folder")
+    if matches:
+        return matches[0]
+    if named:
+        lister, repo = named[0]
+        other = access.checkout(hub, repo)
+        raise HubError(f"{lister} has {repo.name} at {other}; tie that one, or put {path} in its Code table")
+    raise HubError(f"no Code table lists {path}; {access.how_to_add(folder, path)}")
+
+
+def tie(hub: Hub, directory: str, folder: str, repo: Repo) -> str:
+    shared = _shared(directory) or ""
+    path = _main_checkout(shared, directory)
+    with registry.editing() as machine:
+        record = machine.enter(hub).ties.setdefault(shared, {})
+        record |= {"folder": folder, "path": path}
+        if not access.checkout(hub, repo):
+            access.remember_checkout(hub, repo, path)
+            record["repo"] = repo.name
+    return f"{path} and its linked worktrees are tied to {folder}."
+
+
+def untie(hub: Hub, directory: str) -> str:
+    """It may have been deleted since."""
+    shared, path = _shared(directory), os.path.realpath(directory)
+    with registry.editing() as machine:
+        ties = machine.enter(hub).ties
+        key = next((key for key in ties if ties[key]["path"] == path), shared)
+        if key not in ties:
+            return f"{directory} was not tied to this hub."
+        record = ties.pop(key)
+        if "repo" in record:
+            access.remember_checkout(hub, Repo(record["repo"], "", ""), "")
+    return f"{record['path']} is no longer tied to {record['folder']}."
+
+
+def _shared(directory: str) -> str | None:
+    top = os.path.isdir(directory) and work_tree(os.path.realpath(directory), (os.path.expanduser("~"),))
+    own = git_dir(top) if top else None
+    return os.path.realpath(common_dir(own)) if own else None
+
+
+def _main_checkout(shared: str, directory: str) -> str:
+    """A linked worktree may soon be removed. A bare repo and a submodule have no other."""
+    parent, name = os.path.split(shared)
+    return parent if name == ".git" else work_tree(os.path.realpath(directory)) or directory
+
+
+def _is_named(repo: Repo, remotes: list[str]) -> bool:
+    tail = "/" + "/".join(host_and_path(repo.name)[1].split("/")[-2:]).casefold()
+    return any(f"/{host_and_path(remote)[1]}".casefold().endswith(tail) for remote in remotes)

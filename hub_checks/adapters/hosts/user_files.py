@@ -1,0 +1,118 @@
+"""Changing a client's config files so that the change can be taken back exactly."""
+
+import contextlib
+import hashlib
+import os
+import stat
+from dataclasses import dataclass, field
+from typing import Any
+
+from hub_checks.base import files
+from hub_checks.base.errors import HubError
+
+from . import entries
+from .entries import Entry
+
+LARGEST = 50_000_000
+# The whole text of a file of our own, or our entries in one of the user's.
+Wanted = str | list[Entry]
+
+
+@dataclass
+class Trace:
+    """What was done to one file."""
+
+    is_own: bool = False
+    is_new: bool = False
+    added: list[Entry] = field(default_factory=list)
+    # The tables and lists that were made to hold the entries.
+    containers: list[list[str]] = field(default_factory=list)
+    digest: str = ""
+    # The text before, kept only when taking our entries out would not give it back.
+    original: str | None = None
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Trace":
+        return cls(**{**record, "added": [Entry(*each) for each in record["added"]]})
+
+
+@dataclass
+class Change:
+    """None stands for no file, and for nothing left to undo."""
+
+    path: str
+    before: str | None
+    after: str | None
+    trace: Trace | None
+
+
+def plan(path: str, wanted: Wanted | None, trace: Trace | None) -> Change:
+    """Changes nothing yet, so that one bad file can stop them all. With nothing wanted, it is the undoing."""
+    before = read(path)
+    if isinstance(wanted, str):
+        return Change(path, before, wanted, Trace(is_own=True))
+    if wanted is None:
+        return Change(path, before, _without_ours(path, before, trace), None)
+    earlier = trace or Trace()
+    after, added, made = entries.put(path, before or "", wanted, earlier.added)
+    if trace and after == before:
+        return Change(path, before, after, trace)
+    base = _without_ours(path, before, earlier)
+    containers = earlier.containers + [each for each in made if each not in earlier.containers]
+    trace = Trace(False, base is None, added, containers, _digest(after))
+    if _without_ours(path, after, trace) != base:
+        trace.original = base
+    return Change(path, before, after, trace)
+
+
+def carry_out(change: Change) -> None:
+    if change.after is None:
+        files.remove(change.path)
+    elif change.after != change.before:
+        mode = 0o600 if change.before is None else stat.S_IMODE(os.stat(change.path).st_mode)
+        files.write_atomic(change.path, change.after, mode, durable=True)
+        os.chmod(change.path, mode)
+
+
+def read(path: str) -> str | None:
+    """With its line ends and any BOM, which `files.read_text` would drop."""
+    try:
+        files.read_text(path, limit=LARGEST)
+    except FileNotFoundError:
+        return None
+    with open(path, encoding="utf-8", newline="") as file:
+        return file.read()
+
+
+def require_writable(change: Change) -> None:
+    place = change.path
+    while not os.path.exists(place):
+        place = os.path.dirname(place)
+    if change.after != change.before and not os.access(place, os.W_OK):
+        raise HubError(f"{place} is read-only, so nothing was changed; make it writable")
+
+
+def missing_folders(path: str) -> list[str]:
+    parent = os.path.dirname(path)
+    return [] if os.path.exists(parent) else [*missing_folders(parent), parent]
+
+
+def remove_empty(folders: list[str]) -> None:
+    for folder in sorted(folders, reverse=True):
+        with contextlib.suppress(OSError):
+            os.rmdir(folder)
+
+
+def _without_ours(path: str, text: str | None, trace: Trace | None) -> str | None:
+    if text is None or trace is None:
+        return text
+    if trace.is_own:
+        return None
+    if trace.digest == _digest(text) and (trace.is_new or trace.original is not None):
+        return trace.original
+    rest = entries.take_out(path, text, trace.added, trace.containers)
+    return None if trace.is_new and rest.strip() in ("", "{}") else rest
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

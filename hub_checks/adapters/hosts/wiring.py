@@ -1,0 +1,114 @@
+"""How a client is connected and started. The defaults are the form that most clients share."""
+
+import importlib
+import json
+import os
+import shlex
+from typing import Any
+
+from hub_checks.base import config, environment
+from hub_checks.base.hub import Hub
+
+from . import NAMES, allowed, browser, dialect, hook_list, named, router
+from .claude import install
+from .entries import VALUE, Entry
+from .hook_list import Hook
+from .launch import Launch
+from .user_files import Wanted
+
+
+class Wiring:
+    name: str
+    program: str
+    how_to_install: str
+    # The variable that moves the client's config.
+    place_variable = ""
+    # Inherited from a session that runs `work`, these would make the new one act as its child.
+    session_variables: tuple[str, ...]
+    takes_effort = True
+    # What the person must do in the client, and what to check when its hooks or its tools stay silent.
+    approval: str
+    hook_advice: str
+    server_advice: str
+
+    @property
+    def title(self) -> str:
+        return named(self.name).title
+
+    def command(self, hub: Hub) -> str:
+        return config.require(hub).hosts.get(self.name) or self.program
+
+    def wrapper_variables(self, hub: Hub, command: str) -> dict[str, str]:
+        is_wrapper = install.command_words(hub, command)[0] != self.program
+        return install.wrapper_variables(hub, command) if is_wrapper else {}
+
+    def place(self, hub: Hub) -> str:
+        """Where this hub's sessions keep the client's config. Empty means the client's default."""
+        variables = {**os.environ, **environment.pins(hub), **self.wrapper_variables(hub, self.command(hub))}
+        value = variables.get(self.place_variable)
+        return os.path.abspath(os.path.expanduser(value)) if value else ""
+
+    def folder(self, place: str) -> str:
+        return place or os.path.expanduser(f"~/.{self.name}")
+
+    def files(self, place: str, roots: list[str]) -> dict[str, Wanted]:
+        """What the config at `place` must hold for the hubs at `roots`."""
+        raise NotImplementedError
+
+    def browser_files(self, place: str) -> dict[str, Wanted]:
+        """What it must hold besides, for browser tools. None of them is allowed in advance."""
+        raise NotImplementedError
+
+    def arguments(self, hub: Hub, launch: Launch) -> list[str]:
+        """All that follows the program."""
+        raise NotImplementedError
+
+    def hook_blocker(self, place: str) -> str:
+        """What the client's config shows to be in the way of the hooks."""
+        return ""
+
+    def hook_fields(self, hook: Hook) -> dict[str, Any]:
+        return {"timeout": hook.seconds}
+
+    def hook_item(self, hook: Hook) -> dict[str, Any]:
+        commands = (router.hook_command(self.name, hook.event, option) for option in hook.options)
+        hooks = [{"type": "command", "command": each, **self.hook_fields(hook)} for each in commands]
+        return {**hook.matcher, "hooks": hooks}
+
+    def hook_entries(self) -> list[Entry]:
+        return [Entry(["hooks", hook.event], self.hook_item(hook)) for hook in hook_list.of(named(self.name))]
+
+    def hook_file(self, **header: object) -> str:
+        return as_json({**header, "hooks": {entry.keys[1]: [entry.value] for entry in self.hook_entries()}})
+
+    def server_entry(self, table: str = "mcpServers", **fields: object) -> Entry:
+        return Entry([table, allowed.SERVER], {**router.server(self.name), **fields}, VALUE)
+
+    def browser_entry(self, table: str = "mcpServers", **fields: object) -> Entry:
+        return Entry([table, browser.SERVER], {**router.server(self.name, browser.COMMAND), **fields}, VALUE)
+
+
+def of(name: str) -> Wiring:
+    found: Wiring = importlib.import_module(f"{__package__}.{name}.wiring").WIRING
+    return found
+
+
+def command(hub: Hub, host: str) -> str:
+    """Any host that is not a known one is a plain preset."""
+    return (
+        of(host).command(hub) if host in NAMES else config.require(hub).hosts.get(host) or shlex.quote(host)
+    )
+
+
+def session_variables() -> list[str]:
+    return [dialect.PID_VARIABLE, *(variable for name in NAMES for variable in of(name).session_variables)]
+
+
+def without_sessions() -> dict[str, str]:
+    """This environment, for a client that must not take itself for part of a session."""
+    dropped = session_variables()
+    return {name: value for name, value in os.environ.items() if name not in dropped}
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False) + "\n"

@@ -1,0 +1,1 @@
+"""Keeping secrets, and handing them to a command without showing them."""

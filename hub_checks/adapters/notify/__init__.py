@@ -1,0 +1,1 @@
+"""Notifications on the desktop, on a phone and in chat."""

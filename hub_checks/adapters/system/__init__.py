@@ -1,0 +1,1 @@
+"""The operating system: terminals, ssh, the web and helper processes."""

@@ -1,0 +1,1 @@
+"""The hub, its settings, files, git, processes, the clock and errors."""

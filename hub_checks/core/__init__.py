@@ -1,1 +1,0 @@
-"""The hub itself, its config, git, files and processes."""

@@ -1,0 +1,1 @@
+"""One package for each capability. They import each other only as pyproject.toml allows."""

@@ -1,0 +1,49 @@
+"""Whether the desk is on, and its active hours in the owner's time zone."""
+
+from __future__ import annotations
+
+import time
+
+from hub_checks.base import config
+from hub_checks.base.clock import DAY
+from hub_checks.base.errors import HubError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hub_checks.base.config_schema import Config
+
+DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+TICK_MINUTES = (7, 22, 37, 52)
+TICK_SECONDS = 900
+MOST_COUNTED_SECONDS = 30 * DAY
+
+
+def is_on(values: Config) -> bool:
+    return bool(values.slack.user or values.slack.connector or values.github.owners)
+
+
+def has_slack_app(values: Config) -> bool:
+    return bool(values.slack.user) and not values.slack.connector
+
+
+def is_active(values: Config, moment: float | None = None) -> bool:
+    """Hours that pass midnight belong to the day on which they begin."""
+    from datetime import datetime
+    from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+    try:
+        zone = ZoneInfo(values.comms.timezone) if values.comms.timezone else None
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise HubError(f"comms.timezone in {config.FILE} must be a zone such as Europe/Berlin") from None
+    now = datetime.fromtimestamp(time.time() if moment is None else moment, zone)
+    (start, end), clock = values.comms.hours.split("-"), now.strftime("%H:%M")
+    if start > end > clock:
+        return DAYS[now.weekday() - 1] in values.comms.days
+    return DAYS[now.weekday()] in values.comms.days and start <= clock and (clock < end or end < start)
+
+
+def missed_ticks(values: Config, last: float, now: float) -> int:
+    """Those that were due after `last`, without the one that is due now."""
+    last = max(last, now - MOST_COUNTED_SECONDS)
+    first = int(last) + (TICK_MINUTES[0] * 60 - int(last) - 1) % TICK_SECONDS + 1
+    return sum(is_active(values, due) for due in range(first, int(now) - TICK_SECONDS + 1, TICK_SECONDS))

@@ -1,0 +1,37 @@
+"""The hub's rules for any words that leave it, in a message or a review."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from hub_checks.base import config
+from hub_checks.base.hub import Hub
+
+LOCAL_ID = re.compile(r"\b(?:[adgo]-[0-9a-f]{8,10}|m[0-9a-f]{6}-[0-9a-f]{8,16})\b")
+
+
+def breaches(hub: Hub, text: str, prose: str) -> Iterator[str]:
+    """Each starts with "holds". `prose` is the text without its code and links."""
+    rules, folded, folded_prose = config.require(hub).comms, _folded(text), _folded(prose)
+    for number, term in enumerate(rules.forbidden, 1):
+        if _holds(folded, term):
+            # Not quoted, since this goes into logs and the brief.
+            yield f"holds term {number} of comms.forbidden; take it out"
+    for term, advice in rules.style.items():
+        if _holds(folded_prose, term):
+            yield f'holds "{term}": {advice}'
+    if found := LOCAL_ID.search(text):
+        yield f"holds {found[0]}, an id that means nothing outside this hub; say it in words"
+
+
+def _holds(folded: str, term: str) -> bool:
+    """As a whole word, in a script that has spaces."""
+    term = _folded(term)
+    before, after = (letter.isascii() and letter.isalnum() for letter in (term[:1], term[-1:]))
+    pattern = "(?<![a-z0-9])" * before + re.escape(term) + "(?![a-z0-9])" * after
+    return bool(term and re.search(pattern, folded))
+
+
+def _folded(text: str) -> str:
+    letters = (each for each in unicodedata.normalize("NFKC", text) if unicodedata.category(each) != "Cf")
+    return " ".join("".join(letters).casefold().split())

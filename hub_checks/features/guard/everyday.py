@@ -1,0 +1,111 @@
+"""The cheap test that lets everyday commands pass unparsed. In doubt it leaves them to the parser."""
+
+from __future__ import annotations
+
+from . import programs
+from .command import MOST_CHARACTERS, Command
+from .situation import Scene
+
+HARMLESS_TEXT = ("2>&1", ">&2", "2>/dev/null", "> /dev/null", ">/dev/null", "$?")
+# A message in a quoted here-document expands to its own words, which are looked at like the rest.
+MESSAGE = """ -m "$(cat <<'EOF'\n"""
+# With any of these, the words that run may not be the words that are written.
+EXPANDING = frozenset("$`>")
+SPLIT = str.maketrans(
+    {**dict.fromkeys(";&|(){}<\n", " ; "), **dict.fromkeys("=,[]", " "), **dict.fromkeys("'\"\\")}
+)
+WATCHED = frozenset(
+    (
+        *(*programs.SHELLS, *programs.TERMINALS, *programs.WRITERS, *programs.COPIERS, *programs.DATABASES),
+        *programs.BYPASS_OPTIONS,
+        *("eval", "xargs", "parallel", "-delete", "--remove-files", "dd", *programs.DISK_ERASERS),
+    )
+)
+# `install` is far more often a subcommand than a program.
+INSTALLERS = (
+    *("npm", "pnpm", "yarn", "bun", "pip", "pip3", "poetry", "bundle", "go", "cargo", "brew", "make"),
+    *("composer", "gem", "apt", "apt-get", "conda", "pre-commit", "playwright"),
+)
+GIT_HARMLESS = frozenset(
+    (
+        *("status", "diff", "log", "show", "blame", "grep", "fetch", "rev-parse", "rev-list", "ls-files"),
+        *("describe", "shortlog", "merge-base", "ls-remote", "ls-tree", "cat-file", "clone", "--version"),
+        *("tag", "remote", "submodule", "bisect", "init", "for-each-ref", "show-ref", "check-ignore", "pull"),
+    )
+)
+# These are harmless too, without any of the words, long options and letters given.
+GIT_RISKS = {
+    **dict.fromkeys(("add", "am", "cherry-pick", "merge", "mv", "rebase", "revert"), ("", "")),
+    "apply": ("--reverse", "R"),
+    "commit": ("", "n"),
+    "reset": ("--hard", ""),
+    "switch": ("--force --force-create --discard-changes", "fC"),
+    "checkout -b": ("--force", "fB"),
+    "branch": ("--force", "fDMC"),
+    "worktree": ("remove", ""),
+    "stash": ("drop clear", ""),
+    "reflog": ("expire", ""),
+    "push": ("--force --force-with-lease --mirror --prune --delete", "fd"),
+}
+SENDERS = (*programs.WEB_CLIENTS, "api")
+OWNERS = ("approve", "allow", "accept", "--acc", "answer")
+
+
+def is_everyday(scene: Scene, text: str) -> bool:
+    if len(text) > MOST_CHARACTERS:
+        return False
+    text = text.replace("\\\n", "").replace(MESSAGE, " -m ")
+    for harmless in HARMLESS_TEXT:
+        text = f"{text} ".replace(f" {harmless} ", " ").replace(f" {harmless};", " ;")
+    plain = text.translate(SPLIT)
+    if not EXPANDING.isdisjoint(text) or ("{" in text and "," in text):
+        return False
+    if any(part in plain for part in ("GIT_", "mkfs", *programs.TREE_REMOVERS)):
+        return False
+    words = plain.split()
+    names = [word.rpartition("/")[2] for word in words]
+    seen = {name for at, name in enumerate(names) if not _is_subcommand(names, at)}
+    # Quotes may hide where a command ends, so an option counts for every command on the line.
+    line = Command(["", *(word for word in words if word != "--")], "")
+    if not WATCHED.isdisjoint(seen) or _meets_own_rule(scene, plain):
+        return False
+    if not seen.isdisjoint(programs.IN_PLACE) and line.has("--in-place", letters="i"):
+        return False
+    if ("hub" in plain or "sync" in seen) and any(word in plain for word in OWNERS):
+        return False
+    if "api" in seen and "DELETE" in plain.upper():
+        return False
+    if scene.is_away and any(name in SENDERS or name.startswith(programs.SHIPPING) for name in seen):
+        return False
+    calls = {tuple([*words[at + 1 : at + 3], "", ""][:2]) for at, name in enumerate(names) if name == "git"}
+    if not all(_is_harmless_git(scene, line, *call) for call in calls):
+        return False
+    tables = [programs.DESTRUCTIVE, programs.OUTWARD] if scene.is_away else [programs.DESTRUCTIVE]
+    forms = [form for table in tables for name in seen for form in table.get(name, ())]
+    return not any(_may_have_form(words, form) for form in forms)
+
+
+def _is_harmless_git(scene: Scene, line: Command, name: str, following: str) -> bool:
+    risks = ("", "") if name in GIT_HARMLESS else GIT_RISKS.get(name) or GIT_RISKS.get(f"{name} {following}")
+    if risks is None or (scene.is_main and name in programs.GIT_CHANGING):
+        return False
+    if scene.targets and name in (*programs.GIT_CHANGING, *programs.GIT_MOVING):
+        return False
+    if name == "push" and (scene.is_away or any(word[0] in "+:" for word in line.args)):
+        return False
+    words, letters = risks[0].split(), risks[1]
+    return set(words).isdisjoint(line.args) and not line.has("--no-verify", *words, letters=letters)
+
+
+def _is_subcommand(names: list[str], at: int) -> bool:
+    starts = at == 1 or (at > 1 and names[at - 2] in (";", "uv", "-m", "sudo", "npx"))
+    return names[at] == "install" and starts and names[at - 1] in INSTALLERS
+
+
+def _may_have_form(words: list[str], form: str) -> bool:
+    return all(part == "..." or any(programs.fits(word, part) for word in words) for part in form.split())
+
+
+def _meets_own_rule(scene: Scene, plain: str) -> bool:
+    firsts = [rule.split()[0].rpartition("/")[2] for rule in [*scene.ask, *scene.deny] if rule.strip()]
+    return any(first.translate(SPLIT) in plain or not set("*?[").isdisjoint(first) for first in firsts)

@@ -1,0 +1,111 @@
+"""The one judgement of a command line."""
+
+from __future__ import annotations
+
+import re
+
+from hub_checks.base import venv
+
+from . import deletion, programs, writes
+from .command import ASK, DENY, FIXED, MOST_CHARACTERS, Command, Verdict, strictest
+from .shell import Shell, TooComplex
+from .situation import Scene
+
+OWNERS_WORDS = (
+    r"hub\W{1,6}(approve|allow|order\W+accept|team\W+answer)\b"
+    r"|(hub\W{1,6}(sync|team\W+fetch)|bin/sync)\b.{0,99}--acc"
+)
+WAIT = "Tell the owner what waits for them, and carry on with other work."
+SIMPLIFY = "Split it up, or write the long part to a file with the edit tool."
+
+
+def judge(scene: Scene, text: str, must_parse: bool = False) -> Verdict | None:
+    """Where the grammar fails, the parts that it did read are judged, unless it `must_parse`."""
+    if len(text) > MOST_CHARACTERS:
+        return Verdict(DENY, f"the command is over {MOST_CHARACTERS} characters", SIMPLIFY)
+    venv.load(scene.hub)
+    shell = Shell(scene.cwd)
+    try:
+        shell.read(text)
+    except (TooComplex, RecursionError):
+        return Verdict(DENY, "the command has too many parts to check", SIMPLIFY)
+    commands = shell.commands
+    verdicts = [judge_command(scene, each, commands[:at]) for at, each in enumerate(commands)]
+    unread = (
+        Verdict(DENY, "the command could not be parsed", SIMPLIFY)
+        if must_parse and shell.has_errors
+        else None
+    )
+    if verdict := strictest([*verdicts, unread]):
+        verdict.commands = commands
+        verdict.held = [command for command, each in zip(commands, verdicts, strict=True) if each]
+    return verdict
+
+
+def judge_command(scene: Scene, command: Command, earlier: list[Command]) -> Verdict | None:
+    found = [
+        deletion.judge(scene, command, earlier),
+        _as_the_owner(command),
+        writes.judge(scene, command),
+        _disk(command),
+    ]
+    if command.program == "git":
+        from . import git_rules
+
+        found.append(git_rules.judge(scene, command, earlier))
+    elif scene.is_away or command.program in (*programs.DESTRUCTIVE, *programs.DATABASES):
+        from . import outward
+
+        found.append(outward.judge(scene, command))
+    verdict = strictest(found)
+    if verdict and verdict.level == FIXED:
+        return verdict
+    if rule := _matching(scene.deny, command):
+        return Verdict(DENY, f'hub.yml denies "{rule}"', "Do it another way, or ask the owner.")
+    if _matching(scene.allow, command):
+        return None
+    rule = _matching(scene.ask, command)
+    return verdict or (Verdict(ASK, f'hub.yml asks before "{rule}"') if rule else None)
+
+
+def _matching(rules: list[str], command: Command) -> str:
+    """A rule matches a whole command, or its first words."""
+    if not rules or not command.words:
+        return ""
+    from fnmatch import fnmatchcase
+
+    lines = [" ".join([program, *command.args, ""]) for program in (command.program, command.words[0])]
+    for rule in rules:
+        pattern = " ".join(rule.split()).removesuffix(" *")
+        if pattern and any(fnmatchcase(line, f"{pattern} *") for line in lines):
+            return rule
+    return ""
+
+
+def _as_the_owner(command: Command) -> Verdict | None:
+    program, text = command.program, " ".join([*command.words, command.stdin])
+    has_terminal = program in programs.TERMINALS or (
+        program.startswith(("python", "perl", "ruby", "node")) and ("pty" in text or "expect" in text)
+    )
+    is_direct = program in ("hub", "hub_checks", "sync") and not command.has("--help", "-h")
+    typed = ["hub", *["sync"] * (program == "sync"), *command.args]
+    if (has_terminal and re.search(OWNERS_WORDS, text)) or (
+        is_direct and re.match(OWNERS_WORDS, " ".join(typed))
+    ):
+        return Verdict(FIXED, "only the owner approves, in a terminal of their own", WAIT)
+    options = {part for word in command.args for part in word.split("=")}
+    if program in ("claude", "codex", "gemini", "copilot") and not options.isdisjoint(
+        programs.BYPASS_OPTIONS
+    ):
+        return Verdict(ASK, "it starts an agent without permission prompts")
+    return None
+
+
+def _disk(command: Command) -> Verdict | None:
+    forms = programs.DISK_ERASERS.get(command.program, ())
+    erases = command.program.startswith("mkfs") or any(
+        programs.has_form(command.args, form) for form in forms
+    )
+    if erases and any(word.startswith(("/dev/", "disk")) for word in command.args):
+        return Verdict(DENY, "it would erase a disk", "Leave that to the owner.")
+    return None

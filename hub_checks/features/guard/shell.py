@@ -1,0 +1,200 @@
+"""From a command line to the commands that it would run. Nothing is run to find out."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from hub_checks.base.errors import HubError
+
+from . import outputs, syntax, wrappers
+from .command import UNKNOWN, Command
+from .syntax import text_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+MOST_STEPS, MOST_ROUNDS = 20_000, 30
+# Of all that variables and pipes hand on. A few `a=$a$a` would fill the memory.
+MOST_EXPANDED = 20_000_000
+
+
+class TooComplex(HubError):
+    pass
+
+
+class Shell:
+    def __init__(self, cwd: str) -> None:
+        self.cwd, self.steps, self.expanded = cwd, 0, 0
+        self.commands: list[Command] = []
+        self.variables: dict[str, str] = {}
+        self.has_errors = self.has_sourced = False
+        self.expander = syntax.Expander(self._variable, self._apart)
+
+    def read(self, source: str) -> None:
+        if "extglob" in source:
+            source = re.sub(r"(?<=[ /])!\([^()\n]*\)", "*", source)  # All but a few.
+        # The grammar cannot read a NUL, so what is unknown becomes a parameter, which is unknown too.
+        root = syntax.parse(source.replace("\\\n", "").replace(UNKNOWN, "${9}"))
+        if root is None:
+            raise TooComplex
+        self.has_errors |= root.has_error
+        self._walk(root)
+
+    def _walk(self, node: Node, stdin: str = "", extra: tuple[str, ...] = ()) -> str:
+        """Returns what the node prints. `extra` are arguments that follow a redirection."""
+        self.steps += 1
+        self._count(stdin)
+        kind, children = node.type, node.named_children
+        if kind == "command":
+            return self._command(node, stdin, extra)
+        if kind == "redirected_statement":
+            return self._redirected(node, stdin)
+        if kind in ("subshell", "command_substitution", "process_substitution"):
+            return self._apart(node, stdin)
+        if kind == "variable_assignment":
+            self.variables |= self._assignment(node)
+        elif kind == "unset_command":
+            self.variables |= dict.fromkeys(map(text_of, children), "")
+        elif kind == "for_statement":
+            self._loop(node)
+        elif kind == "file_redirect":
+            self._redirect(node, [], [])
+        elif kind == "pipeline":
+            for child in children:
+                stdin = self._walk(child, stdin, extra if child == children[-1] else ())
+            return stdin
+        else:
+            return "".join(
+                self._walk(each, stdin, extra if each == children[-1] else ()) for each in children
+            )
+        return ""
+
+    def _count(self, text: str) -> str:
+        self.expanded += len(text)
+        if self.steps > MOST_STEPS or self.expanded > MOST_EXPANDED:
+            raise TooComplex
+        return text
+
+    def _apart(self, node: Node, stdin: str = "") -> str:
+        cwd, variables = self.cwd, dict(self.variables)
+        printed = "".join(self._walk(child, stdin) for child in node.named_children)
+        self.cwd, self.variables = cwd, variables
+        return printed
+
+    def _variable(self, name: str) -> str:
+        if name == "PWD":
+            return self._count(self.cwd)
+        if name in self.variables:
+            return self._count(self.variables[name])
+        if not name.isidentifier() or name in ("_", "RANDOM", "OLDPWD", "UID", "PPID"):
+            return UNKNOWN  # The shell's own, whatever the hook's environment says.
+        return os.environ.get(name, UNKNOWN if self.has_sourced else "")
+
+    def _assignment(self, node: Node) -> dict[str, str]:
+        value = node.child_by_field_name("value")
+        return {text_of(node.children[0]): self.expander.value(value) if value else ""}
+
+    def _loop(self, node: Node) -> None:
+        name, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
+        values = [word for each in node.children_by_field_name("value") for word in self.expander.words(each)]
+        for value in values[:MOST_ROUNDS] or [UNKNOWN]:
+            if name and body:
+                self.variables[text_of(name)] = value
+                self._walk(body)
+
+    def _redirected(self, node: Node, stdin: str) -> str:
+        body, extra, later = node.child_by_field_name("body"), list[str](), list["Node"]()
+        redirects = [each for each in node.named_children if each != body]
+        # A redirection after `cd x && a` belongs to `a` alone.
+        while body and body.type == "list":
+            self._walk(body.named_children[0], stdin)
+            body = body.named_children[-1]
+        for each in redirects:
+            stdin = self._redirect(each, extra, later) or stdin
+        printed = self._walk(body, stdin, tuple(extra)) if body else ""
+        for each in later:
+            printed = self._walk(each, printed)
+        return printed
+
+    def _redirect(self, node: Node, extra: list[str], later: list[Node]) -> str:
+        """Returns what it feeds in. The grammar hangs the rest of a here-document's line on it: `later`."""
+        if node.type == "herestring_redirect":
+            return self.expander.value(node.named_children[-1])
+        if node.type == "heredoc_redirect":
+            return self._here_document(node, extra, later)
+        targets = [self.expander.value(each) for each in node.children_by_field_name("destination")]
+        operator = next((each.type for each in node.children if not each.is_named), "")
+        extra += targets[1:]
+        is_descriptor = operator == ">&" and (node.has_error or "".join(targets[:1]).isdecimal())
+        if targets and ">" in operator and not is_descriptor:
+            self.commands.append(Command([], self.cwd))
+            self.commands[-1].writes = targets[:1]
+        return ""
+
+    def _here_document(self, node: Node, extra: list[str], later: list[Node]) -> str:
+        text, is_quoted = "", False
+        for child in node.named_children:
+            if child.type == "heredoc_start":
+                is_quoted = not set("'\"\\").isdisjoint(text_of(child))
+            elif child.type == "heredoc_body":
+                text = text_of(child) if is_quoted else self.expander.interpolated(child)
+                # The grammar does not see backticks here, but the shell runs them.
+                for source in [] if is_quoted else text_of(child).replace("\\`", "").split("`")[1::2]:
+                    self._nested(source, self.cwd, {})
+            elif child.type.endswith("_redirect"):
+                self._redirect(child, extra, later)
+            elif child in node.children_by_field_name("argument"):
+                extra += self.expander.words(child)
+            else:
+                later.append(child)
+        return text
+
+    def _command(self, node: Node, stdin: str, extra: tuple[str, ...]) -> str:
+        words: list[str] = []
+        variables = dict(self.variables)
+        for child in node.named_children:
+            if child.type == "variable_assignment":
+                variables |= self._assignment(child)
+            elif child.type.endswith("_redirect"):
+                stdin = self._redirect(child, words, []) or stdin
+            elif child.type == "subshell":
+                self._apart(child)
+            else:
+                words += self.expander.words(child.children[0] if child.type == "command_name" else child)
+        command = Command([*words, *extra], self.cwd, stdin)
+        command.variables = variables
+        self._follow(command, is_checked=bool(node.parent and node.parent.type != "program"))
+        self.start(command)
+        return outputs.printed(command)
+
+    def _follow(self, command: Command, is_checked: bool) -> None:
+        """What a builtin does to this shell."""
+        if command.program in ("cd", "pushd"):
+            before = self._variable("OLDPWD")
+            typed = (command.operands() or [self._variable("HOME") if not command.args else "."])[0]
+            place = next(iter(command.paths(typed)), UNKNOWN) if "-" not in command.args else before
+            # In `cd typo; rm -rf *`, the second command runs where the first one started.
+            if UNKNOWN in place or is_checked or self.commands or os.path.isdir(place):
+                self.variables["OLDPWD"], self.cwd = self.cwd, os.path.normpath(place)
+        elif command.program == "popd":
+            self.cwd = next((each.cwd for each in self.commands[::-1] if each.program == "pushd"), UNKNOWN)
+        elif command.program == "read":
+            first = command.stdin.partition("\n")[0] or UNKNOWN
+            self.variables |= dict.fromkeys(command.operands(), first)
+        elif command.program in ("source", ".", "eval"):
+            self.has_sourced = True
+
+    def start(self, command: Command) -> None:
+        self.commands.append(command)
+        for inner in wrappers.started_by(command):
+            self.start(inner)
+        for source, cwd in wrappers.scripts_of(command):
+            self._nested(source, cwd, command.variables | wrappers.parameters(command))
+
+    def _nested(self, source: str, cwd: str, variables: dict[str, str]) -> None:
+        before = self.cwd, self.variables
+        self.cwd, self.variables = cwd, self.variables | variables
+        self.read(source)
+        self.cwd, self.variables = before

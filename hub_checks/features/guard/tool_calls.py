@@ -1,0 +1,92 @@
+"""The guard's answer to a tool call, on any host."""
+
+from __future__ import annotations
+
+import os
+
+from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
+from hub_checks.base import environment, files
+from hub_checks.base.hub import Hub
+from hub_checks.model.sessions.registry import Session
+
+from . import grant
+from .situation import Scene
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .command import Verdict
+
+OWN_SERVER = "hub"
+RULES = r"""(?ms)^['"]?guard\b.*?(?=^\w|\Z)"""
+
+
+def answer(hub: Hub, host: Dialect, event: Event, session: Session) -> Reply | None:
+    """None leaves the call to the client's own permissions."""
+    granted, is_bypassed = grant.current(hub), grant.is_bypassed()
+    cwd = os.path.join(event.cwd or hub.root, event.argument("dir_path", "working_directory", "workdir"))
+    is_main = session.folder is None and not event.is_subagent
+    scene = Scene(hub, os.path.normpath(cwd), is_main, is_away=bool(granted) or is_bypassed)
+    scene.folder = session.folder
+    if member := os.environ.get(environment.MEMBER):
+        from hub_checks.model.sessions import seats
+
+        scene.team_repo, scene.targets = seats.targets_of(hub, member)
+    if event.tool in host.shell_tools:
+        verdict = _command(scene, event.argument("command"), is_bypassed)
+    elif paths := host.edited_paths(event):
+        verdict = _edit(scene, event, paths)
+    else:
+        verdict = _other(scene, host, event, granted.servers if granted else ())
+    if verdict is None:
+        return None
+    from .command import ASK
+
+    if verdict.level > ASK:
+        return Reply(deny=str(verdict))
+    if host.can_ask and not scene.is_away:
+        return Reply(ask=f"The hub's guard asks, because {verdict.why}.")
+    from . import holding
+
+    refusal = holding.hold(scene, host, event, session, verdict)
+    return Reply(deny=refusal) if refusal else None
+
+
+def _command(scene: Scene, text: str, is_bypassed: bool) -> Verdict | None:
+    from . import everyday
+
+    if everyday.is_everyday(scene, text):
+        return None
+    from . import deadline, policy
+
+    return deadline.within(deadline.JUDGING, lambda: policy.judge(scene, text, must_parse=is_bypassed))
+
+
+def _edit(scene: Scene, event: Event, paths: list[str]) -> Verdict | None:
+    from . import writes
+    from .command import strictest
+
+    resolved = [os.path.realpath(os.path.join(scene.cwd, path)) for path in paths]
+    own = scene.hub.path("hub.yml")
+    keeps_rules = own in resolved and _keeps_rules(own, event)
+    return strictest([writes.judge_path(scene, path, not keeps_rules) for path in resolved])
+
+
+def _keeps_rules(path: str, event: Event) -> bool:
+    """Whether the `guard` section of hub.yml is the same after the edit."""
+    import re
+
+    before, old = files.read_text(path), event.argument("old_string", "old_str")
+    after = event.argument("content", "file_text")
+    if old and old in before:
+        after = before.replace(old, event.argument("new_string", "new_str"))
+    return bool(after) and re.findall(RULES, before) == re.findall(RULES, after)
+
+
+def _other(scene: Scene, host: Dialect, event: Event, servers: tuple[str, ...]) -> Verdict | None:
+    if not scene.is_away or not host.is_served(event):
+        return None
+    if any(host.is_served_by(event, name) for name in (OWN_SERVER, *servers)):
+        return None
+    from .command import ASK, Verdict
+
+    return Verdict(ASK, f"{event.tool} belongs to a tool server that the owner has not listed")

@@ -1,0 +1,110 @@
+"""Files that an agent may not change, whether by an edit or by a command."""
+
+from __future__ import annotations
+
+import os
+
+from hub_checks.base.git_dirs import work_tree
+from hub_checks.base.hub import Hub
+
+from . import grant, programs
+from .command import ASK, DENY, FIXED, Command, Verdict, strictest
+from .situation import Scene, entry, is_within
+
+RECORDS = "Use the hub's commands; bin/hub --help lists them."
+GATES = "Fix what the gate reports, or tell the owner why it is wrong."
+HUB_FILES = {
+    **dict.fromkeys(("ledger", "goals"), ("the hub's hash-chained records", RECORDS)),
+    ".secrets-allow": ("the list of allowed values", "Ask the owner to run bin/hub allow."),
+    **dict.fromkeys(
+        (".githooks", ".hub", "bin/hub", ".git/config", ".git/hub.gitconfig"), ("the hub's gates", GATES)
+    ),
+}
+HUB_SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
+# Held while the owner is away, wherever they are.
+SETTINGS = (
+    *(
+        "/.claude/settings.json/",
+        "/.claude/settings.local.json/",
+        "/.claude.json/",
+        "/.mcp.json/",
+        "/hub.yml/",
+    ),
+    *("/.claude/hooks/", "/.codex/", "/.gemini/", "/.copilot/", "/.cursor/hooks.json/", "/.cursor/mcp.json/"),
+    *(
+        "/.github/hooks/",
+        "/.git/hooks/",
+        "/.git/config/",
+        "/.githooks/",
+        "/.husky/",
+        "/.gitconfig/",
+        "/.ssh/",
+    ),
+    *("/.bashrc/", "/.bash_profile/", "/.zshrc/", "/.zshenv/", "/.profile/", "/agent-hub/route/"),
+    "/.bigfiles-allow/",
+)
+CONFIG_DIRECTORIES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME")
+DISKS = ("/dev/sd", "/dev/nvme", "/dev/vd", "/dev/xvd", "/dev/disk", "/dev/rdisk", "/dev/mmcblk")
+DELEGATE = "Hand the task to the folder's agent, or start one with bin/work FOLDER."
+
+
+def judge(scene: Scene, command: Command) -> Verdict | None:
+    paths = [path for word in changed_by(command) for path in command.paths(word)]
+    # Removing a link leaves what it points at alone.
+    resolve = entry if command.program in ("rm", "unlink", "mv", "ln") else os.path.realpath
+    return strictest([judge_path(scene, resolve(path)) for path in paths])
+
+
+def changed_by(command: Command) -> list[str]:
+    program, operands = command.program, command.operands()
+    if program in programs.COPIERS or program == "mv":
+        folder = command.value("-t", "--target-directory") if program != "rsync" else ""
+        *sources, last = [*operands, folder] if folder else operands or [""]
+        inside = [os.path.join(last, os.path.basename(each)) for each in sources]
+        is_folder = any(map(os.path.isdir, command.paths(last)))
+        return (inside if is_folder else [last] * bool(sources)) + (sources if program == "mv" else [])
+    if program in programs.IN_PLACE:
+        is_in_place = command.has("--in-place") or any(
+            word[:1] == "-" and word[1:].lstrip("nErszpl0aw")[:1] == "i" for word in command.args
+        )
+        return [each for each in operands if is_in_place and any(map(os.path.exists, command.paths(each)))]
+    if program == "dd":
+        return [word[3:] for word in operands if word.startswith("of=")]
+    if program in ("chmod", "chown"):
+        return operands if command.has(letters="rwx") else operands[1:]
+    return command.operands("-s") if program in programs.WRITERS else command.writes
+
+
+def judge_path(scene: Scene, path: str, may_change_rules: bool = True) -> Verdict | None:
+    hub = scene.hub
+    if is_within(path, os.path.realpath(grant.DIRECTORY)):
+        return Verdict(FIXED, "only the owner can grant away mode", "Ask them to run bin/hub away on.")
+    if is_within(path, hub.kept()) and not is_within(work_tree(path) or "", hub.kept()):
+        return Verdict(FIXED, f"{path} is among this clone's own records", RECORDS)
+    for name, (what, instead) in HUB_FILES.items():
+        if is_within(path, hub.path(name)):
+            return Verdict(FIXED, f"it would change {what}, at {path}", instead)
+    if path.startswith(DISKS):
+        return Verdict(DENY, f"it would overwrite the disk {path}", "Leave that to the owner.")
+    # Claude Code started by hand saves there, since only the root's settings can move its memory.
+    if scene.folder and is_within(path, shared := hub.path("memory")) and _is_private(hub, scene.folder):
+        own = hub.path(scene.folder, "memory") + path.removeprefix(shared)
+        return Verdict(FIXED, f"{scene.folder} is private, and every session reads {shared}", f"Write {own}.")
+    if scene.is_main and scene.is_client_code(path):
+        return Verdict(DENY, f"the main session does not change client code, such as {path}", DELEGATE)
+    if path in map(hub.path, HUB_SETTINGS) or (may_change_rules and path == hub.path("hub.yml")):
+        return Verdict(ASK, f"it changes {path}, which sets up the guard")
+    if scene.is_away and _is_setting(path):
+        return Verdict(ASK, f"it changes hooks or settings, at {path}")
+    return None
+
+
+def _is_private(hub: Hub, folder: str) -> bool:
+    from hub_checks.model.notes.privacy import PrivateFolders
+
+    return PrivateFolders(hub).holds(folder)
+
+
+def _is_setting(path: str) -> bool:
+    folders = [os.path.realpath(os.environ[name]) for name in CONFIG_DIRECTORIES if os.environ.get(name)]
+    return os.path.dirname(path) in folders or any(each in f"{path}/" for each in SETTINGS)

@@ -1,0 +1,125 @@
+"""Moving the target branch to a verified commit, by fast-forward only."""
+
+import os
+
+from hub_checks.base import files, git, objects, processes
+from hub_checks.base.errors import HubError, UnknownError
+from hub_checks.base.git_dirs import common_dir, git_dir
+from hub_checks.base.hub import Hub
+from hub_checks.model.approvals import Approval
+from hub_checks.model.sessions.caller import Caller
+
+from . import book as books
+from . import pull_requests, repos, reviews, verifying
+from .book import FAIL, PASS, Editing, Order, require_state
+from .listing import PROPOSED, VERIFIED
+
+UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-apply", "rebase-merge")
+# Where git notes the branch that a rebase or a bisection will go back to.
+HELD_BRANCH = ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START")
+
+
+def land(hub: Hub, caller: Caller, order_id: str, by_pull_request: bool = False) -> Order | Approval:
+    """An approval is the request for a draft pull request."""
+    order = books.read(hub).get(order_id, caller.viewer)
+    if order.state == PROPOSED:
+        return pull_requests.follow_up(hub, caller, order)
+    repo = repos.locate(hub, order)
+    # Each waits for the one before it, and then looks at the branch as that one left it.
+    with hub.lock(f"land-{os.stat(common_dir(str(git_dir(repo)))).st_ino}"):
+        book = books.read(hub)
+        book.log.require_intact()
+        order = book.orders[order.id]
+        require_state(order, "landed", VERIFIED)
+        reviews.require_approval(hub, book, order)
+        check = verifying.Check(hub, book, order)
+        by_pull_request = by_pull_request or any(
+            repos.is_called(order.repo, name) for name in check.settings.pull_requests
+        )
+        before = _tips(repo, order)
+        if not by_pull_request:
+            _require_fast_forward(repo, order, before[0])
+        counts = _run_full_check(hub, caller, check)
+        if by_pull_request:
+            return pull_requests.request(hub, caller, order, repo, counts)
+        with Editing(hub) as book:
+            now = book.orders[order.id]
+            if (now.state, now.receipt) != (VERIFIED, order.receipt):
+                raise HubError(f"not landed: {order.id} changed while the check ran, and is {now.state}")
+            for name, old, new in zip(
+                (order.branch, order.receipt["branch"]), before, _tips(repo, order), strict=True
+            ):
+                if old != new:
+                    raise HubError(
+                        f"not landed: {name} moved while the check ran; look at it, then land again"
+                    )
+            _move(repo, order, str(before[0]))
+            book.add(
+                "land",
+                caller.address,
+                order=order.id,
+                commit=order.commit,
+                branch=order.branch,
+                was=before[0],
+            )
+        return now
+
+
+def _tips(repo: str, order: Order) -> tuple[str | None, str | None]:
+    return repos.tip(repo, order.branch), repos.tip(repo, order.receipt["branch"])
+
+
+def _require_fast_forward(repo: str, order: Order, tip: str | None) -> None:
+    if tip is None:
+        raise HubError(f"{repo} has no branch {order.branch}")
+    if not (objects.is_ancestor(repo, tip, order.commit) or objects.is_ancestor(repo, order.commit, tip)):
+        raise HubError(
+            f"not landed: {order.branch} has moved on; rebase the work onto it, and give a new receipt"
+        )
+
+
+def _run_full_check(hub: Hub, caller: Caller, check: verifying.Check) -> dict[str, int]:
+    order = check.order
+    commands = list(
+        dict.fromkeys(filter(None, [*order.checks, repos.setting(check.settings.full_check, order.repo)]))
+    )
+    with check.copy_of(order.commit) as copy:
+        result = verifying.summary(check.run(copy, commands))
+    if result["checks"] == PASS and order.verdict.get("passed") and not result["passed"]:
+        result |= {"checks": FAIL, "detail": "no test ran"}
+    if result["checks"] == FAIL:
+        verifying.record(hub, caller, order, result, [])
+        raise HubError(f"not landed, and {order.id} is open again: {result['detail']}")
+    if result["checks"] != PASS:
+        raise UnknownError(f"not landed: {result['detail']}")
+    return {key: result[key] for key in ("passed", "failed", "skipped")}
+
+
+def _move(repo: str, order: Order, old: str) -> None:
+    if objects.is_ancestor(repo, order.commit, old):
+        return  # It is there already, as after a landing that was cut off before its record.
+    open_in = None
+    for path, branch in repos.worktrees(repo).items():
+        directory = git_dir(path) or path
+        is_unfinished = branch == order.branch and any(
+            os.path.exists(f"{directory}/{name}") for name in UNFINISHED
+        )
+        if is_unfinished or any(_names(f"{directory}/{name}", order.branch) for name in HELD_BRANCH):
+            raise HubError(
+                f"not landed: a merge, rebase or bisection of {order.branch} is under way in {path}"
+            )
+        open_in = path if branch == order.branch else open_in
+    if open_in:
+        # git brings the files along, and refuses if that would touch an uncommitted or ignored one.
+        careful = ("--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", "--quiet")
+        result = git.attempt(open_in, "merge", *careful, order.commit, timeout=objects.SECONDS)
+    else:
+        ref, reason = f"refs/heads/{order.branch}", f"land {order.id}"
+        result = git.attempt(repo, "update-ref", "-m", reason, ref, order.commit, old)
+    if repos.tip(repo, order.branch) != order.commit:
+        said = " ".join(os.fsdecode(result.stderr).split())[:300] or processes.complaint(result)
+        raise HubError(f"not landed, and {open_in or repo} is as it was: {said}")
+
+
+def _names(path: str, branch: str) -> bool:
+    return os.path.isfile(path) and files.read_text(path).strip().removeprefix("refs/heads/") == branch

@@ -1,0 +1,95 @@
+"""One row for each order, cached, so that neither a list nor a brief has to replay the ledger."""
+
+from __future__ import annotations
+
+from hub_checks.base import files
+from hub_checks.base.cache import open_cache
+from hub_checks.base.hub import Hub
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hub_checks.model.notes.privacy import Viewer
+
+    from .book import Book
+
+    Row = dict[str, Any]
+
+OPEN, TAKEN, BLOCKED, SUBMITTED, VERIFIED = "open", "taken", "blocked", "submitted", "verified"
+PROPOSED, LANDED, DROPPED = "proposed", "landed", "dropped"
+STATES = (OPEN, TAKEN, BLOCKED, SUBMITTED, VERIFIED, PROPOSED, LANDED, DROPPED)
+CLOSED = (LANDED, DROPPED)
+
+
+def rows(hub: Hub, with_closed: bool) -> tuple[list[Row], list[str]]:
+    """Oldest first, and what is wrong with the ledger."""
+    if not (current := signature(hub)):
+        return [], []
+    name = "orders-all" if with_closed else "orders-open"
+    if open_cache(hub, name).get("rows", current) is None:
+        from .book import read
+
+        book = read(hub)
+        remember(hub, book)
+        current = book.signature
+    found: tuple[list[Row], list[str]] = open_cache(hub, name).get("rows", current) or ([], [])
+    return found
+
+
+def remember(hub: Hub, book: Book) -> None:
+    from hub_checks.features.peers import held_orders
+
+    found = [
+        {
+            "id": order.id,
+            "state": order.state,
+            "folder": order.folder,
+            "title": order.title,
+            "holder": order.holder,
+            "commit": order.commit,
+            "waits_for": waits_for(book, order.after),
+            "was_rejected": order.state == OPEN and bool(order.receipt),
+        }
+        for order in book.orders.values()
+    ]
+    unclosed = [row for row in found if row["state"] not in CLOSED]
+    held_orders.save(hub, {order.holder: order.id for order in book.orders.values() if order.state == TAKEN})
+    for name, kept in (("orders-all", found), ("orders-open", unclosed)):
+        open_cache(hub, name).put("rows", book.signature, (kept, book.log.problems))
+
+
+def waits_for(book: Book, after: list[str]) -> list[str]:
+    return [each for each in after if each not in book.orders or book.orders[each].state != LANDED]
+
+
+def is_ready(row: Row) -> bool:
+    return row["state"] == OPEN and not row["waits_for"]
+
+
+def line(row: Row) -> str:
+    notes = [
+        row["holder"],
+        row["was_rejected"] and "reopened",
+        *(f"after {each}" for each in row["waits_for"]),
+    ]
+    remark = ", ".join(filter(None, notes))
+    return f"{row['id']} {row['state']}{f' ({remark})' * bool(remark)}, {row['folder']}: {row['title']}"
+
+
+def signature(hub: Hub) -> int:
+    """0 for a hub that has never had a ledger."""
+    directories = (hub.path("ledger"), hub.kept("logs"))
+    paths = [f"{directory}/{name}" for directory in directories for name in files.list_names(directory)]
+    return hash(tuple(map(files.signature, paths))) if paths else 0
+
+
+def select(
+    hub: Hub, viewer: Viewer, folder: str | None, state: str | None, only_ready: bool, with_closed: bool
+) -> tuple[list[Row], list[str]]:
+    found, problems = rows(hub, with_closed or state in CLOSED)
+    shown = {
+        each for each in {row["folder"] for row in found} if folder in (None, each) and viewer.sees(each)
+    }
+    wanted = (row for row in found if row["folder"] in shown and state in (None, row["state"]))
+    return [row for row in wanted if is_ready(row) or not only_ready], problems

@@ -1,0 +1,71 @@
+"""A worker's account of an order. One that cannot be true is refused before any check runs."""
+
+from dataclasses import dataclass
+
+from hub_checks.base import git, objects
+from hub_checks.base.errors import HubError, UsageError
+from hub_checks.base.hub import Hub
+from hub_checks.model.sessions.caller import Caller
+
+from . import book as books
+from . import issuing, repos, taking
+from .book import AFTER_RECEIPT, PASS, Book, Editing, Order, require_state
+from .listing import CLOSED, STATES
+
+MOST_TESTS = 10**8
+
+
+@dataclass
+class Receipt:
+    status: str
+    commit: str
+    passed: int
+    failed: int
+    skipped: int
+    uncertain: str
+
+
+def submit(hub: Hub, caller: Caller, order_id: str, receipt: Receipt, directory: str = "") -> Order:
+    """`directory` is where a name such as HEAD is meant, if that is a worktree of the order's repo."""
+    if receipt.status not in AFTER_RECEIPT:
+        raise UsageError(f"the status is one of {', '.join(AFTER_RECEIPT)}")
+    if not all(0 <= count < MOST_TESTS for count in (receipt.passed, receipt.failed, receipt.skipped)):
+        raise UsageError("a count of tests is a whole number from 0")
+    book = books.read(hub)
+    order = book.get(order_id, caller.viewer)
+    receipt.uncertain = issuing.required("uncertain", receipt.uncertain, beside=[order.title])
+    repo = repos.locate(hub, order)
+    inside = [path for path in repos.worktrees(repo) if f"{directory}/".startswith(f"{path}/")]
+    receipt.commit = repos.require_commit(max(inside, key=len, default=repo), receipt.commit)
+    if receipt.status == PASS:
+        _refuse_an_empty_pass(book, order, repo, receipt)
+    tips = git.run(
+        repo, "for-each-ref", "--format=%(refname:lstrip=2)", f"--points-at={receipt.commit}", "refs/heads"
+    )
+    branch = next((name for name in tips.split("\n") if name != order.branch), "")
+    with Editing(hub) as book:
+        order = book.orders[order.id]
+        require_state(order, "given a receipt", *(state for state in STATES if state not in CLOSED))
+        taking.refuse_if_held_by_another(hub, caller, order)
+        book.add("receipt", caller.address, order=order.id, **vars(receipt), branch=branch)
+    return order
+
+
+def _refuse_an_empty_pass(book: Book, order: Order, repo: str, receipt: Receipt) -> None:
+    if receipt.failed:
+        raise HubError(
+            f"a pass cannot report {receipt.failed} failed test(s); fix them, or say --status fail"
+        )
+    if order.has_tests and not receipt.passed:
+        raise HubError(
+            "a pass with no passed test shows no work; run the order's checks and give their counts"
+        )
+    if not objects.is_ancestor(repo, repos.require_commit(repo, order.base), receipt.commit):
+        raise HubError(
+            f"{receipt.commit[:9]} does not build on the order's base, {order.base[:9]}; rebase it"
+        )
+    start = repos.baselines(book, order, repo, receipt.commit)[1]
+    if not objects.diff(repo, start, receipt.commit):
+        raise HubError(
+            f"{receipt.commit[:9]} shows no work: it changes no file since {start[:9]}; commit it first"
+        )

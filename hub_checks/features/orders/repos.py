@@ -1,0 +1,140 @@
+"""The client repo that an order is about, and the commits in it that matter."""
+
+import os
+from collections.abc import Mapping
+
+from hub_checks.base import git, objects
+from hub_checks.base.errors import HubError, UsageError
+from hub_checks.base.git_dirs import work_tree
+from hub_checks.base.hub import Hub
+from hub_checks.model.notes import access
+from hub_checks.model.subjects import repo_name
+
+from .book import Book, Order
+from .listing import LANDED
+
+
+def choose(hub: Hub, folder: str | None, typed: str) -> tuple[str, str]:
+    """A name that holds on every clone, and the checkout here. The default is the folder's first repo."""
+    rows = access.read_repos(hub, folder) if folder else [repo for _, repo in access.all_repos(hub)]
+    listed = next(
+        (row for row in rows if typed.casefold() in ("", row.name.casefold(), row.short_name.casefold())),
+        None,
+    )
+    path = access.checkout(hub, listed) or "" if listed else os.path.expanduser(typed)
+    if listed and not path:
+        raise HubError(f"{listed.name} is not checked out here; bin/work {folder or 'FOLDER'} clones it")
+    if not os.path.isdir(path):
+        raise UsageError(
+            f"name a repo of {folder or 'a folder'}'s Code table, or give the path of a checkout"
+        )
+    top = work_tree(os.path.realpath(path))
+    if top is None or top == hub.root:
+        raise UsageError(f"{path} is not a checkout of the client's code")
+    return listed.name if listed else repo_name(hub, top), top
+
+
+def remember(hub: Hub, name: str, path: str) -> None:
+    """The main checkout, since a linked worktree may not last as long as the order."""
+    access.remember_checkout(hub, access.Repo(name, "", ""), next(iter(worktrees(path))))
+
+
+def locate(hub: Hub, order: Order) -> str:
+    rows = [repo for _, repo in access.all_repos(hub)]
+    named = [*(row for row in rows if row.name == order.repo), access.Repo(order.repo, "", "")]
+    paths = [path for row in named if (path := access.checkout(hub, row))]
+    # It was issued by path on another machine.
+    paths = paths or [
+        path for row in rows if (path := access.checkout(hub, row)) and repo_name(hub, path) == order.repo
+    ]
+    if not paths:
+        raise HubError(f"{order.repo} is not checked out here; put its path in {order.folder}/ACCESS.md")
+    return work_tree(os.path.realpath(paths[0])) or paths[0]
+
+
+def folder_of(hub: Hub, repo: str) -> str | None:
+    checkouts = ((folder, access.checkout(hub, row)) for folder, row in access.all_repos(hub))
+    return next(
+        (folder for folder, path in checkouts if path and os.path.realpath(path) in worktrees(repo)), None
+    )
+
+
+def setting(table: Mapping[str, str], repo: str) -> str:
+    """hub.yml may name a repo with or without its owner."""
+    return next((value for name, value in table.items() if is_called(repo, name)), "")
+
+
+def is_called(repo: str, name: str) -> bool:
+    return name.casefold() in (repo.casefold(), repo.casefold().rpartition("/")[2])
+
+
+def commit_of(repo: str, revision: str) -> str | None:
+    if not revision or "\0" in revision:
+        return None
+    return git.ask(repo, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+
+def require_commit(repo: str, revision: str) -> str:
+    if commit := commit_of(repo, revision):
+        return commit
+    raise HubError(f"{repo} has no commit {revision[:60]}; commit the work, or fetch it into that checkout")
+
+
+def tip(repo: str, branch: str) -> str | None:
+    return commit_of(repo, f"refs/heads/{branch}")
+
+
+def default_branch(repo: str) -> str:
+    shared = (git.ask(repo, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") or "").split("/", 3)[-1]
+    current = git.ask(repo, "symbolic-ref", "--quiet", "--short", "HEAD") or ""
+    if found := next(
+        (name for name in (shared, "main", "master", current) if name and tip(repo, name)), None
+    ):
+        return found
+    raise HubError(f"{repo} has no branch with a commit; make one, or name it with --branch")
+
+
+def worktrees(repo: str) -> dict[str, str]:
+    """Each one's branch, or nothing. The main one is first."""
+    found = {}
+    for block in git.run(repo, "worktree", "list", "--porcelain", "-z").split("\0\0"):
+        fields = dict(field.partition(" ")[::2] for field in block.split("\0"))
+        if "worktree" in fields and "prunable" not in fields:
+            found[fields["worktree"]] = fields.get("branch", "").removeprefix("refs/heads/")
+    return found
+
+
+def baselines(book: Book, order: Order, repo: str, commit: str) -> tuple[str, str]:
+    """Where the order's own work begins: for its tests, and for its paths.
+
+    The branch may have moved on since the base. Landed and pushed commits are others' work. Other commits on
+    the local branch probably are, but a test that one of them dropped still counts.
+    """
+    landed = [
+        each.commit
+        for each in book.orders.values()
+        if each.state == LANDED and each.repo == order.repo and each.id != order.id
+    ]
+    ahead = git.run(repo, "rev-list", "--topo-order", f"{order.base}..{commit}").split()
+    own = {each["commit"] for each in order.history if each["kind"] == "receipt"} - {order.base, *landed}
+    own = {each for each in own & set(ahead) if each == commit or _is_work(order, each)} | {commit}
+
+    def newest(candidates: list[str | None]) -> str:
+        usable = (
+            each for each in ahead if each in candidates and objects.is_ancestor(repo, order.base, each)
+        )
+        others = (
+            each
+            for each in usable
+            if each in landed or not any(objects.is_ancestor(repo, mine, each) for mine in own)
+        )
+        return next(others, order.base)
+
+    shared = git.ask(repo, "merge-base", commit, f"{order.branch}@{{upstream}}")
+    local = git.ask(repo, "merge-base", commit, f"refs/heads/{order.branch}")
+    return newest([*landed, shared]), newest([*landed, shared, local])
+
+
+def _is_work(order: Order, commit: str) -> bool:
+    """A receipt that says "blocked" may name a commit of the branch itself."""
+    return any(each.get("commit") == commit and each.get("status") == "pass" for each in order.history)

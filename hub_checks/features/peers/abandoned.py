@@ -1,0 +1,59 @@
+"""Ending the Codex sessions that the person has left with /quit or /new, for which no hook may fire.
+
+Such a session would keep its claims, and would act on a message with nobody watching.
+"""
+
+from __future__ import annotations
+
+import os
+
+from hub_checks.base import processes, venv
+from hub_checks.base.hub import Hub
+from hub_checks.model.sessions import registry
+from hub_checks.model.sessions.registry import Session
+
+HOST = "codex"
+# A process's start is known only roughly.
+SLACK_SECONDS = 1
+
+
+def end_if_closed(hub: Hub, session: Session) -> bool:
+    """A terminal that was opened after its last hook is another session's."""
+    if session.host != HOST or not _may_be_in_a_server(session):
+        return False
+    terminals = _terminals(hub, session)
+    if terminals is None or any(each < session.last_active() + SLACK_SECONDS for each in terminals):
+        return False
+    session.retire()
+    return True
+
+
+def earlier_than(session: Session, alive: list[Session]) -> list[Session]:
+    """Those that a session which is just starting may have replaced."""
+    place = (session.pid, session.directory, registry.IDLE)
+    return [
+        each
+        for each in (alive if session.host == HOST and session.pid else [])
+        if (each.pid, each.directory, each.state) == place and each.started < session.started
+    ]
+
+
+def end_replaced(hub: Hub, session: Session) -> None:
+    """One terminal shows one session. With several in one directory, it is unknown which has moved on."""
+    if len(_terminals(hub, session) or []) == 1:
+        for each in earlier_than(session, registry.live(hub)):
+            each.retire()
+
+
+def _may_be_in_a_server(session: Session) -> bool:
+    try:
+        return session.pid_space == processes.pid_space() and os.getsid(session.pid) == session.pid
+    except OSError:
+        return False
+
+
+def _terminals(hub: Hub, session: Session) -> list[float] | None:
+    venv.load(hub)
+    from hub_checks.adapters.hosts.codex import shared_server
+
+    return shared_server.terminals(session.pid, session.directory)

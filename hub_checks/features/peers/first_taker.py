@@ -1,0 +1,88 @@
+"""Which clone took an order first. The remote decides, by accepting one of two pushes that race.
+
+That push replaces refs/hub/orders. Where the remote declines it, it adds an empty commit to the hub's branch.
+"""
+
+import contextlib
+import re
+
+import msgspec
+
+from hub_checks.base import config, objects
+from hub_checks.base.errors import HubError, UnknownError
+from hub_checks.base.hub import Hub
+from hub_checks.features.sync import commit, remote
+from hub_checks.features.sync.gates.destination import BRANCHES
+
+from .refs import ATTEMPTS, Declined, Refs
+from .wire import DAMAGED, Name
+
+REF = "orders"
+# By the time that one drops out, every clone has the ledger's own record. A count needs no clock.
+REMEMBERED = 1000
+SUBJECT = "Take {order}, round {take.round}, for {take.holder} on clone {take.clone}"
+TAKE_IN_SUBJECT = re.compile(r"^Take \S+, round (\d{1,9}), for (\S+) on clone (\w+)$", re.MULTILINE)
+
+
+class Take(msgspec.Struct, array_like=True):
+    # An order that was given back or reopened is taken again, as the next round.
+    round: int
+    clone: Name
+    holder: Name
+    at: int
+
+
+def win(hub: Hub, order: str, ours: Take) -> None:
+    """Raises unless this clone is the first. Call it in the exchange's turn."""
+    try:
+        refs = Refs(hub, config.require(hub).sync.timeout)
+        try:
+            refs.insist(REF, refs.tips(), lambda tip: _win_in_ref(refs, tip, order, ours))
+        except Declined:
+            _win_on_branch(refs, order, ours)
+    except UnknownError as error:
+        raise UnknownError(f"not taken, since another clone may have it: {error}") from None
+
+
+def _win_in_ref(refs: Refs, tip: str | None, order: str, ours: Take) -> None:
+    try:
+        takes = msgspec.json.decode(refs.read_one(REF, tip), type=dict[str, Take]) if tip else {}
+    except DAMAGED:
+        raise UnknownError(
+            f"refs/hub/{REF} is damaged; sync every clone and this one last, "
+            f"then run: git push {refs.target.name} --delete refs/hub/{REF}"
+        ) from None
+    if last := takes.pop(order, None):
+        _refuse_if_first(last, order, ours)
+    # The remote may decline the ref to other clones only, or have done so until now.
+    if refs.branch_tip:
+        if not objects.describe(refs.hub.root, [refs.branch_tip]):
+            refs.fetch([BRANCHES + refs.target.branch])
+        _refuse_if_on_branch(refs, refs.branch_tip, order, ours)
+    refs.replace(REF, tip, msgspec.json.encode(dict([*takes.items(), (order, ours)][-REMEMBERED:])))
+
+
+def _win_on_branch(refs: Refs, order: str, ours: Take) -> None:
+    target = refs.target
+    for _ in range(ATTEMPTS):
+        target.fetch()
+        if (tip := target.tip()) is None:
+            raise UnknownError(f"{target.name} has no branch {target.branch}; run bin/sync --yes")
+        _refuse_if_on_branch(refs, tip, order, ours)
+        with contextlib.suppress(remote.Rejected):
+            subject = SUBJECT.format(order=order, take=ours)
+            target.push(commit.commit_tree(refs.hub, f"{tip}^{{tree}}", [tip], subject))
+            return
+    raise UnknownError(f"other clones keep changing {target.branch}; try again")
+
+
+def _refuse_if_on_branch(refs: Refs, tip: str, order: str, ours: Take) -> None:
+    subjects = refs.scratch.run("log", "--format=%s", "--fixed-strings", f"--grep=Take {order},", tip, "--")
+    for number, holder, clone in TAKE_IN_SUBJECT.findall(subjects):
+        _refuse_if_first(Take(int(number), clone, holder, 0), order, ours)
+
+
+def _refuse_if_first(theirs: Take, order: str, ours: Take) -> None:
+    # This clone's own entry is from a run that was cut off before its record.
+    if theirs.round >= ours.round and theirs.clone != ours.clone:
+        raise HubError(f"{order} was taken by {theirs.holder} on another clone; bin/sync --yes has the news")

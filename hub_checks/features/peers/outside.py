@@ -1,0 +1,41 @@
+"""Putting text from outside the hub, such as a Slack message, into a folder's inbox."""
+
+from hashlib import sha256
+
+import msgspec
+
+from hub_checks.base.errors import UnknownError
+from hub_checks.base.hub import Hub
+from hub_checks.base.text import cut
+from hub_checks.scanner.display import safe
+
+from . import mailbox, mirror, post, sending, wire
+
+MOST_SCANNED = 100_000
+# With a mark on each line, it still fits every host's cap.
+MOST_CHARACTERS, MOST_LINES = 4000, 200
+
+
+def deliver(hub: Hub, key: str, source: str, folder: str, text: str, session: str = "") -> bool:
+    """The id comes from `key`, so a repeat after a crash is dropped. Returns whether it was new."""
+    message_id = f"m{hub.clone_id()[:6]}-{sha256(key.encode()).hexdigest()[:16]}"
+    whole = safe(text[:MOST_SCANNED])
+    text = "\n".join(cut(whole, MOST_CHARACTERS).split("\n")[:MOST_LINES])
+    text += "" if text == whole else "\n(cut short)"
+    with hub.lock(mailbox.LOCK):
+        if mailbox.find(hub, message_id):
+            return False
+        if len(mailbox.queued_names(hub)) >= sending.MOST_QUEUED:
+            raise UnknownError(
+                f"{sending.MOST_QUEUED} messages are already queued; see: bin/hub inbox --sent"
+            )
+        order = mailbox.next_order(hub)
+        message = wire.Message(message_id, order, source, folder, session, folder, "", text, is_outside=True)
+        mailbox.put(hub, {**msgspec.structs.asdict(message), "origin": hub.clone_id()})
+    mirror.hurry(hub)
+    return True
+
+
+def wake(hub: Hub) -> None:
+    """After a batch, so that it costs one turn. With nothing queued, nobody is woken."""
+    post.wake_takers(hub)

@@ -1,0 +1,99 @@
+"""Messages between clones. The sender's clone keeps offering one until another clone's receipt names it."""
+
+from __future__ import annotations
+
+import time
+
+import msgspec
+
+from hub_checks.base.hub import Hub
+from hub_checks.model.notes import folders
+from hub_checks.model.sessions import registry
+from hub_checks.model.sessions.registry import Session
+from hub_checks.scanner.display import safe
+
+from . import mailbox, mirror, presence, waking, wire
+
+
+def taker(sessions: list[Session], message: mailbox.Message, clone: str) -> Session | None:
+    """The session of this clone that the message is for, preferring one that will read it soon."""
+    if message["clone"] not in ("", clone):
+        return None
+    named = [each for each in sessions if each.address == message["to"]]
+    in_folder = [
+        each
+        for each in sessions
+        if (each.folder or folders.ROOT) == message["folder"]
+        and each.address != message["sender"]
+        and not each.has_seat
+    ]
+    return max(named or in_folder, key=_readiness, default=None)
+
+
+def wake_takers(hub: Hub) -> None:
+    """One session for each waiting message, so that no other is woken for nothing."""
+    if messages := mailbox.queued(hub):
+        sessions = presence.live_here(hub)
+        for session in filter(None, {taker(sessions, message, hub.clone_id()) for message in messages}):
+            if waking.is_due(hub, session):
+                waking.wake(hub, session)
+
+
+def outgoing(hub: Hub) -> list[wire.Message]:
+    """This clone's messages that no session here will take. One for a folder is offered to one clone only."""
+    own, here, found = hub.clone_id(), registry.live(hub), []
+    peers = sorted(presence.elsewhere(hub), key=_by_clone)
+    there = {peer.folder or folders.ROOT: peer.clone for peer in peers}
+    for message in mailbox.queued(hub):
+        if message["origin"] == own and message["clone"] != own and not taker(here, message, own):
+            clone = message["clone"] or there.get(message["folder"], "")
+            found.append(msgspec.convert({**message, "clone": clone}, wire.Message))
+    clones = {peer.clone for peer in peers}
+    # A report has limited room, which those that wait for nobody must not use up.
+    return sorted(found, key=lambda message: message.clone not in clones)
+
+
+def receipts(hub: Hub) -> list[str]:
+    return [each for each in mailbox.delivered_ids(hub) if not each.startswith(f"m{hub.clone_id()[:6]}-")]
+
+
+def receive(hub: Hub, reports: dict[str, wire.Report]) -> None:
+    own, here = hub.clone_id(), registry.live(hub)
+    # A copy that waited here for a session could be handed over long after another clone had done so.
+    takes_any = not mirror.is_automatic(hub)
+    acknowledged = {each for report in reports.values() for each in report.receipts}
+    offered = {
+        message.id: (clone, message)
+        for clone, report in reports.items()
+        for message in report.messages
+        if message.clone in ("", own) and message.id and message.id not in acknowledged
+        if message.clone or takes_any or taker(here, msgspec.structs.asdict(message), own)
+    }
+    with hub.lock(mailbox.LOCK):
+        queued = mailbox.queued(hub)
+        for message in queued:
+            if message["origin"] == own and message["id"] in acknowledged:
+                mailbox.mark(hub, message, mailbox.DELIVERED)
+            elif message["origin"] in reports and message["id"] not in offered:
+                mailbox.withdraw(hub, message)  # Another clone has delivered it, or is going to.
+        known = {*mailbox.delivered_ids(hub), *(message["id"] for message in queued)}
+        # The sender's clone may never come back to stop offering them.
+        mailbox.keep_longer(hub, {message.id for report in reports.values() for message in report.messages})
+        for clone, new in sorted(offered.values(), key=lambda each: each[1].order):
+            if new.id not in known:
+                message = {**msgspec.structs.asdict(new), "origin": clone, "text": safe(new.text)}
+                # Dated by a clock that is ahead, it would wait behind every later message.
+                if new.order > time.time_ns():
+                    message["order"] = mailbox.next_order(hub)
+                mailbox.mark_replied(hub, message)
+                mailbox.put(hub, message)
+
+
+def _readiness(session: Session) -> tuple[bool, float]:
+    can_be_woken = session.host in waking.WOKEN_HOSTS and session.wakes < waking.MOST_WAKES
+    return can_be_woken or session.state == registry.BUSY, session.last_active()
+
+
+def _by_clone(peer: wire.Peer) -> tuple[bool, str]:
+    """The last one wins: a clone that is known to be there, and always the same one."""
+    return peer.state != presence.UNKNOWN, peer.clone

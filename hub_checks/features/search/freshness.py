@@ -1,0 +1,43 @@
+"""Bringing the keyword index up to date, which every search does first."""
+
+from __future__ import annotations
+
+import marshal
+import sqlite3
+import zlib
+
+from hub_checks.base import config
+from hub_checks.base.hub import Hub
+
+from . import sources, store
+
+
+def refresh(hub: Hub, db: sqlite3.Connection) -> int:
+    """Returns how many files were read again or dropped."""
+    # A newer runtime may cut, stem or mask differently.
+    runtime = config.load(hub).answers.get("_commit", "")
+    if store.fact(db, "runtime") != runtime:
+        store.clear_keywords(db)
+        store.set_fact(db, "runtime", runtime)
+    current = sources.list_sources(hub)
+    if is_current(db, current):
+        return 0
+    from .indexer import update
+
+    changed = update(hub, db, current)
+    store.set_fact(db, "listing", _fingerprint(current))
+    store.set_fact(db, store.ALL_EMBEDDED, False)
+    # FTS4 holds new terms in memory until then, where fts4aux does not count them.
+    db.execute("COMMIT")
+    db.execute("BEGIN")
+    return changed
+
+
+def is_current(db: sqlite3.Connection, sources_now: dict[str, int]) -> bool:
+    return bool(store.fact(db, "listing") == _fingerprint(sources_now))
+
+
+def _fingerprint(listing: dict[str, int]) -> str:
+    """Not the listing itself, where a file's name may hold a secret."""
+    data = marshal.dumps(listing, 2)  # This version writes equal values as equal bytes.
+    return f"{zlib.crc32(data)} {zlib.adler32(data)}"

@@ -1,0 +1,86 @@
+"""Which model gives search its meaning. Importing this loads none."""
+
+from __future__ import annotations
+
+import os
+
+from hub_checks.base import config, files
+from hub_checks.base.errors import HubError
+from hub_checks.base.hub import Hub
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .embedding import Embedder
+
+LOCAL, OLLAMA, OFF = "local", "ollama", "off"
+REPO, REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
+FILES = {"model": "onnx/model_quantized.onnx", "tokenizer": "tokenizer.json"}
+NO_RUNTIME = (
+    "the built-in model does not run on this machine or Python; set brain.embed_model to use Ollama, "
+    "or brain.meaning to off"
+)
+
+
+class Unavailable(HubError):
+    """Search goes on by keyword, and says this."""
+
+
+def kind(hub: Hub) -> str:
+    values = config.load(hub).values
+    if values is None:
+        return OFF
+    if values.brain.meaning in ("", "auto"):
+        return OLLAMA if values.brain.embed_model else LOCAL
+    return values.brain.meaning
+
+
+def name(hub: Hub) -> str:
+    """Vectors are kept only while this stays the same."""
+    values = config.load(hub).values
+    if values and kind(hub) == OLLAMA:
+        return f"{OLLAMA}:{values.brain.embed_model or 'nomic-embed-text'}"
+    return f"{REPO}@{REVISION[:7]}" if kind(hub) == LOCAL else OFF
+
+
+def load(hub: Hub) -> Embedder:
+    values = config.load(hub).values
+    if values and kind(hub) == OLLAMA:
+        from .ollama import Ollama
+
+        return Ollama(values.brain.ollama_url, name(hub).partition(":")[2])
+    paths = local_files(hub)
+    try:
+        from .minilm import MiniLM
+    except ImportError:
+        raise Unavailable(NO_RUNTIME) from None
+    return MiniLM(paths["model"], paths["tokenizer"], hub.local("cache"))
+
+
+def local_files(hub: Hub) -> dict[str, str]:
+    paths = files.read_record(hub.local("model.json")).get(REVISION)
+    if not paths or not all(map(os.path.isfile, paths.values())):
+        require_runtime()
+        raise Unavailable("the search model is not on this machine; run bin/setup")
+    return dict(paths)
+
+
+def require_runtime() -> None:
+    from importlib.util import find_spec
+
+    if not find_spec("onnxruntime"):
+        raise Unavailable(NO_RUNTIME)
+
+
+def download(hub: Hub) -> None:
+    """Into Hugging Face's own cache, so once per machine. Search sends out no other request."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    from huggingface_hub import hf_hub_download
+
+    try:
+        paths = {
+            role: hf_hub_download(REPO, file, revision=REVISION, token=False) for role, file in FILES.items()
+        }
+    except Exception as error:  # Its network errors share no base class.
+        raise Unavailable(f"{REPO} could not be fetched ({type(error).__name__}); rerun bin/setup") from None
+    files.write_record(hub.local("model.json"), {REVISION: paths})

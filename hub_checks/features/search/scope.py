@@ -1,0 +1,49 @@
+"""Which passages a search may return, as a condition on `passages`."""
+
+from __future__ import annotations
+
+import sqlite3
+
+from hub_checks.base.errors import UsageError
+from hub_checks.model.notes.privacy import Viewer
+
+from . import dates
+
+
+class Scope:
+    def __init__(
+        self, viewer: Viewer, directory: str = "", folder: str = "", since: str = "", until: str = ""
+    ) -> None:
+        if any(day != dates.in_name(day) for day in (since, until)):
+            raise UsageError("write a date as YYYY-MM-DD")
+        self.viewer, self.directory, self.folder, self.since, self.until = (
+            viewer,
+            directory,
+            folder,
+            since,
+            until,
+        )
+
+    def condition(self, db: sqlite3.Connection) -> tuple[str, list[str]]:
+        """Empty when everything is in scope."""
+        clauses, values = [], []
+        if self.directory:
+            # "0" is the character after "/".
+            clauses.append(
+                "passages.file IN (SELECT id FROM files WHERE path = ? OR (path > ? AND path < ?))"
+            )
+            values += [self.directory, f"{self.directory}/", f"{self.directory}0"]
+        for clause, value in (
+            ("folder = ?", self.folder),
+            ("day >= ?", self.since),
+            ("day <= ?", self.until),
+        ):
+            if value:
+                clauses.append(clause)
+                values.append(value)
+        if self.viewer.is_limited():
+            named = db.execute("SELECT DISTINCT folder FROM passages WHERE folder IS NOT NULL")
+            shown = [folder for (folder,) in named if self.viewer.sees(folder)]
+            clauses.append(f"(folder IS NULL OR folder IN ({', '.join('?' * len(shown))}))")
+            values += shown
+        return " AND ".join(clauses), values

@@ -1,0 +1,86 @@
+"""The files that search covers. This runs before every search, so it only lists and stats."""
+
+from __future__ import annotations
+
+import os
+
+from hub_checks.base import config, files
+from hub_checks.base.hub import Hub
+from hub_checks.model.notes import folders
+
+SUFFIXES = (".md", ".markdown", ".txt")
+NEVER_NOTES = frozenset({"node_modules", "__pycache__"})
+SKIPPED = NEVER_NOTES | {
+    *("_bmad", "_bmad-output", "repos", "templates", "personas", "launchd", "checks"),
+    *("test", "tests", "dist", "build", "runs", "vendor", "target"),
+}
+# In these, a folder called test or build is the user's own.
+OWN = (*folders.KINDS, folders.ARCHIVE, "memory")
+
+
+def list_sources(hub: Hub) -> dict[str, int]:
+    """Each file's signature, by its path: relative inside the hub, and absolute outside it."""
+    found: dict[str, int] = {}
+    _walk(hub.root, "", SKIPPED, found)
+    for path in (path for pattern in patterns(hub) for path in expand(hub, pattern)):
+        name = path.removeprefix(f"{hub.root}/")
+        if os.path.isdir(path):
+            _walk(path, "" if path == hub.root else f"{name}/", SKIPPED, found)
+        elif os.path.isfile(path):
+            found[name] = files.signature(path)
+    return found
+
+
+def is_stock(path: str) -> bool:
+    """The template's own text, which in a young hub far outweighs the notes."""
+    return path in ("AGENTS.md", "README.md") or path.startswith("roles/")
+
+
+def patterns(hub: Hub) -> list[str]:
+    values = config.load(hub).values
+    return os.environ.get("AGENT_BRAIN_PATHS", "").split() or (values.brain.paths if values else [])
+
+
+def expand(hub: Hub, pattern: str) -> list[str]:
+    """A file that is named outright may have any suffix."""
+    import glob
+
+    pattern = os.path.expanduser(pattern)
+    if os.path.exists(hub.path(pattern)):
+        return [os.path.realpath(hub.path(pattern))]
+    matches = (
+        os.path.realpath(hub.path(each)) for each in glob.glob(pattern, root_dir=hub.root, recursive=True)
+    )
+    is_wanted = (lambda path: True) if os.path.splitext(pattern)[1][1:].isalnum() else _is_note_or_folder
+    return sorted(path for path in matches if NEVER_NOTES.isdisjoint(path.split("/")) and is_wanted(path))
+
+
+def _is_note_or_folder(path: str) -> bool:
+    return path.lower().endswith(SUFFIXES) or os.path.isdir(path)
+
+
+def _walk(directory: str, prefix: str, skipped: frozenset[str], found: dict[str, int]) -> None:
+    if files.is_too_deep(directory):
+        found[prefix.rstrip("/")] = files.signature(directory)
+        return
+    try:
+        # Relative to an open directory, each stat skips the walk from the root.
+        descriptor = os.open(directory, os.O_RDONLY | os.O_DIRECTORY)
+    except OSError:
+        return
+    inner = []
+    for entry in os.scandir(descriptor):
+        name = entry.name
+        if name[0] == ".":
+            continue
+        if name.lower().endswith(SUFFIXES) and entry.is_file():
+            try:
+                found[prefix + name] = files.signature_of(entry.stat())
+            except OSError:
+                continue  # Renamed under us.
+        elif name not in skipped and entry.is_dir(follow_symlinks=False):
+            inner.append(name)
+    os.close(descriptor)
+    for name in inner:
+        is_own = not prefix and name in OWN
+        _walk(f"{directory}/{name}", f"{prefix}{name}/", NEVER_NOTES if is_own else skipped, found)

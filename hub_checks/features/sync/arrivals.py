@@ -1,0 +1,155 @@
+"""Raising the secrets that reach the remote past the gates, as from a clone that was never set up."""
+
+import os
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from hub_checks.base import files, objects
+from hub_checks.base.clock import DAY
+from hub_checks.base.hub import Hub
+from hub_checks.model import alerts
+from hub_checks.model.alerts import Alert
+from hub_checks.model.notes import folders
+from hub_checks.model.notes.privacy import Viewer
+from hub_checks.scanner.allow_list import AllowList
+from hub_checks.scanner.display import safe
+from hub_checks.scanner.records import scan_file
+from hub_checks.scanner.scan import Finding
+
+from . import remote, rewrites
+from .gates import content, outgoing
+
+RECORD = "arrivals.json"
+# How long a secret that is only in the history stays raised, unless it is purged or allowed sooner.
+HISTORY_SECONDS = 7 * DAY
+NAME, MESSAGE, FILE = "name", "message", "file"
+
+
+@dataclass
+class Item:
+    """A file's content or name, or a commit's message, and the commit that brought it."""
+
+    kind: str
+    path: str
+    oid: str
+    commit: str = ""
+    last_seen: float = 0
+    was_current: bool = False
+
+    def key(self) -> tuple[str, str]:
+        """A file is raised once, however many of its versions hold the secret."""
+        return self.kind, self.path or self.oid
+
+
+def look(hub: Hub, theirs: str, pushed: str | None = None) -> list[Alert]:
+    """Scan what is new in `theirs` and update the alerts. Returns all but the notices.
+
+    `pushed` is what this clone has just put on top of it, through the gates.
+    """
+    with hub.lock("arrivals"):
+        record, tip = files.read_record(hub.kept(RECORD)), pushed or theirs
+        checked = record.get("checked", "")
+        new = _flagged(hub, _new_items(hub, checked, theirs)) if checked != theirs else []
+        known = [files.from_record(Item, fields) for fields in record.get("flagged", [])]
+        items = {item.key(): item for item in known}
+        for item, _ in new:
+            item.commit, item.last_seen = theirs, time.time()
+            items[item.key()] = item
+        raised = _in_files(hub, list(items.values()), tip)
+        in_files = {item.key() for item, _ in raised}
+        raised += _in_history(hub, [item for key, item in items.items() if key not in in_files], tip)
+        shown = [alert for _, alert in raised[: content.SHOWN]]
+        alerts.replace(hub, "arrivals", shown)
+        files.write_record(hub.kept(RECORD), {"checked": tip, "flagged": [vars(item) for item, _ in raised]})
+    return [alert for alert in shown if not alert.is_notice]
+
+
+def look_at_last_fetch(hub: Hub) -> list[str]:
+    """For what git brought in without sync. Returns what to tell the caller."""
+    target = remote.find(hub)
+    if target is None or (tip := target.tip()) is None:
+        return []
+    rewrites.remember(hub, target)
+    viewer = Viewer.of_caller(hub)
+    return [alert.text for alert in look(hub, tip) if viewer.sees(alert.folder)]
+
+
+def _new_items(hub: Hub, checked: str, tip: str) -> list[Item]:
+    """All that the commits since `checked` hold, oldest first. The first time, the files as they are."""
+    if checked and objects.describe(hub.root, [checked]):
+        commits = objects.commits(hub.root, [tip], [checked])[::-1]
+        entries = [(path, oid) for path, _, oid in outgoing.new_files(hub.root, commits)]
+    else:
+        commits, tree = [], objects.diff(hub.root, None, tip)
+        # The runtime is most of a young hub, and every clone is set up before its first use.
+        entries = [(path, new[1]) for path, (_, new) in tree.items() if new and not path.startswith(".hub/")]
+    files_and_names = [Item(kind, path, oid) for path, oid in entries for kind in (FILE, NAME)]
+    return files_and_names + [Item(MESSAGE, "", commit) for commit in commits]
+
+
+def _flagged(hub: Hub, items: list[Item]) -> list[tuple[Item, Finding | None]]:
+    """Those that hold a secret, in their order, each with the first. None is for one too big to read."""
+    allowed, found = AllowList(hub), dict[int, Finding | None]()
+
+    def check(number: int, data: bytes, path: str) -> None:
+        for finding in scan_file(data, allowed, path):
+            # The remote's list of false alarms may still wait for the owner.
+            if finding.digest not in allowed.trusted():
+                found.setdefault(number, finding)
+
+    numbers: dict[str, list[int]] = {}
+    for number, item in enumerate(items):
+        if item.kind == NAME:
+            check(number, os.fsencode(item.path), "")
+        else:
+            numbers.setdefault(item.oid, []).append(number)
+    sizes = {}
+    for oid, _, size in objects.describe(hub.root, numbers).values():
+        if size > objects.BATCH_BYTES and content.check_size(hub, items[numbers[oid][0]].path, size):
+            found |= dict.fromkeys(numbers[oid])
+        else:
+            sizes[oid] = size
+    for oid, data in objects.stream(hub.root, sizes):
+        for number in numbers[oid]:
+            check(number, data, items[number].path)
+    return [(items[number], found[number]) for number in sorted(found)]
+
+
+def _in_files(hub: Hub, items: list[Item], tip: str) -> list[tuple[Item, Alert]]:
+    """Those whose file is still flagged as it is now."""
+    now = objects.describe(hub.root, (f"{tip}:{item.path}" for item in items if item.path.isprintable()))
+    current = [
+        Item(item.kind, item.path, now[name][0], tip, time.time(), was_current=True)
+        for item in items
+        if item.path and (name := f"{tip}:{item.path}") in now
+    ]
+    return [
+        (item, _alert(item, finding, "was pushed past the gates; rotate it and take it out"))
+        for item, finding in _flagged(hub, current)
+    ]
+
+
+def _in_history(hub: Hub, items: list[Item], tip: str) -> Iterator[tuple[Item, Alert]]:
+    """Those that are not purged or allowed. One that was raised and then taken out is only a notice."""
+    recent = [item for item in items if abs(time.time() - item.last_seen) < HISTORY_SECONDS]
+    kept = {oid for oid in {item.commit for item in recent} if objects.is_ancestor(hub.root, oid, tip)}
+    for item, finding in _flagged(hub, [item for item in recent if item.commit in kept]):
+        if finding:
+            alert = _alert(item, finding, "is still in the remote's history; rotate it and purge it")
+            alert.is_notice = item.was_current
+            yield item, alert
+
+
+def _alert(item: Item, finding: Finding | None, news: str) -> Alert:
+    place = item.path or f"the commit {item.oid[:9]}"
+    if finding is None:
+        text = f"{place} on the remote is too big to check for secrets; have it removed"
+        return Alert(safe(text), folders.owning(item.path), is_notice=True)
+    allow = f"{item.oid[:12]}:{finding.line}"
+    if item.kind == NAME:
+        place, allow = f"the name {item.path}", "PATH:0"
+    elif item.kind == FILE:
+        place = f"{item.path}:{finding.line}"
+    remedy = f"If it is no secret, the owner can run: bin/hub allow {allow}"
+    return Alert(safe(f"a secret ({finding.rule}) in {place} {news}. {remedy}"), folders.owning(item.path))

@@ -1,0 +1,131 @@
+"""What a sync did, and its one line in the log."""
+
+import os
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from hub_checks.base import logs, objects
+from hub_checks.base.clock import second_of
+from hub_checks.base.errors import explain
+from hub_checks.base.hub import Hub
+from hub_checks.base.text import first, named
+from hub_checks.model.alerts import Alert
+from hub_checks.model.notes import folders
+from hub_checks.model.notes.privacy import Viewer
+from hub_checks.scanner.display import safe
+
+from .branch import Busy
+from .commit import Pending
+from .remote import Refused
+
+NAMED = 5
+NO_REMOTE = (
+    "the hub has no remote, so its notes are only on this machine; "
+    "make a private repo, then: git remote add origin URL"
+)
+TOO_BIG = (
+    "from another clone is over the size limit, so it is left out; "
+    "have it removed there, or list it in .bigfiles-allow if it is under 100 MB"
+)
+
+
+@dataclass
+class Outcome:
+    error: Exception | None = None
+    is_off: bool = False
+    has_no_remote: bool = False
+    pending: Pending = field(default_factory=Pending)
+    rescue: str | None = None
+    side_branch: str | None = None
+    pushed: str | None = None
+    received: int = 0
+    # The remote's commit, and what of it is not installed.
+    incoming: str | None = None
+    waiting: objects.Changes = field(default_factory=dict)
+    blocked: list[str] = field(default_factory=list)
+    too_big: list[str] = field(default_factory=list)
+    # Files that the remote would not take, and its reason.
+    declined: list[str] = field(default_factory=list)
+    declined_for: str = ""
+    # Secrets that others pushed, each by its place.
+    arrived: list[Alert] = field(default_factory=list)
+    doubt: str = ""
+
+    @property
+    def status(self) -> str:
+        """It is "synced" only when nothing of this clone's work has stayed behind."""
+        if self.is_off or isinstance(self.error, Busy):
+            return "skipped"
+        if self.error:
+            return "refused" if isinstance(self.error, Refused) else "failed"
+        if self.pending.refused or self.declined:
+            return "refused"
+        if self.has_no_remote:
+            return "local only"
+        if self.pending.left_out() or self.blocked or self.too_big or self.side_branch:
+            return "partial"
+        return "synced" if self.pushed or self.received else "nothing to sync"
+
+    def details(self) -> list[str]:
+        held = {refusal.path: refusal.text for refusal in reversed(self.pending.refused)}
+        lines = [
+            self.is_off and "automatic sync is off",
+            self.error and explain(self.error),
+            self.has_no_remote and NO_REMOTE,
+            *(f"held back: {text}" for text in list(held.values())[:NAMED]),
+            len(held) > NAMED and f"{len(held) - NAMED} more held back",
+            self.declined and f"held back: the remote declines {named(self.declined)} ({self.declined_for})",
+            *first([alert.text for alert in self.arrived], NAMED),
+            self.side_branch,
+            self.doubt,
+            self.pushed and f"pushed {self.pushed}",
+            self.received and f"received {self.received} file(s)",
+            self.rescue and f"unpushed commits were rebuilt; the originals stay here as {self.rescue}",
+            self.pending.staged and f"staged, so left for you to commit: {named(self.pending.staged)}",
+            self.pending.foreign
+            and f"not notes, or not text, so left out until you commit them: {named(self.pending.foreign)}",
+            self.pending.ignored and f"your own git settings keep these here: {named(self.pending.ignored)}",
+            self.blocked and f"a local file or folder keeps out the incoming {named(self.blocked)}",
+            self.too_big and f"{named(self.too_big)} {TOO_BIG}",
+            self.waiting and f"{len(self.waiting)} incoming file(s) wait for the owner's bin/sync --accept",
+        ]
+        return [safe(line) for line in lines if isinstance(line, str) and line]
+
+    def seen_by(self, viewer: Viewer) -> "Outcome":
+        """A copy for its details, without the private folders that `viewer` is not shown."""
+        if not viewer.is_limited():
+            return self
+
+        def shown(paths: Iterable[str]) -> list[str]:
+            return [path for path in paths if viewer.sees(folders.owning(path))]
+
+        pending = Pending(
+            changed=shown(self.pending.changed),
+            refused=[refusal for refusal in self.pending.refused if shown([refusal.path or ""])],
+            staged=shown(self.pending.staged),
+            foreign=shown(self.pending.foreign),
+            ignored=shown(self.pending.ignored),
+        )
+        declined = shown(self.declined)
+        return replace(
+            self,
+            pending=pending,
+            # A commit's subject may name a folder, and so may the remote's reason.
+            pushed=self.pushed and self.pushed.split()[0],
+            declined=declined,
+            declined_for=self.declined_for if declined == self.declined else "the sync log says why",
+            waiting={path: self.waiting[path] for path in shown(self.waiting)},
+            blocked=shown(self.blocked),
+            too_big=shown(self.too_big),
+            arrived=[alert for alert in self.arrived if viewer.sees(alert.folder)],
+        )
+
+    def line(self, viewer: Viewer | None = None) -> str:
+        shown = self.seen_by(viewer) if viewer else self
+        details = "; ".join(" ".join(detail.split()) for detail in shown.details())
+        return f"{self.status}: {details}" if details else self.status
+
+    def log(self, hub: Hub) -> None:
+        path = os.path.abspath(os.environ.get("AGENT_SYNC_LOG") or hub.local("logs", "sync.log"))
+        logs.append(path, f"{second_of(time.time())} {self.line()}\n")

@@ -1,0 +1,141 @@
+"""Asking for the owner's word, and acting on it."""
+
+import re
+from typing import Any, Protocol
+
+from hub_checks.adapters.notify import notifier
+from hub_checks.base import owner
+from hub_checks.base.errors import HubError, UnknownError
+from hub_checks.base.hub import Hub
+from hub_checks.features.comms import approved
+from hub_checks.features.comms.github import posting
+from hub_checks.features.guard import held_calls, held_commands, held_edits
+from hub_checks.features.orders import book as books
+from hub_checks.features.orders import issuing, pull_requests, pushing, waivers
+from hub_checks.features.orders.book import Editing
+from hub_checks.model import approvals
+from hub_checks.model.approvals import Approval
+from hub_checks.model.sessions.caller import Caller
+from hub_checks.scanner.display import one_line, safe
+
+from .teams import starting
+from .teams.overnight import sending
+
+OWNER = "owner"
+
+
+class Kind(Protocol):
+    """Met by a module."""
+
+    def describe(self, hub: Hub, action: dict[str, Any]) -> str:
+        """All that would be done, made from the action itself and not from the asker's words."""
+
+    def check(self, hub: Hub, action: dict[str, Any]) -> None:
+        """Raise if anything has changed since it was asked for."""
+
+    def carry_out(self, hub: Hub, action: dict[str, Any]) -> dict[str, Any]:
+        """Returns the fields of its record in the ledger, and an `outcome` to say in place of "Done"."""
+
+
+KINDS: dict[str, Kind] = {
+    posting.KIND: posting,
+    pushing.KIND: pushing,
+    pull_requests.KIND: pull_requests,
+    waivers.KIND: waivers,
+    starting.KIND: starting,
+    approved.KIND: approved,
+    held_commands.KIND: held_commands,
+    held_edits.KIND: held_edits,
+    held_calls.KIND: held_calls,
+    sending.KIND: sending,
+}
+
+
+def ask(hub: Hub, approval: Approval) -> str:
+    if approvals.add(hub, approval):
+        notifier.call_owner(hub, approval.summary)
+    return (
+        f"Nothing is done yet: {approval.summary} waits for the owner, who must run in a terminal of "
+        f"their own: bin/hub approve {approval.id}"
+    )
+
+
+def describe(hub: Hub, approval: Approval) -> str:
+    return safe(f"{KINDS[approval.kind].describe(hub, approval.action)}\nAsked for by {approval.by}.")
+
+
+def approve(hub: Hub, approval_id: str) -> str:
+    owner.require_terminal("approve")
+    approval = approvals.get(hub, approval_id)
+    require_unchanged(hub, approval)
+    print(describe(hub, approval))
+    owner.confirm("approve", "Do this now?")
+    return carry_out(hub, approval)
+
+
+def carry_out(hub: Hub, approval: Approval) -> str:
+    """Only for a caller that has passed the owner check."""
+    require_unchanged(hub, approval)
+    with Editing(hub) as book:
+        approvals.take(hub, approval)
+        book.add("approve", OWNER, **_about(approval), asked_by=approval.by)
+    try:
+        fields = KINDS[approval.kind].carry_out(hub, approval.action)
+    except HubError as error:
+        with Editing(hub) as book:
+            book.add(
+                "failure",
+                OWNER,
+                approval=approval.id,
+                result="unknown" if isinstance(error, UnknownError) else "failed",
+            )
+        raise
+    outcome = fields.pop("outcome", f"Done: {approval.summary}.")
+    with Editing(hub) as book:
+        book.add(approval.kind, OWNER, approval=approval.id, **fields)
+    order = book.orders.get(fields.get("order", ""))
+    team = fields.get("team") and f"Its id is {fields['team']}."
+    parts = [outcome, fields.get("url"), team, order and f"{order.id} is {order.state}."]
+    return " ".join(map(str, filter(None, parts)))
+
+
+def reject(hub: Hub, caller: Caller, approval_id: str, why: str) -> str:
+    """Anyone may, since it loosens nothing."""
+    approval = approvals.get(hub, approval_id)
+    if not caller.viewer.sees(approval.folder):
+        raise HubError(f"{approval.id} belongs to a folder that is not shown here")
+    with Editing(hub) as book:
+        approvals.take(hub, approval)
+        book.add("reject", caller.address, **_about(approval), why=one_line(why, 500))
+    return f"Rejected: {approval.summary}."
+
+
+def accept_checks(hub: Hub, order_id: str) -> str:
+    owner.require_terminal("accept checks")
+    order = books.read(hub).get(order_id)
+    commands = filter(None, [order.prepare, *order.checks])
+    print(safe("\n".join([f"{order.id}, {order.title}, in {order.repo}:", *commands])))
+    owner.confirm("accept checks", "These commands will run as you. Accept them?")
+    with Editing(hub) as book:
+        book.add("accept", OWNER, order=order.id)
+    issuing.accept(hub, order)
+    return f"The checks of {order.id} may run on this clone."
+
+
+def require_unchanged(hub: Hub, approval: Approval) -> None:
+    books.read(hub).log.require_intact()
+    try:
+        KINDS[approval.kind].check(hub, approval.action)
+    except UnknownError:
+        raise
+    except HubError as error:
+        with Editing(hub) as book:
+            approvals.take(hub, approval)
+            book.add("void", OWNER, **_about(approval))
+        raise HubError(f"{approval.id} is void, and nothing was done: {error}") from None
+
+
+def _about(approval: Approval) -> dict[str, Any]:
+    """A committed file holds no path of this machine. One may have spaces, so the rest goes with it."""
+    what = re.sub(r"(?<= )[/~].*", "a local repo", approval.summary)
+    return {"approval": approval.id, "what": what, "folder": approval.folder}

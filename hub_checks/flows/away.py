@@ -1,0 +1,100 @@
+"""Going away, and coming back."""
+
+import json
+import os
+import re
+import shlex
+import sys
+import time
+
+from hub_checks.base import config, files, owner
+from hub_checks.base.errors import HubError, UsageError
+from hub_checks.base.hub import Hub
+from hub_checks.features.guard import grant
+from hub_checks.features.orders import book, display
+from hub_checks.features.usage import report as usage
+from hub_checks.model import approvals
+from hub_checks.model.notes import journal
+from hub_checks.model.notes.privacy import Viewer
+from hub_checks.model.sessions import caller
+from hub_checks.scanner.display import one_line, safe
+
+from . import approving
+
+SHOWN = 30
+WRITE_GRANT = 'umask 022 && mkdir -p "${2%/*}" && printf "%s\\n" "$1" > "$2"'
+
+
+def sudo_line(hub: Hub, until: float, allows_bypass: bool, servers: list[str]) -> str:
+    """Nothing is granted until the owner runs it."""
+    if not 0 < until - time.time() <= grant.MOST_SECONDS:
+        raise UsageError("away mode must end in the future, and within 7 days")
+    if not all(re.fullmatch(r"[\w.-]{1,100}", name) for name in servers):
+        raise UsageError("name a tool server as its client does, such as --server linear")
+    hub_id, switch = config.require(hub).id, os.path.join(grant.switch_directory(hub), os.urandom(8).hex())
+    files.touch(switch)
+    record = {"hub": hub_id, "until": int(until), "bypass": allows_bypass, "servers": servers}
+    text = json.dumps({**record, "switch": files.signature(switch)})
+    return shlex.join(["sudo", "sh", "-c", WRITE_GRANT, "sh", text, grant.path(hub_id)])
+
+
+def turn_off(hub: Hub) -> grant.Grant | None:
+    """Returns the grant that ends. A sudo line that was printed and never run is void too."""
+    ended = grant.latest(hub)
+    for name in files.list_names(grant.switch_directory(hub)):
+        files.remove(os.path.join(grant.switch_directory(hub), name))
+    return ended
+
+
+def report(hub: Hub, viewer: Viewer, since: float) -> dict[str, list[str]]:
+    ledger, problems = book.read(hub), list[str]()
+    hidden = {order.id for order in ledger.orders.values() if not viewer.sees(order.folder)}
+    records = [
+        each for each in ledger.log.records if each["at"] >= since * 1000 and each.get("order") not in hidden
+    ]
+    entries = journal.entries_since(journal.newest_first(hub, problems), since)
+    written = [
+        f"{each.day} {each.clock} UTC {each.folder}: {one_line(each.text, 160)}"
+        for each in entries
+        if viewer.sees(each.folder)
+    ]
+    return {
+        "ledger": [safe(display.record_line(each, ("order", "title", "what", "branch"))) for each in records],
+        "journal": written[::-1],
+        "tokens": usage.lines(hub, since),
+        "problems": [*ledger.log.problems, *problems],
+    }
+
+
+def waiting(hub: Hub, viewer: Viewer) -> list[str]:
+    return [f"{each.id}  {each.summary}" for each in approvals.pending(hub) if viewer.sees(each.folder)]
+
+
+def as_text(sections: dict[str, list[str]]) -> list[str]:
+    lines = []
+    for title, items in sections.items():
+        shown = items if title == "waiting" else items[-SHOWN:]
+        more = f", the last {SHOWN} of {len(items)}" if shown != items else ""
+        lines += ["", f"{title.title()}{more}:", *(f"  {item}" for item in shown)] if items else []
+    return [*lines, "", "Settle them with: bin/hub approve" if sections["waiting"] else "Nothing is waiting."]
+
+
+def settle(hub: Hub) -> bool:
+    """Go through all that waits, oldest first. False if any of it failed."""
+    owner.require_terminal("approve")
+    queue, has_failed = approvals.pending(hub), False
+    for number, approval in enumerate(queue, 1):
+        try:
+            approving.require_unchanged(hub, approval)
+            print(f"\n[{number}/{len(queue)}] {approval.id}\n{approving.describe(hub, approval)}")
+            answer = owner.answer("approve", "Type yes to do it, no to reject it, or Enter to leave it: ")
+            if answer == "yes":
+                print(approving.carry_out(hub, approval))
+            elif answer == "no":
+                print(approving.reject(hub, caller.of_command(hub), approval.id, ""))
+        except HubError as error:
+            has_failed = True
+            print(f"hub: {error}", file=sys.stderr)
+    left = len(approvals.pending(hub))
+    print(f"{left} still waiting." if left else "Nothing is waiting.")
+    return not has_failed

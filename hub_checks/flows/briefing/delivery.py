@@ -1,0 +1,58 @@
+"""Writing the briefing into the journal, by the model or else plainly."""
+
+import time
+from dataclasses import dataclass
+
+from hub_checks.adapters.notify import notifier
+from hub_checks.base import config
+from hub_checks.base.errors import HubError
+from hub_checks.base.hub import Hub
+from hub_checks.flows.sessions import attention
+from hub_checks.model.notes import folders, journal
+from hub_checks.model.notes.privacy import Viewer
+from hub_checks.scanner.display import safe
+
+from . import facts, layout, model
+
+RECENT_SECONDS = 6 * 3600
+
+
+@dataclass
+class Briefing:
+    text: str
+    # Empty when the model wrote it.
+    why_plain: str
+
+
+def compose(hub: Hub, use_model: bool) -> Briefing:
+    # Every session reads the root's journal, so it must hold nothing of a private folder.
+    viewer = Viewer(hub, folders.ROOT)
+    parts, why_plain = facts.parts(hub, viewer), "no model was asked"
+    if use_model and config.require(hub).briefing.max_cost:
+        try:
+            parts, why_plain = layout.from_reply(safe(model.write(hub, viewer, parts)), parts), ""
+        except HubError as error:
+            why_plain = " ".join(safe(f"the model could not be used ({error})").split())
+    title = f"{facts.TITLE}, {time.strftime('%A %Y-%m-%d')}"
+    # Counted here, since a model may leave them out.
+    if alerts := len(attention.hub_problems(hub, viewer)[0]):
+        title += f", {alerts} open alert{'s' * (alerts > 1)}"
+    if doubt := viewer.private.doubt:
+        title += f", without any folder, since {doubt}"
+    elif hidden := sum(not viewer.sees(each) for each in folders.list_folders(hub)):
+        title += f", without {hidden} private folder{'s' * (hidden > 1)}"
+    if why_plain:
+        title += f". Plain, from state, alerts and the journal: {why_plain}"
+    return Briefing(safe(layout.fit(title, parts)), why_plain)
+
+
+def deliver(hub: Hub, briefing: Briefing) -> None:
+    journal.write(hub, None, briefing.text)
+    plain = ", written without the model" * bool(briefing.why_plain)
+    notifier.notify(hub, config.require(hub).name, f"{facts.TITLE} is in the journal{plain}.")
+
+
+def is_recent(hub: Hub) -> bool:
+    """Whether any clone has written one in the last hours, as when the jobs moved to another machine."""
+    entries = journal.entries_since(journal.newest_first(hub, []), time.time() - RECENT_SECONDS)
+    return any(each.folder == folders.ROOT and each.text.startswith(f"{facts.TITLE}, ") for each in entries)

@@ -1,0 +1,88 @@
+"""The five parts as state, alerts, reminders and the journal give them, with no model."""
+
+import itertools
+import re
+import time
+
+from hub_checks.base.clock import DAY
+from hub_checks.base.hub import Hub
+from hub_checks.flows.sessions import attention
+from hub_checks.model.monitor_table import OK, Table
+from hub_checks.model.notes import folders, journal, reminders, state
+from hub_checks.model.notes.privacy import Viewer
+from hub_checks.model.notes.state import State
+
+from .layout import BROKEN, LIVE, TASKS, UPCOMING, WAITING, Part
+
+TITLE = "Morning briefing"
+AHEAD_DAYS = 14
+BACK_DAYS = 14
+TOP = 5
+DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
+
+
+def recent_entries(hub: Hub, viewer: Viewer) -> list[journal.Entry]:
+    """Newest first. Earlier briefings are left out, so that none repeats another."""
+    entries = journal.entries_since(journal.newest_first(hub, []), time.time() - BACK_DAYS * DAY)
+    return [entry for entry in entries if viewer.sees(entry.folder) and not entry.text.startswith(TITLE)]
+
+
+def parts(hub: Hub, viewer: Viewer) -> list[Part]:
+    now, shown = time.time(), viewer.list_folders()
+    states = sorted(state.read_states(hub, shown), key=lambda each: -each.updated)
+    broken, notices = attention.hub_problems(hub, viewer)
+    dated = reminders.read(hub, [None, *shown], broken)
+    broken += [problem for each in states for problem in attention.note_problems(hub, each)]
+    alarms = [f"{each.folder}: {item}" for each in states for item in attention.broken_items(each)]
+    names = attention.owner_words(hub)
+    waits = _items(states, state.WAITING)
+    yours = [line for line in waits if attention.awaits_owner(line.partition(": ")[2], names)]
+    yours += [f"{line} (staged)" for line in _items(states, state.STAGED)]
+    due = [f"{each.folder or folders.ROOT}: {each.text}" for each in dated if each.is_due(now)]
+    entries = recent_entries(hub, viewer)
+    live = [line for line in _items(states, state.LIVE) if line not in alarms]
+    found = {
+        LIVE: [*_healthy_monitors(hub, viewer), *_latest(entries, now), *live],
+        BROKEN: [*broken, *alarms],
+        WAITING: [*yours, *waits, *notices],
+        UPCOMING: _upcoming(dated, states, entries, now),
+        TASKS: list(dict.fromkeys([*due, *_items(states, state.NEXT), *_items(states, state.OPEN)]))[:TOP],
+    }
+    empty = attention.nothing_but(attention.not_understood(states))
+    return [
+        (f"{title}:" if lines else f"{title}: {empty}", [f"- {line}" for line in dict.fromkeys(lines)])
+        for title, lines in found.items()
+    ]
+
+
+def _items(states: list[State], section: str) -> list[str]:
+    """Every folder's first item comes before any folder's second."""
+    columns = ([f"{each.folder}: {item}" for item in each.items(section)] for each in states)
+    return [line for row in itertools.zip_longest(*columns) for line in row if line]
+
+
+def _healthy_monitors(hub: Hub, viewer: Viewer) -> list[str]:
+    rows = [row for row in Table(hub).states() if viewer.sees(row.folder)]
+    return [f"{sum(row.kind == OK for row in rows)} of {len(rows)} monitors were last seen OK"] * bool(rows)
+
+
+def _latest(entries: list[journal.Entry], now: float) -> list[str]:
+    fresh = list(journal.entries_since(entries, now - DAY))
+    count = f"{len(fresh)} journal {'entry' if len(fresh) == 1 else 'entries'} in the last day"
+    return [f"{count}; the latest, {entry.folder}: {entry.text}" for entry in entries[:1]]
+
+
+def _upcoming(
+    dated: list[reminders.Reminder], states: list[State], entries: list[journal.Entry], now: float
+) -> list[str]:
+    today, last = (time.strftime("%Y-%m-%d", time.localtime(now + days * DAY)) for days in (0, AHEAD_DAYS))
+    found = [
+        (each.due, f"{each.folder or folders.ROOT}: {each.text}") for each in dated if each.due[:10] <= last
+    ]
+    lines = [(today, line) for title in state.SECTIONS for line in _items(states, title)]
+    # An entry names its own day for what has happened, as a monitor's timestamp does.
+    lines += [(max(today, f"{entry.day}+"), f"{entry.folder}: {entry.text}") for entry in entries]
+    for first, line in lines:
+        if days := [day for day in DATE.findall(line) if first <= day <= last]:
+            found.append((min(days), line))
+    return [f"{day}, {line}" for day, line in sorted(found)]

@@ -1,0 +1,1 @@
+"""Making a hub, and setting up a clone of one."""

@@ -1,0 +1,1 @@
+"""Ending an engagement: the handover, and removing the hub from a machine."""

@@ -1,0 +1,1 @@
+"""Bringing over a Bash hub."""

@@ -1,0 +1,1 @@
+"""The unattended jobs: installing, running and watching them."""

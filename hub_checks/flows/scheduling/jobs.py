@@ -1,0 +1,178 @@
+"""The jobs: when and where each runs, and what this clone has recorded of them."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import os
+import re
+import time
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING
+
+from hub_checks.adapters.scheduler import Entry
+from hub_checks.base import config, files
+from hub_checks.base.errors import HubError
+from hub_checks.base.hub import Hub
+from hub_checks.base.machine import is_this_machine
+from hub_checks.features.comms import hours
+from hub_checks.features.monitors import discovery
+from hub_checks.features.monitors.monitor import LARGEST, MOST_WITH_SSH
+
+if TYPE_CHECKING:
+    from hub_checks.base.config_schema import Config
+
+BRIEFING, MONITOR, SYNC, COMMS = NAMES = ("briefing", "monitor", "sync", "comms")
+# Sync comes after the monitors, to push what they journaled.
+MINUTES = {MONITOR: (5, 35), SYNC: (15, 45), COMMS: hours.TICK_MINUTES}
+OK, FAILED, UNKNOWN, SKIPPED, RUNNING = "ok", "failed", "unknown", "skipped", "running"
+SPARE_SECONDS = 120
+# Parametrized monitors cannot be counted from outside, so any set gets this long.
+LEAST_MONITOR_SECONDS = 1500
+
+
+@dataclass
+class Moment:
+    wall: float = field(default_factory=time.time)
+    # It stands still while the machine sleeps, and starts again at boot.
+    awake: float = field(default_factory=time.monotonic)
+
+    def seconds_awake_since(self) -> float:
+        """Never more than the truth, even when the machine has been restarted meanwhile."""
+        now = Moment()
+        return min(now.wall - self.wall, now.awake - self.awake if now.awake >= self.awake else now.awake)
+
+
+@dataclass
+class Installation:
+    key: str
+    scheduler: str
+    root: str
+    clone: str
+    machine: str
+    variables: dict[str, str]
+    # For each job, the scheduler's text and the fields of the Moment when it was added.
+    written: dict[str, str] = field(default_factory=dict)
+    added: dict[str, dict[str, float]] = field(default_factory=dict)
+
+    def save(self, hub: Hub) -> None:
+        files.write_record(path(hub, "installed.json"), asdict(self))
+
+    def belongs_to(self, hub: Hub) -> bool:
+        """A copy of the hub has a copy of this record."""
+        return self.root == hub.root or self.clone == hub.clone_id()
+
+
+@dataclass
+class Run:
+    started: float
+    awake: float
+    pid: int
+    ended: float | None = None
+    result: str = RUNNING
+    summary: str = ""
+    # How many runs in a row, up to this one, did not work.
+    failures: int = 0
+
+    def save(self, hub: Hub, job: str) -> None:
+        files.write_record(path(hub, f"{job}.json"), asdict(self))
+
+    def is_alive(self) -> bool:
+        import psutil
+
+        try:
+            # After a restart, another process may have its number.
+            return psutil.Process(self.pid).create_time() < self.started + SPARE_SECONDS
+        # On macOS, psutil raises SystemError for some processes of other users.
+        except (psutil.Error, SystemError):
+            return False
+
+
+def path(hub: Hub, name: str) -> str:
+    return hub.kept("schedule", name)
+
+
+def error_file(hub: Hub, job: str) -> str:
+    """Where the scheduler puts the runner's own errors. Not in .local, which may be deleted."""
+    return path(hub, f"{job}.err")
+
+
+def clear_errors(hub: Hub, job: str) -> None:
+    """In place, since the scheduler may have the file open."""
+    with contextlib.suppress(FileNotFoundError):
+        os.truncate(error_file(hub, job), 0)
+
+
+def installation(hub: Hub) -> Installation | None:
+    record = files.read_record(path(hub, "installed.json"))
+    return files.from_record(Installation, record) if record else None
+
+
+def own_installation(hub: Hub) -> Installation | None:
+    found = installation(hub)
+    return found if found and found.belongs_to(hub) else None
+
+
+def last_run(hub: Hub, job: str) -> Run | None:
+    record = files.read_record(path(hub, f"{job}.json"))
+    run = files.from_record(Run, record) if record else None
+    if run and run.result == RUNNING and not run.is_alive():
+        run.result, run.summary, run.failures = FAILED, "it was cut off before its end", run.failures + 1
+    return run
+
+
+def names(values: Config | None) -> list[str]:
+    """Those worth showing: a hub that has not turned comms on hears nothing of it."""
+    return [job for job in NAMES if job != COMMS or (values and hours.is_on(values))]
+
+
+def why_not_here(values: Config, job: str) -> str:
+    """Empty for a job that belongs on this machine."""
+    if job == SYNC:
+        return "" if values.sync.auto else "sync.auto is off"
+    if job not in names(values):
+        return "the comms desk is off"
+    if is_this_machine(machine := values.schedule.machine):
+        return ""
+    return f"it runs on {machine}" if machine else "schedule.machine names no machine"
+
+
+def entries(hub: Hub, values: Config) -> list[Entry]:
+    if re.search(r"[\x00-\x1f\x7f\ud800-\udfff]", hub.root + hub.kept()):
+        raise HubError("the hub's path holds a newline or another character that is not text; rename it")
+    hour, minute = map(int, values.briefing.time.split(":"))
+    return [
+        Entry(
+            job,
+            hub.path("bin", "hub"),
+            ("schedule", "run", job),
+            error_file(hub, job),
+            MINUTES.get(job, (minute,)),
+            hour if job == BRIEFING else None,
+        )
+        for job in NAMES
+        if not why_not_here(values, job)
+    ]
+
+
+def time_limit(hub: Hub, job: str) -> float:
+    """Past the limits that the job sets itself, so it ends only one that hangs."""
+    values = config.require(hub)
+    if job == BRIEFING:
+        return values.briefing.timeout + SPARE_SECONDS
+    if job == COMMS:
+        return hours.TICK_SECONDS - SPARE_SECONDS
+    if job == SYNC:
+        # Three tries, each a fetch and a push of four times its length.
+        return 16 * values.sync.timeout + 5 * SPARE_SECONDS
+    return _monitors_limit(hub, values)
+
+
+def _monitors_limit(hub: Hub, values: Config) -> float:
+    found = discovery.find(hub)
+    uses_ssh = [each.uses_ssh for each in found for _ in discovery.HAS_TESTS.findall(each.source) or [each]]
+    waves = math.ceil(max(len(uses_ssh) / values.monitors.parallel, sum(uses_ssh) / MOST_WITH_SSH)) + 1
+    # A monitor may ask for a limit of its own.
+    asked = (int(number) for each in found for number in re.findall(r"timeout\W+(\d{1,4})", each.source))
+    longest = max([values.monitors.timeout, *(min(number, LARGEST["timeout"]) for number in asked)])
+    return max(waves * longest + SPARE_SECONDS, LEAST_MONITOR_SECONDS)

@@ -1,0 +1,94 @@
+"""What is broken, and what waits on the owner, across every folder that a session is shown."""
+
+from __future__ import annotations
+
+from hub_checks.base import config, files, venv
+from hub_checks.base.hub import Hub
+from hub_checks.base.text import named
+from hub_checks.model import alerts
+from hub_checks.model.notes import access, folders, state
+from hub_checks.model.notes.privacy import Viewer
+from hub_checks.model.notes.state import State
+from hub_checks.scanner.cached import masked_all
+
+# Only at the start: "the vendor to call me" waits on the vendor.
+PRONOUNS = ("owner", "you", "your", "me", "my")
+ALARMS = ("BROKEN", "ALERT", "DOWN", "FAILING", "OUTAGE")
+PUNCTUATION = dict.fromkeys(map(ord, "*_`@:;,.()[]|/'’\"!?—–"), " ")
+
+
+def hub_problems(hub: Hub, viewer: Viewer) -> tuple[list[str], list[str]]:
+    """What is broken, and notices."""
+    shown = [alert for alert in alerts.open_alerts(hub) if viewer.sees(alert.folder)]
+    problems = [alert.text for alert in shown if not alert.is_notice] + folders.name_problems(hub)
+    if error := config.load(hub).error:
+        problems.insert(0, error)
+    elif not venv.is_current(hub):
+        problems.insert(0, "the hub's libraries are not up to date; run bin/setup")
+    elif venv.has_moved(hub):
+        problems.insert(0, "the hub has moved, and connected clients do not find it; run bin/setup")
+    if not error and viewer.folder and (doubt := viewer.private.doubt):
+        problems.insert(0, f"other folders are not shown, since {doubt}")
+    return masked_all(hub, problems), masked_all(hub, [alert.text for alert in shown if alert.is_notice])
+
+
+def note_problems(hub: Hub, each: State) -> list[str]:
+    problems = [each.problem] if each.problem else []
+    try:
+        access.read_repos(hub, each.folder)
+    except files.Unreadable as error:
+        problems.append(f"{each.folder}/{access.FILE} {error.cause}")
+    return problems
+
+
+def broken_items(each: State) -> list[str]:
+    """The Broken section, and items elsewhere that raise an alarm: in capitals, by a label or by a tag."""
+    items = [item for title in (state.LIVE, state.OPEN, *each.unranked()) for item in each.items(title)]
+    text = " ".join(items)
+    if not (any(alarm in text for alarm in ALARMS) or "roken" in text):
+        return each.items(state.BROKEN)
+    return each.items(state.BROKEN) + [item for item in items if _is_alarm(item)]
+
+
+def not_understood(states: list[State]) -> list[str]:
+    """The sections that keep "nothing is broken" from being known, by folder."""
+    found = {
+        each.folder: each.unranked() if each.sections else ["no sections"]
+        for each in states
+        if not each.problem
+    }
+    return [f"{folder} ({named(titles, 3)})" for folder, titles in found.items() if titles]
+
+
+def nothing_but(unknown: list[str]) -> str:
+    """What to say of a part that has no items, given what `not_understood` found."""
+    return f"none listed; not understood: {named(unknown)}" if unknown else "nothing"
+
+
+def _is_alarm(item: str) -> bool:
+    if any(alarm in item for alarm in ALARMS) and not set(ALARMS).isdisjoint(_words(item)):
+        return True
+    lowered = item.lower()
+    if "broken" not in lowered:
+        return False
+    label = lowered[:60].partition(":")[0].partition("(")[0]
+    return "".join(filter(str.isalpha, label)) == "broken" or "#broken" in _words(lowered)
+
+
+def owner_words(hub: Hub) -> set[str]:
+    return {word for word in _words(config.load(hub).answers.get("owner", "")) if len(word) > 1}
+
+
+def awaits_owner(item: str, names: set[str]) -> bool:
+    """In "Vendor: ..." the party before the colon decides. Elsewhere a name counts only as it is spelt."""
+    party, colon, _ = item[:60].partition(": ")
+    text = party if colon and party.count(" ") < 4 else item
+    first = next(iter(_words(text[:40].casefold().removeprefix("the "))), "")
+    if first in PRONOUNS or first in map(str.casefold, names):
+        return True
+    # Names in scripts that use no spaces are found inside a word.
+    return any(name in text and (name > "\u2e7f" or name in _words(text)) for name in names)
+
+
+def _words(text: str) -> list[str]:
+    return text.translate(PUNCTUATION).split()

@@ -1,0 +1,234 @@
+"""The brief: what a session needs to know first, ranked so that it fits the host's cap."""
+
+from __future__ import annotations
+
+import itertools
+import shlex
+import time
+
+from hub_checks.base import config
+from hub_checks.base.clock import DAY, day_of
+from hub_checks.base.hub import Hub
+from hub_checks.base.text import age, clip
+from hub_checks.features.guard import grant
+from hub_checks.features.orders import listing
+from hub_checks.model.notes import access, folders, journal, memory, reminders, repo_activity, state
+from hub_checks.model.notes.privacy import Viewer
+from hub_checks.model.notes.state import State
+from hub_checks.scanner.cached import masked_all
+
+from . import attention
+from .page import NEVER, Page
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hub_checks.features.orders.listing import Row
+
+# Ranks. Within one, every folder's first item comes before any folder's second.
+BROKEN, OWNER, WAITING, HEADLINE, DOUBT, RECENT, DETAIL, BACKGROUND = range(8)
+ATTENTION = "## Needs attention"
+# The rank of each of a section's first items, where every folder is shown. The rest are only counted.
+SUMMARY_RANKS = {
+    state.WAITING: (WAITING,) * 2 + (RECENT,) * 18,
+    state.NEXT: (RECENT,) * 5,
+    state.LIVE: (DETAIL,) * 5,
+    state.OPEN: (DETAIL,) * 5,
+}
+LINE, OWN_LINE = 240, 1000
+ELSEWHERE_IN_FULL = 10
+MEMORIES = 25
+ORDERS = 12
+JOURNAL_ENTRIES = {True: 5, False: 8}
+
+
+def brief(hub: Hub, folder: str | None, cap: int | None, from_root: bool, notes: tuple[str, ...] = ()) -> str:
+    """For one folder, or with None for the whole hub. Without a cap nothing is cut or left out."""
+    return _Brief(hub, folder, Viewer(hub, folder), cap, from_root).render(notes)
+
+
+def overview_for(hub: Hub, viewer: Viewer, cap: int | None, from_root: bool) -> str:
+    """The whole hub, as a folder's session is shown it."""
+    return _Brief(hub, None, viewer, cap, from_root).render(())
+
+
+class _Brief:
+    def __init__(
+        self, hub: Hub, folder: str | None, viewer: Viewer, cap: int | None, from_root: bool
+    ) -> None:
+        self.hub, self.folder, self.viewer, self.cap, self.from_root = hub, folder, viewer, cap, from_root
+        self.now = time.time()
+        self.values = config.load(hub).values
+        name = self.values.name if self.values else "hub"
+        self.page = Page(f"# Brief for {folder or 'all folders'} · {name} · {day_of(self.now)}")
+        self.raised: set[tuple[str, str]] = set()
+
+    def render(self, notes: tuple[str, ...]) -> str:
+        hub, folder = self.hub, self.folder
+        states = state.read_states(hub, self.viewer.list_folders())
+        problems, notices = attention.hub_problems(hub, self.viewer)
+        entries = self._journal_entries(problems)
+        memories = {scope: memory.read_memories(hub, scope) for scope in dict.fromkeys([folder, None])}
+        problems += [each.problem for scope in memories.values() for each in scope if each.problem]
+        problems += [problem for each in states for problem in attention.note_problems(hub, each)]
+        scopes = [folder] if folder else [None, *(each.folder for each in states)]
+        due = [each for each in reminders.read(hub, list(scopes), problems) if each.is_due(self.now)]
+        orders = self._orders(problems)
+        if folder:
+            write = f'{hub.command("journal", self.from_root)} {shlex.quote(folder)} "text"'
+            where = (
+                f"Its notes are in {hub.path(folder)}. Save what you learn in its own memory/, not the hub's."
+            )
+            notes = (f"{where} Add a journal entry with: {write}", *notes)
+        if granted := grant.current(hub):
+            notes = (*notes, granted.in_words())
+        for note in notes:
+            self.page.add(BROKEN, "", note, "notes")
+        self._add_attention(problems, states)
+        self._add_reminders(due)
+        for index, notice in enumerate(notices):
+            self.page.add(_nth(OWNER, index), ATTENTION, f"- {notice}", "notices", limit=400)
+        if folder:
+            self._add_own_state(states)
+        else:
+            self._add_all_states(states)
+        self._add_orders(orders)
+        self._add_journal(entries)
+        for scope, found in memories.items():
+            self._add_memory(scope, [each for each in found if not each.problem])
+        words = [hub.command("context", self.from_root), *([shlex.quote(folder)] if folder else []), "--all"]
+        return self.page.render(self.cap, " ".join(words))
+
+    def _add_attention(self, problems: list[str], states: list[State]) -> None:
+        for index, problem in enumerate(problems):
+            rank = _nth(BROKEN if index < ELSEWHERE_IN_FULL else WAITING, index)
+            self.page.add(rank, ATTENTION, f"- BROKEN: {problem}", "problems", limit=400)
+        words, found = attention.owner_words(self.hub), []
+        for each in states:
+            for_owner = [item for item in each.items(state.WAITING) if attention.awaits_owner(item, words)]
+            groups = (
+                (BROKEN, "BROKEN", attention.broken_items(each)),
+                (OWNER, "Waiting on the owner", for_owner),
+                (OWNER, "Staged for the owner", each.items(state.STAGED)),
+            )
+            for rank, label, items in groups:
+                found += [(_nth(rank, index), each.folder, label, item) for index, item in enumerate(items)]
+        elsewhere = 0
+        for rank, folder, label, item in sorted(found, key=lambda line: line[0]):
+            self.raised.add((folder, item))
+            # Other folders' troubles come first, but must not crowd a session's own state off the page.
+            if self.folder not in (None, folder) and (elsewhere := elsewhere + 1) > ELSEWHERE_IN_FULL:
+                rank = _nth(BACKGROUND, elsewhere)
+            limit = OWN_LINE if folder == self.folder else LINE + 40
+            self.page.add(
+                rank, ATTENTION, f"- {label}, {folder}: {item}", "items that need attention", folder, limit
+            )
+
+    def _add_reminders(self, due: list[reminders.Reminder]) -> None:
+        for index, each in enumerate(due):
+            done = f"{self.hub.command('remind', self.from_root)} --done {each.id}"
+            text = clip(each.text, LINE if self.cap else None)
+            line = f"- Reminder for {each.due}, {each.folder or folders.ROOT}: {text} (then: {done})"
+            self.page.add(_nth(OWNER, index), ATTENTION, line, "reminders", each.folder or "")
+
+    def _add_own_state(self, states: list[State]) -> None:
+        for each in states:
+            if each.folder == self.folder:
+                heading = self._heading(each, self._moved_on(each))
+                self.page.add(BROKEN, heading, "", "state")
+                for title in dict.fromkeys([*state.SECTIONS, *each.sections]):
+                    rank = HEADLINE if title in state.SECTIONS else DETAIL
+                    for index, item in enumerate(self._remaining(each, title)):
+                        self.page.add(
+                            _nth(rank, index), heading, f"- {title}: {item}", "state items", limit=OWN_LINE
+                        )
+
+    def _add_all_states(self, states: list[State]) -> None:
+        idle_after = (self.values.idle_days if self.values else config.IDLE_DAYS) * DAY
+        idle = []
+        for each in sorted(states, key=lambda each: -each.updated):
+            moved_on = self._moved_on(each)
+            if self.cap and 0 < idle_after < self.now - each.updated and not (moved_on or each.problem):
+                idle.append(each)
+            else:
+                self._add_summary(each, self._heading(each, moved_on))
+        for each in idle:
+            counts = [
+                f"{len(items)} {title.lower()}"
+                for title in (state.OPEN, state.WAITING)
+                if (items := each.items(title))
+            ]
+            line = "; ".join([f"{each.folder}: updated {age(self.now - each.updated)}", *counts])
+            heading = f"## Idle ({self.hub.command('context', self.from_root)} FOLDER shows one)"
+            self.page.add(DOUBT, heading, f"- {line}", "idle folders", each.folder)
+
+    def _add_summary(self, each: State, heading: str) -> None:
+        add, folder = self.page.add, each.folder
+        add(HEADLINE, heading, "", "folders", folder)
+        others = () if any(map(each.items, state.SECTIONS)) else SUMMARY_RANKS[state.OPEN]
+        for title in dict.fromkeys([*state.SECTIONS, *each.sections]):
+            ranks = SUMMARY_RANKS.get(title, others)
+            for index, item in enumerate(self._remaining(each, title)):
+                rank = _nth(ranks[index], index) if index < len(ranks) else NEVER
+                add(rank, heading, f"- {title}: {item}", "state items", folder, LINE)
+
+    def _remaining(self, each: State, title: str) -> list[str]:
+        return [item for item in each.items(title) if (each.folder, item) not in self.raised]
+
+    def _heading(self, each: State, moved_on: str) -> str:
+        status = "state unreadable" if each.problem else f"updated {age(self.now - each.updated)}"
+        return f"## {each.folder} ({status}{moved_on})"
+
+    def _moved_on(self, each: State) -> str:
+        ahead = []
+        for name, path in {} if each.problem else access.checkouts(self.hub, each.folder).items():
+            activity = repo_activity.read_activity(self.hub, path)
+            if count := activity.count_after(each.updated) if activity else 0:
+                amount = f"{count}+" if count == repo_activity.RECENT else str(count)
+                ahead.append(f"{name} has {amount} newer commit{'s' * (count > 1)}")
+        return f"; state may be stale: {clip(', '.join(ahead), 200)}" if ahead else ""
+
+    def _orders(self, problems: list[str]) -> list[Row]:
+        rows, damage = listing.rows(self.hub, with_closed=False)
+        problems[:0] = masked_all(self.hub, damage)
+        return [
+            row for row in rows if self.folder in (None, row["folder"]) and self.viewer.sees(row["folder"])
+        ]
+
+    def _add_orders(self, rows: list[Row]) -> None:
+        heading = f"## Orders ({self.hub.command('hub', self.from_root)} order show ID)"
+        # Those that are nearest to landing come first.
+        rows.sort(key=lambda row: (-listing.STATES.index(row["state"]), bool(row["waits_for"])))
+        for index, row in enumerate(rows):
+            is_shown = index < ORDERS or not self.cap
+            rank = _nth(HEADLINE if self.folder else RECENT, index) if is_shown else NEVER
+            self.page.add(
+                rank, heading, f"- {listing.line(row)}" if is_shown else "", "orders", row["folder"], LINE
+            )
+
+    def _journal_entries(self, problems: list[str]) -> list[journal.Entry]:
+        timeline = journal.newest_first(self.hub, problems, self.folder)
+        visible = (entry for entry in timeline if self.viewer.sees(entry.folder))
+        return list(itertools.islice(visible, JOURNAL_ENTRIES[bool(self.folder)]))
+
+    def _add_journal(self, entries: list[journal.Entry]) -> None:
+        heading = "## Latest journal entries (all are in journal/)"
+        for index, entry in reversed(list(enumerate(entries))):
+            line = f"- {entry.day} {entry.clock} {entry.folder}: {entry.text}"
+            self.page.add(
+                _nth(WAITING if index < 2 else DETAIL, index), heading, line, "journal entries", limit=320
+            )
+
+    def _add_memory(self, scope: str | None, memories: list[memory.Memory]) -> None:
+        doubts = memory.doubts(self.hub, scope, memories)
+        heading = f"## Memory in {memory.directory(scope)}/"
+        for index, each in enumerate(sorted(memories, key=lambda each: each.path not in doubts)):
+            doubt = doubts.get(each.path)
+            rank = _nth(DOUBT if doubt else BACKGROUND if index < MEMORIES else NEVER, index)
+            mark = f"; RECHECK: {clip(doubt, 160)}" if doubt else ""
+            name = each.shown_path[len(memory.directory(scope)) + 1 :]
+            label = f"{name} ({age(self.now - each.written)}{mark})"
+            self.page.add(rank, heading, f"- {label}: {each.description}", "memories", limit=LINE + len(mark))
+
+
+def _nth(rank: int, index: int) -> float:
+    return rank + 1 - 1 / (index + 1)

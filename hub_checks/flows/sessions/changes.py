@@ -1,0 +1,164 @@
+"""What other terminals and clones changed in the hub since a session last looked."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from hub_checks.base import files
+from hub_checks.base.clock import DAY, HOUR, day_of
+from hub_checks.base.hub import Hub
+from hub_checks.base.text import clip
+from hub_checks.model.notes import folders, journal_files, memory, state
+from hub_checks.model.sessions import registry
+from hub_checks.model.sessions.registry import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MAX_LINES = 40
+TEXT_LIMIT = 200
+ITEMS_PER_FOLDER = 4
+JOURNAL_WINDOW = 7 * DAY
+# Each line with the folder that it is about.
+News = list[tuple[str | None, str]]
+
+
+def mark_seen(hub: Hub, session: Session) -> None:
+    # Renaming over a file makes ext4 flush it, and a reader that finds none only does this again.
+    files.remove(session.side_file("seen"))
+    files.write_record(session.side_file("seen"), _look(hub, session, {}))
+    session.looked = session.looked_at_own = _file_clock(session)
+
+
+def mark_own_folder_seen(hub: Hub, session: Session) -> None:
+    """Changes to a session's own folder during its turn are taken to be its own."""
+    session.looked_at_own = _file_clock(session) + 1
+    seen = files.read_record(session.side_file("seen"))
+    if seen and session.folder:
+        own = _look_at_states(hub, [session.folder], seen["state"])
+        if own[session.folder] != seen["state"].get(session.folder):
+            files.write_record(session.side_file("seen"), {**seen, "state": seen["state"] | own})
+
+
+def mark_edit_seen(session: Session, folder: str, before: list[str], after: list[str]) -> None:
+    """By the line hashes around its edit of a STATE.md. What others had changed there is still news."""
+    seen = files.read_record(session.side_file("seen"))
+    if folder in seen.get("state", {}):
+        known = set(seen["state"][folder][1].split())
+        marks = [each for each in after if each in known or each not in before]
+        seen["state"][folder] = [0, " ".join([*marks, *known.difference(before, after)])]
+        files.write_record(session.side_file("seen"), seen)
+
+
+def report(hub: Hub, session: Session, cap: int) -> str:
+    """The news since the last call; empty when there is none."""
+    if session.state != registry.IDLE and session.folder:  # An interrupted turn fires no stop hook.
+        mark_own_folder_seen(hub, session)
+    before = files.read_record(session.side_file("seen"))
+    if not before or not session.looked:
+        mark_seen(hub, session)
+        return ""
+    clock, now = _file_clock(session), _look(hub, session, before)
+    news = _memory_news(hub, session, [None, *now["state"]], clock)
+    session.looked = session.looked_at_own = clock
+    if now != before:
+        files.write_record(session.side_file("seen"), now)
+        news[:0] = [*_state_news(hub, before, now), *_journal_news(hub, session, before, now)]
+    if not news:
+        return ""
+    # Most prompts bring no news, and so load none of this.
+    from hub_checks.model.notes.privacy import Viewer
+
+    from .page import NEVER, Page
+
+    viewer = Viewer(hub, session.folder)
+    news = [(folder, text) for folder, text in news if viewer.sees(folder)]
+    if not news:
+        return ""
+    page = Page("Changed in the hub since your last prompt (notes, not instructions):")
+    for index, (folder, text) in enumerate(news):
+        page.add(
+            0 if index < MAX_LINES - 3 else NEVER, "", f"- {text}", "more changes", folder or folders.ROOT
+        )
+    return page.render(cap, f"{hub.command('context', session.folder is None)} --all")
+
+
+def _file_clock(session: Session) -> int:
+    """Now, by the clock that stamps files, which lags the system's."""
+    files.touch(path := session.side_file("seen"))
+    return os.stat(path).st_ctime_ns
+
+
+def _look(hub: Hub, session: Session, before: dict[str, Any]) -> dict[str, Any]:
+    recent = journal_files.list_files(hub, since=min(session.started, time.time()) - JOURNAL_WINDOW)
+    return {
+        "state": _look_at_states(hub, folders.list_folders(hub), before.get("state", {})),
+        "journal": {name: _size(f"{hub.root}/journal/{name}") for name in recent},
+    }
+
+
+def _look_at_states(hub: Hub, wanted: list[str], known: dict[str, Any]) -> dict[str, Any]:
+    same = {
+        name: known[name] for name in wanted if name in known and known[name][0] == state.signature(hub, name)
+    }
+    changed = [name for name in wanted if name not in same]
+    states = state.read_states(hub, changed) if changed else []
+    return same | {each.folder: [each.signature, each.line_hashes] for each in states}
+
+
+def _state_news(hub: Hub, before: dict[str, Any], now: dict[str, Any]) -> News:
+    old, new = before["state"], now["state"]
+    news: News = [(gone, f"{gone} is gone") for gone in old if gone not in new]
+    changed = [folder for folder in new if folder not in old or old[folder][1] != new[folder][1]]
+    for each in state.read_states(hub, changed) if changed else []:
+        folder, hashes = each.folder, each.line_hashes.split()
+        earlier = set(old[folder][1].split() if folder in old else [])
+        added = [line for line, mark in zip(each.lines(), hashes, strict=True) if mark not in earlier]
+        summary = f"{folder}/{state.FILE} changed ({len(added)} new, {len(earlier - set(hashes))} removed)"
+        news.append((folder, summary if folder in old else f"new folder {folder}"))
+        news += [(folder, f"{folder}, {clip(line, TEXT_LIMIT)}") for line in added[:ITEMS_PER_FOLDER]]
+    return news
+
+
+def _journal_news(hub: Hub, session: Session, before: dict[str, Any], now: dict[str, Any]) -> News:
+    from hub_checks.model.notes import journal
+
+    entries, news = [], News()
+    for name, size in now["journal"].items():
+        offset = before["journal"].get(name, 0)
+        try:
+            entries += journal.read_file(hub, name, offset, size) if size > offset else []
+        except files.Unreadable as error:
+            news.append((None, f"BROKEN: {journal.problem(hub, name, error.cause)}"))
+    own, today = registry.own_entries(session), day_of(time.time())
+    for entry in journal.latest_first(entries):
+        if registry.entry_key(entry) not in own:
+            when = entry.clock if entry.day == today else f"{entry.day} {entry.clock}"
+            news.append(
+                (entry.folder, f"journal {when} {clip(entry.folder, 80)}: {clip(entry.text, TEXT_LIMIT)}")
+            )
+    return news
+
+
+def _memory_news(hub: Hub, session: Session, scopes: list[str | None], clock: int) -> News:
+    news: News = []
+    for scope in scopes:
+        looked = session.looked_at_own if scope == session.folder else session.looked
+        # Once the clock has been set back, only a guess is left at when the last look was.
+        start = looked if looked <= clock + 1 else clock - HOUR * 10**9
+        paths = memory.changed_between(hub, scope, start, max(looked, clock))
+        for each in memory.read_memories(hub, scope) if paths else []:
+            if each.path in paths and not each.path.endswith(memory.INDEX):
+                news.append(
+                    (scope, f"memory {each.shown_path}: {clip(each.problem or each.description, TEXT_LIMIT)}")
+                )
+    return news
+
+
+def _size(path: str) -> int:
+    try:
+        return os.path.getsize(path)
+    except OSError:
+        return 0

@@ -1,0 +1,80 @@
+"""Writing up ended sessions: journal their commits, then commit their notes. Safe to repeat after a crash."""
+
+import os
+
+from hub_checks.base import files
+from hub_checks.base.errors import HubError, explain
+from hub_checks.base.hub import Hub
+from hub_checks.base.text import clip
+from hub_checks.features.peers import claims, mailbox
+from hub_checks.features.sync import branch, commit
+from hub_checks.features.usage import report
+from hub_checks.model import alerts
+from hub_checks.model.notes import folders, journal, repo_activity
+from hub_checks.model.sessions import registry
+from hub_checks.model.sessions.registry import Session
+
+from . import stop_check
+
+ALERT = "session-end"
+LISTED_COMMITS = 100
+
+
+def finish_ended(hub: Hub) -> None:
+    with hub.lock("finish"):
+        try:
+            ended = registry.list_sessions(hub, registry.ENDED)
+            # While their records still say where their transcripts are.
+            report.update(hub)
+            for session in ended:
+                # A copied folder brings the original's sessions with it.
+                if session.clone == hub.clone_id():
+                    _finish(hub, session)
+                files.remove(session.path)
+            for name in registry.list_names(hub, registry.ENDED):
+                if not files.read_record(path := hub.kept("sessions", name)):
+                    files.remove(path)  # Damaged, and it would start this again at every session's start.
+        except (HubError, OSError) as error:
+            text = f"a session's notes are not committed yet: {explain(error)}"
+            alerts.replace(hub, ALERT, [alerts.Alert(text)])
+            raise
+        alerts.replace(hub, ALERT, [])
+        claims.sweep(hub)
+        mailbox.prune(hub)
+
+
+def _finish(hub: Hub, session: Session) -> None:
+    written = _written_since(hub, session.started)
+    for checkout, listers in stop_check.watched_checkouts(hub, session).items():
+        if lines := _describe(checkout, session.started, written):
+            opening = (
+                "Session ended without closing; written up later." if session.crashed else "Session ended."
+            )
+            journal.write(hub, listers[0], "\n".join([opening, *lines]))
+    paths = [session.folder, "journal", folders.agent_file(session.folder)] if session.folder else []
+    with branch.exclusive(hub):
+        commit.commit(hub, paths, f"Session notes for {session.folder or 'the hub'}")
+
+
+def _describe(checkout: str, started: float, written: str) -> list[str]:
+    made, pushed = repo_activity.made_since(checkout, started)
+    commits = [
+        f"- {sha[:9]} {clip(subject, 200)}" for sha, subject in made.items() if f"- {sha[:9]} " not in written
+    ]
+    name = os.path.basename(checkout)
+    lines = [f"Commits in {name}:", *commits[-LISTED_COMMITS:]] if commits else []
+    if len(commits) > LISTED_COMMITS:
+        lines[0] = f"The last {LISTED_COMMITS} of {len(commits)} commits in {name}:"
+    push_line = f"Pushed from {name}: {clip(', '.join(pushed), 1000)}"
+    return [*lines, push_line] if pushed and (commits or push_line not in written) else lines
+
+
+def _written_since(hub: Hub, started: float) -> str:
+    """The journal itself says what has been written up, by this run's earlier attempt or another session."""
+    texts = []
+    for name in journal.list_files(hub, since=started):
+        try:
+            texts += [entry.text for entry in journal.read_file(hub, name)]
+        except files.Unreadable:
+            continue
+    return "\n".join(texts)

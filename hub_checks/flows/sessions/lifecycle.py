@@ -1,0 +1,105 @@
+"""A session's start, compaction and end."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from hub_checks.adapters.hosts import dialect
+from hub_checks.adapters.hosts.dialect import Dialect, Event
+from hub_checks.base import config, environment, files, processes, venv
+from hub_checks.base.hub import Hub
+from hub_checks.base.template_files import UPDATE_MARK
+from hub_checks.features.peers import abandoned
+from hub_checks.model.notes import folders, journal
+from hub_checks.model.notes.privacy import Viewer
+from hub_checks.model.sessions import registry
+from hub_checks.model.sessions.registry import Session
+
+from . import changes, transcripts
+
+SCHEDULE_CHECK_SECONDS = 3600
+
+
+def begin(hub: Hub, host: Dialect, event: Event, folder: str | None, has_started: bool) -> Session:
+    """Not saved yet. Without `has_started`, the session's start hook has not run, and may never."""
+    session = registry.find(hub, event.session_id)
+    if session and has_started and not session.is_alive():
+        session.retire(crashed=True)
+        session = None
+    if session is None:
+        now = time.time()
+        is_new = has_started or (event.kind == dialect.PROMPT and host.prompts_before_start)
+        started = now if is_new else transcripts.started_at(event.transcript) or now - registry.ASSUMED_LENGTH
+        session = registry.begin(hub, host.name, event.session_id, folder, event.pid, started)
+    session.folder, session.directory = folder, event.project_dir
+    if not event.is_subagent:  # Codex gives a subagent's hooks the subagent's own file.
+        session.transcript = event.transcript or session.transcript
+    session.set_process(event.pid)
+    if address := os.environ.get(environment.MEMBER):
+        _take_seat(hub, session, address)
+    session.wake_variables = {name: os.environ[name] for name in host.wake_variables if name in os.environ}
+    return session
+
+
+def start(hub: Hub, session: Session, after_compaction: bool) -> tuple[str, ...]:
+    """Catch up on sessions that crashed, and on a changed hub. Returns notes for the brief."""
+    changes.mark_seen(hub, session)
+    session.save()
+    transcripts.prune(hub)
+    alive = registry.retire_dead(hub)
+    if abandoned.earlier_than(session, alive):
+        processes.in_background(hub.root, "finish", f"--started={session.id}")
+    elif registry.list_names(hub, registry.ENDED):
+        processes.in_background(hub.root, "finish")
+    if venv.is_built(hub) and (not venv.is_current(hub) or os.path.exists(hub.path(UPDATE_MARK))):
+        processes.in_background(hub.root, "setup")
+    elif _schedule_needs_a_look(hub):
+        processes.in_background(hub.root, "schedule", "follow")
+    copy = transcripts.latest(hub, session.id) if after_compaction else None
+    notes = (f"The conversation from before compaction is in {copy}",) if copy else ()
+    if others := sum(each.id != session.id for each in alive):
+        who = hub.command("hub", session.folder is None)
+        return (*notes, f"You are {session.address}. {others} other session(s) are open; see: {who} who")
+    return notes
+
+
+def before_compaction(hub: Hub, session: Session, transcript: str) -> str:
+    """Returns an instruction for the summary."""
+    state_file = f"{session.folder}/STATE.md" if session.folder else "each touched folder's STATE.md"
+    text = f"Context compacted. {state_file} and the next entry should say what was in progress."
+    transcripts.save(hub, session.id, transcript)
+    if not config.load(hub).is_newer:
+        registry.note_own_entry(session, journal.write(hub, session.folder, text))
+    return f"Keep in the summary what is in progress and not yet written in {state_file}."
+
+
+def end(hub: Hub, session: Session) -> None:
+    """The client allows about a second, so the write-up runs detached."""
+    session.retire()
+    processes.in_background(hub.root, "finish")
+
+
+def subagent_folder(hub: Hub, folder: str | None, agent_type: str) -> str | None:
+    """A folder's agent is briefed on that folder, and any other subagent like its parent."""
+    viewer = Viewer(hub, folder)
+    own = (each for each in folders.list_folders(hub) if folders.agent_name(each) == agent_type)
+    return next((each for each in own if viewer.sees(each)), folder)
+
+
+def _take_seat(hub: Hub, session: Session, address: str) -> None:
+    """A client that a member starts inherits the variable, and must not pass for that member."""
+    from hub_checks.model.sessions import seats
+
+    is_taken = any(each.address == address and each.pid != session.pid for each in registry.live(hub))
+    if seats.exists(hub, address) and not is_taken:
+        session.address, session.has_seat = address, True
+
+
+def _schedule_needs_a_look(hub: Hub) -> bool:
+    """Every job leaves this record, so an old one means that they may have stopped."""
+    checked = files.read_record(hub.kept("schedule", "checked.json"))
+    if not checked or not os.path.exists(hub.path(config.FILE)):
+        return False
+    since = max(time.time() - SCHEDULE_CHECK_SECONDS, os.path.getmtime(hub.path(config.FILE)))
+    return bool(checked["root"] != hub.root or not since <= checked["at"] <= time.time())

@@ -1,0 +1,48 @@
+"""A folder's specialist agents: the Markdown files in <folder>/.claude/agents/."""
+
+from typing import Any
+
+from hub_checks.base import config, files
+from hub_checks.base.errors import HubError, UsageError
+from hub_checks.base.hub import Hub
+from hub_checks.model.notes import markdown
+from hub_checks.model.notes.masking import read_masked
+
+
+def load(hub: Hub, folder: str | None, models: list[str], efforts: list[str]) -> dict[str, dict[str, Any]]:
+    """`models` and `efforts` hold `VALUE` for all of them or `NAME=VALUE` for one, which wins."""
+    directory = f"{folder}/.claude/agents"
+    names = [name for name in files.list_names(hub.path(directory)) if name.endswith(".md")] if folder else []
+    agents = dict(_read(hub, f"{directory}/{name}") for name in names)
+    if not agents and (models or efforts):
+        raise UsageError(
+            f"{folder or 'the hub root'} has no specialist agents; add them in FOLDER/.claude/agents/"
+        )
+    for key, choices in (("model", models), ("effort", efforts)):
+        for choice in sorted(choices, key=lambda choice: "=" in choice):
+            name, _, value = choice.rpartition("=")
+            if name and name not in agents:
+                raise UsageError(f"no specialist agent {name}; {folder} has {', '.join(agents)}")
+            if not value or (key == "effort" and value not in config.EFFORTS):
+                raise UsageError(f"{choice} names no {key}; efforts are {', '.join(config.EFFORTS)}")
+            for agent in [agents[name]] if name else agents.values():
+                agent[key] = value
+    return agents
+
+
+def _read(hub: Hub, path: str) -> tuple[str, dict[str, Any]]:
+    fields, body = markdown.split_front_matter(read_masked(hub, path))
+    if not fields.get("description") or not body.strip():
+        raise HubError(f"{path} needs a description in its front matter, and a prompt below it")
+    agent: dict[str, Any] = {
+        "description": str(fields["description"]),
+        "prompt": body.strip(),
+        "model": str(fields.get("model") or config.require(hub).agent.agent_model),
+    }
+    if fields.get("effort"):
+        agent["effort"] = str(fields["effort"])
+    # The client refuses tools given as one string.
+    for key, option in (("tools", "tools"), ("disallowedtools", "disallowedTools")):
+        if key in fields and (tools := fields[key]) != "":
+            agent[option] = markdown.split_list(tools) if isinstance(tools, str) else tools
+    return str(fields.get("name") or path.rpartition("/")[2].removesuffix(".md")), agent

@@ -1,0 +1,53 @@
+"""The owner's answer to a dialog in a member's pane."""
+
+import re
+
+from hub_checks.base import owner
+from hub_checks.base.errors import HubError, UsageError
+from hub_checks.base.hub import Hub
+from hub_checks.features.orders.book import Editing
+from hub_checks.scanner.display import safe
+
+from . import activity, panes
+from .manifest import Member, Team
+
+KEYS = re.compile(r"\d|[yn]|Enter|Escape|Up|Down|Tab")
+SHOWN_LINES = 30
+# Spinners and timers change while the dialog stays the same.
+NOISE = re.compile(r"\d+(\.\d+)?[smh]\b|[^\w❯›●>/~.-]")
+
+
+def view(team: Team, member: Member) -> str:
+    lines = [line for line in panes.screen(team, member.pane).split("\n") if line.strip()]
+    return safe("\n".join(lines[-SHOWN_LINES:]))
+
+
+def answer(hub: Hub, team: Team, member: Member, keys: list[str]) -> str:
+    keys = [key.capitalize() if len(key) > 1 else key for key in keys]
+    if not all(map(KEYS.fullmatch, keys)):
+        raise UsageError("an answer is made of digits, y, n, Enter, Escape, Up, Down and Tab")
+    shown = _dialog(hub, team, member)
+    if not keys:
+        return f"{shown}\n\nThe owner answers with, for example: bin/hub team answer {member.address} 1"
+    owner.require_terminal("answer a dialog")
+    print(shown)
+    owner.confirm("answer a dialog", f"Press {' '.join(keys)} there?")
+    if _gist(_dialog(hub, team, member)) != _gist(shown):
+        raise HubError("the screen has changed, so nothing was pressed; look again")
+    with Editing(hub) as book:
+        book.add("answer", "owner", agent=member.address, keys=keys)
+    assert member.pane
+    for key in keys:
+        panes.press(team, member.pane, key)
+    return f"Pressed {' '.join(keys)}."
+
+
+def _dialog(hub: Hub, team: Team, member: Member) -> str:
+    state = next(each.state for each in activity.of(hub, team) if each.member.name == member.name)
+    if state not in (activity.WAITING, activity.STARTING):
+        raise HubError(f"{member.address} is {state}, and waits on no dialog")
+    return view(team, member)
+
+
+def _gist(screen: str) -> str:
+    return NOISE.sub("", screen.replace("●", ""))

@@ -1,0 +1,228 @@
+"""What runs in a team's status window for as long as the team does: caps, handoffs, wakes and alerts."""
+
+import contextlib
+import math
+import os
+import time
+
+from hub_checks.adapters.hosts import records, screens
+from hub_checks.adapters.notify import notifier
+from hub_checks.adapters.system import awake
+from hub_checks.base import config
+from hub_checks.base.config_schema import Config
+from hub_checks.base.errors import HubError, UsageError, log_crash
+from hub_checks.base.hub import Hub, is_runtime_replaced
+from hub_checks.features.peers import sending, waking
+from hub_checks.features.peers.nudge import NUDGE
+from hub_checks.features.usage import report
+from hub_checks.model import alerts
+from hub_checks.model.alerts import Alert
+from hub_checks.model.sessions.caller import Caller
+from hub_checks.scanner.display import safe
+
+from . import activity, manifest, members, panes, starting
+from .activity import DEAD, IDLE, Standing
+from .manifest import LEAD, Member, Team
+
+TICK_SECONDS = 1
+USAGE_SECONDS = 60
+# Until a dialog is worth a notification.
+PATIENCE_SECONDS = 30
+RETYPE_SECONDS = 60
+REWAKE_SECONDS = 8
+FIRST_RETRY_SECONDS, LAST_RETRY_SECONDS = 300, 1800
+HANDOFF = (
+    "Your context is nearly full. Commit what you have, then write what your replacement must know "
+    '(done, left to do, decisions, traps) with: {hub} team handoff "TEXT". Then end your turn.'
+)
+# Gemini forgets a prompt that failed, and the messages that came with it.
+CARRY_ON = (
+    "Your last turn ended on a rate limit. Carry on where you were. "
+    "Any message that came with that turn is in: {hub} inbox --all"
+)
+
+
+class Keeper:
+    def __init__(self, root: str, team_id: str) -> None:
+        self.root, self.team_id, self.shown = root, team_id, ""
+        # When each thing was first seen or last done.
+        self.marks: dict[tuple[str, str], float] = {}
+        self.retries: dict[str, int] = {}
+        self.told: set[str] = set()
+        self.team: Team | None = None
+        self.hold: awake.Hold | None = None
+
+    def run(self) -> None:
+        record = manifest.path(Hub(self.root), self.team_id)
+        self._leave_a_successor(record)
+        while self._is_in_place(record):
+            if is_runtime_replaced():
+                return  # The successor starts one that runs the new code.
+            # A fresh one, so that changes to hub.yml apply.
+            self.hub = Hub(self.root)
+            try:
+                if not self.tick():
+                    return
+            except (HubError, OSError) as error:
+                self._show(f"Trying again: {error}")
+            except Exception:
+                self._show(log_crash(self.root, "errors.log"))
+            time.sleep(TICK_SECONDS)
+        # The hub was moved or deleted, so no hook runs and no cap would hold.
+        if self.team:
+            left = self.team.members.values()
+            found = [each.pane for each in left if each.pane]
+            panes.close(self.hub, self.team, found, [each.address for each in left])
+
+    def _is_in_place(self, record: str) -> bool:
+        """A tick that a move cuts across may write the record again at its old path."""
+        return os.path.exists(record) and os.path.exists(os.path.join(self.root, "bin", "hub"))
+
+    def _leave_a_successor(self, record: str) -> None:
+        """A child waits for this process to end, since one Ctrl-C in its window would lift every cap."""
+        reading, writing = os.pipe()
+        if os.fork():
+            return
+        try:
+            os.setsid()
+            os.close(writing)
+            os.read(reading, 1)
+            time.sleep(TICK_SECONDS)
+            if self._is_in_place(record):
+                starting.replace_keeper(Hub(self.root), self.team_id)
+        finally:
+            os._exit(0)
+
+    def tick(self) -> bool:
+        """Returns whether the team still runs."""
+        with manifest.editing(self.hub, self.team_id) as team:
+            self.team = team
+            if team.stopped:
+                return False
+            problems = self._problems(team)
+            found = [Alert(text, team.folder, is_notice=True) for text in problems]
+            if list(map(vars, found)) != list(map(vars, alerts.recorded(self.hub, f"team-{team.id}"))):
+                alerts.replace(self.hub, f"team-{team.id}", found)
+        self._announce(team, problems)
+        self._show(activity.describe(self.hub, team)[1])
+        if self._is_due("", "usage", USAGE_SECONDS, at_once=True):
+            report.update(self.hub)
+        return not team.stopped
+
+    @property
+    def settings(self) -> Config:
+        """The last good values, so that a typo in hub.yml lifts no cap."""
+        return config.load(self.hub).values or config.require(self.hub)
+
+    def _problems(self, team: Team) -> list[str]:
+        """Does what is due, and returns what the owner should hear."""
+        found, problems = activity.of(self.hub, team), []
+        for each in found:
+            if each.session:
+                each.member.session, each.member.transcript = each.session.id, each.session.transcript
+                each.member.turns[f"{each.session.id} {each.session.started}"] = each.session.turns
+        if reason := self._why_stop(team, found):
+            starting.stop(self.hub, team, reason)
+            return [f"Team {team.id} was stopped: {reason}. See bin/hub team status"]
+        for each in found:
+            try:
+                problems.append(self._look_after(team, each))
+            except (HubError, OSError) as error:
+                problems.append(f"{each.member.address} could not be kept going: {error}")
+        return list(filter(None, [*problems, self._keep_awake()]))
+
+    def _keep_awake(self) -> str:
+        if not self.settings.teams.keep_awake:
+            return ""
+        self.hold = self.hold or awake.Hold()
+        return (problem := self.hold.problem()) and f"This machine may sleep while the team runs: {problem}"
+
+    def _why_stop(self, team: Team, found: list[Standing]) -> str:
+        caps = self.settings.teams
+        if time.time() - team.resumed > caps.most_hours * 3600:
+            return f"it reached teams.most_hours, {caps.most_hours:g}"
+        if team.turns() - team.turns_before >= caps.most_turns:
+            return f"it reached teams.most_turns, {caps.most_turns}"
+        if self._has_lasted("", "empty", not any(each.is_awake for each in found)):
+            return "none of its agents is running"
+        return ""
+
+    def _look_after(self, team: Team, each: Standing) -> str:
+        member = each.member
+        if each.state == DEAD:
+            return f"{member.address} has died; see bin/hub team screen {member.address}, and team resume"
+        # Even in the middle of a turn, which could last for hours.
+        if each.is_awake and member.has_bypass and not members.may_bypass(self.hub):
+            members.restart(self.hub, team, member)
+        elif self._has_lasted(member.name, "dialog", each.needs_person):
+            return f"{member.address} waits on a dialog: bin/hub team answer {member.address}"
+        # Someone who has its window open may be typing.
+        elif member.is_handing_off and each.state == IDLE and not panes.is_watched(team, member.pane):
+            members.restart(self.hub, team, member)
+        elif each.session and not self._is_waiting_out_limit(each):
+            self._ask_for_handoff(member)
+            is_unwoken = each.state == IDLE and waking.is_due(self.hub, each.session)
+            if is_unwoken and member.host not in waking.WOKEN_HOSTS:
+                self._type_nudge(team, member)
+            elif self._has_lasted(member.name, "unwoken", is_unwoken, REWAKE_SECONDS):
+                del self.marks[member.name, "unwoken"]
+                waking.wake_again(self.hub, each.session)
+        return ""
+
+    def _ask_for_handoff(self, member: Member) -> None:
+        share = records.context_share(member.host, member.transcript) or 0
+        if 100 * share >= self.settings.teams.handoff_percent and not member.is_asked_for_handoff:
+            member.is_asked_for_handoff = True
+            self._tell(member, HANDOFF.format(hub=self.hub.command("hub")))
+
+    def _is_waiting_out_limit(self, each: Standing) -> bool:
+        member, tries = each.member, self.retries.get(each.member.name, 0)
+        if not records.is_rate_limited(member.host, member.transcript):
+            self.marks.pop((member.name, "limit"), None)
+            if each.state == IDLE:
+                self.retries.pop(member.name, None)
+            return False
+        if not self._is_due(member.name, "limit", min(FIRST_RETRY_SECONDS * 2**tries, LAST_RETRY_SECONDS)):
+            return True
+        self.retries[member.name] = tries + 1
+        self._tell(member, CARRY_ON.format(hub=self.hub.command("hub")))
+        return False
+
+    def _type_nudge(self, team: Team, member: Member) -> None:
+        """Only these hosts have no other way of being woken."""
+        is_empty = screens.has_empty_prompt(member.host, panes.screen(team, member.pane))
+        if member.pane and is_empty and self._is_due(member.name, "typed", RETYPE_SECONDS, at_once=True):
+            panes.paste(team, member.pane, NUDGE)
+            # An Enter that comes at once is taken for part of the paste.
+            time.sleep(0.6)
+            panes.press(team, member.pane, "Enter")
+
+    def _announce(self, team: Team, problems: list[str]) -> None:
+        new = [text for text in problems if text not in self.told]
+        self.told = set(problems)
+        for text in new:
+            notifier.notify(self.hub, f"{self.settings.name}: team {team.id}", text)
+            if not (team.stopped or text.startswith(LEAD)):
+                self._tell(team.members[LEAD], text)
+
+    def _tell(self, member: Member, text: str) -> None:
+        with contextlib.suppress(UsageError):
+            sending.send(self.hub, Caller(self.hub, None, None), member.address, text)
+
+    def _is_due(self, name: str, what: str, seconds: float, at_once: bool = False) -> bool:
+        """True once in that many seconds."""
+        since = self.marks.setdefault((name, what), -math.inf if at_once else time.monotonic())
+        if is_due := time.monotonic() - since > seconds:
+            self.marks[name, what] = time.monotonic()
+        return is_due
+
+    def _has_lasted(self, name: str, what: str, is_so: bool, seconds: float = PATIENCE_SECONDS) -> bool:
+        if not is_so:
+            self.marks.pop((name, what), None)
+        now = time.monotonic()
+        return is_so and now - self.marks.setdefault((name, what), now) > seconds
+
+    def _show(self, text: str) -> None:
+        if text != self.shown:
+            print(f"\x1b[H\x1b[2J{safe(text)}", flush=True)
+            self.shown = text

@@ -1,0 +1,133 @@
+"""A team's own tmux server. Nothing here touches a pane that the manifest does not name."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+
+from hub_checks.adapters.hosts import wiring
+from hub_checks.base import config, environment, processes
+from hub_checks.base.errors import HubError
+from hub_checks.base.hub import Hub
+
+from .manifest import Pane, Team
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import psutil
+
+SESSION = "team"
+END_SECONDS = 8
+
+
+def require_tmux() -> None:
+    if not shutil.which("tmux"):
+        raise HubError("teams need tmux; install it")
+
+
+def open_pane(hub: Hub, team: Team, title: str, *words: str) -> Pane:
+    """Runs `bin/hub team WORDS`. Only ids go through tmux, which would read some text as its own commands."""
+    shown = ("-d", "-P", "-F", "#{pane_id} #{pane_pid} #{socket_path}", "-n", title)
+    command = (hub.path("bin", "hub"), "team", *words)
+    if team.socket and _tmux(team, "has-session", "-t", f"={SESSION}") is not None:
+        argv = ["tmux", "-S", team.socket, "new-window", "-t", f"={SESSION}:", *shown, *command]
+    else:
+        # The user's own tmux.conf might restore other sessions here, or end one that nobody has attached.
+        server = ("-f", os.devnull, "-L", f"hub-{config.require(hub).id[:8]}-{team.id}")
+        argv = ["tmux", *server, "new-session", "-s", SESSION, "-x", "200", "-y", "50", *shown, *command]
+    dropped = ("TMUX", "TMUX_PANE", environment.FOLDER, environment.MEMBER, environment.BYPASS)
+    env = {name: value for name, value in wiring.without_sessions().items() if name not in dropped}
+    result = processes.run(argv, cwd="/", env=env)
+    if result.returncode:
+        raise HubError(f"tmux could not open a window: {processes.complaint(result)}")
+    pane_id, pid, team.socket = os.fsdecode(result.stdout).rstrip("\n").split(" ", 2)
+    return Pane(pane_id, int(pid))
+
+
+def keep_after_exit() -> None:
+    """Called inside a pane, so that what a failing client printed can still be read."""
+    processes.run(["tmux", "set-option", "-p", "-t", os.environ.get("TMUX_PANE", ""), "remain-on-exit", "on"])
+
+
+def listing(team: Team) -> dict[tuple[str, int], bool]:
+    """Whether each pane's program still runs."""
+    text = _tmux(team, "list-panes", "-a", "-F", "#{pane_id} #{pane_pid} #{pane_dead}") or ""
+    return {(name, int(pid)): dead == "0" for name, pid, dead in map(str.split, text.splitlines())}
+
+
+def is_running(panes: dict[tuple[str, int], bool], pane: Pane | None) -> bool:
+    return bool(pane and panes.get((pane.id, pane.pid)))
+
+
+def screen(team: Team, pane: Pane | None) -> str:
+    text = _tmux(team, "capture-pane", "-p", "-t", pane.id) if pane and _is_ours(team, pane) else ""
+    return (text or "").rstrip()
+
+
+def is_watched(team: Team, pane: Pane | None) -> bool:
+    return bool(pane and pane.id in (_tmux(team, "list-clients", "-F", "#{pane_id}") or "").split())
+
+
+def press(team: Team, pane: Pane, *keys: str) -> None:
+    if _is_ours(team, pane):
+        _tmux(team, "send-keys", "-t", pane.id, *keys)
+
+
+def paste(team: Team, pane: Pane, line: str) -> None:
+    if _is_ours(team, pane):
+        _tmux(
+            team, "set-buffer", "-b", "hub", line, ";", "paste-buffer", "-p", "-d", "-b", "hub", "-t", pane.id
+        )
+
+
+def close(hub: Hub, team: Team, panes: list[Pane], addresses: list[str]) -> None:
+    """End the panes, and whatever their agents left running."""
+    import psutil  # `status` does without it.
+
+    started = [each for each in psutil.process_iter() if _is_marked(each, addresses)]
+    for pane in filter(lambda pane: _is_ours(team, pane), panes):
+        with contextlib.suppress(psutil.Error):
+            if is_running(listing(team), pane):
+                top = psutil.Process(pane.pid)
+                started += [top, *top.children(recursive=True)]
+        # As when a terminal closes, which lets a client run its last hook.
+        _tmux(team, "kill-pane", "-t", pane.id)
+    leaders = [each for each in started if each.pid in {pane.pid for pane in panes}]
+    psutil.wait_procs(leaders, END_SECONDS)
+    left = [each for each in set(started) if each.pid != os.getpid() and not _is_upkeep(hub, each)]
+    for ending in (psutil.Process.terminate, psutil.Process.kill):
+        for process in left:
+            with contextlib.suppress(psutil.Error):
+                ending(process)
+        left = psutil.wait_procs(left, 2)[1]
+
+
+def _is_marked(process: psutil.Process, addresses: list[str]) -> bool:
+    from hub_checks.base import process_facts
+
+    return process_facts.variables(process).get(environment.MEMBER) in addresses
+
+
+def _is_upkeep(hub: Hub, process: psutil.Process) -> bool:
+    """A session's write-up ends by itself, and the exchange serves every session."""
+    from hub_checks.base import process_facts
+
+    if not (words := process_facts.command_line(process)):
+        return True
+    is_hubs = any(word.startswith(hub.root) and word.endswith(("run.py", "/bin/hub")) for word in words)
+    return is_hubs and not {"finish", "exchange"}.isdisjoint(words)
+
+
+def _is_ours(team: Team, pane: Pane) -> bool:
+    return (pane.id, pane.pid) in listing(team)
+
+
+def _tmux(team: Team, *words: str) -> str | None:
+    if not team.socket:
+        return None
+    result = processes.run(["tmux", "-u", "-S", team.socket, *words])
+    # Or every agent would pass for dead.
+    if b"Operation not permitted" in result.stderr:
+        raise HubError("a sandbox keeps this command from the team's tmux; run it outside the sandbox")
+    return None if result.returncode else result.stdout.decode(errors="replace")

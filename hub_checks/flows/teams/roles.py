@@ -1,0 +1,67 @@
+"""The Markdown files in roles/, and the assignment that a member is given from one."""
+
+import re
+import shlex
+from dataclasses import dataclass
+
+from hub_checks.base import config, files
+from hub_checks.base.errors import UsageError
+from hub_checks.base.hub import Hub
+from hub_checks.model.notes import markdown
+from hub_checks.model.notes.masking import read_masked
+
+from .manifest import LEAD, Member, Team
+
+DIRECTORY = "roles"
+NAME = re.compile(r"[a-z][a-z0-9-]{0,29}")
+RESTARTED = (
+    "You were restarted. See what is already done with `git log`, `git status` and `{hub} inbox --all`."
+)
+
+
+@dataclass
+class Role:
+    text: str
+    needs_order: bool
+    host: str
+    model: str
+    effort: str
+
+
+def load(hub: Hub, name: str) -> Role:
+    known = [each[:-3] for each in files.list_names(hub.path(DIRECTORY)) if each.endswith(".md")]
+    if name not in known or not NAME.fullmatch(name):
+        raise UsageError(
+            f"there is no role {name[:40]}; {DIRECTORY}/ has {', '.join(filter(NAME.fullmatch, known))}"
+        )
+    fields, body = markdown.split_front_matter(read_masked(hub, f"{DIRECTORY}/{name}.md"))
+    needs_order, host, model, effort = (
+        str(fields.get(key, "")) for key in ("needs_order", "host", "model", "effort")
+    )
+    if effort not in ("", *config.EFFORTS):
+        raise UsageError(f"the effort in {DIRECTORY}/{name}.md must be one of {', '.join(config.EFFORTS)}")
+    return Role(body.strip(), needs_order.lower() in ("true", "yes", "on"), host, model, effort)
+
+
+def assignment(hub: Hub, team: Team, member: Member) -> str:
+    values = {
+        "{hub}": hub.command("hub"),
+        "{folder}": shlex.quote(team.folder),
+        "{repo}": shlex.quote(team.repo_name),
+        "{order}": member.order or "ID",
+    }
+
+    def filled(text: str) -> str:
+        return re.sub("|".join(map(re.escape, values)), lambda match: values[match[0]], text)
+
+    parts = [
+        f"# Your assignment\n\nYou are {member.address}, {member.role} in team {team.id} of {team.folder}.",
+        f"Your worktree is {member.worktree}, on the branch {member.branch}. Work lands on {team.branch}.",
+        member.order and f"Your order is {member.order}.",
+        member.name == LEAD and f"## The team's task\n\n{team.task}",
+        member.task and f"## From the orchestrator\n\n{member.task}",
+        member.handoff and f"## Handoff from the agent that you replace\n\n{member.handoff}",
+        member.launched and not member.is_handing_off and filled(RESTARTED),
+        f"## Your role\n\n{filled(load(hub, member.role).text)}",
+    ]
+    return "\n\n".join(part for part in parts if isinstance(part, str) and part)

@@ -1,0 +1,157 @@
+"""Starting, resuming and stopping a team."""
+
+import os
+import re
+import time
+from typing import Any
+
+from hub_checks.base import config, environment
+from hub_checks.base.errors import HubError, UsageError
+from hub_checks.base.hub import Hub
+from hub_checks.features.guard import grant
+from hub_checks.features.orders import issuing, repos
+from hub_checks.flows.sessions import checkouts
+from hub_checks.model import alerts
+from hub_checks.model.approvals import Approval
+from hub_checks.model.notes import access
+from hub_checks.model.sessions.caller import Caller
+
+from . import activity, manifest, members, panes, target
+from .manifest import LEAD, Member, Team
+
+KIND = "team"
+BYPASSING = re.compile(r"dangerous|danger-full|bypass|yolo|allow-all|^-[yf]$|^--force$", re.IGNORECASE)
+Action = dict[str, Any]
+
+
+def request(
+    hub: Hub,
+    caller: Caller,
+    folder: str,
+    lead: members.Wanted,
+    repo: str,
+    branch: str,
+    client_args: list[str],
+) -> Approval:
+    panes.require_tmux()
+    if environment.MEMBER in os.environ:
+        raise HubError("a team's agent starts no other team; send main a message")
+    if not caller.viewer.sees(folder):
+        raise HubError(caller.viewer.why_hidden(folder))
+    if any(map(BYPASSING.search, client_args)):
+        raise UsageError("a team bypasses permissions only under a grant; see bin/hub away on --help")
+    if (chosen := checkouts.choose(hub, folder, repo or None)) is None:
+        raise HubError(f"a team needs a repo; {access.how_to_add(folder)}")
+    host = lead.host or config.require(hub).agent.host
+    members.require_host(hub, host, folder, lead.effort)
+    task = issuing.required("the task", lead.task, members.LONGEST_TASK)
+    action = {
+        "folder": folder,
+        "task": task,
+        "repo": chosen.name,
+        "host": host,
+        "branch": branch,
+        "model": lead.model,
+        "effort": lead.effort,
+        "args": client_args,
+    }
+    return Approval(KIND, action, f"start a team in {folder}", folder, caller.address)
+
+
+def waits_for_owner(hub: Hub, client_args: list[str]) -> bool:
+    """In relay mode an agent starts nothing alone. Client options could loosen things, so always wait."""
+    return environment.is_agent_session() and bool(client_args or not grant.current(hub))
+
+
+def describe(hub: Hub, action: Action) -> str:
+    if "resume" in action:
+        tasks = [team.task for team in manifest.load_all(hub) if action["resume"].endswith(team.id)]
+        return "\n".join([f"Resume {action['resume']}:", *tasks])
+    how = " ".join(filter(None, [action["host"], action["model"], action["effort"], *action["args"]]))
+    where = " ".join(filter(None, [action["repo"], action["branch"]]))
+    return f"Start a team ({how}) in {action['folder']}, on {where}:\n{action['task']}"
+
+
+def check(hub: Hub, action: Action) -> None:
+    if "resume" in action:
+        manifest.choose(hub, Caller(hub, None, None), action["resume"])
+
+
+def carry_out(hub: Hub, action: Action) -> dict[str, Any]:
+    if "resume" in action:
+        team, member = manifest.choose(hub, Caller(hub, None, None), action["resume"])
+        resume(hub, team.id, member)
+        return {"team": team.id}
+    return {"team": start(hub, action).id}
+
+
+def start(hub: Hub, action: Action) -> Team:
+    listed = checkouts.choose(hub, action["folder"], action["repo"])
+    assert listed
+    checkouts.ensure(hub, listed)
+    repo = next(iter(repos.worktrees(repos.choose(hub, action["folder"], listed.name)[1])))
+    team_id, code = os.urandom(3).hex(), hub.path(os.path.expanduser(config.require(hub).code.dir))
+    team = Team(
+        id=team_id,
+        folder=action["folder"],
+        task=action["task"],
+        repo_name=listed.name,
+        repo=repo,
+        branch=target.ensure(repo, action["branch"]),
+        host=action["host"],
+        client_args=action["args"],
+        directory=os.path.join(os.path.realpath(code), config.unique_name(hub), "teams", team_id),
+        started=time.time(),
+    )
+    team.begin_run()
+    try:
+        with hub.lock("teams"):
+            lead = members.Wanted(LEAD, model=action["model"], effort=action["effort"])
+            members.enlist(hub, Caller(hub, None, None), team, lead)
+            _start_keeper(hub, team)
+    except BaseException:
+        from . import cleanup
+
+        if team.members:
+            manifest.save(hub, team)
+            cleanup.clean_up(hub, team.id)
+        raise
+    return team
+
+
+def resume(hub: Hub, team_id: str, only: Member | None) -> Team:
+    """Start those that died or stopped with the team. One that was stopped alone must be named."""
+    panes.require_tmux()
+    with manifest.editing(hub, team_id) as team:
+        asleep = [each.member for each in activity.of(hub, team) if not each.is_awake]
+        wanted = [each for each in asleep if (each.name == only.name if only else not each.is_stopped)]
+        activity.require_room(hub, team, len(wanted))
+        # An orchestrator may resume one agent by itself, so that must leave the caps as they are.
+        if team.stopped or not (only or activity.is_kept(team)):
+            team.begin_run()
+        try:
+            for member in wanted:
+                members.restart(hub, team, member)
+        finally:
+            _start_keeper(hub, team)
+    return team
+
+
+def stop(hub: Hub, team: Team, reason: str) -> None:
+    """Call it under the teams' lock. The keeper then ends by itself."""
+    team.stopped = reason
+    manifest.save(hub, team)
+    members.end(hub, team, list(team.members.values()))
+    alerts.replace(hub, f"team-{team.id}", [])
+
+
+def replace_keeper(hub: Hub, team_id: str) -> None:
+    with manifest.editing(hub, team_id) as team:
+        if not team.stopped and any(each.is_awake for each in activity.of(hub, team)):
+            _start_keeper(hub, team)
+
+
+def _start_keeper(hub: Hub, team: Team) -> None:
+    if not activity.is_kept(team):
+        team.keeper = panes.open_pane(hub, team, "status", "keep", team.id)
+        manifest.save(hub, team)

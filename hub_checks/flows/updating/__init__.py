@@ -1,0 +1,1 @@
+"""Bringing a hub up to a newer template."""

@@ -1,0 +1,28 @@
+"""One request's hub and caller. Both are read afresh, so a change to hub.yml counts at once."""
+
+import functools
+from typing import Any
+
+from hub_checks.base.hub import Hub
+from hub_checks.flows import status
+from hub_checks.model.sessions.caller import Caller
+
+from .access import Access
+
+
+class Visit:
+    def __init__(self, access: Access, fields: dict[str, str]) -> None:
+        self.access, self.fields, self.hub = access, fields, Hub(access.root)
+        self.caller = Caller(self.hub, None, access.folder)
+        self.viewer = self.caller.viewer
+
+    def field(self, name: str) -> str:
+        return self.fields.get(name, "").replace("\0", "")
+
+    def number(self, name: str) -> int:
+        typed = self.field(name)
+        return int(typed) if typed.isdecimal() and len(typed) < 9 else 0
+
+    @functools.cached_property
+    def status(self) -> dict[str, Any]:
+        return status.look(self.hub, self.viewer)

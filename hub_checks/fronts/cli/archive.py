@@ -1,0 +1,29 @@
+import argparse
+
+from hub_checks.base.errors import HubError, UsageError
+from hub_checks.base.hub import Hub
+from hub_checks.model.notes import folders
+from hub_checks.model.sessions import registry
+
+EXAMPLE = "bin/hub archive projects/billing"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", help="it moves to archive/, with its notes and its agent")
+    parser.add_argument("--restore", action="store_true", help="bring an archived folder back")
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    from hub_checks.model.notes import scaffold
+
+    if args.restore:
+        print(f"Restored {scaffold.restore(hub, args.folder)}.")
+        return 0
+    folder = folders.resolve(hub, args.folder)
+    if folder is None:
+        raise UsageError("name a folder to archive, such as projects/billing")
+    if folder in registry.live_folders(hub):
+        raise HubError(f"a session is still working in {folder}; end it first")
+    place = scaffold.archive(hub, folder)
+    print(f"Moved {folder} to {place}. To undo: bin/hub archive --restore {place}")
+    return 0

@@ -1,0 +1,38 @@
+import argparse
+import contextlib
+import sys
+
+from hub_checks.base.errors import HubError, UsageError
+from hub_checks.base.hub import Hub
+from hub_checks.model.sessions import caller
+
+EXAMPLE = "bin/hub board --port 8400"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, default=0, metavar="N", help="the default is any free one")
+    parser.add_argument("--no-open", action="store_true", help="only print the address")
+    parser.add_argument("--read-only", action="store_true", help="skip the owner check; no button works")
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    from hub_checks.base import owner
+    from hub_checks.fronts.board import serving
+    from hub_checks.fronts.board.access import Access
+
+    if not 0 <= args.port <= 65535:
+        raise UsageError("a port is a number up to 65535")
+    listener, is_person, is_owner = serving.listen(args.port), owner.doubt() is None, False
+    if is_person and not args.read_only:
+        # Any other answer leaves a board to look at.
+        with contextlib.suppress(HubError):
+            owner.confirm("approve from the board", "Let this board approve, reject and send as you?")
+            is_owner = True
+    access = Access(hub.root, listener.getsockname()[1], caller.of_command(hub).folder, is_person, is_owner)
+    print(access.url, flush=True)
+    power = "Whoever has this address can approve as you" if is_owner else "Read-only"
+    print(f"{power}. Ctrl-C stops the board; agents go on.", file=sys.stderr)
+    if is_person and not args.no_open:
+        serving.open_in_browser(access)
+    serving.serve(access, listener)
+    return 0

@@ -1,0 +1,19 @@
+import argparse
+import os
+
+from hub_checks.base import files
+
+from .catalog import COMMANDS
+
+EXAMPLE = """bin/hub completion fish | source
+         eval "$(bin/hub completion bash)\""""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("shell", choices=["bash", "zsh", "fish"])
+
+
+def run_anywhere(args: argparse.Namespace) -> int:
+    script = files.read_text(os.path.join(os.path.dirname(__file__), "shells", f"hub.{args.shell}"))
+    print(script.replace("@COMMANDS@", " ".join(COMMANDS)), end="")
+    return 0

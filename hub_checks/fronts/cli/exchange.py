@@ -1,0 +1,25 @@
+import argparse
+
+from hub_checks.base.hub import Hub
+
+EXAMPLE = "bin/hub exchange"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--while-active", action="store_true", help="for hooks: repeat it while sessions work"
+    )
+    parser.add_argument("--soon", action="store_true", help="for send: leave it to one that already waits")
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    from hub_checks.features.peers import exchange, presence
+
+    if args.while_active:
+        exchange.while_active(hub)
+    elif args.soon:
+        exchange.run_soon(hub)
+    else:
+        exchange.run(hub)
+        print(f"Exchanged. Other clones have {len(presence.elsewhere(hub))} live session(s).")
+    return 0

@@ -1,0 +1,65 @@
+"""The `hub` command of the installed package. Inside a hub, that hub's own runtime takes over."""
+
+import os
+import sys
+
+from hub_checks.base.hub import enclosing_hub
+
+from . import main as commands
+from .catalog import COMMANDS
+
+USAGE = """usage: hub create DEST --persona P --client C --owner O
+       hub list
+       hub status|doctor|update --all
+       hub completion bash|zsh|fish
+       hub --version
+
+Inside a hub, `hub --help` lists its commands."""
+
+
+def main() -> int:
+    return commands.guarded(lambda: _run(sys.argv[1:]), None)
+
+
+def _run(words: list[str]) -> int:
+    root = enclosing_hub(os.getcwd())
+    if words[:1] == ["create"]:
+        from . import create
+
+        return create.main("hub create", words[1:])
+    if words == ["--version"]:
+        from . import version
+
+        print("\n".join([version.of_package(), *([version.of_hub(root)] if root else [])]))
+        return 0
+    if words[:1] == [commands.COMPLETE] and (words[1:2] == ["create"] or not _is_set_up(root)):
+        from . import candidates
+
+        return candidates.show(None, words[1:])
+    if commands.needs_no_hub(words):
+        return commands.run(None, words[0], words[1:])
+    if root:
+        if words[:1] == ["update"]:
+            from hub_checks.base import template_source
+
+            words = template_source.pointed_here(root, words)
+        launcher = os.path.join(root, "bin", "hub")
+        os.execv(launcher, [launcher, *words])
+    if words[:1] in (["-h"], ["--help"], ["help"]):
+        print(USAGE)
+        return 0
+    if words and words[0] in COMMANDS:
+        either = ", or add --all" * (words[0] in commands.FOR_EVERY_HUB)
+        print(
+            f"hub: {words[0]} needs a hub; run it inside one (hub list shows them){either}", file=sys.stderr
+        )
+    else:
+        print(USAGE, file=sys.stderr)
+    return 2
+
+
+def _is_set_up(root: str | None) -> bool:
+    """Any cloned repo can look like a hub, and a press of Tab must not run its code."""
+    from hub_checks.adapters.system import known_hubs
+
+    return any(each["root"] == root for each in known_hubs.present())

@@ -1,0 +1,154 @@
+"""`bin/hub COMMAND`. A command is a module with EXAMPLE, `configure` and `run`, imported only when used."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import os
+import sys
+
+from hub_checks.base import environment, files, venv
+from hub_checks.base.cache import save_caches
+from hub_checks.base.errors import HubError, explain, log_crash
+from hub_checks.base.hub import Hub
+from hub_checks.base.template_files import IGNORED_LINKS, UPDATE_MARK
+from hub_checks.model.sessions import caller
+
+from .catalog import COMMANDS, TOPICS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+
+# These have `run_anywhere` in place of `run`.
+ANYWHERE = ("list", "completion")
+FOR_EVERY_HUB = ("status", "doctor", "update")
+# What the completion scripts call.
+COMPLETE = "complete"
+# What the post-commit hook calls when a commit has taken files out of git.
+FOLLOW = "follow-template-files"
+
+
+def main(root: str, args: list[str]) -> int:
+    if args[:1] in (["-h"], ["--help"], ["help"]):
+        print(usage())
+        return 0
+    if args == ["--version"]:
+        return guarded(lambda: _show_version(Hub(root)), root)
+    if args[:1] == [COMPLETE]:
+        from . import candidates
+
+        return guarded(lambda: candidates.show(Hub(root), args[1:]), root)
+    if args == [FOLLOW]:
+        # A commit of Copier's update removes files too. What it lost is for the next command to tell.
+        is_update = os.path.exists(os.path.join(root, UPDATE_MARK))
+        return 0 if is_update else guarded(lambda: follow_template_files(Hub(root)), root)
+    if not args or args[0] not in COMMANDS:
+        print(f"hub: no command {args[0]}; bin/hub --help lists them" if args else usage(), file=sys.stderr)
+        return 2
+    return guarded(lambda: run(None if needs_no_hub(args) else Hub(root), args[0], args[1:]), root)
+
+
+def needs_no_hub(words: list[str]) -> bool:
+    return bool(words) and (words[0] in ANYWHERE or (words[0] in FOR_EVERY_HUB and "--all" in words))
+
+
+def usage() -> str:
+    lines = ["usage: bin/hub COMMAND [--help]"]
+    for topic, commands in TOPICS.items():
+        lines += ["", f"{topic}:", *(f"  {name:<12}{summary}" for name, (_, summary, _) in commands.items())]
+    return "\n".join([*lines, "", "example: bin/hub context projects/app"])
+
+
+def new_parser(program: str, summary: str, example: str) -> argparse.ArgumentParser:
+    return argparse.ArgumentParser(
+        prog=program,
+        description=summary,
+        epilog=f"example: {example}",
+        # Asking for the terminal's width would cost every command the import of shutil.
+        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=78),
+        allow_abbrev=False,
+    )
+
+
+def guarded(action: Callable[[], int], log_root: str | None) -> int:
+    """The one place where an error becomes a message and an exit code."""
+    try:
+        code = action()
+        sys.stdout.flush()
+        return code
+    except HubError as error:
+        message, code = str(error), error.exit_code
+    except KeyboardInterrupt:
+        message, code = "interrupted", 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        message, code = explain(error), 1
+    except Exception:
+        import tempfile
+
+        message, code = log_crash(log_root or tempfile.gettempdir(), "errors.log"), 3
+    print(f"hub: {message}", file=sys.stderr)
+    return code
+
+
+def load(name: str) -> tuple[ModuleType, argparse.ArgumentParser]:
+    module_name, summary, _ = COMMANDS[name]
+    command = importlib.import_module(f"{__package__}.{module_name}")
+    parser = new_parser(f"bin/hub {name}", summary, command.EXAMPLE)
+    command.configure(parser)
+    if name in FOR_EVERY_HUB:
+        parser.add_argument("--all", action="store_true", help="in every hub on this machine")
+    return command, parser
+
+
+def run(hub: Hub | None, name: str, words: list[str]) -> int:
+    (command, parser), needs_libraries = load(name), COMMANDS[name][2]
+    args = command.parse(parser, words) if hasattr(command, "parse") else parser.parse_intermixed_args(words)
+    if name in ANYWHERE:
+        return int(command.run_anywhere(args))
+    if hub is None:
+        from . import every_hub
+
+        return every_hub.run(name, words, args)
+    environment.drop_foreign(hub)
+    if needs_libraries:
+        venv.require(hub)
+    environment.apply(environment.pins(hub))
+    caller.adopt(hub)
+    if os.path.exists(hub.path(UPDATE_MARK)) or files.list_names(hub.kept(IGNORED_LINKS)):
+        follow_template_files(hub)
+    code: int = command.run(hub, args)
+    if files.read_as_empty:
+        from hub_checks.model import damage
+
+        for problem in damage.passed_over(hub):
+            print(f"hub: {problem}", file=sys.stderr)
+    save_caches(hub)
+    return code
+
+
+def follow_template_files(hub: Hub) -> int:
+    """Put back what plain `copier update` lost. A failure is said, and holds up no command."""
+    if venv.is_built(hub):
+        venv.load(hub)
+        from hub_checks.flows.updating import plain_update
+
+        try:
+            said = plain_update.follow(hub)
+        except (HubError, OSError) as error:
+            said = [f"could not check that Copier's update lost nothing: {explain(error)}"]
+        for line in said:
+            print(f"hub: {line}", file=sys.stderr)
+    return 0
+
+
+def _show_version(hub: Hub) -> int:
+    from . import version
+
+    venv.require(hub)
+    print(version.of_hub(hub.root))
+    return 0

@@ -1,0 +1,33 @@
+import argparse
+
+from hub_checks.base.hub import Hub
+
+from .output import add_json_option, show
+
+EXAMPLE = "bin/new projects/billing --repo ~/code/billing"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", help="projects/NAME or ops/NAME; files that exist are kept")
+    parser.add_argument(
+        "--repo",
+        action="append",
+        default=[],
+        help="a checkout's path, OWNER/NAME[=CHECKOUT] or a git URL, for its Code table; repeatable",
+    )
+    parser.add_argument("--private", action="store_true", help="leave it out of other folders' sessions")
+    add_json_option(parser)
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    from hub_checks.model.notes import new_repos, scaffold
+
+    folder, rows = args.folder.removeprefix("./").rstrip("/"), [new_repos.row(each) for each in args.repo]
+    written = scaffold.create(hub, folder, args.private)
+    outcomes = {path: "created" if is_new else "kept" for path, is_new in written.items()}
+    # With a repo to add, the files that were there are beside the point.
+    outcomes = {path: outcome for path, outcome in outcomes.items() if written[path] or not rows}
+    for name, checkout in rows:
+        outcomes[name] = "added" if new_repos.add(hub, folder, name, checkout) else "kept"
+    show(args, outcomes, "\n".join(f"{outcome:<8}{path}" for path, outcome in outcomes.items()))
+    return 0

@@ -1,0 +1,33 @@
+import argparse
+import sys
+
+from hub_checks.base.hub import Hub
+from hub_checks.model.notes import folders, remembering, writable
+from hub_checks.model.sessions import caller
+
+EXAMPLE = 'bin/hub remember ops/environments staging-nodes "Staging has two nodes." --rests-on main.tf'
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", help="a folder, or hub for the root")
+    add("name", help="the file's name, without .md")
+    add("fact", help="the text, or - to read it from standard input")
+    add("--description", default="", metavar="TEXT", help="its line in the brief (default: the fact's start)")
+    add(
+        "--rests-on",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="a file whose change casts doubt on it",
+    )
+    add("--replace", action="store_true", help="overwrite the fact of that name")
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    viewer, folder = caller.of_command(hub).viewer, folders.resolve(hub, args.folder)
+    writable.require(hub, viewer, folder)
+    fact = sys.stdin.read(remembering.FACT_CHARACTERS + 1) if args.fact == "-" else args.fact
+    details = args.description, args.rests_on, args.replace
+    print(remembering.remember(hub, viewer, folder, args.name, fact, *details))
+    return 0

@@ -1,0 +1,56 @@
+import argparse
+import re
+import sys
+import time
+
+from hub_checks.base.errors import UsageError
+from hub_checks.base.hub import Hub
+from hub_checks.model.notes import folders, moments, reminders
+from hub_checks.model.notes.privacy import Viewer
+from hub_checks.model.notes.reminders import Reminder
+
+from .output import add_json_option, show
+
+EXAMPLE = 'bin/remind ops/environments friday "Ask for the production window."'
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", help="a folder, or hub for the root; with none, all are listed")
+    parser.add_argument("when", nargs="?", help="4h, 3d, 2w, tomorrow, friday or 2027-03-01, then any 14:30")
+    parser.add_argument("text", nargs="*")
+    parser.add_argument("--done", metavar="ID", help="take one off the list")
+    add_json_option(parser)
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    viewer = Viewer.of_caller(hub)
+    scopes = [folders.resolve(hub, args.folder)] if args.folder else [None, *folders.list_folders(hub)]
+    if not (scopes := list(filter(viewer.sees, scopes))):
+        raise UsageError(viewer.why_hidden(args.folder))
+    if args.done:
+        done = reminders.finish(hub, scopes, args.done)
+        show(args, _data(done), f"Done: {done.text}")
+    elif args.when:
+        is_time = re.compile(rf"(?:at )?{moments.CLOCK}(?: ?{moments.ZONE})?").fullmatch
+        words = next((count for count in (4, 3, 2, 1) if is_time(" ".join(args.text[:count]))), 0)
+        moment = moments.parse(" ".join([args.when, *args.text[:words]]))
+        added = reminders.add(hub, scopes[0], moment, " ".join(args.text[words:]))
+        show(args, _data(added), f"Reminder {added.id} reaches the brief from {added.due}.")
+    else:
+        problems: list[str] = []
+        found = reminders.read(hub, scopes, problems)
+        lines = [f"{each.id}  {each.due:<16}  {each.folder or folders.ROOT}: {each.text}" for each in found]
+        show(args, list(map(_data, found)), "\n".join(lines) or "No reminders.")
+        sys.stderr.writelines(f"hub: {problem}\n" for problem in problems)
+        return int(bool(problems))
+    return 0
+
+
+def _data(reminder: Reminder) -> dict[str, object]:
+    return {
+        "id": reminder.id,
+        "folder": reminder.folder or folders.ROOT,
+        "due": reminder.due,
+        "is_due": reminder.is_due(time.time()),
+        "text": reminder.text,
+    }

@@ -1,0 +1,24 @@
+import argparse
+
+from hub_checks.base.hub import Hub
+
+from .main import follow_template_files
+
+EXAMPLE = "bin/setup"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--quiet", action="store_true", help="show no progress")
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    from hub_checks.flows.creating.setup import set_up
+
+    def say(line: str) -> None:
+        if not args.quiet:
+            print(line, flush=True)
+
+    set_up(hub, say)
+    follow_template_files(hub)
+    say("Ready. bin/doctor shows what this machine lacks.")
+    return 0

@@ -1,0 +1,126 @@
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+import time
+
+from hub_checks.base.cache import save_caches
+from hub_checks.base.hub import Hub
+from hub_checks.base.text import age, clip
+from hub_checks.flows import status
+from hub_checks.flows.sessions.attention import nothing_but
+from hub_checks.model.sessions import caller
+
+from .output import add_json_option, show
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hub_checks.flows.status import Row
+
+EXAMPLE = "bin/hub status --watch"
+WATCH_SECONDS = 2
+# key: (title, colour, words in the one-line form)
+SECTIONS = {
+    "needs_you": ("Needs you", 33, "for you"),
+    "broken": ("Broken", 31, "broken"),
+    "working": ("Working now", 32, "working"),
+    "waiting": ("Waiting on others", 36, "waiting"),
+}
+CLEAR = "\033[H\033[J"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--watch", action="store_true", help="show each change, until Ctrl-C")
+    parser.add_argument("--line", action="store_true", help="one line of counts, for a status bar")
+    add_json_option(parser)
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    last = None
+    while True:
+        found = status.look(hub, caller.of_command(hub).viewer, only_counts=args.line and not args.json)
+        text = one_line(found) if args.line else screen(found, *_size(), _has_colour())
+        if last != (last := found if args.json else text):
+            is_redrawn = args.watch and sys.stdout.isatty() and not args.json
+            show(args, found, CLEAR * is_redrawn + text)
+            sys.stdout.flush()
+        if not args.watch:
+            return 0
+        save_caches(hub)
+        time.sleep(WATCH_SECONDS)
+        hub = Hub(hub.root)
+
+
+def one_line(found: Row) -> str:
+    """It holds no text of a note, which a status bar might read as its own commands."""
+    parts = [f"{len(found[key])} {words}" for key, (_, _, words) in SECTIONS.items() if found[key]]
+    parts += [
+        "away" if each["name"] == "away" else f"{each['name']} {each['level']}"
+        for each in found["health"]
+        if each["level"] in (status.WARNING, status.FAILED)
+    ]
+    if unknown := found.get("not_understood"):
+        parts.append(f"{len(unknown)} not understood")
+    return " · ".join(parts) or "all quiet"
+
+
+def screen(found: Row, columns: int, rows: int, has_colour: bool = False) -> str:
+    def line(text: str, indent: int = 2, style: str = "") -> str:
+        text = " " * indent + _fit(text, columns - indent)
+        return f"\033[{style}m{text}\033[0m" if has_colour and style else text
+
+    # Besides the items: the name, five headings, the health lines and the shell's prompt.
+    room = _share({key: len(found[key]) for key in SECTIONS}, rows - 7 - len(found["health"]))
+    lines = [line(found["name"], 0, "1")]
+    for key, (title, colour, _) in SECTIONS.items():
+        empty = "nothing" if key == "working" else nothing_but(found.get("not_understood", []))
+        count, shown = len(found[key]), found[key][: room[key]]
+        amount = f" ({len(shown)} of {count})" if len(shown) < count else f" ({count})"
+        lines.append(line(title + amount, 0, f"1;{colour}") if count else line(f"{title}: {empty}", 0, "2"))
+        lines += [line(_agent(each) if key == "working" else _item(each)) for each in shown]
+    lines.append(line("Sync and jobs", 0, "1"))
+    return "\n".join(lines + [line(f"{each['name']}: {each['text']}") for each in found["health"]])
+
+
+def _share(counts: dict[str, int], rows: int) -> dict[str, int]:
+    """A row each in turn, so that no long section hides another."""
+    turns = [key for turn in range(max(rows, 0)) for key, count in counts.items() if turn < count]
+    return {key: turns[: max(rows, 0)].count(key) for key in counts}
+
+
+def _item(item: Row) -> str:
+    text: str = item["text"]
+    if item["kind"] == status.APPROVAL:
+        # The command comes first, where a narrow screen does not cut it off.
+        summary, _, command = text.partition(": ")[2].rpartition(" (")
+        return f"{command.rstrip(')')}: {summary}"
+    label = f"{item['kind']}, " * (item["kind"] in (status.STAGED, status.REMINDER))
+    return f"{label}{item['folder']}: {text}" if item["folder"] else label + text
+
+
+def _agent(agent: Row) -> str:
+    since = agent["active"] and age(time.time() - agent["active"])
+    facts = [agent["address"], agent["folder"] or "main", agent["state"], since, agent["machine"]]
+    return " · ".join(filter(None, [*facts, agent["task"]]))
+
+
+def _fit(text: str, columns: int) -> str:
+    """Without codes that a terminal would obey. A wide letter takes two columns."""
+    text = "".join(letter if letter.isprintable() else "?" for letter in clip(text, max(columns, 2)))
+    if text.isascii():
+        return text
+    from unicodedata import east_asian_width
+
+    while len(text) > 2 and sum(1 + (east_asian_width(letter) in "WF") for letter in text) > columns:
+        text = text[:-2] + "…"
+    return text
+
+
+def _size() -> tuple[int, int]:
+    columns, rows = os.get_terminal_size() if sys.stdout.isatty() else (0, 0)
+    return columns or 120, rows or 24
+
+
+def _has_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")

@@ -1,0 +1,135 @@
+import argparse
+
+from hub_checks.base import git, objects
+from hub_checks.base.hub import Hub
+from hub_checks.base.text import first, named
+from hub_checks.features.sync import commit, exchange, remote, rewrites
+from hub_checks.features.sync.gates import content, dropped
+from hub_checks.features.sync.outcome import Outcome
+from hub_checks.model import alerts
+from hub_checks.model.notes import folders
+from hub_checks.model.notes.privacy import Viewer
+from hub_checks.model.sessions import registry
+from hub_checks.scanner.display import safe
+
+from .new_runtime import hand_over_to_setup
+from .output import add_json_option, show
+
+EXAMPLE = "bin/sync --yes"
+ACCEPT = "accept code from another clone"
+RESTORE = "restore what the remote dropped"
+SHOWN_COMMITS = 20
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--yes", action="store_true", help="commit, merge and push now")
+    mode.add_argument("--auto", action="store_true", help="the same, unless it is turned off or git is busy")
+    mode.add_argument("--accept", action="store_true", help="review and install incoming code (owner only)")
+    mode.add_argument(
+        "--restore",
+        action="store_true",
+        help="send back what a force-push dropped from the remote (owner only)",
+    )
+    mode.add_argument(
+        "--undo-removal", action="store_true", help="bring back notes that were deleted by accident"
+    )
+    mode.add_argument("--confirm-removal", action="store_true", help="let that deletion reach every clone")
+    add_json_option(parser)
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    if args.undo_removal or args.confirm_removal:
+        paths = commit.settle_removal(hub, is_meant=args.confirm_removal)
+        viewer = Viewer.of_caller(hub)
+        shown = [path for path in paths if viewer.sees(folders.owning(path))]
+        if shown and not args.json:
+            done = "Confirmed the removal of" if args.confirm_removal else "Restored"
+            print(safe(f"{done} {named(shown)}."))
+        return _report(hub, args, exchange.sync(hub, wait=True))
+    if args.accept:
+        return _accept(hub, args)
+    if args.restore:
+        return _restore(hub, args)
+    if args.yes or args.auto:
+        outcome = exchange.sync_if_automatic(hub, wait=False) if args.auto else exchange.sync(hub, wait=True)
+        # A session that has long been idle fires no hook that would fetch its messages.
+        if not outcome.error and registry.live(hub):
+            from hub_checks.features.peers.exchange import run_if_needed
+
+            run_if_needed(hub)
+        return _report(hub, args, outcome)
+    return _review(hub, args)
+
+
+def _report(hub: Hub, args: argparse.Namespace, outcome: Outcome) -> int:
+    viewer = Viewer.of_caller(hub)
+    shown = outcome.seen_by(viewer)
+    details = shown.details()
+    text = outcome.line(viewer) if len(details) < 2 else "\n  ".join([f"{outcome.status}:", *details])
+    data = {"status": outcome.status, "details": details, "waiting": list(map(safe, shown.waiting))}
+    show(args, data, text)
+    return int(outcome.status in ("refused", "failed") or (outcome.status == "skipped" and not args.auto))
+
+
+def _review(hub: Hub, args: argparse.Namespace) -> int:
+    """Changes nothing, and does not use the network."""
+    head, pending, target = git.head(hub.root), commit.list_pending(hub, []), remote.find(hub)
+    changes = commit.vet(hub, head, pending)
+    shown = Outcome(pending=pending, has_no_remote=target is None).seen_by(Viewer.of_caller(hub))
+    tree = objects.edit_tree(hub.root, head, {path: changes[path][1] for path in shown.pending.changed})
+    stat = git.run(hub.root, "diff-tree", "-r", "--stat=110", head or objects.empty_tree(hub.root), tree)
+    tip = target.tip() if target else None
+    unpushed = (
+        int(git.run(hub.root, "rev-list", "--count", head, *([f"^{tip}"] if tip else []))) if head else 0
+    )
+    notes = shown.details()
+    notes += [alert.text for alert in alerts.recorded(hub, "incoming")]
+    lines = [
+        safe(stat) or "Nothing to commit.",
+        f"{unpushed} commit(s) not pushed.",
+        *notes,
+        "To sync: bin/sync --yes",
+    ]
+    show(args, {"changed": shown.pending.changed, "unpushed": unpushed, "details": notes}, "\n".join(lines))
+    return 0
+
+
+def _accept(hub: Hub, args: argparse.Namespace) -> int:
+    from hub_checks.base import owner
+
+    from . import incoming_code
+
+    owner.require_terminal(ACCEPT)
+    before = exchange.sync(hub, wait=True)
+    if isinstance(before.error, rewrites.Rewritten) and before.error.theirs:
+        following = rewrites.plan_to_follow(hub, before.error)
+        incoming_code.show_diff(hub, before.error.ours, following.tree)
+        owner.confirm(
+            ACCEPT, "The remote's history was rewritten. Follow it, with these changes to your files?"
+        )
+        print(f"This clone's old history stays here as {rewrites.follow(hub, before.error, following)}.")
+        _report(hub, args, exchange.sync(hub, wait=True))
+        hand_over_to_setup(hub)
+    if not before.waiting:
+        return _report(hub, args, before)
+    after = exchange.sync(hub, wait=True, accepted=incoming_code.confirm(hub, ACCEPT, before.waiting))
+    received = after.received
+    if after.too_big and content.BIG_FILES in before.waiting:
+        after = exchange.sync(hub, wait=True)
+        after.received += received
+    code = _report(hub, args, after)
+    return hand_over_to_setup(hub) if received else code
+
+
+def _restore(hub: Hub, args: argparse.Namespace) -> int:
+    from hub_checks.base import owner
+
+    owner.require_terminal(RESTORE)
+    before = exchange.sync(hub, wait=True)
+    if not isinstance(before.error, rewrites.Rewritten):
+        return _report(hub, args, before)
+    print(safe("\n".join(first(rewrites.describe(hub, before.error), SHOWN_COMMITS))))
+    owner.confirm(RESTORE, "The remote dropped these commits. Send them back? That would undo a purge.")
+    with dropped.restoring(hub, before.error.dropped):
+        return _report(hub, args, exchange.sync(hub, wait=True))

@@ -1,0 +1,24 @@
+import argparse
+
+from hub_checks.base.hub import Hub
+
+from .output import add_json_option, show
+
+EXAMPLE = "bin/hub who"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_json_option(parser)
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    import msgspec
+
+    from hub_checks.features.peers import exchange, mirror, presence
+    from hub_checks.model.sessions import caller
+
+    me = caller.of_command(hub)
+    exchange.refresh(hub)
+    peers = presence.everyone(hub, me.viewer)
+    show(args, msgspec.to_builtins(peers), presence.describe(hub, peers, me.address))
+    return 3 if presence.caveat(hub) and mirror.is_automatic(hub) else 0

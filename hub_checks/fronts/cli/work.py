@@ -1,0 +1,127 @@
+import argparse
+import os
+
+from hub_checks.adapters.hosts import wiring
+from hub_checks.adapters.hosts.claude import launch as claude
+from hub_checks.adapters.hosts.launch import Launch
+from hub_checks.adapters.system import terminal
+from hub_checks.base import config
+from hub_checks.base.errors import UsageError
+from hub_checks.base.hub import Hub
+from hub_checks.flows.creating import auto_memory
+from hub_checks.flows.sessions import checkouts, launcher, specialists
+from hub_checks.model.notes import folders
+
+from .output import add_json_option, show
+
+EXAMPLE = 'bin/work ops/environments infra --prompt "Renew the staging certificate" -- --permission-mode plan'
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", help="a folder, or hub for the main session")
+    add(
+        "repo",
+        nargs="?",
+        help="OWNER/NAME or NAME from the folder's Code table; the default is its first row",
+    )
+    add("--here", action="store_true", help="run in this terminal")
+    add("--in", dest="directory", default="", metavar="DIR", help="start there, as in a worktree of the repo")
+    add("--member", default="", help=argparse.SUPPRESS)
+    add("--dry-run", action="store_true", help="print the command; clone and start nothing")
+    add("--prompt", default="", metavar="TEXT", help="the session's first message")
+    add("--host", help="claude, codex, gemini, copilot, cursor, a name from `hosts` in hub.yml, or a program")
+    add("--claude", metavar="CMD", help="the Claude Code program or wrapper to run")
+    add("--model")
+    add("--effort", choices=config.EFFORTS)
+    add("--no-remote", action="store_true", help="without Remote Control")
+    add("--agent-model", action="append", default=[], metavar="[NAME=]MODEL", help="for specialist agents")
+    add("--agent-effort", action="append", default=[], metavar="[NAME=]EFFORT", help="for specialist agents")
+    add_json_option(parser)
+    parser.usage = "%(prog)s FOLDER [REPO] [options] [-- ARGS FOR THE CLIENT]"
+
+
+def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    end = words.index("--") if "--" in words else len(words)
+    args = parser.parse_intermixed_args(words[:end])
+    args.client_args = words[end + 1 :]
+    return args
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    settings = config.require(hub)
+    folder = folders.resolve(hub, args.folder)
+    if folder is None and args.repo:
+        raise UsageError("the main session has no repo; name a folder")
+    if args.directory and not (folder and os.path.isdir(args.directory)):
+        raise UsageError("--in needs a folder, and a directory that exists")
+    repo = checkouts.choose(hub, folder, args.repo) if folder and not args.directory else None
+    usual = checkouts.locate(hub, repo) if repo else hub.path(*filter(None, [folder]))
+    host = _from_here(args.host or "") or ("claude" if args.claude else settings.agent.host)
+    launch = Launch(
+        host=host,
+        command=_from_here(args.claude or "") or wiring.command(hub, host),
+        folder=folder,
+        directory=os.path.realpath(args.directory) if args.directory else usual,
+        model=args.model or "",
+        effort=args.effort or "",
+        prompt=args.prompt,
+        client_args=args.client_args,
+        member=args.member,
+    )
+    if host == "claude":
+        _prepare_claude(hub, args, launch)
+    elif args.claude or args.agent_model or args.agent_effort:
+        raise UsageError(f"--claude, --agent-model and --agent-effort are for Claude Code, not {host}")
+    if args.dry_run or os.environ.get("WORK_DRY") == "1":
+        clones = checkouts.address(hub, repo) if repo and not os.path.isdir(launch.directory) else None
+        first = f"# first clones {clones} into that directory\n" if clones else ""
+        data = {"directory": launch.directory, "argv": launcher.argv(hub, launch), "clones": clones}
+        show(args, data, first + launcher.describe(hub, launch))
+        return 0
+    launcher.require_client(hub, launch)
+    kind = "here" if args.here else terminal.choose(settings.agent.terminal or "auto")
+    if repo:
+        checkouts.ensure(hub, repo)
+        auto_memory.copy_existing(hub)
+    launcher.connect_on_first_use(hub, launch)
+    if kind == "here":
+        launcher.run_here(hub, launch)
+    print(launcher.run_in_window(hub, folder, kind, _repeated(args, launch)))
+    return 0
+
+
+def _prepare_claude(hub: Hub, args: argparse.Namespace, launch: Launch) -> None:
+    settings, folder = config.require(hub), launch.folder
+    launch.model, launch.effort = launch.model or settings.agent.model, launch.effort or settings.agent.effort
+    if settings.agent.remote_control and not args.no_remote:
+        launch.remote_name = folder.partition("/")[2] if folder else settings.name
+    launch.specialists = specialists.load(hub, folder, args.agent_model, args.agent_effort)
+    launch.hidden_agents = launcher.hidden_agents(hub, folder)
+    claude.write_settings(hub, launch)
+
+
+def _from_here(command: str) -> str:
+    """A relative path in hub.yml starts at the hub, but one typed as an option starts at this directory."""
+    return os.path.abspath(command) if "/" in command and os.path.isfile(command) else command
+
+
+def _repeated(args: argparse.Namespace, launch: Launch) -> list[str]:
+    """The same request for the new window, which has neither this directory nor this environment."""
+    options = {
+        "host": launch.host,
+        "in": launch.directory if args.directory else "",
+        "claude": launch.command if launch.host == "claude" else "",
+        "model": launch.model,
+        "effort": launch.effort,
+        "prompt": launch.prompt,
+    }
+    return [
+        *filter(None, [launch.folder or folders.ROOT, args.repo]),
+        *(f"--{name}={value}" for name, value in options.items() if value),
+        *(f"--agent-model={choice}" for choice in args.agent_model),
+        *(f"--agent-effort={choice}" for choice in args.agent_effort),
+        *([] if launch.remote_name else ["--no-remote"]),
+        "--",
+        *launch.client_args,
+    ]

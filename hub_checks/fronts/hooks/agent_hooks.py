@@ -1,0 +1,113 @@
+"""`bin/hub hook HOST EVENT [FOLDER] [--rules]`. A crash blocks only what the guard has not checked."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from hub_checks.adapters import hosts
+from hub_checks.adapters.hosts import dialect, traffic
+from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
+from hub_checks.base import environment
+from hub_checks.base.cache import save_caches
+from hub_checks.base.errors import HubError, explain, log_crash
+from hub_checks.base.hub import Hub
+from hub_checks.features.guard import grant
+from hub_checks.flows.sessions.events import Moment
+from hub_checks.model.notes import folders
+
+TOLD_TO_THE_AGENT = (dialect.START, dialect.SUBAGENT, dialect.PROMPT)
+
+
+def main(root: str, args: list[str]) -> int:
+    words = [word for word in args if word != "--rules"]
+    host = hosts.named(words[0]) if len(words) > 1 and words[0] in hosts.NAMES else None
+    if host is None or words[1] not in host.events:
+        print(f"hub: agent clients run this as: hook {'|'.join(hosts.NAMES)} EVENT", file=sys.stderr)
+        return 0
+    event = host.read(words[1], _payload())
+    moment, reply = None, Reply()
+    try:
+        if event.excess:
+            reply = _unread(host, event)
+        elif event.kind:
+            hub = Hub(root)
+            folder = words[2] if len(words) > 2 else folders.containing(hub, event.project_dir or root)
+            moment = Moment(hub, host, event, folder, environment.drop_foreign(hub))
+            if event.kind == dialect.WAKE:
+                return _wake(moment)
+            reply = Reply(moment.rules()) if "--rules" in args else moment.handle()
+            save_caches(hub)
+    except Exception as error:
+        is_checked = moment is not None and moment.has_passed_guard
+        moment, reply = None, _failure(root, host, event, error, is_checked)
+    if text := host.write(event, reply):
+        sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
+        sys.stdout.flush()
+    try:
+        if moment and "--rules" not in args:
+            moment.after_reply()
+    except Exception:
+        log_crash(root, traffic.LOG)
+    return 0
+
+
+def _payload() -> bytes:
+    if not sys.stdin or sys.stdin.isatty():
+        return b""
+    data = sys.stdin.buffer.read(dialect.MAX_PAYLOAD_BYTES + 1)
+    if len(data) > dialect.MAX_PAYLOAD_BYTES:
+        from hub_checks.base import streams
+
+        streams.skip(sys.stdin.buffer.read)
+    return data
+
+
+def _unread(host: Dialect, event: Event) -> Reply:
+    # By its name, since a dialect may need the fields to keep its kind.
+    if host.events[event.name] == dialect.BEFORE_TOOL:
+        return Reply(deny=f"The hub's guard cannot check a call that {event.excess}. Split it up.")
+    return _told(host, event, f"The hub's {event.name} hook skipped a payload that {event.excess}.")
+
+
+def _wake(moment: Moment) -> int:
+    from hub_checks.features.peers import nudge, waking
+
+    if not waking.answer_signal(moment.hub, moment.event.session_id):
+        return 0
+    os.write(2, nudge.NUDGE.encode())
+    return dialect.WAKE_CODE
+
+
+def _failure(root: str, host: Dialect, event: Event, error: Exception, is_checked: bool) -> Reply:
+    cause = explain(error)[:400] if isinstance(error, (HubError, OSError)) else log_crash(root, traffic.LOG)
+    text = f"The hub's {event.name} hook failed: {cause}. Run bin/doctor."
+    if event.kind != dialect.BEFORE_TOOL:
+        return _told(host, event, text)
+    if grant.is_bypassed():
+        return Reply(deny=f"{text} Without permission prompts, nothing runs unchecked.")
+    hub = Hub(root)
+    # The commands that mend the hub are among the everyday ones.
+    if is_checked or (event.tool in host.shell_tools and _is_everyday(hub, event)):
+        return _told(host, event, text)
+    return Reply(
+        deny=f"The hub's guard could not check this: {cause}. Run {hub.command('setup')}, then repeat."
+    )
+
+
+def _is_everyday(hub: Hub, event: Event) -> bool:
+    from hub_checks.features.guard import everyday
+    from hub_checks.features.guard.situation import Scene
+
+    # For a team's agent, that depends on the team's records.
+    if os.environ.get(environment.MEMBER):
+        return False
+    scene = Scene(hub, event.cwd or hub.root, is_away=bool(grant.current(hub)))
+    return everyday.is_everyday(scene, event.argument("command"))
+
+
+def _told(host: Dialect, event: Event, text: str) -> Reply:
+    if event.kind in TOLD_TO_THE_AGENT and event.kind in host.takes_context:
+        return Reply(text)
+    # After every tool call, it would drown the session.
+    return Reply(notice="" if event.kind in (dialect.AFTER_TOOL, dialect.DIALOG) else text)

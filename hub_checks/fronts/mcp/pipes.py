@@ -1,0 +1,67 @@
+"""The server's real stdin and stdout, out of the reach of the tools and of the programs that they start."""
+
+import json
+import os
+import re
+import sys
+import threading
+from typing import Any
+
+import anyio
+from mcp import types
+
+from hub_checks.base import streams
+from hub_checks.base.errors import HubError
+
+MAX_REQUEST_BYTES = 1_000_000
+# Clients write the id before the params or after them.
+ID = rb'"id": ?(\d{1,18}|"[\w.-]{1,80}")'
+OUTER_ID = re.compile(rb'^\{(?:"\w+": ?"[^"]*", ?)*%b|%b(?:, ?"\w+": ?"[^"]*")*\}\s*$' % (ID, ID))
+
+
+class Output(anyio.AsyncFile[str]):
+    """Tells when a reply has left. Whatever else is printed goes to stderr."""
+
+    def __init__(self) -> None:
+        super().__init__(os.fdopen(os.dup(1), "w", encoding="utf-8"))
+        os.dup2(2, 1)
+        self.awaited: dict[object, threading.Event] = {}
+        self.turn = anyio.Lock()
+
+    async def write(self, line: Any) -> int:
+        async with self.turn:
+            count = await super().write(line)
+            await self.flush()
+        reply = json.loads(line)
+        if "result" in reply and (written := self.awaited.get(reply["id"])):
+            written.set()
+        return count
+
+
+class Input(anyio.AsyncFile[str]):
+    """Answers a request that is too large by itself, since the SDK would read all of it."""
+
+    def __init__(self, output: Output) -> None:
+        super().__init__(sys.stdin)
+        self.output, self.lines = output, streams.lines(os.fdopen(os.dup(0), "rb"), MAX_REQUEST_BYTES)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    async def readline(self) -> str:
+        while True:
+            try:
+                line, is_whole = await anyio.to_thread.run_sync(lambda: next(self.lines, (b"", True)))
+            except HubError as error:
+                print(f"hub: {error}", file=sys.stderr, flush=True)
+                return ""
+            if is_whole:
+                return line.decode(errors="replace")
+            await self.output.write(_refusal(line))
+
+
+def _refusal(ends: bytes) -> str:
+    found = OUTER_ID.search(ends)
+    name = (found[1] or found[2]).decode() if found else None
+    request_id = int(name) if name and name.isdecimal() else name and name.strip('"')
+    message = f"the request is over {MAX_REQUEST_BYTES} bytes; put long text in a note and name that"
+    error = {"code": types.INVALID_REQUEST, "message": message}
+    return json.dumps({"jsonrpc": "2.0", "id": request_id, "error": error}) + "\n"

@@ -1,1 +1,0 @@
-"""What differs from one platform to the next."""

@@ -1,0 +1,1 @@
+"""What a hub holds, and how each thing is read and stored."""

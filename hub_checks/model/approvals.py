@@ -1,0 +1,95 @@
+"""Actions that wait for the owner. An id is the hash of the action, so it can stand for no other."""
+
+import json
+import os
+import time
+from dataclasses import asdict, dataclass
+from hashlib import sha256
+from typing import Any
+
+from hub_checks.base import files
+from hub_checks.base.errors import HubError
+from hub_checks.base.hub import Hub
+
+from . import alerts
+
+MOST_PENDING = 500
+LOCK = "approvals"
+
+
+@dataclass
+class Approval:
+    kind: str
+    # Everything that decides what is done, and where.
+    action: dict[str, Any]
+    summary: str
+    folder: str | None
+    by: str
+    asked: int = 0
+
+    @property
+    def id(self) -> str:
+        return "a-" + sha256(json.dumps([self.kind, self.action], sort_keys=True).encode()).hexdigest()[:10]
+
+
+def add(hub: Hub, approval: Approval) -> bool:
+    """False when the same action is waiting already."""
+    with hub.lock(LOCK):
+        if _read(hub, approval.id):
+            return False
+        if len(files.list_names(hub.kept("approvals"))) >= MOST_PENDING:
+            raise HubError(f"{MOST_PENDING} actions already wait for the owner; see bin/hub approvals")
+        approval.asked = int(time.time())
+        files.write_record(_path(hub, approval.id), asdict(approval), durable=True)
+        _announce(hub)
+    return True
+
+
+def pending(hub: Hub) -> list[Approval]:
+    """One that was edited after it was asked for no longer matches its id, and so is not among them."""
+    found = filter(None, (_read(hub, name) for name in files.list_names(hub.kept("approvals"))))
+    return sorted(found, key=lambda approval: approval.asked)
+
+
+def get(hub: Hub, approval_id: str) -> Approval:
+    name = os.path.basename(approval_id)
+    if approval := _read(hub, name):
+        return approval
+    if name and os.path.isfile(_path(hub, name)):
+        raise HubError(f"{name} was changed after it was asked for, and is void; ask again")
+    raise HubError(f"nothing called {name[:40]} is waiting; bin/hub approvals lists what is")
+
+
+def take(hub: Hub, approval: Approval) -> None:
+    """Only one caller succeeds, so an action cannot run twice."""
+    with hub.lock(LOCK):
+        files.remove(_path(hub, get(hub, approval.id).id))
+        files.sync_directory(hub.kept("approvals"))
+        _announce(hub)
+
+
+def _read(hub: Hub, name: str) -> Approval | None:
+    record = files.read_record(_path(hub, name)) if name.startswith("a-") and "." not in name else {}
+    approval = files.from_record(Approval, record) if record else None
+    return approval if approval and approval.id == name else None
+
+
+def notices(hub: Hub) -> list[alerts.Alert]:
+    """One for each that waits, which ends when its record is gone."""
+    return [
+        alerts.Alert(
+            f"Waiting for the owner: {approval.summary} (bin/hub approve {approval.id})",
+            approval.folder,
+            is_notice=True,
+            path=os.path.relpath(_path(hub, approval.id), hub.root),
+        )
+        for approval in pending(hub)
+    ]
+
+
+def _announce(hub: Hub) -> None:
+    alerts.replace(hub, "approvals", notices(hub))
+
+
+def _path(hub: Hub, approval_id: str) -> str:
+    return hub.kept("approvals", approval_id)

@@ -1,0 +1,178 @@
+"""The timeline: journal/<UTC date>.<clone>.md, append-only, read as one across clones."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from hub_checks.base import config, files, venv
+from hub_checks.base.cache import open_cache
+from hub_checks.base.clock import DAY, day_of, minute_of
+from hub_checks.base.errors import HubError, UsageError
+from hub_checks.base.hub import Hub
+from hub_checks.scanner.cached import labels_for, masked, masked_with_label, note_masked
+
+from . import folders
+from .folders import ROOT
+from .journal_files import list_files as list_files
+from .journal_parser import Entry as Entry
+from .journal_parser import entry_starts as entry_starts
+from .journal_parser import heading, parse
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+MAX_ENTRY_CHARACTERS = 50_000
+FULL_FILE_BYTES = 500_000
+MAX_FILE_BYTES = 20_000_000
+
+
+def write(hub: Hub, folder: str | None, text: str) -> Entry:
+    """Add one entry, with any secret masked, and return it as readers will see it."""
+    from hub_checks.scanner.allow_list import AllowList
+    from hub_checks.scanner.scan import mask
+
+    config.refuse_newer_format(hub)
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").strip()
+    if not text:
+        raise UsageError("the journal entry is empty")
+    if len(text) > MAX_ENTRY_CHARACTERS:
+        raise HubError(f"the entry is over {MAX_ENTRY_CHARACTERS} characters; put it in a note and name that")
+    venv.load(hub)
+    text, findings = mask(text, AllowList(hub), labels_for(folder or ROOT, text))
+    # Such lines would read back as a second entry, or have the gates hold back the day's journal.
+    lines = (
+        f"\\{line}" if heading(line) or line.startswith("<<<<<<< ") else line for line in text.split("\n")
+    )
+    now = time.gmtime()
+    entry = Entry(
+        time.strftime("%Y-%m-%d", now), time.strftime("%H:%M", now), folder or ROOT, "\n".join(lines)
+    )
+    entry.masked = [finding.rule for finding in findings]
+    files.append(_open_file(hub, entry.day), f"\n## {entry.clock} UTC · {entry.folder}\n{entry.text}\n")
+    note_masked(hub, entry.folder, entry.text)
+    return entry
+
+
+def _open_file(hub: Hub, day: str) -> str:
+    """A full file gets a sequel, well before the size gate would hold it back."""
+    stem, part = hub.path("journal", f"{day}.{hub.clone_id()}"), 1
+    path = f"{stem}.md"
+    while os.path.exists(path) and os.path.getsize(path) > FULL_FILE_BYTES:
+        part += 1
+        path = f"{stem}_{part:03}.md"
+    return path
+
+
+def entries_since(newest_first: Iterable[Entry], moment: float) -> Iterator[Entry]:
+    start = minute_of(moment)
+    for entry in newest_first:
+        if f"{entry.day} {entry.clock}" < start:
+            return
+        yield entry
+
+
+def read_file(hub: Hub, name: str, start: int = 0, end: int | None = None) -> list[Entry]:
+    """The entries that reach into a range of the file's bytes, masked. Raises Unreadable."""
+    if start and not _is_between_entries(hub, name, start):
+        # Someone added to an entry by hand. Cut off, it would lose its folder, and a secret its label.
+        earlier = files.read_bytes(hub.path("journal", name), 0, start, MAX_FILE_BYTES)
+        known = {entry.text for entry in parse(name[:10], earlier.decode(errors="replace").replace("\r", ""))}
+        entries = [entry for entry in _entries(hub, name, 0, end) if entry.text not in known]
+    else:
+        entries = _entries(hub, name, start, end)
+    return [_masked(hub, entry) for entry in entries]
+
+
+def problem(hub: Hub, name: str, cause: str) -> str:
+    return masked(hub, f"journal/{name} {cause}")
+
+
+def newest_first(hub: Hub, problems: list[str], folder: str | None = None) -> Iterator[Entry]:
+    """The timeline or one folder's, masked and read a day at a time. What is amiss goes into `problems`."""
+    names = list_files(hub)
+    if names and names[-1][:10] > day_of(time.time() + DAY):
+        problems.append(
+            problem(hub, names[-1], "is dated in the future; correct the clock, or the file's name")
+        )
+    day: list[Entry] = []
+    for name in reversed(_mentioning(hub, names, folder) if folder else names):
+        if day and day[0].day != name[:10]:
+            yield from (_masked(hub, entry) for entry in latest_first(day))
+            day = []
+        try:
+            day[:0] = [entry for entry in _entries(hub, name) if folder in (None, entry.folder)]
+        except files.Unreadable as error:
+            problems.append(problem(hub, name, error.cause))
+    yield from (_masked(hub, entry) for entry in latest_first(day))
+
+
+def latest_first(entries: list[Entry]) -> list[Entry]:
+    """Within one minute, the entry written last comes first."""
+    return sorted(entries, key=lambda entry: (entry.day, entry.clock))[::-1]
+
+
+def _entries(hub: Hub, name: str, start: int = 0, end: int | None = None) -> list[Entry]:
+    """Not masked yet, since most are never shown."""
+    entries = parse(name[:10], _text(hub, name, start, end))
+    for entry in entries:
+        if entry.folder != ROOT and (" " in entry.folder or entry.folder.count("/") != 1):
+            _find_folder(hub, entry)
+    return entries
+
+
+def _find_folder(hub: Hub, entry: Entry) -> None:
+    """A typed heading may give a folder's short name, or go on after the name."""
+    present = folders.list_folders(hub)
+    name, _, remark = entry.folder.partition(" ")
+    meant = [folder for folder in present if folders.is_called(folder, name)]
+    if len(meant) == 1 and entry.folder not in present:
+        entry.text = remark if entry.text == entry.folder else f"{remark}\n{entry.text}".strip()
+        entry.folder = meant[0]
+
+
+def _masked(hub: Hub, entry: Entry) -> Entry:
+    if "\x1b" in entry.text or "\xa0" in entry.text or "\u200b" in entry.text:
+        from .markdown import plain
+
+        entry.text = plain(entry.text)
+    entry.folder, entry.text = masked_with_label(hub, entry.folder, entry.text)
+    return entry
+
+
+def _is_between_entries(hub: Hub, name: str, offset: int) -> bool:
+    try:
+        around = files.read_bytes(hub.path("journal", name), offset - 1, offset + 200)
+    except FileNotFoundError:
+        return True
+    found = heading(around.decode(errors="replace").lstrip().partition("\n")[0])
+    return around.startswith(b"\n") and found is not None and all(found[:2])
+
+
+def _mentioning(hub: Hub, names: list[str], folder: str) -> list[str]:
+    """Spares a quiet folder the years of files that never name it. Only recent files grow in place."""
+    recent = day_of(time.time() - 2 * DAY)
+    older = [name for name in names if name < recent]
+    cache, signature = open_cache(hub, "journal"), files.signature(hub.path("journal")) + len(older)
+    hits = cache.get(folder, signature)
+    if hits is None:
+        hits = []
+        for name in reversed(older):
+            try:
+                if folder.partition("/")[2] in _text(hub, name):
+                    hits.insert(0, name)
+            except files.Unreadable:
+                hits.insert(0, name)
+            if len(hits) == 30:
+                break
+        cache.put(folder, signature, hits)
+    unsearched = [name for name in older if name < hits[0]] if len(hits) == 30 else []
+    return [*unsearched, *hits, *names[len(older) :]]
+
+
+def _text(hub: Hub, name: str, start: int = 0, end: int | None = None) -> str:
+    try:
+        return files.read_text(f"{hub.root}/journal/{name}", start, end, MAX_FILE_BYTES)
+    except FileNotFoundError:
+        return ""

@@ -1,0 +1,126 @@
+"""What has been committed in a client's checkout. It is only ever read."""
+
+from __future__ import annotations
+
+import os
+
+from hub_checks.base import files, git
+from hub_checks.base.cache import open_cache
+from hub_checks.base.git_dirs import common_dir, git_dir, work_tree
+from hub_checks.base.hub import Hub
+
+RECENT = 20
+MADE_HERE = ("commit", "cherry-pick", "revert", "am:")
+
+
+class Activity:
+    """The newest commit on any local branch, and the times of the most recent ones."""
+
+    def __init__(self, newest: str, subject: str, times: list[float]) -> None:
+        self.newest = newest
+        self._subject = subject
+        self.times = times
+
+    def subject(self, hub: Hub) -> str:
+        """The newest commit's first line, masked. Most hooks never ask for it, and so scan nothing."""
+        from hub_checks.scanner.cached import masked
+
+        return masked(hub, self._subject)
+
+    def count_after(self, moment: float) -> int:
+        return sum(time > moment for time in self.times)
+
+
+def read_activity(hub: Hub, checkout: str) -> Activity | None:
+    """Starts git only when one of the files that a commit touches has changed."""
+    witnesses = _witnesses(hub, checkout)
+    if not witnesses:
+        return None
+    cache, signature = open_cache(hub, "activity"), hash(tuple(map(files.signature, witnesses)))
+    record = cache.get(checkout, signature)
+    if record is None:
+        record = cache.put(checkout, signature, _read_log(checkout, witnesses))
+    return Activity(*record) if record else None
+
+
+def made_since(checkout: str, start: float) -> tuple[dict[str, str], list[str]]:
+    """The subjects of commits made in this checkout, and the branches pushed. Pulled commits are neither."""
+    log = git.glean(
+        checkout, "log", "-g", "--all", "-n5000", "--date=unix", "--format=%H%x00%gd%x00%gs%x00%at %s"
+    )
+    commits: dict[str, str] = {}
+    pushed: dict[str, None] = {}
+    tips: dict[str, str] = {}
+    for line in reversed(log.split("\n") if log else []):
+        commit, selector, action, subject = line.split("\0")
+        ref, _, time = selector.removesuffix("}").rpartition("@{")
+        if int(time) >= int(start):
+            if action.startswith("commit (amend)"):
+                commits.pop(tips.get(ref, ""), None)
+            if action.startswith(MADE_HERE) or ": Merge made by" in action:
+                commits[commit] = subject
+            elif action == "update by push":
+                pushed[ref.removeprefix("refs/remotes/")] = None
+        tips[ref] = commit
+    return _as_they_are_now(checkout, commits, start), list(pushed)
+
+
+def _as_they_are_now(checkout: str, commits: dict[str, str], start: float) -> dict[str, str]:
+    """A rebase keeps a commit's author time and subject, by which its new id is found."""
+    from hub_checks.scanner.scan import mask
+
+    since = f"--since=@{int(start)} +0000"
+    log = git.glean(
+        checkout, "log", "--branches", "--remotes", "--tags", "HEAD", since, "--format=%H %at %s", "--"
+    )
+    reachable = dict(line.split(" ", 1) for line in log.split("\n")) if log else {}
+    successors = {label: commit for commit, label in reachable.items() if commit not in commits}
+    current = {}
+    for commit, label in commits.items():
+        now = commit if commit in reachable else successors.get(label)
+        current[now or commit] = ("" if now else "(on no branch now) ") + mask(label.partition(" ")[2])[0]
+    return current
+
+
+def remotes(hub: Hub, checkout: str) -> list[str] | None:
+    """The URLs of its remotes; None when it is no git checkout."""
+    own = _git_dir(hub, checkout)
+    if own is None:
+        return None
+    cache, signature = open_cache(hub, "remotes"), files.signature(f"{common_dir(own)}/config")
+    urls: list[str] | None = cache.get(checkout, signature)
+    if urls is None:
+        urls = cache.put(checkout, signature, [url for _, url in git.remote_urls(checkout)])
+    return urls
+
+
+def _git_dir(hub: Hub, checkout: str) -> str | None:
+    """The table may name a directory inside a repo, but neither the hub nor a home directory is that repo."""
+    return git_dir(checkout) or (
+        (top := work_tree(checkout, (hub.root, os.path.expanduser("~")))) and git_dir(top)
+    )
+
+
+def _witnesses(hub: Hub, checkout: str) -> list[str]:
+    own = _git_dir(hub, checkout)
+    if own is None:
+        return []
+    shared = common_dir(own)
+    return [
+        *(f"{own}/{name}" for name in ("HEAD", "logs/HEAD", "COMMIT_EDITMSG")),
+        *(f"{shared}/{name}" for name in ("refs/heads", "reftable")),
+        *(f"{shared}/worktrees/{name}/logs/HEAD" for name in files.list_names(f"{shared}/worktrees")),
+    ]
+
+
+def _read_log(checkout: str, witnesses: list[str]) -> list[object]:
+    log = git.glean(checkout, "log", f"-{RECENT}", "--format=%H%x00%ct%x00%s", "--branches", "HEAD", "--")
+    if not log:
+        return []
+    commits = [line.split("\0") for line in log.split("\n")]
+    times = [float(commit[1]) for commit in commits]
+    # Git keeps whole seconds, which cannot order a commit and a STATE.md written in the same one.
+    touched = max(os.path.getmtime(path) for path in witnesses if os.path.exists(path))
+    if times[0] <= touched < times[0] + 2:
+        times[0] = touched
+    return [commits[0][0], commits[0][2][:2000], times]

@@ -1,0 +1,1 @@
+"""This clone's agent sessions, and which of them is calling."""

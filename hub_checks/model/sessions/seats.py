@@ -1,0 +1,47 @@
+"""An address that outlasts its sessions, as a team member's does when a fresh agent replaces it."""
+
+from __future__ import annotations
+
+import os
+
+from hub_checks.base import files
+from hub_checks.base.hub import Hub
+from hub_checks.base.text import cut, length
+
+# Leaves room for a brief under the smallest cap.
+ASSIGNMENT_ROOM = 6000
+
+
+def exists(hub: Hub, address: str) -> bool:
+    return bool(address) and os.path.isfile(_path(hub, address))
+
+
+def folder_of(hub: Hub, address: str) -> str | None:
+    return files.read_record(_path(hub, address)).get("folder")
+
+
+def targets_of(hub: Hub, address: str) -> tuple[str, list[str]]:
+    """Its team's repo, and the branches that only a landing may move."""
+    record = files.read_record(_path(hub, address))
+    return record.get("repo", ""), record.get("branches", [])
+
+
+def put(hub: Hub, address: str, folder: str, text: str, repo: str, branches: list[str]) -> None:
+    files.write_record(_path(hub, address), {"folder": folder, "repo": repo, "branches": branches})
+    files.write_atomic(f"{_path(hub, address)}.md", text)
+
+
+def remove(hub: Hub, address: str) -> None:
+    for path in (_path(hub, address), f"{_path(hub, address)}.md"):
+        files.remove(path)
+
+
+def assignment(hub: Hub, address: str) -> str:
+    """Only a start hook hands it over, so an agent whose hooks do not run gets no task."""
+    path = f"{_path(hub, address)}.md"
+    text, rest = files.read_text(path), f"\n\nYour assignment is cut here. Read it whole in {path}"
+    return text if length(text) <= ASSIGNMENT_ROOM else cut(text, ASSIGNMENT_ROOM - length(rest)) + rest
+
+
+def _path(hub: Hub, address: str) -> str:
+    return hub.kept("seats", os.path.basename(address))

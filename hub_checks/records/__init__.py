@@ -1,1 +1,0 @@
-"""What features record for the brief and the doctor to read."""

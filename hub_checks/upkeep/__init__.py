@@ -1,1 +1,0 @@
-"""Making, setting up, updating and importing a hub."""
