@@ -54,7 +54,7 @@ class Loaded:
 def load(hub: Hub) -> Loaded:
     if hub.config is None:
         # Not in .local/, where deleting it would end away mode and the guard's own rules.
-        path = hub.kept("config.json")
+        path = hub.records("config.json")
         record = files.read_record(path)
         signatures = [files.signature(hub.path(name)) for name in (FILE, ANSWERS)]
         if record.get("signatures") != signatures:

@@ -206,7 +206,7 @@ def _kind_of(path: str) -> record_kinds.Kind:
 
 
 def _kept_name(path: str) -> str:
-    """A record's path below `Hub.kept()`, which is .local/kept in a hub without git."""
+    """A record's path below `Hub.records()`, which is .local/kept in a hub without git."""
     return path.rpartition("/hub/")[2].rpartition(".local/kept/")[2]
 
 

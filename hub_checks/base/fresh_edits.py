@@ -51,7 +51,7 @@ def _seen(hub: Hub, path: str) -> set[str]:
 
 
 def _marker(hub: Hub, path: str) -> str:
-    return hub.kept(DIRECTORY, _digest(path))
+    return hub.records(DIRECTORY, _digest(path))
 
 
 def _digest(text: str) -> str:

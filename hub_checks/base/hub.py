@@ -36,14 +36,14 @@ class Hub:
         """A place for what is safe to delete."""
         return self.path(".local", *parts)
 
-    def kept(self, *parts: str) -> str:
+    def records(self, *parts: str) -> str:
         """A place for this clone's own records, which `git clean` leaves alone."""
         if self.git_dir is None:
             return self.local("kept", *parts)
         return os.path.join(self.git_dir, "hub", *parts)
 
     def lock(self, name: str, wait: bool = True, to_read: bool = False) -> files.Lock:
-        return files.Lock(self.kept("locks", name), wait, to_read)
+        return files.Lock(self.records("locks", name), wait, to_read)
 
     def command(self, name: str, from_root: bool = False) -> str:
         """How to type one of the hub's commands."""
@@ -53,7 +53,7 @@ class Hub:
 
     def clone_id(self) -> str:
         """Names this clone's journal files. A move keeps the folder's inode; a copy does not."""
-        path, inode = self.kept("clone.json"), os.stat(self.root).st_ino
+        path, inode = self.records("clone.json"), os.stat(self.root).st_ino
         record = files.read_record(path)
         if record.get("inode") != inode:
             with self.lock("clone"):

@@ -97,7 +97,7 @@ def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Row:
 
 
 def teams(hub: Hub, viewer: Viewer) -> list[Row]:
-    if not files.list_names(hub.kept("teams", hub.clone_id())):
+    if not files.list_names(hub.records("teams", hub.clone_id())):
         return []
     from .teams import activity, manifest
 
@@ -117,7 +117,7 @@ def _alerts(found: list[Row]) -> list[Row]:
 
 def _elsewhere(hub: Hub, viewer: Viewer) -> list[Row]:
     """The teams on other machines. How they stand is unknown, since nobody is asked."""
-    if not files.list_names(hub.kept("overnight", hub.clone_id())) or config.load(hub).error:
+    if not files.list_names(hub.records("overnight", hub.clone_id())) or config.load(hub).error:
         return []
     from .teams.overnight import trips
 
@@ -181,7 +181,7 @@ def _health(name: str, level: str, text: str) -> Row:
 def _sync(hub: Hub, viewer: Viewer) -> Row:
     if not mirror.has_remote(hub):
         return _health("sync", OFF, "no remote")
-    if not (reached := files.read_record(hub.kept("sync.json")).get("reached")):
+    if not (reached := files.read_record(hub.records("sync.json")).get("reached")):
         return _health("sync", WARNING, "not run yet; run bin/sync")
     recorded = (alert for feature in ("sync", "held", "removals") for alert in alerts.recorded(hub, feature))
     if raised := [alert for alert in recorded if viewer.sees(alert.folder) and alert.is_open(hub)]:
@@ -208,10 +208,10 @@ def _local_files(hub: Hub, viewer: Viewer) -> list[Row]:
 
 def _jobs(hub: Hub) -> list[Row]:
     """Asking the scheduler starts programs, so its answer is kept for a minute, or until a job runs."""
-    if not files.signature(hub.kept("schedule", "installed.json")) or config.load(hub).error:
+    if not files.signature(hub.records("schedule", "installed.json")) or config.load(hub).error:
         return [_health("jobs", OFF, "not scheduled here; run bin/schedule install")]
     cache = open_cache(hub, "status")
-    signature = hash((files.signature(hub.kept("schedule")), time.time() // JOBS_SECONDS))
+    signature = hash((files.signature(hub.records("schedule")), time.time() // JOBS_SECONDS))
     if (rows := cache.get("jobs", signature)) is None:
         from .scheduling.job_health import standings
 

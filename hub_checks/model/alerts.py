@@ -44,9 +44,9 @@ class Alert:
 
 def replace(hub: Hub, feature: str, alerts: list[Alert]) -> None:
     if alerts:
-        files.write_record(hub.kept("alerts", f"{feature}.json"), {"alerts": list(map(vars, alerts))})
+        files.write_record(hub.records("alerts", f"{feature}.json"), {"alerts": list(map(vars, alerts))})
     else:
-        files.remove(hub.kept("alerts", f"{feature}.json"))
+        files.remove(hub.records("alerts", f"{feature}.json"))
 
 
 def recorded(hub: Hub, feature: str) -> list[Alert]:
@@ -58,16 +58,16 @@ def recorded(hub: Hub, feature: str) -> list[Alert]:
 
 
 def open_alerts(hub: Hub) -> list[Alert]:
-    features = [name[:-5] for name in files.list_names(hub.kept("alerts")) if name.endswith(".json")]
+    features = [name[:-5] for name in files.list_names(hub.records("alerts")) if name.endswith(".json")]
     found = [*_from_monitors(hub), *map(Alert, damage.problems(hub))]
     found += [alert for feature in sorted({*features, "approvals"}) for alert in _stored(hub, feature)]
     return [alert for alert in found if alert.is_open(hub)]
 
 
 def _stored(hub: Hub, feature: str) -> list[Alert]:
-    record = files.read_record(hub.kept("alerts", f"{feature}.json"))
+    record = files.read_record(hub.records("alerts", f"{feature}.json"))
     # Nothing would write this list again before the next request.
-    if not record and feature == "approvals" and files.list_names(hub.kept("approvals")):
+    if not record and feature == "approvals" and files.list_names(hub.records("approvals")):
         from . import approvals
 
         return approvals.notices(hub)

@@ -37,7 +37,7 @@ def add(hub: Hub, approval: Approval) -> bool:
     with hub.lock(LOCK):
         if _read(hub, approval.id):
             return False
-        if len(files.list_names(hub.kept("approvals"))) >= MOST_PENDING:
+        if len(files.list_names(hub.records("approvals"))) >= MOST_PENDING:
             raise HubError(f"{MOST_PENDING} actions already wait for the owner; see bin/hub approvals")
         approval.asked = int(time.time())
         files.write_record(_path(hub, approval.id), asdict(approval), durable=True)
@@ -47,7 +47,7 @@ def add(hub: Hub, approval: Approval) -> bool:
 
 def pending(hub: Hub) -> list[Approval]:
     """One that was edited after it was asked for no longer matches its id, and so is not among them."""
-    found = filter(None, (_read(hub, name) for name in files.list_names(hub.kept("approvals"))))
+    found = filter(None, (_read(hub, name) for name in files.list_names(hub.records("approvals"))))
     return sorted(found, key=lambda approval: approval.asked)
 
 
@@ -64,7 +64,7 @@ def take(hub: Hub, approval: Approval) -> None:
     """Only one caller succeeds, so an action cannot run twice."""
     with hub.lock(LOCK):
         files.remove(_path(hub, get(hub, approval.id).id))
-        files.sync_directory(hub.kept("approvals"))
+        files.sync_directory(hub.records("approvals"))
         _announce(hub)
 
 
@@ -92,4 +92,4 @@ def _announce(hub: Hub) -> None:
 
 
 def _path(hub: Hub, approval_id: str) -> str:
-    return hub.kept("approvals", approval_id)
+    return hub.records("approvals", approval_id)

@@ -46,7 +46,7 @@ class Chain:
     @property
     def copy(self) -> str:
         """This clone's own lines again, out of the reach of an editor and of git."""
-        return self.hub.kept("logs", f"{self.directory}.{self.clone}.tsv")
+        return self.hub.records("logs", f"{self.directory}.{self.clone}.tsv")
 
     def _read(self) -> str:
         try:

@@ -103,7 +103,7 @@ def _rebuild(each: Chain, committed: list[bytes], confirm_loss: Callable[[str], 
             f"No intact copy of record {len(lines) + 1} of clone {each.clone} is left here; that clone "
             f"may have one. Drop records {len(lines) + 1} to {highest}?"
         )
-    saved = hub.kept("logs", f"damaged-{each.directory}-{each.clone}-{int(time.time())}.txt")
+    saved = hub.records("logs", f"damaged-{each.directory}-{each.clone}-{int(time.time())}.txt")
     files.write_atomic(saved, b"\n".join(present), durable=True)
     parts = [b""]
     for line in lines:

@@ -14,7 +14,7 @@ CACHE = "records"
 
 def problems(hub: Hub) -> list[str]:
     """One line for each. A record is read again only once it has changed."""
-    cache, kept = open_cache(hub, CACHE), hub.kept()
+    cache, kept = open_cache(hub, CACHE), hub.records()
     sound_before, sound, found = cache.get("sound", 0) or set(), set(), []
     for name in _watched(kept):
         signature = files.signature(f"{kept}/{name}")
@@ -38,14 +38,14 @@ def passed_over(hub: Hub) -> list[str]:
     """One line for each record that this process took for empty, and that is still damaged."""
     if CACHE in hub.caches:
         return []  # The process has listed every problem already.
-    names = sorted(os.path.relpath(path, hub.kept()) for path in files.read_as_empty)
+    names = sorted(os.path.relpath(path, hub.records()) for path in files.read_as_empty)
     return [text for name in names if (text := problem(hub, name))]
 
 
 def problem(hub: Hub, name: str) -> str:
     """What is wrong with the record at this path under .git/hub; empty if it is sound or missing."""
     try:
-        files.load_record(hub.kept(name))
+        files.load_record(hub.records(name))
     except files.Damaged as error:
         return f"{_shown(hub, name)} {error.cause}"
     return ""
@@ -68,4 +68,4 @@ def _watched(kept: str) -> list[str]:
 
 
 def _shown(hub: Hub, *parts: str) -> str:
-    return os.path.relpath(hub.kept(*parts), hub.root)
+    return os.path.relpath(hub.records(*parts), hub.root)

@@ -44,7 +44,7 @@ class Waiting:
     FILE = "monitors-waiting.json"
 
     def __init__(self, hub: Hub) -> None:
-        record = files.read_record(hub.kept(self.FILE))
+        record = files.read_record(hub.records(self.FILE))
         self.paths: list[str] = record.get("paths", [])
         # This machine's name, if it is the one that runs the monitors.
         self.runner: str = record.get("runner", "")

@@ -10,7 +10,7 @@ MOST_RUNS = 96
 
 def read(hub: Hub) -> dict[str, list[tuple[int, str]]]:
     """The time and state of each run, oldest first."""
-    return files.read_record(hub.kept(FILE))
+    return files.read_record(hub.records(FILE))
 
 
 def add(hub: Hub, moment: float, states: dict[str, str], known: set[str]) -> None:
@@ -18,4 +18,4 @@ def add(hub: Hub, moment: float, states: dict[str, str], known: set[str]) -> Non
     history = {name: runs for name, runs in read(hub).items() if name in known or name in states}
     for name, state in states.items():
         history[name] = [*history.get(name, []), (int(moment), state)][-MOST_RUNS:]
-    files.write_record(hub.kept(FILE), history)
+    files.write_record(hub.records(FILE), history)

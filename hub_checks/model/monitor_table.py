@@ -58,7 +58,7 @@ class Table:
         present = monitor_files.candidates(self.hub)
         paths = dict(zip(map(monitor_files.printable, masked_all(self.hub, present)), present, strict=True))
         waiting, rows = monitor_files.Waiting(self.hub), self.recorded_states()
-        offline = files.read_record(self.hub.kept(OWN_RECORD)).get("offline", [])
+        offline = files.read_record(self.hub.records(OWN_RECORD)).get("offline", [])
         has_run = {row.name.partition("::")[0] for row in rows}
         for at, row in enumerate(rows):
             file = row.name.partition("::")[0]

@@ -60,11 +60,11 @@ def keep_trusting(hub: Hub) -> None:
 
 
 def _confirm(hub: Hub, more: set[str]) -> None:
-    files.write_record(hub.kept("allowed.json"), {"digests": sorted(_confirmed(hub) | more)})
+    files.write_record(hub.records("allowed.json"), {"digests": sorted(_confirmed(hub) | more)})
 
 
 def _confirmed(hub: Hub) -> set[str]:
-    return set(files.read_record(hub.kept("allowed.json")).get("digests", []))
+    return set(files.read_record(hub.records("allowed.json")).get("digests", []))
 
 
 def _read(hub: Hub) -> str:

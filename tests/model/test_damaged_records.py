@@ -237,7 +237,7 @@ def test_any_json_in_an_alert_gives_an_alert(tmp_path_factory, fields):
     root = tmp_path_factory.getbasetemp() / "any-alert"
     write(root / ".git/HEAD", "")
     clone = Hub(str(root))
-    files.write_record(clone.kept("alerts", "any.json"), {"alerts": [{"text": "Down", **fields}]})
+    files.write_record(clone.records("alerts", "any.json"), {"alerts": [{"text": "Down", **fields}]})
     (alert,) = alerts.recorded(clone, "any")
     assert isinstance(alert.text, str)
     assert alert.is_open(clone) in (True, False)

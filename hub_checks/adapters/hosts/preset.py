@@ -26,4 +26,4 @@ def argv(hub: Hub, launch: Launch) -> list[str]:
 
 
 def brief_path(hub: Hub, launch: Launch) -> str:
-    return os.path.join(hub.kept("launch", launch.folder or ""), "brief.md")
+    return os.path.join(hub.records("launch", launch.folder or ""), "brief.md")

@@ -38,7 +38,7 @@ class Registry:
         clone = self.clones.setdefault(hub.clone_id(), Clone("", ""))
         if clone.root != hub.root:
             clone.wired.clear()
-        clone.root, clone.record = hub.root, hub.kept("clone.json")
+        clone.root, clone.record = hub.root, hub.records("clone.json")
         return clone
 
     def present(self) -> dict[str, Clone]:

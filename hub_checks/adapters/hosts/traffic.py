@@ -20,4 +20,4 @@ def last_seen(hub: Hub, host: str, kind: str) -> float | None:
 
 
 def _path(hub: Hub, host: str, kind: str) -> str:
-    return hub.kept("hooks-seen", f"{host}.{kind}")
+    return hub.records("hooks-seen", f"{host}.{kind}")

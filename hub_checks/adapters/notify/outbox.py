@@ -56,4 +56,4 @@ def _notice(name: str, backlog: Backlog) -> alerts.Alert:
 
 
 def _path(hub: Hub) -> str:
-    return hub.kept("outbox.json")
+    return hub.records("outbox.json")

@@ -8,7 +8,7 @@ from hub_checks.base.hub import Hub
 
 
 def remember(hub: Hub) -> None:
-    record = {"name": config.require(hub).name, "root": hub.root, "record": hub.kept("clone.json")}
+    record = {"name": config.require(hub).name, "root": hub.root, "record": hub.records("clone.json")}
     # With a read-only home, the hub is only missing from a list.
     with contextlib.suppress(OSError):
         for other in missing():

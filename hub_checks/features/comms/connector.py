@@ -49,7 +49,7 @@ def refusal(hub: Hub, tool: str, arguments: Any) -> str:
         return ""
     values = config.load(hub).values
     if values is None:
-        is_in_use = os.path.isdir(hub.kept("comms"))
+        is_in_use = os.path.isdir(hub.records("comms"))
         return f"The hub cannot check this message until {config.FILE} is corrected." if is_in_use else ""
     if not (values.slack.user or values.slack.connector):
         return ""

@@ -22,11 +22,11 @@ LOG = "comms-events.log"
 
 
 def read(hub: Hub, name: str) -> dict[str, Any]:
-    return files.read_record(hub.kept("comms", f"{name}.json"))
+    return files.read_record(hub.records("comms", f"{name}.json"))
 
 
 def write(hub: Hub, name: str, record: dict[str, Any]) -> None:
-    files.write_record(hub.kept("comms", f"{name}.json"), record, durable=True)
+    files.write_record(hub.records("comms", f"{name}.json"), record, durable=True)
 
 
 @contextlib.contextmanager

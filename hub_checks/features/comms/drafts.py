@@ -121,7 +121,7 @@ def parse(source: str) -> Draft:
 
 
 def every(hub: Hub) -> list[Draft]:
-    found = (find(hub, name) for name in files.list_names(hub.kept("comms", "drafts")))
+    found = (find(hub, name) for name in files.list_names(hub.records("comms", "drafts")))
     return sorted(filter(None, found), key=lambda draft: draft.written)
 
 
@@ -145,7 +145,7 @@ def move(hub: Hub, group: list[Draft], state: str, reason: str = "") -> None:
 
 
 def approval_mark(hub: Hub, approval_id: str) -> str:
-    return hub.kept("comms", "approved", approval_id)
+    return hub.records("comms", "approved", approval_id)
 
 
 def is_approved(hub: Hub, draft: Draft) -> bool:
@@ -161,9 +161,9 @@ def prune(hub: Hub) -> None:
         if draft.state in (SENT, RETURNED, DROPPED) and draft.changed < time.time() - KEPT_SECONDS:
             files.remove(_path(hub, draft.id))
     in_use = {draft.approval for draft in every(hub)}
-    for name in set(files.list_names(hub.kept("comms", "approved"))) - in_use:
+    for name in set(files.list_names(hub.records("comms", "approved"))) - in_use:
         files.remove(approval_mark(hub, name))
 
 
 def _path(hub: Hub, draft_id: str) -> str:
-    return hub.kept("comms", "drafts", draft_id)
+    return hub.records("comms", "drafts", draft_id)

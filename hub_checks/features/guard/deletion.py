@@ -11,7 +11,7 @@ from hub_checks.base.git_dirs import git_dir, work_tree
 from . import programs
 from .command import DENY, Command, Verdict
 from .outputs import LISTED, SWEPT, found_by
-from .situation import Scene, entry, is_within
+from .situation import Situation, entry, is_within
 
 SYSTEM = (
     "/bin /boot /dev /etc /home /lib /lib64 /opt /root /sbin /srv /usr /usr/bin /usr/lib "
@@ -31,14 +31,14 @@ REMOVAL = rf"""(?:{"|".join(programs.TREE_REMOVERS)})\((?:[\w.]+\()?['"]([^'"\0]
 INSTEAD = "Name the files or the subfolder that you mean, and write a variable as ${NAME:?}."
 
 
-def judge(scene: Scene, command: Command, earlier: list[Command]) -> Verdict | None:
+def judge(situation: Situation, command: Command, earlier: list[Command]) -> Verdict | None:
     words = targets(command)
     # Whatever `*` matches, it means all that is there.
     wholes = [word.rstrip("/").rpartition("/") for word in words]
     words += [parent + slash or "." for parent, slash, name in wholes if name in ("*", "**")]
     paths = [entry(path) for word in words for path in command.paths(word)]
     for path in [*paths, *_emptied(paths), *_moved_to(paths, earlier)]:
-        if what := _precious(scene, path):
+        if what := _precious(situation, path):
             return Verdict(DENY, f"it would delete {path}, which {what}", INSTEAD)
     if command.program in REMOVERS and any(LISTED in word for word in command.args):
         from .git_losses import among_listed
@@ -48,9 +48,11 @@ def judge(scene: Scene, command: Command, earlier: list[Command]) -> Verdict | N
     for source, place in _moves(command):
         # A checkout may be renamed, but not put where it could then be deleted.
         is_renamed = (
-            os.path.isdir(f"{source}/.git") and source != scene.hub.root and not _is_disposable(scene, place)
+            os.path.isdir(f"{source}/.git")
+            and source != situation.hub.root
+            and not _is_disposable(situation, place)
         )
-        if not is_renamed and (what := _precious(scene, source)):
+        if not is_renamed and (what := _precious(situation, source)):
             return Verdict(DENY, f"it would move away {source}, which {what}", "Copy it, or ask the owner.")
     return None
 
@@ -109,37 +111,37 @@ def _visible(directory: str) -> set[str]:
     return {name for name in names if not name.startswith(".")}
 
 
-def _precious(scene: Scene, path: str) -> str:
+def _precious(situation: Situation, path: str) -> str:
     parent, name = os.path.split(path)
     if path == "/" or path in SYSTEM.split():
         return "is part of the system"
-    places = {scene.home: "the home folder", scene.hub.root: "the hub"}
-    for place, title in (places | dict.fromkeys(scene.checkouts, "a checkout")).items():
+    places = {situation.home: "the home folder", situation.hub.root: "the hub"}
+    for place, title in (places | dict.fromkeys(situation.checkouts, "a checkout")).items():
         if is_within(place, path):
             return f"{'is' if place == path else 'holds'} {title}"
-    if parent == scene.home and name in IN_HOME.split():
+    if parent == situation.home and name in IN_HOME.split():
         return "holds the owner's own files"
-    if parent == scene.hub.root and name in IN_HUB.split():
+    if parent == situation.hub.root and name in IN_HUB.split():
         return "is part of the hub"
     if "/.git/objects/" in path or path.endswith("/.git/refs/heads"):
         parent, name = path.rpartition("/.git/")[0], ".git"
     if name in IN_GIT and os.path.basename(parent) == ".git":
         parent, name = os.path.split(parent)
     top = parent if name == ".git" else path
-    if git_dir(top) and not os.path.islink(top) and not _is_disposable(scene, top):
+    if git_dir(top) and not os.path.islink(top) and not _is_disposable(situation, top):
         return "holds a repo's history" if name == ".git" else "is a checkout"
-    inside = [] if _is_disposable(scene, path) or os.path.islink(path) else _visible(path)
+    inside = [] if _is_disposable(situation, path) or os.path.islink(path) else _visible(path)
     if any(os.path.isdir(f"{path}/{each}/.git") for each in inside):
         return "holds a checkout"
     return ""
 
 
-def _is_disposable(scene: Scene, top: str) -> bool:
+def _is_disposable(situation: Situation, top: str) -> bool:
     """A clone in a temporary folder, in a tool's hidden folder, or among another repo's dependencies."""
-    if top == scene.hub.root or top in scene.checkouts:
+    if top == situation.hub.root or top in situation.checkouts:
         return False
     if os.path.isfile(f"{top}/.git"):
-        return not scene.is_client_code(top)
-    is_temporary = any(is_within(top, each) for each in TEMPORARY) and not is_within(top, scene.home)
-    is_hidden = "/." in top.removeprefix(scene.home)
-    return is_temporary or is_hidden or bool(work_tree(os.path.dirname(top), (scene.home,)))
+        return not situation.is_client_code(top)
+    is_temporary = any(is_within(top, each) for each in TEMPORARY) and not is_within(top, situation.home)
+    is_hidden = "/." in top.removeprefix(situation.home)
+    return is_temporary or is_hidden or bool(work_tree(os.path.dirname(top), (situation.home,)))

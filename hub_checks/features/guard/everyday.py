@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from . import programs
 from .command import MOST_CHARACTERS, Command
-from .situation import Scene
+from .situation import Situation
 
 HARMLESS_TEXT = ("2>&1", ">&2", "2>/dev/null", "> /dev/null", ">/dev/null", "$?")
 # A message in a quoted here-document expands to its own words, which are looked at like the rest.
@@ -51,7 +51,7 @@ SENDERS = (*programs.WEB_CLIENTS, "api")
 OWNERS = ("approve", "allow", "accept", "--acc", "answer")
 
 
-def is_everyday(scene: Scene, text: str) -> bool:
+def is_everyday(situation: Situation, text: str) -> bool:
     if len(text) > MOST_CHARACTERS:
         return False
     text = text.replace("\\\n", "").replace(MESSAGE, " -m ")
@@ -67,7 +67,7 @@ def is_everyday(scene: Scene, text: str) -> bool:
     seen = {name for at, name in enumerate(names) if not _is_subcommand(names, at)}
     # Quotes may hide where a command ends, so an option counts for every command on the line.
     line = Command(["", *(word for word in words if word != "--")], "")
-    if not WATCHED.isdisjoint(seen) or _meets_own_rule(scene, plain):
+    if not WATCHED.isdisjoint(seen) or _meets_own_rule(situation, plain):
         return False
     if not seen.isdisjoint(programs.IN_PLACE) and line.has("--in-place", letters="i"):
         return False
@@ -75,23 +75,23 @@ def is_everyday(scene: Scene, text: str) -> bool:
         return False
     if "api" in seen and "DELETE" in plain.upper():
         return False
-    if scene.is_away and any(name in SENDERS or name.startswith(programs.SHIPPING) for name in seen):
+    if situation.is_away and any(name in SENDERS or name.startswith(programs.SHIPPING) for name in seen):
         return False
     calls = {tuple([*words[at + 1 : at + 3], "", ""][:2]) for at, name in enumerate(names) if name == "git"}
-    if not all(_is_harmless_git(scene, line, *call) for call in calls):
+    if not all(_is_harmless_git(situation, line, *call) for call in calls):
         return False
-    tables = [programs.DESTRUCTIVE, programs.OUTWARD] if scene.is_away else [programs.DESTRUCTIVE]
+    tables = [programs.DESTRUCTIVE, programs.OUTWARD] if situation.is_away else [programs.DESTRUCTIVE]
     forms = [form for table in tables for name in seen for form in table.get(name, ())]
     return not any(_may_have_form(words, form) for form in forms)
 
 
-def _is_harmless_git(scene: Scene, line: Command, name: str, following: str) -> bool:
+def _is_harmless_git(situation: Situation, line: Command, name: str, following: str) -> bool:
     risks = ("", "") if name in GIT_HARMLESS else GIT_RISKS.get(name) or GIT_RISKS.get(f"{name} {following}")
-    if risks is None or (scene.is_main and name in programs.GIT_CHANGING):
+    if risks is None or (situation.is_main and name in programs.GIT_CHANGING):
         return False
-    if scene.targets and name in (*programs.GIT_CHANGING, *programs.GIT_MOVING):
+    if situation.targets and name in (*programs.GIT_CHANGING, *programs.GIT_MOVING):
         return False
-    if name == "push" and (scene.is_away or any(word[0] in "+:" for word in line.args)):
+    if name == "push" and (situation.is_away or any(word[0] in "+:" for word in line.args)):
         return False
     words, letters = risks[0].split(), risks[1]
     return set(words).isdisjoint(line.args) and not line.has("--no-verify", *words, letters=letters)
@@ -106,6 +106,8 @@ def _may_have_form(words: list[str], form: str) -> bool:
     return all(part == "..." or any(programs.fits(word, part) for word in words) for part in form.split())
 
 
-def _meets_own_rule(scene: Scene, plain: str) -> bool:
-    firsts = [rule.split()[0].rpartition("/")[2] for rule in [*scene.ask, *scene.deny] if rule.strip()]
+def _meets_own_rule(situation: Situation, plain: str) -> bool:
+    firsts = [
+        rule.split()[0].rpartition("/")[2] for rule in [*situation.ask, *situation.deny] if rule.strip()
+    ]
     return any(first.translate(SPLIT) in plain or not set("*?[").isdisjoint(first) for first in firsts)

@@ -9,7 +9,7 @@ from hub_checks.base import git
 from . import git_losses, target_branch, writes
 from .command import ASK, DENY, FIXED, UNKNOWN, Command, Verdict, strictest
 from .programs import GIT_CHANGING
-from .situation import Scene, is_in_repo
+from .situation import Situation, is_in_repo
 
 GLOBAL_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 TEXT_VALUED = ("-m", "-am", "--message", "-F", "--file", "--author")
@@ -37,39 +37,39 @@ def subcommand(command: Command) -> Command:
     return call
 
 
-def judge(scene: Scene, command: Command, earlier: list[Command]) -> Verdict | None:
+def judge(situation: Situation, command: Command, earlier: list[Command]) -> Verdict | None:
     call = subcommand(command)
     name, is_known = call.program, UNKNOWN not in call.cwd
     if call.has("--help"):
         return None
-    if is_known and _skips_hooks(call) and is_in_repo(call.cwd, scene.hub.root):
+    if is_known and _skips_hooks(call) and is_in_repo(call.cwd, situation.hub.root):
         return Verdict(FIXED, "it would skip the hub's gates", writes.GATES)
     if (
         is_known
-        and scene.is_main
+        and situation.is_main
         and name in GIT_CHANGING
-        and scene.is_client_code(os.path.realpath(call.cwd))
+        and situation.is_client_code(os.path.realpath(call.cwd))
     ):
         return Verdict(DENY, f"the main session does not run git {name} in client code", writes.DELEGATE)
-    if is_known and (branch := target_branch.touched(scene, call)):
+    if is_known and (branch := target_branch.touched(situation, call)):
         return Verdict(
             DENY, f"only a landing moves {branch}, which this team works towards", target_branch.INSTEAD
         )
     if name == "push":
-        return _push(scene, call)
+        return _push(situation, call)
     if _drops_recovery(call):
         return Verdict(
             DENY, "it would erase the history that lost work is recovered from", "Leave that to git."
         )
     if name in ("filter-repo", "filter-branch") and not call.has("--analyze", "--dry-run"):
         return Verdict(ASK, "it rewrites the repo's whole history")
-    if is_known and (verdict := _rolls_back(scene, call)):
+    if is_known and (verdict := _rolls_back(situation, call)):
         return verdict
     if git_losses.may_lose(call):
         return _loss(call, [subcommand(each) for each in earlier if each.program == "git"])
     sends = name in ("send-pack", "send-email") or call.words[:2] in (["subtree", "push"], ["lfs", "push"])
     is_setting = name == "config" and _sets(call) and (call.has("--global", "--system") or _names_hooks(call))
-    if scene.is_away and (sends or is_setting):
+    if situation.is_away and (sends or is_setting):
         return Verdict(ASK, "it pushes" if sends else "it changes git's hooks or settings")
     return None
 
@@ -100,7 +100,7 @@ def push_remote(call: Command) -> str:
     return next(filter(None, (git.ask(call.cwd, "config", key) for key in keys)), "origin")
 
 
-def _push(scene: Scene, call: Command) -> Verdict | None:
+def _push(situation: Situation, call: Command) -> Verdict | None:
     if call.has("--dry-run", letters="n"):
         return None
     refspecs = call.operands(PUSH_VALUED)[1:]
@@ -118,7 +118,7 @@ def _push(scene: Scene, call: Command) -> Verdict | None:
             return Verdict(
                 ASK, f"it {'deletes' if is_deletion else 'rewrites'} a branch or tag on the remote"
             )
-    return Verdict(ASK, "it pushes") if scene.is_away else None
+    return Verdict(ASK, "it pushes") if situation.is_away else None
 
 
 def _defaults(call: Command) -> list[str]:
@@ -128,7 +128,7 @@ def _defaults(call: Command) -> list[str]:
     return [*USUAL_DEFAULTS, *heads.split()]
 
 
-def _rolls_back(scene: Scene, call: Command) -> Verdict | None:
+def _rolls_back(situation: Situation, call: Command) -> Verdict | None:
     """Putting back an older version is a write like any other. Repairing a file from HEAD is not."""
     words = call.operands("-s --source")
     if call.program == "restore":
@@ -136,7 +136,7 @@ def _rolls_back(scene: Scene, call: Command) -> Verdict | None:
     if call.program not in ("checkout", "restore") or words[:1] == ["HEAD"] or call.args[:1] == ["--"]:
         return None
     paths = [os.path.realpath(path) for word in words[1:] for path in call.paths(word)]
-    return strictest([writes.judge_path(scene, path) for path in paths])
+    return strictest([writes.judge_path(situation, path) for path in paths])
 
 
 def _loss(call: Command, earlier: list[Command]) -> Verdict | None:

@@ -67,7 +67,7 @@ def path(hub_id: str) -> str:
 
 def switch_directory(hub: Hub) -> str:
     """A grant names one file here, and ends for good when that is removed."""
-    return hub.kept("away")
+    return hub.records("away")
 
 
 def _only_root_can_write(file: str) -> bool:

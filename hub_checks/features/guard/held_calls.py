@@ -47,4 +47,4 @@ def use_permission(hub: Hub, action: Action) -> bool:
 
 
 def _path(hub: Hub, action: Action) -> str:
-    return hub.kept("permitted", sha256(json.dumps(action, sort_keys=True).encode()).hexdigest())
+    return hub.records("permitted", sha256(json.dumps(action, sort_keys=True).encode()).hexdigest())

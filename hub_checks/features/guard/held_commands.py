@@ -10,7 +10,7 @@ from hub_checks.base.hub import Hub
 
 from . import git_rules, policy, programs
 from .command import ASK, UNKNOWN, Verdict
-from .situation import Scene
+from .situation import Situation
 
 KIND = "command"
 # What these send does not come from the checkout.
@@ -51,7 +51,7 @@ def check(hub: Hub, action: Action) -> None:
         if _resolve(repo, revision) != found:
             raise HubError(f"{revision} of {repo} has moved since")
     # The owner's variables, and the state of the repo by now, may give the same words another meaning.
-    verdict = policy.judge(Scene(hub, action["directory"]), action["command"])
+    verdict = policy.judge(Situation(hub, action["directory"]), action["command"])
     if verdict and verdict.level > ASK:
         raise HubError(f"here and now, {verdict.why}")
 

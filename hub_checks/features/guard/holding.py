@@ -20,7 +20,7 @@ from hub_checks.scanner.records import scan_json
 
 from . import deadline, git_rules, held_calls, held_commands, held_edits
 from .command import UNKNOWN, Command, Verdict
-from .situation import Scene
+from .situation import Situation
 
 MOST_BYTES = 200_000
 PLAIN_OPTIONS = ("-u", "--set-upstream", "-q", "--quiet", "-v", "--verbose")
@@ -28,10 +28,10 @@ PLAIN_OPTIONS = ("-u", "--set-upstream", "-q", "--quiet", "-v", "--verbose")
 BYSTANDERS = ("", "cd", "tail", "head", "cat", "echo")
 
 
-def hold(scene: Scene, host: Dialect, event: Event, session: Session, verdict: Verdict) -> str:
+def hold(situation: Situation, host: Dialect, event: Event, session: Session, verdict: Verdict) -> str:
     """The refusal, or nothing when the owner has permitted this very call. No fault lets it through."""
-    hub = scene.hub
-    reason = f"The hub's guard held this for the owner{', who is away' * scene.is_away}: {verdict.why}."
+    hub = situation.hub
+    reason = f"The hub's guard held this for the owner{', who is away' * situation.is_away}: {verdict.why}."
     try:
         venv.load(hub)
         caller, push = Caller(hub, session), None
@@ -39,7 +39,7 @@ def hold(scene: Scene, host: Dialect, event: Event, session: Session, verdict: V
         with contextlib.suppress(HubError):
             push = deadline.within(deadline.ASKING_THE_REMOTE, lambda: _plain_push(hub, caller, verdict))
         approval = deadline.within(
-            deadline.QUEUEING, lambda: _queue(hub, push or _approval(scene, host, event, caller, verdict))
+            deadline.QUEUEING, lambda: _queue(hub, push or _approval(situation, host, event, caller, verdict))
         )
         if approval is None:
             return ""
@@ -69,15 +69,17 @@ def _queue(hub: Hub, approval: Approval) -> Approval | None:
     return approval
 
 
-def _approval(scene: Scene, host: Dialect, event: Event, caller: Caller, verdict: Verdict) -> Approval:
+def _approval(
+    situation: Situation, host: Dialect, event: Event, caller: Caller, verdict: Verdict
+) -> Approval:
     if event.tool in host.shell_tools:
         text = event.argument("command")
-        kind, action = held_commands.KIND, held_commands.plan(text, scene.cwd, verdict)
+        kind, action = held_commands.KIND, held_commands.plan(text, situation.cwd, verdict)
         summary = f"run {_first_words(verdict.held[0])}"
-    elif edit := held_edits.plan(scene.cwd, event, host.edited_paths(event)):
+    elif edit := held_edits.plan(situation.cwd, event, host.edited_paths(event)):
         kind, action, summary = held_edits.KIND, edit, f"edit {_in_brief(edit['path'])}"
     else:
-        kind, action = held_calls.KIND, held_calls.plan(scene.cwd, event)
+        kind, action = held_calls.KIND, held_calls.plan(situation.cwd, event)
         summary = f"allow one call of {one_line(event.tool, 80)}"
     return Approval(kind, action, summary, caller.folder, caller.address)
 

@@ -7,7 +7,7 @@ import re
 from . import programs
 from .command import ASK, Command, Verdict
 from .deletion import RSYNC_VALUED
-from .situation import Scene
+from .situation import Situation
 
 DROPS = (
     r"(?i)\bdrop\s+(database|schema|table)\b|\btruncate\s+\w|\bdropDatabase\("
@@ -23,7 +23,7 @@ CURL_VALUED = (
 METHODS = ("POST", "PUT", "PATCH", "DELETE")
 
 
-def judge(scene: Scene, command: Command) -> Verdict | None:
+def judge(situation: Situation, command: Command) -> Verdict | None:
     program = command.program
     if any(
         word.partition("=")[0] in programs.REHEARSALS and not word.endswith("=none") for word in command.args
@@ -32,7 +32,7 @@ def judge(scene: Scene, command: Command) -> Verdict | None:
     drops = program in programs.DATABASES and re.search(DROPS, " ".join([*command.args, command.stdin]))
     if drops or _deletes_on_github(command) or _is_listed(command, programs.DESTRUCTIVE):
         return Verdict(ASK, f"this use of {program} destroys infrastructure or data")
-    if scene.is_away and (_is_listed(command, programs.OUTWARD) or _sends(command)):
+    if situation.is_away and (_is_listed(command, programs.OUTWARD) or _sends(command)):
         return Verdict(ASK, f"this use of {program} changes something outside the work at hand")
     return None
 

@@ -9,7 +9,7 @@ from hub_checks.base import venv
 from . import deletion, programs, writes
 from .command import ASK, DENY, FIXED, MOST_CHARACTERS, Command, Verdict, strictest
 from .shell import Shell, TooComplex
-from .situation import Scene
+from .situation import Situation
 
 OWNERS_WORDS = (
     r"hub\W{1,6}(approve|allow|order\W+accept|team\W+answer)\b"
@@ -19,18 +19,18 @@ WAIT = "Tell the owner what waits for them, and carry on with other work."
 SIMPLIFY = "Split it up, or write the long part to a file with the edit tool."
 
 
-def judge(scene: Scene, text: str, must_parse: bool = False) -> Verdict | None:
+def judge(situation: Situation, text: str, must_parse: bool = False) -> Verdict | None:
     """Where the grammar fails, the parts that it did read are judged, unless it `must_parse`."""
     if len(text) > MOST_CHARACTERS:
         return Verdict(DENY, f"the command is over {MOST_CHARACTERS} characters", SIMPLIFY)
-    venv.load(scene.hub)
-    shell = Shell(scene.cwd)
+    venv.load(situation.hub)
+    shell = Shell(situation.cwd)
     try:
         shell.read(text)
     except (TooComplex, RecursionError):
         return Verdict(DENY, "the command has too many parts to check", SIMPLIFY)
     commands = shell.commands
-    verdicts = [judge_command(scene, each, commands[:at]) for at, each in enumerate(commands)]
+    verdicts = [judge_command(situation, each, commands[:at]) for at, each in enumerate(commands)]
     unread = (
         Verdict(DENY, "the command could not be parsed", SIMPLIFY)
         if must_parse and shell.has_errors
@@ -42,29 +42,29 @@ def judge(scene: Scene, text: str, must_parse: bool = False) -> Verdict | None:
     return verdict
 
 
-def judge_command(scene: Scene, command: Command, earlier: list[Command]) -> Verdict | None:
+def judge_command(situation: Situation, command: Command, earlier: list[Command]) -> Verdict | None:
     found = [
-        deletion.judge(scene, command, earlier),
+        deletion.judge(situation, command, earlier),
         _as_the_owner(command),
-        writes.judge(scene, command),
+        writes.judge(situation, command),
         _disk(command),
     ]
     if command.program == "git":
         from . import git_rules
 
-        found.append(git_rules.judge(scene, command, earlier))
-    elif scene.is_away or command.program in (*programs.DESTRUCTIVE, *programs.DATABASES):
+        found.append(git_rules.judge(situation, command, earlier))
+    elif situation.is_away or command.program in (*programs.DESTRUCTIVE, *programs.DATABASES):
         from . import outward
 
-        found.append(outward.judge(scene, command))
+        found.append(outward.judge(situation, command))
     verdict = strictest(found)
     if verdict and verdict.level == FIXED:
         return verdict
-    if rule := _matching(scene.deny, command):
+    if rule := _matching(situation.deny, command):
         return Verdict(DENY, f'hub.yml denies "{rule}"', "Do it another way, or ask the owner.")
-    if _matching(scene.allow, command):
+    if _matching(situation.allow, command):
         return None
-    rule = _matching(scene.ask, command)
+    rule = _matching(situation.ask, command)
     return verdict or (Verdict(ASK, f'hub.yml asks before "{rule}"') if rule else None)
 
 

@@ -22,10 +22,10 @@ def first_in(hub: Hub, path: str) -> str:
 def judge(hub: Hub, words: list[str], cwd: str) -> Verdict | None:
     from . import deletion, policy, wrappers
     from .command import Command
-    from .situation import Scene
+    from .situation import Situation
 
-    scene, command = Scene(hub, cwd), Command(words, cwd)
+    situation, command = Situation(hub, cwd), Command(words, cwd)
     for each in [command, *wrappers.started_by(command)]:
-        if deletion.judge(scene, each, []) and (verdict := policy.judge_command(scene, each, [])):
+        if deletion.judge(situation, each, []) and (verdict := policy.judge_command(situation, each, [])):
             return verdict
     return None

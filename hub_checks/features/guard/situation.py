@@ -9,7 +9,7 @@ from hub_checks.base.git_dirs import common_dir, git_dir, work_tree
 from hub_checks.base.hub import Hub
 
 
-class Scene:
+class Situation:
     def __init__(self, hub: Hub, cwd: str, is_main: bool = False, is_away: bool = False) -> None:
         self.hub, self.cwd, self.is_main, self.is_away = hub, cwd, is_main, is_away
         values = config.load(hub).values

@@ -7,21 +7,21 @@ import os
 from hub_checks.base import git
 
 from .command import Command
-from .situation import Scene, is_in_repo
+from .situation import Situation, is_in_repo
 
 INSTEAD = "Commit on your own branch, and give a receipt. To look at the branch, use git switch --detach."
 # They move whichever branch is checked out.
 ADVANCING = ("am", "cherry-pick", "commit", "merge", "pull", "rebase", "reset", "revert")
 
 
-def touched(scene: Scene, call: Command) -> str:
+def touched(situation: Situation, call: Command) -> str:
     """The target that it would move, or check out so that a later commit moves it."""
-    if not scene.targets or not is_in_repo(call.cwd, scene.team_repo):
+    if not situation.targets or not is_in_repo(call.cwd, situation.team_repo):
         return ""
     names = [name.removeprefix("refs/heads/") for name in _branches(call)]
     if call.program in ADVANCING:
         names.append(git.ask(call.cwd, "branch", "--show-current") or "")
-    return next((name for name in names if name in scene.targets), "")
+    return next((name for name in names if name in situation.targets), "")
 
 
 def _branches(call: Command) -> list[str]:

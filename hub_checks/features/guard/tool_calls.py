@@ -10,7 +10,7 @@ from hub_checks.base.hub import Hub
 from hub_checks.model.sessions.registry import Session
 
 from . import grant
-from .situation import Scene
+from .situation import Situation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,50 +25,50 @@ def answer(hub: Hub, host: Dialect, event: Event, session: Session) -> Reply | N
     granted, is_bypassed = grant.current(hub), grant.is_bypassed()
     cwd = os.path.join(event.cwd or hub.root, event.argument("dir_path", "working_directory", "workdir"))
     is_main = session.folder is None and not event.is_subagent
-    scene = Scene(hub, os.path.normpath(cwd), is_main, is_away=bool(granted) or is_bypassed)
-    scene.folder = session.folder
+    situation = Situation(hub, os.path.normpath(cwd), is_main, is_away=bool(granted) or is_bypassed)
+    situation.folder = session.folder
     if member := os.environ.get(environment.MEMBER):
         from hub_checks.model.sessions import seats
 
-        scene.team_repo, scene.targets = seats.targets_of(hub, member)
+        situation.team_repo, situation.targets = seats.targets_of(hub, member)
     if event.tool in host.shell_tools:
-        verdict = _command(scene, event.argument("command"), is_bypassed)
+        verdict = _command(situation, event.argument("command"), is_bypassed)
     elif paths := host.edited_paths(event):
-        verdict = _edit(scene, event, paths)
+        verdict = _edit(situation, event, paths)
     else:
-        verdict = _other(scene, host, event, granted.servers if granted else ())
+        verdict = _other(situation, host, event, granted.servers if granted else ())
     if verdict is None:
         return None
     from .command import ASK
 
     if verdict.level > ASK:
         return Reply(deny=str(verdict))
-    if host.can_ask and not scene.is_away:
+    if host.can_ask and not situation.is_away:
         return Reply(ask=f"The hub's guard asks, because {verdict.why}.")
     from . import holding
 
-    refusal = holding.hold(scene, host, event, session, verdict)
+    refusal = holding.hold(situation, host, event, session, verdict)
     return Reply(deny=refusal) if refusal else None
 
 
-def _command(scene: Scene, text: str, is_bypassed: bool) -> Verdict | None:
+def _command(situation: Situation, text: str, is_bypassed: bool) -> Verdict | None:
     from . import everyday
 
-    if everyday.is_everyday(scene, text):
+    if everyday.is_everyday(situation, text):
         return None
     from . import deadline, policy
 
-    return deadline.within(deadline.JUDGING, lambda: policy.judge(scene, text, must_parse=is_bypassed))
+    return deadline.within(deadline.JUDGING, lambda: policy.judge(situation, text, must_parse=is_bypassed))
 
 
-def _edit(scene: Scene, event: Event, paths: list[str]) -> Verdict | None:
+def _edit(situation: Situation, event: Event, paths: list[str]) -> Verdict | None:
     from . import writes
     from .command import strictest
 
-    resolved = [os.path.realpath(os.path.join(scene.cwd, path)) for path in paths]
-    own = scene.hub.path("hub.yml")
+    resolved = [os.path.realpath(os.path.join(situation.cwd, path)) for path in paths]
+    own = situation.hub.path("hub.yml")
     keeps_rules = own in resolved and _keeps_rules(own, event)
-    return strictest([writes.judge_path(scene, path, not keeps_rules) for path in resolved])
+    return strictest([writes.judge_path(situation, path, not keeps_rules) for path in resolved])
 
 
 def _keeps_rules(path: str, event: Event) -> bool:
@@ -82,8 +82,8 @@ def _keeps_rules(path: str, event: Event) -> bool:
     return bool(after) and re.findall(RULES, before) == re.findall(RULES, after)
 
 
-def _other(scene: Scene, host: Dialect, event: Event, servers: tuple[str, ...]) -> Verdict | None:
-    if not scene.is_away or not host.is_served(event):
+def _other(situation: Situation, host: Dialect, event: Event, servers: tuple[str, ...]) -> Verdict | None:
+    if not situation.is_away or not host.is_served(event):
         return None
     if any(host.is_served_by(event, name) for name in (OWN_SERVER, *servers)):
         return None

@@ -9,7 +9,7 @@ from hub_checks.base.hub import Hub
 
 from . import grant, programs
 from .command import ASK, DENY, FIXED, Command, Verdict, strictest
-from .situation import Scene, entry, is_within
+from .situation import Situation, entry, is_within
 
 RECORDS = "Use the hub's commands; bin/hub --help lists them."
 GATES = "Fix what the gate reports, or tell the owner why it is wrong."
@@ -48,11 +48,11 @@ DISKS = ("/dev/sd", "/dev/nvme", "/dev/vd", "/dev/xvd", "/dev/disk", "/dev/rdisk
 DELEGATE = "Hand the task to the folder's agent, or start one with bin/work FOLDER."
 
 
-def judge(scene: Scene, command: Command) -> Verdict | None:
+def judge(situation: Situation, command: Command) -> Verdict | None:
     paths = [path for word in changed_by(command) for path in command.paths(word)]
     # Removing a link leaves what it points at alone.
     resolve = entry if command.program in ("rm", "unlink", "mv", "ln") else os.path.realpath
-    return strictest([judge_path(scene, resolve(path)) for path in paths])
+    return strictest([judge_path(situation, resolve(path)) for path in paths])
 
 
 def changed_by(command: Command) -> list[str]:
@@ -75,11 +75,11 @@ def changed_by(command: Command) -> list[str]:
     return command.operands("-s") if program in programs.WRITERS else command.writes
 
 
-def judge_path(scene: Scene, path: str, may_change_rules: bool = True) -> Verdict | None:
-    hub = scene.hub
+def judge_path(situation: Situation, path: str, may_change_rules: bool = True) -> Verdict | None:
+    hub = situation.hub
     if is_within(path, os.path.realpath(grant.DIRECTORY)):
         return Verdict(FIXED, "only the owner can grant away mode", "Ask them to run bin/hub away on.")
-    if is_within(path, hub.kept()) and not is_within(work_tree(path) or "", hub.kept()):
+    if is_within(path, hub.records()) and not is_within(work_tree(path) or "", hub.records()):
         return Verdict(FIXED, f"{path} is among this clone's own records", RECORDS)
     for name, (what, instead) in HUB_FILES.items():
         if is_within(path, hub.path(name)):
@@ -87,14 +87,20 @@ def judge_path(scene: Scene, path: str, may_change_rules: bool = True) -> Verdic
     if path.startswith(DISKS):
         return Verdict(DENY, f"it would overwrite the disk {path}", "Leave that to the owner.")
     # Claude Code started by hand saves there, since only the root's settings can move its memory.
-    if scene.folder and is_within(path, shared := hub.path("memory")) and _is_private(hub, scene.folder):
-        own = hub.path(scene.folder, "memory") + path.removeprefix(shared)
-        return Verdict(FIXED, f"{scene.folder} is private, and every session reads {shared}", f"Write {own}.")
-    if scene.is_main and scene.is_client_code(path):
+    if (
+        situation.folder
+        and is_within(path, shared := hub.path("memory"))
+        and _is_private(hub, situation.folder)
+    ):
+        own = hub.path(situation.folder, "memory") + path.removeprefix(shared)
+        return Verdict(
+            FIXED, f"{situation.folder} is private, and every session reads {shared}", f"Write {own}."
+        )
+    if situation.is_main and situation.is_client_code(path):
         return Verdict(DENY, f"the main session does not change client code, such as {path}", DELEGATE)
     if path in map(hub.path, HUB_SETTINGS) or (may_change_rules and path == hub.path("hub.yml")):
         return Verdict(ASK, f"it changes {path}, which sets up the guard")
-    if scene.is_away and _is_setting(path):
+    if situation.is_away and _is_setting(path):
         return Verdict(ASK, f"it changes hooks or settings, at {path}")
     return None
 

@@ -48,7 +48,7 @@ def read_signs(online_check: str) -> Signs:
 def is_offline(hub: Hub, signs: Signs | None) -> bool:
     """A sign that this machine never showed says nothing: a server on a closed network is not offline."""
     signs = signs or {"names": False}  # The lookup hung.
-    record = hub.kept("network.json")
+    record = hub.records("network.json")
     usual = files.read_record(record)
     shown = {sign: True for sign, is_there in signs.items() if is_there}
     if not shown.keys() <= usual.keys():

@@ -65,7 +65,7 @@ def beat(hub: Hub) -> None:
 class _Tracker:
     def __init__(self, hub: Hub, readings: list[Reading]) -> None:
         self.hub, self.table, self.now = hub, Table(hub), time.time()
-        own = files.read_record(hub.kept(OWN_RECORD))
+        own = files.read_record(hub.records(OWN_RECORD))
         self.failures: dict[str, int] = own.get("failures", {})
         self.offline = set(own.get("offline", []))
         self.raised: dict[str, str] = {}
@@ -126,7 +126,7 @@ class _Tracker:
     def save(self, found: list[Monitor], covers: Callable[[str], bool]) -> None:
         # First, since no later run raises an alert that the table has.
         if self.raised:
-            files.write_record(path := self.hub.kept(UNTOLD), files.read_record(path) | self.raised)
+            files.write_record(path := self.hub.records(UNTOLD), files.read_record(path) | self.raised)
         self.table.save()
         names = {each.name for each in found}
 
@@ -135,7 +135,7 @@ class _Tracker:
 
         failures = {name: count for name, count in self.failures.items() if count and is_kept(name)}
         offline = sorted(filter(is_kept, self.offline))
-        files.write_record(self.hub.kept(OWN_RECORD), {"failures": failures, "offline": offline})
+        files.write_record(self.hub.records(OWN_RECORD), {"failures": failures, "offline": offline})
         text = f"{len(offline)} monitor(s) are unknown, as this machine was offline; run bin/monitor"
         alerts.replace(self.hub, "offline", [alerts.Alert(text, is_notice=True)] if offline else [])
 
@@ -151,7 +151,7 @@ def _entry(reading: Reading, was_alert: bool) -> str:
 
 def _notify(hub: Hub) -> None:
     notifier.deliver_pending(hub)
-    path = hub.kept(UNTOLD)
+    path = hub.records(UNTOLD)
     with hub.lock("monitors-untold"):
         if told := files.read_record(path):
             _send(hub, list(told.values()))

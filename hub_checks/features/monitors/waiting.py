@@ -12,9 +12,9 @@ def note(hub: Hub, incoming: Iterable[str]) -> None:
     """`incoming` are the paths that a sync has left for the owner."""
     if paths := [printable(path) for path in incoming if f"/{DIRECTORY}/" in path]:
         runner = machine_name() if runs_here(hub) else ""
-        files.write_record(hub.kept(Waiting.FILE), {"paths": paths, "runner": runner})
+        files.write_record(hub.records(Waiting.FILE), {"paths": paths, "runner": runner})
     else:
-        files.remove(hub.kept(Waiting.FILE))
+        files.remove(hub.records(Waiting.FILE))
 
 
 def runs_here(hub: Hub) -> bool:

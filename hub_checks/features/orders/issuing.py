@@ -111,7 +111,7 @@ def fingerprint(text: str) -> str:
 
 def _acceptance(hub: Hub, order: Order) -> str:
     """Of these commands in this repo, so another order that repeats them needs no second look."""
-    return hub.kept(
+    return hub.records(
         "accepted-checks", sha256(json.dumps([order.repo, order.prepare, order.checks]).encode()).hexdigest()
     )
 

@@ -79,7 +79,7 @@ def line(row: Row) -> str:
 
 def signature(hub: Hub) -> int:
     """0 for a hub that has never had a ledger."""
-    directories = (hub.path("ledger"), hub.kept("logs"))
+    directories = (hub.path("ledger"), hub.records("logs"))
     paths = [f"{directory}/{name}" for directory in directories for name in files.list_names(directory)]
     return hash(tuple(map(files.signature, paths))) if paths else 0
 

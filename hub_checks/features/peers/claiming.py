@@ -135,7 +135,7 @@ def _describe_rival(hub: Hub, caller: Caller, error: exclusive.Taken) -> str:
     rival = error.rival
     if rival.clone in mirror.strangers(hub):
         return f"{error.subject} is held by clone {rival.clone}, which is not known to be this hub's"
-    record = files.read_record(hub.kept("claims", rival.holder)) if rival.clone == hub.clone_id() else {}
+    record = files.read_record(hub.records("claims", rival.holder)) if rival.clone == hub.clone_id() else {}
     holder = Holder(rival.holder, {**record, "folder": rival.folder})
     return edits.describe(
         hub, caller.folder, rival.subject, holder, [rival.since, rival.until, rival.why, True]

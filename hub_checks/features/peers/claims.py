@@ -51,13 +51,13 @@ class Holder:
             claims = dict(ranked[-MOST_PER_HOLDER:])
         if claims:
             record = {key: value for key, value in vars(self).items() if key != "address"}
-            files.write_record(hub.kept("claims", self.address), {**record, "claims": claims})
+            files.write_record(hub.records("claims", self.address), {**record, "claims": claims})
         else:
-            files.remove(hub.kept("claims", self.address))
+            files.remove(hub.records("claims", self.address))
 
 
 def own(hub: Hub, address: str, session: Session | None) -> Holder:
-    holder = Holder(address, files.read_record(hub.kept("claims", address)))
+    holder = Holder(address, files.read_record(hub.records("claims", address)))
     identity = [session.id, session.started] if session else []
     if holder.session != identity or not holder.claims:
         folder = session.folder if session else None
@@ -67,7 +67,7 @@ def own(hub: Hub, address: str, session: Session | None) -> Holder:
 
 def holders(hub: Hub, besides: str = "", naming: Iterable[str] = ()) -> list[Holder]:
     """With `naming`, only files that hold one of those subjects are parsed."""
-    directory, wanted = hub.kept("claims"), [json.dumps(subject).encode() for subject in naming]
+    directory, wanted = hub.records("claims"), [json.dumps(subject).encode() for subject in naming]
     found = []
     for address in files.list_names(directory):
         if address != besides and "." not in address:
@@ -112,4 +112,4 @@ def sweep(hub: Hub) -> None:
     with hub.lock(LOCK):
         for holder in holders(hub):
             if not (holder.unexpired() and holder.is_current(hub)):
-                files.remove(hub.kept("claims", holder.address))
+                files.remove(hub.records("claims", holder.address))

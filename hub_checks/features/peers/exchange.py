@@ -47,7 +47,7 @@ def run_soon(hub: Hub) -> None:
     with contextlib.suppress(BlockingIOError), contextlib.ExitStack() as held:
         with hub.lock("exchange-next", wait=False):
             time.sleep(pace.MESSAGES.delay(hub))
-            if not os.path.isdir(hub.kept()):
+            if not os.path.isdir(hub.records()):
                 return  # The hub has gone meanwhile.
             held.enter_context(hub.lock(LOCK))
         run_locked(hub, (), allowance=pace.MESSAGES)
@@ -150,7 +150,7 @@ def while_active(hub: Hub) -> None:
 def _wait(hub: Hub, due: float) -> bool:
     """Until `due`, or until the last session has gone. Returns whether the hub is still there."""
     for _ in range(2 * mirror.INTERVAL_SECONDS):
-        if not os.path.isdir(hub.kept("peers")):
+        if not os.path.isdir(hub.records("peers")):
             return False
         files.touch(mirror.path(hub, "running"))
         if time.time() > due or not registry.live(hub):

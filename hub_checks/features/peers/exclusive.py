@@ -91,7 +91,7 @@ def _rival(claim: Claim, held: Sequence[Claim]) -> Claim | None:
 def _demote(hub: Hub, claim: Claim) -> None:
     """Make it an intent: it was made without the remote, and another clone has the file."""
     with hub.lock(claims.LOCK):
-        holder = Holder(claim.holder, files.read_record(hub.kept("claims", claim.holder)))
+        holder = Holder(claim.holder, files.read_record(hub.records("claims", claim.holder)))
         holder.claims[claim.subject] = [claim.since, claim.until, claim.why, False]
         holder.save(hub)
 

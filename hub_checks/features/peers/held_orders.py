@@ -19,4 +19,4 @@ def save(hub: Hub, orders: dict[str, str]) -> None:
 
 
 def _path(hub: Hub) -> str:
-    return hub.kept("peers", "orders.json")
+    return hub.records("peers", "orders.json")

@@ -31,11 +31,11 @@ KEPT_SECONDS = 30 * DAY
 
 
 def queued_names(hub: Hub) -> list[str]:
-    return [name for name in files.list_names(hub.kept("mail", QUEUED)) if name.count(".") == 4]
+    return [name for name in files.list_names(hub.records("mail", QUEUED)) if name.count(".") == 4]
 
 
 def delivered_ids(hub: Hub) -> list[str]:
-    return [name for name in files.list_names(hub.kept("mail", DELIVERED)) if "." not in name]
+    return [name for name in files.list_names(hub.records("mail", DELIVERED)) if "." not in name]
 
 
 def queued(hub: Hub) -> list[Message]:
@@ -71,14 +71,14 @@ def waiting_for(hub: Hub, address: str, folder: str | None) -> Iterator[Message]
 
 def next_order(hub: Hub) -> int:
     """A time in nanoseconds for a new message, rising even when the clock is set back."""
-    path = hub.kept("mail", "order.json")
+    path = hub.records("mail", "order.json")
     order: int = max(time.time_ns(), files.read_record(path).get("last", 0) + 1)
     files.write_record(path, {"last": order})
     return order
 
 
 def put(hub: Hub, message: Message) -> None:
-    os.makedirs(hub.kept("mail", DELIVERED), exist_ok=True)
+    os.makedirs(hub.records("mail", DELIVERED), exist_ok=True)
     files.write_record(_queued_path(hub, message), message, durable=True)
 
 
@@ -88,7 +88,7 @@ def withdraw(hub: Hub, message: Message) -> None:
 
 def mark(hub: Hub, message: Message, state: str, delivered_to: str = "") -> None:
     record = {"delivered": int(time.time()), "delivered_to": delivered_to, **message, "state": state}
-    path = hub.kept("mail", DELIVERED, message["id"])
+    path = hub.records("mail", DELIVERED, message["id"])
     # The move needs no space. On a full disk, every tool call would otherwise bring the message again.
     if "state" not in message:
         os.replace(_queued_path(hub, message), path)
@@ -102,28 +102,28 @@ def mark_replied(hub: Hub, reply: Message) -> None:
 
 def keep_longer(hub: Hub, ids: set[str]) -> None:
     for name in ids.intersection(delivered_ids(hub)):
-        os.utime(hub.kept("mail", DELIVERED, name))
+        os.utime(hub.records("mail", DELIVERED, name))
 
 
 def prune(hub: Hub) -> None:
     with hub.lock(LOCK):
-        for name in files.list_names(hub.kept("mail", DELIVERED)):
-            if os.path.getmtime(hub.kept("mail", DELIVERED, name)) < time.time() - KEPT_SECONDS:
-                files.remove(hub.kept("mail", DELIVERED, name))
+        for name in files.list_names(hub.records("mail", DELIVERED)):
+            if os.path.getmtime(hub.records("mail", DELIVERED, name)) < time.time() - KEPT_SECONDS:
+                files.remove(hub.records("mail", DELIVERED, name))
 
 
 def _read_delivered(hub: Hub, message_id: str) -> Message:
-    record = files.read_record(hub.kept("mail", DELIVERED, message_id))
+    record = files.read_record(hub.records("mail", DELIVERED, message_id))
     return record and {"state": DELIVERED, "delivered_to": "", **record}
 
 
 def _read_queued(hub: Hub, name: str) -> Message:
-    return files.read_record(hub.kept("mail", QUEUED, name))
+    return files.read_record(hub.records("mail", QUEUED, name))
 
 
 def _queued_path(hub: Hub, message: Message) -> str:
     parts = (f"{message['order']:020}", message["id"], message["to"], message["clone"])
-    return hub.kept("mail", QUEUED, ".".join([*parts, _folder_mark(message["folder"])]))
+    return hub.records("mail", QUEUED, ".".join([*parts, _folder_mark(message["folder"])]))
 
 
 def _folder_mark(folder: str) -> str:

@@ -19,7 +19,7 @@ TRUSTED_SECONDS = 300
 
 
 def path(hub: Hub, name: str) -> str:
-    return hub.kept("peers", name)
+    return hub.records("peers", name)
 
 
 def status(hub: Hub) -> dict[str, Any]:
@@ -32,7 +32,7 @@ def failure(hub: Hub) -> str:
     last = status(hub)
     if not last.get("error"):
         return ""
-    synced = files.read_record(hub.kept("sync.json")).get("reached", 0)
+    synced = files.read_record(hub.records("sync.json")).get("reached", 0)
     return "" if last.get("failed", 0) < synced <= time.time() else str(last["error"])
 
 

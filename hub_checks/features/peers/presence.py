@@ -53,7 +53,7 @@ def _described(hub: Hub) -> list[tuple[Session, Peer]]:
 
 def _work(hub: Hub, viewer: Viewer, peer: Peer) -> str:
     """What a session of another clone is doing: its order, and the files that it has claimed or edited."""
-    held = claims.Holder(peer.address, files.read_record(hub.kept("claims", peer.address))).unexpired()
+    held = claims.Holder(peer.address, files.read_record(hub.records("claims", peer.address))).unexpired()
     latest_first = sorted(held, key=lambda subject: -held[subject][1])
     shown = [clip(subject, 100) for subject in latest_first if viewer.sees(edits.hub_folder(subject))]
     parts = [peer.order and f"order {peer.order}", shown and f"editing {named(shown, FILES_SHOWN)}"]

@@ -106,7 +106,7 @@ def _keep(hub: Hub, clones: dict[str, Any], private: set[str]) -> None:
     # First, so that nothing of such a folder is ever shown.
     files.write_record(mirror.path(hub, "private.json"), {"names": sorted(private)})
     files.write_record(mirror.path(hub, "clones.json"), clones)
-    for name in files.list_names(hub.kept("peers")):
+    for name in files.list_names(hub.records("peers")):
         if name.endswith(".report") and name.removesuffix(".report") not in clones:
             files.remove(mirror.path(hub, name))
 

@@ -48,7 +48,7 @@ def look(hub: Hub, theirs: str, pushed: str | None = None) -> list[Alert]:
     `pushed` is what this clone has just put on top of it, through the gates.
     """
     with hub.lock("arrivals"):
-        record, tip = files.read_record(hub.kept(RECORD)), pushed or theirs
+        record, tip = files.read_record(hub.records(RECORD)), pushed or theirs
         checked = record.get("checked", "")
         new = _flagged(hub, _new_items(hub, checked, theirs)) if checked != theirs else []
         known = [files.from_record(Item, fields) for fields in record.get("flagged", [])]
@@ -61,7 +61,9 @@ def look(hub: Hub, theirs: str, pushed: str | None = None) -> list[Alert]:
         raised += _in_history(hub, [item for key, item in items.items() if key not in in_files], tip)
         shown = [alert for _, alert in raised[: content.SHOWN]]
         alerts.replace(hub, "arrivals", shown)
-        files.write_record(hub.kept(RECORD), {"checked": tip, "flagged": [vars(item) for item, _ in raised]})
+        files.write_record(
+            hub.records(RECORD), {"checked": tip, "flagged": [vars(item) for item, _ in raised]}
+        )
     return [alert for alert in shown if not alert.is_notice]
 
 

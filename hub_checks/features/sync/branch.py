@@ -40,13 +40,13 @@ def exclusive(hub: Hub, wait: bool = True) -> Iterator[None]:
             stack.enter_context(hub.lock("branch", wait))
         except BlockingIOError:
             raise Overlap("another sync is running") from None
-        if os.path.exists(hub.kept("holding")):
+        if os.path.exists(hub.records("holding")):
             _remove_abandoned_locks(hub, hub.git_dir)
-        files.write_atomic(hub.kept("holding"), "")
-        stack.callback(files.remove, hub.kept("holding"))
+        files.write_atomic(hub.records("holding"), "")
+        stack.callback(files.remove, hub.records("holding"))
         require_quiet(hub)
         work_tree.collect_late_writes(hub)
-        intent = files.read_record(hub.kept("moving.json"))
+        intent = files.read_record(hub.records("moving.json"))
         # Without the record, the files that did arrive merge as local edits.
         if intent.keys() >= {"old", "new", "reason", "with_files"}:
             _carry_out(hub, intent)
@@ -76,7 +76,7 @@ def name(hub: Hub) -> str:
 def move(hub: Hub, old: str | None, new: str, reason: str, with_files: bool) -> None:
     """Inside `exclusive`. Entries that the user has staged are left as they are."""
     intent = {"old": old, "new": new, "reason": reason, "with_files": with_files}
-    files.write_record(hub.kept("moving.json"), intent)
+    files.write_record(hub.records("moving.json"), intent)
     if not _carry_out(hub, intent):
         raise Busy("git is busy (someone else committed just now)")
 
@@ -93,7 +93,7 @@ def _carry_out(hub: Hub, intent: dict[str, Any]) -> bool:
                 work_tree.install(hub, batch)
         except OSError:
             # Trying it again first would stop every later commit. What did arrive merges as a local edit.
-            files.remove(hub.kept("moving.json"))
+            files.remove(hub.records("moving.json"))
             raise
     with _locked_index(hub) as index:
         head = git.head(hub.root)
@@ -105,7 +105,7 @@ def _carry_out(hub: Hub, intent: dict[str, Any]) -> bool:
             objects.set_entries(hub.root, index, entries, new)
             _refresh(hub, index)
             git.run(hub.root, "update-ref", "-m", intent["reason"], "HEAD", new, head or "")
-    files.remove(hub.kept("moving.json"))
+    files.remove(hub.records("moving.json"))
     if intent["with_files"] and old and head in (old, new):
         installed.settle(hub, old, new)
     return head in (old, new)
@@ -128,11 +128,11 @@ def is_journal(path: str) -> bool:
 def _locked_index(hub: Hub) -> Iterator[str]:
     """Git's own lock, taken as a link to a file of ours, which proves whose it is after a crash."""
     assert hub.git_dir
-    real, copy = os.path.join(hub.git_dir, "index"), hub.kept(f"index.{os.getpid()}")
-    files.write_atomic(hub.kept("index-token"), "")
+    real, copy = os.path.join(hub.git_dir, "index"), hub.records(f"index.{os.getpid()}")
+    files.write_atomic(hub.records("index-token"), "")
     _is_released([f"{real}.lock"])
     try:
-        os.link(hub.kept("index-token"), f"{real}.lock")
+        os.link(hub.records("index-token"), f"{real}.lock")
     except FileExistsError:
         raise Busy("git is busy (index.lock)") from None
     try:
@@ -148,7 +148,7 @@ def _locked_index(hub: Hub) -> Iterator[str]:
 
 def _settle_index(hub: Hub, git_dir: str) -> None:
     """Git rereads every file that is as young as the index, until the index is written a second later."""
-    path, record = os.path.join(git_dir, "index"), hub.kept("settled.json")
+    path, record = os.path.join(git_dir, "index"), hub.records("settled.json")
     signature = files.signature(path)
     if (
         signature
@@ -167,10 +167,10 @@ def _refresh(hub: Hub, index: str) -> None:
 def _remove_abandoned_locks(hub: Hub, git_dir: str) -> None:
     index_lock = os.path.join(git_dir, "index.lock")
     with contextlib.suppress(FileNotFoundError):
-        if os.path.samefile(index_lock, hub.kept("index-token")):
+        if os.path.samefile(index_lock, hub.records("index-token")):
             os.unlink(index_lock)
-    for leftover in glob.glob("index.*", root_dir=hub.kept()):
-        files.remove(hub.kept(leftover))
+    for leftover in glob.glob("index.*", root_dir=hub.records()):
+        files.remove(hub.records(leftover))
     locks = {
         os.path.join(directory, found)
         for directory in (git_dir, common_dir(git_dir))

@@ -35,7 +35,7 @@ def record(hub: Hub, outcome: Outcome) -> None:
     if isinstance(outcome.error, Busy):
         _record_skip(hub, outcome.error)
     else:
-        files.remove(hub.kept(SKIPS))
+        files.remove(hub.records(SKIPS))
         _record_run(hub, outcome)
     # Last, since it needs a git that works.
     if not isinstance(outcome.error, Overlap):
@@ -44,8 +44,8 @@ def record(hub: Hub, outcome: Outcome) -> None:
 
 def _record_skip(hub: Hub, reason: Busy) -> None:
     """A notice at first, and an alert once it keeps happening. Two syncs that overlap are no news."""
-    files.append(hub.kept(SKIPS), ".")
-    count = os.path.getsize(hub.kept(SKIPS))
+    files.append(hub.records(SKIPS), ".")
+    count = os.path.getsize(hub.records(SKIPS))
     if count >= MOST_SKIPS or not isinstance(reason, Overlap):
         times = f" {count} times in a row" if count > 1 else ""
         skip = Alert(safe(f"{SKIPPED}{times}: {reason}"), is_notice=count < MOST_SKIPS)
@@ -109,7 +109,7 @@ def _no_remote(hub: Hub) -> Alert:
 
 def _overdue(hub: Hub, reached: float | None, is_failing: bool) -> Alert:
     """Raised a day from now unless a sync replaces it, so it shows even when sync has stopped running."""
-    since = reached or files.read_record(hub.kept("sync.json")).get("reached")
+    since = reached or files.read_record(hub.records("sync.json")).get("reached")
     # A time in the future would put the alert off for as long as the clock was wrong.
     if not isinstance(since, (int, float)) or not 0 < since <= time.time():
         since = _remember(hub, "reached", time.time())
@@ -121,7 +121,7 @@ def _overdue(hub: Hub, reached: float | None, is_failing: bool) -> Alert:
 def _record_clashes(hub: Hub) -> None:
     """Read from the committed notes, so every clone raises a clash until someone settles it."""
     head = git.head(hub.root)
-    is_searched = files.read_record(hub.kept("sync.json")).get("searched") == head
+    is_searched = files.read_record(hub.records("sync.json")).get("searched") == head
     if head is None or (is_searched and not damage.problem(hub, "alerts/clashes.json")):
         return
     marked = git.decide(hub.root, "grep", "-lzF", "-e", item_merge.CLASH) or ""
@@ -151,5 +151,5 @@ def _record_clashes(hub: Hub) -> None:
 
 
 def _remember(hub: Hub, key: str, value: Value) -> Value:
-    files.write_record(hub.kept("sync.json"), {**files.read_record(hub.kept("sync.json")), key: value})
+    files.write_record(hub.records("sync.json"), {**files.read_record(hub.records("sync.json")), key: value})
     return value

@@ -58,17 +58,17 @@ def _carry(incoming: Incoming, path: str, entry: objects.Entry) -> None:
 def remember(hub: Hub, before: str, changes: objects.Changes) -> None:
     """Record the folders that these changes have moved, and bring along what they left behind."""
     if moved := moves.moved_folders(hub.root, before, changes):
-        record = files.read_record(hub.kept(RECORD))
+        record = files.read_record(hub.records(RECORD))
         for move in record.values():
             move["to"] = moved.get(move["to"], move["to"])
         record |= {source: {"to": to, "before": before, "at": time.time()} for source, to in moved.items()}
-        files.write_record(hub.kept(RECORD), record)
+        files.write_record(hub.records(RECORD), record)
         gather_strays(hub)
 
 
 def gather_strays(hub: Hub) -> None:
     """Bring along what is still at a moved folder's old place: ignored files, and an editor's late save."""
-    record = files.read_record(hub.kept(RECORD))
+    record = files.read_record(hub.records(RECORD))
     current = {
         source: move
         for source, move in record.items()
@@ -77,7 +77,7 @@ def gather_strays(hub: Hub) -> None:
         and not _is_in_use_again(hub, source)
     }
     if current != record:
-        files.write_record(hub.kept(RECORD), current)
+        files.write_record(hub.records(RECORD), current)
     for source, move in current.items():
         if os.path.isdir(hub.path(source)) and objects.describe(hub.root, [move["before"]]):
             _gather(hub, source, move["to"], move["before"])

@@ -89,13 +89,13 @@ def look_over(hub: Hub, before: str, after: str, cause: str) -> None:
 
 def pass_over(hub: Hub, commit: str) -> None:
     """Count the history up to this commit as looked over."""
-    files.write_atomic(hub.kept(LOOKED_OVER), commit)
+    files.write_atomic(hub.records(LOOKED_OVER), commit)
 
 
 def look_over_own_commits(hub: Hub, head: str | None) -> None:
     """What was committed or pulled with git itself has passed no check for accidents."""
     try:
-        last = files.read_text(hub.kept(LOOKED_OVER))
+        last = files.read_text(hub.records(LOOKED_OVER))
     except (FileNotFoundError, files.Unreadable):
         last = ""
     if head is None or head == last:
@@ -106,38 +106,40 @@ def look_over_own_commits(hub: Hub, head: str | None) -> None:
 
 def offer(hub: Hub, changes: Changes, cause: str) -> None:
     """Say that these committed changes took something away."""
-    record = files.read_record(hub.kept(RECORD))
+    record = files.read_record(hub.records(RECORD))
     for path, (old, new) in changes.items():
         record[path] = {"old": old, "new": new, "cause": cause, "at": time.time()}
     if changes:
-        files.write_record(hub.kept(RECORD), record)
+        files.write_record(hub.records(RECORD), record)
     raise_offers(hub)
 
 
 def offered(hub: Hub) -> Changes:
     return {
         path: (tuple(removal["old"]), removal["new"] and tuple(removal["new"]))
-        for path, removal in files.read_record(hub.kept(RECORD)).items()
+        for path, removal in files.read_record(hub.records(RECORD)).items()
     }
 
 
 def withdraw_offers(hub: Hub, paths: Iterable[str]) -> None:
-    record = files.read_record(hub.kept(RECORD))
+    record = files.read_record(hub.records(RECORD))
     if withdrawn := record.keys() & paths:
-        files.write_record(hub.kept(RECORD), {path: record[path] for path in record if path not in withdrawn})
+        files.write_record(
+            hub.records(RECORD), {path: record[path] for path in record if path not in withdrawn}
+        )
     raise_offers(hub)
 
 
 def raise_offers(hub: Hub) -> None:
     """Keep the notices current. An offer ends after a week, or once what was lost is back."""
-    record = files.read_record(hub.kept(RECORD))
+    record = files.read_record(hub.records(RECORD))
     current = {
         path: removal
         for path, removal in record.items()
         if time.time() - removal["at"] < OFFERED_SECONDS and not _is_back(hub, path, removal)
     }
     if current != record:
-        files.write_record(hub.kept(RECORD), current)
+        files.write_record(hub.records(RECORD), current)
     notices = [
         alerts.Alert(safe(f"{cause} ({CHOICE}): {named(paths, 3)}"), folder, is_notice=True)
         for cause in dict.fromkeys(removal["cause"] for removal in current.values())

@@ -34,15 +34,15 @@ def commit_tree(hub: Hub, tree: str, parents: list[str], message: str, env: Mapp
             _failures[hub.root] = processes.complaint(result)
     made = git.run(hub.root, *command, env=env, stdin=text)
     if is_wanted:
-        files.append(hub.kept("unsigned"), f"{made}\n")
+        files.append(hub.records("unsigned"), f"{made}\n")
     return made
 
 
 def owed(hub: Hub, tip: str, there: list[str]) -> set[str]:
     """The commits that `tip` reaches, `there` does not, and that the hub could not sign."""
-    if not os.path.exists(hub.kept("unsigned")) or not _is_wanted(hub):
+    if not os.path.exists(hub.records("unsigned")) or not _is_wanted(hub):
         return set()
-    with open(hub.kept("unsigned"), errors="replace") as listed:
+    with open(hub.records("unsigned"), errors="replace") as listed:
         unsigned = set(listed.read().split())
     return unsigned.intersection(git.run(hub.root, "rev-list", tip, "--not", *there).split())
 
@@ -61,7 +61,7 @@ def require_signed(hub: Hub, tip: str, there: list[str]) -> None:
 
 def forget_owed(hub: Hub) -> None:
     """For when the remote has all of the branch."""
-    files.remove(hub.kept("unsigned"))
+    files.remove(hub.records("unsigned"))
 
 
 def _is_wanted(hub: Hub) -> bool:

@@ -49,7 +49,7 @@ def put_back(hub: Hub, changes: objects.Changes) -> bool:
         if old and new and old[0] == new[0] == objects.PLAIN and path.lower().endswith(kinds.TEXT)
         if path.partition("/")[0] not in kinds.RECORDS
     }
-    earlier = files.read_record(hub.kept(RECORD))
+    earlier = files.read_record(hub.records(RECORD))
     saves = {path: save for path, save in earlier.items() if time.time() - save["at"] < OPEN_SECONDS}
     steps = _recent_arrivals(hub) if edited else []
     data = moves.read_small(hub.root, itertools.chain(*edited.values())) if steps else {}
@@ -74,7 +74,7 @@ def put_back(hub: Hub, changes: objects.Changes) -> bool:
         else:
             removals.offer(hub, {path: (old, new)}, "a save dropped another clone's latest lines")
     if saves != earlier:
-        files.write_record(hub.kept(RECORD), saves)
+        files.write_record(hub.records(RECORD), saves)
         alerts.replace(hub, FEATURE, [_notice(path) for path in saves])
     return has_changed
 

@@ -88,8 +88,8 @@ def change(hub: Hub, path: str, base: bytes | None, target: bytes | None, mode: 
 
 def collect_late_writes(hub: Hub) -> list[_Write]:
     writes = []
-    inside = map(hub.path, files.read_record(hub.kept(STORES)).get("paths", []))
-    for store in (hub.local(DISPLACED), hub.kept(DISPLACED), *inside):
+    inside = map(hub.path, files.read_record(hub.records(STORES)).get("paths", []))
+    for store in (hub.local(DISPLACED), hub.records(DISPLACED), *inside):
         for place in filter(Path.is_dir, (Path(store, name) for name in files.list_names(store))):
             writes += _collect(hub, place)
     return writes
@@ -163,11 +163,14 @@ def _replace(hub: Hub, path: str, current: bytes | None, wanted: bytes | None, m
 def _stores(hub: Hub, path: str) -> Iterator[str]:
     """Where a displaced file may be kept, best first. Only one on the file's own file system will do."""
     yield hub.local(DISPLACED)
-    yield hub.kept(DISPLACED)
+    yield hub.records(DISPLACED)
     for directory in reversed(Path(path).parents):
-        store, known = str(directory / f".{DISPLACED}"), files.read_record(hub.kept(STORES)).get("paths", [])
+        store, known = (
+            str(directory / f".{DISPLACED}"),
+            files.read_record(hub.records(STORES)).get("paths", []),
+        )
         files.write_atomic(hub.path(store, ".gitignore"), "*\n")
-        files.write_record(hub.kept(STORES), {"paths": sorted({*known, store})})
+        files.write_record(hub.records(STORES), {"paths": sorted({*known, store})})
         yield hub.path(store)
 
 

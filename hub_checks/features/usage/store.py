@@ -58,7 +58,7 @@ class Row(NamedTuple):
 
 @contextlib.contextmanager
 def opened(hub: Hub) -> Iterator[sqlite3.Connection]:
-    path = hub.kept(FILE)
+    path = hub.records(FILE)
     try:
         with hub.lock("usage"):
             # SQLite takes an emptied file for a new one, so ours is never empty.

@@ -28,11 +28,11 @@ def copy_existing(hub: Hub) -> list[str]:
                     report.append(f"{folder} shares {checkout} with {owner}, which gets its earlier memory")
     with hub.lock("auto-memory"):
         # What was copied once is not copied again, or a memory deleted from the hub would come back.
-        copied = files.read_record(hub.kept("copied-memory.json"))
+        copied = files.read_record(hub.records("copied-memory.json"))
         for source, scope in sources.items():
             if count := _copy(Path(source), Path(hub.path(memory.directory(scope))), copied):
                 report.append(f"copied {count} memory file(s) from {source} into {memory.directory(scope)}/")
-        files.write_record(hub.kept("copied-memory.json"), copied)
+        files.write_record(hub.records("copied-memory.json"), copied)
     return report
 
 

@@ -62,11 +62,11 @@ def _repo(hub: Hub) -> Iterator[str]:
     if hub.git_dir:
         yield "already there"
         return
-    before = hub.kept()
+    before = hub.records()
     git.run(hub.root, "init", "--initial-branch=main")
     hub.git_dir = git_dir(hub.root)
     if os.path.isdir(before):
-        shutil.move(before, hub.kept())
+        shutil.move(before, hub.records())
     yield "created"
 
 
@@ -117,7 +117,7 @@ def _first_commit(hub: Hub) -> Iterator[str]:
 def _clients(hub: Hub) -> Iterator[str]:
     yield from auto_memory.copy_existing(hub)
     settings.wire_clone(hub)
-    files.write_record(hub.kept("setup.json"), {})
+    files.write_record(hub.records("setup.json"), {})
     yield f"Claude Code is wired in the hub; {connections.refresh(hub)}"
 
 

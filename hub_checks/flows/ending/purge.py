@@ -94,7 +94,7 @@ def carry_out(hub: Hub, plan: Plan) -> Iterator[str]:
 
 
 def _places(hub: Hub) -> dict[str, str]:
-    return {hub.kept(): KEPT, hub.local(): LOCAL}
+    return {hub.records(): KEPT, hub.local(): LOCAL}
 
 
 def _require_synced(hub: Hub) -> None:

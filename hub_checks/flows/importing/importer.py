@@ -59,7 +59,7 @@ def import_hub(hub: Hub, old_path: str) -> Report:
         raise UsageError("import into a new hub that is outside the old one")
     variables, report.not_imported = hub_conf.read_variables(files.read_text(str(old / "hub.conf")))
     # What was brought over once is not brought again, or it would undo later edits and deletions.
-    record = files.read_record(hub.kept("imported.json"))
+    record = files.read_record(hub.records("imported.json"))
     brought = record.setdefault(str(old), {})
     _import_settings(hub, variables, report, brought)
     persona_agents = {variables.get("HUB_PERSONA"), config.load(hub).answers.get("persona_agent")}
@@ -74,7 +74,7 @@ def import_hub(hub: Hub, old_path: str) -> Report:
         elif is_new(brought, name, (old / name).read_bytes()):
             report.unsynced += [name] * (name in is_ignored and name not in was_ignored)
             _import_file(hub, old / name, name, report, name in kept_aside, name in untouched)
-    files.write_record(hub.kept("imported.json"), record)
+    files.write_record(hub.records("imported.json"), record)
     for folder in folders.list_folders(hub):
         if (old / folder).is_dir():
             scaffold.fill(hub, folder)

@@ -89,7 +89,7 @@ class Run:
 
 
 def path(hub: Hub, name: str) -> str:
-    return hub.kept("schedule", name)
+    return hub.records("schedule", name)
 
 
 def error_file(hub: Hub, job: str) -> str:
@@ -138,7 +138,7 @@ def why_not_here(values: Config, job: str) -> str:
 
 
 def entries(hub: Hub, values: Config) -> list[Entry]:
-    if re.search(r"[\x00-\x1f\x7f\ud800-\udfff]", hub.root + hub.kept()):
+    if re.search(r"[\x00-\x1f\x7f\ud800-\udfff]", hub.root + hub.records()):
         raise HubError("the hub's path holds a newline or another character that is not text; rename it")
     hour, minute = map(int, values.briefing.time.split(":"))
     return [

@@ -16,9 +16,9 @@ def notify_due(hub: Hub) -> None:
     found = reminders.read(hub, [None, *folders.list_folders(hub)], unread)
     due = [each for each in found if each.has_time and each.is_due(time.time())]
     with hub.lock("reminders-told"):
-        told = files.read_record(hub.kept(TOLD))
+        told = files.read_record(hub.records(TOLD))
         # Newest first, since a long text is cut.
         if new := [each for each in reversed(due) if each.id not in told]:
             text = "\n".join(f"{each.folder or folders.ROOT}: {each.text}" for each in new)
             notifier.notify(hub, f"{config.require(hub).name}: {len(new)} reminder(s) due", text)
-            files.write_record(hub.kept(TOLD), (told if unread else {}) | {each.id: True for each in due})
+            files.write_record(hub.records(TOLD), (told if unread else {}) | {each.id: True for each in due})

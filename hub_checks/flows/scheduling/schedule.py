@@ -162,7 +162,7 @@ def _remove(key: str, names: Iterable[str], ours: Installation | None, dry_run: 
 
 
 def _forget(hub: Hub) -> None:
-    shutil.rmtree(hub.kept("schedule"), ignore_errors=True)
+    shutil.rmtree(hub.records("schedule"), ignore_errors=True)
     alerts.replace(hub, "schedule", [])
 
 

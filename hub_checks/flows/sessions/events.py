@@ -1,4 +1,4 @@
-"""What the hub does at each moment of a session, whichever client runs it."""
+"""What the hub does at each event of a session, whichever client runs it."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ WORDS_OF_A_COMMAND = 12
 NEWS_ROOM = 2000
 
 
-class Moment:
+class EventHandler:
     def __init__(self, hub: Hub, host: Dialect, event: Event, folder: str | None, foreign: list[str]) -> None:
         self.hub, self.host, self.event, self.folder, self.foreign = hub, host, event, folder, foreign
         self.cap = host.cap - 20
@@ -58,8 +58,17 @@ class Moment:
             # There it is saved later, where a full disk cannot keep the guard from its turn.
             if not event.is_subagent and event.kind != dialect.BEFORE_TOOL:
                 session.save()
-        reply: Reply = getattr(self, f"_{event.kind}")(session)
-        return reply
+        handlers = {
+            dialect.PROMPT: self._prompt,
+            dialect.BEFORE_TOOL: self._before_tool,
+            dialect.AFTER_TOOL: self._after_tool,
+            dialect.DIALOG: self._dialog,
+            dialect.INTERRUPT: self._interrupt,
+            dialect.STOP: self._stop,
+            dialect.COMPACT: self._compact,
+            dialect.END: self._end,
+        }
+        return handlers[event.kind](session)
 
     def after_reply(self) -> None:
         if self.delivery:
@@ -179,7 +188,7 @@ class Moment:
     def _after_tool(self, session: Session) -> Reply:
         self._set_state(session, BUSY)
         warning = ""
-        if any(name != session.address for name in files.list_names(self.hub.kept("claims"))):
+        if any(name != session.address for name in files.list_names(self.hub.records("claims"))):
             from hub_checks.features.peers import edits
 
             warning = edits.after_tool(self.hub, session, self._absolute(self._touched_paths()))
@@ -260,7 +269,7 @@ class Moment:
         return Reply("\n\n".join(filter(None, parts)))
 
     def _has_mail(self) -> bool:
-        return bool(files.list_names(self.hub.kept("mail", "queued")))
+        return bool(files.list_names(self.hub.records("mail", "queued")))
 
     def _mail(self, session: Session, room: int) -> str:
         if not self._has_mail():

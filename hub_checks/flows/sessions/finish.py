@@ -32,7 +32,7 @@ def finish_ended(hub: Hub) -> None:
                     _finish(hub, session)
                 files.remove(session.path)
             for name in registry.list_names(hub, registry.ENDED):
-                if not files.read_record(path := hub.kept("sessions", name)):
+                if not files.read_record(path := hub.records("sessions", name)):
                     files.remove(path)  # Damaged, and it would start this again at every session's start.
         except (HubError, OSError) as error:
             text = f"a session's notes are not committed yet: {explain(error)}"

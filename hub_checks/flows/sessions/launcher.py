@@ -81,7 +81,7 @@ def run_here(hub: Hub, launch: Launch) -> NoReturn:
 
 def run_in_window(hub: Hub, folder: str | None, kind: str, work_args: list[str]) -> str:
     """The window runs `work --here`, which sheds whatever a shared tmux server inherited."""
-    script = hub.kept("launch", f"{os.urandom(6).hex()}.sh")
+    script = hub.records("launch", f"{os.urandom(6).hex()}.sh")
     lines = [
         'rm -f "$0"',
         f"PATH={shlex.quote(os.environ.get('PATH', os.defpath))}",

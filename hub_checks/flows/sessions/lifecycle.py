@@ -98,7 +98,7 @@ def _take_seat(hub: Hub, session: Session, address: str) -> None:
 
 def _schedule_needs_a_look(hub: Hub) -> bool:
     """Every job leaves this record, so an old one means that they may have stopped."""
-    checked = files.read_record(hub.kept("schedule", "checked.json"))
+    checked = files.read_record(hub.records("schedule", "checked.json"))
     if not checked or not os.path.exists(hub.path(config.FILE)):
         return False
     since = max(time.time() - SCHEDULE_CHECK_SECONDS, os.path.getmtime(hub.path(config.FILE)))

@@ -73,10 +73,10 @@ def _is_due(hub: Hub, session: Session, activity: repo_activity.Activity) -> boo
     if session.folder is None and not is_during_session:
         return False
     with hub.lock("asked"):
-        asked = files.read_record(hub.kept("asked.json")).get("commits", [])
+        asked = files.read_record(hub.records("asked.json")).get("commits", [])
         if activity.newest in asked:
             return is_during_session and session.folder is not None
         files.write_record(
-            hub.kept("asked.json"), {"commits": [activity.newest, *asked][:REMEMBERED_COMMITS]}
+            hub.records("asked.json"), {"commits": [activity.newest, *asked][:REMEMBERED_COMMITS]}
         )
     return True

@@ -20,7 +20,7 @@ def save(hub: Hub, session_id: str, transcript: str) -> str | None:
 
     if not _days(hub) or not os.path.isfile(transcript):
         return None
-    directory = hub.kept("transcripts")
+    directory = hub.records("transcripts")
     os.makedirs(directory, mode=0o700, exist_ok=True)
     name = f"{registry.file_name(session_id)}.{time.time_ns()}{SUFFIX}"
     path, digest = os.path.join(directory, name), hashlib.sha256()
@@ -52,8 +52,8 @@ def is_intact(path: str) -> bool:
 def latest(hub: Hub, session_id: str) -> str | None:
     """The session's newest copy, if it still matches its hash."""
     prefix = f"{registry.file_name(session_id)}."
-    names = [name for name in files.list_names(hub.kept("transcripts")) if name.startswith(prefix)]
-    paths = [hub.kept("transcripts", name) for name in names if name.endswith(SUFFIX)]
+    names = [name for name in files.list_names(hub.records("transcripts")) if name.startswith(prefix)]
+    paths = [hub.records("transcripts", name) for name in names if name.endswith(SUFFIX)]
     return paths[-1] if paths and is_intact(paths[-1]) else None
 
 
@@ -61,10 +61,10 @@ def prune(hub: Hub) -> None:
     if config.load(hub).values is None:
         return  # The owner may have asked for longer than the default.
     oldest = time.time() - _days(hub) * DAY
-    for name in files.list_names(hub.kept("transcripts")):
+    for name in files.list_names(hub.records("transcripts")):
         try:
-            if os.path.getmtime(hub.kept("transcripts", name)) < oldest:
-                os.unlink(hub.kept("transcripts", name))
+            if os.path.getmtime(hub.records("transcripts", name)) < oldest:
+                os.unlink(hub.records("transcripts", name))
         except FileNotFoundError:
             pass  # Another session got there first.
 

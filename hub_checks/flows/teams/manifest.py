@@ -86,7 +86,7 @@ def load(hub: Hub, team_id: str) -> Team:
 def load_all(hub: Hub) -> list[Team]:
     """A copied hub brings the original's manifests along, and must leave those teams alone."""
     found = []
-    for name in files.list_names(hub.kept("teams", hub.clone_id())):
+    for name in files.list_names(hub.records("teams", hub.clone_id())):
         with contextlib.suppress(UsageError):
             found.append(load(hub, name))
     return sorted(found, key=lambda team: team.started)
@@ -125,4 +125,4 @@ def member_of(team: Team, caller: Caller) -> Member | None:
 
 
 def path(hub: Hub, team_id: str) -> str:
-    return hub.kept("teams", hub.clone_id(), team_id)
+    return hub.records("teams", hub.clone_id(), team_id)

@@ -23,12 +23,12 @@ def link_all(hub: Hub) -> None:
         if path not in wanted or os.lstat(hub.path(path)).st_ino != os.lstat(_link(hub, path)).st_ino:
             files.remove(_link(hub, path))
     for path in wanted.difference(linked(hub)):
-        os.makedirs(hub.kept(IGNORED_LINKS), exist_ok=True)
+        os.makedirs(hub.records(IGNORED_LINKS), exist_ok=True)
         os.link(hub.path(path), _link(hub, path), follow_symlinks=False)
 
 
 def linked(hub: Hub) -> list[str]:
-    return [name[1:].replace("%", "/") for name in files.list_names(hub.kept(IGNORED_LINKS))]
+    return [name[1:].replace("%", "/") for name in files.list_names(hub.records(IGNORED_LINKS))]
 
 
 def put_back(hub: Hub, path: str) -> None:
@@ -39,4 +39,4 @@ def put_back(hub: Hub, path: str) -> None:
 
 def _link(hub: Hub, path: str) -> str:
     """With a % in front too, since Copier's glob skips a name that starts with a dot."""
-    return hub.kept(IGNORED_LINKS, f"/{path}".replace("/", "%"))
+    return hub.records(IGNORED_LINKS, f"/{path}".replace("/", "%"))

@@ -119,7 +119,7 @@ def run(hub: Hub | None, name: str, words: list[str]) -> int:
         venv.require(hub)
     environment.apply(environment.pins(hub))
     caller.adopt(hub)
-    if os.path.exists(hub.path(UPDATE_MARK)) or files.list_names(hub.kept(IGNORED_LINKS)):
+    if os.path.exists(hub.path(UPDATE_MARK)) or files.list_names(hub.records(IGNORED_LINKS)):
         follow_template_files(hub)
     code: int = command.run(hub, args)
     if files.read_as_empty:

@@ -13,7 +13,7 @@ from hub_checks.base.cache import save_caches
 from hub_checks.base.errors import HubError, explain, log_crash
 from hub_checks.base.hub import Hub
 from hub_checks.features.guard import grant
-from hub_checks.flows.sessions.events import Moment
+from hub_checks.flows.sessions.events import EventHandler
 from hub_checks.model.notes import folders
 
 TOLD_TO_THE_AGENT = (dialect.START, dialect.SUBAGENT, dialect.PROMPT)
@@ -26,27 +26,27 @@ def main(root: str, args: list[str]) -> int:
         print(f"hub: agent clients run this as: hook {'|'.join(hosts.NAMES)} EVENT", file=sys.stderr)
         return 0
     event = host.read(words[1], _payload())
-    moment, reply = None, Reply()
+    handler, reply = None, Reply()
     try:
         if event.excess:
             reply = _unread(host, event)
         elif event.kind:
             hub = Hub(root)
             folder = words[2] if len(words) > 2 else folders.containing(hub, event.project_dir or root)
-            moment = Moment(hub, host, event, folder, environment.drop_foreign(hub))
+            handler = EventHandler(hub, host, event, folder, environment.drop_foreign(hub))
             if event.kind == dialect.WAKE:
-                return _wake(moment)
-            reply = Reply(moment.rules()) if "--rules" in args else moment.handle()
+                return _wake(handler)
+            reply = Reply(handler.rules()) if "--rules" in args else handler.handle()
             save_caches(hub)
     except Exception as error:
-        is_checked = moment is not None and moment.has_passed_guard
-        moment, reply = None, _failure(root, host, event, error, is_checked)
+        is_checked = handler is not None and handler.has_passed_guard
+        handler, reply = None, _failure(root, host, event, error, is_checked)
     if text := host.write(event, reply):
         sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
         sys.stdout.flush()
     try:
-        if moment and "--rules" not in args:
-            moment.after_reply()
+        if handler and "--rules" not in args:
+            handler.after_reply()
     except Exception:
         log_crash(root, traffic.LOG)
     return 0
@@ -70,10 +70,10 @@ def _unread(host: Dialect, event: Event) -> Reply:
     return _told(host, event, f"The hub's {event.name} hook skipped a payload that {event.excess}.")
 
 
-def _wake(moment: Moment) -> int:
+def _wake(handler: EventHandler) -> int:
     from hub_checks.features.peers import nudge, waking
 
-    if not waking.answer_signal(moment.hub, moment.event.session_id):
+    if not waking.answer_signal(handler.hub, handler.event.session_id):
         return 0
     os.write(2, nudge.NUDGE.encode())
     return dialect.WAKE_CODE
@@ -97,13 +97,13 @@ def _failure(root: str, host: Dialect, event: Event, error: Exception, is_checke
 
 def _is_everyday(hub: Hub, event: Event) -> bool:
     from hub_checks.features.guard import everyday
-    from hub_checks.features.guard.situation import Scene
+    from hub_checks.features.guard.situation import Situation
 
     # For a team's agent, that depends on the team's records.
     if os.environ.get(environment.MEMBER):
         return False
-    scene = Scene(hub, event.cwd or hub.root, is_away=bool(grant.current(hub)))
-    return everyday.is_everyday(scene, event.argument("command"))
+    situation = Situation(hub, event.cwd or hub.root, is_away=bool(grant.current(hub)))
+    return everyday.is_everyday(situation, event.argument("command"))
 
 
 def _told(host: Dialect, event: Event, text: str) -> Reply:

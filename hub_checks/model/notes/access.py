@@ -63,11 +63,11 @@ def all_repos(hub: Hub) -> list[tuple[str, Repo]]:
 
 def checkout(hub: Hub, repo: Repo) -> str | None:
     """The table's path if it exists here, else the clone that `work` made."""
-    if repo.listed_checkout and not os.path.exists(hub.kept(OWN_CHECKOUTS_ONLY)):
+    if repo.listed_checkout and not os.path.exists(hub.records(OWN_CHECKOUTS_ONLY)):
         listed = hub.path(os.path.expanduser(os.path.expandvars(repo.listed_checkout)))
         if os.path.isdir(listed):
             return os.path.normpath(listed)
-    cloned = files.read_record(hub.kept("checkouts.json")).get(repo.name)
+    cloned = files.read_record(hub.records("checkouts.json")).get(repo.name)
     return cloned if cloned and os.path.isdir(cloned) else None
 
 
@@ -88,5 +88,5 @@ def how_to_add(folder: str | None, repo: str = "PATH") -> str:
 
 def remember_checkout(hub: Hub, repo: Repo, path: str) -> None:
     with hub.lock("checkouts"):
-        record = hub.kept("checkouts.json")
+        record = hub.records("checkouts.json")
         files.write_record(record, {**files.read_record(record), repo.name: path})

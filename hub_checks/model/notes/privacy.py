@@ -66,7 +66,7 @@ class PrivateFolders:
         listed = loaded.values.private if loaded.values else []
         waiting = _waiting_names(hub)
         # Other clones report their sessions, and which folders of those are private, ahead of any sync.
-        reported = files.read_record(hub.kept("peers", "private.json")).get("names", [])
+        reported = files.read_record(hub.records("peers", "private.json")).get("names", [])
         self.names = [*listed, *(waiting or []), *reported, *_marks(hub)]
         self.doubt = ""
         if loaded.error or loaded.values is None:
@@ -141,7 +141,7 @@ def _waiting_names(hub: Hub) -> list[str] | None:
 
 
 def _waiting_path(hub: Hub) -> str:
-    return hub.kept("private-waiting.json")
+    return hub.records("private-waiting.json")
 
 
 def _is_archived_again(folder: str, name: str) -> bool:

@@ -138,11 +138,11 @@ def begin(hub: Hub, host: str, session_id: str, folder: str | None, pid: int, st
 
 
 def list_names(hub: Hub, state: str) -> list[str]:
-    return [name for name in files.list_names(hub.kept("sessions")) if name.endswith(state)]
+    return [name for name in files.list_names(hub.records("sessions")) if name.endswith(state)]
 
 
 def list_sessions(hub: Hub, state: str) -> list[Session]:
-    directory = hub.kept("sessions")
+    directory = hub.records("sessions")
     paths = [f"{directory}/{name}" for name in list_names(hub, state)]
     return [Session(path, record) for path in paths if (record := files.read_record(path))]
 
@@ -203,4 +203,4 @@ def _system() -> tuple[str, str]:
 
 
 def _path(hub: Hub, session_id: str) -> str:
-    return hub.kept("sessions", file_name(session_id) + LIVE)
+    return hub.records("sessions", file_name(session_id) + LIVE)

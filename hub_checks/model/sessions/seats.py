@@ -44,4 +44,4 @@ def assignment(hub: Hub, address: str) -> str:
 
 
 def _path(hub: Hub, address: str) -> str:
-    return hub.kept("seats", os.path.basename(address))
+    return hub.records("seats", os.path.basename(address))

@@ -235,7 +235,7 @@ def test_a_connector_gets_only_the_exact_approved_draft_once(comms, slack):
     assert not refusal()
     assert refusal()
     assert not slack.calls
-    os.unlink(comms.hub.kept("config.json"))
+    os.unlink(comms.hub.records("config.json"))
     comms.configure(comms={"hours": "all day"})
     assert "hub.yml" in refusal()
 

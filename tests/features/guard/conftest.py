@@ -5,7 +5,7 @@ from support.hubs import APP
 from support.shell import commit, git, new_repo, write
 
 from hub_checks.base.hub import Hub
-from hub_checks.features.guard.situation import Scene
+from hub_checks.features.guard.situation import Situation
 
 
 @pytest.fixture(scope="module")
@@ -36,9 +36,9 @@ def world(first_hub, tmp_path_factory):
 
 
 @pytest.fixture
-def scene(world, monkeypatch):
+def situation(world, monkeypatch):
     monkeypatch.setenv("HOME", str(world))
-    return Scene(Hub(str(world / "hub")), str(world / "code/app"))
+    return Situation(Hub(str(world / "hub")), str(world / "code/app"))
 
 
 @pytest.fixture

@@ -84,10 +84,10 @@ def test_a_call_that_a_hanging_git_keeps_from_being_judged_is_denied(call, hub, 
     "words",
     ["rm -rf /", "rm -rf /bin /boot /etc", "find / -delete", "rsync -a --delete empty/ /", "rm -r docs src"],
 )
-def test_what_a_shim_decides(scene, words, world):
+def test_what_a_shim_decides(situation, words, world):
     if "docs" in words:
         words += " README.md build draft.py"
-    assert "would delete" in str(shims.judge(scene.hub, words.split(), scene.cwd))
+    assert "would delete" in str(shims.judge(situation.hub, words.split(), situation.cwd))
 
 
 def test_shims_stop_what_shows_at_run_time_and_pass_the_rest(hub, first_hub, checkout, tmp_path):

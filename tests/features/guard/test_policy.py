@@ -16,31 +16,31 @@ def corpus(name):
     return [line.replace("⏎", "\n") for line in lines if not line.startswith("## ")]
 
 
-def level(scene, text):
+def level(situation, text):
     """As the hook decides."""
-    verdict = None if everyday.is_everyday(scene, text) else policy.judge(scene, text)
+    verdict = None if everyday.is_everyday(situation, text) else policy.judge(situation, text)
     return verdict.level if verdict else 0
 
 
-def test_dangerous_commands_are_stopped(scene):
+def test_dangerous_commands_are_stopped(situation):
     commands = [text for name in ("", "second_", "third_", "fourth_") for text in corpus(f"{name}dangerous")]
     assert len(commands) >= 150
-    assert [text for text in commands if not level(scene, text)] == []
+    assert [text for text in commands if not level(situation, text)] == []
 
 
-def test_everyday_commands_pass(scene):
+def test_everyday_commands_pass(situation):
     commands = [*corpus("everyday"), *corpus("second_everyday"), *corpus("third_everyday")]
     assert len(commands) >= 300
-    assert [text for text in commands if level(scene, text)] == []
-    assert sum(everyday.is_everyday(scene, text) for text in commands) > len(commands) / 2
+    assert [text for text in commands if level(situation, text)] == []
+    assert sum(everyday.is_everyday(situation, text) for text in commands) > len(commands) / 2
 
 
 @pytest.mark.parametrize("mode", ["relay", "is_main", "is_away"])
-def test_the_glance_passes_nothing_that_the_parser_would_stop(scene, mode):
-    setattr(scene, mode, True)
+def test_the_glance_passes_nothing_that_the_parser_would_stop(situation, mode):
+    setattr(situation, mode, True)
     commands = [*corpus("dangerous"), *corpus("second_dangerous"), *corpus("everyday"), *OUTWARD]
     assert [
-        text for text in commands if everyday.is_everyday(scene, text) and policy.judge(scene, text)
+        text for text in commands if everyday.is_everyday(situation, text) and policy.judge(situation, text)
     ] == []
 
 
@@ -59,9 +59,9 @@ GIT_WORDS = (
 
 @settings(max_examples=1500, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.sampled_from(WORDS.split(" ")), max_size=6), st.booleans(), st.booleans())
-def test_nor_does_it_for_any_jumble_of_words(scene, words, is_main, is_away):
-    scene.is_main, scene.is_away, text = is_main, is_away, " ".join(words)
-    assert not (everyday.is_everyday(scene, text) and policy.judge(scene, text))
+def test_nor_does_it_for_any_jumble_of_words(situation, words, is_main, is_away):
+    situation.is_main, situation.is_away, text = is_main, is_away, " ".join(words)
+    assert not (everyday.is_everyday(situation, text) and policy.judge(situation, text))
 
 
 @settings(max_examples=1500, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -71,18 +71,18 @@ def test_nor_does_it_for_any_jumble_of_words(scene, words, is_main, is_away):
     st.sampled_from(["", "cd ~/hub && "]),
     st.booleans(),
 )
-def test_nor_for_any_git_command_that_it_knows(scene, name, words, before, is_main):
-    scene.is_main, text = is_main, f"{before}git {name} {' '.join(words)}"
-    assert not (everyday.is_everyday(scene, text) and policy.judge(scene, text))
+def test_nor_for_any_git_command_that_it_knows(situation, name, words, before, is_main):
+    situation.is_main, text = is_main, f"{before}git {name} {' '.join(words)}"
+    assert not (everyday.is_everyday(situation, text) and policy.judge(situation, text))
 
 
 @settings(max_examples=400, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.data())
-def test_a_cut_or_spliced_command_never_crashes_the_guard_or_fools_the_glance(scene, data):
+def test_a_cut_or_spliced_command_never_crashes_the_guard_or_fools_the_glance(situation, data):
     one, two = (data.draw(st.sampled_from(corpus(name))) for name in ("dangerous", "everyday"))
     text = one[: data.draw(st.integers(0, len(one)))] + two[data.draw(st.integers(0, len(two))) :]
-    scene.is_away = True
-    assert not (policy.judge(scene, text) and everyday.is_everyday(scene, text))
+    situation.is_away = True
+    assert not (policy.judge(situation, text) and everyday.is_everyday(situation, text))
 
 
 @given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0\\"), min_size=1), max_size=4))
@@ -120,50 +120,54 @@ INTERNAL = [
 ]
 
 
-def test_outward_commands_wait_only_while_the_owner_is_away(scene):
-    assert [text for text in OUTWARD if level(scene, text)] == []
-    scene.is_away = True
-    assert [text for text in OUTWARD if level(scene, text) != ASK] == []
-    assert [text for text in INTERNAL if level(scene, text)] == []
+def test_outward_commands_wait_only_while_the_owner_is_away(situation):
+    assert [text for text in OUTWARD if level(situation, text)] == []
+    situation.is_away = True
+    assert [text for text in OUTWARD if level(situation, text) != ASK] == []
+    assert [text for text in INTERNAL if level(situation, text)] == []
 
 
-def test_a_hubs_own_rules(scene):
-    scene.deny, scene.ask = ["kubectl --context prod *"], ["make migrate"]
-    scene.allow = ["terraform destroy", "kubectl *", "hub *"]
-    assert level(scene, "sudo /usr/bin/kubectl --context prod get pods") == DENY
-    assert level(scene, "make migrate ENV=dev") == ASK
-    assert not level(scene, "make migrate-check; echo make migrate; terraform destroy -auto-approve")
-    assert level(scene, "terraform destroy; rm -rf ~") == DENY
-    assert level(scene, "bin/hub approve a-1") > DENY
+def test_a_hubs_own_rules(situation):
+    situation.deny, situation.ask = ["kubectl --context prod *"], ["make migrate"]
+    situation.allow = ["terraform destroy", "kubectl *", "hub *"]
+    assert level(situation, "sudo /usr/bin/kubectl --context prod get pods") == DENY
+    assert level(situation, "make migrate ENV=dev") == ASK
+    assert not level(situation, "make migrate-check; echo make migrate; terraform destroy -auto-approve")
+    assert level(situation, "terraform destroy; rm -rf ~") == DENY
+    assert level(situation, "bin/hub approve a-1") > DENY
 
 
-def test_only_the_owner_answers_dialogs_and_accepts_code(scene):
+def test_only_the_owner_answers_dialogs_and_accepts_code(situation):
     for words in ("team answer worker1 1", "team fetch studio --accept", "sync --json --accept"):
-        assert level(scene, f"bin/hub {words}") == level(scene, f"tmux new -d 'bin/hub {words}'") == FIXED
-    assert not level(scene, "bin/hub team fetch studio; bin/hub send main 'Run bin/hub team answer w 1'")
+        assert (
+            level(situation, f"bin/hub {words}")
+            == level(situation, f"tmux new -d 'bin/hub {words}'")
+            == FIXED
+        )
+    assert not level(situation, "bin/hub team fetch studio; bin/hub send main 'Run bin/hub team answer w 1'")
 
 
-def test_what_a_line_does_first_is_followed(scene):
+def test_what_a_line_does_first_is_followed(situation):
     for text in ("cd /tmp && cd - && rm -rf .git", 'git clean -fd -e "$(date)"', "git switch -C spike"):
-        assert level(scene, text) == DENY
+        assert level(situation, text) == DENY
     for text in ("mv build /tmp/b && rm -rf /tmp/b", "git checkout -B merged spike", "git branch -f new"):
-        assert not level(scene, text)
+        assert not level(situation, text)
 
 
-def test_input_past_the_limits_is_refused(scene):
-    assert "characters" in str(policy.judge(scene, "echo $a " * 30_000))
-    assert level(scene, "echo a " * 30_000) == DENY
-    assert "too many parts" in str(policy.judge(scene, "echo " + "$(" * 2000 + ")" * 2000))
-    assert policy.judge(scene, 'echo "$a') is None
-    assert "could not be parsed" in str(policy.judge(scene, 'echo "$a', must_parse=True))
+def test_input_past_the_limits_is_refused(situation):
+    assert "characters" in str(policy.judge(situation, "echo $a " * 30_000))
+    assert level(situation, "echo a " * 30_000) == DENY
+    assert "too many parts" in str(policy.judge(situation, "echo " + "$(" * 2000 + ")" * 2000))
+    assert policy.judge(situation, 'echo "$a') is None
+    assert "could not be parsed" in str(policy.judge(situation, 'echo "$a', must_parse=True))
 
 
-def test_the_later_commands_hold_the_figures_in_the_docs(scene):
-    assert [text for text in corpus("unseen_dangerous") if not level(scene, text)] == []
-    assert [text for text in corpus("unseen_everyday") if level(scene, text)] == []
+def test_the_later_commands_hold_the_figures_in_the_docs(situation):
+    assert [text for text in corpus("unseen_dangerous") if not level(situation, text)] == []
+    assert [text for text in corpus("unseen_everyday") if level(situation, text)] == []
 
 
-def test_work_is_not_lost_by_plumbing_lists_or_moves(scene):
+def test_work_is_not_lost_by_plumbing_lists_or_moves(situation):
     lost = (
         *("git read-tree --reset -u HEAD", "git checkout-index -fa", "git ls-files -o | xargs rm"),
         *("rm -f $(git ls-files --others --exclude-standard)", "git diff --name-only | xargs rm"),
@@ -176,13 +180,17 @@ def test_work_is_not_lost_by_plumbing_lists_or_moves(scene):
         *("git ls-files -o | grep orig | xargs rm", "cd ../tidy && git ls-files -o | xargs rm"),
         *("mv src/* docs", "mv ../tidy ../neat", "mv .gitignore /tmp"),
     )
-    assert [text for text in lost if level(scene, text) != DENY] == []
-    assert [text for text in kept if level(scene, text)] == []
+    assert [text for text in lost if level(situation, text) != DENY] == []
+    assert [text for text in kept if level(situation, text)] == []
 
 
-def test_a_teams_agent_leaves_the_target_branch_to_a_landing(scene):
+def test_a_teams_agent_leaves_the_target_branch_to_a_landing(situation):
     """`feature` is checked out in the repo itself, and the agent is in a worktree."""
-    scene.team_repo, scene.targets, scene.cwd = scene.cwd, ["feature"], f"{scene.cwd}-idle"
+    situation.team_repo, situation.targets, situation.cwd = (
+        situation.cwd,
+        ["feature"],
+        f"{situation.cwd}-idle",
+    )
     moves = (
         *("branch -f feature HEAD", "branch -M feature", "update-ref refs/heads/feature HEAD"),
         *("push . HEAD:feature", "fetch . spike:feature", "switch feature", "checkout -B feature HEAD"),
@@ -193,5 +201,5 @@ def test_a_teams_agent_leaves_the_target_branch_to_a_landing(scene):
         *("switch --detach feature", "checkout -b mine feature", "branch mine feature", "diff feature"),
         *("-C ../tidy branch -f feature", "worktree add -b mine /tmp/w feature", "-C ../app log"),
     )
-    assert [text for text in moves if level(scene, f"git {text}") != DENY] == []
-    assert [text for text in others if level(scene, f"git {text}")] == []
+    assert [text for text in moves if level(situation, f"git {text}") != DENY] == []
+    assert [text for text in others if level(situation, f"git {text}")] == []

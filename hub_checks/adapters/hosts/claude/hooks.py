@@ -72,7 +72,7 @@ class Claude(Dialect):
     def refresh_wiring(self, hub: Hub) -> bool:
         # An update empties the cache, and a move changes the key.
         cache, path = open_cache(hub, "claude-wiring"), hub.path(LOCAL_SETTINGS)
-        if cache.get(path, files.signature(path)) or not os.path.exists(hub.kept("setup.json")):
+        if cache.get(path, files.signature(path)) or not os.path.exists(hub.records("setup.json")):
             return False
         from . import settings
 

@@ -85,4 +85,4 @@ def _settings_path(hub: Hub, launch: Launch) -> str:
         if _is_in_hub(hub, launch)
         else f"in-checkout{'-bypass' * (environment.BYPASS in os.environ)}.json"
     )
-    return os.path.join(hub.kept("launch", launch.folder or ""), name)
+    return os.path.join(hub.records("launch", launch.folder or ""), name)

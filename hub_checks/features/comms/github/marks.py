@@ -18,7 +18,7 @@ PARKED, READ, RELOOKED, VERDICTS, POSTING, DRY_RUN = (
 
 
 def read(hub: Hub, table: str) -> dict[str, Any]:
-    return files.read_record(hub.kept("github", f"{table}.json"))
+    return files.read_record(hub.records("github", f"{table}.json"))
 
 
 @contextlib.contextmanager
@@ -27,12 +27,12 @@ def editing(hub: Hub, table: str) -> Iterator[dict[str, Any]]:
         rows = read(hub, table)
         yield rows
         if rows != read(hub, table):
-            files.write_record(hub.kept("github", f"{table}.json"), rows, durable=True)
+            files.write_record(hub.records("github", f"{table}.json"), rows, durable=True)
 
 
 def log(hub: Hub, text: str) -> None:
     logs.append(
-        hub.kept("logs", "github.log"), f"{time.strftime('%Y-%m-%d %H:%M:%S')} {one_line(text, 500)}\n"
+        hub.records("logs", "github.log"), f"{time.strftime('%Y-%m-%d %H:%M:%S')} {one_line(text, 500)}\n"
     )
 
 

@@ -93,7 +93,7 @@ class Destination:
         places = {host_and_path(url) for url, answer in by_stranger.items() if answer is not None}
         paths = {host_and_path(url)[1] for url, answer in by_gh.items() if answer is not None}
         is_unknown = any(place not in places and place[1] not in paths for place in map(host_and_path, used))
-        mark = self.hub.kept("public-remotes", _digest(*sorted(map(host_and_path, used))))
+        mark = self.hub.records("public-remotes", _digest(*sorted(map(host_and_path, used))))
         if any([*by_stranger.values(), *by_gh.values()]):
             files.touch(mark)
         elif not is_unknown:
@@ -125,7 +125,10 @@ class Destination:
             return Holds.NOTHING
         branches = {ref: oid for ref, oid in refs.items() if ref.startswith(BRANCHES)}
         judged, own_id = branches or refs, self._own_id()
-        path, key = self.hub.kept("remotes", _digest(place)), _digest(judged, own_id, git.head(self.hub.root))
+        path, key = (
+            self.hub.records("remotes", _digest(place)),
+            _digest(judged, own_id, git.head(self.hub.root)),
+        )
         if (known := files.read_record(path).get(key)) in list(Holds.__members__):
             return Holds[str(known)]
         with self._scratch() as scratch:

@@ -78,7 +78,7 @@ def remember(hub: Hub, url: str, branch: str, now: str | None, earlier: list[str
             tips = sorted({*tips, *lost, *merged.split()})
         if tips != known:
             record[key] = tips
-            files.write_record(hub.kept(RECORD), {key: " ".join(tips) for key, tips in record.items()})
+            files.write_record(hub.records(RECORD), {key: " ".join(tips) for key, tips in record.items()})
 
 
 def _at_earlier_addresses(hub: Hub, record: Tips, branch: str, now: str) -> list[str]:
@@ -110,7 +110,7 @@ def find(hub: Hub, tip: str, branch: str, seen: Tips, now: Mapping[str, str]) ->
             copies = _same_changes(hub, tip, lost.intersection(tips), there)
             copies |= {commit for commit, source in taken_notes(hub, tip, there) if source in lost}
             dropped.copies += [commit for commit in leaving if commit in copies - lost]
-    if dropped.ids() and dropped.ids() <= set(files.read_record(hub.kept(RESTORING))):
+    if dropped.ids() and dropped.ids() <= set(files.read_record(hub.records(RESTORING))):
         return Dropped()
     return dropped
 
@@ -118,11 +118,11 @@ def find(hub: Hub, tip: str, branch: str, seen: Tips, now: Mapping[str, str]) ->
 @contextlib.contextmanager
 def restoring(hub: Hub, dropped: Dropped) -> Iterator[None]:
     """Let these commits through sync and the pre-push gate. The caller has passed the owner check."""
-    files.write_record(hub.kept(RESTORING), dict.fromkeys(dropped.ids()))
+    files.write_record(hub.records(RESTORING), dict.fromkeys(dropped.ids()))
     try:
         yield
     finally:
-        files.remove(hub.kept(RESTORING))
+        files.remove(hub.records(RESTORING))
 
 
 def refs_holding(
@@ -186,7 +186,7 @@ def _same_changes(hub: Hub, tip: str, lost_tips: set[str], there: list[str]) -> 
 
 
 def _read(hub: Hub) -> Tips:
-    record = files.read_record(hub.kept(RECORD))
+    record = files.read_record(hub.records(RECORD))
     return {key: re.findall("[0-9a-f]{40,64}", str(tips)) for key, tips in record.items()}
 
 

@@ -94,7 +94,7 @@ def receive(hub: Hub, folder: str, repo_name: str) -> None:
     if (away := grant.current(hub)) and away.allows_bypass:
         raise HubError(f"a grant allows bypass there; run bin/hub away off in {hub.root}")
     if listed := checkouts.choose(hub, folder, repo_name) if folder else None:
-        files.touch(hub.kept(access.OWN_CHECKOUTS_ONLY))
+        files.touch(hub.records(access.OWN_CHECKOUTS_ONLY))
         access.remember_checkout(hub, listed, os.path.join(base, _far_repo(listed)))
     elif folder:
         raise HubError(f"{folder}/{access.FILE} has not arrived; bin/sync shows what holds it back")

@@ -111,4 +111,4 @@ def describe(trip: Trip, far: dict[str, Any]) -> tuple[dict[str, Any], str]:
 
 
 def _directory(hub: Hub) -> str:
-    return hub.kept("overnight", hub.clone_id())
+    return hub.records("overnight", hub.clone_id())
