@@ -1,25 +1,20 @@
 """Asking for the owner's word, and acting on it."""
 
+import importlib
 import re
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from hub_checks.adapters.notify import notifier
 from hub_checks.base import owner
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
-from hub_checks.features.comms import approved
-from hub_checks.features.comms.github import posting
-from hub_checks.features.guard import held_calls, held_commands, held_edits
 from hub_checks.features.orders import book as books
-from hub_checks.features.orders import issuing, pull_requests, pushing, waivers
+from hub_checks.features.orders import issuing
 from hub_checks.features.orders.book import Editing
 from hub_checks.model import approvals
 from hub_checks.model.approvals import Approval
 from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.display import one_line, safe
-
-from .teams import starting
-from .teams.overnight import sending
 
 OWNER = "owner"
 
@@ -37,18 +32,25 @@ class Kind(Protocol):
         """Returns the fields of its record in the ledger, and an `outcome` to say in place of "Done"."""
 
 
-KINDS: dict[str, Kind] = {
-    posting.KIND: posting,
-    pushing.KIND: pushing,
-    pull_requests.KIND: pull_requests,
-    waivers.KIND: waivers,
-    starting.KIND: starting,
-    approved.KIND: approved,
-    held_commands.KIND: held_commands,
-    held_edits.KIND: held_edits,
-    held_calls.KIND: held_calls,
-    sending.KIND: sending,
+# Each kind's module, which is loaded only when an approval of that kind is shown or carried out.
+KINDS = {
+    "push": "features.orders.pushing",
+    "pull_request": "features.orders.pull_requests",
+    "waive": "features.orders.waivers",
+    "message": "features.comms.approved",
+    "github_review": "features.comms.github.posting",
+    "command": "features.guard.held_commands",
+    "edit": "features.guard.held_edits",
+    "call": "features.guard.held_calls",
+    "team": "flows.teams.starting",
+    "overnight": "flows.teams.overnight.sending",
 }
+
+
+def kind_named(name: str) -> Kind:
+    if name not in KINDS:
+        raise UnknownError(f"this hub does not know approvals of the kind {name}; run bin/hub update")
+    return cast(Kind, importlib.import_module(f"hub_checks.{KINDS[name]}"))
 
 
 def ask(hub: Hub, approval: Approval) -> str:
@@ -61,7 +63,7 @@ def ask(hub: Hub, approval: Approval) -> str:
 
 
 def describe(hub: Hub, approval: Approval) -> str:
-    return safe(f"{KINDS[approval.kind].describe(hub, approval.action)}\nAsked for by {approval.by}.")
+    return safe(f"{kind_named(approval.kind).describe(hub, approval.action)}\nAsked for by {approval.by}.")
 
 
 def approve(hub: Hub, approval_id: str) -> str:
@@ -80,7 +82,7 @@ def carry_out(hub: Hub, approval: Approval) -> str:
         approvals.take(hub, approval)
         book.add("approve", OWNER, **_about(approval), asked_by=approval.by)
     try:
-        fields = KINDS[approval.kind].carry_out(hub, approval.action)
+        fields = kind_named(approval.kind).carry_out(hub, approval.action)
     except HubError as error:
         with Editing(hub) as book:
             book.add(
@@ -125,7 +127,7 @@ def accept_checks(hub: Hub, order_id: str) -> str:
 def require_unchanged(hub: Hub, approval: Approval) -> None:
     books.read(hub).log.require_intact()
     try:
-        KINDS[approval.kind].check(hub, approval.action)
+        kind_named(approval.kind).check(hub, approval.action)
     except UnknownError:
         raise
     except HubError as error:
