@@ -58,7 +58,7 @@ def test_overrides_count_unless_they_come_from_another_hubs_session(hub, sshd, t
     assert remote(hub, "pwd", env={"AGENT_REMOTE_DIR": tmp_path}).stdout == f"{tmp_path}\n"
     wrong = {"DIR": tmp_path, "USER": "no-such-user", "KEY": "gone", "PORT": "none", "HOST": "not;a;host"}
     overrides = {f"AGENT_REMOTE_{key}": value for key, value in wrong.items()}
-    remote(hub, "pwd", env={**overrides, "AGENT_HUB": hub.root}, code=255)
+    remote(hub, "pwd", env={**overrides, "AGENT_HUB": hub.root}, code=2)
     assert remote(hub, "pwd", env={**overrides, "AGENT_HUB": "/another/hub"}).stdout == f"{sshd}\n"
 
 
