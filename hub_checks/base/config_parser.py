@@ -24,6 +24,18 @@ MAX_DEPTH = 20
 UNREADABLE = (YAMLError, ValueError, OverflowError, AssertionError, TypeError)
 
 
+class Invalid(HubError):
+    """What is wrong at one line of hub.yml."""
+
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(f"{FILE}:{line}: {problem}")
+        self.problem = problem
+
+    @property
+    def reason(self) -> str:
+        return self.problem
+
+
 class _Composer(Composer):
     """Stops at an alias, a few of which can stand for gigabytes, and at deep nesting."""
 
@@ -31,11 +43,11 @@ class _Composer(Composer):
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         event = self.parser.peek_event()
-        place = f"{FILE}:{event.start_mark.line + 1}"
+        line = event.start_mark.line + 1
         if isinstance(event, AliasEvent):
-            raise HubError(f"{place}: aliases are not read; write the value out, or put quotes around a *")
+            raise Invalid(line, "aliases are not read; write the value out, or put quotes around a *")
         if self.nesting > MAX_DEPTH:
-            raise HubError(f"{place}: nested too deeply; check brackets and indentation")
+            raise Invalid(line, "nested too deeply; check brackets and indentation")
         self.nesting += 1
         node = super().compose_node(parent, index)
         self.nesting -= 1
@@ -209,7 +221,7 @@ def _keys(kind: type[msgspec.Struct], prefix: str) -> Iterator[str]:
 
 
 def _at(node: Node, problem: str) -> HubError:
-    return HubError(f"{FILE}:{node.start_mark.line + 1}: {problem}")
+    return Invalid(node.start_mark.line + 1, problem)
 
 
 def _syntax_error(text: str, error: Exception) -> HubError:
@@ -224,4 +236,4 @@ def _syntax_error(text: str, error: Exception) -> HubError:
         problem = f"not valid YAML ({getattr(error, 'problem', None) or 'a bad character'})"
         if start and start.line != line:
             problem += f"; check quotes, brackets and indentation from line {start.line + 1}"
-    return HubError(f"{FILE}:{line + 1}: {problem}")
+    return Invalid(line + 1, problem)

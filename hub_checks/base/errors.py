@@ -18,15 +18,27 @@ class HubError(Exception):
 
     exit_code = 1
 
+    @property
+    def reason(self) -> str:
+        """The message without its label or place, for a caller that puts its own in front."""
+        return str(self)
+
 
 class UsageError(HubError):
     exit_code = 2
 
 
 class UnknownError(HubError):
-    """The answer could not be found out, which is neither a pass nor a failure."""
+    """The answer could not be found out, which is neither a pass nor a failure.
+
+    `summary` says what failed, and `detail` is what another program said about it.
+    """
 
     exit_code = 3
+
+    def __init__(self, summary: str, detail: str | None = None) -> None:
+        super().__init__(summary if detail is None else f"{summary}: {detail}")
+        self.summary = summary
 
 
 def explain(error: Exception) -> str:

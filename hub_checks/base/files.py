@@ -27,9 +27,12 @@ read_as_empty: set[str] = set()
 
 
 class Unreadable(HubError):
-    def __init__(self, path: str, cause: str) -> None:
-        super().__init__(f"{path} {cause}")
-        self.cause = cause
+    """A file that is there, and cannot be read. `cause` is the problem and then any next step."""
+
+    def __init__(self, path: str, problem: str, step: str = "") -> None:
+        self.path, self.problem = path, problem
+        self.cause = f"{problem}; {step}" if step else problem
+        super().__init__(f"{path} {self.cause}")
 
 
 class Damaged(UnknownError):
@@ -60,7 +63,7 @@ def read_bytes(path: str, start: int = 0, end: int | None = None, limit: int = M
             raise Unreadable(path, TOO_DEEP if is_too_deep(path) else "is not a regular file")
         size = max((status.st_size if end is None else end) - start, 0)
         if size > limit:
-            raise Unreadable(path, f"is over {limit / 1_000_000:g} MB; split it")
+            raise Unreadable(path, f"is over {limit / 1_000_000:g} MB", "split it")
         return os.pread(descriptor, size, start)
     finally:
         os.close(descriptor)
@@ -73,9 +76,9 @@ def read_text(path: str, start: int = 0, end: int | None = None, limit: int = MA
         text = data.decode().removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise Unreadable(path, f"is not UTF-8 (line {line}); save it as UTF-8") from None
+        raise Unreadable(path, f"is not UTF-8 (line {line})", "save it as UTF-8") from None
     if "\0" in text:
-        raise Unreadable(path, "is not UTF-8 text (it holds NUL bytes); save it as UTF-8")
+        raise Unreadable(path, "is not UTF-8 text (it holds NUL bytes)", "save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -75,7 +75,7 @@ def run(
     result = attempt(repo, *args, env=env, stdin=stdin, timeout=timeout)
     if result.returncode:
         _require_usable(repo)
-        raise HubError(f"git {args[0]} failed in {repo}: {processes.complaint(result)}")
+        raise HubError(f"git {args[0]} failed in {repo}", processes.complaint(result))
     return os.fsdecode(result.stdout).rstrip("\n")
 
 
@@ -99,7 +99,7 @@ def decide(repo: str, *args: str) -> str | None:
     result = attempt(repo, *args)
     if result.returncode not in (0, 1):
         _require_usable(repo)
-        raise UnknownError(f"git {args[0]} failed in {repo}: {processes.complaint(result)}")
+        raise UnknownError(f"git {args[0]} failed in {repo}", processes.complaint(result))
     return None if result.returncode else os.fsdecode(result.stdout).rstrip("\n")
 
 
@@ -109,7 +109,7 @@ def _require_usable(repo: str) -> None:
     if top is None or not (result := attempt(top, "rev-parse", "--git-dir")).returncode:
         return
     if b"safe.directory" not in result.stderr:
-        raise UnknownError(f"git cannot open {top}: {processes.complaint(result)}")
+        raise UnknownError(f"git cannot open {top}", processes.complaint(result))
     import shlex
 
     raise UnknownError(

@@ -38,6 +38,8 @@ ALERT, APPROVAL, DIALOG, CLASH, NOTICE, REMINDER, STAGED, ASKED = FOR_OWNER = (
     "asked",
 )
 OK, OFF, WARNING, FAILED = "ok", "off", "warning", "failed"
+# The key of an item's wording for a narrow screen, where it has one.
+SHORT = "short"
 JOBS_SECONDS = 60
 LOCAL_ONLY = "only on this machine"
 
@@ -57,7 +59,7 @@ def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Row:
     needs_you, waiting = _dialogs(agents), []
     # A team's keeper raises its dialogs too, for the brief. After a reboot they are out of date.
     steps = tuple(f"team answer {each['address']}" for each in agents if each["team"])
-    needs_you += _notices(hub, [text for text in notices if not text.endswith(steps)])
+    needs_you += _notices(hub, [text for text in notices if not text.endswith(steps)], only_counts)
     for each in dated:
         if each.is_due(time.time()):
             needs_you.append(_item(REMINDER, each.folder, f"{each.text} (bin/remind --done {each.id})"))
@@ -137,10 +139,29 @@ def _elsewhere(hub: Hub, viewer: Viewer) -> list[Row]:
     ]
 
 
-def _notices(hub: Hub, notices: list[str]) -> list[Row]:
-    features = {"approvals": APPROVAL, "clashes": CLASH}
-    kinds = {each.text: kind for name, kind in features.items() for each in alerts.recorded(hub, name)}
-    return [_item(kinds.get(text, NOTICE), None, text) for text in notices]
+def _notices(hub: Hub, notices: list[str], only_counts: bool) -> list[Row]:
+    """Each notice with its kind. An approval's also has a SHORT form."""
+    requests = {alert.text: alert for alert in alerts.recorded(hub, "approvals")}
+    clashes = {alert.text for alert in alerts.recorded(hub, "clashes")}
+    found = []
+    for text in notices:
+        if text in requests:
+            item = _item(APPROVAL, None, text)
+            found.append(item if only_counts else {**item, SHORT: _command_first(hub, requests[text])})
+        else:
+            found.append(_item(CLASH if text in clashes else NOTICE, None, text))
+    return found
+
+
+def _command_first(hub: Hub, notice: alerts.Alert) -> str:
+    """An approval's command and then its summary, so that a narrow screen does not cut the command off."""
+    from hub_checks.model import approvals
+
+    try:
+        approval = approvals.get(hub, notice.path)
+    except HubError:
+        return notice.text
+    return f"{approval.command}: {masked(hub, approval.summary)}"
 
 
 def _agents(hub: Hub, viewer: Viewer) -> list[Row]:

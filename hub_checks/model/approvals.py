@@ -31,6 +31,11 @@ class Approval:
     def id(self) -> str:
         return "a-" + sha256(json.dumps([self.kind, self.action], sort_keys=True).encode()).hexdigest()[:10]
 
+    @property
+    def command(self) -> str:
+        """What the owner types to approve it."""
+        return f"bin/hub approve {self.id}"
+
 
 def add(hub: Hub, approval: Approval) -> bool:
     """False when the same action is waiting already."""
@@ -78,7 +83,7 @@ def notices(hub: Hub) -> list[alerts.Alert]:
     """One for each that waits, which ends when its record is gone."""
     return [
         alerts.Alert(
-            f"Waiting for the owner: {approval.summary} (bin/hub approve {approval.id})",
+            f"Waiting for the owner: {approval.summary} ({approval.command})",
             approval.folder,
             is_notice=True,
             path=os.path.relpath(_path(hub, approval.id), hub.root),

@@ -52,9 +52,7 @@ class Chain:
         try:
             numbered = [(path, *each) for path in self.paths for each in read_lines(self.hub.path(path))]
         except files.Unreadable as error:
-            return (
-                str(error).removeprefix(f"{self.hub.root}/").removesuffix("; split it") + ", so move it away"
-            )
+            return f"{os.path.relpath(error.path, self.hub.root)} {error.problem}, so move it away"
         for at, (path, number, line) in enumerate(numbered):
             expected, record = len(self.records) + 1, parse(line)
             if record is None:

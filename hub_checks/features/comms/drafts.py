@@ -20,6 +20,8 @@ OPEN = NEW, HELD, WAITING, READY = ("new", "held", "waiting", "ready")
 # It may have been posted, so it is never posted again.
 UNCONFIRMED = "unconfirmed"
 SENT, RETURNED, DROPPED = "sent", "returned", "dropped"
+# Starts the stored reason of a draft that could not be checked or sent.
+UNKNOWN = "unknown: "
 REPLY, REACT = "reply", "react"
 REACTION = "white_check_mark"
 LOCK = "drafts"
@@ -69,6 +71,11 @@ class Draft:
     @property
     def to(self) -> str:
         return f"{self.channel} reply {self.thread}" if self.thread else f"{self.channel} top-level"
+
+    @property
+    def is_unknown(self) -> bool:
+        """Whether it could not be checked or sent, or may have been posted."""
+        return self.state == UNCONFIRMED or self.reason.startswith(UNKNOWN)
 
     def line(self) -> str:
         return f"{self.id} to {self.to}: {self.state}" + (f" ({self.reason})" if self.reason else "")

@@ -34,7 +34,7 @@ def check(hub: Hub, draft: Draft) -> Verdict:
             return Verdict(["a react needs a claim that links a pull request with your review at its head"])
         is_reaction = draft.kind == REACT or live.only_restates()
     except HubError as error:
-        return Verdict(unknown=str(error).removeprefix("BLOCKED").lstrip(": "))
+        return Verdict(unknown=error.reason)
     if is_reaction and not draft.thread:
         return Verdict(["it only restates your review; address it to the request as a reply, or drop it"])
     is_long = draft.thread and len(draft.text.split()) > LONG_REPLY_WORDS

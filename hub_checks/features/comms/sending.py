@@ -21,7 +21,6 @@ from .slack_api import Message, Refused, Slack
 MOST_OPEN = 200
 REPEAT_SECONDS = DAY
 FOLD_IN_SECONDS = 1800
-UNKNOWN = "unknown: "
 
 
 def submit(hub: Hub, caller: Caller, draft: Draft) -> Draft:
@@ -120,7 +119,9 @@ class _Run:
         # One that waits keeps its state, or a rejection would go unnoticed.
         is_waiting = (drafts.find(self.hub, draft.id) or draft).state == WAITING
         is_waiting &= not drafts.is_approved(self.hub, draft)
-        drafts.move(self.hub, [draft], WAITING if is_waiting else HELD, UNKNOWN + one_line(reason, 300))
+        drafts.move(
+            self.hub, [draft], WAITING if is_waiting else HELD, drafts.UNKNOWN + one_line(reason, 300)
+        )
 
     def _advance(self, group: list[Draft]) -> None:
         rejected = [draft for draft in group if permission.was_rejected(self.hub, draft)]

@@ -50,7 +50,7 @@ def _round(hub: Hub) -> str:
         try:
             count, unread = step(hub) if is_on else (0, [])
         except HubError as error:
-            count, unread = 0, [str(error).removeprefix("BLOCKED").lstrip(": ")]
+            count, unread = 0, [error.reason]
         except Exception:  # An answer of a shape that we never foresaw must not stop the other service.
             count, unread = 0, [log_crash(hub.root, "errors.log")]
         events += count

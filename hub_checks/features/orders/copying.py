@@ -40,7 +40,7 @@ class Copy:
         result = git.attempt(path, "checkout", "--quiet", "--detach", commit, env=env, timeout=seconds)
         # It may exit with 0 though it has left files out.
         if result.returncode or self._paths("--deleted"):
-            raise UnknownError(f"{commit[:9]} could not be checked out whole: {processes.complaint(result)}")
+            raise UnknownError(f"{commit[:9]} could not be checked out whole", processes.complaint(result))
         self.submodules = dict(self._copy_submodules())
 
     def git(self, *args: str, stdin: bytes = b"") -> str:
@@ -69,8 +69,8 @@ class Copy:
         counting = ("diff-tree", "-r", "--shortstat", "--no-textconv", nothing, self.commit)
         if (result := git.attempt(self.repo, *counting, timeout=self.seconds)).returncode:
             raise UnknownError(
-                f"this partial clone lacks files of {self.commit[:9]}, which cannot be fetched: "
-                f"{processes.complaint(result)}"
+                f"this partial clone lacks files of {self.commit[:9]}, which cannot be fetched",
+                processes.complaint(result),
             )
 
     def _make_repo(self) -> None:

@@ -105,9 +105,7 @@ def undone(
         if failing := [str(test) for test in bad if test not in excused]:
             yield Finding("old-tests", f"{opening}, the new code fails", failing)
         elif run.why_unknown:
-            yield Finding(
-                "old-tests", f"{opening}, {run.why_unknown.partition(' (')[0]}", [run.command], True
-            )
+            yield Finding("old-tests", f"{opening}, {run.unknown_cause}", [run.command], True)
         elif run.code and not is_explained and not (run.code in NOTHING_TO_RUN and run.code == base_code):
             yield Finding("old-tests", f"{opening}, a check fails", [run.command])
 

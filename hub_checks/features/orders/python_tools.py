@@ -81,7 +81,7 @@ def names_an_install_of(repo: str, command: str) -> bool:
 def _make_venv(python: str, path: str) -> None:
     result = processes.run([python, "-I", "-c", MAKE_VENV, path])
     if result.returncode:
-        raise UnknownError(f"{python} could not make a venv: {processes.complaint(result)}")
+        raise UnknownError(f"{python} could not make a venv", processes.complaint(result))
     sites = result.stdout.decode(errors="replace").strip().rpartition("\n")[2]
     for site in _sites(path):
         files.write_atomic(f"{site}/hub-lent.pth", f"import site; list(map(site.addsitedir, {sites}))\n")

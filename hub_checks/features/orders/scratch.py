@@ -58,13 +58,27 @@ class Run:
         return junit.merged(self.reports) if self.reports else None
 
     @property
-    def why_unknown(self) -> str:
+    def could_not_run(self) -> bool:
+        if self.outcomes is not None or not self.code:
+            return False
+        return self.code in NOT_RUN or bool(NO_RUNNER.search(self.tail))
+
+    @property
+    def unknown_cause(self) -> str:
+        """Why the run is neither a pass nor a failure, in a few words; empty if it is one of them."""
         if self.code is None:
             return "it ran out of time"
-        if self.outcomes is None and self.code and (self.code in NOT_RUN or NO_RUNNER.search(self.tail)):
-            remedy = "install it in the checkout's .venv or on PATH, or set orders.prepare in hub.yml"
-            return f"it could not run ({self.last_line}); {remedy}"
+        if self.could_not_run:
+            return "it could not run"
         return "" if self.code or self.tests(*junit.BAD) else self.doubt
+
+    @property
+    def why_unknown(self) -> str:
+        """The cause, with the last output and the next step where there is one."""
+        if self.could_not_run:
+            remedy = "install it in the checkout's .venv or on PATH, or set orders.prepare in hub.yml"
+            return f"{self.unknown_cause} ({self.last_line}); {remedy}"
+        return self.unknown_cause
 
     @property
     def last_line(self) -> str:
@@ -92,7 +106,7 @@ class Scratch(Copy):
             run = self.run(command)
             if run.code != 0:
                 raise UnknownError(
-                    f"`{command}` did not prepare {self.commit[:9]}: {run.why_unknown or run.last_line}"
+                    f"`{command}` did not prepare {self.commit[:9]}", run.why_unknown or run.last_line
                 )
 
     def run(self, command: str, keep_going: bool = False) -> Run:

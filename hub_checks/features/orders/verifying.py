@@ -95,7 +95,7 @@ class Check:
             with self.copy_of(base) as copy:
                 runs = self.run(copy, self.order.checks, "the base")
         except UnknownError as error:
-            return [], str(error).partition(": ")[0]
+            return [], error.summary
         return runs, next((f"`{run.command}` ran out of time" for run in runs if run.code is None), "")
 
     def _functions_with_varying_ids(self, base: str, before: Outcomes, now: Outcomes) -> set[tuple[str, str]]:

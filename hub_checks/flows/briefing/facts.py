@@ -36,7 +36,11 @@ def parts(hub: Hub, viewer: Viewer) -> list[Part]:
     alarms = [f"{each.folder}: {item}" for each in states for item in attention.broken_items(each)]
     names = attention.owner_words(hub)
     waits = _items(states, state.WAITING)
-    yours = [line for line in waits if attention.awaits_owner(line.partition(": ")[2], names)]
+    yours = [
+        f"{folder}: {item}"
+        for folder, item in _in_turns(states, state.WAITING)
+        if attention.awaits_owner(item, names)
+    ]
     yours += [f"{line} (staged)" for line in _items(states, state.STAGED)]
     due = [f"{each.folder or folders.ROOT}: {each.text}" for each in dated if each.is_due(now)]
     entries = recent_entries(hub, viewer)
@@ -56,9 +60,13 @@ def parts(hub: Hub, viewer: Viewer) -> list[Part]:
 
 
 def _items(states: list[State], section: str) -> list[str]:
-    """Every folder's first item comes before any folder's second."""
-    columns = ([f"{each.folder}: {item}" for item in each.items(section)] for each in states)
-    return [line for row in itertools.zip_longest(*columns) for line in row if line]
+    return [f"{folder}: {item}" for folder, item in _in_turns(states, section)]
+
+
+def _in_turns(states: list[State], section: str) -> list[tuple[str, str]]:
+    """A section's items with their folders. Every folder's first item comes before any folder's second."""
+    columns = ([(note.folder, item) for item in note.items(section)] for note in states)
+    return [pair for row in itertools.zip_longest(*columns) for pair in row if pair]
 
 
 def _healthy_monitors(hub: Hub, viewer: Viewer) -> list[str]:

@@ -97,7 +97,7 @@ def _import_settings(hub: Hub, variables: dict[str, str], report: Report, brough
                 config_parser.edit(hub.path(config.FILE), {key: value})
                 report.settings.append(key)
         except HubError as error:
-            report.not_imported.append(str(error).partition(": ")[2])
+            report.not_imported.append(error.reason)
     hub.config = None
 
 

@@ -191,13 +191,13 @@ def _submit(hub: Hub, path: str) -> Draft:
 
 
 def _report(hub: Hub, args: argparse.Namespace, found: list[Draft]) -> int:
-    from hub_checks.features.comms import drafts, sending
+    from hub_checks.features.comms import drafts
     from hub_checks.model.sessions import caller
 
     found = [each for each in found if caller.of_command(hub).viewer.sees(each.folder or None)]
     keys = ("id", "to", "state", "reason", "approval", "ts")
     rows = [{key: getattr(each, key) for key in keys} for each in found]
     show(args, rows, "\n".join(each.line() for each in found) or "No draft is open.")
-    if any(each.state == drafts.UNCONFIRMED or each.reason.startswith(sending.UNKNOWN) for each in found):
+    if any(draft.is_unknown for draft in found):
         return 3
     return int(any(each.state in (drafts.RETURNED, drafts.DROPPED) for each in found))

@@ -41,6 +41,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     while True:
         found = status.look(hub, caller.of_command(hub).viewer, only_counts=args.line and not args.json)
         text = one_line(found) if args.line else screen(found, *_size(), _has_colour())
+        for item in found["needs_you"]:
+            item.pop(status.SHORT, None)  # It is for the screen, and no part of the JSON.
         if last != (last := found if args.json else text):
             is_redrawn = args.watch and sys.stdout.isatty() and not args.json
             show(args, found, CLEAR * is_redrawn + text)
@@ -90,11 +92,7 @@ def _share(counts: dict[str, int], rows: int) -> dict[str, int]:
 
 
 def _item(item: Row) -> str:
-    text: str = item["text"]
-    if item["kind"] == status.APPROVAL:
-        # The command comes first, where a narrow screen does not cut it off.
-        summary, _, command = text.partition(": ")[2].rpartition(" (")
-        return f"{command.rstrip(')')}: {summary}"
+    text: str = item.get(status.SHORT, item["text"])
     label = f"{item['kind']}, " * (item["kind"] in (status.STAGED, status.REMINDER))
     return f"{label}{item['folder']}: {text}" if item["folder"] else label + text
 

@@ -13,6 +13,7 @@ from hub_checks.features.sync.item_merge import CLASH
 from hub_checks.flows.status import look
 from hub_checks.flows.teams.overnight import trips
 from hub_checks.fronts.cli import status
+from hub_checks.model import alerts
 from hub_checks.model.notes.privacy import Viewer
 
 
@@ -45,6 +46,17 @@ def test_status_sorts_what_matters_and_fits_one_screen(hub, ask_to_push):
     hub.configure(private=[CI])
     kinds = [item["kind"] for item in session.data("status")["needs_you"]]
     assert kinds == ["approval", "dialog", "notice", "asked"]
+
+
+def test_an_approval_is_shown_command_first_however_its_notice_is_worded(hub, ask_to_push):
+    approval = ask_to_push("main", {"a": "1\n"})
+    own = Hub(str(hub.root))
+    (notice,) = alerts.recorded(own, "approvals")
+    notice.text = "Please look at this"
+    alerts.replace(own, "approvals", [notice])
+    assert f"  bin/hub approve {approval}: push" in hub.run("status").stdout
+    shown = json.loads(hub.run("status", "--json").stdout)["needs_you"]
+    assert {"kind": "approval", "folder": None, "text": notice.text} in shown
 
 
 def test_status_knows_clashes_jobs_and_broken_settings(hub, on_path, tmp_path, start_board):

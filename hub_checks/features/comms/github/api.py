@@ -28,6 +28,10 @@ class Blocked(UnknownError):
         self.why = one_line(why, 400)
         super().__init__(f"BLOCKED: {self.why}")
 
+    @property
+    def reason(self) -> str:
+        return self.why
+
 
 class Gap(NamedTuple):
     """What could not be read. `scope` is an owner or a pull request, or empty if it could be any."""

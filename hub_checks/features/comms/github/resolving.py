@@ -58,7 +58,7 @@ def apply(hub: Hub, only: Ref | None) -> list[Step]:
         try:
             steps += _apply_to(hub, names.parse(name), thread_id)
         except HubError as error:
-            gaps.append(Gap(name, f"{name}: {str(error).removeprefix('BLOCKED: ')}"))
+            gaps.append(Gap(name, f"{name}: {error.reason}"))
             continue
         with marks.editing(hub, marks.DRY_RUN) as left:
             left.pop(thread_id, None)
