@@ -13,7 +13,7 @@ from hub_checks.features.guard import grant
 from hub_checks.features.orders import listing
 from hub_checks.features.peers import mirror
 from hub_checks.model import alerts
-from hub_checks.model.notes import folders, reminders, state
+from hub_checks.model.notes import folders, reminders, state, state_sections
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.caller import Caller
@@ -66,8 +66,8 @@ def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Row:
     for note in states:
         broken += [_item(ALERT, None, text) for text in attention.note_problems(hub, note)]
         broken += [_item("state", note.folder, text) for text in attention.broken_items(note)]
-        needs_you += [_item(STAGED, note.folder, text) for text in note.items(state.STAGED)]
-        for text in note.items(state.WAITING):
+        needs_you += [_item(STAGED, note.folder, text) for text in note.items(state_sections.STAGED)]
+        for text in note.items(state_sections.WAITING):
             if attention.awaits_owner(text, names):
                 needs_you.append(_item(ASKED, note.folder, text))
             else:

@@ -7,7 +7,7 @@ import pytest
 from hub_checks.base.config_schema import Config
 from hub_checks.base.hub import Hub
 from hub_checks.checks.verdict import warn
-from hub_checks.features.search import models, upkeep
+from hub_checks.features.search import model_loader, models, upkeep
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +35,7 @@ def test_search_model(hub: Hub, status: dict[str, Any], request: pytest.FixtureR
             models.local_files(hub)
         else:
             request.getfixturevalue("online")
-            models.load(hub).ask("ping", lambda word: 1)
+            model_loader.load(hub).ask("ping", lambda word: 1)
     except models.Unavailable as error:
         pytest.xfail(f"search works by keyword only: {error}")
     if missing := status["sections"] - status["embedded"]:

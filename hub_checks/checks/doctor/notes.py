@@ -14,7 +14,7 @@ from hub_checks.base.hub import Hub
 from hub_checks.base.text import first
 from hub_checks.checks.verdict import warn
 from hub_checks.flows.sessions import checkouts
-from hub_checks.model.notes import access, folders, journal, state
+from hub_checks.model.notes import access, folders, journal, state, state_sections
 
 CONFLICT_START = re.compile(r"^<{7} ", re.M)
 LISTED = 10
@@ -40,11 +40,13 @@ def test_state_has_sections(hub: Hub) -> None:
     """Every STATE.md has the sections that the brief ranks"""
     states = state.read_states(hub, folders.list_folders(hub))
     if plain := [
-        each.folder for each in states if not each.problem and not each.sections.keys() & state.SECTIONS
+        each.folder
+        for each in states
+        if not each.problem and not each.sections.keys() & state_sections.SECTIONS
     ]:
         warn(
             f"none was found in {', '.join(plain[:LISTED])}",
-            f"use the headings {', '.join(state.SECTIONS[1:])}",
+            f"use the headings {', '.join(state_sections.SECTIONS[1:])}",
         )
 
 

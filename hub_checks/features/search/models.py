@@ -8,10 +8,6 @@ from hub_checks.base import config, files
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .embedding import Embedder
-
 LOCAL, OLLAMA, OFF = "local", "ollama", "off"
 REPO, REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
 FILES = {"model": "onnx/model_quantized.onnx", "tokenizer": "tokenizer.json"}
@@ -40,20 +36,6 @@ def name(hub: Hub) -> str:
     if values and kind(hub) == OLLAMA:
         return f"{OLLAMA}:{values.brain.embed_model or 'nomic-embed-text'}"
     return f"{REPO}@{REVISION[:7]}" if kind(hub) == LOCAL else OFF
-
-
-def load(hub: Hub) -> Embedder:
-    values = config.load(hub).values
-    if values and kind(hub) == OLLAMA:
-        from .ollama import Ollama
-
-        return Ollama(values.brain.ollama_url, name(hub).partition(":")[2])
-    paths = local_files(hub)
-    try:
-        from .minilm import MiniLM
-    except ImportError:
-        raise Unavailable(NO_RUNTIME) from None
-    return MiniLM(paths["model"], paths["tokenizer"], hub.local("cache"))
 
 
 def local_files(hub: Hub) -> dict[str, str]:

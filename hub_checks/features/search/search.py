@@ -9,7 +9,7 @@ from hub_checks.base import config, files, processes
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 
-from . import freshness, keywords, models, ranking, snippets, sources, store, terms
+from . import freshness, keywords, model_loader, models, ranking, snippets, sources, store, terms
 from .query import MAX_CHARACTERS, Query
 from .ranking import Scores
 from .scope import Scope
@@ -42,7 +42,7 @@ class Warm:
         values = config.load(hub).values
         key = models.name(hub), values and values.brain.ollama_url
         if self._model is None or self._model[0] != key:
-            self._model = key, models.load(hub)
+            self._model = key, model_loader.load(hub)
         return self._model[1]
 
     def matrix(self, hub: Hub, db: sqlite3.Connection, condition: tuple[str, list[str]], size: int) -> Matrix:

@@ -10,7 +10,7 @@ import time
 from hub_checks.base import files
 from hub_checks.base.hub import Hub
 
-from . import freshness, models, sources, store
+from . import freshness, model_loader, models, sources, store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def embed_missing(hub: Hub, wait: bool = True, seconds: float = float("inf")) ->
     deadline = time.monotonic() + seconds
     try:
         with files.Lock(hub.local("embed.lock"), wait):
-            model = models.load(hub)
+            model = model_loader.load(hub)
             # Again at the end, for notes that changed meanwhile.
             while missing := vectors.list_missing(hub):
                 with tqdm(

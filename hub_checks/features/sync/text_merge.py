@@ -4,7 +4,7 @@ import itertools
 import os
 from collections import Counter
 
-from hub_checks.model.notes import state, state_parser
+from hub_checks.model.notes import state, state_parser, state_sections
 
 from . import item_merge, labels
 from .item_merge import CLASH, CLASH_ITEM, Items
@@ -90,14 +90,14 @@ def _sections(lines: Items, is_state: bool, has_one_title: bool) -> Sections:
         in_code ^= line.lstrip().startswith(("```", "~~~"))
         name = None if in_code or not (is_state or line[:1] == "#") else state_parser.heading_name(line)
         if name:
-            level = 1 if name in state.SECTIONS and is_state else len(line) - len(line.lstrip("#"))
+            level = 1 if name in state_sections.SECTIONS and is_state else len(line) - len(line.lstrip("#"))
             above = {outer: title for outer, title in above.items() if outer < level} | {level: name}
             # Not under the file's title, so that renaming that renames no section.
             names = (
                 *(
                     title
                     for outer, title in above.items()
-                    if outer < level and (outer > 1 or not has_one_title or title in state.SECTIONS)
+                    if outer < level and (outer > 1 or not has_one_title or title in state_sections.SECTIONS)
                 ),
                 name,
             )

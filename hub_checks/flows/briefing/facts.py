@@ -8,7 +8,7 @@ from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
 from hub_checks.flows.sessions import attention
 from hub_checks.model.monitor_table import OK, Table
-from hub_checks.model.notes import folders, journal, reminders, state
+from hub_checks.model.notes import folders, journal, reminders, state, state_sections
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.notes.state import State
 
@@ -35,22 +35,24 @@ def parts(hub: Hub, viewer: Viewer) -> list[Part]:
     broken += [problem for each in states for problem in attention.note_problems(hub, each)]
     alarms = [f"{each.folder}: {item}" for each in states for item in attention.broken_items(each)]
     names = attention.owner_words(hub)
-    waits = _items(states, state.WAITING)
+    waits = _items(states, state_sections.WAITING)
     yours = [
         f"{folder}: {item}"
-        for folder, item in _in_turns(states, state.WAITING)
+        for folder, item in _in_turns(states, state_sections.WAITING)
         if attention.awaits_owner(item, names)
     ]
-    yours += [f"{line} (staged)" for line in _items(states, state.STAGED)]
+    yours += [f"{line} (staged)" for line in _items(states, state_sections.STAGED)]
     due = [f"{each.folder or folders.ROOT}: {each.text}" for each in dated if each.is_due(now)]
     entries = recent_entries(hub, viewer)
-    live = [line for line in _items(states, state.LIVE) if line not in alarms]
+    live = [line for line in _items(states, state_sections.LIVE) if line not in alarms]
     found = {
         LIVE: [*_healthy_monitors(hub, viewer), *_latest(entries, now), *live],
         BROKEN: [*broken, *alarms],
         WAITING: [*yours, *waits, *notices],
         UPCOMING: _upcoming(dated, states, entries, now),
-        TASKS: list(dict.fromkeys([*due, *_items(states, state.NEXT), *_items(states, state.OPEN)]))[:TOP],
+        TASKS: list(
+            dict.fromkeys([*due, *_items(states, state_sections.NEXT), *_items(states, state_sections.OPEN)])
+        )[:TOP],
     }
     empty = attention.nothing_but(attention.not_understood(states))
     return [
@@ -87,7 +89,7 @@ def _upcoming(
     found = [
         (each.due, f"{each.folder or folders.ROOT}: {each.text}") for each in dated if each.due[:10] <= last
     ]
-    lines = [(today, line) for title in state.SECTIONS for line in _items(states, title)]
+    lines = [(today, line) for title in state_sections.SECTIONS for line in _items(states, title)]
     # An entry names its own day for what has happened, as a monitor's timestamp does.
     lines += [(max(today, f"{entry.day}+"), f"{entry.folder}: {entry.text}") for entry in entries]
     for first, line in lines:

@@ -13,7 +13,16 @@ from hub_checks.base.text import clip
 from hub_checks.features.monitors import discovery
 from hub_checks.features.orders import goals, listing
 from hub_checks.model import monitor_table
-from hub_checks.model.notes import access, folders, journal, markdown, memory, reminders, state
+from hub_checks.model.notes import (
+    access,
+    folders,
+    journal,
+    markdown,
+    memory,
+    reminders,
+    state,
+    state_sections,
+)
 from hub_checks.model.notes.masking import read_masked
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions.caller import Caller
@@ -22,7 +31,7 @@ from hub_checks.scanner.scan import mask
 from . import excerpt
 
 ENTRY_CHARACTERS = 600
-TITLES = {state.NEXT: "Where to start"}
+TITLES = {state_sections.NEXT: "Where to start"}
 
 
 class Handover:

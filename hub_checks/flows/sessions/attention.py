@@ -6,7 +6,7 @@ from hub_checks.base import config, files, venv
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import named
 from hub_checks.model import alerts
-from hub_checks.model.notes import access, folders, state
+from hub_checks.model.notes import access, folders, state_sections
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.notes.state import State
 from hub_checks.scanner.cached import masked_all
@@ -43,11 +43,15 @@ def note_problems(hub: Hub, each: State) -> list[str]:
 
 def broken_items(each: State) -> list[str]:
     """The Broken section, and items elsewhere that raise an alarm: in capitals, by a label or by a tag."""
-    items = [item for title in (state.LIVE, state.OPEN, *each.unranked()) for item in each.items(title)]
+    items = [
+        item
+        for title in (state_sections.LIVE, state_sections.OPEN, *each.unranked())
+        for item in each.items(title)
+    ]
     text = " ".join(items)
     if not (any(alarm in text for alarm in ALARMS) or "roken" in text):
-        return each.items(state.BROKEN)
-    return each.items(state.BROKEN) + [item for item in items if _is_alarm(item)]
+        return each.items(state_sections.BROKEN)
+    return each.items(state_sections.BROKEN) + [item for item in items if _is_alarm(item)]
 
 
 def not_understood(states: list[State]) -> list[str]:

@@ -12,7 +12,16 @@ from hub_checks.base.hub import Hub
 from hub_checks.base.text import age, clip
 from hub_checks.features.guard import grant
 from hub_checks.features.orders import listing
-from hub_checks.model.notes import access, folders, journal, memory, reminders, repo_activity, state
+from hub_checks.model.notes import (
+    access,
+    folders,
+    journal,
+    memory,
+    reminders,
+    repo_activity,
+    state,
+    state_sections,
+)
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.notes.state import State
 from hub_checks.scanner.cached import masked_all
@@ -29,10 +38,10 @@ BROKEN, OWNER, WAITING, HEADLINE, DOUBT, RECENT, DETAIL, BACKGROUND = range(8)
 ATTENTION = "## Needs attention"
 # The rank of each of a section's first items, where every folder is shown. The rest are only counted.
 SUMMARY_RANKS = {
-    state.WAITING: (WAITING,) * 2 + (RECENT,) * 18,
-    state.NEXT: (RECENT,) * 5,
-    state.LIVE: (DETAIL,) * 5,
-    state.OPEN: (DETAIL,) * 5,
+    state_sections.WAITING: (WAITING,) * 2 + (RECENT,) * 18,
+    state_sections.NEXT: (RECENT,) * 5,
+    state_sections.LIVE: (DETAIL,) * 5,
+    state_sections.OPEN: (DETAIL,) * 5,
 }
 LINE, OWN_LINE = 240, 1000
 ELSEWHERE_IN_FULL = 10
@@ -104,11 +113,13 @@ class _Brief:
             self.page.add(rank, ATTENTION, f"- BROKEN: {problem}", "problems", limit=400)
         words, found = attention.owner_words(self.hub), []
         for each in states:
-            for_owner = [item for item in each.items(state.WAITING) if attention.awaits_owner(item, words)]
+            for_owner = [
+                item for item in each.items(state_sections.WAITING) if attention.awaits_owner(item, words)
+            ]
             groups = (
                 (BROKEN, "BROKEN", attention.broken_items(each)),
                 (OWNER, "Waiting on the owner", for_owner),
-                (OWNER, "Staged for the owner", each.items(state.STAGED)),
+                (OWNER, "Staged for the owner", each.items(state_sections.STAGED)),
             )
             for rank, label, items in groups:
                 found += [(_nth(rank, index), each.folder, label, item) for index, item in enumerate(items)]
@@ -135,8 +146,8 @@ class _Brief:
             if each.folder == self.folder:
                 heading = self._heading(each, self._moved_on(each))
                 self.page.add(BROKEN, heading, "", "state")
-                for title in dict.fromkeys([*state.SECTIONS, *each.sections]):
-                    rank = HEADLINE if title in state.SECTIONS else DETAIL
+                for title in dict.fromkeys([*state_sections.SECTIONS, *each.sections]):
+                    rank = HEADLINE if title in state_sections.SECTIONS else DETAIL
                     for index, item in enumerate(self._remaining(each, title)):
                         self.page.add(
                             _nth(rank, index), heading, f"- {title}: {item}", "state items", limit=OWN_LINE
@@ -154,7 +165,7 @@ class _Brief:
         for each in idle:
             counts = [
                 f"{len(items)} {title.lower()}"
-                for title in (state.OPEN, state.WAITING)
+                for title in (state_sections.OPEN, state_sections.WAITING)
                 if (items := each.items(title))
             ]
             line = "; ".join([f"{each.folder}: updated {age(self.now - each.updated)}", *counts])
@@ -164,8 +175,8 @@ class _Brief:
     def _add_summary(self, each: State, heading: str) -> None:
         add, folder = self.page.add, each.folder
         add(HEADLINE, heading, "", "folders", folder)
-        others = () if any(map(each.items, state.SECTIONS)) else SUMMARY_RANKS[state.OPEN]
-        for title in dict.fromkeys([*state.SECTIONS, *each.sections]):
+        others = () if any(map(each.items, state_sections.SECTIONS)) else SUMMARY_RANKS[state_sections.OPEN]
+        for title in dict.fromkeys([*state_sections.SECTIONS, *each.sections]):
             ranks = SUMMARY_RANKS.get(title, others)
             for index, item in enumerate(self._remaining(each, title)):
                 rank = _nth(ranks[index], index) if index < len(ranks) else NEVER

@@ -13,8 +13,8 @@ from hub_checks.base.hub import Hub
 from hub_checks.base.text import clip
 from hub_checks.model.notes.privacy import Viewer
 
-from . import grammar, main
-from .catalog import COMMANDS
+from . import commands, grammar
+from .catalog import ANYWHERE, COMMANDS, FOR_EVERY_HUB
 
 # Each word, and what it stands for.
 Candidates = dict[str, str]
@@ -41,14 +41,14 @@ def show(hub: Hub | None, words: list[str]) -> int:
 
 def find(hub: Hub | None, before: list[str], current: str) -> Candidates:
     if not before:
-        usable = COMMANDS if hub else (*main.ANYWHERE, *main.FOR_EVERY_HUB)
+        usable = COMMANDS if hub else (*ANYWHERE, *FOR_EVERY_HUB)
         found = {name: COMMANDS[name][1] for name in usable} | ({} if hub else {"create": "Make a hub"})
         return {"--help": "", "--version": ""} if current.startswith("-") else found
     if before[0] == "create" and hub is None:
         from . import create
 
         return _inside(hub, create.build_parser("hub create"), before[1:], current)
-    return _inside(hub, main.load(before[0])[1], before[1:], current) if before[0] in COMMANDS else {}
+    return _inside(hub, commands.load(before[0])[1], before[1:], current) if before[0] in COMMANDS else {}
 
 
 def _inside(hub: Hub | None, parser: argparse.ArgumentParser, before: list[str], current: str) -> Candidates:

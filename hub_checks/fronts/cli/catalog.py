@@ -67,3 +67,6 @@ TOPICS = {
     },
 }
 COMMANDS = {name: row for topic in TOPICS.values() for name, row in topic.items()}
+# These have `run_anywhere` in place of `run`.
+ANYWHERE = ("list", "completion")
+FOR_EVERY_HUB = ("status", "doctor", "update")

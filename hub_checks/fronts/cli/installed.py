@@ -5,8 +5,9 @@ import sys
 
 from hub_checks.base.hub import enclosing_hub
 
-from . import main as commands
-from .catalog import COMMANDS
+from . import main as cli
+from .catalog import COMMANDS, FOR_EVERY_HUB
+from .commands import guarded
 
 USAGE = """usage: hub create DEST --persona P --client C --owner O
        hub list
@@ -18,7 +19,7 @@ Inside a hub, `hub --help` lists its commands."""
 
 
 def main() -> int:
-    return commands.guarded(lambda: _run(sys.argv[1:]), None)
+    return guarded(lambda: _run(sys.argv[1:]), None)
 
 
 def _run(words: list[str]) -> int:
@@ -32,12 +33,12 @@ def _run(words: list[str]) -> int:
 
         print("\n".join([version.of_package(), *([version.of_hub(root)] if root else [])]))
         return 0
-    if words[:1] == [commands.COMPLETE] and (words[1:2] == ["create"] or not _is_set_up(root)):
+    if words[:1] == [cli.COMPLETE] and (words[1:2] == ["create"] or not _is_set_up(root)):
         from . import candidates
 
         return candidates.show(None, words[1:])
-    if commands.needs_no_hub(words):
-        return commands.run(None, words[0], words[1:])
+    if cli.needs_no_hub(words):
+        return cli.run(None, words[0], words[1:])
     if root:
         if words[:1] == ["update"]:
             from hub_checks.base import template_source
@@ -49,7 +50,7 @@ def _run(words: list[str]) -> int:
         print(USAGE)
         return 0
     if words and words[0] in COMMANDS:
-        either = ", or add --all" * (words[0] in commands.FOR_EVERY_HUB)
+        either = ", or add --all" * (words[0] in FOR_EVERY_HUB)
         print(
             f"hub: {words[0]} needs a hub; run it inside one (hub list shows them){either}", file=sys.stderr
         )

@@ -92,7 +92,7 @@ def _share(counts: dict[str, int], rows: int) -> dict[str, int]:
 
 
 def _item(item: Row) -> str:
-    text: str = item.get(status.SHORT, item["text"])
+    text: str = item.get(status.SHORT) or item["text"]
     label = f"{item['kind']}, " * (item["kind"] in (status.STAGED, status.REMINDER))
     return f"{label}{item['folder']}: {text}" if item["folder"] else label + text
 

@@ -7,16 +7,13 @@ from hub_checks.base.cache import open_cache
 from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
 
+from .state_sections import SECTIONS
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 FILE = "STATE.md"
-BROKEN, LIVE, STAGED, OPEN = "Broken", "Live", "Staged", "Open"
-WAITING, NEXT = "Waiting on", "Next session starts with"
-SECTIONS = (BROKEN, LIVE, STAGED, OPEN, WAITING, NEXT)
-# What stands under no heading.
-UNTITLED = "Notes"
 # A section whose title starts with one of these words is about the past, or for looking things up.
 BACKGROUND = (
     *("done", "completed", "finished", "fixed", "resolved", "closed", "shipped", "archive", "history"),

@@ -11,7 +11,7 @@ from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.scanner.cached import masked_all
 
-from . import markdown, state, writable
+from . import markdown, state, state_sections, writable
 from .state_layout import BULLET, Item, Layout, says_nothing
 from .state_parser import parse
 from .state_titles import known_section
@@ -201,7 +201,7 @@ def _title(hub: Hub, text: str, typed: str) -> tuple[str, str]:
         topics = {scope.topic.casefold(): scope.topic for scope in scopes if scope.section == title}
         if not topic or topic.casefold() in topics:
             return title, topics.get(topic.casefold(), "")
-    titles = dict.fromkeys([*state.SECTIONS, *sections(text)])
+    titles = dict.fromkeys([*state_sections.SECTIONS, *sections(text)])
     if other := next((each for each in titles if each.casefold() == typed.casefold()), None):
         return other, ""
     raise UsageError(f"no such section; choose from {', '.join(masked_all(hub, list(titles)))}")

@@ -4,7 +4,7 @@ import itertools
 import re
 
 from . import markdown
-from .state import BROKEN, LIVE, OPEN, SECTIONS, STAGED, UNTITLED, WAITING
+from .state_sections import BROKEN, LIVE, OPEN, SECTIONS, STAGED, UNTITLED, WAITING
 from .state_titles import ALONE, DECORATION, RUN_ON, STATEMENT, Title, read_title
 
 # A label ranks below every heading.

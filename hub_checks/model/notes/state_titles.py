@@ -1,7 +1,7 @@
 """Which section of a STATE.md a title names, however it is decorated, numbered, linked or qualified."""
 
 from .markdown import without_markup
-from .state import BROKEN, LIVE, NEXT, OPEN, STAGED, WAITING
+from .state_sections import BROKEN, LIVE, NEXT, OPEN, STAGED, WAITING
 
 # In each, a longer name comes before its own beginning.
 NAMES = {
