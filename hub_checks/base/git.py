@@ -134,7 +134,8 @@ def settings(repo: str, pattern: str) -> list[tuple[str, str]]:
 
 def remote_urls(repo: str, with_push_urls: bool = False) -> list[tuple[str, str]]:
     """Each remote's name and URL, as configured."""
-    found = settings(repo, rf"^remote\..*\.{'(push)?' * with_push_urls}url$")
+    ending = "(push)?url" if with_push_urls else "url"
+    found = settings(repo, rf"^remote\..*\.{ending}$")
     return [(key.removeprefix("remote.").rpartition(".")[0], url) for key, url in found]
 
 

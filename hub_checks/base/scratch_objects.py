@@ -11,9 +11,9 @@ from .hub import Hub
 
 # Whatever the user's config says, such a fetch changes no ref.
 ONLY_OBJECTS = (
-    *("--quiet", "--refmap=", "--no-tags", "--no-prune", "--no-prune-tags"),
-    *("--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"),
-)
+    "--quiet", "--refmap=", "--no-tags", "--no-prune", "--no-prune-tags",
+    "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules",
+)  # fmt: skip
 
 
 class ScratchObjects:

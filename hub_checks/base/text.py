@@ -27,7 +27,9 @@ def cut(text: str, limit: int) -> str:
 
 def first(items: list[str], most: int) -> list[str]:
     """With a count of the rest as one more item."""
-    return items[:most] + [f"and {len(items) - most} more"] * (len(items) > most)
+    if len(items) > most:
+        return [*items[:most], f"and {len(items) - most} more"]
+    return items[:most]
 
 
 def named(items: list[str], most: int = 5) -> str:

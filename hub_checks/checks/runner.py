@@ -66,8 +66,13 @@ def _run(hub: Hub, pytest_args: list[str], plugin: object) -> int:
         plugins.append("xdist.plugin")
     arguments = [
         *(f"-p{name}" for name in plugins),
-        *("-c", hub.path("pytest.ini"), "--continue-on-collection-errors"),
-        *("-oconsole_output_style=classic", "-q", "--tb=no", "-rN"),
+        "-c",
+        hub.path("pytest.ini"),
+        "--continue-on-collection-errors",
+        "-oconsole_output_style=classic",
+        "-q",
+        "--tb=no",
+        "-rN",
         # Ours are imported already, and so cannot be rewritten; they hold no asserts.
         "-Wignore::pytest.PytestAssertRewriteWarning",
         # Given no path, pytest would load the conftest.py of whatever project it was started in.

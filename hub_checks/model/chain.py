@@ -183,7 +183,8 @@ def _append_lines(path: str, lines: list[bytes]) -> None:
         is_unended = bool(parse(rest.rstrip()))
         if rest and not is_unended:
             file.truncate(size - len(rest))
-        file.write(b"\n" * is_unended + b"".join(line + b"\n" for line in lines))
+        opening = b"\n" if is_unended else b""
+        file.write(opening + b"".join(line + b"\n" for line in lines))
         file.flush()
         os.fsync(file.fileno())
     if is_new:

@@ -107,7 +107,8 @@ def _rebuild(each: Chain, committed: list[bytes], confirm_loss: Callable[[str], 
     files.write_atomic(saved, b"\n".join(present), durable=True)
     parts = [b""]
     for line in lines:
-        parts += [b""] * (len(parts[-1]) > chain.FULL_BYTES)
+        if len(parts[-1]) > chain.FULL_BYTES:
+            parts.append(b"")
         parts[-1] += line + b"\n"
     names = [chain.file_name(each.directory, each.clone, part) for part in range(len(parts))]
     for name, data in zip(names, parts, strict=True):

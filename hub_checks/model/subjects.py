@@ -21,7 +21,7 @@ def subject_of(hub: Hub, path: str) -> str | None:
     if top is None:
         return None
     is_directory = path.endswith("/") or os.path.isdir(real)
-    inside = f"{real}{'/' * is_directory}"[len(top) + 1 :]
+    inside = (f"{real}/" if is_directory else real)[len(top) + 1 :]
     return f"{repo_name(hub, top)}:{inside}"
 
 

@@ -51,7 +51,9 @@ def editing(hub: Hub) -> Iterator[dict[str, Backlog]]:
 
 
 def _notice(name: str, backlog: Backlog) -> alerts.Alert:
-    counts = f"{len(backlog.waiting)} waiting" + f", {backlog.dropped} dropped" * bool(backlog.dropped)
+    counts = f"{len(backlog.waiting)} waiting"
+    if backlog.dropped:
+        counts += f", {backlog.dropped} dropped"
     return alerts.Alert(f"Notifications have not reached {name} ({counts}): {backlog.cause}", is_notice=True)
 
 

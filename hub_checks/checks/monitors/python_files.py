@@ -26,7 +26,7 @@ def list_tests(session: pytest.Session, monitor: Monitor) -> dict[str, Any]:
     call = pytest.CallInfo.from_call(lambda: list(_collect(session, monitor)), "collect")
     if call.excinfo:
         verdict = _verdict(monitor, call.excinfo.value)
-        prefix = "it cannot be loaded: " * (verdict["state"] == ALERT)
+        prefix = "it cannot be loaded: " if verdict["state"] == ALERT else ""
         return {**verdict, "reason": prefix + verdict["reason"]}
     if not call.result:
         return {"state": ALERT, "reason": "it has no function whose name starts with test_"}

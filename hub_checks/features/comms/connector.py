@@ -17,15 +17,15 @@ if TYPE_CHECKING:
 
 # No draft stands for these, even where the arguments look the same.
 NEVER = {
-    *("schedule", "update", "edit", "create", "delete", "remove", "upload", "share", "set", "write"),
-    *("invite", "join", "leave", "kick", "archive", "rename", "pin", "mark"),
-}
+    "schedule", "update", "edit", "create", "delete", "remove", "upload", "share", "set", "write",
+    "invite", "join", "leave", "kick", "archive", "rename", "pin", "mark",
+}  # fmt: skip
 SENDS = {"send", "post", "reply", "add", "react"}
 # A tool with none of these may change something too.
 READS = {
-    *("read", "get", "list", "search", "find", "fetch", "lookup", "download", "view", "history", "replies"),
-    *("info", "unreads", "whoami", "auth", "authenticate", "authentication"),
-}
+    "read", "get", "list", "search", "find", "fetch", "lookup", "download", "view", "history", "replies",
+    "info", "unreads", "whoami", "auth", "authenticate", "authentication",
+}  # fmt: skip
 # A tick checks a ready draft again every 15 minutes.
 FRESH_SECONDS = 1200
 # What connectors call each argument.
@@ -104,4 +104,5 @@ def _call(draft: Draft) -> list[tuple[str, str]]:
             ("emoji", REACTION),
             ("ts", max(draft.answers, default=draft.thread)),
         ]
-    return [("channel", draft.channel), ("text", draft.message), *[("ts", draft.thread)] * bool(draft.thread)]
+    thread = [("ts", draft.thread)] if draft.thread else []
+    return [("channel", draft.channel), ("text", draft.message), *thread]

@@ -9,10 +9,10 @@ from . import markup
 NO_TEXT = "(no text; open it in Slack)"
 # The fields that Slack shows, in order. A kind of block that is new to us is read through them too.
 SHOWN = (
-    *("pretext", "author_name", "title", "title_link", "subtitle", "label", "text", "body", "description"),
-    *("fields", "elements", "element", "accessory", "details", "output", "child_blocks", "blocks"),
-    *("message_blocks", "message", "attachments", "alt_text", "url", "title_url", "actions", "footer"),
-)
+    "pretext", "author_name", "title", "title_link", "subtitle", "label", "text", "body", "description",
+    "fields", "elements", "element", "accessory", "details", "output", "child_blocks", "blocks",
+    "message_blocks", "message", "attachments", "alt_text", "url", "title_url", "actions", "footer",
+)  # fmt: skip
 # The parts of rich text whose elements run on in one line.
 RUNS = ("rich_text_section", "rich_text_quote", "rich_text_preformatted")
 # Its elements that stand for something, in the markup that `text` would have.

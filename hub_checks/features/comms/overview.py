@@ -76,4 +76,4 @@ def _about_drafts(hub: Hub) -> list[Alert]:
 
 def _capped(found: list[Alert]) -> list[Alert]:
     more = Alert(f"Comms has {len(found) - SHOWN} more of those; {MORE}", is_notice=True)
-    return found[:SHOWN] + [more] * (len(found) > SHOWN)
+    return [*found[:SHOWN], more] if len(found) > SHOWN else found

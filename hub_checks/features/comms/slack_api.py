@@ -36,18 +36,18 @@ LIMITS = "limits"
 GONE = ("thread_not_found", "message_not_found", "channel_not_found", "not_in_channel", "is_archived")
 # Nor would sending the same thing to the same place again, after these or a restricted_action.
 UNSENDABLE = (
-    *("cannot_reply_to_message", "msg_too_long", "no_text", "invalid_arguments", "no_permission"),
-    *("access_denied", "ekm_access_denied", "too_many_emoji", "too_many_reactions", "thread_locked"),
-)
+    "cannot_reply_to_message", "msg_too_long", "no_text", "invalid_arguments", "no_permission",
+    "access_denied", "ekm_access_denied", "too_many_emoji", "too_many_reactions", "thread_locked",
+)  # fmt: skip
 SENDING = ("chat.postMessage", "reactions.add")
 # Slack's lists of errors are open, so after any other it may still have done what was asked.
 CERTAIN = (
     *GONE,
     *UNSENDABLE,
-    *("not_authed", "invalid_auth", "account_inactive", "token_expired", "token_revoked", "missing_scope"),
-    *("not_allowed_token_type", "accesslimited", "already_reacted"),
-    *("ratelimited", "rate_limited", "org_login_required", "two_factor_setup_required"),
-)
+    "not_authed", "invalid_auth", "account_inactive", "token_expired", "token_revoked", "missing_scope",
+    "not_allowed_token_type", "accesslimited", "already_reacted",
+    "ratelimited", "rate_limited", "org_login_required", "two_factor_setup_required",
+)  # fmt: skip
 Message = dict[str, Any]
 
 

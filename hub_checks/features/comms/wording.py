@@ -28,7 +28,11 @@ def _holds(folded: str, term: str) -> bool:
     """As a whole word, in a script that has spaces."""
     term = _folded(term)
     before, after = (letter.isascii() and letter.isalnum() for letter in (term[:1], term[-1:]))
-    pattern = "(?<![a-z0-9])" * before + re.escape(term) + "(?![a-z0-9])" * after
+    pattern = re.escape(term)
+    if before:
+        pattern = "(?<![a-z0-9])" + pattern
+    if after:
+        pattern += "(?![a-z0-9])"
     return bool(term and re.search(pattern, folded))
 
 

@@ -91,7 +91,8 @@ def _moves(command: Command) -> list[tuple[str, str]]:
     if command.program != "mv":
         return []
     folder = command.value("-t", "--target-directory")
-    *words, last = [*command.operands("-t --target-directory"), *[folder] * bool(folder)] or [""]
+    operands = command.operands("-t --target-directory")
+    *words, last = [*operands, folder] if folder else (operands or [""])
     place = entry(next(iter(command.paths(last)), TEMPORARY[0]))
     sources = [entry(path) for word in words for path in command.paths(word)]
     return [(source, os.path.join(place, os.path.basename(source))) for source in sources]

@@ -74,7 +74,8 @@ def loss(call: Command, stash: Command | None) -> tuple[str, str] | None:
     unknown = "HEAD" if name == "checkout" and "--" not in call.args else ":/"
     words = [":/" if word.startswith(LISTED) else word for word in call.operands("-s --source -b -B -c")]
     paths = [unknown if UNKNOWN in word else word for word in words]
-    paths += ["."] * (name == "checkout-index" and call.has("--all", "--stdin", letters="a"))
+    if name == "checkout-index" and call.has("--all", "--stdin", letters="a"):
+        paths.append(".")
     is_forced = call.has("--force", "--discard-changes", letters="f")
     if name in ("reset", "read-tree", "switch") or (
         name == "checkout" and is_forced and "--" not in call.args
@@ -125,7 +126,9 @@ def _untracked(call: Command) -> tuple[str, str] | None:
     if call.has(letters="X"):
         return None
     spared = call.value("-e", "--exclude")
-    options = ["-d"] * call.has(letters="d") + ["-e", spared] * (bool(spared) and UNKNOWN not in spared)
+    options = ["-d"] if call.has(letters="d") else []
+    if spared and UNKNOWN not in spared:
+        options += ["-e", spared]
     paths = call.operands("-e --exclude")
     listed = _lines(call.cwd, "clean", "--dry-run", *options, "--", *paths)
     return _work([line.removeprefix("Would remove ") for line in listed if line.startswith("Would remove ")])

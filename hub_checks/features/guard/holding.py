@@ -31,7 +31,8 @@ BYSTANDERS = ("", "cd", "tail", "head", "cat", "echo")
 def hold(situation: Situation, host: Dialect, event: Event, session: Session, verdict: Verdict) -> str:
     """The refusal, or nothing when the owner has permitted this very call. No fault lets it through."""
     hub = situation.hub
-    reason = f"The hub's guard held this for the owner{', who is away' * situation.is_away}: {verdict.why}."
+    whom = "the owner, who is away" if situation.is_away else "the owner"
+    reason = f"The hub's guard held this for {whom}: {verdict.why}."
     try:
         venv.load(hub)
         caller, push = Caller(hub, session), None

@@ -29,7 +29,7 @@ def _branches(call: Command) -> list[str]:
     if name == "branch" and call.has("--move", "--copy", "--delete", letters="mMdD"):
         return operands[-1:] if call.has("--copy") else operands
     if name == "branch":
-        return operands[-1:] if call.has("-C") else operands[:1] * call.has("--force", letters="f")
+        return operands[-1:] if call.has("-C") else (operands[:1] if call.has("--force", letters="f") else [])
     if name in ("checkout", "switch") and not call.has("--detach", "--patch", letters="dp"):
         has_paths = "--" in call.args or len(operands) > 1
         return operands[:1] if call.has(letters="BC") or not has_paths else []

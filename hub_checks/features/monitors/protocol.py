@@ -48,7 +48,8 @@ def read(monitor: Monitor, ended: Ended, secrets: dict[str, str]) -> Reading:
         state, reason = ALERT, ": ".join(["it printed nothing", *errors[-1:]])
     output = list(map(_cut, lines[:MAX_LINES]))
     status = without_stamp(output[0]) if output else state
-    output += [f"({len(lines) - MAX_LINES} more lines)"] * (len(lines) > MAX_LINES)
+    if len(lines) > MAX_LINES:
+        output.append(f"({len(lines) - MAX_LINES} more lines)")
     return Reading(monitor, state, status, _cut(reason), output, verdict.get("may_be_offline", True))
 
 
@@ -85,4 +86,4 @@ def _ending(code: int) -> str:
 
 
 def _cut(line: str) -> str:
-    return line[:LINE_CHARACTERS] + "…" * (len(line) > LINE_CHARACTERS)
+    return line[:LINE_CHARACTERS] + "…" if len(line) > LINE_CHARACTERS else line

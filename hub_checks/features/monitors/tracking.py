@@ -145,7 +145,7 @@ def _entry(reading: Reading, was_alert: bool) -> str:
     if reading.state != OK:
         headline = f"{reading.state.upper()} {reading.reason}"
         lines = lines if headline in lines else [headline, *lines]
-    recovered = " recovered" * (was_alert and reading.state == OK)
+    recovered = " recovered" if was_alert and reading.state == OK else ""
     return f"monitor {short_name(reading.monitor.name)}{recovered}: " + "\n".join(lines or [OK])
 
 

@@ -59,9 +59,10 @@ def verdict(hub: Hub, order: Order) -> str:
     last, result = _last_run(order), result_of_last_run(order)
     counts = ", ".join(f"{last[key]} {key}" for key in ("passed", "failed", "skipped") if key in last)
     words = {PASS: "Verified", UNKNOWN: "Unknown"}.get(result, "Not verified")
-    lines = [f"{words}: {order.id} at {last['commit'][:9]}{f' ({counts})' * bool(counts)}", last["detail"]]
+    title = f"{words}: {order.id} at {last['commit'][:9]}"
+    lines = [f"{title} ({counts})" if counts else title, last["detail"]]
     lines += [
-        f"- {each['id']}: {each['text']}" + " (waived)" * (each["id"] in order.waived)
+        f"- {each['id']}: {each['text']}" + (" (waived)" if each["id"] in order.waived else "")
         for each in last["findings"]
     ]
     if result != PASS:
@@ -111,7 +112,10 @@ def record_line(record: dict[str, Any], more: tuple[str, ...] = ()) -> str:
         f"{key} {str(value)[:9] if key == 'commit' else value}" for key, value in shown.items()
     )
     when = minute_of(record["at"] / 1000)
-    return " ".join(f"- {when} {record['kind']} by {record.get('by')}{': ' * bool(details)}{details}".split())
+    line = f"- {when} {record['kind']} by {record.get('by')}"
+    if details:
+        line += f": {details}"
+    return " ".join(line.split())
 
 
 def _last_run(order: Order) -> dict[str, Any]:

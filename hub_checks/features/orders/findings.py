@@ -35,8 +35,9 @@ class Finding:
         """Its id covers every subject, so a waiver holds for exactly these."""
         digest = sha256(json.dumps([self.text, sorted(self.subjects)]).encode()).hexdigest()[:6]
         named = [one_line(each, 200) for each in sorted(self.subjects)[:NAMED]]
-        more = [f"and {len(self.subjects) - NAMED} more"] * (len(self.subjects) > NAMED)
-        text = ": ".join(filter(None, [one_line(self.text, 500), ", ".join(named + more)]))
+        if len(self.subjects) > NAMED:
+            named.append(f"and {len(self.subjects) - NAMED} more")
+        text = ": ".join(filter(None, [one_line(self.text, 500), ", ".join(named)]))
         return {"id": f"{self.kind}-{digest}", "text": text, "is_doubt": self.is_doubt}
 
 

@@ -90,7 +90,7 @@ def link(hub: Hub, caller: Caller, goal_id: str, order_ids: list[str]) -> Goal:
 
 
 def line(goal: Goal) -> str:
-    orders = f" [{', '.join(goal.orders)}]" * bool(goal.orders)
+    orders = f" [{', '.join(goal.orders)}]" if goal.orders else ""
     return f"{goal.id} {goal.state}, {goal.folder or 'hub'}: {goal.title}{orders}"
 
 

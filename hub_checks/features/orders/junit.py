@@ -41,7 +41,8 @@ class Test:
         return self.place, self.name.partition("[")[0]
 
     def __str__(self) -> str:
-        return "::".join(filter(None, [self.place, self.name])) + f" #{self.repeat + 1}" * bool(self.repeat)
+        name = "::".join(filter(None, [self.place, self.name]))
+        return f"{name} #{self.repeat + 1}" if self.repeat else name
 
 
 Outcomes = dict[Test, str]

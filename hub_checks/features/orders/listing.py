@@ -70,11 +70,12 @@ def is_ready(row: Row) -> bool:
 def line(row: Row) -> str:
     notes = [
         row["holder"],
-        row["was_rejected"] and "reopened",
+        "reopened" if row["was_rejected"] else "",
         *(f"after {each}" for each in row["waits_for"]),
     ]
     remark = ", ".join(filter(None, notes))
-    return f"{row['id']} {row['state']}{f' ({remark})' * bool(remark)}, {row['folder']}: {row['title']}"
+    state = f"{row['state']} ({remark})" if remark else row["state"]
+    return f"{row['id']} {state}, {row['folder']}: {row['title']}"
 
 
 def signature(hub: Hub) -> int:

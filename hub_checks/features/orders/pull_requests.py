@@ -76,7 +76,7 @@ def _evidence(order: Order, counts: dict[str, int]) -> str:
         f"Checked in a clean copy of {order.commit}:",
         *(f"\n    {line}" for command in order.checks for line in command.split("\n")),
         "\n{passed} passed, {failed} failed, {skipped} skipped.".format(**counts),
-        *(["\nAccepted by the author:"] * bool(waived)),
+        *(["\nAccepted by the author:"] if waived else []),
         *(f"\n    {text}" for text in waived),
         "\nStill uncertain:",
         # Indented, so that it mentions nobody and closes no issue.

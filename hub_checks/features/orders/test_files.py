@@ -27,9 +27,9 @@ INTRUSIVE = re.compile(r"\bpytest_\w+|autouse|^\w+\.[\w.]+ *=|^setattr|\.start\(
 RUNNER_SCRIPT = re.compile(r"\.(sh|bash)$|test|check|lint|verify|(^|/)\.?ci\b", re.IGNORECASE)
 # What a project changes all the time, with no effect on how its tests are judged.
 NOT_ABOUT_TESTS = {
-    *("project", "build-system", "dependency-groups", "name", "version", "description", "bin", "type"),
-    *("main", "exports", "imports", "files", "dependencies", "devDependencies", "peerDependencies"),
-}
+    "project", "build-system", "dependency-groups", "name", "version", "description", "bin", "type",
+    "main", "exports", "imports", "files", "dependencies", "devDependencies", "peerDependencies",
+}  # fmt: skip
 ASSERTION = re.compile(r"assert(?!\(?(True|true|1)\b)|expect|raises|should|\.fail|\bt\.")
 MAX_SOURCE_BYTES = 2_000_000
 
@@ -83,9 +83,12 @@ def changes(repo: str, base: str, commit: str, commands: list[str]) -> Changes:
             is_setting = any(map(INTRUSIVE.search, set(new.split("\n")) ^ set(old.split("\n"))))
         else:
             is_setting = bool(SETTINGS.search(path)) or (path in scripts and not TESTS.search(path))
-        found.settings += [path] * (is_setting and path not in found.new_tests)
-        found.before += [old] * bool(old)
-        found.after += [new] * bool(new)
+        if is_setting and path not in found.new_tests:
+            found.settings.append(path)
+        if old:
+            found.before.append(old)
+        if new:
+            found.after.append(new)
     return found
 
 

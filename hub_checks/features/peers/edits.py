@@ -117,7 +117,8 @@ def _warning(hub: Hub, session: Session, found: list[tuple[str, Holder, list[Any
 
 def _text(hub: Hub, session: Session, found: list[tuple[str, Holder, list[Any]]], opening: str) -> str:
     lines = [f"- {describe(hub, session.folder, *each)}"[:500] for each in found[:SHOWN]]
-    lines += [f"- and {len(found) - SHOWN} more"] * (len(found) > SHOWN)
+    if len(found) > SHOWN:
+        lines.append(f"- and {len(found) - SHOWN} more")
     return "\n".join([opening, *lines, ADVICE.format(send=f"{hub.command('hub')} send")])
 
 

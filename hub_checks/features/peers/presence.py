@@ -56,8 +56,10 @@ def _work(hub: Hub, viewer: Viewer, peer: Peer) -> str:
     held = claims.Holder(peer.address, files.read_record(hub.records("claims", peer.address))).unexpired()
     latest_first = sorted(held, key=lambda subject: -held[subject][1])
     shown = [clip(subject, 100) for subject in latest_first if viewer.sees(edits.hub_folder(subject))]
-    parts = [peer.order and f"order {peer.order}", shown and f"editing {named(shown, FILES_SHOWN)}"]
-    return "; ".join(str(part) for part in parts if part)
+    parts = [f"order {peer.order}"] if peer.order else []
+    if shown:
+        parts.append(f"editing {named(shown, FILES_SHOWN)}")
+    return "; ".join(parts)
 
 
 def live_here(hub: Hub) -> list[Session]:
@@ -94,11 +96,11 @@ def describe(hub: Hub, peers: list[Peer], own_address: str) -> str:
             filter(
                 None,
                 [
-                    peer.address + " (you)" * (peer.address == own_address),
+                    f"{peer.address} (you)" if peer.address == own_address else peer.address,
                     peer.folder or MAIN,
                     f"{peer.state}, active {age(time.time() - peer.active)}",
                     peer.machine,
-                    peer.task if peer.machine else peer.task and f'"{peer.task}"',
+                    f'"{peer.task}"' if peer.task and not peer.machine else peer.task,
                 ],
             )
         )

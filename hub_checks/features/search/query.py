@@ -21,7 +21,7 @@ class Term:
         # At most this many passages have it.
         self.count = count
         self.is_prefix = is_prefix
-        text = " ".join(tokens) + "*" * is_prefix
+        text = " ".join(tokens) + ("*" if is_prefix else "")
         self.expression = f"exact:{text}" if kind == IDENTIFIER else f'"{text}"'
 
 
@@ -39,10 +39,11 @@ class Query:
         return all(word.exact for word in self.words)
 
     def count(self, token: str, is_prefix: bool = False) -> int:
-        key = token + "*" * is_prefix
+        key = f"{token}*" if is_prefix else token
         if key not in self.counts:
             sql = "SELECT total(documents) FROM terms WHERE col = '*' AND term BETWEEN ? AND ?"
-            self.counts[key] = int(self.db.execute(sql, (token, token + "\uffff" * is_prefix)).fetchone()[0])
+            last = token + "\uffff" if is_prefix else token
+            self.counts[key] = int(self.db.execute(sql, (token, last)).fetchone()[0])
         return self.counts[key]
 
     def _has_content(self) -> bool:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def best_lines(query: Query, text: str, vocabulary: Vocabulary) -> tuple[int | None, str]:
     """The offset of the best line (None if no line has a term), and the best lines in their order."""
     weights = {
-        token: (1 + 3 * (term.kind == IDENTIFIER)) / term.count**0.3
+        token: (4 if term.kind == IDENTIFIER else 1) / term.count**0.3
         for term in query.terms
         if term.kind != PAIR
         for token in term.tokens
@@ -47,7 +47,9 @@ def _window(runs: list[str], centre: int, first_word: str) -> str:
     start = max(min(at - WIDTH // 3, len(line) - WIDTH), 0)
     if start:
         start = line.find(" ", start, at) + 1 or start
-    return "…" * bool(start) + line[start : start + WIDTH] + "…" * (start + WIDTH < len(line))
+    before = "…" if start else ""
+    after = "…" if start + WIDTH < len(line) else ""
+    return before + line[start : start + WIDTH] + after
 
 
 def as_text(hit: dict[str, Any]) -> str:

@@ -11,9 +11,9 @@ from hub_checks.model.notes import folders
 SUFFIXES = (".md", ".markdown", ".txt")
 NEVER_NOTES = frozenset({"node_modules", "__pycache__"})
 SKIPPED = NEVER_NOTES | {
-    *("_bmad", "_bmad-output", "repos", "templates", "personas", "launchd", "checks"),
-    *("test", "tests", "dist", "build", "runs", "vendor", "target"),
-}
+    "_bmad", "_bmad-output", "repos", "templates", "personas", "launchd", "checks",
+    "test", "tests", "dist", "build", "runs", "vendor", "target",
+}  # fmt: skip
 # In these, a folder called test or build is the user's own.
 OWN = (*folders.KINDS, folders.ARCHIVE, "memory")
 

@@ -60,7 +60,7 @@ def _edits(base: Items, side: Items) -> _Edits:
         is_one_for_one = last - first == len(new)
         edits.removed.update(range(first, last))
         for offset, item in enumerate(new):
-            edits.added.setdefault(first + offset * is_one_for_one, []).append(item)
+            edits.added.setdefault(first + offset if is_one_for_one else first, []).append(item)
         if any(map(str.strip, new)):
             rewritten = (at for at in range(first, last) if base[at].strip())
             edits.rewritten.update({at: at if is_one_for_one else first for at in rewritten})

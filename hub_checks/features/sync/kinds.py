@@ -31,19 +31,22 @@ RECORDS = ("journal", "ledger", "goals", "monitors", "clashes")
 NOTE_DIRECTORIES = {*folders.KINDS, folders.ARCHIVE, *RECORDS, "memory", "reports", "docs"}
 # What is there is code or settings, in any format.
 CODE_PATHS = {
-    *(
-        "bin",
-        "checks",
-        "roles",
-        "templates",
-        "_bmad",
-        "_bmad-output",
-        ".hub",
-        ".githooks",
-        ".claude",
-        ".github",
-    ),
-    *(config.FILE, ANSWERS, allow_list.FILE, content.BIG_FILES, "conftest.py", "pytest.ini"),
+    "bin",
+    "checks",
+    "roles",
+    "templates",
+    "_bmad",
+    "_bmad-output",
+    ".hub",
+    ".githooks",
+    ".claude",
+    ".github",
+    config.FILE,
+    ANSWERS,
+    allow_list.FILE,
+    content.BIG_FILES,
+    "conftest.py",
+    "pytest.ini",
 }
 GIT_FILES = (".gitignore", ".gitattributes", ".gitkeep")
 LEFTOVER = re.compile(r"^(#|~\$)|(~|\.(bak|orig|rej|tmp|save|log))$", re.IGNORECASE)

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from hub_checks.base import logs, objects
@@ -68,29 +68,45 @@ class Outcome:
         return "synced" if self.pushed or self.received else "nothing to sync"
 
     def details(self) -> list[str]:
+        return [safe(line) for line in self._details() if line]
+
+    def _details(self) -> Iterator[str]:
+        if self.is_off:
+            yield "automatic sync is off"
+        if self.error:
+            yield explain(self.error)
+        if self.has_no_remote:
+            yield NO_REMOTE
         held = {refusal.path: refusal.text for refusal in reversed(self.pending.refused)}
-        lines = [
-            self.is_off and "automatic sync is off",
-            self.error and explain(self.error),
-            self.has_no_remote and NO_REMOTE,
-            *(f"held back: {text}" for text in list(held.values())[:NAMED]),
-            len(held) > NAMED and f"{len(held) - NAMED} more held back",
-            self.declined and f"held back: the remote declines {named(self.declined)} ({self.declined_for})",
-            *first([alert.text for alert in self.arrived], NAMED),
-            self.side_branch,
-            self.doubt,
-            self.pushed and f"pushed {self.pushed}",
-            self.received and f"received {self.received} file(s)",
-            self.rescue and f"unpushed commits were rebuilt; the originals stay here as {self.rescue}",
-            self.pending.staged and f"staged, so left for you to commit: {named(self.pending.staged)}",
-            self.pending.foreign
-            and f"not notes, or not text, so left out until you commit them: {named(self.pending.foreign)}",
-            self.pending.ignored and f"your own git settings keep these here: {named(self.pending.ignored)}",
-            self.blocked and f"a local file or folder keeps out the incoming {named(self.blocked)}",
-            self.too_big and f"{named(self.too_big)} {TOO_BIG}",
-            self.waiting and f"{len(self.waiting)} incoming file(s) wait for the owner's bin/sync --accept",
-        ]
-        return [safe(line) for line in lines if isinstance(line, str) and line]
+        for text in list(held.values())[:NAMED]:
+            yield f"held back: {text}"
+        if len(held) > NAMED:
+            yield f"{len(held) - NAMED} more held back"
+        if self.declined:
+            yield f"held back: the remote declines {named(self.declined)} ({self.declined_for})"
+        yield from first([alert.text for alert in self.arrived], NAMED)
+        if self.side_branch:
+            yield self.side_branch
+        if self.doubt:
+            yield self.doubt
+        if self.pushed:
+            yield f"pushed {self.pushed}"
+        if self.received:
+            yield f"received {self.received} file(s)"
+        if self.rescue:
+            yield f"unpushed commits were rebuilt; the originals stay here as {self.rescue}"
+        if self.pending.staged:
+            yield f"staged, so left for you to commit: {named(self.pending.staged)}"
+        if self.pending.foreign:
+            yield f"not notes, or not text, so left out until you commit them: {named(self.pending.foreign)}"
+        if self.pending.ignored:
+            yield f"your own git settings keep these here: {named(self.pending.ignored)}"
+        if self.blocked:
+            yield f"a local file or folder keeps out the incoming {named(self.blocked)}"
+        if self.too_big:
+            yield f"{named(self.too_big)} {TOO_BIG}"
+        if self.waiting:
+            yield f"{len(self.waiting)} incoming file(s) wait for the owner's bin/sync --accept"
 
     def seen_by(self, viewer: Viewer) -> "Outcome":
         """A copy for its details, without the private folders that `viewer` is not shown."""

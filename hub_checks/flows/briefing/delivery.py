@@ -36,11 +36,11 @@ def compose(hub: Hub, use_model: bool) -> Briefing:
     title = f"{facts.TITLE}, {time.strftime('%A %Y-%m-%d')}"
     # Counted here, since a model may leave them out.
     if alerts := len(attention.hub_problems(hub, viewer)[0]):
-        title += f", {alerts} open alert{'s' * (alerts > 1)}"
+        title += f", {alerts} open alert{'s' if alerts > 1 else ''}"
     if doubt := viewer.private.doubt:
         title += f", without any folder, since {doubt}"
     elif hidden := sum(not viewer.sees(each) for each in folders.list_folders(hub)):
-        title += f", without {hidden} private folder{'s' * (hidden > 1)}"
+        title += f", without {hidden} private folder{'s' if hidden > 1 else ''}"
     if why_plain:
         title += f". Plain, from state, alerts and the journal: {why_plain}"
     return Briefing(safe(layout.fit(title, parts)), why_plain)
@@ -48,7 +48,7 @@ def compose(hub: Hub, use_model: bool) -> Briefing:
 
 def deliver(hub: Hub, briefing: Briefing) -> None:
     journal.write(hub, None, briefing.text)
-    plain = ", written without the model" * bool(briefing.why_plain)
+    plain = ", written without the model" if briefing.why_plain else ""
     notifier.notify(hub, config.require(hub).name, f"{facts.TITLE} is in the journal{plain}.")
 
 

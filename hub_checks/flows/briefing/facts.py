@@ -73,7 +73,9 @@ def _in_turns(states: list[State], section: str) -> list[tuple[str, str]]:
 
 def _healthy_monitors(hub: Hub, viewer: Viewer) -> list[str]:
     rows = [row for row in Table(hub).states() if viewer.sees(row.folder)]
-    return [f"{sum(row.kind == OK for row in rows)} of {len(rows)} monitors were last seen OK"] * bool(rows)
+    if not rows:
+        return []
+    return [f"{sum(row.kind == OK for row in rows)} of {len(rows)} monitors were last seen OK"]
 
 
 def _latest(entries: list[journal.Entry], now: float) -> list[str]:

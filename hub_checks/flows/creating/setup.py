@@ -23,9 +23,9 @@ GIT_HOOKS = ".githooks"
 EMBEDDING_SECONDS = 5
 # Passed on only in a clone that has one, since some of them run many times in every git command.
 RARE_GIT_HOOKS = (
-    *("applypatch-msg", "pre-applypatch", "post-applypatch", "pre-auto-gc", "post-index-change"),
-    *("reference-transaction", "sendemail-validate"),
-)
+    "applypatch-msg", "pre-applypatch", "post-applypatch", "pre-auto-gc", "post-index-change",
+    "reference-transaction", "sendemail-validate",
+)  # fmt: skip
 Step = Callable[[Hub], Iterator[str]]
 
 

@@ -90,7 +90,7 @@ class Handover:
             self.has_all_secrets = False
         yield from (f"Rotate the secret `{name}`." for name in sorted(names))
         repos = [repo.name for folder, repo in access.all_repos(self.hub) if folder in self.folders]
-        account = f" of `{settings.identity.gh_account}`" * bool(settings.identity.gh_account)
+        account = f" of `{settings.identity.gh_account}`" if settings.identity.gh_account else ""
         for name in dict.fromkeys([*repos, *settings.code.repos]):
             yield f"Revoke the access{account} to the repo `{name}`."
         yield from (f"Revoke the access{account} to `{name}` on GitHub." for name in settings.github.owners)
@@ -124,7 +124,8 @@ class Handover:
             rows = [row for row in self.readings.states() if row.name.partition("::")[0] == monitor.path]
             for row in rows:
                 since = f"{row.kind} since {day_of(row.moment)}"
-                yield f"`{monitor_table.short_name(row.name)}`: {since}" + f"; {row.text}" * bool(row.text)
+                detail = f"; {row.text}" if row.text else ""
+                yield f"`{monitor_table.short_name(row.name)}`: {since}{detail}"
             if not rows:
                 yield f"`{monitor_table.short_name(monitor.name)}`: never run"
 
@@ -140,7 +141,8 @@ class Handover:
     def _excerpt(self, path: str, heading: str) -> list[str]:
         blocks = []
         for section in excerpt.sections(markdown.split_front_matter(self._read(path))[1], self._may_show):
-            blocks += [f"{heading} {TITLES.get(section.title, section.title)}"] * bool(section.title)
+            if section.title:
+                blocks.append(f"{heading} {TITLES.get(section.title, section.title)}")
             blocks += section.blocks
         return blocks
 

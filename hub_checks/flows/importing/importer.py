@@ -18,9 +18,9 @@ from .adopt import adopt, beside, is_new
 
 # The old template's own machinery, which this hub's runtime replaces.
 MACHINERY = (
-    *("hub.conf", "llms.txt", "LICENSE", ".gitignore", ".ade", ".githooks", ".local", "_bmad"),
-    *("bin", "launchd", "personas", "templates", "tests"),
-)
+    "hub.conf", "llms.txt", "LICENSE", ".gitignore", ".ade", ".githooks", ".local", "_bmad",
+    "bin", "launchd", "personas", "templates", "tests",
+)  # fmt: skip
 RULES = ("CLAUDE.md", "AGENTS.md", "README.md")
 # What the owner may have written among the machinery.
 OWN_RULES = (".ade/rules.md", "templates/proposal.md")
@@ -72,7 +72,8 @@ def import_hub(hub: Hub, old_path: str) -> Report:
         if name in was_ignored and name not in is_ignored:
             report.not_imported.append(f"{name} was ignored by git, and here sync would push it")
         elif is_new(brought, name, (old / name).read_bytes()):
-            report.unsynced += [name] * (name in is_ignored and name not in was_ignored)
+            if name in is_ignored and name not in was_ignored:
+                report.unsynced.append(name)
             _import_file(hub, old / name, name, report, name in kept_aside, name in untouched)
     files.write_record(hub.records("imported.json"), record)
     for folder in folders.list_folders(hub):

@@ -195,7 +195,7 @@ class _Brief:
             activity = repo_activity.read_activity(self.hub, path)
             if count := activity.count_after(each.updated) if activity else 0:
                 amount = f"{count}+" if count == repo_activity.RECENT else str(count)
-                ahead.append(f"{name} has {amount} newer commit{'s' * (count > 1)}")
+                ahead.append(f"{name} has {amount} newer commit{'s' if count > 1 else ''}")
         return f"; state may be stale: {clip(', '.join(ahead), 200)}" if ahead else ""
 
     def _orders(self, problems: list[str]) -> list[Row]:

@@ -258,7 +258,7 @@ class EventHandler:
             pass  # On a full disk, claims and messages matter more than the state.
 
     def _news_and_mail(self, session: Session, with_news: bool, warning: str = "") -> Reply:
-        parts = [warning, self._mail(session, self.cap - length(warning) - NEWS_ROOM * with_news)]
+        parts = [warning, self._mail(session, self.cap - length(warning) - (NEWS_ROOM if with_news else 0))]
         if with_news:
             from . import changes
 

@@ -105,7 +105,9 @@ def _run(args: argparse.Namespace) -> int:
         "bin/work FOLDER": "deep work in that folder's repo",
     }
     lines = [
-        f"  {step}{'  # ' * bool(why)}{why}" for step, why in steps.items() if why or step.startswith("cd ")
+        f"  {step}  # {why}" if why else f"  {step}"
+        for step, why in steps.items()
+        if why or step.startswith("cd ")
     ]
     print("\n".join(["", "Next:", *lines]))
     return 0

@@ -45,13 +45,16 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         files.write_atomic(path, made.text)
         print(f"Wrote {path}. Read it before you pass it on.", flush=True)
     hidden = list(filter(caller.sees, made.hidden))
-    remarks = [
-        hidden and f"Left out as private: {', '.join(hidden)}.",
-        made.withheld and f"Left out {made.withheld} item(s) that name a private folder.",
-        *(_near_mentions(folder, made.text) for folder in hidden),
-        not made.has_all_secrets and "The keyring could not be asked; only the secrets in hub.yml are named.",
-        made.masked and f"Masked {made.masked} value(s) that look like secrets.",
-    ]
+    remarks = []
+    if hidden:
+        remarks.append(f"Left out as private: {', '.join(hidden)}.")
+    if made.withheld:
+        remarks.append(f"Left out {made.withheld} item(s) that name a private folder.")
+    remarks += [_near_mentions(folder, made.text) for folder in hidden]
+    if not made.has_all_secrets:
+        remarks.append("The keyring could not be asked; only the secrets in hub.yml are named.")
+    if made.masked:
+        remarks.append(f"Masked {made.masked} value(s) that look like secrets.")
     for remark in filter(None, remarks):
         print(remark, file=sys.stderr)
     if problems := list(dict.fromkeys(made.problems)):

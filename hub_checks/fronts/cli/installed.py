@@ -50,7 +50,7 @@ def _run(words: list[str]) -> int:
         print(USAGE)
         return 0
     if words and words[0] in COMMANDS:
-        either = ", or add --all" * (words[0] in FOR_EVERY_HUB)
+        either = ", or add --all" if words[0] in FOR_EVERY_HUB else ""
         print(
             f"hub: {words[0]} needs a hub; run it inside one (hub list shows them){either}", file=sys.stderr
         )

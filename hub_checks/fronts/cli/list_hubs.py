@@ -30,7 +30,8 @@ def run_anywhere(args: argparse.Namespace) -> int:
     ]
     width = max((len(str(row["name"])) for row in rows), default=0)
     lines = [
-        f"{row['name']:<{width}}  {with_tilde(str(row['root']))}" + f"  ({GONE})" * (not row["is_present"])
+        f"{row['name']:<{width}}  {with_tilde(str(row['root']))}"
+        + ("" if row["is_present"] else f"  ({GONE})")
         for row in rows
     ]
     show(args, rows, "\n".join(lines) or f"N{NONE[1:]}.")

@@ -27,7 +27,9 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     if notifier.is_quiet():
         raise HubError("MONITOR_QUIET=1 silences notifications; unset it to send one")
     outcomes = notifier.try_channels(hub, args.title, text)
-    lines = [f"{each.channel}: {each.status}" + f": {each.detail}" * bool(each.detail) for each in outcomes]
+    lines = [
+        f"{each.channel}: {each.status}" + (f": {each.detail}" if each.detail else "") for each in outcomes
+    ]
     show(args, [each._asdict() for each in outcomes], "\n".join(lines))
     statuses = {outcome.status for outcome in outcomes}
     if "failed" in statuses:

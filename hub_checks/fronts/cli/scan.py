@@ -36,7 +36,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         found += rows
         unchecked += filter(None, [problem])
     lines = [f"{each['path']}:{each['line']}: {each['rule']}" for each in found]
-    show(args, found, "\n".join(lines) or f"No secret found{' in the rest' * bool(unchecked)}.")
+    nothing = "No secret found in the rest." if unchecked else "No secret found."
+    show(args, found, "\n".join(lines) or nothing)
     for problem in unchecked:
         print(f"hub: not checked: {safe(problem)}", file=sys.stderr)
     return 1 if found else 3 if unchecked else 0

@@ -45,7 +45,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
             item.pop(status.SHORT, None)  # It is for the screen, and no part of the JSON.
         if last != (last := found if args.json else text):
             is_redrawn = args.watch and sys.stdout.isatty() and not args.json
-            show(args, found, CLEAR * is_redrawn + text)
+            show(args, found, CLEAR + text if is_redrawn else text)
             sys.stdout.flush()
         if not args.watch:
             return 0
@@ -93,7 +93,7 @@ def _share(counts: dict[str, int], rows: int) -> dict[str, int]:
 
 def _item(item: Row) -> str:
     text: str = item.get(status.SHORT) or item["text"]
-    label = f"{item['kind']}, " * (item["kind"] in (status.STAGED, status.REMINDER))
+    label = f"{item['kind']}, " if item["kind"] in (status.STAGED, status.REMINDER) else ""
     return f"{label}{item['folder']}: {text}" if item["folder"] else label + text
 
 

@@ -61,7 +61,7 @@ def time_of_day(typed: str | None) -> datetime.time:
     hour, minute, *_ = *map(int, re.findall(r"\d+", typed or "0")), 0
     half = (typed or "").lower()[-2:]
     if half in ("am", "pm") and hour <= 12:
-        hour = hour % 12 + 12 * (half == "pm")
+        hour = hour % 12 + (12 if half == "pm" else 0)
     return datetime.time(hour, minute)
 
 

@@ -117,4 +117,6 @@ def _listed(index: str, name: str, summary: str) -> str:
     own = re.compile(rf"(?m)^[-*+] \[[^\]\n]*\]\((\./)?{re.escape(name)}\)[^\r\n]*")
     if own.search(index):
         return own.sub(lambda _: line, index, count=1)
-    return index + newline * (index[-1:] not in "\n") + line + newline
+    if index and not index.endswith("\n"):
+        index += newline
+    return index + line + newline

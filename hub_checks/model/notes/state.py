@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 FILE = "STATE.md"
 # A section whose title starts with one of these words is about the past, or for looking things up.
 BACKGROUND = (
-    *("done", "completed", "finished", "fixed", "resolved", "closed", "shipped", "archive", "history"),
-    *("changelog", "decision", "background", "context", "link", "reference", "contact", "see also"),
-)
+    "done", "completed", "finished", "fixed", "resolved", "closed", "shipped", "archive", "history",
+    "changelog", "decision", "background", "context", "link", "reference", "contact", "see also",
+)  # fmt: skip
 
 
 class State:

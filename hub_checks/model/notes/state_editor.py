@@ -95,7 +95,7 @@ def edited(
 
 class _Page:
     def __init__(self, text: str) -> None:
-        self.text, self.mark = text, "\ufeff" * text.startswith("\ufeff")
+        self.text, self.mark = text, "\ufeff" if text.startswith("\ufeff") else ""
         self.rows = markdown.with_line_ends(text.removeprefix(self.mark))
         self.lines = [row.rstrip("\r\n") for row in self.rows]
         self.newline = (self.rows and self.rows[0][len(self.lines[0]) :]) or "\n"
@@ -166,10 +166,10 @@ class _Page:
         if at is None:
             start = self.layout.body_start + bool(self.layout.body_start)
             has_title = "".join(self.lines[start : start + 1]).startswith("# ")
-            at = start + has_title
-            return self._inserted(
-                at, [*[""] * has_title, f"Updated: {today}", *[""] * any(self.lines[at:][:1])]
-            )
+            at = start + 1 if has_title else start
+            before = [""] if has_title else []
+            after = [""] if any(self.lines[at : at + 1]) else []
+            return self._inserted(at, [*before, f"Updated: {today}", *after])
         line, count = re.subn(DATE, today, self.lines[at], count=1)
         if not count:
             line = re.sub(r"(?i)(updated[*_]*(?::[*_]*| on)?).*?([*_]*)$", rf"\1 {today}\2", line, count=1)
@@ -178,7 +178,8 @@ class _Page:
 
     def _inserted(self, at: int, lines: list[str]) -> str:
         head = "".join(self.rows[:at])
-        head += self.newline * (head[-1:] not in "\r\n")
+        if head and not head.endswith(("\r", "\n")):
+            head += self.newline
         return self.mark + head + "".join([*(line + self.newline for line in lines), *self.rows[at:]])
 
 

@@ -13,7 +13,12 @@ from hub_checks.scanner.display import one_line
 from .names import Ref
 
 PARKED, READ, RELOOKED, VERDICTS, POSTING, DRY_RUN = (
-    *("parked", "read", "relooked", "verdicts", "posting", "dry-run"),
+    "parked",
+    "read",
+    "relooked",
+    "verdicts",
+    "posting",
+    "dry-run",
 )
 
 

@@ -97,7 +97,8 @@ def _checked(hub: Hub, action: Action) -> tuple[Api, Pull, Review]:
 def _require_postable(hub: Hub, api: Api, pull: Pull, review: Review) -> None:
     names.require_listed(hub, pull.ref, api.me)
     if pull.status != "open":
-        raise HubError(f"{pull.ref} is {'a ' * (pull.status == 'draft')}{pull.status}, so it takes no review")
+        what = "a draft" if pull.status == "draft" else pull.status
+        raise HubError(f"{pull.ref} is {what}, so it takes no review")
     if pull.by == api.me:
         raise HubError(f"{pull.ref} is your own, so it takes no review of yours")
     if pull.head != review.head:

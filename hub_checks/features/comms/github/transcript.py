@@ -82,7 +82,9 @@ def _conversation(pull: Pull) -> Iterator[str]:
         yield _said(each, each.state.lower().replace("_", " ") or "wrote")
     for thread in pull.review_threads:
         if thread.published:
-            state = ("resolved" if thread.is_resolved else "open") + ", outdated" * thread.is_outdated
+            state = "resolved" if thread.is_resolved else "open"
+            if thread.is_outdated:
+                state += ", outdated"
             yield f"## Thread, {state}\n"
             yield _quoted(f"{thread.path}:{thread.line or ''}")
             yield from (_said(each, "wrote") for each in thread.published)
@@ -95,7 +97,8 @@ def _changes(api: Api, pull: Pull) -> Iterator[str]:
     if last and found is not None:
         yield f"## Changes since your review of {last.head}\n\nIs each of your open threads fixed?\n"
     else:
-        yield "## All changes\n" + "\nA force-push dropped the commit that you reviewed.\n" * is_relook
+        warning = "\nA force-push dropped the commit that you reviewed.\n" if is_relook else ""
+        yield f"## All changes\n{warning}"
         found = diffs.whole(api, pull)
     if len(found) >= diffs.MOST_FILES:
         yield f"INCOMPLETE: GitHub shows only {diffs.MOST_FILES} files. Read the rest in a checkout.\n"

@@ -59,7 +59,9 @@ class OwnCodeOnly:
         parts = origin.split(os.sep)
         depth = 1 + max(at for at, part in enumerate(parts) if part in INSTALLED)
         is_top_package = parts[depth:] == [name, "__init__.py"]
-        projects = [*self.installed_from_here(os.sep.join(parts[:depth])), *[SCRATCH] * is_top_package]
+        projects = list(self.installed_from_here(os.sep.join(parts[:depth])))
+        if is_top_package:
+            projects.append(SCRATCH)
         sources = (os.path.join(top, sub, *parts[depth:]) for top in projects for sub in ("src", ""))
         return next(filter(os.path.isfile, sources), None)
 
