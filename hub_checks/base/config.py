@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 from . import files
 from .errors import NOT_SET_UP, HubError, UsageError
-from .hub import ANSWERS, Hub, is_runtime_replaced
+from .hub import ANSWERS, CONFIG, MAX_CONFIG_BYTES, Hub, is_runtime_replaced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,14 +16,9 @@ if TYPE_CHECKING:
 
     from .config_schema import Config
 
-FILE = "hub.yml"
+FILE = CONFIG
 FORMAT = 1
-MAX_BYTES = 100_000
-IDLE_DAYS = 30
-TRANSCRIPT_DAYS = 14
-SYNC_SECONDS = 30
-EFFORTS = ("low", "medium", "high", "xhigh", "max")
-TERMINALS = ("auto", "tmux", "terminal", "iterm", "linux", "here")
+MAX_BYTES = MAX_CONFIG_BYTES
 
 OVERRIDES = {
     "AGENT_CLAUDE": ("agent", "command"),

@@ -13,9 +13,9 @@ from ruamel.yaml.events import AliasEvent
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from . import files
-from .config import FILE, MAX_BYTES
 from .config_schema import PORTS, Config, Port
 from .errors import HubError
+from .hub import CONFIG, MAX_CONFIG_BYTES
 
 SWITCHES = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 CURLY_QUOTES = "“”‘’„"
@@ -28,7 +28,7 @@ class Invalid(HubError):
     """What is wrong at one line of hub.yml."""
 
     def __init__(self, line: int, problem: str) -> None:
-        super().__init__(f"{FILE}:{line}: {problem}")
+        super().__init__(f"{CONFIG}:{line}: {problem}")
         self.problem = problem
 
     @property
@@ -72,7 +72,7 @@ def _compose(text: str) -> Node:
     except UNREADABLE as error:
         raise _syntax_error(text, error) from None
     if root is None:
-        raise HubError(f"{FILE} is empty; get it back with: git checkout -- {FILE}")
+        raise HubError(f"{CONFIG} is empty; get it back with: git checkout -- {CONFIG}")
     return root
 
 
@@ -88,7 +88,7 @@ def rule(section: str, key: str) -> tuple[str, str]:
 
 def read_answers(path: str) -> dict[str, str]:
     try:
-        answers = _reader("base").load(files.read_text(path, limit=MAX_BYTES))
+        answers = _reader("base").load(files.read_text(path, limit=MAX_CONFIG_BYTES))
     except (FileNotFoundError, HubError, *UNREADABLE):
         return {}  # The doctor says so; nothing but an update depends on them.
     return {key: str(value) for key, value in answers.items()} if isinstance(answers, dict) else {}
@@ -102,7 +102,7 @@ def read_private(text: str) -> list[str]:
 
 def edit(path: str, changes: dict[str, Any]) -> None:
     """Change hub.yml, unless the result would be invalid."""
-    text = with_changes(files.read_text(path, limit=MAX_BYTES), changes)
+    text = with_changes(files.read_text(path, limit=MAX_CONFIG_BYTES), changes)
     parse(text)
     files.write_atomic(path, text)
 
@@ -155,7 +155,7 @@ def _section(node: Node, kind: type[msgspec.Struct], key: str) -> msgspec.Struct
             values[name.value] = _convert(value, fields[name.value].type, dotted)
     for field in fields.values():
         if field.required and field.name not in values:
-            raise _at(node, f"{field.name} is missing or empty; find it with: git log -p {FILE}")
+            raise _at(node, f"{field.name} is missing or empty; find it with: git log -p {CONFIG}")
     return kind(**values)
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 from msgspec import Meta, Struct, field
 
 from .clock import DAY, HOUR
-from .config import EFFORTS, IDLE_DAYS, SYNC_SECONDS, TERMINALS, TRANSCRIPT_DAYS
+from .defaults import EFFORTS, IDLE_DAYS, SYNC_SECONDS, TERMINALS, TRANSCRIPT_DAYS
 
 
 def _one_of(choices: tuple[str, ...]) -> Meta:

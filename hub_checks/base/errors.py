@@ -1,8 +1,6 @@
-"""Expected failures, and the log for unexpected ones."""
+"""Expected failures."""
 
 import errno
-import os
-import time
 
 NOT_SET_UP = "this clone is not set up; run bin/setup"
 NO_ROOM = "free some space, then repeat"
@@ -47,20 +45,3 @@ def explain(error: Exception) -> str:
         return str(error)
     cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return f"{cause}; {NEXT_STEPS[error.errno]}" if error.errno in NEXT_STEPS else cause
-
-
-def log_crash(root: str, log_name: str) -> str:
-    """Save the exception being handled, and return one line about it."""
-    import sys
-    import traceback
-
-    from . import logs
-
-    if isinstance(sys.exception(), ImportError) and not os.path.isdir(os.path.join(root, ".local", "venv")):
-        return NOT_SET_UP
-    path = os.path.join(root, ".local", "logs", log_name)
-    try:
-        logs.append(path, f"{time.strftime('%Y-%m-%d %H:%M:%S')}\n{traceback.format_exc()}\n")
-    except OSError as error:
-        return f"internal error, which cannot be logged: {explain(error)}"
-    return f"internal error; the details are in {path}"

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .config import Loaded
 
 ANSWERS = ".copier-answers.yml"
+CONFIG, MAX_CONFIG_BYTES = "hub.yml", 100_000
 FALSE_ALARMS = ".secrets-allow"
 _OWN_ANSWERS = os.path.normpath(f"{__file__}/../../../../{ANSWERS}")
 _ANSWERS_AT_START = files.signature(_OWN_ANSWERS)

@@ -15,6 +15,7 @@ from hub_checks.features.peers import mirror
 from hub_checks.model import alerts
 from hub_checks.model.notes import folders, reminders, state, state_sections
 from hub_checks.model.notes.privacy import Viewer
+from hub_checks.model.open_alerts import approval_notices
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.cached import masked, masked_all
@@ -141,7 +142,7 @@ def _elsewhere(hub: Hub, viewer: Viewer) -> list[Row]:
 
 def _notices(hub: Hub, notices: list[str], only_counts: bool) -> list[Row]:
     """Each notice with its kind. An approval's also has a SHORT form."""
-    requests = {alert.text: alert for alert in alerts.recorded(hub, "approvals")}
+    requests = {alert.text: alert for alert in approval_notices(hub)}
     clashes = {alert.text for alert in alerts.recorded(hub, "clashes")}
     found = []
     for text in notices:

@@ -25,6 +25,7 @@ from hub_checks.flows.teams import manifest
 from hub_checks.flows.teams.overnight import trips
 from hub_checks.model import alerts, approvals
 from hub_checks.model.notes.privacy import Viewer
+from hub_checks.model.open_alerts import open_alerts
 from hub_checks.model.sessions import registry, seats
 
 # With these, knowing nothing is the careful answer, and the next run writes them again.
@@ -113,7 +114,7 @@ def read_fronts(hub):
     assert tool_calls.answer(clone, host, event, registry.begin(clone, "claude", "new", APP, 0, 0)).deny
     overview.summary(clone)
     listed = (approvals.pending, drafts.every, mailbox.queued, outbox.read, manifest.load_all, claims.holders)
-    counts = [len(reader(clone)) for reader in (*listed, presence.local, alerts.open_alerts)]
+    counts = [len(reader(clone)) for reader in (*listed, presence.local, open_alerts)]
     return "\n".join(item["text"] for item in found["broken"]), text, counts
 
 

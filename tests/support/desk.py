@@ -7,7 +7,7 @@ import pytest
 from hub_checks.base.hub import Hub
 from hub_checks.features.comms import drafts, sending, tick
 from hub_checks.features.peers import mailbox
-from hub_checks.model import alerts
+from hub_checks.model.open_alerts import open_alerts
 from hub_checks.model.sessions.caller import Caller
 
 from . import hubs
@@ -45,7 +45,7 @@ class Desk:
         return [each["text"] for each in mailbox.queued(self.hub) if each["folder"] == folder]
 
     def alerts(self):
-        return "\n".join(each.text for each in alerts.open_alerts(self.hub))
+        return "\n".join(each.text for each in open_alerts(self.hub))
 
 
 @pytest.fixture

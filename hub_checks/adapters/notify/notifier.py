@@ -10,8 +10,9 @@ from hub_checks.adapters.keyring import secret_store
 from hub_checks.adapters.system import workers
 from hub_checks.base import config
 from hub_checks.base.clock import utc
-from hub_checks.base.errors import HubError, log_crash
+from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.logs import log_crash
 from hub_checks.scanner.display import safe
 from hub_checks.scanner.scan import mask
 

@@ -2,11 +2,12 @@
 
 import pytest
 
-from hub_checks.base import config, git
+from hub_checks.base import defaults, git
 from hub_checks.base.hub import Hub
 from hub_checks.features.sync.gates.destination import Destination
 from hub_checks.features.sync.outcome import NO_REMOTE
-from hub_checks.model import alerts, chain_audit
+from hub_checks.model import chain_audit
+from hub_checks.model.open_alerts import open_alerts
 
 
 def test_no_open_alerts(hub: Hub) -> None:
@@ -14,7 +15,7 @@ def test_no_open_alerts(hub: Hub) -> None:
 
     A sync that was refused, or has failed for a day, is one.
     """
-    if found := [alert.text for alert in alerts.open_alerts(hub) if not alert.is_notice]:
+    if found := [alert.text for alert in open_alerts(hub) if not alert.is_notice]:
         pytest.fail("\n".join(found))
 
 
@@ -32,7 +33,7 @@ def test_notes_are_synced(hub: Hub) -> None:
     Warns of a clash, a staged file, an incoming change, an unknown monitor, and a last sync that failed or
     is a day old.
     """
-    notices = [alert.text for alert in alerts.open_alerts(hub) if alert.is_notice]
+    notices = [alert.text for alert in open_alerts(hub) if alert.is_notice]
     if found := list(dict.fromkeys(notices + ([] if git.run(hub.root, "remote") else [NO_REMOTE]))):
         pytest.xfail("\n".join(found))
 
@@ -45,6 +46,6 @@ def test_remote_is_not_public(hub: Hub) -> None:
     """
     if not (names := git.run(hub.root, "remote").splitlines()):
         pytest.skip("needs a remote")
-    doubts = [Destination(hub, name, config.SYNC_SECONDS).check_private() for name in names]
+    doubts = [Destination(hub, name, defaults.SYNC_SECONDS).check_private() for name in names]
     if any(doubts):
         pytest.xfail("\n".join(filter(None, doubts)))

@@ -6,8 +6,9 @@ import os
 import time
 
 from hub_checks.base import config
-from hub_checks.base.errors import HubError, log_crash
+from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.logs import log_crash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

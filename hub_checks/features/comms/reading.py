@@ -13,8 +13,9 @@ from urllib.parse import parse_qs, urlsplit
 
 from hub_checks.base import config
 from hub_checks.base.clock import DAY, HOUR, day_of
-from hub_checks.base.errors import UnknownError, log_crash
+from hub_checks.base.errors import UnknownError
 from hub_checks.base.hub import Hub
+from hub_checks.base.logs import log_crash
 
 from . import desk, routing
 from .message_text import NO_TEXT, text_of

@@ -10,6 +10,7 @@ from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.features.peers import outside
 from hub_checks.model.notes import access, folders
+from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.scanner.display import one_line
 
@@ -48,7 +49,7 @@ def folder_for(hub: Hub, event: Event) -> tuple[str, str]:
 
 def existing(hub: Hub, name: str) -> str:
     try:
-        return (folders.resolve(hub, name, Viewer(hub, None)) or folders.ROOT) if name else ""
+        return (resolve_folder(hub, name, Viewer(hub, None)) or folders.ROOT) if name else ""
     except HubError:
         return ""
 

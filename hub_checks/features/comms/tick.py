@@ -5,8 +5,9 @@ import time
 
 from hub_checks.adapters.notify import notifier
 from hub_checks.base import config
-from hub_checks.base.errors import HubError, UnknownError, log_crash
+from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
+from hub_checks.base.logs import log_crash
 from hub_checks.base.machine import is_this_machine
 from hub_checks.features.peers import outside
 from hub_checks.scanner.display import one_line

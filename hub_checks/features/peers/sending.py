@@ -13,6 +13,7 @@ from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import length
 from hub_checks.model.notes import folders
+from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.sessions import registry, seats
 from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.display import safe
@@ -109,7 +110,7 @@ def _resolve(hub: Hub, caller: Caller, to: str) -> Target:
             return Target("", address, hub.clone_id())
     if ADDRESS.fullmatch(to) and not any(folders.is_called(each, to) for each in folders.list_folders(hub)):
         return _session(hub, caller, to)
-    place = None if to == presence.MAIN else folders.resolve(hub, to, caller.viewer)
+    place = None if to == presence.MAIN else resolve_folder(hub, to, caller.viewer)
     if not caller.viewer.sees(place):
         raise HubError(caller.viewer.why_hidden(place))
     return Target(place or folders.ROOT)

@@ -3,7 +3,7 @@
 import contextlib
 from dataclasses import dataclass
 
-from hub_checks.base import config, git, processes
+from hub_checks.base import config, defaults, git, processes
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 
@@ -114,7 +114,7 @@ class Remote:
 
     def _seconds(self) -> int:
         values = config.load(self.hub).values
-        return values.sync.timeout if values else config.SYNC_SECONDS
+        return values.sync.timeout if values else defaults.SYNC_SECONDS
 
 
 def find(hub: Hub) -> Remote | None:

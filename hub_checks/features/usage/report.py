@@ -5,8 +5,9 @@ import time
 
 from hub_checks.adapters.notify import notifier
 from hub_checks.base import config
-from hub_checks.base.errors import HubError, UnknownError, log_crash
+from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
+from hub_checks.base.logs import log_crash
 from hub_checks.model import alerts
 from hub_checks.model.notes import folders
 from hub_checks.model.notes.privacy import Viewer

@@ -5,10 +5,10 @@ from __future__ import annotations
 from hub_checks.base import config, files, venv
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import named
-from hub_checks.model import alerts
 from hub_checks.model.notes import access, folders, state_sections
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.notes.state import State
+from hub_checks.model.open_alerts import open_alerts
 from hub_checks.scanner.cached import masked_all
 
 # Only at the start: "the vendor to call me" waits on the vendor.
@@ -19,7 +19,7 @@ PUNCTUATION = dict.fromkeys(map(ord, "*_`@:;,.()[]|/'’\"!?—–"), " ")
 
 def hub_problems(hub: Hub, viewer: Viewer) -> tuple[list[str], list[str]]:
     """What is broken, and notices."""
-    shown = [alert for alert in alerts.open_alerts(hub) if viewer.sees(alert.folder)]
+    shown = [alert for alert in open_alerts(hub) if viewer.sees(alert.folder)]
     problems = [alert.text for alert in shown if not alert.is_notice] + folders.name_problems(hub)
     if error := config.load(hub).error:
         problems.insert(0, error)

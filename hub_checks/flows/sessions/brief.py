@@ -6,7 +6,7 @@ import itertools
 import shlex
 import time
 
-from hub_checks.base import config
+from hub_checks.base import config, defaults
 from hub_checks.base.clock import DAY, day_of
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import age, clip
@@ -154,7 +154,7 @@ class _Brief:
                         )
 
     def _add_all_states(self, states: list[State]) -> None:
-        idle_after = (self.values.idle_days if self.values else config.IDLE_DAYS) * DAY
+        idle_after = (self.values.idle_days if self.values else defaults.IDLE_DAYS) * DAY
         idle = []
         for each in sorted(states, key=lambda each: -each.updated):
             moved_on = self._moved_on(each)

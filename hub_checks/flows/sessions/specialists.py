@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hub_checks.base import config, files
+from hub_checks.base import config, defaults, files
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import markdown
@@ -23,8 +23,8 @@ def load(hub: Hub, folder: str | None, models: list[str], efforts: list[str]) ->
             name, _, value = choice.rpartition("=")
             if name and name not in agents:
                 raise UsageError(f"no specialist agent {name}; {folder} has {', '.join(agents)}")
-            if not value or (key == "effort" and value not in config.EFFORTS):
-                raise UsageError(f"{choice} names no {key}; efforts are {', '.join(config.EFFORTS)}")
+            if not value or (key == "effort" and value not in defaults.EFFORTS):
+                raise UsageError(f"{choice} names no {key}; efforts are {', '.join(defaults.EFFORTS)}")
             for agent in [agents[name]] if name else agents.values():
                 agent[key] = value
     return agents

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from hub_checks.base import config, files
+from hub_checks.base import config, defaults, files
 from hub_checks.base.clock import DAY
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
@@ -82,4 +82,4 @@ def started_at(transcript: str) -> float | None:
 
 def _days(hub: Hub) -> int:
     values = config.load(hub).values
-    return values.transcript_days if values else config.TRANSCRIPT_DAYS
+    return values.transcript_days if values else defaults.TRANSCRIPT_DAYS

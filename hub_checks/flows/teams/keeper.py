@@ -10,8 +10,9 @@ from hub_checks.adapters.notify import notifier
 from hub_checks.adapters.system import awake
 from hub_checks.base import config
 from hub_checks.base.config_schema import Config
-from hub_checks.base.errors import HubError, UsageError, log_crash
+from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub, is_runtime_replaced
+from hub_checks.base.logs import log_crash
 from hub_checks.features.peers import sending, waking
 from hub_checks.features.peers.nudge import NUDGE
 from hub_checks.features.usage import report

@@ -4,7 +4,7 @@ import re
 import shlex
 from dataclasses import dataclass
 
-from hub_checks.base import config, files
+from hub_checks.base import defaults, files
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import markdown
@@ -38,8 +38,8 @@ def load(hub: Hub, name: str) -> Role:
     needs_order, host, model, effort = (
         str(fields.get(key, "")) for key in ("needs_order", "host", "model", "effort")
     )
-    if effort not in ("", *config.EFFORTS):
-        raise UsageError(f"the effort in {DIRECTORY}/{name}.md must be one of {', '.join(config.EFFORTS)}")
+    if effort not in ("", *defaults.EFFORTS):
+        raise UsageError(f"the effort in {DIRECTORY}/{name}.md must be one of {', '.join(defaults.EFFORTS)}")
     return Role(body.strip(), needs_order.lower() in ("true", "yes", "on"), host, model, effort)
 
 

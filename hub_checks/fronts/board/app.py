@@ -16,8 +16,9 @@ from starlette.types import Message, Receive, Scope, Send
 
 from hub_checks.base import files
 from hub_checks.base.cache import save_caches
-from hub_checks.base.errors import HubError, explain, log_crash
+from hub_checks.base.errors import HubError, explain
 from hub_checks.base.hub import Hub
+from hub_checks.base.logs import log_crash
 
 from . import rendering, views
 from .access import HEADERS, Access

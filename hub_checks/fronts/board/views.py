@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from hub_checks.base import config
+from hub_checks.base import config, defaults
 from hub_checks.base.clock import DAY
 from hub_checks.base.errors import HubError
 from hub_checks.features.orders import listing
@@ -50,7 +50,7 @@ def _now(visit: Visit) -> Values:
 def _folders(visit: Visit) -> Values:
     states = state.read_states(visit.hub, visit.viewer.list_folders())
     values = config.load(visit.hub).values
-    idle_after = (values.idle_days if values else config.IDLE_DAYS) * DAY
+    idle_after = (values.idle_days if values else defaults.IDLE_DAYS) * DAY
     return {
         "states": sorted(states, key=lambda each: -each.updated),
         "idle_before": time.time() - idle_after if idle_after else 0,

@@ -2,7 +2,7 @@ import argparse
 
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
-from hub_checks.model.notes import folders
+from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.sessions import registry
 
 EXAMPLE = "bin/hub archive projects/billing"
@@ -19,7 +19,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     if args.restore:
         print(f"Restored {scaffold.restore(hub, args.folder)}.")
         return 0
-    folder = folders.resolve(hub, args.folder)
+    folder = resolve_folder(hub, args.folder)
     if folder is None:
         raise UsageError("name a folder to archive, such as projects/billing")
     if folder in registry.live_folders(hub):

@@ -10,6 +10,7 @@ from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.features.search import models, store
 from hub_checks.model.notes import folders
+from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.notes.privacy import Viewer
 
 from .output import add_json_option, show
@@ -95,7 +96,7 @@ def _search(hub: Hub, args: argparse.Namespace) -> int:
     if not (args.query or args.stdin) or not 0 < args.n <= 1000:
         raise UsageError("give a query, and with -n a number from 1 to 1000")
     folder = args.folder and (
-        folders.archived(hub, args.folder) or folders.resolve(hub, args.folder) or folders.ROOT
+        folders.archived(hub, args.folder) or resolve_folder(hub, args.folder) or folders.ROOT
     )
     viewer = Viewer.of_caller(hub)
     searcher = Searcher(
@@ -132,4 +133,4 @@ def _directory(hub: Hub, typed: str) -> str:
     for path in (here, hub.path(typed)) if here.startswith(hub.root) else (hub.path(typed), here):
         if os.path.exists(path):
             return f"{os.path.realpath(path)}/".removeprefix(f"{hub.root}/").rstrip("/")
-    return folders.resolve(hub, typed) or ""
+    return resolve_folder(hub, typed) or ""

@@ -7,7 +7,8 @@ import importlib
 import os
 import sys
 
-from hub_checks.base.errors import HubError, explain, log_crash
+from hub_checks.base.errors import HubError, explain
+from hub_checks.base.logs import log_crash
 
 from .catalog import COMMANDS, FOR_EVERY_HUB
 

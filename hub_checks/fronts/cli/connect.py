@@ -5,7 +5,7 @@ from hub_checks.adapters.hosts import connections, ties
 from hub_checks.base import config
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
-from hub_checks.model.notes import folders
+from hub_checks.model.notes.folder_lookup import resolve_folder
 
 from .output import add_json_option, show
 
@@ -43,7 +43,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     if args.list or args.json:
         return _list(hub, args)
     names, default = named_hosts(args), config.require(hub).agent.host
-    folder = folders.resolve(hub, args.folder) if args.folder else None
+    folder = resolve_folder(hub, args.folder) if args.folder else None
     if args.folder and not (folder and args.checkout):
         raise UsageError("--folder takes a folder under projects/ or ops/, and goes with --checkout DIR")
     row = ties.choose(hub, args.checkout, folder) if args.checkout else None

@@ -6,6 +6,7 @@ from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.flows.sessions import brief, rules
 from hub_checks.model.notes import folders, state
+from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.notes.privacy import Viewer
 
 from .output import add_json_option, show
@@ -23,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    folder, caller = folders.resolve(hub, args.folder), Viewer.of_caller(hub)
+    folder, caller = resolve_folder(hub, args.folder), Viewer.of_caller(hub)
     if not caller.sees(folder):
         raise HubError(caller.why_hidden(folder))
     cap, from_root = None if args.all else Dialect.cap - 1, os.getcwd() == hub.root

@@ -8,7 +8,7 @@ import sys
 from typing import Any
 
 from hub_checks.adapters.forges import gh
-from hub_checks.base import config, environment
+from hub_checks.base import config, defaults, environment
 from hub_checks.base.errors import HubError
 from hub_checks.base.home import with_tilde
 from hub_checks.base.hub import Hub
@@ -73,7 +73,7 @@ def _configure(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(
             f"--{name}", dest=key, action="append", metavar="TEXT", help=f"{help_text}; repeatable"
         )
-    parser.add_argument("--effort", choices=config.EFFORTS, help="the effort of deep-work sessions")
+    parser.add_argument("--effort", choices=defaults.EFFORTS, help="the effort of deep-work sessions")
     parser.add_argument("--auto-sync", choices=["on", "off"], help="push the notes unattended (default: on)")
     parser.add_argument("--bmad", action="store_true", help="install the BMAD planning skills; needs Node")
 

@@ -2,7 +2,7 @@ import argparse
 
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
-from hub_checks.model.notes import folders
+from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.sessions import caller
 
 from .actions import Actions, parse_in_order
@@ -45,7 +45,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
             raise HubError(f"this list may be wrong, because {problems[0]}")
         return 0
     if args.action == "new":
-        goal = goals.create(hub, me, folders.resolve(hub, args.folder), args.title, args.note)
+        goal = goals.create(hub, me, resolve_folder(hub, args.folder), args.title, args.note)
     elif args.action == "move":
         goal = goals.move(hub, me, args.id, args.state, args.note)
     elif args.action == "link":

@@ -2,7 +2,8 @@ import argparse
 import sys
 
 from hub_checks.base.hub import Hub
-from hub_checks.model.notes import folders, journal, writable
+from hub_checks.model.notes import journal, writable
+from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.sessions import caller, registry
 
 from .output import add_json_option, show
@@ -27,7 +28,7 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    me, folder = caller.of_command(hub), folders.resolve(hub, args.folder)
+    me, folder = caller.of_command(hub), resolve_folder(hub, args.folder)
     writable.require(hub, me.viewer, folder)
     text = sys.stdin.read(journal.MAX_ENTRY_CHARACTERS * 2) if args.text == ["-"] else " ".join(args.text)
     entry = journal.write(hub, folder, text)

@@ -7,7 +7,7 @@ import signal
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.features.orders import listing
-from hub_checks.model.notes import folders
+from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions import caller
 
@@ -111,7 +111,7 @@ def _change(hub: Hub, args: argparse.Namespace) -> Order | None:
 
     me = caller.of_command(hub)
     if args.action == "new":
-        if (folder := folders.resolve(hub, args.folder)) is None:
+        if (folder := resolve_folder(hub, args.folder)) is None:
             raise UsageError("an order belongs to a folder, not to the hub's root")
         given = {field.name: getattr(args, field.name) for field in dataclasses.fields(issuing.Terms)}
         return issuing.issue(hub, me, issuing.Terms(**{**given, "folder": folder}))
@@ -146,7 +146,7 @@ def _change(hub: Hub, args: argparse.Namespace) -> Order | None:
 
 
 def _list(hub: Hub, args: argparse.Namespace) -> int:
-    folder = folders.resolve(hub, args.folder) if args.folder else None
+    folder = resolve_folder(hub, args.folder) if args.folder else None
     rows, problems = listing.select(hub, Viewer.of_caller(hub), folder, args.state, args.ready, args.all)
     show(args, rows, "" if args.json else "\n".join(map(listing.line, rows)) or "No orders.")
     if problems:

@@ -2,7 +2,8 @@ import argparse
 import sys
 
 from hub_checks.base.hub import Hub
-from hub_checks.model.notes import folders, remembering, writable
+from hub_checks.model.notes import remembering, writable
+from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.sessions import caller
 
 EXAMPLE = 'bin/hub remember ops/environments staging-nodes "Staging has two nodes." --rests-on main.tf'
@@ -25,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    viewer, folder = caller.of_command(hub).viewer, folders.resolve(hub, args.folder)
+    viewer, folder = caller.of_command(hub).viewer, resolve_folder(hub, args.folder)
     writable.require(hub, viewer, folder)
     fact = sys.stdin.read(remembering.FACT_CHARACTERS + 1) if args.fact == "-" else args.fact
     details = args.description, args.rests_on, args.replace

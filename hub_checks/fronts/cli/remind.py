@@ -6,6 +6,7 @@ import time
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import folders, moments, reminders
+from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.notes.reminders import Reminder
 
@@ -24,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
     viewer = Viewer.of_caller(hub)
-    scopes = [folders.resolve(hub, args.folder)] if args.folder else [None, *folders.list_folders(hub)]
+    scopes = [resolve_folder(hub, args.folder)] if args.folder else [None, *folders.list_folders(hub)]
     if not (scopes := list(filter(viewer.sees, scopes))):
         raise UsageError(viewer.why_hidden(args.folder))
     if args.done:

@@ -2,7 +2,7 @@ import argparse
 
 from hub_checks.base.hub import Hub
 from hub_checks.fronts.mcp import own_state
-from hub_checks.model.notes import folders
+from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.sessions import caller
 
 EXAMPLE = 'bin/hub state projects/app Live --add "Staging runs build 42." --remove "build 41"'
@@ -18,6 +18,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    folder = folders.resolve(hub, args.folder)
+    folder = resolve_folder(hub, args.folder)
     print(own_state.edit(hub, caller.of_command(hub), folder, args.section, args.set, args.add, args.remove))
     return 0

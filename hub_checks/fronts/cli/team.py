@@ -3,10 +3,10 @@ from __future__ import annotations
 import argparse
 import sys
 
-from hub_checks.base import config, environment
+from hub_checks.base import defaults, environment
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
-from hub_checks.model.notes import folders
+from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.sessions import caller
 from hub_checks.model.sessions.caller import Caller
 
@@ -57,7 +57,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for name in ("start", "add"):
         actions[name].add_argument("--host", default="")
         actions[name].add_argument("--model", default="")
-        actions[name].add_argument("--effort", default="", choices=config.EFFORTS)
+        actions[name].add_argument("--effort", default="", choices=defaults.EFFORTS)
     actions["answer"].add_argument("keys", nargs="*", metavar="KEY", help="such as 1, Escape, or Down Enter")
     actions["handoff"].add_argument("text", help="or - to read it from standard input")
 
@@ -121,7 +121,7 @@ def _start(hub: Hub, me: Caller, args: argparse.Namespace) -> None:
     from . import team_overnight
     from .approve import ask
 
-    if (folder := folders.resolve(hub, args.folder, me.viewer)) is None:
+    if (folder := resolve_folder(hub, args.folder, me.viewer)) is None:
         raise UsageError("a team works in a folder, not at the hub's root")
     lead = members.Wanted(manifest.LEAD, "", args.task, args.host, args.model, args.effort)
     approval = starting.request(hub, me, folder, lead, args.repo, args.branch, args.client_args)

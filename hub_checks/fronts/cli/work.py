@@ -5,12 +5,13 @@ from hub_checks.adapters.hosts import wiring
 from hub_checks.adapters.hosts.claude import launch as claude
 from hub_checks.adapters.hosts.launch import Launch
 from hub_checks.adapters.system import terminal
-from hub_checks.base import config
+from hub_checks.base import config, defaults
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.flows.creating import auto_memory
 from hub_checks.flows.sessions import checkouts, launcher, specialists
 from hub_checks.model.notes import folders
+from hub_checks.model.notes.folder_lookup import resolve_folder
 
 from .output import add_json_option, show
 
@@ -33,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--host", help="claude, codex, gemini, copilot, cursor, a name from `hosts` in hub.yml, or a program")
     add("--claude", metavar="CMD", help="the Claude Code program or wrapper to run")
     add("--model")
-    add("--effort", choices=config.EFFORTS)
+    add("--effort", choices=defaults.EFFORTS)
     add("--no-remote", action="store_true", help="without Remote Control")
     add("--agent-model", action="append", default=[], metavar="[NAME=]MODEL", help="for specialist agents")
     add("--agent-effort", action="append", default=[], metavar="[NAME=]EFFORT", help="for specialist agents")
@@ -50,7 +51,7 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
     settings = config.require(hub)
-    folder = folders.resolve(hub, args.folder)
+    folder = resolve_folder(hub, args.folder)
     if folder is None and args.repo:
         raise UsageError("the main session has no repo; name a folder")
     if args.directory and not (folder and os.path.isdir(args.directory)):

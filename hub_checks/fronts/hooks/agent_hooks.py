@@ -10,8 +10,9 @@ from hub_checks.adapters.hosts import dialect, traffic
 from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
 from hub_checks.base import environment
 from hub_checks.base.cache import save_caches
-from hub_checks.base.errors import HubError, explain, log_crash
+from hub_checks.base.errors import HubError, explain
 from hub_checks.base.hub import Hub
+from hub_checks.base.logs import log_crash
 from hub_checks.features.guard import grant
 from hub_checks.flows.sessions.events import EventHandler
 from hub_checks.model.notes import folders

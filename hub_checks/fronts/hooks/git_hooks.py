@@ -6,8 +6,9 @@ import os
 import sys
 
 from hub_checks.base import files, objects, venv
-from hub_checks.base.errors import HubError, UsageError, explain, log_crash
+from hub_checks.base.errors import HubError, UsageError, explain
 from hub_checks.base.hub import Hub
+from hub_checks.base.logs import log_crash
 
 
 def main(root: str, args: list[str]) -> int:

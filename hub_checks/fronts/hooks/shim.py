@@ -3,8 +3,8 @@
 import os
 import sys
 
-from hub_checks.base.errors import log_crash
 from hub_checks.base.hub import Hub
+from hub_checks.base.logs import log_crash
 from hub_checks.features.guard import shims
 
 

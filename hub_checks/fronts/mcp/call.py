@@ -8,6 +8,7 @@ from hub_checks.base.hub import Hub
 from hub_checks.features.peers.delivery import Delivery
 from hub_checks.features.search.search import Warm
 from hub_checks.model.notes import access, folders, writable
+from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.sessions import caller
 
 
@@ -22,7 +23,7 @@ class Call:
     def folder(self, name: str) -> str | None:
         """The caller's own by default; None for the hub root."""
         try:
-            folder = folders.resolve(self.hub, name or self.caller.folder or folders.ROOT, self.viewer)
+            folder = resolve_folder(self.hub, name or self.caller.folder or folders.ROOT, self.viewer)
         except UsageError:
             # Its own hint names commands, and a tool's caller may have no shell.
             names = ", ".join([folders.ROOT, *self.viewer.list_folders()])

@@ -9,8 +9,9 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
-from hub_checks.base.errors import HubError, UsageError, log_crash
+from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.base.logs import log_crash
 from hub_checks.base.text import first
 from hub_checks.features.orders import (
     book,

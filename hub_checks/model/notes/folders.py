@@ -5,13 +5,8 @@ from __future__ import annotations
 import os
 
 from hub_checks.base import files
-from hub_checks.base.errors import UsageError
 from hub_checks.base.git_dirs import in_main_tree
 from hub_checks.base.hub import Hub
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .privacy import Viewer
 
 KINDS = ("projects", "ops")
 ROOT = "hub"
@@ -91,35 +86,3 @@ def archived(hub: Hub, name: str) -> str | None:
     typed = name.removeprefix(f"{ARCHIVE}/")
     matches = [folder for folder in list_folders(hub, ARCHIVE) if is_called(folder, typed)]
     return matches[0] if len(matches) == 1 else None
-
-
-def resolve(hub: Hub, name: str, viewer: Viewer | None = None) -> str | None:
-    """The folder that a name or path means; None for the hub root.
-
-    An error names only what `viewer` may see, by default the session that runs this command.
-    """
-    if name == ROOT:
-        return None
-    folders = list_folders(hub)
-    if name in folders:
-        return name
-    matches = [folder for folder in folders if is_called(folder, name)]
-    if len(matches) == 1:
-        return matches[0]
-    from .privacy import Viewer
-
-    shown = list(filter((viewer or Viewer.of_caller(hub)).sees, folders))
-    if len(matches := [folder for folder in matches if folder in shown]) == 1:
-        return matches[0]
-    if matches:
-        raise UsageError(f"{name} could be {' or '.join(matches)}; say which")
-    if os.path.isdir(name):
-        if in_main_tree(os.path.realpath(name)) == hub.root:
-            return None
-        if (folder := containing(hub, name)) in folders:
-            return folder
-    import difflib
-
-    close = difflib.get_close_matches(name, shown, 1)
-    hint = f"did you mean {close[0]}?" if close else "bin/context lists them and bin/new makes one"
-    raise UsageError(f"no folder {name}; {hint}")

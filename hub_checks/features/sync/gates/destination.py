@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 
-from hub_checks.base import config, files, git, objects, processes
+from hub_checks.base import config, defaults, files, git, objects, processes
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.git_urls import host_and_path
 from hub_checks.base.hub import Hub
@@ -169,7 +169,7 @@ def check_push(hub: Hub, url: str, updates: list[RefUpdate]) -> None:
     name = next(
         (found.remote for found in _remote_urls(hub) if (found.text, found.use) == (url, "push")), url
     )
-    destination = Destination(hub, name, config.SYNC_SECONDS)
+    destination = Destination(hub, name, defaults.SYNC_SECONDS)
     replaced = [update.old for update in updates if update.old]
     try:
         if not destination.is_proved_by(replaced):
