@@ -35,7 +35,10 @@ OVERRIDES = {
 
 
 class Loaded:
-    """When there is an `error`, `values` are the last good ones, if there ever were any."""
+    """The result of reading hub.yml.
+
+    When there is an `error`, `values` are the last good ones, if there ever were any.
+    """
 
     def __init__(self, record: dict[str, Any]) -> None:
         self.error: str | None = record.get("error")
@@ -77,7 +80,7 @@ def require(hub: Hub) -> Config:
 
 
 def syncs_by_itself(hub: Hub) -> bool:
-    """Not with a broken hub.yml, in which the owner may just have turned it off."""
+    """Whether sync.auto is on. Not with a broken hub.yml, in which the owner may just have turned it off."""
     loaded = load(hub)
     return bool(loaded.values and loaded.values.sync.auto and not loaded.error)
 

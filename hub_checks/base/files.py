@@ -83,7 +83,10 @@ def read_text(path: str, start: int = 0, end: int | None = None, limit: int = MA
 
 
 def write_atomic(path: str, content: str | bytes, mode: int = 0o666, durable: bool = False) -> None:
-    """With `durable` it also survives a power cut."""
+    """Write a file, so that a reader sees all of the old one or all of the new.
+
+    With `durable` it also survives a power cut.
+    """
     if not os.path.isdir(os.path.dirname(path)):
         os.makedirs(os.path.dirname(path), exist_ok=True)
     # Threads share a process id, and so may processes in sandboxes.

@@ -16,7 +16,10 @@ NOTE_SUFFIXES = (".md", ".markdown", ".txt", ".csv", ".tsv")
 
 
 def mark(hub: Hub, path: str) -> None:
-    """Call it before the edit. `path` is absolute, and only a note in the hub counts."""
+    """Record that an agent is about to edit a note, and the lines that it has now.
+
+    Call it before the edit. `path` is absolute, and only a note in the hub counts.
+    """
     if path.startswith(f"{hub.root}/") and path.lower().endswith(NOTE_SUFFIXES):
         try:
             lines = files.read_bytes(path).decode("utf-8-sig", "replace").splitlines()

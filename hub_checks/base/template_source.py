@@ -55,7 +55,7 @@ def is_url(source: str) -> bool:
 
 
 def normalise(source: str) -> str:
-    """In a form that Copier takes for a git repo from any directory."""
+    """The template's source, in a form that Copier takes for a git repo from any directory."""
     if not is_url(source):
         return os.path.realpath(os.path.expanduser(source))
     return source if source.endswith(".git") or source.startswith(tuple(SHORTHANDS)) else f"git+{source}"

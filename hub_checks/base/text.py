@@ -6,7 +6,7 @@ from .clock import DAY, HOUR
 
 
 def length(text: str) -> int:
-    """As the hosts count it: in UTF-16 units, where an emoji is two."""
+    """A text's length as the hosts count it: in UTF-16 units, where an emoji is two."""
     return len(text) if text.isascii() else len(text.encode("utf-16", "replace")) // 2 - 1
 
 
@@ -26,7 +26,7 @@ def cut(text: str, limit: int) -> str:
 
 
 def first(items: list[str], most: int) -> list[str]:
-    """With a count of the rest as one more item."""
+    """The first `most` items, with a count of the rest as one more item."""
     if len(items) > most:
         return [*items[:most], f"and {len(items) - most} more"]
     return items[:most]

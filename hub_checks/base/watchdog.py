@@ -37,7 +37,7 @@ class Watchdog:
         self._tell(pid)
 
     def release(self, pid: int) -> None:
-        """Call it once the process has ended, since another may get its number."""
+        """Stop watching a process. Call it once the process has ended, since another may get its number."""
         self._tell(-pid)
 
     def run(

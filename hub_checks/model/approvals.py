@@ -38,7 +38,7 @@ class Approval:
 
 
 def add(hub: Hub, approval: Approval) -> bool:
-    """False when the same action is waiting already."""
+    """Put an action before the owner. False when the same action is waiting already."""
     with hub.lock(LOCK):
         if _read(hub, approval.id):
             return False
@@ -51,7 +51,10 @@ def add(hub: Hub, approval: Approval) -> bool:
 
 
 def pending(hub: Hub) -> list[Approval]:
-    """One that was edited after it was asked for no longer matches its id, and so is not among them."""
+    """The actions that wait, oldest first.
+
+    One that was edited after it was asked for no longer matches its id, and so is not among them.
+    """
     found = filter(None, (_read(hub, name) for name in files.list_names(hub.records("approvals"))))
     return sorted(found, key=lambda approval: approval.asked)
 
@@ -66,7 +69,7 @@ def get(hub: Hub, approval_id: str) -> Approval:
 
 
 def take(hub: Hub, approval: Approval) -> None:
-    """Only one caller succeeds, so an action cannot run twice."""
+    """Remove an action from those that wait. Only one caller succeeds, so an action cannot run twice."""
     with hub.lock(LOCK):
         files.remove(_path(hub, get(hub, approval.id).id))
         files.sync_directory(hub.records("approvals"))

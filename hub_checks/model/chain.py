@@ -102,7 +102,7 @@ class Log:
             raise Damaged(f"nothing can be changed, because {self.problems[0]}")
 
     def append(self, kind: str, **fields: Any) -> Record:
-        """It is on the disk when this returns."""
+        """Add a record to this clone's chain. It is on the disk when this returns."""
         from hub_checks.scanner.allow_list import AllowList
         from hub_checks.scanner.records import scan_json
 
@@ -147,7 +147,7 @@ def clone_of(path: str) -> str:
 
 
 def parse(line: bytes) -> Record | None:
-    """None unless its hash is right."""
+    """The record on a line. None unless its hash is right."""
     digest, _, body = line.partition(b"\t")
     if sha256(body).hexdigest().encode() != digest:
         return None

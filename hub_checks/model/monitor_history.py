@@ -14,7 +14,10 @@ def read(hub: Hub) -> dict[str, list[tuple[int, str]]]:
 
 
 def add(hub: Hub, moment: float, states: dict[str, str], known: set[str]) -> None:
-    """Call it under the monitors' lock. A monitor that was not run and is not `known` is dropped."""
+    """Add a run to each monitor's history.
+
+    Call it under the monitors' lock. A monitor that was not run and is not `known` is dropped.
+    """
     history = {name: runs for name, runs in read(hub).items() if name in known or name in states}
     for name, state in states.items():
         history[name] = [*history.get(name, []), (int(moment), state)][-MOST_RUNS:]

@@ -98,7 +98,10 @@ class Table:
         self.rows[row.subject], self.changed = row, True
 
     def save(self) -> None:
-        """Call it under the lock that was held while the table was read."""
+        """Write this clone's rows, if any has changed.
+
+        Call it under the lock that was held while the table was read.
+        """
         if not self.changed:
             return
         own = self.hub.clone_id()

@@ -13,7 +13,10 @@ LONGEST = 1000
 
 
 def subject_of(hub: Hub, path: str) -> str | None:
-    """None outside any repo. A directory's ends with a slash, and a whole repo's with the colon."""
+    """A path's name in claims, as REPO:PATH.
+
+    None outside any repo. A directory's ends with a slash, and a whole repo's with the colon.
+    """
     if len(path) > LONGEST or not path.isprintable():
         return None
     real = os.path.realpath(path)

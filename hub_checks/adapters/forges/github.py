@@ -13,7 +13,7 @@ OWN_NAMES = re.compile(r"(.+\.)?github\.com([-_][^.]*)?|[^.]*github[^.]*")
 
 
 def repo_name(url: str) -> str:
-    """As gh takes it: OWNER/NAME, or HOST/OWNER/NAME."""
+    """A remote's repo as gh takes it: OWNER/NAME, or HOST/OWNER/NAME."""
     host, path = host_and_path(url)
     name = path if OWN_NAMES.fullmatch(host) else f"{host}/{path}"
     if not (host and name[:1].isalnum() and path.count("/") == 1):

@@ -23,7 +23,7 @@ ASKED_LIST = "AGENT_SECRETS_ASKED"
 
 
 def get(hub: Hub, name: str) -> str:
-    """Raises `NotSet`, or a kind of `Unavailable`."""
+    """The secret's value. Raises `NotSet`, or a kind of `Unavailable`."""
     check_name(name)
     if asked := os.environ.get(ASKED_LIST):
         files.append(asked, f"{name}\n")

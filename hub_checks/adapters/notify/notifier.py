@@ -43,7 +43,10 @@ def call_owner(hub: Hub, what_waits: str) -> None:
 
 
 def notify(hub: Hub, title: str, text: str) -> None:
-    """Never raises, and every wait has a limit. What Apprise cannot deliver is kept for `deliver_pending`."""
+    """Send a notification to the desktop and to each channel.
+
+    Never raises, and every wait has a limit. What Apprise cannot deliver is kept for `deliver_pending`.
+    """
     if is_quiet():
         return
     with _never_raising(hub):

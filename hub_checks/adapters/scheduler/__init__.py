@@ -12,7 +12,10 @@ NAMES = ("launchd", "systemd", "cron")
 
 @dataclass(frozen=True)
 class Entry:
-    """It runs at these minutes of every hour or, given an `hour`, from Monday to Friday."""
+    """One scheduled job.
+
+    It runs at these minutes of every hour or, given an `hour`, from Monday to Friday.
+    """
 
     job: str
     script: str

@@ -8,7 +8,10 @@ LINUX = ("systemd-inhibit", "--what=idle:sleep", "--who=Agent Hub", "--why=A tea
 
 
 class Hold:
-    """It lasts as long as this process, however that ends: `cat` then sees the end of its input."""
+    """Keeps the machine awake.
+
+    It lasts as long as this process, however that ends: `cat` then sees the end of its input.
+    """
 
     def __init__(self) -> None:
         self.words = MACOS if sys.platform == "darwin" else LINUX

@@ -27,7 +27,7 @@ def check(hub: Hub, action: dict[str, Any]) -> None:
 
 
 def carry_out(hub: Hub, action: dict[str, Any]) -> dict[str, Any]:
-    """Only the ids go into the ledger, which is committed."""
+    """Send the drafts that the owner approved. Only the ids go into the ledger, which is committed."""
     permission.give(hub, Approval(KIND, action, "", None, "").id)
     from . import sending
 

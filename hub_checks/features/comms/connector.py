@@ -42,7 +42,10 @@ OWNERS = f"{DRAFT_FIRST} Any other change in Slack is for the owner to make."
 
 
 def refusal(hub: Hub, tool: str, arguments: Any) -> str:
-    """Empty leaves the call to the client's own permissions."""
+    """Why a call of a Slack connector's tool is refused.
+
+    Empty leaves the call to the client's own permissions.
+    """
     if "slack" not in tool.lower():
         return ""
     words = _words(tool)

@@ -94,7 +94,10 @@ def new(to: str, text: str, kind: str = REPLY) -> Draft:
 
 
 def parse(source: str) -> Draft:
-    """Errors quote nothing, since the draft has not been scanned yet."""
+    """Read a draft from its header and message.
+
+    Errors quote nothing, since the draft has not been scanned yet.
+    """
     if len(source) > MOST_CHARACTERS:
         raise UsageError(f"the draft is over {MOST_CHARACTERS} characters; shorten it")
     source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
@@ -133,7 +136,10 @@ def every(hub: Hub) -> list[Draft]:
 
 
 def find(hub: Hub, draft_id: str) -> Draft | None:
-    """One that was edited on disk no longer matches its id, and is not found."""
+    """The draft with this id, or None.
+
+    One that was edited on disk no longer matches its id, and is not found.
+    """
     if not re.fullmatch(r"d-[0-9a-f]{10}", draft_id):
         return None
     record = files.read_record(_path(hub, draft_id))

@@ -40,7 +40,7 @@ def summary(hub: Hub) -> dict[str, Any]:
 
 
 def announce(hub: Hub) -> None:
-    """In the desk's own words only: no outside text gets into the brief."""
+    """Replace the desk's alerts. In the desk's own words only: no outside text gets into the brief."""
     with hub.lock("comms-alerts"):
         tick = desk.read(hub, desk.TICK)
         found = [

@@ -13,7 +13,10 @@ ADVICE = "it may have been posted, so it is not sent again; look in Slack, then:
 
 
 def post(hub: Hub, slack: Slack, group: list[Draft], thread: list[Message]) -> None:
-    """Raises Refused when nothing was posted. `thread` is as it was just read."""
+    """Post a group of drafts as one message.
+
+    Raises Refused when nothing was posted. `thread` is as it was just read.
+    """
     first = group[0]
     before = thread or slack.call("conversations.history", channel=first.channel, limit=1)["messages"]
     for draft in group:
@@ -58,7 +61,7 @@ def confirm(hub: Hub, slack: Slack, group: list[Draft]) -> None:
 
 
 def react(hub: Hub, slack: Slack, draft: Draft) -> None:
-    """Safe to repeat. It goes on the newest message that the draft answers."""
+    """Add the draft's reaction. Safe to repeat. It goes on the newest message that the draft answers."""
     ts = max(draft.answers, default=draft.thread)
     try:
         slack.call("reactions.add", channel=draft.channel, timestamp=ts, name=drafts.REACTION)

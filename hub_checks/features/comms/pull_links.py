@@ -13,7 +13,7 @@ LINK = re.compile(
 
 
 class PullLink(NamedTuple):
-    """In lower case, since forges ignore case."""
+    """A link to a pull request on any forge, in lower case, since forges ignore case."""
 
     host: str
     repo: str

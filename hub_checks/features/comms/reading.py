@@ -31,7 +31,7 @@ NOISE = ("channel_join", "channel_leave", "group_join", "group_leave", "tombston
 
 
 class Reader:
-    """Only one at a time: the tick's lock sees to that."""
+    """Reads what is new in Slack. Only one at a time: the tick's lock sees to that."""
 
     def __init__(self, hub: Hub, slack: Slack) -> None:
         self.hub, self.slack, self.events = hub, slack, 0

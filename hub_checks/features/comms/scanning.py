@@ -15,7 +15,7 @@ SOURCE = "GitHub"
 
 
 def by_hand(hub: Hub) -> list[queue.Item]:
-    """It routes nothing: that is left to the tick."""
+    """Scan GitHub for the review queue now. It routes nothing: that is left to the tick."""
     try:
         items, incomplete = _scan(hub)
         if incomplete:

@@ -143,7 +143,10 @@ class Slack:
                 raise NoAnswer(f"no answer from Slack to {method} ({type(error).__name__})") from None
 
     def now(self) -> float:
-        """By Slack's clock. A cursor from a wrong one would skip messages, or bring old ones again."""
+        """The time by Slack's clock.
+
+        A cursor from a wrong one would skip messages, or bring old ones again.
+        """
         return time.time() + self.ahead
 
     def _compare_clocks(self, date: str) -> None:

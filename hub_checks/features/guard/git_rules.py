@@ -88,7 +88,7 @@ def pushed(call: Command) -> list[tuple[str, str]]:
 
 
 def is_branch(call: Command, revision: str) -> bool:
-    """Not a tag, which a push would send as one."""
+    """Whether the revision is not a tag, which a push would send as one."""
     return (
         git.ask(call.cwd, "show-ref", "--verify", f"refs/tags/{revision.removeprefix('refs/tags/')}") is None
     )

@@ -37,7 +37,7 @@ def current(hub: Hub) -> Grant | None:
 
 
 def latest(hub: Hub) -> Grant | None:
-    """It may have run out, but has not been turned off."""
+    """The owner's last grant of away mode. It may have run out, but has not been turned off."""
     switches = files.list_names(switch_directory(hub))
     values = config.load(hub).values if switches else None
     if values is None or not _only_root_can_write(file := path(values.id)):

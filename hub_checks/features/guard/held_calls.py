@@ -29,7 +29,7 @@ def describe(hub: Hub, action: Action) -> str:
 
 
 def check(hub: Hub, action: Action) -> None:
-    """It depends on nothing that could have changed."""
+    """Do nothing, since a held call depends on nothing that could have changed."""
 
 
 def carry_out(hub: Hub, action: Action) -> dict[str, Any]:

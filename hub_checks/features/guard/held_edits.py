@@ -15,7 +15,10 @@ Action = dict[str, Any]
 
 
 def plan(cwd: str, event: Event, paths: list[str]) -> Action | None:
-    """None for an edit that only its client can make, such as a patch."""
+    """The edit as an action that the owner can approve.
+
+    None for an edit that only its client can make, such as a patch.
+    """
     if len(paths) != 1:
         return None
     path = os.path.realpath(os.path.join(cwd, paths[0]))

@@ -37,7 +37,7 @@ class Situation:
         return self._checkouts
 
     def is_client_code(self, path: str) -> bool:
-        """In a checkout that a Code table lists, or in a linked worktree of one."""
+        """Whether the path is in a checkout that a Code table lists, or in a linked worktree of one."""
         top = work_tree(path)
         if top is None or top == self.hub.root:
             return False
@@ -47,7 +47,7 @@ class Situation:
 
 
 def is_in_repo(directory: str, top: str) -> bool:
-    """In that checkout, or in another worktree of it."""
+    """Whether the directory is in that checkout, or in another worktree of it."""
     return _shared(work_tree(os.path.realpath(directory))) == _shared(top)
 
 

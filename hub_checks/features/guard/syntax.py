@@ -25,7 +25,7 @@ _parsers: list[Any] = []
 
 
 def parse(source: str) -> Node | None:
-    """None if that takes too long."""
+    """The syntax tree of a shell command. None if that takes too long."""
     if not _parsers:
         library, grammar = _binding("tree_sitter"), _binding("tree_sitter_bash")
         _parsers.append(library.Parser(library.Language(grammar.language())))
@@ -125,7 +125,7 @@ class Expander:
 
 
 def unescape(text: str) -> str:
-    """As printf and $'…' read backslashes."""
+    """The text with its backslashes read as printf and $'…' read them."""
     try:
         return (
             re.sub(r"\\(?![\\'\"abfnrtvxu0-7])", "", text)

@@ -21,7 +21,7 @@ RULES = r"""(?ms)^['"]?guard\b.*?(?=^\w|\Z)"""
 
 
 def answer(hub: Hub, host: Dialect, event: Event, session: Session) -> Reply | None:
-    """None leaves the call to the client's own permissions."""
+    """The guard's reply to a tool call. None leaves the call to the client's own permissions."""
     granted, is_bypassed = grant.current(hub), grant.is_bypassed()
     cwd = os.path.join(event.cwd or hub.root, event.argument("dir_path", "working_directory", "workdir"))
     is_main = session.folder is None and not event.is_subagent

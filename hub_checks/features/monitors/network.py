@@ -46,7 +46,10 @@ def read_signs(online_check: str) -> Signs:
 
 
 def is_offline(hub: Hub, signs: Signs | None) -> bool:
-    """A sign that this machine never showed says nothing: a server on a closed network is not offline."""
+    """Whether this machine has lost its network.
+
+    A sign that this machine never showed says nothing: a server on a closed network is not offline.
+    """
     signs = signs or {"names": False}  # The lookup hung.
     record = hub.records("network.json")
     usual = files.read_record(record)

@@ -22,7 +22,7 @@ def choose(rows: list[Row], typed: str) -> Row:
 
 
 def snooze(hub: Hub, monitor: Row, until: float | None) -> str:
-    """None ends a snooze. Returns what was journaled."""
+    """Silence a monitor until a time. None ends a snooze. Returns what was journaled."""
     if until and not 0 < until - time.time() <= LONGEST_SNOOZE_DAYS * DAY + HOUR:
         raise UsageError(
             f"a snooze ends within the next {LONGEST_SNOOZE_DAYS} days; remove a monitor that can go"

@@ -53,7 +53,10 @@ class Ended:
 
 
 def run_all(tasks: list[Task], width: int, guard: Watchdog) -> list[Ended]:
-    """In the order of `tasks`. Only a daemon that has detached itself outlives this call."""
+    """Run the tasks, `width` at a time, and return how each ended, in their order.
+
+    Only a daemon that has detached itself outlives this call.
+    """
     waiting, running, ended = list(enumerate(tasks)), dict[int, _Child](), dict[int, Ended]()
     handlers = [signal.signal(ending, signal.default_int_handler) for ending in ENDINGS]
     try:

@@ -121,7 +121,7 @@ class Book:
             self._apply(record)
 
     def get(self, typed: str, viewer: Viewer | None = None) -> Order:
-        """By its id, or the start of one."""
+        """The order with this id, or with an id that starts so."""
         matches = [self.orders[typed]] if typed in self.orders else self._starting(typed)
         if len(found := [each for each in matches if viewer is None or viewer.sees(each.folder)]) == 1:
             return found[0]

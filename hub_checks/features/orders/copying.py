@@ -31,7 +31,10 @@ SUBMODULE = re.compile(r"160000 (\w+) \d\t(.*)", re.DOTALL)
 
 
 class Copy:
-    """It borrows the repo's objects and refs, and none of its hooks, attributes or replaced commits."""
+    """A checkout of one commit, apart from the repo.
+
+    It borrows the repo's objects and refs, and none of its hooks, attributes or replaced commits.
+    """
 
     def __init__(self, repo: str, commit: str, path: str, env: Mapping[str, str], seconds: int) -> None:
         self.repo, self.commit, self.path, self.env, self.seconds = repo, commit, path, env, seconds

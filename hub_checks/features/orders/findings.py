@@ -32,7 +32,10 @@ class Finding:
     is_doubt: bool = False
 
     def as_record(self) -> dict[str, Any]:
-        """Its id covers every subject, so a waiver holds for exactly these."""
+        """The finding as the ledger keeps it.
+
+        Its id covers every subject, so a waiver holds for exactly these.
+        """
         digest = sha256(json.dumps([self.text, sorted(self.subjects)]).encode()).hexdigest()[:6]
         named = [one_line(each, 200) for each in sorted(self.subjects)[:NAMED]]
         if len(self.subjects) > NAMED:

@@ -49,7 +49,10 @@ Outcomes = dict[Test, str]
 
 
 def read(path: str, scratch: str) -> Outcomes | None:
-    """None for any other file. `scratch` is cut from names, since it differs from run to run."""
+    """The outcomes in a JUnit report.
+
+    None for any other file. `scratch` is cut from names, since it differs from run to run.
+    """
     if not os.path.isfile(path):
         return None
     try:

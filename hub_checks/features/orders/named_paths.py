@@ -14,7 +14,10 @@ PYTHON_PATH = re.compile(r"""PYTHONPATH=("[^"]*"|'[^']*'|[^\s;&|])*""")
 
 
 def with_full_paths(command: str) -> str:
-    """With the home folder filled in. Other variables, such as $PWD, have other values in the copy."""
+    """The command with the home folder filled in.
+
+    Other variables, such as $PWD, have other values in the copy.
+    """
     return HOME.sub(lambda _: os.path.expanduser("~"), command)
 
 

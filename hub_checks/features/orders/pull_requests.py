@@ -55,7 +55,10 @@ def carry_out(hub: Hub, action: Action) -> dict[str, Any]:
 
 
 def follow_up(hub: Hub, caller: Caller, order: Order) -> Order:
-    """It has landed once its pull request is merged, at the commit that was verified."""
+    """Record that a proposed order has landed.
+
+    It has landed once its pull request is merged, at the commit that was verified.
+    """
     url = next(each["url"] for each in reversed(order.history) if each["kind"] == KIND)
     facts = json.loads(_gh(hub, "pr", "view", "--json=state,headRefOid", "--", url))
     if facts["state"] != "MERGED":

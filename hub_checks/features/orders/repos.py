@@ -15,7 +15,10 @@ from .listing import LANDED
 
 
 def choose(hub: Hub, folder: str | None, typed: str) -> tuple[str, str]:
-    """A name that holds on every clone, and the checkout here. The default is the folder's first repo."""
+    """Choose an order's repo.
+
+    A name that holds on every clone, and the checkout here. The default is the folder's first repo.
+    """
     rows = access.read_repos(hub, folder) if folder else [repo for _, repo in access.all_repos(hub)]
     listed = next(
         (row for row in rows if typed.casefold() in ("", row.name.casefold(), row.short_name.casefold())),

@@ -98,7 +98,10 @@ class Scratch(Copy):
         shutil.copytree(STARTUP, self.startup, ignore=shutil.ignore_patterns("__*"))
 
     def prepare(self, command: str) -> None:
-        """With no command, a lock file says how to install, and Python's tools are the checkout's."""
+        """Install what the checks need.
+
+        With no command, a lock file says how to install, and Python's tools are the checkout's.
+        """
         if not command:
             python_tools.lend_venvs(self.repo, self.path)
         installs = (line for name, line in INSTALLS.items() if os.path.exists(os.path.join(self.path, name)))

@@ -46,5 +46,5 @@ def check(hub: Hub, action: dict[str, Any]) -> None:
 
 
 def carry_out(hub: Hub, action: dict[str, Any]) -> dict[str, Any]:
-    """Its record in the ledger is all that there is to it."""
+    """Return the waiver as it is. Its record in the ledger is all that there is to it."""
     return action

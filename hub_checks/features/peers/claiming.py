@@ -68,7 +68,7 @@ def claim(
 
 
 def release(hub: Hub, caller: Caller, paths: list[str]) -> str:
-    """With no paths, everything that the caller holds."""
+    """Give up claims. With no paths, everything that the caller holds."""
     wanted = _subjects(hub, paths) if paths else []
     with hub.lock(claims.LOCK):
         holder = claims.own(hub, caller.address, caller.session)

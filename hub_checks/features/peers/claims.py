@@ -66,7 +66,10 @@ def own(hub: Hub, address: str, session: Session | None) -> Holder:
 
 
 def holders(hub: Hub, besides: str = "", naming: Iterable[str] = ()) -> list[Holder]:
-    """With `naming`, only files that hold one of those subjects are parsed."""
+    """The holders of claims, other than `besides`.
+
+    With `naming`, only files that hold one of those subjects are parsed.
+    """
     directory, wanted = hub.records("claims"), [json.dumps(subject).encode() for subject in naming]
     found = []
     for address in files.list_names(directory):

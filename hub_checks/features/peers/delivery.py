@@ -29,7 +29,10 @@ MORE = "More are waiting; they follow with your next tool call."
 
 
 class Delivery:
-    """From `take` until `settle` or `abandon` it holds the mailbox, so that only one session takes each."""
+    """One handing over of queued messages to a session.
+
+    From `take` until `settle` or `abandon` it holds the mailbox, so that only one session takes each.
+    """
 
     def __init__(self, hub: Hub, address: str, folder: str | None, viewer: Viewer | None = None) -> None:
         self.hub, self.address, self.folder = hub, address, folder

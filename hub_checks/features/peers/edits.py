@@ -42,7 +42,7 @@ def after_tool(hub: Hub, session: Session, paths: list[str]) -> str:
 
 
 def describe(hub: Hub, folder: str | None, subject: str, holder: Holder, claim: list[Any]) -> str:
-    """As a session in `folder` may see it."""
+    """One line about a claim, as a session in `folder` may see it."""
     from hub_checks.model.notes.privacy import Viewer
 
     since, until, why, is_exclusive = claim

@@ -43,7 +43,10 @@ def turn(hub: Hub, seconds: float | None = None) -> Iterator[None]:
 
 
 def run_soon(hub: Hub) -> None:
-    """After a send. Of many that come while an exchange runs, one waits, and takes all their messages."""
+    """Run an exchange after a send.
+
+    Of many that come while an exchange runs, one waits, and takes all their messages.
+    """
     with contextlib.suppress(BlockingIOError), contextlib.ExitStack() as held:
         with hub.lock("exchange-next", wait=False):
             time.sleep(pace.MESSAGES.delay(hub))
@@ -109,7 +112,10 @@ def _forget_others(hub: Hub) -> None:
 
 
 def refresh(hub: Hub) -> bool:
-    """For a command whose answer depends on the other clones. Returns whether there may be news."""
+    """Run a quick exchange, for a command whose answer depends on the other clones.
+
+    Returns whether there may be news.
+    """
     is_fresh = mirror.is_trusted(hub) and mirror.seconds_since(hub, "status.json") < 2
     if is_fresh or not mirror.is_automatic(hub) or pace.is_backing_off(hub):
         return False
@@ -119,7 +125,10 @@ def refresh(hub: Hub) -> bool:
 
 
 def run_if_needed(hub: Hub) -> None:
-    """After a session's end or a sync. A failure shows in `who`, and is no reason to fail those."""
+    """Run an exchange after a session's end or a sync.
+
+    A failure shows in `who`, and is no reason to fail those.
+    """
     if mirror.is_automatic(hub) or shared_claims.has_own(hub):
         with contextlib.suppress(HubError):
             run(hub)

@@ -33,7 +33,10 @@ class Take(msgspec.Struct, array_like=True):
 
 
 def win(hub: Hub, order: str, ours: Take) -> None:
-    """Raises unless this clone is the first. Call it in the exchange's turn."""
+    """Settle with the other clones that this one takes the order.
+
+    Raises unless this clone is the first. Call it in the exchange's turn.
+    """
     try:
         refs = Refs(hub, config.require(hub).sync.timeout)
         try:

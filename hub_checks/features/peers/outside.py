@@ -37,5 +37,8 @@ def deliver(hub: Hub, key: str, source: str, folder: str, text: str, session: st
 
 
 def wake(hub: Hub) -> None:
-    """After a batch, so that it costs one turn. With nothing queued, nobody is woken."""
+    """Wake the sessions that have messages to take.
+
+    Call it after a batch, so that it costs one turn. With nothing queued, nobody is woken.
+    """
     post.wake_takers(hub)

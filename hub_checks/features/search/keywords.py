@@ -23,7 +23,10 @@ class Matches:
 
 
 def rarity(passages: int, having: int) -> float:
-    """Never zero or less, unlike the textbook's, which ignores a term that half of a young hub has."""
+    """A term's weight by how few passages have it.
+
+    Never zero or less, unlike the textbook's, which ignores a term that half of a young hub has.
+    """
     return math.log(1 + (passages - having + 0.5) / (having + 0.5))
 
 

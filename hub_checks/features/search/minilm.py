@@ -35,7 +35,10 @@ class MiniLM:
         self.tokenizer = tokenizer.compile()
 
     def understands(self, text: str) -> bool:
-        """It knows English, and in other scripts would only add noise to the keywords."""
+        """Whether most of the text is in Latin letters.
+
+        The model knows English, and in other scripts would only add noise to the keywords.
+        """
         letters = [letter for letter in text if letter.isalpha()]
         return sum(letter < "\u0250" for letter in letters) * 2 > len(letters)
 

@@ -22,14 +22,17 @@ def with_neighbours(matches: Matches, others: list[int]) -> Scores:
 
 
 def scaled(scores: Scores, lowest: float | None = None) -> Scores:
-    """From 0 to 1."""
+    """The scores, scaled to run from 0 to 1."""
     low = min(scores.values(), default=0) if lowest is None else lowest
     span = max(scores.values(), default=0) - low
     return {passage: (score - low) / span if span else 1.0 for passage, score in scores.items()}
 
 
 def blend(base: Scores, other: Scores, weight: float) -> Scores:
-    """A passage that has no vector yet keeps its score, so a new note is not outranked for being new."""
+    """Mix `other` into `base` by `weight`.
+
+    A passage that has no vector yet keeps its score, so a new note is not outranked for being new.
+    """
     return {
         passage: (1 - weight) * score + weight * other.get(passage, score) for passage, score in base.items()
     }

@@ -25,7 +25,7 @@ class Scope:
         )
 
     def condition(self, db: sqlite3.Connection) -> tuple[str, list[str]]:
-        """Empty when everything is in scope."""
+        """The SQL condition for this scope, and its values. Empty when everything is in scope."""
         clauses, values = [], []
         if self.directory:
             # "0" is the character after "/".

@@ -42,7 +42,7 @@ def patterns(hub: Hub) -> list[str]:
 
 
 def expand(hub: Hub, pattern: str) -> list[str]:
-    """A file that is named outright may have any suffix."""
+    """The real paths that a pattern of sources matches. A file that is named outright may have any suffix."""
     import glob
 
     pattern = os.path.expanduser(pattern)

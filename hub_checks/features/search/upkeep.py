@@ -22,7 +22,10 @@ def index_keywords(hub: Hub) -> int:
 
 
 def embed_missing(hub: Hub, wait: bool = True, seconds: float = float("inf")) -> None:
-    """Raises Unavailable. What is done stays done, however it ends."""
+    """Give a vector to each passage that has none.
+
+    Raises Unavailable. What is done stays done, however it ends.
+    """
     if models.kind(hub) == models.OFF or not count_unembedded(hub):
         return
     from tqdm import tqdm

@@ -68,7 +68,7 @@ def look(hub: Hub, theirs: str, pushed: str | None = None) -> list[Alert]:
 
 
 def look_at_last_fetch(hub: Hub) -> list[str]:
-    """For what git brought in without sync. Returns what to tell the caller."""
+    """Check what git brought in without sync. Returns what to tell the caller."""
     target = remote.find(hub)
     if target is None or (tip := target.tip()) is None:
         return []

@@ -120,7 +120,10 @@ def _batches(hub: Hub, changes: objects.Changes) -> Iterator[objects.Changes]:
 
 
 def is_journal(path: str) -> bool:
-    """It only grows, so an older staged copy is nobody's work in progress."""
+    """Whether the path is in the journal.
+
+    It only grows, so an older staged copy is nobody's work in progress.
+    """
     return path.startswith("journal/")
 
 

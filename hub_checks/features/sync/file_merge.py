@@ -17,7 +17,10 @@ LONGEST_NAME = 200
 
 
 def merge(path: str, base: bytes | None, ours: bytes, theirs: bytes) -> bytes | None:
-    """None when both must be kept apart. A config or script cannot hold two versions of a line."""
+    """Merge two versions of a file.
+
+    None when both must be kept apart. A config or script cannot hold two versions of a line.
+    """
     if path in LISTS:
         return text_merge.merge(path, base, ours, theirs)
     if kinds.is_note(path):

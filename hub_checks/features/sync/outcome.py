@@ -54,7 +54,10 @@ class Outcome:
 
     @property
     def status(self) -> str:
-        """It is "synced" only when nothing of this clone's work has stayed behind."""
+        """How the sync ended, in a word or three.
+
+        It is "synced" only when nothing of this clone's work has stayed behind.
+        """
         if self.is_off or isinstance(self.error, Busy):
             return "skipped"
         if self.error:

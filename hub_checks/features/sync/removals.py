@@ -72,7 +72,7 @@ def staged_accident(hub: Hub, head: str | None) -> Changes:
 
 
 def by_folder(paths: Iterable[str]) -> dict[str | None, list[str]]:
-    """So that what is said of a private folder's files stays with that folder."""
+    """Group paths by folder, so that what is said of a private folder's files stays with that folder."""
     grouped: dict[str | None, list[str]] = {}
     for path in paths:
         grouped.setdefault(folders.owning(path), []).append(path)

@@ -60,7 +60,7 @@ def require_signed(hub: Hub, tip: str, there: list[str]) -> None:
 
 
 def forget_owed(hub: Hub) -> None:
-    """For when the remote has all of the branch."""
+    """Forget which commits are still unsigned, once the remote has all of the branch."""
     files.remove(hub.records("unsigned"))
 
 

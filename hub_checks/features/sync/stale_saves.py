@@ -42,7 +42,10 @@ class _Arrival:
 
 
 def put_back(hub: Hub, changes: objects.Changes) -> bool:
-    """Before `changes` are committed. Returns whether a file was changed."""
+    """Restore what an editor's stale save took out, before `changes` are committed.
+
+    Returns whether a file was changed.
+    """
     edited = {
         path: (old, new)
         for path, (old, new) in changes.items()

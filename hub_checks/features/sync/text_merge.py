@@ -17,7 +17,7 @@ LONGEST_ITEM = 5000
 
 
 def merge(path: str, base: bytes | None, ours: bytes, theirs: bytes) -> bytes | None:
-    """None when the two cannot share one file."""
+    """Merge two versions of a note, item by item. None when the two cannot share one file."""
     try:
         texts = [side.decode("utf-8-sig").replace("\r\n", "\n") for side in (base or b"", ours, theirs)]
     except UnicodeDecodeError:

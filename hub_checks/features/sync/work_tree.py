@@ -59,7 +59,7 @@ def _can_be_merged(path: str) -> bool:
 
 
 def install(hub: Hub, changes: objects.Changes) -> None:
-    """Safe to repeat, as after a crash."""
+    """Write the changes into the work tree. Safe to repeat, as after a crash."""
     changes = {
         path: pair for path, pair in changes.items() if objects.SUBMODULE not in dict(filter(None, pair))
     }

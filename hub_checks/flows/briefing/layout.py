@@ -35,7 +35,10 @@ def split(text: str) -> dict[str, Part]:
 
 
 def from_reply(reply: str, plain: list[Part]) -> list[Part]:
-    """A part that the model left out is taken from the plain briefing."""
+    """The briefing's parts, from the model's reply.
+
+    A part that the model left out is taken from the plain briefing.
+    """
     written = split(reply)
     if len(written) < LEAST_PARTS:
         raise HubError(f"its reply is no briefing: {clip(reply, 80)}")

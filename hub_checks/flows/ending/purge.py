@@ -65,7 +65,10 @@ def prepare(hub: Hub) -> Plan:
 
 
 def carry_out(hub: Hub, plan: Plan) -> Iterator[str]:
-    """Safe to repeat after a failure, since what the runtime itself needs goes last."""
+    """Remove what the plan lists, with a line for each step.
+
+    Safe to repeat after a failure, since what the runtime itself needs goes last.
+    """
     for team_id in plan.teams:
         yield from cleanup.clean_up(hub, team_id)
     _wait_for_background(hub)

@@ -38,7 +38,10 @@ class Moment:
     awake: float = field(default_factory=time.monotonic)
 
     def seconds_awake_since(self) -> float:
-        """Never more than the truth, even when the machine has been restarted meanwhile."""
+        """How long the machine has been awake since this moment.
+
+        Never more than the truth, even when the machine has been restarted meanwhile.
+        """
         now = Moment()
         return min(now.wall - self.wall, now.awake - self.awake if now.awake >= self.awake else now.awake)
 
@@ -98,7 +101,7 @@ def error_file(hub: Hub, job: str) -> str:
 
 
 def clear_errors(hub: Hub, job: str) -> None:
-    """In place, since the scheduler may have the file open."""
+    """Empty the job's error file in place, since the scheduler may have it open."""
     with contextlib.suppress(FileNotFoundError):
         os.truncate(error_file(hub, job), 0)
 
@@ -127,7 +130,7 @@ def names(values: Config | None) -> list[str]:
 
 
 def why_not_here(values: Config, job: str) -> str:
-    """Empty for a job that belongs on this machine."""
+    """Why a job does not run here. Empty for a job that belongs on this machine."""
     if job == SYNC:
         return "" if values.sync.auto else "sync.auto is off"
     if job not in names(values):

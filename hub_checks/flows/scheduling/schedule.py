@@ -61,7 +61,10 @@ def install(hub: Hub, here: bool = False, wanted: str | None = None, dry_run: bo
 
 
 def uninstall(hub: Hub, of_any_clone: bool = False, dry_run: bool = False) -> list[str]:
-    """Without `of_any_clone`, a clone that does not hold the jobs leaves the scheduler alone."""
+    """Remove the scheduled jobs, and return the lines to print.
+
+    Without `of_any_clone`, a clone that does not hold the jobs leaves the scheduler alone.
+    """
     ours, dry_run, removed = jobs.own_installation(hub), is_dry(dry_run), []
     with hub.lock("schedule"):
         if of_any_clone:

@@ -84,7 +84,10 @@ def owner_words(hub: Hub) -> set[str]:
 
 
 def awaits_owner(item: str, names: set[str]) -> bool:
-    """In "Vendor: ..." the party before the colon decides. Elsewhere a name counts only as it is spelt."""
+    """Whether an item waits on the owner.
+
+    In "Vendor: ..." the party before the colon decides. Elsewhere a name counts only as it is spelt.
+    """
     party, colon, _ = item[:60].partition(": ")
     text = party if colon and party.count(" ") < 4 else item
     first = next(iter(_words(text[:40].casefold().removeprefix("the "))), "")

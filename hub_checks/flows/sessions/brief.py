@@ -51,7 +51,7 @@ JOURNAL_ENTRIES = {True: 5, False: 8}
 
 
 def brief(hub: Hub, folder: str | None, cap: int | None, from_root: bool, notes: tuple[str, ...] = ()) -> str:
-    """For one folder, or with None for the whole hub. Without a cap nothing is cut or left out."""
+    """The brief for one folder, or with None for the whole hub. Without a cap nothing is cut or left out."""
     return _Brief(hub, folder, Viewer(hub, folder), cap, from_root).render(notes)
 
 

@@ -43,7 +43,10 @@ def mark_own_folder_seen(hub: Hub, session: Session) -> None:
 
 
 def mark_edit_seen(session: Session, folder: str, before: list[str], after: list[str]) -> None:
-    """By the line hashes around its edit of a STATE.md. What others had changed there is still news."""
+    """Mark a session's own edit of a STATE.md as seen, by the line hashes around it.
+
+    What others had changed there is still news.
+    """
     seen = files.read_record(session.side_file("seen"))
     if folder in seen.get("state", {}):
         known = set(seen["state"][folder][1].split())

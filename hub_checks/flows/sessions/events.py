@@ -83,7 +83,7 @@ class EventHandler:
             mirror.poke(self.hub)
 
     def rules(self) -> str:
-        """Empty where the client loads AGENTS.md itself."""
+        """The hub's rules for this session. Empty where the client loads AGENTS.md itself."""
         is_inside = f"{in_main_tree(os.path.realpath(self.event.project_dir))}/".startswith(
             f"{self.hub.root}/"
         )

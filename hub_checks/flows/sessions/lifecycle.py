@@ -22,7 +22,10 @@ SCHEDULE_CHECK_SECONDS = 3600
 
 
 def begin(hub: Hub, host: Dialect, event: Event, folder: str | None, has_started: bool) -> Session:
-    """Not saved yet. Without `has_started`, the session's start hook has not run, and may never."""
+    """Find or make the session of an event, without saving it.
+
+    Without `has_started`, the session's start hook has not run, and may never.
+    """
     session = registry.find(hub, event.session_id)
     if session and has_started and not session.is_alive():
         session.retire(crashed=True)

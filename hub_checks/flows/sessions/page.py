@@ -23,7 +23,7 @@ class Page:
         self.lines.append((rank, len(self.lines), heading, text, limit, kind, place))
 
     def render(self, cap: int | None, show_all: str) -> str:
-        """Without a cap, nothing is cut or left out."""
+        """The page as text that fits `cap`. Without a cap, nothing is cut or left out."""
         room = (cap or float("inf")) - length(self.title) - length(show_all) - FOOTER_ROOM
         ranked, headings, kept = sorted(self.lines), set(), []
         for rank, position, heading, whole, limit, _, _ in ranked:

@@ -57,7 +57,10 @@ def unrecorded_work(hub: Hub, session: Session) -> str:
 
 
 def reminder(hub: Hub, session: Session) -> str:
-    """Without a repo there are no commits to go by. Said once per session."""
+    """Say, once per session, that STATE.md has not been updated today.
+
+    It is for a folder without a repo, which has no commits to go by.
+    """
     if session.folder is None or REMINDED in session.asked or access.checkouts(hub, session.folder):
         return ""
     (own,) = state.read_states(hub, [session.folder])

@@ -43,7 +43,7 @@ class Access:
         return Hub(self.root).local(f"board-{self.port}.html")
 
     def refusal(self, method: str, path: str, headers: Mapping[str, str]) -> str:
-        """Empty for a request that may go on."""
+        """Why a request is refused. Empty for a request that may go on."""
         host, is_reading = headers.get("host", ""), method in ("GET", "HEAD")
         if host not in (f"{HOST}:{self.port}", f"localhost:{self.port}"):
             return "The board answers only at its own address."

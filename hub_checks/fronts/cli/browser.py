@@ -7,7 +7,7 @@ EXAMPLE = "bin/hub connect claude --browser   # the client then runs this by its
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    """It takes no options."""
+    """Add nothing, since this command takes no options."""
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:

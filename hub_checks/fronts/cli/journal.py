@@ -18,7 +18,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
-    """After the folder everything is text, even what starts with a dash, except a last --json."""
+    """Parse the arguments.
+
+    After the folder everything is text, even what starts with a dash, except a last --json.
+    """
     start = next((at + 1 for at, word in enumerate(words) if not word.startswith("-")), len(words))
     text = words[start + (words[start : start + 1] == ["--"]) :]
     if text in (["-h"], ["--help"]):

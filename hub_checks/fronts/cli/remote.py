@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
-    """From the command's first word on, everything is the command's."""
+    """Parse the arguments. From the command's first word on, everything is the command's."""
     command = words[1:] if words[:1] == ["--"] else words
     if not "".join(command).strip():
         parser.error("give a command to run")

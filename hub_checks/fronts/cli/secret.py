@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
-    """No error quotes an argument, as argparse's own would: it may be a value."""
+    """Parse the arguments. No error quotes an argument, as argparse's own would: it may be a value."""
     if words[:1] == ["run"]:
         return parser.parse_args(["--help"]) if words[1:2] in (["-h"], ["--help"]) else _parse_run(words[1:])
     parser.error = _refuse  # type: ignore[method-assign]

@@ -55,7 +55,10 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
 
 
 def one_line(found: Row) -> str:
-    """It holds no text of a note, which a status bar might read as its own commands."""
+    """The counts, for a status bar.
+
+    It holds no text of a note, which a status bar might read as its own commands.
+    """
     parts = [f"{len(found[key])} {words}" for key, (_, _, words) in SECTIONS.items() if found[key]]
     parts += [
         "away" if each["name"] == "away" else f"{each['name']} {each['level']}"

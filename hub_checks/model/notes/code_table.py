@@ -46,7 +46,10 @@ def parse(text: str) -> list[list[str]]:
 
 
 def with_row(text: str, repo: str, checkout: str) -> str:
-    """After the last row of the first table that can hold it. Every other byte stays."""
+    """The text with a new row after the last row of the first table that can hold it.
+
+    Every other byte stays.
+    """
     ending = "\r\n" if "\r\n" in text else "\n"
     lines, wanted = text.split(ending), [*parse(_as_read(text)), [repo, checkout, ""]]
     values = {REPO_COLUMN: repo, CHECKOUT_COLUMN: checkout}

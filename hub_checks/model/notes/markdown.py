@@ -121,7 +121,7 @@ def fenced_lines(rows: list[str]) -> dict[int, bool]:
 
 
 def plain(text: str) -> str:
-    """Without what a paste from a terminal or a web page brings along."""
+    """The text without what a paste from a terminal or a web page brings along."""
     text = re.sub(r"\x1b\[[\d;]*m", "", text) if "\x1b" in text else text
     return text.replace("\xa0", " ").replace("\u200b", "")
 

@@ -53,7 +53,7 @@ def file_times(hub: Hub, place: str) -> dict[str, os.stat_result]:
 
 
 def changed_between(hub: Hub, folder: str | None, start: int, end: int) -> set[str]:
-    """In the file system's nanoseconds."""
+    """The memories that changed from `start` to `end`, which are in the file system's nanoseconds."""
     found = file_times(hub, directory(folder))
     return {path for path, status in found.items() if start <= status.st_ctime_ns <= end}
 

@@ -57,7 +57,7 @@ def parse(typed: str, now: datetime.datetime | None = None) -> float:
 
 
 def time_of_day(typed: str | None) -> datetime.time:
-    """From what matches CLOCK, or midnight. Raises ValueError."""
+    """The time from what matches CLOCK, or midnight. Raises ValueError."""
     hour, minute, *_ = *map(int, re.findall(r"\d+", typed or "0")), 0
     half = (typed or "").lower()[-2:]
     if half in ("am", "pm") and hour <= 12:
@@ -66,7 +66,7 @@ def time_of_day(typed: str | None) -> datetime.time:
 
 
 def zone_of(typed: str | None) -> datetime.tzinfo | None:
-    """From what matches ZONE; None for this machine's own. Raises ValueError."""
+    """The zone from what matches ZONE; None for this machine's own. Raises ValueError."""
     if not typed:
         return None
     if "/" in (name := REGIONS.get(typed, typed)):

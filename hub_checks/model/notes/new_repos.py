@@ -31,7 +31,10 @@ def row(typed: str) -> tuple[str, str]:
 
 
 def add(hub: Hub, folder: str, name: str, checkout: str) -> bool:
-    """False if the table has that repo already, in which case it only learns where the checkout is here."""
+    """Add a repo to the folder's Code table.
+
+    False if the table has that repo already, in which case it only learns where the checkout is here.
+    """
     with writable.lock(hub):
         listed = next((each for each in access.read_repos(hub, folder) if _is_same(each.name, name)), None)
         if listed is None:

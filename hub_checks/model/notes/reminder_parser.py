@@ -35,7 +35,10 @@ class _Item:
 
 
 def open_items(text: str) -> list[tuple[str, str, int, int]]:
-    """As `reminders.parse`. An item with no date takes its heading's, or goes on with the item above."""
+    """The reminders that are not done, as `reminders.parse` gives them.
+
+    An item with no date takes its heading's, or goes on with the item above.
+    """
     text = markdown.plain(text)
     body = markdown.split_front_matter(text)[1]
     skipped, rows = text.count("\n") - body.count("\n"), markdown.rows(body)

@@ -77,7 +77,10 @@ def parse(text: str) -> list[tuple[str, str, int, int]]:
 
 
 def add(hub: Hub, folder: str | None, moment: float, text: str) -> Reminder:
-    """It is written in this machine's time, with the zone, so that it is one moment for every clone."""
+    """Add a reminder.
+
+    It is written in this machine's time, with the zone, so that it is one moment for every clone.
+    """
     from hub_checks.scanner.display import one_line
 
     from . import writable

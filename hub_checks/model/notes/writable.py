@@ -30,13 +30,13 @@ def lock(hub: Hub) -> files.Lock:
 
 
 def read_exactly(path: str) -> str:
-    """With its BOM and line endings. Raises as `files.read_text` does."""
+    """A file's text with its BOM and line endings. Raises as `files.read_text` does."""
     files.read_text(path)
     return files.read_bytes(path).decode()
 
 
 def require_room(name: str, text: str) -> None:
-    """Before `text` becomes the whole of a note."""
+    """Raise if `text` is too big to become the whole of a note."""
     if len(text.encode(errors="replace")) > files.MAX_TEXT_BYTES:
         raise HubError(f"{name} would be too big to read; move old items to the journal")
 

@@ -60,7 +60,10 @@ class Session:
         self._stored = record
 
     def save(self) -> None:
-        """Only what this process has changed, since hooks run in parallel. An ended session stays ended."""
+        """Write the session's record.
+
+        Only what this process has changed, since hooks run in parallel. An ended session stays ended.
+        """
         fields = self._fields()
         changed = {key: value for key, value in fields.items() if value != self._stored.get(key)}
         if not changed:
@@ -125,7 +128,7 @@ def find(hub: Hub, session_id: str) -> Session | None:
 
 
 def begin(hub: Hub, host: str, session_id: str, folder: str | None, pid: int, started: float) -> Session:
-    """Not saved yet."""
+    """A new session, which is not saved yet."""
     import zlib
 
     clone = hub.clone_id()
@@ -169,7 +172,7 @@ def live_folders(hub: Hub) -> set[str]:
 
 
 def note_own_entry(session: Session | None, entry: Entry) -> None:
-    """So that a session is not told of its own journal entry as news."""
+    """Record that a session wrote a journal entry, so that it is not told of it as news."""
     try:
         if session:
             files.append(session.side_file("wrote"), entry_key(entry) + "\n")

@@ -21,7 +21,7 @@ def folder_of(hub: Hub, address: str) -> str | None:
 
 
 def targets_of(hub: Hub, address: str) -> tuple[str, list[str]]:
-    """Its team's repo, and the branches that only a landing may move."""
+    """The repo of a member's team, and the branches that only a landing may move."""
     record = files.read_record(_path(hub, address))
     return record.get("repo", ""), record.get("branches", [])
 
@@ -37,7 +37,10 @@ def remove(hub: Hub, address: str) -> None:
 
 
 def assignment(hub: Hub, address: str) -> str:
-    """Only a start hook hands it over, so an agent whose hooks do not run gets no task."""
+    """A member's assignment, cut to fit.
+
+    Only a start hook hands it over, so an agent whose hooks do not run gets no task.
+    """
     path = f"{_path(hub, address)}.md"
     text, rest = files.read_text(path), f"\n\nYour assignment is cut here. Read it whole in {path}"
     return text if length(text) <= ASSIGNMENT_ROOM else cut(text, ASSIGNMENT_ROOM - length(rest)) + rest

@@ -80,7 +80,7 @@ def shaped(data: object, shape: type[Shape]) -> Shape:
 
 
 class Api:
-    """For one task. `me` is known after the first query, and each query checks it."""
+    """A connection to GitHub for one task. `me` is known after the first query, and each query checks it."""
 
     def __init__(self, hub: Hub, host: str = "") -> None:
         self.hub, self.host, self.me = hub, host, ""
@@ -92,7 +92,7 @@ class Api:
         self.deadline = time.time() + TOTAL_SECONDS
 
     def request(self, path: str, body: Json | None = None) -> Reply:
-        """With a body it is a POST."""
+        """Make one request through gh. With a body it is a POST."""
         words = ["api", "--include", *(["--input=-"] if body else []), path]
         sent = json.dumps(body).encode()
         try:

@@ -34,7 +34,10 @@ def whole(api: Api, pull: Pull) -> list[File]:
 
 
 def since(api: Api, pull: Pull, commit: str) -> list[File] | None:
-    """None once a force-push has taken that commit out of the branch."""
+    """The files that changed since `commit`.
+
+    None once a force-push has taken that commit out of the branch.
+    """
     found = _compare(api, pull, commit)
     return found.files if found and found.status == "ahead" else None
 

@@ -31,7 +31,7 @@ class Facts:
 def pull_request(
     hub: Hub, repo: str, number: int, with_checks: bool = False, host: str = gh.PUBLIC_HOST
 ) -> Facts | None:
-    """None if there is no such pull request."""
+    """A pull request's state and reviews. None if there is no such pull request."""
     try:
         ref = names.parse(f"{repo}#{number}")
     except UsageError:

@@ -16,7 +16,7 @@ FORMS = (rf"({REPO})#({NUMBER})", rf"https://[\w.:-]+/({REPO})/pull/({NUMBER})(?
 
 
 class Ref(NamedTuple):
-    """In lower case, since GitHub ignores case."""
+    """A pull request's repo and number, in lower case, since GitHub ignores case."""
 
     repo: str
     number: int
@@ -58,6 +58,9 @@ def require_same_server(typed: str, url: str) -> None:
 
 
 def require_listed(hub: Hub, ref: Ref, me: str) -> None:
-    """Nothing is written outside the hub's own work."""
+    """Raise unless the repo is the user's own or a listed owner's.
+
+    Nothing is written outside the hub's own work.
+    """
     if ref.owner not in (me, *listed_owners(hub)):
         raise HubError(f"{ref.owner} is not among github.owners in hub.yml")

@@ -130,5 +130,8 @@ class Pull(Node):
         return {each.by: each for each in self.submitted() if each.by != self.by}
 
     def standings(self) -> dict[str, Review]:
-        """As GitHub counts them: a later comment leaves an approval, or a request for changes, standing."""
+        """Each reviewer's verdict.
+
+        As GitHub counts them: a later comment leaves an approval, or a request for changes, standing.
+        """
         return self.last_reviews() | {each.by: each for each in self.submitted() if each.state != COMMENTED}

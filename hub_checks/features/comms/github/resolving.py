@@ -47,7 +47,10 @@ def dry_run(hub: Hub, only: Ref | None) -> list[Step]:
 
 
 def apply(hub: Hub, only: Ref | None) -> list[Step]:
-    """Only what the last dry run listed, and only if it still holds when read again."""
+    """Resolve review threads.
+
+    Only what the last dry run listed, and only if it still holds when read again.
+    """
     listed = marks.read(hub, marks.DRY_RUN)
     listed = {thread: name for thread, name in listed.items() if only in (None, names.parse(name))}
     if not listed:

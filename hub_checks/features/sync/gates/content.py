@@ -43,7 +43,7 @@ def summary(refusals: list[Refusal]) -> str:
 
 
 def check_changes(hub: Hub, changes: objects.Changes) -> list[Refusal]:
-    """For a commit that is about to be made."""
+    """What the gates refuse in a commit that is about to be made."""
     entries = [(path, *new) for path, (_, new) in changes.items() if new]
     listed = [oid for path, _, oid in entries if path == allow_list.FILE]
     return [*check_files(hub, entries), *check_allow_lists(hub, listed)]
@@ -98,7 +98,7 @@ def check_size(hub: Hub, path: str, size: int, oid: str | None = None) -> Refusa
 
 
 def check_text(data: bytes, what: str, allowed: AllowList, oid: str | None = None) -> list[Refusal]:
-    """For a commit, a tag, a ref's name, or a message that is no object yet."""
+    """A refusal for each secret in a commit, a tag, a ref's name, or a message that is no object yet."""
     refusals = []
     for finding in scan(data, allowed)[:SHOWN_PER_OBJECT]:
         remedy = _remedy(SECRETS, f"{oid[:12]}:{finding.line}") if oid else "take it out"

@@ -26,11 +26,11 @@ REMOTE_LINE = re.compile(r"^(.+?)\t(.+) \((fetch|push)\)(?: \[.*\])?$", re.MULTI
 
 
 class Unfit(HubError):
-    """Nothing may be sent there."""
+    """A remote to which nothing may be sent."""
 
 
 class Foreign(Unfit):
-    """Nothing may be taken from there either."""
+    """An unfit remote from which nothing may be taken either."""
 
 
 class Holds(enum.StrEnum):
@@ -51,7 +51,10 @@ class Destination:
         self.label = safe(name)
 
     def look(self, *accepted: Holds, url: str = "") -> dict[str, str]:
-        """Its branches and refs/hub/*, if it holds this hub or one of `accepted`. `url` is a push URL."""
+        """The remote's branches and refs/hub/*, if it holds this hub or one of `accepted`.
+
+        `url` is a push URL.
+        """
         place = url or self.name
         refs = self._list(place)
         holds = self._holds(place, refs)

@@ -19,7 +19,7 @@ REPLACEABLE = "refs/hub/"
 
 @dataclass
 class RefUpdate:
-    """None stands for a ref that is being deleted, or is new."""
+    """One ref of a push. None stands for a ref that is being deleted, or is new."""
 
     name: str
     new: str | None
