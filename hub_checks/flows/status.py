@@ -10,7 +10,7 @@ from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import age, named
 from hub_checks.features.guard import grant
-from hub_checks.features.orders import listing
+from hub_checks.features.orders import listing, queries
 from hub_checks.features.peers import mirror
 from hub_checks.model import alerts
 from hub_checks.model.notes import folders, reminders, state, state_sections
@@ -53,7 +53,7 @@ def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Row:
     states = state.read_states(hub, viewer.list_folders())
     states.sort(key=lambda each: -each.updated)
     problems, notices = attention.hub_problems(hub, viewer)
-    orders, damage = listing.select(hub, viewer, None, None, only_ready=False, with_closed=False)
+    orders, damage = queries.select(hub, viewer, None, None, only_ready=False, with_closed=False)
     dated = reminders.read(hub, [None, *(each.folder for each in states)], problems)
     agents, names, values = _agents(hub, viewer), attention.owner_words(hub), config.load(hub).values
     broken = [_item(ALERT, None, text) for text in [*masked_all(hub, damage), *problems]]

@@ -10,8 +10,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from hub_checks.model.notes.privacy import Viewer
-
     from .book import Book
 
     Row = dict[str, Any]
@@ -20,21 +18,6 @@ OPEN, TAKEN, BLOCKED, SUBMITTED, VERIFIED = "open", "taken", "blocked", "submitt
 PROPOSED, LANDED, DROPPED = "proposed", "landed", "dropped"
 STATES = (OPEN, TAKEN, BLOCKED, SUBMITTED, VERIFIED, PROPOSED, LANDED, DROPPED)
 CLOSED = (LANDED, DROPPED)
-
-
-def rows(hub: Hub, with_closed: bool) -> tuple[list[Row], list[str]]:
-    """Oldest first, and what is wrong with the ledger."""
-    if not (current := signature(hub)):
-        return [], []
-    name = "orders-all" if with_closed else "orders-open"
-    if open_cache(hub, name).get("rows", current) is None:
-        from .book import read
-
-        book = read(hub)
-        remember(hub, book)
-        current = book.signature
-    found: tuple[list[Row], list[str]] = open_cache(hub, name).get("rows", current) or ([], [])
-    return found
 
 
 def remember(hub: Hub, book: Book) -> None:
@@ -83,14 +66,3 @@ def signature(hub: Hub) -> int:
     directories = (hub.path("ledger"), hub.records("logs"))
     paths = [f"{directory}/{name}" for directory in directories for name in files.list_names(directory)]
     return hash(tuple(map(files.signature, paths))) if paths else 0
-
-
-def select(
-    hub: Hub, viewer: Viewer, folder: str | None, state: str | None, only_ready: bool, with_closed: bool
-) -> tuple[list[Row], list[str]]:
-    found, problems = rows(hub, with_closed or state in CLOSED)
-    shown = {
-        each for each in {row["folder"] for row in found} if folder in (None, each) and viewer.sees(each)
-    }
-    wanted = (row for row in found if row["folder"] in shown and state in (None, row["state"]))
-    return [row for row in wanted if is_ready(row) or not only_ready], problems

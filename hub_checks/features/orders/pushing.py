@@ -12,7 +12,7 @@ from hub_checks.model.approvals import Approval
 from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.display import safe
 
-from . import listing, repos
+from . import queries, repos
 from .listing import LANDED, PROPOSED, VERIFIED
 
 KIND = "push"
@@ -72,7 +72,7 @@ def describe(hub: Hub, action: Action) -> str:
 
 
 def _proof(hub: Hub, commit: str) -> str:
-    for row in listing.rows(hub, with_closed=True)[0]:
+    for row in queries.rows(hub, with_closed=True)[0]:
         if row["commit"] == commit and row["state"] in (VERIFIED, PROPOSED, LANDED):
             return f"Order {row['id']} verified the last one."
     return "No order has verified the last one."

@@ -11,7 +11,7 @@ from hub_checks.base.clock import day_of
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import clip
 from hub_checks.features.monitors import discovery
-from hub_checks.features.orders import goals, listing
+from hub_checks.features.orders import goals, listing, queries
 from hub_checks.model import monitor_table
 from hub_checks.model.notes import (
     access,
@@ -40,7 +40,7 @@ class Handover:
         current, archived = folders.list_folders(hub), folders.list_folders(hub, inside=folders.ARCHIVE)
         self.folders, self.archived = (list(filter(viewer.sees, each)) for each in (current, archived))
         self.hidden = [folder for folder in current + archived if not viewer.sees(folder)]
-        self.orders, problems = listing.select(hub, viewer, None, None, only_ready=False, with_closed=False)
+        self.orders, problems = queries.select(hub, viewer, None, None, only_ready=False, with_closed=False)
         self.goals, goal_problems = goals.visible(hub, Caller(hub, None, viewer.folder))
         self.monitors, self.readings = discovery.find(hub), monitor_table.Table(hub)
         # For the terminal: what could not be read, and how many items name a hidden folder.

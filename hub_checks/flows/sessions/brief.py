@@ -11,7 +11,7 @@ from hub_checks.base.clock import DAY, day_of
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import age, clip
 from hub_checks.features.guard import grant
-from hub_checks.features.orders import listing
+from hub_checks.features.orders import listing, queries
 from hub_checks.model.notes import (
     access,
     folders,
@@ -199,7 +199,7 @@ class _Brief:
         return f"; state may be stale: {clip(', '.join(ahead), 200)}" if ahead else ""
 
     def _orders(self, problems: list[str]) -> list[Row]:
-        rows, damage = listing.rows(self.hub, with_closed=False)
+        rows, damage = queries.rows(self.hub, with_closed=False)
         problems[:0] = masked_all(self.hub, damage)
         return [
             row for row in rows if self.folder in (None, row["folder"]) and self.viewer.sees(row["folder"])

@@ -7,7 +7,7 @@ from hub_checks.adapters.hosts import screens
 from hub_checks.base import config
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
-from hub_checks.features.orders import listing
+from hub_checks.features.orders import listing, queries
 from hub_checks.features.peers import waking
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
@@ -125,4 +125,4 @@ def _finished(hub: Hub, awake: list[Standing]) -> list[str]:
 
 
 def _order_states(hub: Hub) -> dict[str, str]:
-    return {row["id"]: row["state"] for row in listing.rows(hub, with_closed=True)[0]}
+    return {row["id"]: row["state"] for row in queries.rows(hub, with_closed=True)[0]}

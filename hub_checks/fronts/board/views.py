@@ -8,7 +8,7 @@ from typing import Any
 from hub_checks.base import config, defaults
 from hub_checks.base.clock import DAY
 from hub_checks.base.errors import HubError
-from hub_checks.features.orders import listing
+from hub_checks.features.orders import listing, queries
 from hub_checks.flows import status
 from hub_checks.model import monitor_history
 from hub_checks.model.monitor_table import ALERT, OK, Table
@@ -94,7 +94,7 @@ def _agents(visit: Visit) -> Values:
 def _work(visit: Visit) -> Values:
     from hub_checks.features.orders import goals
 
-    rows, problems = listing.select(visit.hub, visit.viewer, None, None, only_ready=False, with_closed=True)
+    rows, problems = queries.select(visit.hub, visit.viewer, None, None, only_ready=False, with_closed=True)
     found, damage = goals.visible(visit.hub, visit.caller)
     return {
         "orders": {name: [row for row in rows[::-1] if row["state"] == name] for name in listing.STATES},

@@ -99,9 +99,9 @@ def _values(hub: Hub | None, parser: argparse.ArgumentParser, action: argparse.A
 def _ids(hub: Hub, viewer: Viewer, kind: str) -> Candidates:
     venv.load(hub)
     if kind in ("order", "orders", "after"):
-        from hub_checks.features.orders import listing
+        from hub_checks.features.orders import queries
 
-        rows = listing.select(hub, viewer, None, None, only_ready=False, with_closed=False)[0]
+        rows = queries.select(hub, viewer, None, None, only_ready=False, with_closed=False)[0]
         return {row["id"]: row["title"] for row in rows}
     if kind == "goal":
         from hub_checks.features.orders import goals

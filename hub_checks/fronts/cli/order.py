@@ -6,7 +6,7 @@ import signal
 
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
-from hub_checks.features.orders import listing
+from hub_checks.features.orders import listing, queries
 from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions import caller
@@ -147,7 +147,7 @@ def _change(hub: Hub, args: argparse.Namespace) -> Order | None:
 
 def _list(hub: Hub, args: argparse.Namespace) -> int:
     folder = resolve_folder(hub, args.folder) if args.folder else None
-    rows, problems = listing.select(hub, Viewer.of_caller(hub), folder, args.state, args.ready, args.all)
+    rows, problems = queries.select(hub, Viewer.of_caller(hub), folder, args.state, args.ready, args.all)
     show(args, rows, "" if args.json else "\n".join(map(listing.line, rows)) or "No orders.")
     if problems:
         raise HubError(f"this list may be wrong, because {problems[0]}")

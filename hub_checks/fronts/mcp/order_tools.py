@@ -21,6 +21,7 @@ from hub_checks.features.orders import (
     landing,
     listing,
     pushing,
+    queries,
     receipts,
     repos,
     reviews,
@@ -72,7 +73,7 @@ class OrderAction(Input):
 def order(call: Call, given: OrderAction) -> str:
     """List orders, or show, take, give back or review one."""
     if given.action in ("list", "ready"):
-        rows, problems = listing.select(call.hub, call.viewer, None, None, given.action == "ready", False)
+        rows, problems = queries.select(call.hub, call.viewer, None, None, given.action == "ready", False)
         rows.sort(key=lambda row: row["folder"] != call.caller.folder)
         return "\n".join([*problems, *first(list(map(listing.line, rows)), SHOWN)]) or "No orders."
     if given.action in ("approve", "reject"):
