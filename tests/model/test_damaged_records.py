@@ -107,7 +107,7 @@ def read_fronts(hub):
     clone = Hub(str(hub.root))
     found = status.look(clone, Viewer(clone, None))
     text = brief.brief(clone, None, None, True)
-    host = named("claude")
+    host = named("claude").dialect()
     call = {"tool_name": "Bash", "tool_input": {"command": "rm -rf /"}, "cwd": clone.root}
     event = host.read("PreToolUse", json.dumps(call).encode())
     assert tool_calls.answer(clone, host, event, registry.begin(clone, "claude", "new", APP, 0, 0)).deny

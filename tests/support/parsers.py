@@ -234,7 +234,7 @@ def slack_markup(text):
 def hook_payload(text):
     call = {"command": text, "file_path": "a", "input": text}
     example = {"session_id": "s", "cwd": "/", "tool_input": call, "toolArgs": text, "workspace_roots": ["/"]}
-    for host in map(hosts.named, hosts.NAMES):
+    for host in (known.dialect() for known in hosts.every()):
         named = {**example, "tool_name": host.edit_tools[-1], "toolName": host.edit_tools[-1]}
         for data in (text, json.dumps(spoiled(named, text))):
             for name in host.events:
@@ -245,7 +245,7 @@ def hook_payload(text):
 def transcript(text):
     line = records.Line(text.encode())
     line.moment()
-    for reader in map(records.reader, records.READABLE):
+    for reader in (host.reader() for host in hosts.every() if host.has_reader):
         reader.answer(line)
         reader.context(iter([line]))
         reader.is_rate_limited(iter([line]))

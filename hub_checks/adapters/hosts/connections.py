@@ -6,7 +6,7 @@ from hub_checks.base.errors import HubError
 from hub_checks.base.home import with_tilde
 from hub_checks.base.hub import Hub
 
-from . import browser, registry, wiring
+from . import browser, named, registry
 from .registry import Registry
 
 
@@ -18,10 +18,10 @@ def connected(hub: Hub) -> list[str]:
 def connect(hub: Hub, hosts: list[str], with_browser: bool = False) -> list[str]:
     if with_browser:
         browser.require_npx()
-    lines, places = [], {host: wiring.of(host).place(hub) for host in hosts}
+    lines, places = [], {host: named(host).wiring().place(hub) for host in hosts}
     for host, changed in _wire(hub, {**places}, with_browser).items():
-        client = wiring.of(host)
-        lines.append(f"{client.title} is {'already ' * (changed is None)}connected.")
+        client = named(host).wiring()
+        lines.append(f"{client.host.title} is {'already ' * (changed is None)}connected.")
         lines += [f"  wrote {with_tilde(path)}" for path in changed or []]
         lines.append(f"  In the client, {client.approval}.")
         lines += [f"  Its server {browser.SERVER} has this hub's own browser profile."] * with_browser
@@ -30,7 +30,7 @@ def connect(hub: Hub, hosts: list[str], with_browser: bool = False) -> list[str]
 
 def ensure(hub: Hub, host: str) -> list[str]:
     """Says nothing unless this is the first use."""
-    clone, client = Registry().find(hub), wiring.of(host)
+    clone, client = Registry().find(hub), named(host).wiring()
     if clone and clone.root == hub.root and client.place(hub) in clone.hosts.get(host, []):
         return []
     return [*connect(hub, [host]), f"  To undo it: bin/hub disconnect {host}"]
@@ -57,9 +57,7 @@ def disconnect(hub: Hub, hosts: list[str]) -> list[str]:
             clone.wired.pop(host, None)
         clone.browsers = [host for host in clone.browsers if host not in hosts]
         for host, changed in machine.apply(hosts).items():
-            lines.append(
-                f"{wiring.of(host).title} {'is disconnected' if host in ours else 'was not connected'}."
-            )
+            lines.append(f"{named(host).title} {'is disconnected' if host in ours else 'was not connected'}.")
             lines += [f"  cleaned {with_tilde(path)}" for path in changed]
             if host in ours and machine.traces[host]:
                 lines.append("  What other hubs use stays in its config.")
@@ -70,7 +68,7 @@ def disconnect_browser(hub: Hub, hosts: list[str]) -> list[str]:
     with registry.editing() as machine:
         clone = machine.enter(hub)
         clone.browsers = [host for host in clone.browsers if host not in hosts]
-        return [f"{wiring.of(host).title} has no browser tools in this hub." for host in machine.apply(hosts)]
+        return [f"{named(host).title} has no browser tools in this hub." for host in machine.apply(hosts)]
 
 
 def _wire(hub: Hub, places: dict[str, str | None], with_browser: bool = False) -> dict[str, list[str] | None]:

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
     from hub_checks.base.hub import Hub
 
+    from . import Host
+
 START, SUBAGENT, PROMPT, STOP, COMPACT, END = "start", "subagent", "prompt", "stop", "compact", "end"
 BEFORE_TOOL, AFTER_TOOL, DIALOG, INTERRUPT, WAKE = "before_tool", "after_tool", "dialog", "interrupt", "wake"
 # Set by the machine's router to the client's process id.
@@ -57,8 +59,6 @@ class Reply:
 
 
 class Dialect:
-    name: str
-    title: str
     # The kind of each event, by the client's name for it.
     events: ClassVar[dict[str, str]]
     edit_tools: tuple[str, ...]
@@ -80,8 +80,9 @@ class Dialect:
     wake_variables: tuple[str, ...] = ()
     # The kinds of event whose context reaches the model.
     takes_context: tuple[str, ...] = (START, SUBAGENT, PROMPT, BEFORE_TOOL, AFTER_TOOL)
-    # The variable that holds the session's id in the agent's shell.
-    session_variable = ""
+
+    def __init__(self, host: Host) -> None:
+        self.name, self.id_variable = host.name, host.id_variable
 
     def read(self, name: str, stdin: bytes) -> Event:
         payload, excess = {}, ""
@@ -97,7 +98,7 @@ class Dialect:
         event = Event(name, self.events[name], payload if isinstance(payload, dict) else {})
         event.excess = excess
         self.adjust(event)
-        event.session_id = event.session_id or os.environ.get(self.session_variable) or "unknown"
+        event.session_id = event.session_id or os.environ.get(self.id_variable) or "unknown"
         return event
 
     def adjust(self, event: Event) -> None:

@@ -1,13 +1,13 @@
 """What a client's own transcript says: how full the context is, a rate limit, and the tokens used."""
 
-import importlib
 import json
 import os
 from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-READABLE = ("claude", "codex", "gemini", "copilot")
+from hub_checks.adapters import hosts
+
 # The short tail nearly always has the answer. One tool result can fill it.
 TAILS = (128 * 1024, 8 * 1024 * 1024)
 MOST_TOKENS = 10**12
@@ -75,20 +75,16 @@ class Reader:
         return []
 
 
-def reader(host: str) -> Reader | None:
-    return importlib.import_module(f"{__package__}.{host}.records").READER if host in READABLE else None
-
-
 def context_share(host: str, transcript: str) -> float | None:
     """How full the session's context window is now, from 0 to 1. None where that cannot be told."""
-    found = reader(host)
+    found = hosts.named(host).reader()
     used, window = found.context(_latest(transcript)) if found else (0, 0)
     return min(used / window, 1.0) if used and window else None
 
 
 def is_rate_limited(host: str, transcript: str) -> bool:
     """Whether the last turn ended on a rate or usage limit, and no other has begun."""
-    found = reader(host)
+    found = hosts.named(host).reader()
     return found is not None and found.is_rate_limited(_latest(transcript))
 
 

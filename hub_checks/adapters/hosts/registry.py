@@ -9,7 +9,7 @@ from hub_checks.base import files
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 
-from . import router, user_files, wiring
+from . import named, router, user_files, wiring
 from .router import Clone
 from .user_files import Change, Trace, Wanted
 
@@ -59,8 +59,9 @@ class Registry:
                     browsing.add(place)
         wanted: dict[str, Wanted] = {}
         for place, users in roots.items():
-            extra = wiring.of(host).browser_files(place) if place in browsing else {}
-            for name, content in [*wiring.of(host).files(place, users).items(), *extra.items()]:
+            client = named(host).wiring()
+            extra = client.browser_files(place) if place in browsing else {}
+            for name, content in [*client.files(place, users).items(), *extra.items()]:
                 # Writing to where a link leads keeps the link. Two config folders may share a file that way.
                 path = os.path.realpath(name)
                 earlier = wanted.get(path)

@@ -1,15 +1,15 @@
 """How a client is connected and started. The defaults are the form that most clients share."""
 
-import importlib
 import json
 import os
 import shlex
 from typing import Any
 
+from hub_checks.adapters import hosts
 from hub_checks.base import config, environment
 from hub_checks.base.hub import Hub
 
-from . import NAMES, allowed, browser, dialect, hook_list, named, router
+from . import Host, allowed, browser, dialect, hook_list, router
 from .claude import install
 from .entries import VALUE, Entry
 from .hook_list import Hook
@@ -18,34 +18,26 @@ from .user_files import Wanted
 
 
 class Wiring:
-    name: str
-    program: str
     how_to_install: str
-    # The variable that moves the client's config.
-    place_variable = ""
-    # Inherited from a session that runs `work`, these would make the new one act as its child.
-    session_variables: tuple[str, ...]
-    takes_effort = True
     # What the person must do in the client, and what to check when its hooks or its tools stay silent.
     approval: str
     hook_advice: str
     server_advice: str
 
-    @property
-    def title(self) -> str:
-        return named(self.name).title
+    def __init__(self, host: Host) -> None:
+        self.host, self.name = host, host.name
 
     def command(self, hub: Hub) -> str:
-        return config.require(hub).hosts.get(self.name) or self.program
+        return config.require(hub).hosts.get(self.name) or self.host.program
 
     def wrapper_variables(self, hub: Hub, command: str) -> dict[str, str]:
-        is_wrapper = install.command_words(hub, command)[0] != self.program
+        is_wrapper = install.command_words(hub, command)[0] != self.host.program
         return install.wrapper_variables(hub, command) if is_wrapper else {}
 
     def place(self, hub: Hub) -> str:
         """Where this hub's sessions keep the client's config. Empty means the client's default."""
         variables = {**os.environ, **environment.pins(hub), **self.wrapper_variables(hub, self.command(hub))}
-        value = variables.get(self.place_variable)
+        value = variables.get(self.host.place_variable)
         return os.path.abspath(os.path.expanduser(value)) if value else ""
 
     def folder(self, place: str) -> str:
@@ -76,7 +68,9 @@ class Wiring:
         return {**hook.matcher, "hooks": hooks}
 
     def hook_entries(self) -> list[Entry]:
-        return [Entry(["hooks", hook.event], self.hook_item(hook)) for hook in hook_list.of(named(self.name))]
+        return [
+            Entry(["hooks", hook.event], self.hook_item(hook)) for hook in hook_list.of(self.host.dialect())
+        ]
 
     def hook_file(self, **header: object) -> str:
         return as_json({**header, "hooks": {entry.keys[1]: [entry.value] for entry in self.hook_entries()}})
@@ -88,20 +82,18 @@ class Wiring:
         return Entry([table, browser.SERVER], {**router.server(self.name, browser.COMMAND), **fields}, VALUE)
 
 
-def of(name: str) -> Wiring:
-    found: Wiring = importlib.import_module(f"{__package__}.{name}.wiring").WIRING
-    return found
-
-
 def command(hub: Hub, host: str) -> str:
     """Any host that is not a known one is a plain preset."""
-    return (
-        of(host).command(hub) if host in NAMES else config.require(hub).hosts.get(host) or shlex.quote(host)
-    )
+    if host in hosts.NAMES:
+        return hosts.named(host).wiring().command(hub)
+    return config.require(hub).hosts.get(host) or shlex.quote(host)
 
 
 def session_variables() -> list[str]:
-    return [dialect.PID_VARIABLE, *(variable for name in NAMES for variable in of(name).session_variables)]
+    names = [dialect.PID_VARIABLE]
+    for host in hosts.every():
+        names += [*host.marker_variables, *host.inherited_variables]
+    return names
 
 
 def without_sessions() -> dict[str, str]:

@@ -25,7 +25,7 @@ EVERY_SESSION = (dialect.START, dialect.PROMPT, dialect.STOP)
 
 def in_use(hub: Hub) -> list[str]:
     values = hub_config.load(hub).values
-    default = values.agent.host if values else "claude"
+    default = values.agent.host if values else hosts.DEFAULT
     return [name for name in (default, *connections.connected(hub)) if name in hosts.NAMES]
 
 
@@ -38,9 +38,9 @@ def test_agent_is_installed(hub: Hub, config: Config) -> None:
     program = _program(hub, host)
     if shutil.which(program):
         return
-    if host in hosts.NAMES and program == wiring.of(host).program:
-        warn(f"{program} is not on PATH", f"install it with: {wiring.of(host).how_to_install}")
-    setting = "agent.command" if host == "claude" else "agent.host or hosts"
+    if host in hosts.NAMES and program == hosts.named(host).program:
+        warn(f"{program} is not on PATH", f"install it with: {hosts.named(host).wiring().how_to_install}")
+    setting = "agent.command" if host == hosts.DEFAULT else "agent.host or hosts"
     fail(f"{program} cannot be run", f"install it, or correct {setting} in hub.yml")
 
 
@@ -51,11 +51,11 @@ def test_host_is_ready(hub: Hub, config: Config, subject: str) -> None:
     The default [host](hosts.md) and each connected one. Fails when the wiring is missing or edited, or the
     hub has moved. Warns, naming the likely blocker, until its hooks and a tool call have been seen.
     """
-    client, machine = wiring.of(subject), Registry()
+    client, machine = hosts.named(subject).wiring(), Registry()
     clone = machine.find(hub)
     if clone and subject in clone.hosts:
         _require_wiring(hub, machine, clone, subject)
-    elif subject != "claude":
+    elif client.host.needs_connecting:
         warn("it is not connected", f"run bin/hub connect {subject}")
     since = clone.wired.get(subject, 0) if clone else 0
     kinds = (*EVERY_SESSION, traffic.TOOL_SERVER, traffic.TOOL_CALL)
@@ -119,5 +119,5 @@ def _require_wiring(hub: Hub, machine: Registry, clone: Clone, host: str) -> Non
         fail(f"the wiring in {stale[0]} is missing, edited or out of date", remedy)
     if not machine.is_router_current():
         warn(f"{router.path()} is edited or out of date", remedy)
-    if wiring.of(host).place(hub) not in clone.hosts[host]:
+    if hosts.named(host).wiring().place(hub) not in clone.hosts[host]:
         warn("it now uses another config folder", remedy)

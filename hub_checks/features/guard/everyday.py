@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from hub_checks.adapters import hosts
+
 from . import programs
 from .command import MOST_CHARACTERS, Command
 from .situation import Situation
@@ -17,7 +19,6 @@ SPLIT = str.maketrans(
 WATCHED = frozenset(
     (
         *(*programs.SHELLS, *programs.TERMINALS, *programs.WRITERS, *programs.COPIERS, *programs.DATABASES),
-        *programs.BYPASS_OPTIONS,
         *("eval", "xargs", "parallel", "-delete", "--remove-files", "dd", *programs.DISK_ERASERS),
     )
 )
@@ -68,6 +69,8 @@ def is_everyday(situation: Situation, text: str) -> bool:
     # Quotes may hide where a command ends, so an option counts for every command on the line.
     line = Command(["", *(word for word in words if word != "--")], "")
     if not WATCHED.isdisjoint(seen) or _meets_own_rule(situation, plain):
+        return False
+    if any(host.skips_prompts(words) for host in hosts.started_by(seen)):
         return False
     if not seen.isdisjoint(programs.IN_PLACE) and line.has("--in-place", letters="i"):
         return False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from hub_checks.adapters import hosts
 from hub_checks.base import venv
 
 from . import deletion, programs, writes
@@ -93,10 +94,7 @@ def _as_the_owner(command: Command) -> Verdict | None:
         is_direct and re.match(OWNERS_WORDS, " ".join(typed))
     ):
         return Verdict(FIXED, "only the owner approves, in a terminal of their own", WAIT)
-    options = {part for word in command.args for part in word.split("=")}
-    if program in ("claude", "codex", "gemini", "copilot") and not options.isdisjoint(
-        programs.BYPASS_OPTIONS
-    ):
+    if any(host.skips_prompts(command.args) for host in hosts.started_by([program])):
         return Verdict(ASK, "it starts an agent without permission prompts")
     return None
 

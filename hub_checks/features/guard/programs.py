@@ -6,6 +6,8 @@ A form lists a program's subcommands in order, and options that may stand anywhe
 
 from __future__ import annotations
 
+from hub_checks.adapters import hosts
+
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 # They give a command a terminal, or a parent other than the agent.
 TERMINALS = (
@@ -139,23 +141,9 @@ OUTWARD: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("ansible-playbook", "semantic-release", "goreleaser", "fastlane", "remote"), ("",)),
     "crontab": ("*", "-r|-e|-"),
     "hub": ("remote|connect|disconnect|update|uninstall", "schedule install|uninstall"),
-    **dict.fromkeys(
-        ("claude", "codex", "gemini", "copilot"), ("mcp|plugin|config|extensions add*|remove|set|install",)
-    ),
+    **dict.fromkeys(hosts.NAME_BY_PROGRAM, ("mcp|plugin|config|extensions add*|remove|set|install",)),
 }
 REHEARSALS = ("--help", "--dry-run", "--dryrun")
-# An agent that starts another without permission prompts.
-BYPASS_OPTIONS = (
-    *(
-        "--dangerously-skip-permissions",
-        "bypassPermissions",
-        "--yolo",
-        "yolo",
-        "--allow-all",
-        "--allow-all-tools",
-    ),
-    *("--dangerously-bypass-approvals-and-sandbox", "danger-full-access"),
-)
 
 
 def fits(word: str, choices: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from hub_checks.adapters import hosts
 from hub_checks.base.git_dirs import work_tree
 from hub_checks.base.hub import Hub
 
@@ -21,29 +22,24 @@ HUB_FILES = {
     ),
 }
 HUB_SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
-# Held while the owner is away, wherever they are.
+# Held while the owner is away, wherever they are, like each host's own settings.
 SETTINGS = (
-    *(
-        "/.claude/settings.json/",
-        "/.claude/settings.local.json/",
-        "/.claude.json/",
-        "/.mcp.json/",
-        "/hub.yml/",
-    ),
-    *("/.claude/hooks/", "/.codex/", "/.gemini/", "/.copilot/", "/.cursor/hooks.json/", "/.cursor/mcp.json/"),
-    *(
-        "/.github/hooks/",
-        "/.git/hooks/",
-        "/.git/config/",
-        "/.githooks/",
-        "/.husky/",
-        "/.gitconfig/",
-        "/.ssh/",
-    ),
-    *("/.bashrc/", "/.bash_profile/", "/.zshrc/", "/.zshenv/", "/.profile/", "/agent-hub/route/"),
+    "/.mcp.json/",
+    "/hub.yml/",
+    "/.git/hooks/",
+    "/.git/config/",
+    "/.githooks/",
+    "/.husky/",
+    "/.gitconfig/",
+    "/.ssh/",
+    "/.bashrc/",
+    "/.bash_profile/",
+    "/.zshrc/",
+    "/.zshenv/",
+    "/.profile/",
+    "/agent-hub/route/",
     "/.bigfiles-allow/",
 )
-CONFIG_DIRECTORIES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME")
 DISKS = ("/dev/sd", "/dev/nvme", "/dev/vd", "/dev/xvd", "/dev/disk", "/dev/rdisk", "/dev/mmcblk")
 DELEGATE = "Hand the task to the folder's agent, or start one with bin/work FOLDER."
 
@@ -112,5 +108,10 @@ def _is_private(hub: Hub, folder: str) -> bool:
 
 
 def _is_setting(path: str) -> bool:
-    folders = [os.path.realpath(os.environ[name]) for name in CONFIG_DIRECTORIES if os.environ.get(name)]
-    return os.path.dirname(path) in folders or any(each in f"{path}/" for each in SETTINGS)
+    parts = [*SETTINGS]
+    for host in hosts.every():
+        parts += host.settings_paths
+        place = os.environ.get(host.place_variable)
+        if place and not host.is_place_a_home and os.path.dirname(path) == os.path.realpath(place):
+            return True
+    return any(part in f"{path}/" for part in parts)

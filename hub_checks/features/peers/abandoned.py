@@ -1,4 +1,4 @@
-"""Ending the Codex sessions that the person has left with /quit or /new, for which no hook may fire.
+"""Ending the sessions that the person has left in a client's shared server, for which no hook may fire.
 
 Such a session would keep its claims, and would act on a message with nobody watching.
 """
@@ -7,19 +7,19 @@ from __future__ import annotations
 
 import os
 
+from hub_checks.adapters import hosts
 from hub_checks.base import processes, venv
 from hub_checks.base.hub import Hub
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
 
-HOST = "codex"
 # A process's start is known only roughly.
 SLACK_SECONDS = 1
 
 
 def end_if_closed(hub: Hub, session: Session) -> bool:
     """A terminal that was opened after its last hook is another session's."""
-    if session.host != HOST or not _may_be_in_a_server(session):
+    if not hosts.named(session.host).has_shared_server or not _may_be_in_a_server(session):
         return False
     terminals = _terminals(hub, session)
     if terminals is None or any(each < session.last_active() + SLACK_SECONDS for each in terminals):
@@ -33,7 +33,7 @@ def earlier_than(session: Session, alive: list[Session]) -> list[Session]:
     place = (session.pid, session.directory, registry.IDLE)
     return [
         each
-        for each in (alive if session.host == HOST and session.pid else [])
+        for each in (alive if hosts.named(session.host).has_shared_server and session.pid else [])
         if (each.pid, each.directory, each.state) == place and each.started < session.started
     ]
 
@@ -54,6 +54,4 @@ def _may_be_in_a_server(session: Session) -> bool:
 
 def _terminals(hub: Hub, session: Session) -> list[float] | None:
     venv.load(hub)
-    from hub_checks.adapters.hosts.codex import shared_server
-
-    return shared_server.terminals(session.pid, session.directory)
+    return hosts.named(session.host).terminals(session.pid, session.directory)

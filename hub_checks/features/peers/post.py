@@ -90,7 +90,7 @@ def receive(hub: Hub, reports: dict[str, wire.Report]) -> None:
 
 
 def _readiness(session: Session) -> tuple[bool, float]:
-    can_be_woken = session.host in waking.WOKEN_HOSTS and session.wakes < waking.MOST_WAKES
+    can_be_woken = waking.can_wake(session) and session.wakes < waking.MOST_WAKES
     return can_be_woken or session.state == registry.BUSY, session.last_active()
 
 

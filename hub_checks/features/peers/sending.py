@@ -162,6 +162,6 @@ def _announce(hub: Hub, message: wire.Message) -> str:
     waking.wake(hub, session)
     if (state := waking.state_of(session)) != registry.IDLE:
         return f"{session.address} is {state}, and reads it during this turn."
-    if session.host in waking.WOKEN_HOSTS:
+    if waking.can_wake(session):
         return f"{session.address} is being woken."
     return f"{session.address} reads it at its next prompt."

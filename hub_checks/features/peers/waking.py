@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from hub_checks.adapters.hosts.claude import status
+from hub_checks.adapters import hosts
 from hub_checks.base import files, processes
 from hub_checks.base.clock import is_within
 from hub_checks.base.hub import Hub
@@ -17,10 +17,7 @@ from .nudge import NUDGE
 
 # Turns that messages may cause before a person speaks again. It ends any loop between agents.
 MOST_WAKES = 10
-# Codex keeps a nudge until it can act on it, so another would only cause an empty turn.
-NUDGE_SECONDS = {"claude": 60, "codex": 3600}
 BUSY_SECONDS = 20
-WOKEN_HOSTS = tuple(NUDGE_SECONDS)
 
 
 def is_due(hub: Hub, session: Session) -> bool:
@@ -37,28 +34,29 @@ def state_of(session: Session) -> str:
         return registry.IDLE
     from hub_checks.adapters.hosts import records
 
-    is_interrupted = (
-        session.host == "claude"
-        and status.idle_since(session.wake_variables, session.pid) > session.last_active()
-    )
+    idle_since = hosts.named(session.host).idle_since(session.wake_variables, session.pid)
+    is_interrupted = idle_since > session.last_active()
     is_over = is_interrupted or records.is_rate_limited(session.host, session.transcript)
     return registry.IDLE if is_over else session.state
 
 
+def can_wake(session: Session) -> bool:
+    return hosts.named(session.host).can_be_woken
+
+
 def wake(hub: Hub, session: Session) -> None:
-    if session.host == "claude":
+    host = hosts.named(session.host)
+    if host.watches_wake_file:
         # Its start hook asked the client to watch this file. `answer_signal` goes on from there.
         files.write_atomic(session.side_file("wake"), str(time.time_ns()))
-    elif session.host == "codex" and state_of(session) == registry.IDLE and _is_first_nudge(hub, session):
+    elif host.can_be_woken and state_of(session) == registry.IDLE and _is_first_nudge(hub, session):
         variables = [f"{name}={value}" for name, value in session.wake_variables.items()]
-        processes.detach(
-            ["env", *variables, "codex", "queue", "--thread", session.id, "--message", NUDGE], "/"
-        )
+        processes.detach(["env", *variables, *host.wake_command(session.id, NUDGE)], "/")
 
 
 def wake_again(hub: Hub, session: Session) -> None:
-    """A wake of Claude Code can get lost on a busy machine. Codex queues its own."""
-    if session.host == "claude":
+    """Repeat a wake by file, which can get lost on a busy machine. A queued one cannot."""
+    if hosts.named(session.host).watches_wake_file:
         files.remove(session.side_file("nudged"))
         wake(hub, session)
 
@@ -75,9 +73,9 @@ def answer_signal(hub: Hub, session_id: str) -> bool:
 
 def _is_first_nudge(hub: Hub, session: Session) -> bool:
     """Several messages in a row need only one turn. The prompt and stop hooks remove the mark."""
-    mark = session.side_file("nudged")
+    mark, seconds = session.side_file("nudged"), hosts.named(session.host).nudge_seconds
     with hub.lock("nudge"):
-        if os.path.exists(mark) and is_within(os.path.getmtime(mark), NUDGE_SECONDS[session.host]):
+        if os.path.exists(mark) and is_within(os.path.getmtime(mark), seconds):
             return False
         files.touch(mark)
     return True

@@ -5,6 +5,7 @@ import sqlite3
 import time
 from typing import NamedTuple
 
+from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts import long_lines, records
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import folders
@@ -66,7 +67,7 @@ def _note_sessions(hub: Hub, database: sqlite3.Connection, now: float) -> None:
         for each in (each for each in registry.list_sessions(hub, state) if each.clone == clone):
             # A client writes no counts, and perhaps no file, until its first answer.
             is_answering = (
-                state == registry.LIVE and each.state != registry.IDLE and each.host in records.READABLE
+                state == registry.LIVE and each.state != registry.IDLE and hosts.named(each.host).has_reader
             )
             noted = Noted(
                 each.host,
@@ -83,7 +84,7 @@ def _note_sessions(hub: Hub, database: sqlite3.Connection, now: float) -> None:
 
 def _read_session(database: sqlite3.Connection, session: Noted, until: float) -> str:
     """Returns why some of its use is unknown, if it is."""
-    reader, transcript = records.reader(session.host), session.transcript.decode()
+    reader, transcript = hosts.named(session.host).reader(), session.transcript.decode()
     if reader is None:
         return "the hub cannot read this host's records"
     if not os.path.isfile(transcript):

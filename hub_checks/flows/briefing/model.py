@@ -5,8 +5,7 @@ import os
 import tempfile
 import time
 
-from hub_checks.adapters.hosts.claude import read_only as claude
-from hub_checks.adapters.hosts.codex import read_only as codex
+from hub_checks.adapters import hosts
 from hub_checks.base import config, files
 from hub_checks.base.hub import Hub
 from hub_checks.flows.sessions import brief
@@ -39,8 +38,9 @@ journal.md holds the last {days} days.
 
 
 def host(hub: Hub) -> str:
-    """Only these two can be held to reading, with their hooks off."""
-    return "codex" if config.require(hub).agent.host == "codex" else "claude"
+    """The host that writes it: the hub's own, if that can be held to reading with its hooks off."""
+    own = config.require(hub).agent.host
+    return own if hosts.named(own).has_read_only_run else hosts.DEFAULT
 
 
 def write(hub: Hub, viewer: Viewer, parts: list[Part]) -> str:
@@ -58,8 +58,7 @@ def write(hub: Hub, viewer: Viewer, parts: list[Part]) -> str:
     )
     with tempfile.TemporaryDirectory(prefix="briefing-") as directory:
         _copy_notes(hub, viewer, directory)
-        ask = codex.ask if host(hub) == "codex" else claude.ask
-        return ask(hub, mask(request)[0], directory, settings)
+        return hosts.named(host(hub)).ask_read_only(hub, mask(request)[0], directory, settings)
 
 
 def _copy_notes(hub: Hub, viewer: Viewer, directory: str) -> None:

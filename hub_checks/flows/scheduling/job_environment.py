@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 
+from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts import wiring
 from hub_checks.base import config, environment
 from hub_checks.base.hub import Hub, enclosing_hub
@@ -19,7 +20,9 @@ OF_THE_LOGIN = (
 )
 CARRIED = (
     *("HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"),
-    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GH_CONFIG_DIR"),
+    # A job runs a client only to write the briefing.
+    *(host.place_variable for host in hosts.every() if host.has_read_only_run),
+    "GH_CONFIG_DIR",
     *("GNUPGHOME", "PASSWORD_STORE_DIR", "PYTHON_KEYRING_BACKEND"),
     *("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "HF_HOME"),
     *("CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "AWS_CA_BUNDLE"),

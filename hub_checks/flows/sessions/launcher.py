@@ -32,8 +32,8 @@ def hidden_agents(hub: Hub, folder: str | None) -> list[str]:
 
 
 def argv(hub: Hub, launch: Launch) -> list[str]:
-    client = wiring.of(launch.host) if launch.host in hosts.NAMES else None
-    if launch.effort and not (client and client.takes_effort):
+    client = hosts.named(launch.host).wiring() if launch.host in hosts.NAMES else None
+    if launch.effort and not (client and client.host.takes_effort):
         raise UsageError(f"{launch.host} has no option for the effort; leave out --effort")
     if client:
         return [*install.command_words(hub, launch.command), *client.arguments(hub, launch)]
@@ -56,14 +56,14 @@ def require_client(hub: Hub, launch: Launch) -> None:
     if launch.host not in hosts.NAMES:
         choices = ", ".join(dict.fromkeys([*hosts.NAMES, *config.require(hub).hosts]))
         raise HubError(f"{program} is not installed; a host is one of {choices}, or any program on PATH")
-    setting = "agent.command" if launch.host == "claude" else f"hosts.{launch.host}"
-    title = wiring.of(launch.host).title
-    raise HubError(f"{program} is not installed; install {title}, or set {setting} in hub.yml")
+    host = hosts.named(launch.host)
+    raise HubError(
+        f"{program} is not installed; install {host.title}, or set {host.command_setting} in hub.yml"
+    )
 
 
 def connect_on_first_use(hub: Hub, launch: Launch) -> None:
-    """Claude Code is given everything by flag, so its config is left alone."""
-    if launch.host in hosts.NAMES and launch.host != "claude":
+    if launch.host in hosts.NAMES and hosts.named(launch.host).needs_connecting:
         for line in connections.ensure(hub, launch.host):
             print(line, file=sys.stderr, flush=True)
 
@@ -109,7 +109,7 @@ def _begin_plain_session(hub: Hub, launch: Launch) -> None:
 
 def _variables(hub: Hub, launch: Launch) -> dict[str, str]:
     is_known = launch.host in hosts.NAMES
-    wrapper = wiring.of(launch.host).wrapper_variables(hub, launch.command) if is_known else {}
+    wrapper = hosts.named(launch.host).wiring().wrapper_variables(hub, launch.command) if is_known else {}
     # Copilot runs its hooks at the top of the repo, and a Code table may name a directory inside one.
     top = work_tree(launch.directory, (hub.root, os.path.expanduser("~")))
     return environment.for_session(hub, launch.folder, list(wrapper)) | {

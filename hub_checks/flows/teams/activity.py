@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass
 
+from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts import screens
 from hub_checks.base import config
 from hub_checks.base.errors import HubError
@@ -47,7 +48,7 @@ def of(hub: Hub, team: Team) -> list[Standing]:
             found.append(Standing(member, STOPPED if member.is_stopped or team.stopped else DEAD, None))
         elif session is None:
             found.append(Standing(member, STARTING, None))
-        elif member.host == "gemini" and screens.has_gemini_dialog(panes.screen(team, member.pane)):
+        elif _shows_unreported_dialog(team, member):
             found.append(Standing(member, WAITING, session))
         else:
             found.append(Standing(member, FROM_HOOKS[waking.state_of(session)], session))
@@ -111,6 +112,13 @@ def describe(hub: Hub, team: Team) -> tuple[dict[str, object], str]:
         members.append({**facts, "state": each.state, "needs_person": each.needs_person})
     data = {"id": team.id, "folder": team.folder, "task": team.task, "state": state, "socket": team.socket}
     return {**data, "turns": team.turns(), "members": members}, "\n".join(lines)
+
+
+def _shows_unreported_dialog(team: Team, member: Member) -> bool:
+    # Reading a screen starts tmux, which most hosts do not need.
+    if not hosts.named(member.host).unreported_dialog:
+        return False
+    return screens.has_unreported_dialog(member.host, panes.screen(team, member.pane))
 
 
 def _finished(hub: Hub, awake: list[Standing]) -> list[str]:

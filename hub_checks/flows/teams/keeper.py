@@ -5,6 +5,7 @@ import math
 import os
 import time
 
+from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts import records, screens
 from hub_checks.adapters.notify import notifier
 from hub_checks.adapters.system import awake
@@ -162,7 +163,7 @@ class Keeper:
         elif each.session and not self._is_waiting_out_limit(each):
             self._ask_for_handoff(member)
             is_unwoken = each.state == IDLE and waking.is_due(self.hub, each.session)
-            if is_unwoken and member.host not in waking.WOKEN_HOSTS:
+            if is_unwoken and not hosts.named(member.host).can_be_woken:
                 self._type_nudge(team, member)
             elif self._has_lasted(member.name, "unwoken", is_unwoken, REWAKE_SECONDS):
                 del self.marks[member.name, "unwoken"]
@@ -189,7 +190,7 @@ class Keeper:
         return False
 
     def _type_nudge(self, team: Team, member: Member) -> None:
-        """Only these hosts have no other way of being woken."""
+        """Type the nudge into its pane, for a host that has no other way of being woken."""
         is_empty = screens.has_empty_prompt(member.host, panes.screen(team, member.pane))
         if member.pane and is_empty and self._is_due(member.name, "typed", RETYPE_SECONDS, at_once=True):
             panes.paste(team, member.pane, NUDGE)

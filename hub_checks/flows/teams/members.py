@@ -25,13 +25,6 @@ from .manifest import LEAD, Member, Team
 FIRST_PROMPT = (
     "Begin with the assignment that the hub gave you at the start of this session. If there is none, say so."
 )
-BYPASS = {
-    "claude": ["--permission-mode", "bypassPermissions"],
-    "codex": ["--dangerously-bypass-approvals-and-sandbox"],
-    "gemini": ["--approval-mode", "yolo"],
-    "copilot": ["--allow-all"],
-    "cursor": ["--force"],
-}
 LONGEST_TASK = 10_000
 
 
@@ -100,7 +93,7 @@ def enlist(hub: Hub, caller: Caller, team: Team, wanted: Wanted) -> Member:
 def require_host(hub: Hub, host: str, folder: str, effort: str) -> None:
     if host not in hosts.NAMES:
         raise UsageError(f"a team member needs a host with hooks: {', '.join(hosts.NAMES)}")
-    if effort and not wiring.of(host).takes_effort:
+    if effort and not hosts.named(host).takes_effort:
         raise UsageError(f"{host} has no option for the effort; leave it out, also of the role")
     launcher.require_client(hub, Launch(host, wiring.command(hub, host), folder, hub.root))
 
@@ -161,8 +154,9 @@ def become_agent(hub: Hub, team: Team, member: Member) -> NoReturn:
     """What a member's pane runs."""
     panes.keep_after_exit()
     extra = [*team.client_args] if member.host == team.host else []
-    if member.host == "claude" and os.path.isfile(member.transcript):
-        extra += ["--resume", member.session]
+    host = hosts.named(member.host)
+    if host.resume_option and os.path.isfile(member.transcript):
+        extra += [host.resume_option, member.session]
     options = {"in": member.worktree, "member": member.address, "host": member.host}
     options |= {"model": member.model, "effort": member.effort}
     words = [f"--{name}={value}" for name, value in options.items() if value]
@@ -170,6 +164,6 @@ def become_agent(hub: Hub, team: Team, member: Member) -> NoReturn:
     has_bypass = member.has_bypass and may_bypass(hub)
     environment.apply({environment.BYPASS: "1" if has_bypass else ""})
     if has_bypass:
-        extra += BYPASS[member.host]
+        extra += host.bypass_arguments
     work = [hub.path("bin", "hub"), "work", team.folder, "--here", "--no-remote", f"--prompt={FIRST_PROMPT}"]
     os.execv(work[0], [*work, *words, "--", *extra])

@@ -21,7 +21,7 @@ TOLD_TO_THE_AGENT = (dialect.START, dialect.SUBAGENT, dialect.PROMPT)
 
 def main(root: str, args: list[str]) -> int:
     words = [word for word in args if word != "--rules"]
-    host = hosts.named(words[0]) if len(words) > 1 and words[0] in hosts.NAMES else None
+    host = hosts.named(words[0]).dialect() if len(words) > 1 and words[0] in hosts.NAMES else None
     if host is None or words[1] not in host.events:
         print(f"hub: agent clients run this as: hook {'|'.join(hosts.NAMES)} EVENT", file=sys.stderr)
         return 0

@@ -12,7 +12,7 @@ from support.hubs import APP, CI, Hub
 from support.shell import commit, new_repo, replace, script, write
 
 from hub_checks.adapters import hosts
-from hub_checks.adapters.hosts import user_files, wiring
+from hub_checks.adapters.hosts import named, user_files
 
 OWN_HOOK = {"hooks": [{"type": "command", "command": "echo mine"}]}
 OWN_FILES = {
@@ -108,7 +108,7 @@ VALUES = st.recursive(
 def test_any_json_comes_back(tmp_path_factory, others, hooks, indent, is_touched):
     text = json.dumps(others | hooks, indent=indent)
     path = write(tmp_path_factory.getbasetemp() / "any.json", text)
-    change = user_files.plan(str(path), wiring.of("codex").hook_entries(), None)
+    change = user_files.plan(str(path), named("codex").wiring().hook_entries(), None)
     write(path, change.after + " " * is_touched)
     after = user_files.plan(str(path), None, change.trace).after
     assert json.loads(after) == others | hooks if is_touched else after == text
@@ -125,7 +125,7 @@ def test_any_json_comes_back(tmp_path_factory, others, hooks, indent, is_touched
     ],
 )
 def test_each_way_to_write_toml_tables_is_kept(tmp_path, text):
-    path, entry = write(tmp_path / "config.toml", text), wiring.of("codex").server_entry("mcp_servers")
+    path, entry = write(tmp_path / "config.toml", text), named("codex").wiring().server_entry("mcp_servers")
     change = user_files.plan(str(path), [entry], None)
     expected = tomllib.loads(text)
     expected.setdefault("mcp_servers", {})["hub"] = entry.value

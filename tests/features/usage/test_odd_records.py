@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hub_checks.adapters.hosts import NAMES, records, screens
+from hub_checks.adapters.hosts import NAMES, named, records, screens
 
 KEYS = "type payload data message usage tokens info error id input total_tokens timestamp $patch removeIds"
 WORDS = "assistant gemini error token_count token_usage_record session.usage_record task_complete"
@@ -54,10 +54,10 @@ def test_what_is_no_file_tells_nothing(host, tmp_path):
 @given(st.lists(VALUES, max_size=4))
 def test_odd_lines_give_no_error_and_no_negative_count(tmp_path_factory, lines):
     path = save(tmp_path_factory.getbasetemp() / "odd.jsonl", *lines)
-    for host in records.READABLE:
+    for host in (name for name in NAMES if named(name).has_reader):
         assert 0 <= (records.context_share(host, path) or 0) <= 1
         assert records.is_rate_limited(host, path) is False
-        answers = (records.reader(host).answer(records.Line(json.dumps(line).encode())) for line in lines)
+        answers = (named(host).reader().answer(records.Line(json.dumps(line).encode())) for line in lines)
         assert all(min(each[1:]) >= 0 for each in answers if each)
 
 

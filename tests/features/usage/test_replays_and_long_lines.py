@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support.hubs import APP
 from support.shell import write
 
-from hub_checks.adapters.hosts import records
+from hub_checks.adapters.hosts import named
 from hub_checks.base.hub import Hub
 from hub_checks.features.usage import report
 from hub_checks.flows.sessions import transcripts
@@ -107,7 +107,7 @@ def test_a_huge_line_is_read_in_little_memory_and_counts(hub, begin):
     try:
         counted = report.recent(Hub(str(hub.root)), 7)[0]
         started = transcripts.started_at(str(path))
-        subagents = records.reader("codex").subagent_files(str(other), "other", time.time() - 60)
+        subagents = named("codex").reader().subagent_files(str(other), "other", time.time() - 60)
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

@@ -10,6 +10,8 @@ from hub_checks.base import config, files
 from hub_checks.base.cache import open_cache
 from hub_checks.base.hub import Hub
 
+from . import HOST
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -18,7 +20,6 @@ LOCAL_SETTINGS = ".claude/settings.local.json"
 
 
 class Claude(Dialect):
-    name, title = "claude", "Claude Code"
     events = {
         "SessionStart": dialect.START,
         "SubagentStart": dialect.SUBAGENT,
@@ -37,7 +38,7 @@ class Claude(Dialect):
     splits_rules = True
     can_ask = True
     takes_context = (*Dialect.takes_context, dialect.COMPACT)
-    session_variable, wake_variables = "CLAUDE_CODE_SESSION_ID", ("CLAUDE_CONFIG_DIR",)
+    wake_variables = (HOST.place_variable,)
 
     def adjust(self, event: Event) -> None:
         # Its cwd follows the agent's cd.
@@ -97,4 +98,4 @@ class Claude(Dialect):
             files.append(path, "".join(f"{line}\n" for line in lines))
 
 
-DIALECT = Claude()
+DIALECT = Claude(HOST)

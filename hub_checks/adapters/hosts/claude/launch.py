@@ -12,21 +12,6 @@ from hub_checks.base.hub import Hub
 
 from . import settings
 
-SESSION_VARIABLES = (
-    "CLAUDECODE",
-    "CLAUDE_PID",
-    "CLAUDE_EFFORT",
-    "CLAUDE_ENV_FILE",
-    "CLAUDE_PROJECT_DIR",
-    "CLAUDE_CODE_CHILD_SESSION",
-    "CLAUDE_CODE_CHILD_NOTES_DIR",
-    "CLAUDE_CODE_ENTRYPOINT",
-    "CLAUDE_CODE_SESSION_ID",
-    "CLAUDE_CODE_SESSION_ATTENDED",
-    "CLAUDE_CODE_MESSAGING_SOCKET",
-    "CLAUDE_CODE_MESSAGING_TOKEN",
-)
-
 
 def arguments(hub: Hub, launch: Launch) -> list[str]:
     server = {"command": "/bin/sh", "args": ["-c", f"exec {router.quote(hub.path('bin', 'hub'))} mcp"]}

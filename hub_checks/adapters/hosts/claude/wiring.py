@@ -11,21 +11,19 @@ from hub_checks.adapters.hosts.wiring import Wiring
 from hub_checks.base import config
 from hub_checks.base.hub import Hub
 
-from . import install, settings
+from . import HOST, install, settings
 from . import launch as claude
 
 
 class Claude(Wiring):
-    name = program = "claude"
     how_to_install = "npm install -g @anthropic-ai/claude-code"
-    place_variable, session_variables = "CLAUDE_CONFIG_DIR", claude.SESSION_VARIABLES
     approval = "trust the folder when it asks"
     hook_advice = "start it with bin/work, trust the folder and send a message"
     server_advice = "start it with bin/work, or run bin/hub connect claude; /mcp there shows the server"
 
     def command(self, hub: Hub) -> str:
         values = config.require(hub)
-        is_set = values.agent.command != self.program
+        is_set = values.agent.command != HOST.program
         return values.agent.command if is_set else super().command(hub)
 
     def wrapper_variables(self, hub: Hub, command: str) -> dict[str, str]:
@@ -49,4 +47,4 @@ class Claude(Wiring):
         return settings.hook_fields(hook)
 
 
-WIRING = Claude()
+WIRING = Claude(HOST)

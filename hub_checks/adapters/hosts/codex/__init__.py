@@ -1,1 +1,24 @@
 """Codex."""
+
+from hub_checks.adapters.hosts import Host
+
+
+class Codex(Host):
+    name, title = "codex", "Codex"
+    install_folders = r"@openai/codex[\w-]*"
+    id_variable = "CODEX_SESSION_ID"
+    marker_variables = (id_variable, "CODEX_SANDBOX")
+    inherited_variables = ("CODEX_THREAD_ID", "CODEX_CI", "CODEX_SANDBOX_NETWORK_DISABLED")
+    place_variable = "CODEX_HOME"
+    settings_paths = ("/.codex/",)
+    bypass_arguments = ("--dangerously-bypass-approvals-and-sandbox",)
+    bypass_words = (*bypass_arguments, "--yolo", "danger-full-access")
+    # It keeps a nudge until it can act on it, so another would only cause an empty turn.
+    nudge_seconds = 3600
+    has_reader = has_read_only_run = has_shared_server = True
+
+    def wake_command(self, session_id: str, message: str) -> list[str]:
+        return [self.program, "queue", "--thread", session_id, "--message", message]
+
+
+HOST = Codex()

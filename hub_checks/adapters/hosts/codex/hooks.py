@@ -3,11 +3,12 @@
 from hub_checks.adapters.hosts import dialect
 from hub_checks.adapters.hosts.dialect import Dialect, Event
 
+from . import HOST
+
 PATCH_HEADERS = ("*** Add File", "*** Update File", "*** Delete File", "*** Move to")
 
 
 class Codex(Dialect):
-    name, title = "codex", "Codex"
     events = {
         "SessionStart": dialect.START,
         "SubagentStart": dialect.SUBAGENT,
@@ -23,8 +24,7 @@ class Codex(Dialect):
     edit_tools, shell_tools = ("apply_patch",), ("Bash",)
     # Past it, the middle is dropped.
     cap, splits_rules = 9000, True
-    reads_rules, wake_variables = ("root", "folders"), ("PATH", "CODEX_HOME")
-    session_variable = "CODEX_SESSION_ID"
+    reads_rules, wake_variables = ("root", "folders"), ("PATH", HOST.place_variable)
 
     def edited_paths(self, event: Event) -> list[str]:
         return patched_paths(event.argument("command")) if event.tool in self.edit_tools else []
@@ -35,4 +35,4 @@ def patched_paths(patch: str) -> list[str]:
     return [path for header, _, path in headers if header in PATCH_HEADERS]
 
 
-DIALECT = Codex()
+DIALECT = Codex(HOST)

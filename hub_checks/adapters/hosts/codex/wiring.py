@@ -11,6 +11,8 @@ from hub_checks.adapters.hosts.wiring import Wiring
 from hub_checks.base import environment
 from hub_checks.base.hub import Hub
 
+from . import HOST
+
 RULES = "rules/agent-hub.rules"
 SANDBOX = "sandbox_workspace_write"
 # Codex allows these hooks no longer.
@@ -23,13 +25,7 @@ SERVER_VARIABLES = [
 
 
 class Codex(Wiring):
-    name = program = "codex"
     how_to_install = "npm install -g @openai/codex"
-    place_variable = "CODEX_HOME"
-    session_variables = (
-        *("CODEX_SESSION_ID", "CODEX_THREAD_ID", "CODEX_CI"),
-        *("CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"),
-    )
     approval = 'trust the folder, and trust the hooks at "Hooks need review"'
     hook_advice = "start it and send a message; /hooks there shows any hook that waits for review"
     server_advice = "start it again; /mcp there shows whether the server hub is enabled"
@@ -84,4 +80,4 @@ def _rules(roots: list[str]) -> str:
     return "".join(f'prefix_rule(pattern={pattern}, decision="allow")\n' for pattern in patterns)
 
 
-WIRING = Codex()
+WIRING = Codex(HOST)

@@ -7,13 +7,14 @@ import os
 from hub_checks.adapters.hosts import dialect
 from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
 
+from . import HOST
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 
 class Copilot(Dialect):
-    name, title = "copilot", "Copilot CLI"
     events = {
         "sessionStart": dialect.START,
         "subagentStart": dialect.SUBAGENT,
@@ -29,7 +30,6 @@ class Copilot(Dialect):
     served_prefix, served_tools = "{}-", ".+-.+"
     reads_rules, prompts_after_block = ("root", "folders"), True
     prompts_before_start = True
-    session_variable = "COPILOT_AGENT_SESSION_ID"
 
     def adjust(self, event: Event) -> None:
         event.session_id = event.text("parentAgentId") or event.text("sessionId")
@@ -58,8 +58,8 @@ class Copilot(Dialect):
 
 def _transcript(session_id: str) -> str:
     """The start and prompt hooks are not told."""
-    home = os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
+    home = os.environ.get(HOST.place_variable) or os.path.expanduser("~/.copilot")
     return os.path.join(home, "session-state", session_id, "events.jsonl")
 
 
-DIALECT = Copilot()
+DIALECT = Copilot(HOST)

@@ -9,12 +9,11 @@ from hub_checks.adapters.hosts.user_files import Wanted
 from hub_checks.adapters.hosts.wiring import Wiring
 from hub_checks.base.hub import Hub
 
+from . import HOST
+
 
 class Copilot(Wiring):
-    name = program = "copilot"
     how_to_install = "npm install -g @github/copilot"
-    place_variable = "COPILOT_HOME"
-    session_variables = ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID", "COPILOT_PROJECT_DIR")
     approval = "trust the folder and, unless bin/work started it, allow the tools of the server hub"
     hook_advice = "start it and send a message; a project's disableAllHooks turns them off"
     server_advice = "start it again; /mcp there shows whether the server hub is enabled"
@@ -46,4 +45,4 @@ class Copilot(Wiring):
         return {"type": "command", **hook.matcher, "bash": command, "timeoutSec": hook.seconds}
 
 
-WIRING = Copilot()
+WIRING = Copilot(HOST)

@@ -7,6 +7,8 @@ import os
 from hub_checks.adapters.hosts import dialect
 from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
 
+from . import HOST
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -16,7 +18,6 @@ ALLOW = '{"permission": "allow"}'
 
 
 class Cursor(Dialect):
-    name, title = "cursor", "Cursor"
     events = {
         "sessionStart": dialect.START,
         "beforeSubmitPrompt": dialect.PROMPT,
@@ -52,4 +53,4 @@ class Cursor(Dialect):
         return dialect.without_empty(additional_context=reply.context, followup_message=reply.keep_working)
 
 
-DIALECT = Cursor()
+DIALECT = Cursor(HOST)

@@ -10,6 +10,7 @@ from hub_checks.adapters.hosts.user_files import Wanted
 from hub_checks.adapters.hosts.wiring import Wiring
 from hub_checks.base.hub import Hub
 
+from . import HOST
 from .hooks import ALLOW
 
 # The editor does not start a user-level server in the project.
@@ -17,10 +18,7 @@ SERVER_VARIABLES = {"CURSOR_PROJECT_DIR": "${workspaceFolder}"}
 
 
 class Cursor(Wiring):
-    name, program = "cursor", "cursor-agent"
     how_to_install = "the installer on cursor.com/cli"
-    session_variables = ("CURSOR_AGENT", "CURSOR_PROJECT_DIR", "CURSOR_VERSION")
-    takes_effort = False
     approval = "trust the workspace, and approve the server hub and its tools"
     hook_advice = "open the hub or a tied checkout in it, trust the workspace and send a message"
     server_advice = "approve the server hub in its MCP settings"
@@ -48,4 +46,4 @@ class Cursor(Wiring):
         return item
 
 
-WIRING = Cursor()
+WIRING = Cursor(HOST)

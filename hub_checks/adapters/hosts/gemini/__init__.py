@@ -1,1 +1,25 @@
 """Gemini CLI."""
+
+from hub_checks.adapters.hosts import Host
+
+
+class Gemini(Host):
+    name, title = "gemini", "Gemini CLI"
+    install_folders = "gemini-cli"
+    marker_variables = ("GEMINI_CLI",)
+    inherited_variables = ("GEMINI_SESSION_ID", "GEMINI_PROJECT_DIR", "GEMINI_CWD")
+    place_variable, is_place_a_home = "GEMINI_CLI_HOME", True
+    settings_paths = ("/.gemini/",)
+    bypass_arguments = ("--approval-mode", "yolo")
+    bypass_words, bypass_letter = ("yolo", "--yolo"), "y"
+    takes_effort = False
+    # The placeholder shows only while the box is empty; `*` is the prompt of the mode that approves all.
+    empty_prompt = (
+        r"^(?P<status>.*)\n─{20,}\n(?:.*\n){0,8} [>*] {2,}Type your message or @path/to/file(?:\n.*){0,4}\Z"
+    )
+    # Such as those about its quota, or about trusting the hub.
+    unreported_dialog = r"^ *│ +● +\d\. .*\n(?: *│.*\n)* *╰─+╯(?:\n.*){0,3}\Z"
+    has_reader = True
+
+
+HOST = Gemini()

@@ -5,6 +5,8 @@ from __future__ import annotations
 from hub_checks.adapters.hosts import dialect
 from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
 
+from . import HOST
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -13,7 +15,6 @@ CONTEXT_END = "</hook_context>"
 
 
 class Gemini(Dialect):
-    name, title = "gemini", "Gemini CLI"
     # No PreCompress: it fires before every request to the model.
     events = {
         "SessionStart": dialect.START,
@@ -43,4 +44,4 @@ class Gemini(Dialect):
         return {"decision": "deny", "reason": reply.deny} if reply.deny else super().answer(event, reply)
 
 
-DIALECT = Gemini()
+DIALECT = Gemini(HOST)

@@ -13,17 +13,15 @@ from hub_checks.adapters.hosts.user_files import Wanted
 from hub_checks.adapters.hosts.wiring import Wiring, as_json
 from hub_checks.base.hub import Hub
 
+from . import HOST
+
 EXTENSION = "agent-hub"
 STRING_OR_COMMENT = r'(?s)("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/'
 RULE = '[[rule]]\n{}\ndecision = "allow"\npriority = 100\n'
 
 
 class Gemini(Wiring):
-    name = program = "gemini"
     how_to_install = "npm install -g @google/gemini-cli"
-    place_variable = "GEMINI_CLI_HOME"
-    session_variables = ("GEMINI_CLI", "GEMINI_SESSION_ID", "GEMINI_PROJECT_DIR", "GEMINI_CWD")
-    takes_effort = False
     approval = "trust the folder when it asks"
     hook_advice = f"start it and send a message; /extensions there must list {EXTENSION}"
     server_advice = "trust the folder with /permissions, since an untrusted one gets no tool server"
@@ -71,4 +69,4 @@ def _require_free_name(path: str) -> None:
         raise entries.name_taken(path, ["mcpServers", allowed.SERVER])
 
 
-WIRING = Gemini()
+WIRING = Gemini(HOST)

@@ -3,6 +3,7 @@
 import re
 import shlex
 
+from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts import wiring
 from hub_checks.base import config
 from hub_checks.base.errors import HubError
@@ -26,9 +27,10 @@ def require(hub: Hub, machine: Machine, host: str) -> None:
     others = {
         'test -n "$plain_git"': f"only a login shell finds git on {machine.name}; link it into /usr/bin"
     }
-    if client == "claude":
-        others["claude auth status"] = (
-            f"Claude Code is not signed in on {machine.name}; run claude there once"
+    known = hosts.named(host)
+    if known.sign_in_check and client == known.program:
+        others[f"{client} {known.sign_in_check}"] = (
+            f"{known.title} is not signed in on {machine.name}; run {client} there once"
         )
     tests = [*programs.values(), *others]
     lines = [f"{test} >/dev/null 2>&1 || echo {number}" for number, test in enumerate(tests)]
@@ -42,7 +44,7 @@ def require(hub: Hub, machine: Machine, host: str) -> None:
 
 def _pins(hub: Hub) -> list[str]:
     """The client's login is in the config folder that hub.yml names."""
-    values = config.require(hub)
-    place = values.env.get("CLAUDE_CONFIG_DIR", values.agent.config_dir)
+    values, variable = config.require(hub), hosts.named(hosts.DEFAULT).place_variable
+    place = values.env.get(variable, values.agent.config_dir)
     quoted = f'"$HOME"{shlex.quote(place[1:])}' if place.startswith("~/") else shlex.quote(place)
-    return [f"export CLAUDE_CONFIG_DIR={quoted}"] if place else []
+    return [f"export {variable}={quoted}"] if place else []
