@@ -71,12 +71,6 @@ def apply(variables: dict[str, str]) -> None:
             os.environ.pop(name, None)
 
 
-def is_agent_session() -> bool:
-    from .owner import CLIENT_VARIABLES
-
-    return any(map(os.environ.get, CLIENT_VARIABLES))
-
-
 def session_folder() -> str | None:
     """The folder of the session that runs this command, if one does."""
     return os.environ.get(FOLDER) or None if HUB in os.environ else None

@@ -5,7 +5,7 @@ import re
 from typing import Any, Protocol, cast
 
 from hub_checks.adapters.notify import notifier
-from hub_checks.base import owner
+from hub_checks.adapters.system import owner
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
 from hub_checks.features.orders import book as books

@@ -7,7 +7,8 @@ import shlex
 import sys
 import time
 
-from hub_checks.base import config, files, owner
+from hub_checks.adapters.system import owner
+from hub_checks.base import config, files
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.features.guard import grant

@@ -8,7 +8,7 @@ import stat
 
 import psutil
 
-from hub_checks.base import owner
+from hub_checks.adapters.system import owner
 
 from . import pipe_readers
 
@@ -34,7 +34,7 @@ def reaches_agent(descriptor: int) -> bool:
 
 
 def _is_agent_session() -> bool:
-    return any(map(os.environ.get, owner.CLIENT_VARIABLES)) or _ancestors() is None or bool(_clients())
+    return owner.is_agent_session() or _ancestors() is None or bool(_clients())
 
 
 @functools.cache

@@ -4,7 +4,8 @@ import re
 from typing import Any
 
 from hub_checks.adapters.notify import notifier
-from hub_checks.base import files, owner
+from hub_checks.adapters.system import owner
+from hub_checks.base import files
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.model import approvals

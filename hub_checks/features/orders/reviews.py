@@ -22,7 +22,7 @@ def review(hub: Hub, caller: Caller, order_id: str, commit: str, is_approved: bo
     order = book.get(order_id, caller.viewer)
     require_state(order, "reviewed", SUBMITTED, VERIFIED)
     if caller.session is None:
-        from hub_checks.base import owner
+        from hub_checks.adapters.system import owner
 
         owner.require_terminal("review from outside an agent's session")
     # A client that a member starts has an address of its own, and is still that member's.

@@ -2,7 +2,7 @@
 
 import re
 
-from hub_checks.base import owner
+from hub_checks.adapters.system import owner
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.features.orders.book import Editing

@@ -28,7 +28,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
 
 def ask(hub: Hub, args: argparse.Namespace, approval: Approval) -> None:
     """The owner, at their own terminal, is asked at once."""
-    from hub_checks.base import owner
+    from hub_checks.adapters.system import owner
     from hub_checks.flows import approving
     from hub_checks.model import approvals
 

@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.base import owner
+    from hub_checks.adapters.system import owner
     from hub_checks.fronts.board import serving
     from hub_checks.fronts.board.access import Access
 

@@ -1,6 +1,7 @@
 """Showing the owner the code that waits to be installed, and asking."""
 
-from hub_checks.base import git, objects, owner
+from hub_checks.adapters.system import owner
+from hub_checks.base import git, objects
 from hub_checks.base.hub import Hub
 from hub_checks.base.objects import Changes, Entry
 from hub_checks.scanner.display import safe

@@ -24,7 +24,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     if args.action == "show":
         return _show(hub, args)
     if args.action == "repair":
-        from hub_checks.base import owner
+        from hub_checks.adapters.system import owner
 
         told = chain_audit.repair(hub, lambda question: owner.confirm("drop records", question))
         show(args, told, "\n".join(told) or "Nothing is damaged.")

@@ -28,6 +28,6 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
 
 
 def _is_person() -> bool:
-    from hub_checks.base import owner
+    from hub_checks.adapters.system import owner
 
     return owner.doubt() is None

@@ -96,7 +96,7 @@ def _review(hub: Hub, args: argparse.Namespace) -> int:
 
 
 def _accept(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.base import owner
+    from hub_checks.adapters.system import owner
 
     from . import incoming_code
 
@@ -123,7 +123,7 @@ def _accept(hub: Hub, args: argparse.Namespace) -> int:
 
 
 def _restore(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.base import owner
+    from hub_checks.adapters.system import owner
 
     owner.require_terminal(RESTORE)
     before = exchange.sync(hub, wait=True)

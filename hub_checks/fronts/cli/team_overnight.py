@@ -3,7 +3,8 @@
 import argparse
 import re
 
-from hub_checks.base import config, owner
+from hub_checks.adapters.system import owner
+from hub_checks.base import config
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.flows.teams.overnight import fetching, machines, notes, sending, trips

@@ -26,7 +26,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
 
 
 def _purge(hub: Hub, dry_run: bool) -> int:
-    from hub_checks.base import owner
+    from hub_checks.adapters.system import owner
     from hub_checks.flows.ending import purge
 
     if not dry_run:

@@ -13,8 +13,7 @@ from support.shell import run, script
 
 from hub_checks.adapters.hosts.codex import shared_server
 from hub_checks.adapters.scheduler import cron
-from hub_checks.adapters.system import web
-from hub_checks.base import owner
+from hub_checks.adapters.system import owner, web
 from hub_checks.base.errors import HubError
 from hub_checks.features.comms.slack_api import Slack
 from hub_checks.features.search.ollama import Ollama

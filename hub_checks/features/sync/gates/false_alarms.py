@@ -3,7 +3,8 @@
 import os
 import re
 
-from hub_checks.base import files, git, objects, owner
+from hub_checks.adapters.system import owner
+from hub_checks.base import files, git, objects
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.scanner import allow_list

@@ -4,7 +4,7 @@ from support.hubs import CI
 from support.secrets import token
 from support.shell import git, write
 
-from hub_checks.base import owner
+from hub_checks.adapters.system import owner
 from hub_checks.base.hub import Hub
 from hub_checks.features.sync.gates import false_alarms
 

@@ -6,23 +6,31 @@ import sys
 
 import psutil
 
-from . import process_facts
-from .errors import HubError
+from hub_checks.adapters import hosts
+from hub_checks.base import environment, process_facts
+from hub_checks.base.errors import HubError
 
-CLIENTS = {
-    *("aider", "amp", "claude", "claude-code", "cline", "codex", "copilot", "crush", "cursor-agent", "droid"),
-    *("gemini", "gemini-cli", "goose", "kiro-cli", "opencode", "qwen", "agy", "grok", "muse"),
-}
+# Agent clients that are not among the hosts.
+OTHER_CLIENTS = [
+    "aider",
+    "amp",
+    "cline",
+    "crush",
+    "droid",
+    "goose",
+    "kiro-cli",
+    "opencode",
+    "qwen",
+    "agy",
+    "grok",
+    "muse",
+]
+# A name as general as `agent` does not tell what a process is.
+CLIENTS = {*OTHER_CLIENTS, *(program for program, name in hosts.NAME_BY_PROGRAM.items() if name in program)}
 # Clients that are installed under a version number, or run as a package's script.
-CLIENT_PATHS = re.compile(
-    r"/(claude/versions|cursor-agent/versions|claude-code[\w-]*|@openai/codex[\w-]*|gemini-cli|@github/copilot[\w-]*)/"
-)
+INSTALL_FOLDERS = "|".join(host.install_folders for host in hosts.every() if host.install_folders)
+CLIENT_PATHS = re.compile(f"/({INSTALL_FOLDERS})/")
 INTERPRETERS = re.compile(r"node(js)?|bun|deno|python[\d.]*|(ba|da|z)?sh")
-# These outlive the process tree, as when an agent starts a tmux server.
-CLIENT_VARIABLES = (
-    *("AGENT_HUB", "AI_AGENT", "CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX"),
-    *("COPILOT_AGENT_SESSION_ID", "COPILOT_CLI", "CURSOR_AGENT", "GEMINI_CLI"),
-)
 
 
 def require_terminal(action: str) -> None:
@@ -51,7 +59,7 @@ def doubt() -> str | None:
         return "the processes above this one cannot be read"
     if client:
         return f"{client} is running this command"
-    if variable := next((name for name in CLIENT_VARIABLES if os.environ.get(name)), None):
+    if variable := _session_marker():
         return f"{variable} says that this is an agent's session"
     try:
         # Also fails where standard input is some other terminal than this process's own.
@@ -59,6 +67,17 @@ def doubt() -> str | None:
     except OSError:
         return "there is no terminal"
     return None
+
+
+def is_agent_session() -> bool:
+    """Whether the environment is that of an agent's shell."""
+    return _session_marker() is not None
+
+
+def _session_marker() -> str | None:
+    """A variable that agents' shells have. It outlives the process tree, as when one starts a tmux server."""
+    names = [environment.HUB, "AI_AGENT", *(name for host in hosts.every() for name in host.marker_variables)]
+    return next(filter(os.environ.get, names), None)
 
 
 def client_name(process: psutil.Process) -> str | None:
