@@ -1,4 +1,4 @@
-"""Removing what a team's manifest names. No commit and no file is lost by it."""
+"""Stopping a team, and removing what its manifest names. No commit and no file is lost by it."""
 
 import contextlib
 import os
@@ -12,20 +12,29 @@ from hub_checks.base.hub import Hub
 from hub_checks.features.orders import book as books
 from hub_checks.features.orders import listing, repos, taking
 from hub_checks.features.peers import mailbox
+from hub_checks.model import alerts
 from hub_checks.model.sessions import seats
 from hub_checks.model.sessions.caller import Caller
 
-from . import manifest, panes, starting
+from . import manifest, members, panes
 from .manifest import Member, Team
 
 RESCUE = "refs/hub-rescue"
+
+
+def stop(hub: Hub, team: Team, reason: str) -> None:
+    """End its agents. Call it under the teams' lock. The keeper then ends by itself."""
+    team.stopped = reason
+    manifest.save(hub, team)
+    members.end(hub, team, list(team.members.values()))
+    alerts.replace(hub, f"team-{team.id}", [])
 
 
 def clean_up(hub: Hub, team_id: str) -> list[str]:
     """Safe to repeat after a failure, since the manifest goes last."""
     told = []
     with manifest.editing(hub, team_id) as team:
-        starting.stop(hub, team, "it is being cleaned up")
+        stop(hub, team, "it is being cleaned up")
         panes.close(hub, team, [team.keeper] if team.keeper else [], [])
         trash = os.path.join(os.path.dirname(os.path.dirname(team.directory)), "trash", team.id)
         for member in team.members.values():

@@ -21,7 +21,7 @@ from hub_checks.model.alerts import Alert
 from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.display import safe
 
-from . import activity, manifest, members, panes, starting
+from . import activity, cleanup, manifest, members, panes, starting
 from .activity import DEAD, IDLE, Standing
 from .manifest import LEAD, Member, Team
 
@@ -123,7 +123,7 @@ class Keeper:
                 each.member.session, each.member.transcript = each.session.id, each.session.transcript
                 each.member.turns[f"{each.session.id} {each.session.started}"] = each.session.turns
         if reason := self._why_stop(team, found):
-            starting.stop(self.hub, team, reason)
+            cleanup.stop(self.hub, team, reason)
             return [f"Team {team.id} was stopped: {reason}. See bin/hub team status"]
         for each in found:
             try:

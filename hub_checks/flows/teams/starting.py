@@ -1,10 +1,11 @@
-"""Starting, resuming and stopping a team."""
+"""Starting and resuming a team."""
 
 import os
 import re
 import time
 from typing import Any
 
+from hub_checks.adapters import hosts
 from hub_checks.adapters.system import owner
 from hub_checks.base import config, environment
 from hub_checks.base.errors import HubError, UsageError
@@ -12,15 +13,15 @@ from hub_checks.base.hub import Hub
 from hub_checks.features.guard import grant
 from hub_checks.features.orders import issuing, repos
 from hub_checks.flows.sessions import checkouts
-from hub_checks.model import alerts
 from hub_checks.model.approvals import Approval
 from hub_checks.model.notes import access
 from hub_checks.model.sessions.caller import Caller
 
-from . import activity, manifest, members, panes, target
+from . import activity, cleanup, manifest, members, panes, target
 from .manifest import LEAD, Member, Team
 
 KIND = "team"
+# Wider than any host's own list, since a wrapper or a newer client may have other options.
 BYPASSING = re.compile(r"dangerous|danger-full|bypass|yolo|allow-all|^-[yf]$|^--force$", re.IGNORECASE)
 Action = dict[str, Any]
 
@@ -39,11 +40,11 @@ def request(
         raise HubError("a team's agent starts no other team; send main a message")
     if not caller.viewer.sees(folder):
         raise HubError(caller.viewer.why_hidden(folder))
-    if any(map(BYPASSING.search, client_args)):
+    host = lead.host or config.require(hub).agent.host
+    if hosts.named(host).skips_prompts(client_args) or any(map(BYPASSING.search, client_args)):
         raise UsageError("a team bypasses permissions only under a grant; see bin/hub away on --help")
     if (chosen := checkouts.choose(hub, folder, repo or None)) is None:
         raise HubError(f"a team needs a repo; {access.how_to_add(folder)}")
-    host = lead.host or config.require(hub).agent.host
     members.require_host(hub, host, folder, lead.effort)
     task = issuing.required("the task", lead.task, members.LONGEST_TASK)
     action = {
@@ -111,8 +112,6 @@ def start(hub: Hub, action: Action) -> Team:
             members.enlist(hub, Caller(hub, None, None), team, lead)
             _start_keeper(hub, team)
     except BaseException:
-        from . import cleanup
-
         if team.members:
             manifest.save(hub, team)
             cleanup.clean_up(hub, team.id)
@@ -136,14 +135,6 @@ def resume(hub: Hub, team_id: str, only: Member | None) -> Team:
         finally:
             _start_keeper(hub, team)
     return team
-
-
-def stop(hub: Hub, team: Team, reason: str) -> None:
-    """Call it under the teams' lock. The keeper then ends by itself."""
-    team.stopped = reason
-    manifest.save(hub, team)
-    members.end(hub, team, list(team.members.values()))
-    alerts.replace(hub, f"team-{team.id}", [])
 
 
 def replace_keeper(hub: Hub, team_id: str) -> None:

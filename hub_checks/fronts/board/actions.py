@@ -41,11 +41,11 @@ def send(visit: Visit) -> str:
 
 
 def stop(visit: Visit) -> str:
-    from hub_checks.flows.teams import manifest, starting
+    from hub_checks.flows.teams import cleanup, manifest
 
     team, _ = manifest.choose(visit.hub, visit.caller, visit.field("id"))
     with manifest.editing(visit.hub, team.id) as team:
-        starting.stop(visit.hub, team, "by request")
+        cleanup.stop(visit.hub, team, "by request")
     return f"Stopped team {team.id}. Its worktrees stay."
 
 

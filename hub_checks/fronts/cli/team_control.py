@@ -50,7 +50,7 @@ def _stop_or_resume(
             if member:
                 members.stop(hub, team, [team.members[member.name]])
             else:
-                starting.stop(hub, team, "by request")
+                cleanup.stop(hub, team, "by request")
         show(args, *activity.describe(hub, team))
     # Resuming a team lifts its caps, so no agent does that alone, even while the owner is away.
     elif owner.is_agent_session() and (team.stopped or not leads_other):

@@ -5,6 +5,8 @@ import os
 from hub_checks.adapters.hosts import Host
 from hub_checks.base import files
 
+LOCAL_SETTINGS = ".claude/settings.local.json"
+
 
 class Claude(Host):
     name, title = "claude", "Claude Code"
@@ -26,7 +28,7 @@ class Claude(Host):
     place_variable = "CLAUDE_CONFIG_DIR"
     settings_paths = (
         "/.claude/settings.json/",
-        "/.claude/settings.local.json/",
+        f"/{LOCAL_SETTINGS}/",
         "/.claude/hooks/",
         "/.claude.json/",
     )

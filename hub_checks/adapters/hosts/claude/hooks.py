@@ -10,13 +10,11 @@ from hub_checks.base import config, files
 from hub_checks.base.cache import open_cache
 from hub_checks.base.hub import Hub
 
-from . import HOST
+from . import HOST, LOCAL_SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-LOCAL_SETTINGS = ".claude/settings.local.json"
 
 
 class Claude(Dialect):

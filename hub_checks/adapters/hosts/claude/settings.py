@@ -9,7 +9,7 @@ from hub_checks.base import files
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 
-from .hooks import DIALECT, LOCAL_SETTINGS
+from . import HOST, LOCAL_SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ CLOSED_UNDER_BYPASS = '[ -z "$AGENT_BYPASS" ] || exit 2'
 
 def hook_table(launcher: str = FIND_HUB, folder_word: str = "", with_rules: bool = True) -> dict[str, Any]:
     table = {}
-    for hook in hook_list.of(DIALECT, with_rules):
+    for hook in hook_list.of(HOST.dialect(), with_rules):
         command = f"{launcher} hook claude {hook.event} {folder_word}".rstrip()
         # Exit code 2, which Python gives for a missing script, would discard the user's prompt.
         ending = f"; [ $? != {dialect.WAKE_CODE} ] || exit 2" if hook.kind == dialect.WAKE else " || true"
