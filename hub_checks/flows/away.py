@@ -7,6 +7,7 @@ import shlex
 import sys
 import time
 
+from hub_checks.adapters.hosts import caller
 from hub_checks.adapters.system import owner
 from hub_checks.base import config, files
 from hub_checks.base.errors import HubError, UsageError
@@ -17,7 +18,6 @@ from hub_checks.features.usage import report as usage
 from hub_checks.model import approvals
 from hub_checks.model.notes import journal
 from hub_checks.model.notes.privacy import Viewer
-from hub_checks.model.sessions import caller
 from hub_checks.scanner.display import one_line, safe
 
 from . import approving

@@ -3,6 +3,7 @@
 import datetime
 import time
 
+from hub_checks.adapters.hosts import caller
 from hub_checks.adapters.notify import notifier
 from hub_checks.base import config
 from hub_checks.base.errors import HubError, UnknownError, log_crash
@@ -10,7 +11,6 @@ from hub_checks.base.hub import Hub
 from hub_checks.model import alerts
 from hub_checks.model.notes import folders
 from hub_checks.model.notes.privacy import Viewer
-from hub_checks.model.sessions import caller
 
 from . import collecting, spikes, store
 from .store import Row

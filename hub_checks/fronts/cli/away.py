@@ -1,12 +1,12 @@
 import argparse
 import time
 
+from hub_checks.adapters.hosts import caller
 from hub_checks.base.clock import DAY
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.features.guard import grant
 from hub_checks.model.notes import moments
-from hub_checks.model.sessions import caller
 
 from .output import add_json_option, show
 

@@ -2,9 +2,9 @@ import argparse
 import contextlib
 import sys
 
+from hub_checks.adapters.hosts import caller
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
-from hub_checks.model.sessions import caller
 
 EXAMPLE = "bin/hub board --port 8400"
 

@@ -20,8 +20,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
+    from hub_checks.adapters.hosts import caller
     from hub_checks.features.peers import claiming, edits, exchange, presence
-    from hub_checks.model.sessions import caller
 
     me = caller.of_command(hub)
     if args.paths:

@@ -61,8 +61,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
 
 def _status(hub: Hub, args: argparse.Namespace) -> int:
     """show what needs you, the drafts and the last tick"""
+    from hub_checks.adapters.hosts import caller
     from hub_checks.features.comms import overview
-    from hub_checks.model.sessions import caller
 
     data, viewer, now = overview.summary(hub), caller.of_command(hub).viewer, time.time()
     data["drafts"] = [each for each in data["drafts"] if viewer.sees(each["folder"] or None)]
@@ -97,9 +97,9 @@ def _tick(hub: Hub, args: argparse.Namespace) -> int:
 
 def _log(hub: Hub, args: argparse.Namespace) -> int:
     """show what the desk has routed, held and sent"""
+    from hub_checks.adapters.hosts import caller
     from hub_checks.features.comms import desk, drafts
     from hub_checks.model.notes import folders
-    from hub_checks.model.sessions import caller
 
     viewer = caller.of_command(hub).viewer
     hidden = [folder for folder in folders.list_folders(hub) if not viewer.sees(folder)]
@@ -184,15 +184,15 @@ def _read(path: str) -> Draft:
 
 
 def _submit(hub: Hub, path: str) -> Draft:
+    from hub_checks.adapters.hosts import caller
     from hub_checks.features.comms import sending
-    from hub_checks.model.sessions import caller
 
     return sending.submit(hub, caller.of_command(hub), _read(path))
 
 
 def _report(hub: Hub, args: argparse.Namespace, found: list[Draft]) -> int:
+    from hub_checks.adapters.hosts import caller
     from hub_checks.features.comms import drafts, sending
-    from hub_checks.model.sessions import caller
 
     found = [each for each in found if caller.of_command(hub).viewer.sees(each.folder or None)]
     keys = ("id", "to", "state", "reason", "approval", "ts")

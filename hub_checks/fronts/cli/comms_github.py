@@ -96,8 +96,8 @@ def _resolve(hub: Hub, args: argparse.Namespace) -> int:
 
 
 def _review(hub: Hub, args: argparse.Namespace) -> int:
+    from hub_checks.adapters.hosts import caller
     from hub_checks.features.comms.github import posting, review_file, transcript
-    from hub_checks.model.sessions import caller
 
     from .approve import ask
 

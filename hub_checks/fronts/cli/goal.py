@@ -1,9 +1,9 @@
 import argparse
 
+from hub_checks.adapters.hosts import caller
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import folders
-from hub_checks.model.sessions import caller
 
 from .actions import Actions, parse_in_order
 from .output import show

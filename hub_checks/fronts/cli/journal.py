@@ -1,9 +1,10 @@
 import argparse
 import sys
 
+from hub_checks.adapters.hosts import caller
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import folders, journal, writable
-from hub_checks.model.sessions import caller, registry
+from hub_checks.model.sessions import registry
 
 from .output import add_json_option, show
 

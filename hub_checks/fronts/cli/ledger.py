@@ -2,8 +2,8 @@ import argparse
 import functools
 from typing import Any
 
+from hub_checks.adapters.hosts import caller
 from hub_checks.base.hub import Hub
-from hub_checks.model.sessions import caller
 
 from .output import add_json_option, show
 

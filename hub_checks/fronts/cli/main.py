@@ -7,12 +7,12 @@ import importlib
 import os
 import sys
 
+from hub_checks.adapters.hosts import caller
 from hub_checks.base import environment, files, venv
 from hub_checks.base.cache import save_caches
 from hub_checks.base.errors import HubError, explain, log_crash
 from hub_checks.base.hub import Hub
 from hub_checks.base.template_files import IGNORED_LINKS, UPDATE_MARK
-from hub_checks.model.sessions import caller
 
 from .catalog import COMMANDS, TOPICS
 

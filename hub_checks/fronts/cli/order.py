@@ -4,12 +4,12 @@ import argparse
 import os
 import signal
 
+from hub_checks.adapters.hosts import caller
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.features.orders import listing
 from hub_checks.model.notes import folders
 from hub_checks.model.notes.privacy import Viewer
-from hub_checks.model.sessions import caller
 
 from .actions import Actions, parse_in_order
 from .output import show

@@ -1,7 +1,7 @@
 import argparse
 
+from hub_checks.adapters.hosts import caller
 from hub_checks.base.hub import Hub
-from hub_checks.model.sessions import caller
 
 EXAMPLE = 'bin/hub reject a-3fa91c07d2 --why "Not before the release"'
 

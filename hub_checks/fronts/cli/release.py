@@ -12,8 +12,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
+    from hub_checks.adapters.hosts import caller
     from hub_checks.features.peers import claiming
-    from hub_checks.model.sessions import caller
 
     print(claiming.release(hub, caller.of_command(hub), absolute(args.paths)))
     return 0

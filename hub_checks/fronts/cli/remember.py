@@ -1,9 +1,9 @@
 import argparse
 import sys
 
+from hub_checks.adapters.hosts import caller
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import folders, remembering, writable
-from hub_checks.model.sessions import caller
 
 EXAMPLE = 'bin/hub remember ops/environments staging-nodes "Staging has two nodes." --rests-on main.tf'
 

@@ -17,8 +17,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
+    from hub_checks.adapters.hosts import caller
     from hub_checks.features.peers import sending
-    from hub_checks.model.sessions import caller
 
     text = sys.stdin.read(4 * sending.MAX_CHARACTERS) if args.text == ["-"] else " ".join(args.text)
     me = caller.of_command(hub)

@@ -1,9 +1,9 @@
 import argparse
 
+from hub_checks.adapters.hosts import caller
 from hub_checks.base.hub import Hub
 from hub_checks.fronts.mcp import own_state
 from hub_checks.model.notes import folders
-from hub_checks.model.sessions import caller
 
 EXAMPLE = 'bin/hub state projects/app Live --add "Staging runs build 42." --remove "build 41"'
 

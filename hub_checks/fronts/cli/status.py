@@ -5,12 +5,12 @@ import os
 import sys
 import time
 
+from hub_checks.adapters.hosts import caller
 from hub_checks.base.cache import save_caches
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import age, clip
 from hub_checks.flows import status
 from hub_checks.flows.sessions.attention import nothing_but
-from hub_checks.model.sessions import caller
 
 from .output import add_json_option, show
 

@@ -3,12 +3,12 @@ from __future__ import annotations
 import argparse
 import sys
 
+from hub_checks.adapters.hosts import caller
 from hub_checks.adapters.system import owner
 from hub_checks.base import config
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import folders
-from hub_checks.model.sessions import caller
 from hub_checks.model.sessions.caller import Caller
 
 from .actions import Actions

@@ -14,8 +14,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(hub: Hub, args: argparse.Namespace) -> int:
     import msgspec
 
+    from hub_checks.adapters.hosts import caller
     from hub_checks.features.peers import exchange, mirror, presence
-    from hub_checks.model.sessions import caller
 
     me = caller.of_command(hub)
     exchange.refresh(hub)

@@ -14,12 +14,11 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from hub_checks.adapters import hosts
-from hub_checks.adapters.hosts import traffic
+from hub_checks.adapters.hosts import caller, traffic
 from hub_checks.base.cache import save_caches
 from hub_checks.base.errors import HubError, UsageError, explain, log_crash
 from hub_checks.base.hub import Hub
 from hub_checks.features.search.search import Warm
-from hub_checks.model.sessions import caller
 from hub_checks.model.sessions.registry import Session
 from hub_checks.scanner.display import one_line
 

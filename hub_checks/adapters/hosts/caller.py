@@ -1,0 +1,72 @@
+"""Telling which session runs a command or calls a tool, from its client's variables and process."""
+
+from __future__ import annotations
+
+import os
+
+from hub_checks.adapters import hosts
+from hub_checks.base import environment
+from hub_checks.base.hub import Hub
+from hub_checks.model.notes import folders
+from hub_checks.model.sessions import registry
+from hub_checks.model.sessions.caller import Caller
+from hub_checks.model.sessions.registry import Session
+
+ID_VARIABLES = [host.id_variable for host in hosts.every() if host.id_variable]
+# These clients give the agent's shell no id. A plain preset has only the hub's own variable.
+WITHOUT_ID = [name for host in hosts.every() if not host.id_variable for name in host.marker_variables]
+
+
+def of_command(hub: Hub) -> Caller:
+    return Caller(hub, session_of_command(hub), environment.session_folder())
+
+
+def of_tool_call(hub: Hub, session_id: str) -> Caller:
+    """Only Codex names the session in each call. The others start one server for each, as their child."""
+    return Caller(hub, registry.find(hub, session_id) if session_id else _by_process(hub, [os.getppid()]))
+
+
+def session_of_command(hub: Hub) -> Session | None:
+    ids = filter(None, map(os.environ.get, ID_VARIABLES))
+    named = [session for session_id in ids if (session := registry.find(hub, session_id))]
+    if len(named) == 1 and not any(map(os.environ.get, WITHOUT_ID)):
+        return named[0]
+    if not (named or any(map(os.environ.get, (*WITHOUT_ID, environment.HOST)))):
+        return None
+    # One agent may have started another, which then has the variables of both.
+    nearest = _by_process(hub, _ancestors(hub))
+    same_client = [each for each in named if nearest is None or each.pid == nearest.pid]
+    return max(same_client, key=lambda each: each.started, default=nearest)
+
+
+def adopt(hub: Hub) -> None:
+    """Most clients cannot be told to set the hub's variables, so a command in their shell does it."""
+    if not any(map(os.environ.get, (*ID_VARIABLES, *WITHOUT_ID))):
+        return
+    if session := session_of_command(hub):
+        environment.apply({environment.HUB: hub.root, environment.FOLDER: session.folder or ""})
+    elif environment.HUB not in os.environ:
+        environment.apply({environment.HUB: hub.root, environment.FOLDER: folders.ROOT})
+
+
+def _by_process(hub: Hub, pids: list[int]) -> Session | None:
+    sessions = registry.live(hub)
+    for pid in pids:
+        if found := [session for session in sessions if session.pid == pid]:
+            # An editor runs many sessions in one process. Only when they agree is the folder certain.
+            return max(found, key=Session.last_active) if len({each.folder for each in found}) == 1 else None
+    return None
+
+
+def _ancestors(hub: Hub) -> list[int]:
+    from hub_checks.base import venv
+
+    if not venv.is_built(hub):
+        return []
+    venv.load(hub)
+    import psutil
+
+    try:
+        return [process.pid for process in psutil.Process().parents()]
+    except psutil.Error:
+        return []
