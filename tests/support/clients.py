@@ -12,7 +12,7 @@ from hub_checks.base.files import Lock
 
 from .model import bash, tool
 from .pane import Pane
-from .shell import PROJECT, run, write
+from .shell import PROJECT, run, script, write
 
 KEY = "scripted-model-has-no-key"
 
@@ -29,7 +29,7 @@ class Client:
 
     @classmethod
     def prefix(cls):
-        return PROJECT / ".cache" / f"{cls.package.partition('/')[2]}-{cls.version}"
+        return PROJECT / ".cache" / f"{cls.package.rpartition('/')[2]}-{cls.version}"
 
     @classmethod
     def install(cls):
@@ -237,6 +237,58 @@ class Copilot(Client):
 
     def mcp(self, server, name, /, **arguments):
         return tool(f"{server}-{name}", **arguments)
+
+
+class Opencode(Client):
+    name, package, version = "opencode", "opencode-ai", "1.19.5"
+    ui_args, ui_ready = (), "Ask anything"
+    WINDOW = 200_000
+
+    def __init__(self, model, home):
+        super().__init__(model, home)
+        self.config_dir = home / ".config/opencode"
+
+    @classmethod
+    def program(cls, modules):
+        return min(modules.glob("opencode-*/bin/opencode"))
+
+    def configure(self):
+        limit = {"context": self.WINDOW, "output": 8000}
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{self.model.url}/v1", "apiKey": KEY},
+            # It gives the second one apply_patch in place of write and edit.
+            "models": {"plain": {"limit": limit}, "gpt-5": {"limit": limit}},
+        }
+        with _edited_json(self.config_dir / "opencode.json") as config:
+            config |= {"provider": {"scripted": provider}, "enabled_providers": ["scripted"]}
+            config |= {"model": "scripted/plain", "share": "disabled"}
+        # Without these two, it downloads the library that plugins may import.
+        (self.config_dir / "node_modules").mkdir()
+        with _edited_json(self.config_dir / "package-lock.json") as lock:
+            lock["packages"] = {"": {"dependencies": {"@opencode-ai/plugin": self.version}}}
+        # It downloads ripgrep too, unless it has one. No test searches.
+        script(self.home / ".cache/opencode/bin/rg", "exit 1")
+        switches = ("MODELS_FETCH", "AUTOUPDATE", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
+        return {f"OPENCODE_DISABLE_{name}": "1" for name in switches}
+
+    def trust(self, directory):
+        """It asks about no folder."""
+
+    def headless(self, prompt):
+        return ["run", "--auto", prompt]
+
+    def shell(self, command):
+        return tool("bash", command=command, description="Run")
+
+    def write_file(self, path, text):
+        return tool("write", filePath=str(path), content=text)
+
+    def edit_file(self, path, old, new):
+        return tool("edit", filePath=str(path), oldString=old, newString=new)
+
+    def mcp(self, server, name, /, **arguments):
+        return tool(f"{server}_{name}", **arguments)
 
 
 @contextmanager

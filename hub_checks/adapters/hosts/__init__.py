@@ -22,6 +22,7 @@ PROGRAMS = {
     "gemini": ("gemini", "gemini-cli"),
     "copilot": ("copilot",),
     "cursor": ("cursor-agent", "agent"),
+    "opencode": ("opencode", "opencode-ai"),
 }
 NAMES = tuple(PROGRAMS)
 DEFAULT = NAMES[0]

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+import re
 import stat
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,6 +15,8 @@ from . import entries
 from .entries import Entry
 
 LARGEST = 50_000_000
+STRING = r'("(?:\\.|[^"\\])*")'
+COMMENT, TRAILING_COMMA = r"//[^\n]*|/\*.*?\*/", r",(?=\s*[}\]])"
 # The whole text of a file of our own, or our entries in one of the user's.
 Wanted = str | list[Entry]
 
@@ -82,6 +85,15 @@ def read(path: str) -> str | None:
         return None
     with open(path, encoding="utf-8", newline="") as file:
         return file.read()
+
+
+def require_free_name(path: str, table: str, name: str) -> None:
+    """Refuse if a JSON file that we only read has that entry. It may have comments and trailing commas."""
+    text = read(path) or ""
+    for extra in (COMMENT, TRAILING_COMMA):
+        text = re.sub(f"(?s){STRING}|{extra}", lambda found: found[1] or "", text)
+    if name in (entries.parse(path, text).get(table) or {}):
+        raise entries.name_taken(path, [table, name])
 
 
 def require_writable(change: Change) -> None:

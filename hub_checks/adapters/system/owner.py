@@ -19,7 +19,6 @@ OTHER_CLIENTS = [
     "droid",
     "goose",
     "kiro-cli",
-    "opencode",
     "qwen",
     "agy",
     "grok",

@@ -1,5 +1,5 @@
 import pytest
-from support.clients import Claude, Codex, Copilot, Gemini
+from support.clients import Claude, Codex, Copilot, Gemini, Opencode
 from support.model import ScriptedModel
 
 
@@ -44,6 +44,11 @@ def gemini(set_up_client):
 @pytest.fixture
 def copilot(set_up_client):
     return set_up_client(Copilot)
+
+
+@pytest.fixture
+def opencode(set_up_client):
+    return set_up_client(Opencode)
 
 
 @pytest.fixture(params=["claude", "codex", "gemini", "copilot"])

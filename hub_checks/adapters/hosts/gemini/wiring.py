@@ -2,11 +2,10 @@
 
 import json
 import os
-import re
 import shlex
 from typing import Any
 
-from hub_checks.adapters.hosts import allowed, browser, entries, router, user_files
+from hub_checks.adapters.hosts import allowed, browser, router, user_files
 from hub_checks.adapters.hosts.hook_list import Hook
 from hub_checks.adapters.hosts.launch import Launch
 from hub_checks.adapters.hosts.user_files import Wanted
@@ -16,7 +15,6 @@ from hub_checks.base.hub import Hub
 from . import HOST
 
 EXTENSION = "agent-hub"
-STRING_OR_COMMENT = r'(?s)("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/'
 RULE = '[[rule]]\n{}\ndecision = "allow"\npriority = 100\n'
 
 
@@ -31,7 +29,8 @@ class Gemini(Wiring):
 
     def files(self, place: str, roots: list[str]) -> dict[str, Wanted]:
         folder = self.folder(place)
-        _require_free_name(f"{folder}/settings.json")
+        # A server in the settings would take the extension's place, and be allowed in its stead.
+        user_files.require_free_name(f"{folder}/settings.json", "mcpServers", allowed.SERVER)
         servers = {allowed.SERVER: router.server(self.name)}
         manifest = {"name": EXTENSION, "version": "1.0.0", "mcpServers": servers}
         prefixes = [shlex.join(words) for root in roots for words in allowed.commands(root)]
@@ -60,13 +59,6 @@ class Gemini(Wiring):
 
     def hook_fields(self, hook: Hook) -> dict[str, Any]:
         return {"name": "hub", "timeout": hook.seconds * 1000}
-
-
-def _require_free_name(path: str) -> None:
-    """A server in the settings would take the extension's place, and be allowed in its stead."""
-    text = re.sub(STRING_OR_COMMENT, lambda found: found[1] or "", user_files.read(path) or "")
-    if allowed.SERVER in (entries.parse(path, text).get("mcpServers") or {}):
-        raise entries.name_taken(path, ["mcpServers", allowed.SERVER])
 
 
 WIRING = Gemini(HOST)

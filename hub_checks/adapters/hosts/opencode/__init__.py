@@ -1,0 +1,28 @@
+"""opencode. It runs no hook commands by itself, so a plugin of the hub's does that."""
+
+from hub_checks.adapters.hosts import Host
+
+
+class Opencode(Host):
+    name = title = "opencode"
+    install_folders = r"node_modules/opencode-(?:ai|linux|darwin)[\w-]*"
+    # The plugin sets the id.
+    id_variable = "OPENCODE_SESSION_ID"
+    marker_variables = (id_variable, "OPENCODE")
+    inherited_variables = ("OPENCODE_PID",)
+    place_variable, is_place_a_home = "XDG_CONFIG_HOME", True
+    settings_paths = (
+        "/.config/opencode/",
+        "/opencode/plugins/",
+        "/.opencode/",
+        "/opencode.json/",
+        "/opencode.jsonc/",
+    )
+    bypass_arguments = ("--auto",)
+    # --pure leaves out the plugin, and with it the guard.
+    bypass_words = (*bypass_arguments, "--yolo", "--dangerously-skip-permissions", "--pure")
+    takes_effort = False
+    has_reader = True
+
+
+HOST = Opencode()
