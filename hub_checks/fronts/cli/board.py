@@ -2,9 +2,9 @@ import argparse
 import contextlib
 import sys
 
+from hub_checks.adapters.hosts import caller
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
-from hub_checks.model.sessions import caller
 
 EXAMPLE = "bin/hub board --port 8400"
 
@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.base import owner
+    from hub_checks.adapters.system import owner
     from hub_checks.fronts.board import serving
     from hub_checks.fronts.board.access import Access
 

@@ -17,8 +17,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
+    from hub_checks.adapters.hosts import caller
     from hub_checks.features.peers import sending
-    from hub_checks.model.sessions import caller
 
     text = sys.stdin.read(4 * sending.MAX_CHARACTERS) if args.text == ["-"] else " ".join(args.text)
     me = caller.of_command(hub)
@@ -28,6 +28,6 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
 
 
 def _is_person() -> bool:
-    from hub_checks.base import owner
+    from hub_checks.adapters.system import owner
 
     return owner.doubt() is None
