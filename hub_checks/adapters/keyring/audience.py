@@ -8,6 +8,7 @@ import stat
 
 import psutil
 
+from hub_checks.adapters.hosts import markers
 from hub_checks.adapters.system import owner
 
 from . import pipe_readers
@@ -34,7 +35,7 @@ def reaches_agent(descriptor: int) -> bool:
 
 
 def _is_agent_session() -> bool:
-    return owner.is_agent_session() or _ancestors() is None or bool(_clients())
+    return markers.is_agent_session() or _ancestors() is None or bool(_clients())
 
 
 @functools.cache

@@ -7,7 +7,8 @@ import sys
 import psutil
 
 from hub_checks.adapters import hosts
-from hub_checks.base import environment, process_facts
+from hub_checks.adapters.hosts import markers
+from hub_checks.base import process_facts
 from hub_checks.base.errors import HubError
 
 # Agent clients that are not among the hosts.
@@ -58,7 +59,7 @@ def doubt() -> str | None:
         return "the processes above this one cannot be read"
     if client:
         return f"{client} is running this command"
-    if variable := _session_marker():
+    if variable := markers.first_set():
         return f"{variable} says that this is an agent's session"
     try:
         # Also fails where standard input is some other terminal than this process's own.
@@ -66,17 +67,6 @@ def doubt() -> str | None:
     except OSError:
         return "there is no terminal"
     return None
-
-
-def is_agent_session() -> bool:
-    """Whether the environment is that of an agent's shell."""
-    return _session_marker() is not None
-
-
-def _session_marker() -> str | None:
-    """A variable that agents' shells have. It outlives the process tree, as when one starts a tmux server."""
-    names = [environment.HUB, "AI_AGENT", *(name for host in hosts.every() for name in host.marker_variables)]
-    return next(filter(os.environ.get, names), None)
 
 
 def client_name(process: psutil.Process) -> str | None:

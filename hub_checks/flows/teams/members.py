@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from hub_checks.adapters import hosts
-from hub_checks.adapters.hosts import wiring
+from hub_checks.adapters.hosts import markers, wiring
 from hub_checks.adapters.hosts.launch import Launch
-from hub_checks.adapters.system import owner
 from hub_checks.base import environment, git
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
@@ -42,7 +41,7 @@ class Wanted:
 def add(hub: Hub, caller: Caller, team_id: str, wanted: Wanted) -> Member:
     with manifest.editing(hub, team_id) as team:
         own = manifest.member_of(team, caller)
-        if owner.is_agent_session() and not (own and own.name == LEAD):
+        if markers.is_agent_session() and not (own and own.name == LEAD):
             raise HubError(
                 f"only its orchestrator adds to a team; send {team.members[LEAD].address} a message"
             )

@@ -6,7 +6,7 @@ import time
 from typing import Any
 
 from hub_checks.adapters import hosts
-from hub_checks.adapters.system import owner
+from hub_checks.adapters.hosts import markers
 from hub_checks.base import config, environment
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
@@ -62,7 +62,7 @@ def request(
 
 def waits_for_owner(hub: Hub, client_args: list[str]) -> bool:
     """In relay mode an agent starts nothing alone. Client options could loosen things, so always wait."""
-    return owner.is_agent_session() and bool(client_args or not grant.current(hub))
+    return markers.is_agent_session() and bool(client_args or not grant.current(hub))
 
 
 def describe(hub: Hub, action: Action) -> str:

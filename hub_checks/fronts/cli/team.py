@@ -3,8 +3,7 @@ from __future__ import annotations
 import argparse
 import sys
 
-from hub_checks.adapters.hosts import caller
-from hub_checks.adapters.system import owner
+from hub_checks.adapters.hosts import caller, markers
 from hub_checks.base import config
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
@@ -133,6 +132,6 @@ def _start(hub: Hub, me: Caller, args: argparse.Namespace) -> None:
     else:
         team = starting.start(hub, approval.action)
         # Before the owner leaves, so that a question about trust is not found only in the morning.
-        if sys.stdout.isatty() and not owner.is_agent_session():
+        if sys.stdout.isatty() and not markers.is_agent_session():
             activity.wait_until_started(hub, team)
         show(args, *activity.describe(hub, team))

@@ -3,7 +3,7 @@
 import argparse
 import os
 
-from hub_checks.adapters.system import owner
+from hub_checks.adapters.hosts import markers
 from hub_checks.base import environment
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
@@ -53,7 +53,7 @@ def _stop_or_resume(
                 cleanup.stop(hub, team, "by request")
         show(args, *activity.describe(hub, team))
     # Resuming a team lifts its caps, so no agent does that alone, even while the owner is away.
-    elif owner.is_agent_session() and (team.stopped or not leads_other):
+    elif markers.is_agent_session() and (team.stopped or not leads_other):
         target = member.address if member else team.id
         approval = Approval(starting.KIND, {"resume": target}, f"resume {target}", team.folder, me.address)
         ask(hub, args, approval)

@@ -7,7 +7,7 @@ import sys
 from hashlib import sha256
 from typing import Any
 
-from hub_checks.adapters.system import owner
+from hub_checks.adapters.hosts import markers
 from hub_checks.base import files, git, processes, venv
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
@@ -35,7 +35,7 @@ def request(hub: Hub, local: Approval, name: str) -> Approval:
 
 
 def waits_for_owner(hub: Hub) -> bool:
-    return owner.is_agent_session() or bool(grant.current(hub))
+    return markers.is_agent_session() or bool(grant.current(hub))
 
 
 def describe(hub: Hub, action: Action) -> str:
