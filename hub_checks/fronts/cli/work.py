@@ -1,6 +1,7 @@
 import argparse
 import os
 
+from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts import wiring
 from hub_checks.adapters.hosts.claude import launch as claude
 from hub_checks.adapters.hosts.launch import Launch
@@ -30,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--member", default="", help=argparse.SUPPRESS)
     add("--dry-run", action="store_true", help="print the command; clone and start nothing")
     add("--prompt", default="", metavar="TEXT", help="the session's first message")
-    add("--host", help="claude, codex, gemini, copilot, cursor, a name from `hosts` in hub.yml, or a program")
+    add("--host", help=f"{', '.join(hosts.NAMES)}, a name from `hosts` in hub.yml, or a program")
     add("--claude", metavar="CMD", help="the Claude Code program or wrapper to run")
     add("--model")
     add("--effort", choices=config.EFFORTS)
