@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 from . import files
 from .errors import NOT_SET_UP, HubError, UsageError
-from .hub import ANSWERS, Hub, is_runtime_replaced
+from .hub import ANSWERS, CONFIG, MAX_CONFIG_BYTES, Hub, is_runtime_replaced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,14 +16,9 @@ if TYPE_CHECKING:
 
     from .config_schema import Config
 
-FILE = "hub.yml"
+FILE = CONFIG
 FORMAT = 1
-MAX_BYTES = 100_000
-IDLE_DAYS = 30
-TRANSCRIPT_DAYS = 14
-SYNC_SECONDS = 30
-EFFORTS = ("low", "medium", "high", "xhigh", "max")
-TERMINALS = ("auto", "tmux", "terminal", "iterm", "linux", "here")
+MAX_BYTES = MAX_CONFIG_BYTES
 
 OVERRIDES = {
     "AGENT_CLAUDE": ("agent", "command"),
@@ -40,7 +35,10 @@ OVERRIDES = {
 
 
 class Loaded:
-    """When there is an `error`, `values` are the last good ones, if there ever were any."""
+    """The result of reading hub.yml.
+
+    When there is an `error`, `values` are the last good ones, if there ever were any.
+    """
 
     def __init__(self, record: dict[str, Any]) -> None:
         self.error: str | None = record.get("error")
@@ -82,7 +80,7 @@ def require(hub: Hub) -> Config:
 
 
 def syncs_by_itself(hub: Hub) -> bool:
-    """Not with a broken hub.yml, in which the owner may just have turned it off."""
+    """Whether sync.auto is on. Not with a broken hub.yml, in which the owner may just have turned it off."""
     loaded = load(hub)
     return bool(loaded.values and loaded.values.sync.auto and not loaded.error)
 

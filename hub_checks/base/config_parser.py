@@ -13,15 +13,27 @@ from ruamel.yaml.events import AliasEvent
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from . import files
-from .config import FILE, MAX_BYTES
 from .config_schema import PORTS, Config, Port
 from .errors import HubError
+from .hub import CONFIG, MAX_CONFIG_BYTES
 
 SWITCHES = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 CURLY_QUOTES = "“”‘’„"
 MAX_DEPTH = 20
 # The library lets the others out for a bad escape, a %YAML version or a key that is a list.
 UNREADABLE = (YAMLError, ValueError, OverflowError, AssertionError, TypeError)
+
+
+class Invalid(HubError):
+    """What is wrong at one line of hub.yml."""
+
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(f"{CONFIG}:{line}: {problem}")
+        self.problem = problem
+
+    @property
+    def reason(self) -> str:
+        return self.problem
 
 
 class _Composer(Composer):
@@ -31,11 +43,11 @@ class _Composer(Composer):
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         event = self.parser.peek_event()
-        place = f"{FILE}:{event.start_mark.line + 1}"
+        line = event.start_mark.line + 1
         if isinstance(event, AliasEvent):
-            raise HubError(f"{place}: aliases are not read; write the value out, or put quotes around a *")
+            raise Invalid(line, "aliases are not read; write the value out, or put quotes around a *")
         if self.nesting > MAX_DEPTH:
-            raise HubError(f"{place}: nested too deeply; check brackets and indentation")
+            raise Invalid(line, "nested too deeply; check brackets and indentation")
         self.nesting += 1
         node = super().compose_node(parent, index)
         self.nesting -= 1
@@ -60,7 +72,7 @@ def _compose(text: str) -> Node:
     except UNREADABLE as error:
         raise _syntax_error(text, error) from None
     if root is None:
-        raise HubError(f"{FILE} is empty; get it back with: git checkout -- {FILE}")
+        raise HubError(f"{CONFIG} is empty; get it back with: git checkout -- {CONFIG}")
     return root
 
 
@@ -76,7 +88,7 @@ def rule(section: str, key: str) -> tuple[str, str]:
 
 def read_answers(path: str) -> dict[str, str]:
     try:
-        answers = _reader("base").load(files.read_text(path, limit=MAX_BYTES))
+        answers = _reader("base").load(files.read_text(path, limit=MAX_CONFIG_BYTES))
     except (FileNotFoundError, HubError, *UNREADABLE):
         return {}  # The doctor says so; nothing but an update depends on them.
     return {key: str(value) for key, value in answers.items()} if isinstance(answers, dict) else {}
@@ -90,7 +102,7 @@ def read_private(text: str) -> list[str]:
 
 def edit(path: str, changes: dict[str, Any]) -> None:
     """Change hub.yml, unless the result would be invalid."""
-    text = with_changes(files.read_text(path, limit=MAX_BYTES), changes)
+    text = with_changes(files.read_text(path, limit=MAX_CONFIG_BYTES), changes)
     parse(text)
     files.write_atomic(path, text)
 
@@ -143,7 +155,7 @@ def _section(node: Node, kind: type[msgspec.Struct], key: str) -> msgspec.Struct
             values[name.value] = _convert(value, fields[name.value].type, dotted)
     for field in fields.values():
         if field.required and field.name not in values:
-            raise _at(node, f"{field.name} is missing or empty; find it with: git log -p {FILE}")
+            raise _at(node, f"{field.name} is missing or empty; find it with: git log -p {CONFIG}")
     return kind(**values)
 
 
@@ -209,7 +221,7 @@ def _keys(kind: type[msgspec.Struct], prefix: str) -> Iterator[str]:
 
 
 def _at(node: Node, problem: str) -> HubError:
-    return HubError(f"{FILE}:{node.start_mark.line + 1}: {problem}")
+    return Invalid(node.start_mark.line + 1, problem)
 
 
 def _syntax_error(text: str, error: Exception) -> HubError:
@@ -224,4 +236,4 @@ def _syntax_error(text: str, error: Exception) -> HubError:
         problem = f"not valid YAML ({getattr(error, 'problem', None) or 'a bad character'})"
         if start and start.line != line:
             problem += f"; check quotes, brackets and indentation from line {start.line + 1}"
-    return HubError(f"{FILE}:{line + 1}: {problem}")
+    return Invalid(line + 1, problem)

@@ -10,11 +10,12 @@ from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import age, named
 from hub_checks.features.guard import grant
-from hub_checks.features.orders import listing
+from hub_checks.features.orders import listing, queries
 from hub_checks.features.peers import mirror
 from hub_checks.model import alerts
-from hub_checks.model.notes import folders, reminders, state
+from hub_checks.model.notes import folders, reminders, state, state_sections
 from hub_checks.model.notes.privacy import Viewer
+from hub_checks.model.open_alerts import approval_notices
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.cached import masked, masked_all
@@ -38,6 +39,8 @@ ALERT, APPROVAL, DIALOG, CLASH, NOTICE, REMINDER, STAGED, ASKED = FOR_OWNER = (
     "asked",
 )
 OK, OFF, WARNING, FAILED = "ok", "off", "warning", "failed"
+# The key of an item's wording for a narrow screen, where it has one.
+SHORT = "short"
 JOBS_SECONDS = 60
 LOCAL_ONLY = "only on this machine"
 
@@ -50,22 +53,22 @@ def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Row:
     states = state.read_states(hub, viewer.list_folders())
     states.sort(key=lambda each: -each.updated)
     problems, notices = attention.hub_problems(hub, viewer)
-    orders, damage = listing.select(hub, viewer, None, None, only_ready=False, with_closed=False)
+    orders, damage = queries.select(hub, viewer, None, None, only_ready=False, with_closed=False)
     dated = reminders.read(hub, [None, *(each.folder for each in states)], problems)
     agents, names, values = _agents(hub, viewer), attention.owner_words(hub), config.load(hub).values
     broken = [_item(ALERT, None, text) for text in [*masked_all(hub, damage), *problems]]
     needs_you, waiting = _dialogs(agents), []
     # A team's keeper raises its dialogs too, for the brief. After a reboot they are out of date.
     steps = tuple(f"team answer {each['address']}" for each in agents if each["team"])
-    needs_you += _notices(hub, [text for text in notices if not text.endswith(steps)])
+    needs_you += _notices(hub, [text for text in notices if not text.endswith(steps)], only_counts)
     for each in dated:
         if each.is_due(time.time()):
             needs_you.append(_item(REMINDER, each.folder, f"{each.text} (bin/remind --done {each.id})"))
     for note in states:
         broken += [_item(ALERT, None, text) for text in attention.note_problems(hub, note)]
         broken += [_item("state", note.folder, text) for text in attention.broken_items(note)]
-        needs_you += [_item(STAGED, note.folder, text) for text in note.items(state.STAGED)]
-        for text in note.items(state.WAITING):
+        needs_you += [_item(STAGED, note.folder, text) for text in note.items(state_sections.STAGED)]
+        for text in note.items(state_sections.WAITING):
             if attention.awaits_owner(text, names):
                 needs_you.append(_item(ASKED, note.folder, text))
             else:
@@ -137,10 +140,29 @@ def _elsewhere(hub: Hub, viewer: Viewer) -> list[Row]:
     ]
 
 
-def _notices(hub: Hub, notices: list[str]) -> list[Row]:
-    features = {"approvals": APPROVAL, "clashes": CLASH}
-    kinds = {each.text: kind for name, kind in features.items() for each in alerts.recorded(hub, name)}
-    return [_item(kinds.get(text, NOTICE), None, text) for text in notices]
+def _notices(hub: Hub, notices: list[str], only_counts: bool) -> list[Row]:
+    """Each notice with its kind. An approval's also has a SHORT form."""
+    requests = {alert.text: alert for alert in approval_notices(hub)}
+    clashes = {alert.text for alert in alerts.recorded(hub, "clashes")}
+    found = []
+    for text in notices:
+        if text in requests:
+            item = _item(APPROVAL, None, text)
+            found.append(item if only_counts else {**item, SHORT: _command_first(hub, requests[text])})
+        else:
+            found.append(_item(CLASH if text in clashes else NOTICE, None, text))
+    return found
+
+
+def _command_first(hub: Hub, notice: alerts.Alert) -> str:
+    """An approval's command and then its summary, so that a narrow screen does not cut the command off."""
+    from hub_checks.model import approvals
+
+    try:
+        approval = approvals.get(hub, notice.path)
+    except HubError:
+        return notice.text
+    return f"{approval.command}: {masked(hub, approval.summary)}"
 
 
 def _agents(hub: Hub, viewer: Viewer) -> list[Row]:

@@ -31,9 +31,14 @@ class Approval:
     def id(self) -> str:
         return "a-" + sha256(json.dumps([self.kind, self.action], sort_keys=True).encode()).hexdigest()[:10]
 
+    @property
+    def command(self) -> str:
+        """What the owner types to approve it."""
+        return f"bin/hub approve {self.id}"
+
 
 def add(hub: Hub, approval: Approval) -> bool:
-    """False when the same action is waiting already."""
+    """Put an action before the owner. False when the same action is waiting already."""
     with hub.lock(LOCK):
         if _read(hub, approval.id):
             return False
@@ -46,7 +51,10 @@ def add(hub: Hub, approval: Approval) -> bool:
 
 
 def pending(hub: Hub) -> list[Approval]:
-    """One that was edited after it was asked for no longer matches its id, and so is not among them."""
+    """The actions that wait, oldest first.
+
+    One that was edited after it was asked for no longer matches its id, and so is not among them.
+    """
     found = filter(None, (_read(hub, name) for name in files.list_names(hub.records("approvals"))))
     return sorted(found, key=lambda approval: approval.asked)
 
@@ -61,7 +69,7 @@ def get(hub: Hub, approval_id: str) -> Approval:
 
 
 def take(hub: Hub, approval: Approval) -> None:
-    """Only one caller succeeds, so an action cannot run twice."""
+    """Remove an action from those that wait. Only one caller succeeds, so an action cannot run twice."""
     with hub.lock(LOCK):
         files.remove(_path(hub, get(hub, approval.id).id))
         files.sync_directory(hub.records("approvals"))
@@ -78,7 +86,7 @@ def notices(hub: Hub) -> list[alerts.Alert]:
     """One for each that waits, which ends when its record is gone."""
     return [
         alerts.Alert(
-            f"Waiting for the owner: {approval.summary} (bin/hub approve {approval.id})",
+            f"Waiting for the owner: {approval.summary} ({approval.command})",
             approval.folder,
             is_notice=True,
             path=os.path.relpath(_path(hub, approval.id), hub.root),

@@ -52,9 +52,7 @@ class Chain:
         try:
             numbered = [(path, *each) for path in self.paths for each in read_lines(self.hub.path(path))]
         except files.Unreadable as error:
-            return (
-                str(error).removeprefix(f"{self.hub.root}/").removesuffix("; split it") + ", so move it away"
-            )
+            return f"{os.path.relpath(error.path, self.hub.root)} {error.problem}, so move it away"
         for at, (path, number, line) in enumerate(numbered):
             expected, record = len(self.records) + 1, parse(line)
             if record is None:
@@ -104,7 +102,7 @@ class Log:
             raise Damaged(f"nothing can be changed, because {self.problems[0]}")
 
     def append(self, kind: str, **fields: Any) -> Record:
-        """It is on the disk when this returns."""
+        """Add a record to this clone's chain. It is on the disk when this returns."""
         from hub_checks.scanner.allow_list import AllowList
         from hub_checks.scanner.records import scan_json
 
@@ -149,7 +147,7 @@ def clone_of(path: str) -> str:
 
 
 def parse(line: bytes) -> Record | None:
-    """None unless its hash is right."""
+    """The record on a line. None unless its hash is right."""
     digest, _, body = line.partition(b"\t")
     if sha256(body).hexdigest().encode() != digest:
         return None
@@ -185,7 +183,8 @@ def _append_lines(path: str, lines: list[bytes]) -> None:
         is_unended = bool(parse(rest.rstrip()))
         if rest and not is_unended:
             file.truncate(size - len(rest))
-        file.write(b"\n" * is_unended + b"".join(line + b"\n" for line in lines))
+        opening = b"\n" if is_unended else b""
+        file.write(opening + b"".join(line + b"\n" for line in lines))
         file.flush()
         os.fsync(file.fileno())
     if is_new:

@@ -6,8 +6,9 @@ import os
 import time
 
 from hub_checks.base import config
-from hub_checks.base.errors import HubError, log_crash
+from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.logs import log_crash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,15 +18,15 @@ if TYPE_CHECKING:
 
 # No draft stands for these, even where the arguments look the same.
 NEVER = {
-    *("schedule", "update", "edit", "create", "delete", "remove", "upload", "share", "set", "write"),
-    *("invite", "join", "leave", "kick", "archive", "rename", "pin", "mark"),
-}
+    "schedule", "update", "edit", "create", "delete", "remove", "upload", "share", "set", "write",
+    "invite", "join", "leave", "kick", "archive", "rename", "pin", "mark",
+}  # fmt: skip
 SENDS = {"send", "post", "reply", "add", "react"}
 # A tool with none of these may change something too.
 READS = {
-    *("read", "get", "list", "search", "find", "fetch", "lookup", "download", "view", "history", "replies"),
-    *("info", "unreads", "whoami", "auth", "authenticate", "authentication"),
-}
+    "read", "get", "list", "search", "find", "fetch", "lookup", "download", "view", "history", "replies",
+    "info", "unreads", "whoami", "auth", "authenticate", "authentication",
+}  # fmt: skip
 # A tick checks a ready draft again every 15 minutes.
 FRESH_SECONDS = 1200
 # What connectors call each argument.
@@ -41,7 +42,10 @@ OWNERS = f"{DRAFT_FIRST} Any other change in Slack is for the owner to make."
 
 
 def refusal(hub: Hub, tool: str, arguments: Any) -> str:
-    """Empty leaves the call to the client's own permissions."""
+    """Why a call of a Slack connector's tool is refused.
+
+    Empty leaves the call to the client's own permissions.
+    """
     if "slack" not in tool.lower():
         return ""
     words = _words(tool)
@@ -104,4 +108,5 @@ def _call(draft: Draft) -> list[tuple[str, str]]:
             ("emoji", REACTION),
             ("ts", max(draft.answers, default=draft.thread)),
         ]
-    return [("channel", draft.channel), ("text", draft.message), *[("ts", draft.thread)] * bool(draft.thread)]
+    thread = [("ts", draft.thread)] if draft.thread else []
+    return [("channel", draft.channel), ("text", draft.message), *thread]

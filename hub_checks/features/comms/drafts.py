@@ -20,6 +20,8 @@ OPEN = NEW, HELD, WAITING, READY = ("new", "held", "waiting", "ready")
 # It may have been posted, so it is never posted again.
 UNCONFIRMED = "unconfirmed"
 SENT, RETURNED, DROPPED = "sent", "returned", "dropped"
+# Starts the stored reason of a draft that could not be checked or sent.
+UNKNOWN = "unknown: "
 REPLY, REACT = "reply", "react"
 REACTION = "white_check_mark"
 LOCK = "drafts"
@@ -70,6 +72,11 @@ class Draft:
     def to(self) -> str:
         return f"{self.channel} reply {self.thread}" if self.thread else f"{self.channel} top-level"
 
+    @property
+    def is_unknown(self) -> bool:
+        """Whether it could not be checked or sent, or may have been posted."""
+        return self.state == UNCONFIRMED or self.reason.startswith(UNKNOWN)
+
     def line(self) -> str:
         return f"{self.id} to {self.to}: {self.state}" + (f" ({self.reason})" if self.reason else "")
 
@@ -87,7 +94,10 @@ def new(to: str, text: str, kind: str = REPLY) -> Draft:
 
 
 def parse(source: str) -> Draft:
-    """Errors quote nothing, since the draft has not been scanned yet."""
+    """Read a draft from its header and message.
+
+    Errors quote nothing, since the draft has not been scanned yet.
+    """
     if len(source) > MOST_CHARACTERS:
         raise UsageError(f"the draft is over {MOST_CHARACTERS} characters; shorten it")
     source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
@@ -126,7 +136,10 @@ def every(hub: Hub) -> list[Draft]:
 
 
 def find(hub: Hub, draft_id: str) -> Draft | None:
-    """One that was edited on disk no longer matches its id, and is not found."""
+    """The draft with this id, or None.
+
+    One that was edited on disk no longer matches its id, and is not found.
+    """
     if not re.fullmatch(r"d-[0-9a-f]{10}", draft_id):
         return None
     record = files.read_record(_path(hub, draft_id))

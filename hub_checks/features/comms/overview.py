@@ -40,7 +40,7 @@ def summary(hub: Hub) -> dict[str, Any]:
 
 
 def announce(hub: Hub) -> None:
-    """In the desk's own words only: no outside text gets into the brief."""
+    """Replace the desk's alerts. In the desk's own words only: no outside text gets into the brief."""
     with hub.lock("comms-alerts"):
         tick = desk.read(hub, desk.TICK)
         found = [
@@ -76,4 +76,4 @@ def _about_drafts(hub: Hub) -> list[Alert]:
 
 def _capped(found: list[Alert]) -> list[Alert]:
     more = Alert(f"Comms has {len(found) - SHOWN} more of those; {MORE}", is_notice=True)
-    return found[:SHOWN] + [more] * (len(found) > SHOWN)
+    return [*found[:SHOWN], more] if len(found) > SHOWN else found

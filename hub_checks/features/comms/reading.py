@@ -13,8 +13,9 @@ from urllib.parse import parse_qs, urlsplit
 
 from hub_checks.base import config
 from hub_checks.base.clock import DAY, HOUR, day_of
-from hub_checks.base.errors import UnknownError, log_crash
+from hub_checks.base.errors import UnknownError
 from hub_checks.base.hub import Hub
+from hub_checks.base.logs import log_crash
 
 from . import desk, routing
 from .message_text import NO_TEXT, text_of
@@ -30,7 +31,7 @@ NOISE = ("channel_join", "channel_leave", "group_join", "group_leave", "tombston
 
 
 class Reader:
-    """Only one at a time: the tick's lock sees to that."""
+    """Reads what is new in Slack. Only one at a time: the tick's lock sees to that."""
 
     def __init__(self, hub: Hub, slack: Slack) -> None:
         self.hub, self.slack, self.events = hub, slack, 0

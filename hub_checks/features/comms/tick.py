@@ -5,8 +5,9 @@ import time
 
 from hub_checks.adapters.notify import notifier
 from hub_checks.base import config
-from hub_checks.base.errors import HubError, UnknownError, log_crash
+from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
+from hub_checks.base.logs import log_crash
 from hub_checks.base.machine import is_this_machine
 from hub_checks.features.peers import outside
 from hub_checks.scanner.display import one_line
@@ -50,7 +51,7 @@ def _round(hub: Hub) -> str:
         try:
             count, unread = step(hub) if is_on else (0, [])
         except HubError as error:
-            count, unread = 0, [str(error).removeprefix("BLOCKED").lstrip(": ")]
+            count, unread = 0, [error.reason]
         except Exception:  # An answer of a shape that we never foresaw must not stop the other service.
             count, unread = 0, [log_crash(hub.root, "errors.log")]
         events += count

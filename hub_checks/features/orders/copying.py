@@ -31,7 +31,10 @@ SUBMODULE = re.compile(r"160000 (\w+) \d\t(.*)", re.DOTALL)
 
 
 class Copy:
-    """It borrows the repo's objects and refs, and none of its hooks, attributes or replaced commits."""
+    """A checkout of one commit, apart from the repo.
+
+    It borrows the repo's objects and refs, and none of its hooks, attributes or replaced commits.
+    """
 
     def __init__(self, repo: str, commit: str, path: str, env: Mapping[str, str], seconds: int) -> None:
         self.repo, self.commit, self.path, self.env, self.seconds = repo, commit, path, env, seconds
@@ -40,7 +43,7 @@ class Copy:
         result = git.attempt(path, "checkout", "--quiet", "--detach", commit, env=env, timeout=seconds)
         # It may exit with 0 though it has left files out.
         if result.returncode or self._paths("--deleted"):
-            raise UnknownError(f"{commit[:9]} could not be checked out whole: {processes.complaint(result)}")
+            raise UnknownError(f"{commit[:9]} could not be checked out whole", processes.complaint(result))
         self.submodules = dict(self._copy_submodules())
 
     def git(self, *args: str, stdin: bytes = b"") -> str:
@@ -69,8 +72,8 @@ class Copy:
         counting = ("diff-tree", "-r", "--shortstat", "--no-textconv", nothing, self.commit)
         if (result := git.attempt(self.repo, *counting, timeout=self.seconds)).returncode:
             raise UnknownError(
-                f"this partial clone lacks files of {self.commit[:9]}, which cannot be fetched: "
-                f"{processes.complaint(result)}"
+                f"this partial clone lacks files of {self.commit[:9]}, which cannot be fetched",
+                processes.complaint(result),
             )
 
     def _make_repo(self) -> None:

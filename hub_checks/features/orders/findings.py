@@ -32,11 +32,15 @@ class Finding:
     is_doubt: bool = False
 
     def as_record(self) -> dict[str, Any]:
-        """Its id covers every subject, so a waiver holds for exactly these."""
+        """The finding as the ledger keeps it.
+
+        Its id covers every subject, so a waiver holds for exactly these.
+        """
         digest = sha256(json.dumps([self.text, sorted(self.subjects)]).encode()).hexdigest()[:6]
         named = [one_line(each, 200) for each in sorted(self.subjects)[:NAMED]]
-        more = [f"and {len(self.subjects) - NAMED} more"] * (len(self.subjects) > NAMED)
-        text = ": ".join(filter(None, [one_line(self.text, 500), ", ".join(named + more)]))
+        if len(self.subjects) > NAMED:
+            named.append(f"and {len(self.subjects) - NAMED} more")
+        text = ": ".join(filter(None, [one_line(self.text, 500), ", ".join(named)]))
         return {"id": f"{self.kind}-{digest}", "text": text, "is_doubt": self.is_doubt}
 
 
@@ -105,9 +109,7 @@ def undone(
         if failing := [str(test) for test in bad if test not in excused]:
             yield Finding("old-tests", f"{opening}, the new code fails", failing)
         elif run.why_unknown:
-            yield Finding(
-                "old-tests", f"{opening}, {run.why_unknown.partition(' (')[0]}", [run.command], True
-            )
+            yield Finding("old-tests", f"{opening}, {run.unknown_cause}", [run.command], True)
         elif run.code and not is_explained and not (run.code in NOTHING_TO_RUN and run.code == base_code):
             yield Finding("old-tests", f"{opening}, a check fails", [run.command])
 

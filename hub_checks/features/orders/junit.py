@@ -41,14 +41,18 @@ class Test:
         return self.place, self.name.partition("[")[0]
 
     def __str__(self) -> str:
-        return "::".join(filter(None, [self.place, self.name])) + f" #{self.repeat + 1}" * bool(self.repeat)
+        name = "::".join(filter(None, [self.place, self.name]))
+        return f"{name} #{self.repeat + 1}" if self.repeat else name
 
 
 Outcomes = dict[Test, str]
 
 
 def read(path: str, scratch: str) -> Outcomes | None:
-    """None for any other file. `scratch` is cut from names, since it differs from run to run."""
+    """The outcomes in a JUnit report.
+
+    None for any other file. `scratch` is cut from names, since it differs from run to run.
+    """
     if not os.path.isfile(path):
         return None
     try:

@@ -55,7 +55,10 @@ def carry_out(hub: Hub, action: Action) -> dict[str, Any]:
 
 
 def follow_up(hub: Hub, caller: Caller, order: Order) -> Order:
-    """It has landed once its pull request is merged, at the commit that was verified."""
+    """Record that a proposed order has landed.
+
+    It has landed once its pull request is merged, at the commit that was verified.
+    """
     url = next(each["url"] for each in reversed(order.history) if each["kind"] == KIND)
     facts = json.loads(_gh(hub, "pr", "view", "--json=state,headRefOid", "--", url))
     if facts["state"] != "MERGED":
@@ -76,7 +79,7 @@ def _evidence(order: Order, counts: dict[str, int]) -> str:
         f"Checked in a clean copy of {order.commit}:",
         *(f"\n    {line}" for command in order.checks for line in command.split("\n")),
         "\n{passed} passed, {failed} failed, {skipped} skipped.".format(**counts),
-        *(["\nAccepted by the author:"] * bool(waived)),
+        *(["\nAccepted by the author:"] if waived else []),
         *(f"\n    {text}" for text in waived),
         "\nStill uncertain:",
         # Indented, so that it mentions nobody and closes no issue.

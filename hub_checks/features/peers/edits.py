@@ -42,7 +42,7 @@ def after_tool(hub: Hub, session: Session, paths: list[str]) -> str:
 
 
 def describe(hub: Hub, folder: str | None, subject: str, holder: Holder, claim: list[Any]) -> str:
-    """As a session in `folder` may see it."""
+    """One line about a claim, as a session in `folder` may see it."""
     from hub_checks.model.notes.privacy import Viewer
 
     since, until, why, is_exclusive = claim
@@ -117,7 +117,8 @@ def _warning(hub: Hub, session: Session, found: list[tuple[str, Holder, list[Any
 
 def _text(hub: Hub, session: Session, found: list[tuple[str, Holder, list[Any]]], opening: str) -> str:
     lines = [f"- {describe(hub, session.folder, *each)}"[:500] for each in found[:SHOWN]]
-    lines += [f"- and {len(found) - SHOWN} more"] * (len(found) > SHOWN)
+    if len(found) > SHOWN:
+        lines.append(f"- and {len(found) - SHOWN} more")
     return "\n".join([opening, *lines, ADVICE.format(send=f"{hub.command('hub')} send")])
 
 

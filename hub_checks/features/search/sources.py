@@ -11,9 +11,9 @@ from hub_checks.model.notes import folders
 SUFFIXES = (".md", ".markdown", ".txt")
 NEVER_NOTES = frozenset({"node_modules", "__pycache__"})
 SKIPPED = NEVER_NOTES | {
-    *("_bmad", "_bmad-output", "repos", "templates", "personas", "launchd", "checks"),
-    *("test", "tests", "dist", "build", "runs", "vendor", "target"),
-}
+    "_bmad", "_bmad-output", "repos", "templates", "personas", "launchd", "checks",
+    "test", "tests", "dist", "build", "runs", "vendor", "target",
+}  # fmt: skip
 # In these, a folder called test or build is the user's own.
 OWN = (*folders.KINDS, folders.ARCHIVE, "memory")
 
@@ -42,7 +42,7 @@ def patterns(hub: Hub) -> list[str]:
 
 
 def expand(hub: Hub, pattern: str) -> list[str]:
-    """A file that is named outright may have any suffix."""
+    """The real paths that a pattern of sources matches. A file that is named outright may have any suffix."""
     import glob
 
     pattern = os.path.expanduser(pattern)

@@ -10,7 +10,7 @@ import time
 from hub_checks.base import files
 from hub_checks.base.hub import Hub
 
-from . import freshness, models, sources, store
+from . import freshness, model_loader, models, sources, store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,10 @@ def index_keywords(hub: Hub) -> int:
 
 
 def embed_missing(hub: Hub, wait: bool = True, seconds: float = float("inf")) -> None:
-    """Raises Unavailable. What is done stays done, however it ends."""
+    """Give a vector to each passage that has none.
+
+    Raises Unavailable. What is done stays done, however it ends.
+    """
     if models.kind(hub) == models.OFF or not count_unembedded(hub):
         return
     from tqdm import tqdm
@@ -32,7 +35,7 @@ def embed_missing(hub: Hub, wait: bool = True, seconds: float = float("inf")) ->
     deadline = time.monotonic() + seconds
     try:
         with files.Lock(hub.local("embed.lock"), wait):
-            model = models.load(hub)
+            model = model_loader.load(hub)
             # Again at the end, for notes that changed meanwhile.
             while missing := vectors.list_missing(hub):
                 with tqdm(

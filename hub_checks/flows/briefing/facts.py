@@ -8,7 +8,7 @@ from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
 from hub_checks.flows.sessions import attention
 from hub_checks.model.monitor_table import OK, Table
-from hub_checks.model.notes import folders, journal, reminders, state
+from hub_checks.model.notes import folders, journal, reminders, state, state_sections
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.notes.state import State
 
@@ -35,18 +35,24 @@ def parts(hub: Hub, viewer: Viewer) -> list[Part]:
     broken += [problem for each in states for problem in attention.note_problems(hub, each)]
     alarms = [f"{each.folder}: {item}" for each in states for item in attention.broken_items(each)]
     names = attention.owner_words(hub)
-    waits = _items(states, state.WAITING)
-    yours = [line for line in waits if attention.awaits_owner(line.partition(": ")[2], names)]
-    yours += [f"{line} (staged)" for line in _items(states, state.STAGED)]
+    waits = _items(states, state_sections.WAITING)
+    yours = [
+        f"{folder}: {item}"
+        for folder, item in _in_turns(states, state_sections.WAITING)
+        if attention.awaits_owner(item, names)
+    ]
+    yours += [f"{line} (staged)" for line in _items(states, state_sections.STAGED)]
     due = [f"{each.folder or folders.ROOT}: {each.text}" for each in dated if each.is_due(now)]
     entries = recent_entries(hub, viewer)
-    live = [line for line in _items(states, state.LIVE) if line not in alarms]
+    live = [line for line in _items(states, state_sections.LIVE) if line not in alarms]
     found = {
         LIVE: [*_healthy_monitors(hub, viewer), *_latest(entries, now), *live],
         BROKEN: [*broken, *alarms],
         WAITING: [*yours, *waits, *notices],
         UPCOMING: _upcoming(dated, states, entries, now),
-        TASKS: list(dict.fromkeys([*due, *_items(states, state.NEXT), *_items(states, state.OPEN)]))[:TOP],
+        TASKS: list(
+            dict.fromkeys([*due, *_items(states, state_sections.NEXT), *_items(states, state_sections.OPEN)])
+        )[:TOP],
     }
     empty = attention.nothing_but(attention.not_understood(states))
     return [
@@ -56,14 +62,20 @@ def parts(hub: Hub, viewer: Viewer) -> list[Part]:
 
 
 def _items(states: list[State], section: str) -> list[str]:
-    """Every folder's first item comes before any folder's second."""
-    columns = ([f"{each.folder}: {item}" for item in each.items(section)] for each in states)
-    return [line for row in itertools.zip_longest(*columns) for line in row if line]
+    return [f"{folder}: {item}" for folder, item in _in_turns(states, section)]
+
+
+def _in_turns(states: list[State], section: str) -> list[tuple[str, str]]:
+    """A section's items with their folders. Every folder's first item comes before any folder's second."""
+    columns = ([(note.folder, item) for item in note.items(section)] for note in states)
+    return [pair for row in itertools.zip_longest(*columns) for pair in row if pair]
 
 
 def _healthy_monitors(hub: Hub, viewer: Viewer) -> list[str]:
     rows = [row for row in Table(hub).states() if viewer.sees(row.folder)]
-    return [f"{sum(row.kind == OK for row in rows)} of {len(rows)} monitors were last seen OK"] * bool(rows)
+    if not rows:
+        return []
+    return [f"{sum(row.kind == OK for row in rows)} of {len(rows)} monitors were last seen OK"]
 
 
 def _latest(entries: list[journal.Entry], now: float) -> list[str]:
@@ -79,7 +91,7 @@ def _upcoming(
     found = [
         (each.due, f"{each.folder or folders.ROOT}: {each.text}") for each in dated if each.due[:10] <= last
     ]
-    lines = [(today, line) for title in state.SECTIONS for line in _items(states, title)]
+    lines = [(today, line) for title in state_sections.SECTIONS for line in _items(states, title)]
     # An entry names its own day for what has happened, as a monitor's timestamp does.
     lines += [(max(today, f"{entry.day}+"), f"{entry.folder}: {entry.text}") for entry in entries]
     for first, line in lines:

@@ -11,9 +11,18 @@ from hub_checks.base.clock import day_of
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import clip
 from hub_checks.features.monitors import discovery
-from hub_checks.features.orders import goals, listing
+from hub_checks.features.orders import goals, listing, queries
 from hub_checks.model import monitor_table
-from hub_checks.model.notes import access, folders, journal, markdown, memory, reminders, state
+from hub_checks.model.notes import (
+    access,
+    folders,
+    journal,
+    markdown,
+    memory,
+    reminders,
+    state,
+    state_sections,
+)
 from hub_checks.model.notes.masking import read_masked
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions.caller import Caller
@@ -22,7 +31,7 @@ from hub_checks.scanner.scan import mask
 from . import excerpt
 
 ENTRY_CHARACTERS = 600
-TITLES = {state.NEXT: "Where to start"}
+TITLES = {state_sections.NEXT: "Where to start"}
 
 
 class Handover:
@@ -31,7 +40,7 @@ class Handover:
         current, archived = folders.list_folders(hub), folders.list_folders(hub, inside=folders.ARCHIVE)
         self.folders, self.archived = (list(filter(viewer.sees, each)) for each in (current, archived))
         self.hidden = [folder for folder in current + archived if not viewer.sees(folder)]
-        self.orders, problems = listing.select(hub, viewer, None, None, only_ready=False, with_closed=False)
+        self.orders, problems = queries.select(hub, viewer, None, None, only_ready=False, with_closed=False)
         self.goals, goal_problems = goals.visible(hub, Caller(hub, None, viewer.folder))
         self.monitors, self.readings = discovery.find(hub), monitor_table.Table(hub)
         # For the terminal: what could not be read, and how many items name a hidden folder.
@@ -81,7 +90,7 @@ class Handover:
             self.has_all_secrets = False
         yield from (f"Rotate the secret `{name}`." for name in sorted(names))
         repos = [repo.name for folder, repo in access.all_repos(self.hub) if folder in self.folders]
-        account = f" of `{settings.identity.gh_account}`" * bool(settings.identity.gh_account)
+        account = f" of `{settings.identity.gh_account}`" if settings.identity.gh_account else ""
         for name in dict.fromkeys([*repos, *settings.code.repos]):
             yield f"Revoke the access{account} to the repo `{name}`."
         yield from (f"Revoke the access{account} to `{name}` on GitHub." for name in settings.github.owners)
@@ -115,7 +124,8 @@ class Handover:
             rows = [row for row in self.readings.states() if row.name.partition("::")[0] == monitor.path]
             for row in rows:
                 since = f"{row.kind} since {day_of(row.moment)}"
-                yield f"`{monitor_table.short_name(row.name)}`: {since}" + f"; {row.text}" * bool(row.text)
+                detail = f"; {row.text}" if row.text else ""
+                yield f"`{monitor_table.short_name(row.name)}`: {since}{detail}"
             if not rows:
                 yield f"`{monitor_table.short_name(monitor.name)}`: never run"
 
@@ -131,7 +141,8 @@ class Handover:
     def _excerpt(self, path: str, heading: str) -> list[str]:
         blocks = []
         for section in excerpt.sections(markdown.split_front_matter(self._read(path))[1], self._may_show):
-            blocks += [f"{heading} {TITLES.get(section.title, section.title)}"] * bool(section.title)
+            if section.title:
+                blocks.append(f"{heading} {TITLES.get(section.title, section.title)}")
             blocks += section.blocks
         return blocks
 

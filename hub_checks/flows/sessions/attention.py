@@ -5,10 +5,10 @@ from __future__ import annotations
 from hub_checks.base import config, files, venv
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import named
-from hub_checks.model import alerts
-from hub_checks.model.notes import access, folders, state
+from hub_checks.model.notes import access, folders, state_sections
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.notes.state import State
+from hub_checks.model.open_alerts import open_alerts
 from hub_checks.scanner.cached import masked_all
 
 # Only at the start: "the vendor to call me" waits on the vendor.
@@ -19,7 +19,7 @@ PUNCTUATION = dict.fromkeys(map(ord, "*_`@:;,.()[]|/'’\"!?—–"), " ")
 
 def hub_problems(hub: Hub, viewer: Viewer) -> tuple[list[str], list[str]]:
     """What is broken, and notices."""
-    shown = [alert for alert in alerts.open_alerts(hub) if viewer.sees(alert.folder)]
+    shown = [alert for alert in open_alerts(hub) if viewer.sees(alert.folder)]
     problems = [alert.text for alert in shown if not alert.is_notice] + folders.name_problems(hub)
     if error := config.load(hub).error:
         problems.insert(0, error)
@@ -43,11 +43,15 @@ def note_problems(hub: Hub, each: State) -> list[str]:
 
 def broken_items(each: State) -> list[str]:
     """The Broken section, and items elsewhere that raise an alarm: in capitals, by a label or by a tag."""
-    items = [item for title in (state.LIVE, state.OPEN, *each.unranked()) for item in each.items(title)]
+    items = [
+        item
+        for title in (state_sections.LIVE, state_sections.OPEN, *each.unranked())
+        for item in each.items(title)
+    ]
     text = " ".join(items)
     if not (any(alarm in text for alarm in ALARMS) or "roken" in text):
-        return each.items(state.BROKEN)
-    return each.items(state.BROKEN) + [item for item in items if _is_alarm(item)]
+        return each.items(state_sections.BROKEN)
+    return each.items(state_sections.BROKEN) + [item for item in items if _is_alarm(item)]
 
 
 def not_understood(states: list[State]) -> list[str]:
@@ -80,7 +84,10 @@ def owner_words(hub: Hub) -> set[str]:
 
 
 def awaits_owner(item: str, names: set[str]) -> bool:
-    """In "Vendor: ..." the party before the colon decides. Elsewhere a name counts only as it is spelt."""
+    """Whether an item waits on the owner.
+
+    In "Vendor: ..." the party before the colon decides. Elsewhere a name counts only as it is spelt.
+    """
     party, colon, _ = item[:60].partition(": ")
     text = party if colon and party.count(" ") < 4 else item
     first = next(iter(_words(text[:40].casefold().removeprefix("the "))), "")

@@ -83,7 +83,7 @@ class EventHandler:
             mirror.poke(self.hub)
 
     def rules(self) -> str:
-        """Empty where the client loads AGENTS.md itself."""
+        """The hub's rules for this session. Empty where the client loads AGENTS.md itself."""
         is_inside = f"{in_main_tree(os.path.realpath(self.event.project_dir))}/".startswith(
             f"{self.hub.root}/"
         )
@@ -258,7 +258,7 @@ class EventHandler:
             pass  # On a full disk, claims and messages matter more than the state.
 
     def _news_and_mail(self, session: Session, with_news: bool, warning: str = "") -> Reply:
-        parts = [warning, self._mail(session, self.cap - length(warning) - NEWS_ROOM * with_news)]
+        parts = [warning, self._mail(session, self.cap - length(warning) - (NEWS_ROOM if with_news else 0))]
         if with_news:
             from . import changes
 

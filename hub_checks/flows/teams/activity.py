@@ -3,11 +3,12 @@
 import time
 from dataclasses import dataclass
 
+from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts import screens
 from hub_checks.base import config
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
-from hub_checks.features.orders import listing
+from hub_checks.features.orders import listing, queries
 from hub_checks.features.peers import waking
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
@@ -47,7 +48,7 @@ def of(hub: Hub, team: Team) -> list[Standing]:
             found.append(Standing(member, STOPPED if member.is_stopped or team.stopped else DEAD, None))
         elif session is None:
             found.append(Standing(member, STARTING, None))
-        elif member.host == "gemini" and screens.has_gemini_dialog(panes.screen(team, member.pane)):
+        elif _shows_unreported_dialog(team, member):
             found.append(Standing(member, WAITING, session))
         else:
             found.append(Standing(member, FROM_HOOKS[waking.state_of(session)], session))
@@ -113,6 +114,13 @@ def describe(hub: Hub, team: Team) -> tuple[dict[str, object], str]:
     return {**data, "turns": team.turns(), "members": members}, "\n".join(lines)
 
 
+def _shows_unreported_dialog(team: Team, member: Member) -> bool:
+    # Reading a screen starts tmux, which most hosts do not need.
+    if not hosts.named(member.host).unreported_dialog:
+        return False
+    return screens.has_unreported_dialog(member.host, panes.screen(team, member.pane))
+
+
 def _finished(hub: Hub, awake: list[Standing]) -> list[str]:
     orders, past_work = _order_states(hub), (listing.PROPOSED, *listing.CLOSED)
     return [
@@ -125,4 +133,4 @@ def _finished(hub: Hub, awake: list[Standing]) -> list[str]:
 
 
 def _order_states(hub: Hub) -> dict[str, str]:
-    return {row["id"]: row["state"] for row in listing.rows(hub, with_closed=True)[0]}
+    return {row["id"]: row["state"] for row in queries.rows(hub, with_closed=True)[0]}

@@ -8,14 +8,14 @@ import sys
 from typing import Any
 
 from hub_checks.adapters.forges import gh
-from hub_checks.base import config, environment
+from hub_checks.base import config, defaults, environment
 from hub_checks.base.errors import HubError
 from hub_checks.base.home import with_tilde
 from hub_checks.base.hub import Hub
 from hub_checks.flows.creating import create
 from hub_checks.model.notes import new_repos
 
-from .main import guarded, new_parser
+from .commands import guarded, new_parser
 
 TEXT_OPTIONS = {
     "persona": "the role; --list shows them",
@@ -73,7 +73,7 @@ def _configure(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(
             f"--{name}", dest=key, action="append", metavar="TEXT", help=f"{help_text}; repeatable"
         )
-    parser.add_argument("--effort", choices=config.EFFORTS, help="the effort of deep-work sessions")
+    parser.add_argument("--effort", choices=defaults.EFFORTS, help="the effort of deep-work sessions")
     parser.add_argument("--auto-sync", choices=["on", "off"], help="push the notes unattended (default: on)")
     parser.add_argument("--bmad", action="store_true", help="install the BMAD planning skills; needs Node")
 
@@ -105,7 +105,9 @@ def _run(args: argparse.Namespace) -> int:
         "bin/work FOLDER": "deep work in that folder's repo",
     }
     lines = [
-        f"  {step}{'  # ' * bool(why)}{why}" for step, why in steps.items() if why or step.startswith("cd ")
+        f"  {step}  # {why}" if why else f"  {step}"
+        for step, why in steps.items()
+        if why or step.startswith("cd ")
     ]
     print("\n".join(["", "Next:", *lines]))
     return 0

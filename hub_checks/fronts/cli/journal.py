@@ -1,9 +1,11 @@
 import argparse
 import sys
 
+from hub_checks.adapters.hosts import caller
 from hub_checks.base.hub import Hub
-from hub_checks.model.notes import folders, journal, writable
-from hub_checks.model.sessions import caller, registry
+from hub_checks.model.notes import journal, writable
+from hub_checks.model.notes.folder_lookup import resolve_folder
+from hub_checks.model.sessions import registry
 
 from .output import add_json_option, show
 
@@ -17,7 +19,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
-    """After the folder everything is text, even what starts with a dash, except a last --json."""
+    """Parse the arguments.
+
+    After the folder everything is text, even what starts with a dash, except a last --json.
+    """
     start = next((at + 1 for at, word in enumerate(words) if not word.startswith("-")), len(words))
     text = words[start + (words[start : start + 1] == ["--"]) :]
     if text in (["-h"], ["--help"]):
@@ -27,7 +32,7 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    me, folder = caller.of_command(hub), folders.resolve(hub, args.folder)
+    me, folder = caller.of_command(hub), resolve_folder(hub, args.folder)
     writable.require(hub, me.viewer, folder)
     text = sys.stdin.read(journal.MAX_ENTRY_CHARACTERS * 2) if args.text == ["-"] else " ".join(args.text)
     entry = journal.write(hub, folder, text)

@@ -5,12 +5,12 @@ import os
 import sys
 import time
 
+from hub_checks.adapters.hosts import caller
 from hub_checks.base.cache import save_caches
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import age, clip
 from hub_checks.flows import status
 from hub_checks.flows.sessions.attention import nothing_but
-from hub_checks.model.sessions import caller
 
 from .output import add_json_option, show
 
@@ -41,9 +41,11 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     while True:
         found = status.look(hub, caller.of_command(hub).viewer, only_counts=args.line and not args.json)
         text = one_line(found) if args.line else screen(found, *_size(), _has_colour())
+        for item in found["needs_you"]:
+            item.pop(status.SHORT, None)  # It is for the screen, and no part of the JSON.
         if last != (last := found if args.json else text):
             is_redrawn = args.watch and sys.stdout.isatty() and not args.json
-            show(args, found, CLEAR * is_redrawn + text)
+            show(args, found, CLEAR + text if is_redrawn else text)
             sys.stdout.flush()
         if not args.watch:
             return 0
@@ -53,7 +55,10 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
 
 
 def one_line(found: Row) -> str:
-    """It holds no text of a note, which a status bar might read as its own commands."""
+    """The counts, for a status bar.
+
+    It holds no text of a note, which a status bar might read as its own commands.
+    """
     parts = [f"{len(found[key])} {words}" for key, (_, _, words) in SECTIONS.items() if found[key]]
     parts += [
         "away" if each["name"] == "away" else f"{each['name']} {each['level']}"
@@ -90,12 +95,8 @@ def _share(counts: dict[str, int], rows: int) -> dict[str, int]:
 
 
 def _item(item: Row) -> str:
-    text: str = item["text"]
-    if item["kind"] == status.APPROVAL:
-        # The command comes first, where a narrow screen does not cut it off.
-        summary, _, command = text.partition(": ")[2].rpartition(" (")
-        return f"{command.rstrip(')')}: {summary}"
-    label = f"{item['kind']}, " * (item["kind"] in (status.STAGED, status.REMINDER))
+    text: str = item.get(status.SHORT) or item["text"]
+    label = f"{item['kind']}, " if item["kind"] in (status.STAGED, status.REMINDER) else ""
     return f"{label}{item['folder']}: {text}" if item["folder"] else label + text
 
 

@@ -10,8 +10,9 @@ from hub_checks.adapters.hosts import dialect, traffic
 from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
 from hub_checks.base import environment
 from hub_checks.base.cache import save_caches
-from hub_checks.base.errors import HubError, explain, log_crash
+from hub_checks.base.errors import HubError, explain
 from hub_checks.base.hub import Hub
+from hub_checks.base.logs import log_crash
 from hub_checks.features.guard import grant
 from hub_checks.flows.sessions.events import EventHandler
 from hub_checks.model.notes import folders
@@ -21,7 +22,7 @@ TOLD_TO_THE_AGENT = (dialect.START, dialect.SUBAGENT, dialect.PROMPT)
 
 def main(root: str, args: list[str]) -> int:
     words = [word for word in args if word != "--rules"]
-    host = hosts.named(words[0]) if len(words) > 1 and words[0] in hosts.NAMES else None
+    host = hosts.named(words[0]).dialect() if len(words) > 1 and words[0] in hosts.NAMES else None
     if host is None or words[1] not in host.events:
         print(f"hub: agent clients run this as: hook {'|'.join(hosts.NAMES)} EVENT", file=sys.stderr)
         return 0

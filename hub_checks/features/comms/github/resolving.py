@@ -47,7 +47,10 @@ def dry_run(hub: Hub, only: Ref | None) -> list[Step]:
 
 
 def apply(hub: Hub, only: Ref | None) -> list[Step]:
-    """Only what the last dry run listed, and only if it still holds when read again."""
+    """Resolve review threads.
+
+    Only what the last dry run listed, and only if it still holds when read again.
+    """
     listed = marks.read(hub, marks.DRY_RUN)
     listed = {thread: name for thread, name in listed.items() if only in (None, names.parse(name))}
     if not listed:
@@ -58,7 +61,7 @@ def apply(hub: Hub, only: Ref | None) -> list[Step]:
         try:
             steps += _apply_to(hub, names.parse(name), thread_id)
         except HubError as error:
-            gaps.append(Gap(name, f"{name}: {str(error).removeprefix('BLOCKED: ')}"))
+            gaps.append(Gap(name, f"{name}: {error.reason}"))
             continue
         with marks.editing(hub, marks.DRY_RUN) as left:
             left.pop(thread_id, None)

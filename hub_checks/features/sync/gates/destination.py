@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 
-from hub_checks.base import config, files, git, objects, processes
+from hub_checks.base import config, defaults, files, git, objects, processes
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.git_urls import host_and_path
 from hub_checks.base.hub import Hub
@@ -26,11 +26,11 @@ REMOTE_LINE = re.compile(r"^(.+?)\t(.+) \((fetch|push)\)(?: \[.*\])?$", re.MULTI
 
 
 class Unfit(HubError):
-    """Nothing may be sent there."""
+    """A remote to which nothing may be sent."""
 
 
 class Foreign(Unfit):
-    """Nothing may be taken from there either."""
+    """An unfit remote from which nothing may be taken either."""
 
 
 class Holds(enum.StrEnum):
@@ -51,7 +51,10 @@ class Destination:
         self.label = safe(name)
 
     def look(self, *accepted: Holds, url: str = "") -> dict[str, str]:
-        """Its branches and refs/hub/*, if it holds this hub or one of `accepted`. `url` is a push URL."""
+        """The remote's branches and refs/hub/*, if it holds this hub or one of `accepted`.
+
+        `url` is a push URL.
+        """
         place = url or self.name
         refs = self._list(place)
         holds = self._holds(place, refs)
@@ -169,7 +172,7 @@ def check_push(hub: Hub, url: str, updates: list[RefUpdate]) -> None:
     name = next(
         (found.remote for found in _remote_urls(hub) if (found.text, found.use) == (url, "push")), url
     )
-    destination = Destination(hub, name, config.SYNC_SECONDS)
+    destination = Destination(hub, name, defaults.SYNC_SECONDS)
     replaced = [update.old for update in updates if update.old]
     try:
         if not destination.is_proved_by(replaced):
