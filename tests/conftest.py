@@ -47,8 +47,22 @@ insteadOf = git@github.com:
 """
 
 
-def pytest_collection_modifyitems(items):
-    """A real client or a browser may drop a key on a busy machine. The summary names each second try."""
+def pytest_addoption(parser):
+    parser.addoption("--fast", action="store_true", help="only the quick tests that need no rendered hub")
+
+
+def is_fast(item):
+    return "template" not in item.fixturenames and not item.get_closest_marker("slow")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Choose the tests of --fast, and give those of real clients and the browser a second try.
+
+    Those may drop a key on a busy machine. The summary names each second try.
+    """
+    if config.getoption("fast"):
+        config.hook.pytest_deselected(items=[item for item in items if not is_fast(item)])
+        items[:] = filter(is_fast, items)
     for item in items:
         if {"claude", "codex", "gemini", "copilot", "agent", "page"} & set(item.fixturenames) or (
             item.path.parent.name == "hosts" and "tmux" in item.fixturenames
@@ -112,6 +126,11 @@ def first_hub(template, tmp_path_factory):
     copier_copy(template, hub.root, folders=[APP, CI], auto_sync=False)
     hub.configure(brain__meaning="off")
     hub.run("setup")
+    # Each test copies this hub, and many clone it. Bytecode that is checked by hash holds in a clone too.
+    hub.git("repack", "-adq")
+    run(
+        sys.executable, "-m", "compileall", "-qf", "--invalidation-mode=checked-hash", hub / ".hub/hub_checks"
+    )
     hub.doctor()  # Compiles the venv's libraries once, for every test that borrows them.
     return hub
 

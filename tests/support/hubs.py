@@ -87,6 +87,9 @@ class Hub:
         """Another clone of the same remote, set up."""
         git(root.parent, "clone", self.git("config", "remote.origin.url"), root)
         other = Hub(root).borrow_venv(self)
+        for compiled in (self / ".hub").rglob("__pycache__"):
+            if (copy := root / compiled.relative_to(self.root)).parent.is_dir():
+                shutil.copytree(compiled, copy)
         other.run("setup")
         return other
 
