@@ -35,6 +35,11 @@ def argv(hub: Hub, launch: Launch) -> list[str]:
     client = hosts.named(launch.host).wiring() if launch.host in hosts.NAMES else None
     if launch.effort and not (client and client.host.takes_effort):
         raise UsageError(f"{launch.host} has no option for the effort; leave out --effort")
+    if client and (preset.BRIEF in launch.command or preset.PROMPT in launch.command):
+        raise UsageError(
+            f"the hub briefs {launch.host} by itself; take {preset.BRIEF} and {preset.PROMPT} "
+            "out of its line of `hosts` in hub.yml"
+        )
     if client:
         return [*install.command_words(hub, launch.command), *client.arguments(hub, launch)]
     if launch.model:

@@ -27,6 +27,7 @@ class Finder:
             if os.access(file, os.F_OK):
                 spec = ModuleSpec(name, SourceFileLoader(name, file), origin=file)
                 spec.has_location, spec.submodule_search_locations = True, inner
+                spec.cached = ""  # Only for show: the loader works the path out again.
                 return spec
         return None
 

@@ -273,3 +273,12 @@ def test_a_plain_preset_is_briefed_listed_and_written_up(hub, on_path, tmp_path)
     assert "plain-" not in hub.run("who").stdout
     hub.run("finish")
     assert "Plainly" in hub.journal()
+
+
+def test_a_preset_line_for_a_client_that_is_a_host_is_refused(hub, on_path):
+    script(on_path / "opencode", "true")
+    hub.configure(hosts={"opencode": "opencode --prompt {prompt}"})
+    assert (
+        "take {brief} and {prompt} out"
+        in hub.run("work", APP, "--host", "opencode", "--dry-run", code=2).stderr
+    )
