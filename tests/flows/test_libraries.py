@@ -7,6 +7,8 @@ import pytest
 from support.hubs import APP
 from support.shell import PROJECT, run, script, write
 
+pytestmark = pytest.mark.slow
+
 PINS = PROJECT / "template/.hub/requirements.txt"
 OPTIONAL = ".hub/requirements-optional.txt"
 MACS = ["x86_64-apple-darwin", "aarch64-apple-darwin"]

@@ -5,6 +5,8 @@ import json
 import pytest
 from support.shell import new_repo, run, write
 
+pytestmark = pytest.mark.slow
+
 SERVER = """
 import json, sys
 for request in map(json.loads, sys.stdin):
