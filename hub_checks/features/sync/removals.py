@@ -133,10 +133,12 @@ def withdraw_offers(hub: Hub, paths: Iterable[str]) -> None:
 def raise_offers(hub: Hub) -> None:
     """Keep the notices current. An offer ends after a week, or once what was lost is back."""
     record = files.read_record(hub.records(RECORD))
+    present = [removal for path, removal in record.items() if os.path.lexists(hub.path(path))]
+    data = moves.read_small(hub.root, (removal[side] for removal in present for side in ("old", "new")))
     current = {
         path: removal
         for path, removal in record.items()
-        if time.time() - removal["at"] < OFFERED_SECONDS and not _is_back(hub, path, removal)
+        if time.time() - removal["at"] < OFFERED_SECONDS and not _is_back(hub, path, removal, data)
     }
     if current != record:
         files.write_record(hub.records(RECORD), current)
@@ -148,8 +150,8 @@ def raise_offers(hub: Hub) -> None:
     alerts.replace(hub, FEATURE, notices)
 
 
-def _is_back(hub: Hub, path: str, removal: dict[str, Any]) -> bool:
-    """A new file under the same name, such as today's journal, is not the lost one."""
+def _is_back(hub: Hub, path: str, removal: dict[str, Any], data: dict[str, bytes]) -> bool:
+    """Whether a file holds what it lost. A new one of the same name, such as today's journal, does not."""
     if not os.path.lexists(hub.path(path)):
         return False
     try:
@@ -157,7 +159,6 @@ def _is_back(hub: Hub, path: str, removal: dict[str, Any]) -> bool:
     except (FileNotFoundError, files.Unreadable):
         return not removal["new"]
     entries = [removal["old"], removal["new"]]
-    data = moves.read_small(hub.root, entries)
     old, new = (_lines(data.get(entry[1], b"") if entry else b"") for entry in entries)
     return _holds_most(now, old - new) if old - new else not removal["new"]
 
