@@ -89,6 +89,6 @@ class Reading:
     code: dict[str, list[int]] = field(default_factory=dict)
     # Changed test files that no grammar reads. They were compared line by line, which is stricter.
     unread: list[str] = field(default_factory=list)
-    # For files that hold both code and tests, as Rust's do: the file with one side's tests in the other's code.
+    # Files that hold both code and tests, as Rust's do, with one side's tests in the other side's code.
     old_tests_in_new_code: dict[str, bytes] = field(default_factory=dict)
     new_tests_in_old_code: dict[str, bytes] = field(default_factory=dict)
