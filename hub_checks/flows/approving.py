@@ -43,7 +43,7 @@ KINDS = {
     "edit": "features.guard.held_edits",
     "call": "features.guard.held_calls",
     "team": "flows.teams.starting",
-    "overnight": "flows.teams.overnight.sending",
+    "overnight": "flows.teams.overnight.dispatch",
 }
 
 

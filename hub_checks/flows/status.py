@@ -58,7 +58,7 @@ def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Row:
     agents, names, values = _agents(hub, viewer), attention.owner_words(hub), config.load(hub).values
     broken = [_item(ALERT, None, text) for text in [*masked_all(hub, damage), *problems]]
     needs_you, waiting = _dialogs(agents), []
-    # A team's keeper raises its dialogs too, for the brief. After a reboot they are out of date.
+    # A team's watcher raises its dialogs too, for the brief. After a reboot they are out of date.
     steps = tuple(f"team answer {each['address']}" for each in agents if each["team"])
     needs_you += _notices(hub, [text for text in notices if not text.endswith(steps)], only_counts)
     for each in dated:
@@ -169,9 +169,9 @@ def _agents(hub: Hub, viewer: Viewer) -> list[Row]:
     """Live sessions, and team members whether or not they have one."""
     found = {}
     if registry.list_names(hub, registry.LIVE) or files.signature(mirror.path(hub, "clones.json")):
-        from hub_checks.features.peers import presence
+        from hub_checks.features.peers import who
 
-        for peer in presence.everyone(hub, viewer):
+        for peer in who.everyone(hub, viewer):
             keys = ("address", "host", "folder", "state", "task", "active", "machine")
             found[peer.address] = {key: getattr(peer, key) for key in keys}
             found[peer.address] |= {"team": "", "needs_person": peer.state == registry.WAITING}

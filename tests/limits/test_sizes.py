@@ -25,7 +25,7 @@ STATED = {
     "A state edit": ["model.notes.state_editor.MOST_ITEMS", "model.notes.state_editor.ITEM_CHARACTERS"],
     "A memory": ["model.notes.remembering.FACT_CHARACTERS"],
     "A reminder": ["model.notes.reminders.MAX_CHARACTERS"],
-    "A message": ["features.peers.sending.MAX_CHARACTERS"],
+    "A message": ["features.peers.messaging.MAX_CHARACTERS"],
     "An order": [f"features.orders.issuing.LONGEST:{key}" for key in ("title", "why", "bounds", "check")],
     "A goal": ["features.orders.goals.TITLE_CHARACTERS", "features.orders.goals.NOTE_CHARACTERS"],
     "A ledger record": ["model.chain.MAX_RECORD_BYTES"],
@@ -38,7 +38,7 @@ STATED = {
     "A tool server request": ["fronts.mcp.pipes.MAX_REQUEST_BYTES"],
     "A board form": ["fronts.board.app.MAX_FORM_BYTES"],
     "A monitor's output": ["features.monitors.supervisor.MAX_OUTPUT_BYTES"],
-    "Another clone's report": ["features.peers.refs.MAX_BYTES"],
+    "Another clone's report": ["features.peers.exchange.refs.MAX_BYTES"],
     "YAML": ["base.config_parser.MAX_DEPTH"],
     "Shell syntax": [
         "features.guard.shell.MOST_STEPS",

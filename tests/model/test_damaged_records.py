@@ -17,7 +17,9 @@ from hub_checks.base import environment, files
 from hub_checks.base.hub import Hub
 from hub_checks.features.comms import desk, drafts, overview
 from hub_checks.features.guard import tool_calls
-from hub_checks.features.peers import claims, mailbox, presence
+from hub_checks.features.peers import who
+from hub_checks.features.peers.claims import holders
+from hub_checks.features.peers.messages import mailbox
 from hub_checks.flows import status
 from hub_checks.flows.scheduling import job_health, jobs
 from hub_checks.flows.sessions import brief
@@ -113,8 +115,15 @@ def read_fronts(hub):
     event = host.read("PreToolUse", json.dumps(call).encode())
     assert tool_calls.answer(clone, host, event, registry.begin(clone, "claude", "new", APP, 0, 0)).deny
     overview.summary(clone)
-    listed = (approvals.pending, drafts.every, mailbox.queued, outbox.read, manifest.load_all, claims.holders)
-    counts = [len(reader(clone)) for reader in (*listed, presence.local, open_alerts)]
+    listed = (
+        approvals.pending,
+        drafts.every,
+        mailbox.queued,
+        outbox.read,
+        manifest.load_all,
+        holders.load_all,
+    )
+    counts = [len(reader(clone)) for reader in (*listed, who.local, open_alerts)]
     return "\n".join(item["text"] for item in found["broken"]), text, counts
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from hub_checks.base.hub import Hub
 from hub_checks.features.comms import drafts, sending, tick
-from hub_checks.features.peers import mailbox
+from hub_checks.features.peers.messages import mailbox
 from hub_checks.model.open_alerts import open_alerts
 from hub_checks.model.sessions.caller import Caller
 

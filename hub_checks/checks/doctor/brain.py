@@ -7,12 +7,12 @@ import pytest
 from hub_checks.base.config_schema import Config
 from hub_checks.base.hub import Hub
 from hub_checks.checks.verdict import warn
-from hub_checks.features.search import model_loader, models, upkeep
+from hub_checks.features.search import index, model_loader, models
 
 
 @pytest.fixture(scope="module")
 def status(hub: Hub, config: Config) -> dict[str, Any]:
-    return upkeep.status(hub, refresh=True)
+    return index.status(hub, refresh=True)
 
 
 def test_search_index(status: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ from hashlib import sha256
 from hub_checks.base import config
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
-from hub_checks.features.peers import outside
+from hub_checks.features.peers.messages import outside
 from hub_checks.model.notes import access, folders
 from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.notes.privacy import Viewer

@@ -8,7 +8,7 @@ from hub_checks.base import config
 from hub_checks.base.clock import DAY, is_within
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
-from hub_checks.features.peers import outside
+from hub_checks.features.peers.messages import outside
 from hub_checks.model.notes import folders
 from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.display import one_line

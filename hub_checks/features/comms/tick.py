@@ -9,7 +9,7 @@ from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
 from hub_checks.base.logs import log_crash
 from hub_checks.base.machine import is_this_machine
-from hub_checks.features.peers import outside
+from hub_checks.features.peers.messages import outside
 from hub_checks.scanner.display import one_line
 
 from . import desk, drafts, hours, overview, scanning, sending

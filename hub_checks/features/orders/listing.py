@@ -21,7 +21,7 @@ CLOSED = (LANDED, DROPPED)
 
 
 def remember(hub: Hub, book: Book) -> None:
-    from hub_checks.features.peers import held_orders
+    from hub_checks.features.peers.presence import held_orders
 
     found = [
         {

@@ -4,7 +4,8 @@ import time
 
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
-from hub_checks.features.peers import exchange, first_taker, mirror
+from hub_checks.features.peers import mirror
+from hub_checks.features.peers.exchange import first_taker, rounds
 from hub_checks.model.sessions.caller import Caller
 
 from . import book as books
@@ -20,7 +21,7 @@ def take(hub: Hub, caller: Caller, order_id: str) -> Order:
 def assign(hub: Hub, caller: Caller, order_id: str, holder: str) -> Order:
     """What a team's agent takes, or is given, needs a review."""
     is_for_team = holder != caller.address or bool(caller.session and caller.session.has_seat)
-    with hub.lock(exchange.LOCK):
+    with hub.lock(rounds.LOCK):
         book = books.read(hub)
         book.log.require_intact()
         order = book.get(order_id, caller.viewer)
@@ -49,10 +50,11 @@ def give_back(hub: Hub, caller: Caller, order_id: str) -> Order:
 
 def refuse_if_held_by_another(hub: Hub, caller: Caller, order: Order) -> None:
     """Once the holder's session has ended, anyone may carry on. So may a person at a terminal."""
-    from hub_checks.features.peers import presence
+    from hub_checks.features.peers import who
+    from hub_checks.features.peers.presence import roster
 
     if caller.session and order.state == TAKEN and order.holder != caller.address:
-        live = {peer.address for peer in (*presence.local(hub), *presence.elsewhere(hub))}
+        live = {peer.address for peer in (*who.local(hub), *roster.elsewhere(hub))}
         if order.holder in live:
             raise HubError(f"{order.holder} has taken {order.id} and is still here; send it a message")
 

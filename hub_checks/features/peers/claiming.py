@@ -14,9 +14,12 @@ from hub_checks.scanner.display import safe
 from hub_checks.scanner.labels import of_file
 from hub_checks.scanner.scan import mask
 
-from . import claims, edits, exchange, exclusive, mirror, presence, shared_claims
-from .claims import DEFAULT_MINUTES, LONGEST_MINUTES, Holder
-from .refs import Declined
+from . import mirror
+from .claims import edits, holders
+from .claims.holders import DEFAULT_MINUTES, LONGEST_MINUTES, Holder
+from .exchange import exclusive, rounds, shared_claims
+from .exchange.refs import Declined
+from .presence import roster
 from .wire import Claim
 
 MOST_PATHS = 200
@@ -42,10 +45,10 @@ def claim(
     for each in wanted:
         if not caller.viewer.sees(owner := edits.hub_folder(each.subject)):
             raise HubError(caller.viewer.why_hidden(owner))
-    presence.live_here(hub)  # Ends the sessions that no hook will, and so their claims.
+    roster.live_here(hub)  # Ends the sessions that no hook will, and so their claims.
     try:
         # An intent needs no winner, and so does not wait for the remote.
-        with exchange.turn(hub) if is_exclusive else contextlib.nullcontext():
+        with rounds.turn(hub) if is_exclusive else contextlib.nullcontext():
             exclusive.refuse_overlap(wanted, exclusive.own_claims(hub))
             if is_exclusive and mirror.has_remote(hub):
                 _win(hub, caller, wanted)
@@ -59,7 +62,7 @@ def claim(
         raise UnknownError(
             f"unknown whether another clone has it ({error}); noted as an intent only"
         ) from None
-    others = claims.covering(hub, caller.address, [each.subject for each in wanted])
+    others = holders.covering(hub, caller.address, [each.subject for each in wanted])
     kind = "Claimed" if is_exclusive else "Noted"
     lines = [f"{kind} for {minutes} min: {', '.join(each.subject for each in wanted)}"]
     return "\n".join(
@@ -70,8 +73,8 @@ def claim(
 def release(hub: Hub, caller: Caller, paths: list[str]) -> str:
     """Give up claims. With no paths, everything that the caller holds."""
     wanted = _subjects(hub, paths) if paths else []
-    with hub.lock(claims.LOCK):
-        holder = claims.own(hub, caller.address, caller.session)
+    with hub.lock(holders.LOCK):
+        holder = holders.own(hub, caller.address, caller.session)
         gone = [
             subject
             for subject in holder.unexpired()
@@ -82,17 +85,17 @@ def release(hub: Hub, caller: Caller, paths: list[str]) -> str:
     text = f"Released {len(gone)} claim(s)." if gone else f"{caller.address} holds no such claim."
     if gone and shared_claims.has_own(hub):
         try:
-            exchange.run(hub)
+            rounds.run(hub)
         except HubError as error:
             return f"{text} Other clones have not been told: {error}"
     return text
 
 
 def listing(hub: Hub, viewer: Viewer) -> list[tuple[str, Holder, list[Any]]]:
-    presence.live_here(hub)
+    roster.live_here(hub)
     found = [
         (subject, holder, each)
-        for holder in claims.holders(hub)
+        for holder in holders.load_all(hub)
         if holder.is_current(hub) and viewer.sees(holder.folder)
         for subject, each in holder.unexpired().items()
         if viewer.sees(edits.hub_folder(subject))
@@ -113,15 +116,15 @@ def _subjects(hub: Hub, paths: list[str]) -> list[str]:
 def _win(hub: Hub, caller: Caller, wanted: list[Claim]) -> None:
     """Win the claims at the remote. If it takes no claims, they still hold on this clone."""
     try:
-        exchange.run_locked(hub, wanted)
+        rounds.run_locked(hub, wanted)
     except Declined:
         _store(hub, caller, wanted, is_exclusive=True)
         raise
 
 
 def _store(hub: Hub, caller: Caller, wanted: list[Claim], is_exclusive: bool) -> None:
-    with hub.lock(claims.LOCK):
-        holder = claims.own(hub, caller.address, caller.session)
+    with hub.lock(holders.LOCK):
+        holder = holders.own(hub, caller.address, caller.session)
         held = holder.unexpired()
         for each in wanted:
             # A renewal that could not be shared leaves the claim as it was.

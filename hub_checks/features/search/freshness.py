@@ -9,24 +9,24 @@ import zlib
 from hub_checks.base import config
 from hub_checks.base.hub import Hub
 
-from . import sources, store
+from . import database, sources
 
 
 def refresh(hub: Hub, db: sqlite3.Connection) -> int:
     """Returns how many files were read again or dropped."""
     # A newer runtime may cut, stem or mask differently.
     runtime = config.load(hub).answers.get("_commit", "")
-    if store.fact(db, "runtime") != runtime:
-        store.clear_keywords(db)
-        store.set_fact(db, "runtime", runtime)
+    if database.fact(db, "runtime") != runtime:
+        database.clear_keywords(db)
+        database.set_fact(db, "runtime", runtime)
     current = sources.list_sources(hub)
     if is_current(db, current):
         return 0
     from .indexer import update
 
     changed = update(hub, db, current)
-    store.set_fact(db, "listing", _fingerprint(current))
-    store.set_fact(db, store.ALL_EMBEDDED, False)
+    database.set_fact(db, "listing", _fingerprint(current))
+    database.set_fact(db, database.ALL_EMBEDDED, False)
     # FTS4 holds new terms in memory until then, where fts4aux does not count them.
     db.execute("COMMIT")
     db.execute("BEGIN")
@@ -34,7 +34,7 @@ def refresh(hub: Hub, db: sqlite3.Connection) -> int:
 
 
 def is_current(db: sqlite3.Connection, sources_now: dict[str, int]) -> bool:
-    return bool(store.fact(db, "listing") == _fingerprint(sources_now))
+    return bool(database.fact(db, "listing") == _fingerprint(sources_now))
 
 
 def _fingerprint(listing: dict[str, int]) -> str:

@@ -9,7 +9,7 @@ from hub_checks.base import config, files, processes
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 
-from . import freshness, keywords, model_loader, models, ranking, snippets, sources, store, terms
+from . import database, freshness, keywords, model_loader, models, ranking, snippets, sources, terms
 from .query import MAX_CHARACTERS, Query
 from .ranking import Scores
 from .scope import Scope
@@ -48,13 +48,13 @@ class Warm:
     def matrix(self, hub: Hub, db: sqlite3.Connection, condition: tuple[str, list[str]], size: int) -> Matrix:
         from .vectors import Matrix
 
-        key = files.signature(store.path(hub)), condition
+        key = files.signature(database.path(hub)), condition
         if self._matrix is None or self._matrix[0] != key or db.total_changes:
             self._matrix = key, Matrix(db, condition, size)
         return self._matrix[1]
 
     def start_embedding(self, hub: Hub) -> None:
-        if time.monotonic() >= self._next_embedding and not store.is_read_only(hub):
+        if time.monotonic() >= self._next_embedding and not database.is_read_only(hub):
             self._next_embedding = time.monotonic() + EMBED_AGAIN_SECONDS
             processes.in_background(hub.root, "brain", "index", "--background")
 
@@ -80,23 +80,26 @@ class Searcher:
             return self._hits(db, query, self._rank(db, query, question, count), count, explain)
 
         if not self.wants_meaning:
-            return store.use(self.hub, lambda db: answer(db, prepare(db)[0], None))
+            return database.use(self.hub, lambda db: answer(db, prepare(db)[0], None))
         # The model runs between two turns at the index, so that others need not wait for it.
-        (query, weights), newest = store.use(self.hub, lambda db: (prepare(db), self._newest_unembedded(db)))
+        (query, weights), newest = database.use(
+            self.hub, lambda db: (prepare(db), self._newest_unembedded(db))
+        )
         question = self._ask(query, weights)
         if question and newest:
             from .vectors import fill
 
             list(fill(self.hub, self.warm.model(self.hub), newest))
-        return store.use(
-            self.hub, lambda db: answer(db, query if store.fact(db, "listing") else prepare(db)[0], question)
+        return database.use(
+            self.hub,
+            lambda db: answer(db, query if database.fact(db, "listing") else prepare(db)[0], question),
         )
 
     def _newest_unembedded(self, db: sqlite3.Connection) -> list[int]:
         if models.kind(self.hub) != models.LOCAL:
             return []  # Another model may take seconds.
         newest = f"SELECT id, hash FROM passages ORDER BY id DESC LIMIT {EMBEDDED_AT_ONCE}"
-        return [at for (at,) in db.execute(f"SELECT id FROM ({newest}) WHERE {store.HAS_NO_VECTOR}")]
+        return [at for (at,) in db.execute(f"SELECT id FROM ({newest}) WHERE {database.HAS_NO_VECTOR}")]
 
     def _ask(self, query: Query, weights: dict[str, float]) -> Question | None:
         if query.is_only_identifiers():
@@ -202,7 +205,7 @@ def _shortlist(db: sqlite3.Connection, scores: Scores, size: int) -> list[int]:
     ordered, kept, taken = ranking.best(scores, len(scores)), [], dict[tuple[int, int], int]()
     for start in range(0, len(ordered), size):
         batch = ordered[start : start + size]
-        rows = db.execute(f"SELECT id, file, section_line FROM passages WHERE id IN {store.listed(batch)}")
+        rows = db.execute(f"SELECT id, file, section_line FROM passages WHERE id IN {database.listed(batch)}")
         section_of = {passage: (file, line) for passage, file, line in rows}
         for passage in batch:
             taken[section_of[passage]] = taken.get(section_of[passage], 0) + 1
@@ -223,11 +226,13 @@ def _word_weights(db: sqlite3.Connection, query: Query) -> dict[str, float]:
 
 def _stock(db: sqlite3.Connection, passages: list[int]) -> Scores:
     sql = "SELECT passages.id, path FROM passages JOIN files ON files.id = file WHERE passages.id IN"
-    return {at: 1.0 for at, path in db.execute(f"{sql} {store.listed(passages)}") if sources.is_stock(path)}
+    return {
+        at: 1.0 for at, path in db.execute(f"{sql} {database.listed(passages)}") if sources.is_stock(path)
+    }
 
 
 def _date_fits(db: sqlite3.Connection, query: Query, passages: list[int]) -> Scores:
     if query.period is None:
         return {}
-    rows = db.execute(f"SELECT id, day FROM passages WHERE is_dated AND id IN {store.listed(passages)}")
+    rows = db.execute(f"SELECT id, day FROM passages WHERE is_dated AND id IN {database.listed(passages)}")
     return {passage: fit for passage, day in rows if (fit := query.period.fit(day))}

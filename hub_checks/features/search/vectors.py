@@ -7,7 +7,7 @@ import numpy as np
 
 from hub_checks.base.hub import Hub
 
-from . import models, store
+from . import database, models
 from .embedding import Embedded, Embedder, Question, Vectors
 
 BLOCK = 1024
@@ -15,11 +15,11 @@ BLOCK = 1024
 
 def use_model(db: sqlite3.Connection, name: str) -> None:
     """Vectors of two models cannot be compared, so a change of model drops them."""
-    if store.fact(db, "model") != name:
+    if database.fact(db, "model") != name:
         db.execute("DELETE FROM vectors")
         db.execute("DELETE FROM token_vectors")
-        store.set_fact(db, "model", name)
-        store.set_fact(db, store.ALL_EMBEDDED, False)
+        database.set_fact(db, "model", name)
+        database.set_fact(db, database.ALL_EMBEDDED, False)
 
 
 def list_missing(hub: Hub) -> list[int]:
@@ -30,11 +30,11 @@ def list_missing(hub: Hub) -> list[int]:
         return [
             passage
             for (passage,) in db.execute(
-                f"SELECT id FROM passages WHERE {store.HAS_NO_VECTOR} GROUP BY hash ORDER BY day DESC"
+                f"SELECT id FROM passages WHERE {database.HAS_NO_VECTOR} GROUP BY hash ORDER BY day DESC"
             )
         ]
 
-    return store.use(hub, read)
+    return database.use(hub, read)
 
 
 def fill(hub: Hub, model: Embedder, passages: list[int]) -> Iterator[int]:
@@ -46,17 +46,17 @@ def fill(hub: Hub, model: Embedder, passages: list[int]) -> Iterator[int]:
 
 
 def _fill_batch(hub: Hub, model: Embedder, batch: list[int]) -> None:
-    ids = store.listed(batch)
+    ids = database.listed(batch)
     sql = f"SELECT hash, heading || char(10) || text FROM passages JOIN texts USING (id) WHERE id IN {ids}"
-    texts: dict[int, str] = dict(store.use(hub, lambda db: db.execute(sql).fetchall()))
+    texts: dict[int, str] = dict(database.use(hub, lambda db: db.execute(sql).fetchall()))
     embedded = dict(zip(texts, model.embed(list(texts.values())), strict=True)) if texts else {}
-    store.use(hub, lambda db: _save(db, models.name(hub), embedded))
+    database.use(hub, lambda db: _save(db, models.name(hub), embedded))
 
 
 def _save(db: sqlite3.Connection, model_name: str, embedded: dict[int, Embedded]) -> None:
-    if store.fact(db, "model") not in (model_name, None):
+    if database.fact(db, "model") not in (model_name, None):
         return  # The model was changed meanwhile.
-    store.set_fact(db, "model", model_name)
+    database.set_fact(db, "model", model_name)
     for digest, (vector, token_bits) in embedded.items():
         # Only the direction matters, and a byte per dimension keeps it.
         packed = np.round(vector * (127 / max(np.abs(vector).max(), 1e-9))).astype(np.int8).tobytes()
@@ -105,9 +105,8 @@ def word_by_word(db: sqlite3.Connection, question: Question, passages: list[int]
     """For each passage, how close its nearest token is to each of the question's: late interaction."""
     if question.tokens is None:
         return {}
-    sql = (
-        f"SELECT id, bits FROM passages JOIN token_vectors USING (hash) WHERE id IN {store.listed(passages)}"
-    )
+    ids = database.listed(passages)
+    sql = f"SELECT id, bits FROM passages JOIN token_vectors USING (hash) WHERE id IN {ids}"
     scores = {}
     for passage, bits in db.execute(sql):
         if bits:

@@ -129,16 +129,16 @@ def _schedule(hub: Hub) -> Iterator[str]:
 
 def _search(hub: Hub) -> Iterator[str]:
     # Imported here, since they need the libraries that the first step installs.
-    from hub_checks.features.search import models, upkeep
+    from hub_checks.features.search import index, models
 
-    upkeep.index_keywords(hub)
+    index.index_keywords(hub)
     try:
         if models.kind(hub) == models.LOCAL:
             models.require_runtime()
             yield f"getting {models.REPO} (23 MB, once per machine)..."
             models.download(hub)
         # Enough for a new hub. A large one goes on in the background of its first search.
-        upkeep.embed_missing(hub, wait=False, seconds=EMBEDDING_SECONDS)
+        index.embed_missing(hub, wait=False, seconds=EMBEDDING_SECONDS)
         yield f"indexed; model {models.name(hub)}"
     except models.Unavailable as error:
         yield f"by keyword only: {error}"

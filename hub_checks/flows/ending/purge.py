@@ -16,7 +16,7 @@ from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.home import with_tilde
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import named
-from hub_checks.features.sync import branch, commit, exchange, local_files
+from hub_checks.features.sync import branch, commit, local_files, syncing
 from hub_checks.flows.sessions import finish
 from hub_checks.flows.teams import cleanup, manifest
 from hub_checks.flows.teams.overnight import machines, trips
@@ -77,7 +77,7 @@ def carry_out(hub: Hub, plan: Plan) -> Iterator[str]:
         finish.finish_ended(hub)
         with branch.exclusive(hub):
             commit.commit(hub, ["ledger"], "End the teams")
-        yield exchange.sync_if_automatic(hub, wait=True).line()
+        yield syncing.sync_if_automatic(hub, wait=True).line()
     # The question may have been open for long.
     _require_synced(hub)
     for name in plan.secrets:

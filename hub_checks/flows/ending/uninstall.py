@@ -6,7 +6,8 @@ from hub_checks.adapters.hosts import connections, ties
 from hub_checks.adapters.system import known_hubs
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
-from hub_checks.features.peers import exchange, mirror
+from hub_checks.features.peers import mirror
+from hub_checks.features.peers.exchange import rounds
 from hub_checks.flows.scheduling import schedule
 
 
@@ -24,7 +25,7 @@ def uninstall(hub: Hub, dry_run: bool) -> Iterator[str]:
 
 def _leave(hub: Hub) -> str:
     try:
-        exchange.leave(hub)
+        rounds.leave(hub)
     except HubError as error:
         return f"The remote could not be told, so this clone's sessions and claims expire there: {error}"
     return "This clone has left the remote's list, unless a message of its own still waits there."

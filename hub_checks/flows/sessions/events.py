@@ -17,7 +17,7 @@ from hub_checks.model.sessions.registry import BUSY, IDLE, WAITING, Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hub_checks.features.peers.delivery import Delivery
+    from hub_checks.features.peers.messages.delivery import Delivery
 
 # Claude Code and Cursor ignore a stop hook that blocks too often, and its messages would be lost.
 MOST_BLOCKS = 3
@@ -75,7 +75,7 @@ class EventHandler:
             self.delivery.settle()
         # A message may have come after the last look, from a sender who still saw the session busy.
         if self.idle_session and self._has_mail():
-            from hub_checks.features.peers import waking
+            from hub_checks.features.peers.messages import waking
 
             if waking.is_due(self.hub, self.idle_session):
                 waking.wake(self.hub, self.idle_session)
@@ -140,7 +140,7 @@ class EventHandler:
         return top is not None and top != self.hub.root and in_main_tree(top) == self.hub.root
 
     def _prompt(self, session: Session) -> Reply:
-        from hub_checks.features.peers.nudge import NUDGE, is_nudge
+        from hub_checks.features.peers.messages.nudge import NUDGE, is_nudge
 
         prompt, reply = self.event.prompt, Reply()
         # Some clients fire this again for the words with which we blocked a stop.
@@ -174,7 +174,7 @@ class EventHandler:
 
             return Reply(deny=connector.refusal(self.hub, self.event.tool, self.event.arguments))
         self.has_passed_guard = True
-        from hub_checks.features.peers import edits
+        from hub_checks.features.peers.claims import edits
 
         can_tell = dialect.BEFORE_TOOL in self.host.takes_context
         deny, warning = edits.before_edit(self.hub, session, self._absolute(paths), can_tell)
@@ -189,7 +189,7 @@ class EventHandler:
         self._set_state(session, BUSY)
         warning = ""
         if any(name != session.address for name in files.list_names(self.hub.records("claims"))):
-            from hub_checks.features.peers import edits
+            from hub_checks.features.peers.claims import edits
 
             warning = edits.after_tool(self.hub, session, self._absolute(self._touched_paths()))
         if self.event.is_subagent:
@@ -220,7 +220,7 @@ class EventHandler:
         is_repeat = was_blocked and not session.is_woken
         reason = "" if is_repeat else stop_check.unrecorded_work(self.hub, session)
         if session.blocks < MOST_BLOCKS and self._has_mail():
-            from hub_checks.features.peers import waking
+            from hub_checks.features.peers.messages import waking
 
             if waking.is_due(self.hub, session) and (mail := self._mail(session, self.cap - length(reason))):
                 reason, session.wakes = f"{mail}\n\n{reason}".strip(), session.wakes + 1
@@ -274,7 +274,7 @@ class EventHandler:
     def _mail(self, session: Session, room: int) -> str:
         if not self._has_mail():
             return ""
-        from hub_checks.features.peers.delivery import Delivery
+        from hub_checks.features.peers.messages.delivery import Delivery
 
         self.delivery = Delivery(self.hub, session.address, session.folder)
         return self.delivery.take(room)

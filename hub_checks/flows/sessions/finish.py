@@ -6,7 +6,8 @@ from hub_checks.base import files
 from hub_checks.base.errors import HubError, explain
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import clip
-from hub_checks.features.peers import claims, mailbox
+from hub_checks.features.peers.claims import holders
+from hub_checks.features.peers.messages import mailbox
 from hub_checks.features.sync import branch, commit
 from hub_checks.features.usage import report
 from hub_checks.model import alerts
@@ -39,7 +40,7 @@ def finish_ended(hub: Hub) -> None:
             alerts.replace(hub, ALERT, [alerts.Alert(text)])
             raise
         alerts.replace(hub, ALERT, [])
-        claims.sweep(hub)
+        holders.sweep(hub)
         mailbox.prune(hub)
 
 

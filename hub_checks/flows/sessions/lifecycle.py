@@ -10,7 +10,7 @@ from hub_checks.adapters.hosts.dialect import Dialect, Event
 from hub_checks.base import config, environment, files, processes, venv
 from hub_checks.base.hub import Hub
 from hub_checks.base.template_files import UPDATE_MARK
-from hub_checks.features.peers import abandoned
+from hub_checks.features.peers.presence import abandoned
 from hub_checks.model.notes import folders, journal
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions import registry

@@ -9,7 +9,7 @@ from hub_checks.base import config
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.features.orders import listing, queries
-from hub_checks.features.peers import waking
+from hub_checks.features.peers.presence import states
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
 
@@ -51,7 +51,7 @@ def of(hub: Hub, team: Team) -> list[Standing]:
         elif _shows_unreported_dialog(team, member):
             found.append(Standing(member, WAITING, session))
         else:
-            found.append(Standing(member, FROM_HOOKS[waking.state_of(session)], session))
+            found.append(Standing(member, FROM_HOOKS[states.state_of(session)], session))
     return found
 
 
@@ -60,7 +60,7 @@ def wait_until_started(hub: Hub, team: Team) -> None:
         time.sleep(0.2)
 
 
-def is_kept(team: Team) -> bool:
+def has_watcher(team: Team) -> bool:
     return panes.is_running(panes.listing(team), team.keeper)
 
 
@@ -81,7 +81,7 @@ def require_room(hub: Hub, team: Team, count: int = 1) -> None:
 
 def describe(hub: Hub, team: Team) -> tuple[dict[str, object], str]:
     found, orders = of(hub, team), _order_states(hub)
-    state = f"stopped ({team.stopped})" if team.stopped else "running" if is_kept(team) else "interrupted"
+    state = f"stopped ({team.stopped})" if team.stopped else "running" if has_watcher(team) else "interrupted"
     advice = (
         f"attach: bin/hub team attach {team.id}"
         if state == "running"

@@ -11,7 +11,7 @@ from hub_checks.base.git_dirs import git_dir
 from hub_checks.base.hub import Hub
 from hub_checks.features.orders import book as books
 from hub_checks.features.orders import listing, repos, taking
-from hub_checks.features.peers import mailbox
+from hub_checks.features.peers.messages import mailbox
 from hub_checks.model import alerts
 from hub_checks.model.sessions import seats
 from hub_checks.model.sessions.caller import Caller
@@ -23,7 +23,7 @@ RESCUE = "refs/hub-rescue"
 
 
 def stop(hub: Hub, team: Team, reason: str) -> None:
-    """End its agents. Call it under the teams' lock. The keeper then ends by itself."""
+    """End its agents. Call it under the teams' lock. The watcher then ends by itself."""
     team.stopped = reason
     manifest.save(hub, team)
     members.end(hub, team, list(team.members.values()))

@@ -110,7 +110,7 @@ def start(hub: Hub, action: Action) -> Team:
         with hub.lock("teams"):
             lead = members.Wanted(LEAD, model=action["model"], effort=action["effort"])
             members.enlist(hub, Caller(hub, None, None), team, lead)
-            _start_keeper(hub, team)
+            _start_watcher(hub, team)
     except BaseException:
         if team.members:
             manifest.save(hub, team)
@@ -127,23 +127,23 @@ def resume(hub: Hub, team_id: str, only: Member | None) -> Team:
         wanted = [each for each in asleep if (each.name == only.name if only else not each.is_stopped)]
         activity.require_room(hub, team, len(wanted))
         # An orchestrator may resume one agent by itself, so that must leave the caps as they are.
-        if team.stopped or not (only or activity.is_kept(team)):
+        if team.stopped or not (only or activity.has_watcher(team)):
             team.begin_run()
         try:
             for member in wanted:
                 members.restart(hub, team, member)
         finally:
-            _start_keeper(hub, team)
+            _start_watcher(hub, team)
     return team
 
 
-def replace_keeper(hub: Hub, team_id: str) -> None:
+def replace_watcher(hub: Hub, team_id: str) -> None:
     with manifest.editing(hub, team_id) as team:
         if not team.stopped and any(each.is_awake for each in activity.of(hub, team)):
-            _start_keeper(hub, team)
+            _start_watcher(hub, team)
 
 
-def _start_keeper(hub: Hub, team: Team) -> None:
-    if not activity.is_kept(team):
+def _start_watcher(hub: Hub, team: Team) -> None:
+    if not activity.has_watcher(team):
         team.keeper = panes.open_pane(hub, team, "status", "keep", team.id)
         manifest.save(hub, team)

@@ -33,10 +33,10 @@ def reject(visit: Visit) -> str:
 
 
 def send(visit: Visit) -> str:
-    from hub_checks.features.peers import sending
+    from hub_checks.features.peers import messaging
 
     to, text = visit.field("to"), visit.field("text")
-    message_id, outlook = sending.send(visit.hub, visit.caller, to, text, is_from_person=True)
+    message_id, outlook = messaging.send(visit.hub, visit.caller, to, text, is_from_person=True)
     return f"Queued {message_id}. {outlook}"
 
 

@@ -72,7 +72,8 @@ def _journal(visit: Visit) -> Values:
 
 
 def _agents(visit: Visit) -> Values:
-    from hub_checks.features.peers import claiming, presence, sending
+    from hub_checks.features.peers import claiming, messaging
+    from hub_checks.features.peers.presence import roster
     from hub_checks.flows.teams.overnight import trips
 
     hub, claims = visit.hub, dict[str, list[tuple[str, list[Any]]]]()
@@ -85,9 +86,9 @@ def _agents(visit: Visit) -> Values:
         "claims": claims,
         "most_claims": CLAIMS,
         "screens": _screens(visit, [each["address"] for team in teams for each in team["members"]]),
-        "messages": sending.history(hub, visit.caller, sent=True)[::-1][:MESSAGES],
+        "messages": messaging.history(hub, visit.caller, sent=True)[::-1][:MESSAGES],
         "folders": visit.viewer.list_folders(),
-        "caveat": presence.caveat(hub),
+        "caveat": roster.caveat(hub),
     }
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
-from hub_checks.features.search import models, store
+from hub_checks.features.search import database, models
 from hub_checks.model.notes import folders
 from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.notes.privacy import Viewer
@@ -63,21 +63,21 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
 def run(hub: Hub, args: argparse.Namespace) -> int:
     if args.action == "search":
         return _search(hub, args)
-    from hub_checks.features.search import upkeep
+    from hub_checks.features.search import index
 
     if args.action == "index":
         if args.full:
-            store.discard(hub)
+            database.discard(hub)
         if args.background:
             os.nice(10)
         try:
             # The status below refreshes the keywords too, which is all that --keyword asks for.
             if not args.keyword:
-                upkeep.index_keywords(hub)
-                upkeep.embed_missing(hub, wait=not args.background)
+                index.index_keywords(hub)
+                index.embed_missing(hub, wait=not args.background)
         except models.Unavailable as error:
             print(f"hub: indexed by keyword only: {error}", file=sys.stderr)
-    status = upkeep.status(hub, refresh=args.action == "index")
+    status = index.status(hub, refresh=args.action == "index")
     counts = ", ".join(f"{status[key]} {key}" for key in ("files", "sections", "embedded", "stale"))
     lines = [
         f"{counts}; model {status['model']}; {status['db']}",

@@ -3,7 +3,7 @@ import os
 import sys
 
 from hub_checks.base.hub import Hub
-from hub_checks.features.peers.claims import DEFAULT_MINUTES
+from hub_checks.features.peers.claims.holders import DEFAULT_MINUTES
 
 from .output import add_json_option, show
 
@@ -21,14 +21,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
     from hub_checks.adapters.hosts import caller
-    from hub_checks.features.peers import claiming, edits, exchange, presence
+    from hub_checks.features.peers import claiming
+    from hub_checks.features.peers.claims import edits
+    from hub_checks.features.peers.exchange import rounds
+    from hub_checks.features.peers.presence import roster
 
     me = caller.of_command(hub)
     if args.paths:
         text = claiming.claim(hub, me, absolute(args.paths), args.why, not args.intent, args.minutes)
         show(args, {"holder": me.address, "detail": text}, text)
         return 0
-    exchange.refresh(hub)
+    rounds.refresh(hub)
     found = claiming.listing(hub, me.viewer)
     data = [
         {
@@ -42,7 +45,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     ]
     lines = [] if args.json else [edits.describe(hub, me.folder, *each) for each in found]
     show(args, data, "\n".join(lines) or "No claims.")
-    if caveat := presence.caveat(hub):
+    if caveat := roster.caveat(hub):
         print(caveat, file=sys.stderr)
     return 0
 

@@ -13,13 +13,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.features.peers import exchange, presence
+    from hub_checks.features.peers.exchange import rounds
+    from hub_checks.features.peers.presence import roster
 
     if args.while_active:
-        exchange.while_active(hub)
+        rounds.while_active(hub)
     elif args.soon:
-        exchange.run_soon(hub)
+        rounds.run_soon(hub)
     else:
-        exchange.run(hub)
-        print(f"Exchanged. Other clones have {len(presence.elsewhere(hub))} live session(s).")
+        rounds.run(hub)
+        print(f"Exchanged. Other clones have {len(roster.elsewhere(hub))} live session(s).")
     return 0

@@ -3,8 +3,8 @@ import contextlib
 import os
 
 from hub_checks.base.hub import Hub
-from hub_checks.features.search import models, upkeep
-from hub_checks.features.sync import exchange
+from hub_checks.features.search import index, models
+from hub_checks.features.sync import syncing
 from hub_checks.flows.sessions import finish
 from hub_checks.model.sessions import registry
 
@@ -17,21 +17,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.features.peers import abandoned, post, presence
-    from hub_checks.features.peers.exchange import run_if_needed
+    from hub_checks.features.peers.exchange.rounds import run_if_needed
+    from hub_checks.features.peers.messages import post
+    from hub_checks.features.peers.presence import abandoned, roster
 
     registry.retire_dead(hub)
     if args.started and (session := registry.find(hub, args.started)):
         abandoned.end_replaced(hub, session)
-    presence.live_here(hub)
+    roster.live_here(hub)
     # An ended session's messages pass to another in its folder.
     post.wake_takers(hub)
     finish.finish_ended(hub)
     print("Every ended session is written up.")
     run_if_needed(hub)
     if os.environ.get("AGENT_AUTO_SYNC", "").strip().lower() not in ("0", "false", "no", "off"):
-        print(exchange.sync_if_automatic(hub, wait=True).line())
-    upkeep.index_keywords(hub)
+        print(syncing.sync_if_automatic(hub, wait=True).line())
+    index.index_keywords(hub)
     with contextlib.suppress(models.Unavailable):  # The doctor and the next search say so.
-        upkeep.embed_missing(hub, wait=False, seconds=EMBEDDING_SECONDS)
+        index.embed_missing(hub, wait=False, seconds=EMBEDDING_SECONDS)
     return 0

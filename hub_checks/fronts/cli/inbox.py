@@ -18,18 +18,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
     from hub_checks.adapters.hosts import caller
-    from hub_checks.features.peers import exchange, presence, sending
+    from hub_checks.features.peers import messaging
+    from hub_checks.features.peers.exchange import rounds
+    from hub_checks.features.peers.presence import roster
 
     me = caller.of_command(hub)
-    exchange.refresh(hub)
-    if caveat := presence.caveat(hub):
+    rounds.refresh(hub)
+    if caveat := roster.caveat(hub):
         print(caveat, file=sys.stderr)
     if args.all or args.sent:
-        found = sending.history(hub, me, args.sent)[-max(args.n, 1) :]
-        show(args, found, "\n".join(map(sending.describe, found)) or "No messages.")
+        found = messaging.history(hub, me, args.sent)[-max(args.n, 1) :]
+        show(args, found, "\n".join(map(messaging.describe, found)) or "No messages.")
         return 0
-    delivery = sending.delivery_for(hub, me)
-    text = delivery.take(sending.INBOX_CHARACTERS)
+    delivery = messaging.delivery_for(hub, me)
+    text = delivery.take(messaging.INBOX_CHARACTERS)
     show(args, delivery.taken, text or "No new messages.")
     sys.stdout.flush()
     delivery.settle()

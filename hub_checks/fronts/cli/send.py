@@ -18,11 +18,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
     from hub_checks.adapters.hosts import caller
-    from hub_checks.features.peers import sending
+    from hub_checks.features.peers import messaging
 
-    text = sys.stdin.read(4 * sending.MAX_CHARACTERS) if args.text == ["-"] else " ".join(args.text)
+    text = sys.stdin.read(4 * messaging.MAX_CHARACTERS) if args.text == ["-"] else " ".join(args.text)
     me = caller.of_command(hub)
-    message_id, outlook = sending.send(hub, me, args.to, text, me.session is None and _is_person())
+    message_id, outlook = messaging.send(hub, me, args.to, text, me.session is None and _is_person())
     show(args, {"id": message_id, "state": "queued", "outlook": outlook}, f"Queued {message_id}. {outlook}")
     return 0
 

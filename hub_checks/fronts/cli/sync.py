@@ -3,7 +3,7 @@ import argparse
 from hub_checks.base import git, objects
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import first, named
-from hub_checks.features.sync import commit, exchange, remote, rewrites
+from hub_checks.features.sync import commit, remote, rewrites, syncing
 from hub_checks.features.sync.gates import content, dropped
 from hub_checks.features.sync.outcome import Outcome
 from hub_checks.model import alerts
@@ -46,16 +46,16 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         if shown and not args.json:
             done = "Confirmed the removal of" if args.confirm_removal else "Restored"
             print(safe(f"{done} {named(shown)}."))
-        return _report(hub, args, exchange.sync(hub, wait=True))
+        return _report(hub, args, syncing.sync(hub, wait=True))
     if args.accept:
         return _accept(hub, args)
     if args.restore:
         return _restore(hub, args)
     if args.yes or args.auto:
-        outcome = exchange.sync_if_automatic(hub, wait=False) if args.auto else exchange.sync(hub, wait=True)
+        outcome = syncing.sync_if_automatic(hub, wait=False) if args.auto else syncing.sync(hub, wait=True)
         # A session that has long been idle fires no hook that would fetch its messages.
         if not outcome.error and registry.live(hub):
-            from hub_checks.features.peers.exchange import run_if_needed
+            from hub_checks.features.peers.exchange.rounds import run_if_needed
 
             run_if_needed(hub)
         return _report(hub, args, outcome)
@@ -101,7 +101,7 @@ def _accept(hub: Hub, args: argparse.Namespace) -> int:
     from . import incoming_code
 
     owner.require_terminal(ACCEPT)
-    before = exchange.sync(hub, wait=True)
+    before = syncing.sync(hub, wait=True)
     if isinstance(before.error, rewrites.Rewritten) and before.error.theirs:
         following = rewrites.plan_to_follow(hub, before.error)
         incoming_code.show_diff(hub, before.error.ours, following.tree)
@@ -109,14 +109,14 @@ def _accept(hub: Hub, args: argparse.Namespace) -> int:
             ACCEPT, "The remote's history was rewritten. Follow it, with these changes to your files?"
         )
         print(f"This clone's old history stays here as {rewrites.follow(hub, before.error, following)}.")
-        _report(hub, args, exchange.sync(hub, wait=True))
+        _report(hub, args, syncing.sync(hub, wait=True))
         hand_over_to_setup(hub)
     if not before.waiting:
         return _report(hub, args, before)
-    after = exchange.sync(hub, wait=True, accepted=incoming_code.confirm(hub, ACCEPT, before.waiting))
+    after = syncing.sync(hub, wait=True, accepted=incoming_code.confirm(hub, ACCEPT, before.waiting))
     received = after.received
     if after.too_big and content.BIG_FILES in before.waiting:
-        after = exchange.sync(hub, wait=True)
+        after = syncing.sync(hub, wait=True)
         after.received += received
     code = _report(hub, args, after)
     return hand_over_to_setup(hub) if received else code
@@ -126,10 +126,10 @@ def _restore(hub: Hub, args: argparse.Namespace) -> int:
     from hub_checks.adapters.system import owner
 
     owner.require_terminal(RESTORE)
-    before = exchange.sync(hub, wait=True)
+    before = syncing.sync(hub, wait=True)
     if not isinstance(before.error, rewrites.Rewritten):
         return _report(hub, args, before)
     print(safe("\n".join(first(rewrites.describe(hub, before.error), SHOWN_COMMITS))))
     owner.confirm(RESTORE, "The remote dropped these commits. Send them back? That would undo a purge.")
     with dropped.restoring(hub, before.error.dropped):
-        return _report(hub, args, exchange.sync(hub, wait=True))
+        return _report(hub, args, syncing.sync(hub, wait=True))

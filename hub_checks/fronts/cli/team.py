@@ -70,8 +70,8 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.flows.teams import activity, keeper, manifest, members
-    from hub_checks.flows.teams.overnight import sending, trips
+    from hub_checks.flows.teams import activity, manifest, members, watcher
+    from hub_checks.flows.teams.overnight import dispatch, trips
 
     from . import team_control, team_overnight
 
@@ -85,7 +85,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
             )
         )
     elif args.action == "receive":
-        sending.receive(hub, args.name, args.repo)
+        dispatch.receive(hub, args.name, args.repo)
     elif args.action == "fetch":
         team_overnight.fetch(hub, me, args)
     elif args.action == "status" and args.name and (trip := trips.named(hub, me, args.name)):
@@ -100,7 +100,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     elif args.action not in IN_PANES and (trip := trips.choose(hub, me, args.name)):
         team_overnight.act(hub, me, args, trip)
     elif args.action == "keep":
-        keeper.Keeper(hub.root, args.name).run()
+        watcher.Watcher(hub.root, args.name).run()
     elif args.action == "add":
         wanted = members.Wanted(args.role, args.order, args.task, args.host, args.model, args.effort)
         member = members.add(hub, me, manifest.choose(hub, me, args.name)[0].id, wanted)

@@ -7,7 +7,7 @@ from hub_checks.adapters.system import owner
 from hub_checks.base import config
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
-from hub_checks.flows.teams.overnight import fetching, machines, notes, sending, trips
+from hub_checks.flows.teams.overnight import dispatch, fetching, machines, notes, trips
 from hub_checks.flows.teams.overnight.machines import Machine
 from hub_checks.flows.teams.overnight.trips import Trip
 from hub_checks.model.approvals import Approval
@@ -23,11 +23,11 @@ ACCEPT = "accept code from another machine"
 
 
 def start(hub: Hub, args: argparse.Namespace, local: Approval) -> None:
-    approval = sending.request(hub, local, args.on)
-    if sending.waits_for_owner(hub):
+    approval = dispatch.request(hub, local, args.on)
+    if dispatch.waits_for_owner(hub):
         ask(hub, args, approval)
         return
-    data, text = trips.describe(*sending.start(hub, approval.action))
+    data, text = trips.describe(*dispatch.start(hub, approval.action))
     show(args, data, f"{text}\nAttach before you leave: a client asks once whether to trust a new folder.")
 
 
@@ -76,14 +76,14 @@ def act(hub: Hub, me: Caller, args: argparse.Namespace, trip: Trip) -> None:
             "machine": machine.name,
             "destination": machine.destination,
         }
-        if sending.waits_for_owner(hub):
+        if dispatch.waits_for_owner(hub):
             ask(
                 hub,
                 args,
-                Approval(sending.KIND, action, f"resume {name} on {machine.name}", trip.folder, me.address),
+                Approval(dispatch.KIND, action, f"resume {name} on {machine.name}", trip.folder, me.address),
             )
         else:
-            sending.carry_out(hub, action)
+            dispatch.carry_out(hub, action)
             show(args, *trips.describe_all(hub, [trip])[0])
     else:
         raise UsageError(f"team {trip.id} is on {machine.name}; attach, and ask its orchestrator")

@@ -15,10 +15,12 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     import msgspec
 
     from hub_checks.adapters.hosts import caller
-    from hub_checks.features.peers import exchange, mirror, presence
+    from hub_checks.features.peers import mirror, who
+    from hub_checks.features.peers.exchange import rounds
+    from hub_checks.features.peers.presence import roster
 
     me = caller.of_command(hub)
-    exchange.refresh(hub)
-    peers = presence.everyone(hub, me.viewer)
-    show(args, msgspec.to_builtins(peers), presence.describe(hub, peers, me.address))
-    return 3 if presence.caveat(hub) and mirror.is_automatic(hub) else 0
+    rounds.refresh(hub)
+    peers = who.everyone(hub, me.viewer)
+    show(args, msgspec.to_builtins(peers), who.describe(hub, peers, me.address))
+    return 3 if roster.caveat(hub) and mirror.is_automatic(hub) else 0

@@ -72,7 +72,7 @@ def _unread(host: Dialect, event: Event) -> Reply:
 
 
 def _wake(handler: EventHandler) -> int:
-    from hub_checks.features.peers import nudge, waking
+    from hub_checks.features.peers.messages import nudge, waking
 
     if not waking.answer_signal(handler.hub, handler.event.session_id):
         return 0

@@ -6,7 +6,7 @@ from hub_checks.adapters.hosts import caller
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.git_dirs import common_dir, git_dir, work_tree
 from hub_checks.base.hub import Hub
-from hub_checks.features.peers.delivery import Delivery
+from hub_checks.features.peers.messages.delivery import Delivery
 from hub_checks.features.search.search import Warm
 from hub_checks.model.notes import access, folders, writable
 from hub_checks.model.notes.folder_lookup import resolve_folder

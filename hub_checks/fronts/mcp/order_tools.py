@@ -29,7 +29,7 @@ from hub_checks.features.orders import (
     verifying,
     waivers,
 )
-from hub_checks.features.peers import sending
+from hub_checks.features.peers import messaging
 from hub_checks.flows import approving
 from hub_checks.model.sessions.caller import Caller
 
@@ -188,7 +188,9 @@ def _run(hub: Hub, caller: Caller, given: OrderRun, outcome: "Future[str]") -> N
         outcome.set_exception(failure) if failure else outcome.set_result(text)
     elif caller.session:
         with contextlib.suppress(HubError):  # The session has gone; the ledger has the result.
-            sending.send(hub, Caller(hub, None, None), caller.address, text[: sending.MAX_CHARACTERS // 2])
+            messaging.send(
+                hub, Caller(hub, None, None), caller.address, text[: messaging.MAX_CHARACTERS // 2]
+            )
 
 
 TOOLS = (Tool(order_new), Tool(order), Tool(receipt), Tool(order_run), Tool(ask_owner), Tool(goal))

@@ -6,7 +6,11 @@ from msgspec import Meta
 
 from hub_checks.adapters.hosts.dialect import Dialect
 from hub_checks.features.comms import drafts
-from hub_checks.features.peers import claiming, claims, exchange, presence, sending
+from hub_checks.features.peers import claiming, messaging
+from hub_checks.features.peers.claims import holders
+from hub_checks.features.peers.exchange import rounds
+from hub_checks.features.peers.presence import roster
+from hub_checks.features.peers.who import describe, everyone
 from hub_checks.features.search import snippets
 from hub_checks.features.search.query import MAX_CHARACTERS
 from hub_checks.features.search.scope import Scope
@@ -109,20 +113,20 @@ def remember(call: Call, given: Remember) -> str:
 
 def who(call: Call, given: Input) -> str:
     """List the live sessions."""
-    exchange.refresh(call.hub)
-    return presence.describe(call.hub, presence.everyone(call.hub, call.viewer), call.caller.address)
+    rounds.refresh(call.hub)
+    return describe(call.hub, everyone(call.hub, call.viewer), call.caller.address)
 
 
 class Send(Input):
     to: Annotated[
         Name, Meta(min_length=1, description='Session address, folder, "main", or a message id to reply to')
     ]
-    text: Annotated[str, Meta(max_length=sending.MAX_CHARACTERS)]
+    text: Annotated[str, Meta(max_length=messaging.MAX_CHARACTERS)]
 
 
 def send(call: Call, given: Send) -> str:
     """Message another session."""
-    message_id, outlook = sending.send(call.hub, call.caller, given.to, given.text)
+    message_id, outlook = messaging.send(call.hub, call.caller, given.to, given.text)
     return f"Queued {message_id}. {outlook}"
 
 
@@ -132,13 +136,13 @@ class Inbox(Input):
 
 def inbox(call: Call, given: Inbox) -> str:
     """Read your messages, or the state of those you sent."""
-    exchange.refresh(call.hub)
+    rounds.refresh(call.hub)
     if given.show != "new":
-        found = sending.history(call.hub, call.caller, sent=given.show == "sent")[-SENT_SHOWN:]
-        return "\n".join(map(sending.describe, found)) or "No messages."
-    call.delivery = sending.delivery_for(call.hub, call.caller)
-    text = call.delivery.take(sending.INBOX_CHARACTERS)
-    return text or f"No new messages. {presence.caveat(call.hub)}".rstrip()
+        found = messaging.history(call.hub, call.caller, sent=given.show == "sent")[-SENT_SHOWN:]
+        return "\n".join(map(messaging.describe, found)) or "No messages."
+    call.delivery = messaging.delivery_for(call.hub, call.caller)
+    text = call.delivery.take(messaging.INBOX_CHARACTERS)
+    return text or f"No new messages. {roster.caveat(call.hub)}".rstrip()
 
 
 class Claim(Input):
@@ -147,7 +151,7 @@ class Claim(Input):
         Meta(max_length=claiming.MOST_PATHS, description="Files or directories, from your working directory"),
     ] = []
     why: Annotated[str, Meta(max_length=1000)] = ""
-    minutes: int = claims.DEFAULT_MINUTES
+    minutes: int = holders.DEFAULT_MINUTES
     mode: Annotated[
         Literal["exclusive", "intent", "release"],
         Meta(description="Default: exclusive. intent only warns. release with no paths frees all"),

@@ -12,7 +12,7 @@ from support.hubs import APP
 from support.pane import Pane
 from support.shell import new_repo, replace, wait_for
 
-from hub_checks.features.peers import abandoned
+from hub_checks.features.peers.presence import abandoned
 
 
 def states(hub):

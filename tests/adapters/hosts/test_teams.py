@@ -17,7 +17,7 @@ from support.teams import Cast, Team, hub_command, processes_under
 from support.terminal import type_at_terminal
 
 from hub_checks.base.hub import Hub
-from hub_checks.flows.teams import keeper
+from hub_checks.flows.teams import watcher
 
 TESTS = (
     "from calc import half\ndef test_half():\n    assert half(4) == 2\ndef test_one():\n    assert half(2)"
@@ -195,7 +195,7 @@ def test_a_dialog_a_handoff_a_reboot_and_the_cap_on_turns(hub, claude, repo, tmp
     psutil.Process(int(first)).kill()
     second = wait_for(lambda: {team.tmux("display", "-p", "-t", "status", "#{pane_pid}")} - {first, "", "\n"})
     wait_for(lambda: psutil.Process(int(*second)).children())
-    (hub / ".copier-answers.yml").touch()  # As an update does, after which the keeper is a new one too.
+    (hub / ".copier-answers.yml").touch()  # As an update does, after which the watcher is a new one too.
     wait_for(lambda: not psutil.pid_exists(int(*second)))
     hub.configure(teams__most_hours=0.0001)
     team.wait(lambda: team.status()["state"] == "stopped (it reached teams.most_hours, 0.0001)")
@@ -267,10 +267,10 @@ def test_each_host_gets_its_assignment_is_woken_and_waits_out_a_rate_limit(agent
         pane.press_until("2", lambda: "Keep trying" not in pane.screen())
     team.wait(lambda: team.states() == {"orchestrator": "idle"})
 
-    # The team's own keeper would wait five minutes.
+    # The team's own watcher would wait five minutes.
     agent.model.answer = cast.answer
-    monkeypatch.setattr(keeper, "FIRST_RETRY_SECONDS", 1)
-    impatient = keeper.Keeper(str(hub.root), team.id)
+    monkeypatch.setattr(watcher, "FIRST_RETRY_SECONDS", 1)
+    impatient = watcher.Watcher(str(hub.root), team.id)
     impatient.hub = Hub(str(hub.root))
     team.wait(lambda: impatient.tick() and "Carry on where" in cast.saw["orchestrator"], 20)
     assert git(team.worktree("orchestrator"), "status", "--porcelain", "--ignored") == ""

@@ -8,8 +8,9 @@ from support.terminal import type_at_terminal
 
 from hub_checks.base import config
 from hub_checks.base.machine import machine_name
-from hub_checks.features.peers import outside, sending
-from hub_checks.features.peers.delivery import Delivery
+from hub_checks.features.peers import messaging
+from hub_checks.features.peers.messages import outside
+from hub_checks.features.peers.messages.delivery import Delivery
 from hub_checks.flows.scheduling import jobs
 from hub_checks.model.sessions.caller import Caller
 
@@ -87,7 +88,7 @@ def test_the_job_exists_only_where_the_desk_is_on_and_scheduled(comms):
 
 def test_outside_text_and_a_peers_words_are_told_apart_and_the_longest_fits(comms):
     outside.deliver(comms.hub, "first", "slack", APP, "😀\n" * 50_000)
-    sending.send(comms.hub, Caller(comms.hub, None), APP, "From a peer")
+    messaging.send(comms.hub, Caller(comms.hub, None), APP, "From a peer")
     outside.deliver(comms.hub, "second", "github", APP, "From outside")
     text = Delivery(comms.hub, "claude-000000", APP).take(6000)
     openings = [line.split()[0] for line in text.split("\n") if line[0] not in "[>"]

@@ -9,7 +9,7 @@ from support.slack import DM, DROPPED, ELSEWHERE, ME, TEAM, rate_limit, refusal,
 from hub_checks.base import config
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.features.comms import desk, hours, overview, reading, scanning
-from hub_checks.features.peers import mailbox
+from hub_checks.features.peers.messages import mailbox
 
 pytest_plugins = ["support.desk", "support.github"]
 DAY = 86_400

@@ -66,7 +66,7 @@ def test_a_damaged_runtime_lets_nothing_dangerous_pass(hub, module):
 
 
 def test_a_fault_after_the_guard_has_passed_a_call_does_not_block_it(hub):
-    write(hub / ".hub/hub_checks/features/peers/edits.py", "<<<<<<< ours\n")
+    write(hub / ".hub/hub_checks/features/peers/claims/edits.py", "<<<<<<< ours\n")
     edit = {"session_id": "one", "tool_name": "Write", "tool_input": {"file_path": str(hub / APP / "a.md")}}
     output = hub.run("hook", "claude", "PreToolUse", APP, stdin=json.dumps(edit)).stdout
     assert ("hook failed" in output, "deny" in output) == (True, False)

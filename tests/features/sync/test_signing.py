@@ -9,7 +9,7 @@ from support.secrets import token
 from support.shell import commit, git, run, script, write
 
 from hub_checks.base.hub import Hub
-from hub_checks.features.sync import exchange, signing
+from hub_checks.features.sync import signing, syncing
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_a_signer_that_waits_for_a_person_is_asked_once(hub, remote, key, tmp_pa
     )
     monkeypatch.setattr(signing, "SECONDS", 1)
     hub.set_state(CI, open=["ours"])
-    assert "no answer in 1 s" in exchange.sync(Hub(str(hub.root)), wait=True).line()
+    assert "no answer in 1 s" in syncing.sync(Hub(str(hub.root)), wait=True).line()
     assert (tmp_path / "asked").read_text() == "\n"
 
 

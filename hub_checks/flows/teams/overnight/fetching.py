@@ -7,8 +7,8 @@ from hub_checks.features.orders import repos
 from hub_checks.flows.teams.cleanup import RESCUE
 
 from . import machines, notes, trips
+from .dispatch import TRANSFER_SECONDS
 from .machines import Machine
-from .sending import TRANSFER_SECONDS
 from .trips import Trip
 
 FETCH = ("fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules")

@@ -12,12 +12,16 @@ from hub_checks.base import config, files, git
 from hub_checks.base.clock import DAY, is_within
 from hub_checks.base.hub import Hub
 from hub_checks.base.machine import machine_name
+from hub_checks.features.peers import mirror
+from hub_checks.features.peers.claims import edits
+from hub_checks.features.peers.messages import post
+from hub_checks.features.peers.presence import roster
+from hub_checks.features.peers.wire import DAMAGED, Claim, Report
 from hub_checks.model.notes.privacy import PrivateFolders
 from hub_checks.scanner.display import one_line
 
-from . import edits, exclusive, membership, mirror, post, presence
+from . import exclusive, membership
 from .refs import Refs, may_leave
-from .wire import DAMAGED, Claim, Report
 
 NAME = re.compile(r"clones/([0-9a-f]{8})")
 # Together they stay under the size that a ref may have.
@@ -93,7 +97,7 @@ def _dated(report: Report, was_listening: bool) -> dict[str, Any]:
         msgspec.structs.replace(
             peer,
             task="",
-            state=peer.state if is_fresh else presence.UNKNOWN,
+            state=peer.state if is_fresh else roster.UNKNOWN,
             active=int(min(max(peer.active + shift, 0), now)),
         )
         for peer in report.sessions
@@ -113,7 +117,7 @@ def _keep(hub: Hub, clones: dict[str, Any], private: set[str]) -> None:
 
 def tell(hub: Hub, refs: Refs, tips: dict[str, str]) -> bool:
     """Replace this clone's report if it has changed, or a sign of life is due. Returns whether it pushed."""
-    held, sessions = exclusive.own_claims(hub), presence.to_report(hub)
+    held, sessions = exclusive.own_claims(hub), roster.to_report(hub)
     intents = [claim for claim in held if not claim.is_exclusive]
     named = {peer.folder for peer in sessions} | {claim.folder for claim in held}
     named |= {edits.hub_folder(claim.subject) for claim in held}
@@ -129,7 +133,7 @@ def tell(hub: Hub, refs: Refs, tips: dict[str, str]) -> bool:
     )
     path, tip = mirror.path(hub, "told.json"), tips.get(own_ref(hub))
     last, content = files.read_record(path), msgspec.to_builtins(report)
-    is_due = report.sessions and not is_within(last.get("at", 0), presence.HEARTBEAT_SECONDS)
+    is_due = report.sessions and not is_within(last.get("at", 0), roster.HEARTBEAT_SECONDS)
     if (last.get("tip"), last.get("content")) == (tip, content) and not is_due:
         return False
     if has_news := bool(tip) or report != Report(0, report.machine, hub=report.hub):

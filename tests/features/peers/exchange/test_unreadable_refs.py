@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support.hubs import APP
 from support.shell import git
 
-from hub_checks.features.peers import shared_claims
+from hub_checks.features.peers.exchange import shared_claims
 
 CLAIM = {
     "holder": "claude-000001",

@@ -14,8 +14,9 @@ from hub_checks.base.config_schema import Config
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub, is_runtime_replaced
 from hub_checks.base.logs import log_crash
-from hub_checks.features.peers import sending, waking
-from hub_checks.features.peers.nudge import NUDGE
+from hub_checks.features.peers import messaging
+from hub_checks.features.peers.messages import waking
+from hub_checks.features.peers.messages.nudge import NUDGE
 from hub_checks.features.usage import report
 from hub_checks.model import alerts
 from hub_checks.model.alerts import Alert
@@ -44,7 +45,7 @@ CARRY_ON = (
 )
 
 
-class Keeper:
+class Watcher:
     def __init__(self, root: str, team_id: str) -> None:
         self.root, self.team_id, self.shown = root, team_id, ""
         # When each thing was first seen or last done.
@@ -91,7 +92,7 @@ class Keeper:
             os.read(reading, 1)
             time.sleep(TICK_SECONDS)
             if self._is_in_place(record):
-                starting.replace_keeper(Hub(self.root), self.team_id)
+                starting.replace_watcher(Hub(self.root), self.team_id)
         finally:
             os._exit(0)
 
@@ -209,7 +210,7 @@ class Keeper:
 
     def _tell(self, member: Member, text: str) -> None:
         with contextlib.suppress(UsageError):
-            sending.send(self.hub, Caller(self.hub, None, None), member.address, text)
+            messaging.send(self.hub, Caller(self.hub, None, None), member.address, text)
 
     def _is_due(self, name: str, what: str, seconds: float, at_once: bool = False) -> bool:
         """True once in that many seconds."""

@@ -8,12 +8,15 @@ from collections.abc import Callable, Iterator, Sequence
 from hub_checks.base import config, files
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
+from hub_checks.features.peers import mirror
+from hub_checks.features.peers.messages import post
+from hub_checks.features.peers.presence import states
+from hub_checks.features.peers.wire import Claim, Report
 from hub_checks.features.sync.gates.destination import Foreign
 from hub_checks.model.sessions import registry
 
-from . import exclusive, mirror, pace, post, reports, shared_claims, waking
+from . import exclusive, pace, reports, shared_claims
 from .refs import Refs
-from .wire import Claim, Report
 
 LOCK = "exchange"
 QUICK_SECONDS = 8
@@ -175,7 +178,7 @@ def _is_wanted(hub: Hub) -> bool:
     if not files.read_record(mirror.path(hub, "clones.json")):
         return time.time() - last < ALONE_SECONDS
     # One long command fires no hook.
-    is_working = any(waking.state_of(session) == registry.BUSY for session in sessions)
+    is_working = any(states.state_of(session) == registry.BUSY for session in sessions)
     return time.time() - last < (WORKING_SECONDS if is_working else LINGER_SECONDS)
 
 

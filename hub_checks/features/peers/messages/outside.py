@@ -7,9 +7,10 @@ import msgspec
 from hub_checks.base.errors import UnknownError
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import cut
+from hub_checks.features.peers import mirror, wire
 from hub_checks.scanner.display import safe
 
-from . import mailbox, mirror, post, sending, wire
+from . import mailbox, post
 
 MOST_SCANNED = 100_000
 # With a mark on each line, it still fits every host's cap.
@@ -25,9 +26,9 @@ def deliver(hub: Hub, key: str, source: str, folder: str, text: str, session: st
     with hub.lock(mailbox.LOCK):
         if mailbox.find(hub, message_id):
             return False
-        if len(mailbox.queued_names(hub)) >= sending.MOST_QUEUED:
+        if len(mailbox.queued_names(hub)) >= mailbox.MOST_QUEUED:
             raise UnknownError(
-                f"{sending.MOST_QUEUED} messages are already queued; see: bin/hub inbox --sent"
+                f"{mailbox.MOST_QUEUED} messages are already queued; see: bin/hub inbox --sent"
             )
         order = mailbox.next_order(hub)
         message = wire.Message(message_id, order, source, folder, session, folder, "", text, is_outside=True)

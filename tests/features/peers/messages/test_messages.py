@@ -8,8 +8,8 @@ from support.secrets import token
 from support.shell import run
 
 from hub_checks.adapters.hosts.dialect import WAKE_CODE
-from hub_checks.features.peers.nudge import NUDGE
-from hub_checks.features.peers.waking import MOST_WAKES
+from hub_checks.features.peers.messages.nudge import NUDGE
+from hub_checks.features.peers.messages.waking import MOST_WAKES
 
 WOKEN = "<task-notification>\nStop hook feedback"
 

@@ -28,6 +28,7 @@ QUEUED, DELIVERED, REPLIED = "queued", "delivered", "replied"
 UNDELIVERED = "undelivered"
 LOCK = "mail"
 KEPT_SECONDS = 30 * DAY
+MOST_QUEUED = 5000
 
 
 def queued_names(hub: Hub) -> list[str]:

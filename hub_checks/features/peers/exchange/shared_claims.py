@@ -13,11 +13,11 @@ import msgspec
 from hub_checks.base import files
 from hub_checks.base.errors import UnknownError
 from hub_checks.base.hub import Hub
+from hub_checks.features.peers import mirror
+from hub_checks.features.peers.claims.holders import LONGEST_MINUTES
+from hub_checks.features.peers.wire import DAMAGED, Claim
 
-from . import mirror
-from .claims import LONGEST_MINUTES
 from .refs import Refs
-from .wire import DAMAGED, Claim
 
 REF = "claims"
 

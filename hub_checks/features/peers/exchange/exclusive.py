@@ -7,12 +7,13 @@ import msgspec
 from hub_checks.base import files
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.features.peers.claims import holders
+from hub_checks.features.peers.claims.holders import Holder
+from hub_checks.features.peers.wire import Claim
 from hub_checks.model import subjects
 
-from . import claims, shared_claims
-from .claims import Holder
+from . import shared_claims
 from .refs import Refs, may_leave
-from .wire import Claim
 
 
 class Taken(HubError):
@@ -25,7 +26,7 @@ def own_claims(hub: Hub) -> list[Claim]:
     """The claims and intents of this clone's live holders."""
     return [
         Claim(holder.address, holder.clone, holder.folder, subject, *terms)
-        for holder in claims.holders(hub)
+        for holder in holders.load_all(hub)
         if not holder.machine and holder.clone == hub.clone_id() and holder.is_current(hub)
         for subject, terms in holder.unexpired().items()
     ]
@@ -90,7 +91,7 @@ def _rival(claim: Claim, held: Sequence[Claim]) -> Claim | None:
 
 def _demote(hub: Hub, claim: Claim) -> None:
     """Make it an intent: it was made without the remote, and another clone has the file."""
-    with hub.lock(claims.LOCK):
+    with hub.lock(holders.LOCK):
         holder = Holder(claim.holder, files.read_record(hub.records("claims", claim.holder)))
         holder.claims[claim.subject] = [claim.since, claim.until, claim.why, False]
         holder.save(hub)
@@ -107,8 +108,8 @@ def mirror_others(hub: Hub, theirs: list[Claim], machines: dict[str, str]) -> No
         }
         holder = found.setdefault(claim.holder, Holder(claim.holder, record))
         holder.claims[claim.subject] = [claim.since, claim.until, claim.why, claim.is_exclusive]
-    with hub.lock(claims.LOCK):
-        before = {holder.address: holder for holder in claims.holders(hub)}
+    with hub.lock(holders.LOCK):
+        before = {holder.address: holder for holder in holders.load_all(hub)}
         for address in before.keys() | found.keys() - {""}:
             old, new = before.get(address), found.get(address) or Holder(address, {})
             if (old is None or old.machine) and (old is None or vars(old) != vars(new)):

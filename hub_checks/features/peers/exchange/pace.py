@@ -10,8 +10,7 @@ from typing import NamedTuple
 from hub_checks.base import files
 from hub_checks.base.clock import is_within
 from hub_checks.base.hub import Hub
-
-from . import mirror
+from hub_checks.features.peers import mirror
 
 # Under the silence after which a clone counts as unknown.
 LONGEST_GAP_SECONDS = 240

@@ -65,7 +65,7 @@ def own(hub: Hub, address: str, session: Session | None) -> Holder:
     return holder
 
 
-def holders(hub: Hub, besides: str = "", naming: Iterable[str] = ()) -> list[Holder]:
+def load_all(hub: Hub, besides: str = "", naming: Iterable[str] = ()) -> list[Holder]:
     """The holders of claims, other than `besides`.
 
     With `naming`, only files that hold one of those subjects are parsed.
@@ -88,7 +88,9 @@ def covering(hub: Hub, besides: str, wanted: list[str]) -> list[tuple[str, Holde
     """Others' live claims on these files, each with the file's subject."""
     names = {subject: subjects.with_parents(subject) for subject in wanted}
     found, now = [], time.time()
-    for holder in holders(hub, besides, {name for each in names.values() for name in each}) if wanted else []:
+    for holder in (
+        load_all(hub, besides, {name for each in names.values() for name in each}) if wanted else []
+    ):
         for subject, covers in names.items():
             claims = [claim for name in covers if (claim := holder.claims.get(name)) and claim[1] > now]
             if claims and holder.is_current(hub):
@@ -113,6 +115,6 @@ def note_edits(hub: Hub, session: Session, edited: list[str]) -> None:
 
 def sweep(hub: Hub) -> None:
     with hub.lock(LOCK):
-        for holder in holders(hub):
+        for holder in load_all(hub):
             if not (holder.unexpired() and holder.is_current(hub)):
                 files.remove(hub.records("claims", holder.address))

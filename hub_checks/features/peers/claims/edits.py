@@ -7,13 +7,14 @@ import time
 
 from hub_checks.base import files
 from hub_checks.base.hub import Hub
+from hub_checks.features.peers.presence import abandoned
 from hub_checks.model import subjects
 from hub_checks.model.notes import folders
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
 
-from . import abandoned, claims
-from .claims import Holder
+from . import holders
+from .holders import Holder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,18 +28,18 @@ ADVICE = 'Agree with them before you change it, with the hub\'s send tool or: {s
 def before_edit(hub: Hub, session: Session, paths: list[str], can_tell: bool) -> tuple[str, str]:
     """A reason to deny the edit, and otherwise a warning. Either may be empty."""
     edited = _subjects(hub, paths)
-    found = claims.covering(hub, session.address, edited)
+    found = holders.covering(hub, session.address, edited)
     found = [each for each in found if not (each[2][3] and _is_abandoned(hub, each[1]))]
     if binding := [each for each in found if each[2][3] and _is_certain(hub, each[1])]:
         return _text(hub, session, binding, "The hub refused this edit, because of an exclusive claim:"), ""
     if edited:
-        claims.note_edits(hub, session, edited)
+        holders.note_edits(hub, session, edited)
     return "", _warning(hub, session, found) if can_tell else ""
 
 
 def after_tool(hub: Hub, session: Session, paths: list[str]) -> str:
     """A file is read before it is edited, so this is the earliest that a warning can come."""
-    return _warning(hub, session, claims.covering(hub, session.address, _subjects(hub, paths)))
+    return _warning(hub, session, holders.covering(hub, session.address, _subjects(hub, paths)))
 
 
 def describe(hub: Hub, folder: str | None, subject: str, holder: Holder, claim: list[Any]) -> str:
@@ -89,7 +90,7 @@ def _is_abandoned(hub: Hub, holder: Holder) -> bool:
 def _is_certain(hub: Hub, holder: Holder) -> bool:
     if not holder.machine:
         return True
-    from . import mirror
+    from hub_checks.features.peers import mirror
 
     return mirror.is_trusted(hub)
 

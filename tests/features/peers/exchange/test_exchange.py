@@ -169,7 +169,7 @@ def test_three_clones_need_nothing_but_hooks(hub, other, start, code, tmp_path):
 
 def test_the_exchange_outlasts_an_idle_holder_so_that_its_claim_ends_with_it(hub, other, start, code):
     replace(hub / ".hub/hub_checks/features/peers/mirror.py", "INTERVAL_SECONDS = 25", "INTERVAL_SECONDS = 2")
-    replace(hub / ".hub/hub_checks/features/peers/exchange.py", "= 60, 600, 3600", "= 0, 0, 0")
+    replace(hub / ".hub/hub_checks/features/peers/exchange/rounds.py", "= 60, 600, 3600", "= 0, 0, 0")
     holder, staying = start(hub, APP, "holder"), start(hub, CI, "staying")
     holder.run("claim", code[0] / "a")
     hub.configure(sync__auto=True)

@@ -11,11 +11,11 @@ import msgspec
 from hub_checks.base import config, objects
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
+from hub_checks.features.peers.wire import DAMAGED, Name
 from hub_checks.features.sync import commit, remote
 from hub_checks.features.sync.gates.destination import BRANCHES
 
 from .refs import ATTEMPTS, Declined, Refs
-from .wire import DAMAGED, Name
 
 REF = "orders"
 # By the time that one drops out, every clone has the ledger's own record. A count needs no clock.

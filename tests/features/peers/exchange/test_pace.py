@@ -7,7 +7,8 @@ from support.hubs import APP
 from support.shell import script
 
 from hub_checks.base.hub import Hub
-from hub_checks.features.peers import exchange, mirror
+from hub_checks.features.peers import mirror
+from hub_checks.features.peers.exchange.rounds import refresh
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ def rounds(monkeypatch):
             monkeypatch.setattr(time, "time", lambda second=second: began + second)
             for clone in clones:
                 before_each(clone, second)
-                exchange.refresh(Hub(str(clone.root)))
+                refresh(Hub(str(clone.root)))
 
     monkeypatch.setattr(mirror, "is_automatic", lambda hub: True)
     return rounds

@@ -18,13 +18,15 @@ from hub_checks.model.sessions import registry, seats
 from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.display import safe
 
-from . import exchange, mailbox, mirror, post, presence, waking, wire
-from .delivery import Delivery, quoted
-from .refs import may_leave
+from . import mirror, who, wire
+from .exchange import rounds
+from .exchange.refs import may_leave
+from .messages import mailbox, post, waking
+from .messages.delivery import Delivery, quoted
+from .presence import roster, states
 
 MAX_CHARACTERS = 6000
 INBOX_CHARACTERS = 20_000
-MOST_QUEUED = 5000
 ADDRESS = re.compile(r"[\w-]+-[0-9a-f]{6}")
 MESSAGE_ID = re.compile(r"m[0-9a-f]{6}-[0-9a-f]{8}")
 
@@ -48,8 +50,8 @@ def send(hub: Hub, caller: Caller, to: str, text: str, is_from_person: bool = Fa
         raise UsageError(f"the message is over {MAX_CHARACTERS} characters; put it in a note and name that")
     target = _resolve(hub, caller, to)
     with hub.lock(mailbox.LOCK):
-        if len(mailbox.queued_names(hub)) >= MOST_QUEUED:
-            raise HubError(f"{MOST_QUEUED} messages are already queued; see: bin/hub inbox --sent")
+        if len(mailbox.queued_names(hub)) >= mailbox.MOST_QUEUED:
+            raise HubError(f"{mailbox.MOST_QUEUED} messages are already queued; see: bin/hub inbox --sent")
         own = wire.Message(
             id=f"m{hub.clone_id()[:6]}-{os.urandom(4).hex()}",
             order=mailbox.next_order(hub),
@@ -110,7 +112,7 @@ def _resolve(hub: Hub, caller: Caller, to: str) -> Target:
             return Target("", address, hub.clone_id())
     if ADDRESS.fullmatch(to) and not any(folders.is_called(each, to) for each in folders.list_folders(hub)):
         return _session(hub, caller, to)
-    place = None if to == presence.MAIN else resolve_folder(hub, to, caller.viewer)
+    place = None if to == roster.MAIN else resolve_folder(hub, to, caller.viewer)
     if not caller.viewer.sees(place):
         raise HubError(caller.viewer.why_hidden(place))
     return Target(place or folders.ROOT)
@@ -137,18 +139,18 @@ def _answering(hub: Hub, caller: Caller, original: mailbox.Message) -> Target:
 
 def _session(hub: Hub, caller: Caller, address: str) -> Target:
     def look() -> wire.Peer | None:
-        return next((peer for peer in presence.everyone(hub, caller.viewer) if peer.address == address), None)
+        return next((peer for peer in who.everyone(hub, caller.viewer) if peer.address == address), None)
 
     if address == caller.address:
         raise UsageError(f"{address} is this session; bin/hub who lists the others")
-    peer = look() or (look() if exchange.refresh(hub) else None)
+    peer = look() or (look() if rounds.refresh(hub) else None)
     if peer is None:
         raise UsageError(f"no live session is called {address}; bin/hub who lists them, or name a folder")
     return Target(peer.folder or folders.ROOT, peer.address, peer.clone)
 
 
 def _announce(hub: Hub, message: wire.Message) -> str:
-    session = post.taker(presence.live_here(hub), msgspec.structs.asdict(message), hub.clone_id())
+    session = post.taker(roster.live_here(hub), msgspec.structs.asdict(message), hub.clone_id())
     if session is None:
         mirror.hurry(hub)
         if message.clone not in ("", hub.clone_id()):
@@ -161,7 +163,7 @@ def _announce(hub: Hub, message: wire.Message) -> str:
     if not waking.is_due(hub, session):
         return f"{session.address} has been woken too often, and reads it when a person next prompts it."
     waking.wake(hub, session)
-    if (state := waking.state_of(session)) != registry.IDLE:
+    if (state := states.state_of(session)) != registry.IDLE:
         return f"{session.address} is {state}, and reads it during this turn."
     if waking.can_wake(session):
         return f"{session.address} is being woken."

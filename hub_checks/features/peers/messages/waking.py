@@ -9,6 +9,7 @@ from hub_checks.adapters import hosts
 from hub_checks.base import files, processes
 from hub_checks.base.clock import is_within
 from hub_checks.base.hub import Hub
+from hub_checks.features.peers.presence.states import state_of
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
 
@@ -26,18 +27,6 @@ def is_due(hub: Hub, session: Session) -> bool:
     return any(
         session.has_seat or session.wakes < MOST_WAKES or message["is_from_person"] for message in waiting
     )
-
-
-def state_of(session: Session) -> str:
-    """With what the hooks cannot see: an interrupted turn, and one that ended on a rate limit."""
-    if session.state == registry.IDLE:
-        return registry.IDLE
-    from hub_checks.adapters.hosts import records
-
-    idle_since = hosts.named(session.host).idle_since(session.wake_variables, session.pid)
-    is_interrupted = idle_since > session.last_active()
-    is_over = is_interrupted or records.is_rate_limited(session.host, session.transcript)
-    return registry.IDLE if is_over else session.state
 
 
 def can_wake(session: Session) -> bool:

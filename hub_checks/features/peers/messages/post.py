@@ -7,12 +7,14 @@ import time
 import msgspec
 
 from hub_checks.base.hub import Hub
+from hub_checks.features.peers import mirror, wire
+from hub_checks.features.peers.presence import roster
 from hub_checks.model.notes import folders
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
 from hub_checks.scanner.display import safe
 
-from . import mailbox, mirror, presence, waking, wire
+from . import mailbox, waking
 
 
 def taker(sessions: list[Session], message: mailbox.Message, clone: str) -> Session | None:
@@ -33,7 +35,7 @@ def taker(sessions: list[Session], message: mailbox.Message, clone: str) -> Sess
 def wake_takers(hub: Hub) -> None:
     """One session for each waiting message, so that no other is woken for nothing."""
     if messages := mailbox.queued(hub):
-        sessions = presence.live_here(hub)
+        sessions = roster.live_here(hub)
         for session in filter(None, {taker(sessions, message, hub.clone_id()) for message in messages}):
             if waking.is_due(hub, session):
                 waking.wake(hub, session)
@@ -42,7 +44,7 @@ def wake_takers(hub: Hub) -> None:
 def outgoing(hub: Hub) -> list[wire.Message]:
     """This clone's messages that no session here will take. One for a folder is offered to one clone only."""
     own, here, found = hub.clone_id(), registry.live(hub), []
-    peers = sorted(presence.elsewhere(hub), key=_by_clone)
+    peers = sorted(roster.elsewhere(hub), key=_by_clone)
     there = {peer.folder or folders.ROOT: peer.clone for peer in peers}
     for message in mailbox.queued(hub):
         if message["origin"] == own and message["clone"] != own and not taker(here, message, own):
@@ -96,4 +98,4 @@ def _readiness(session: Session) -> tuple[bool, float]:
 
 def _by_clone(peer: wire.Peer) -> tuple[bool, str]:
     """The last one wins: a clone that is known to be there, and always the same one."""
-    return peer.state != presence.UNKNOWN, peer.clone
+    return peer.state != roster.UNKNOWN, peer.clone

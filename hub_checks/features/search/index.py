@@ -10,7 +10,7 @@ import time
 from hub_checks.base import files
 from hub_checks.base.hub import Hub
 
-from . import freshness, model_loader, models, sources, store
+from . import database, freshness, model_loader, models, sources
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def index_keywords(hub: Hub) -> int:
-    return store.use(hub, lambda db: freshness.refresh(hub, db))
+    return database.use(hub, lambda db: freshness.refresh(hub, db))
 
 
 def embed_missing(hub: Hub, wait: bool = True, seconds: float = float("inf")) -> None:
@@ -70,28 +70,28 @@ def status(hub: Hub, refresh: bool = False) -> dict[str, Any]:
         }
 
     unmatched = [pattern for pattern in sources.patterns(hub) if not sources.expand(hub, pattern)]
-    found = store.use(hub, read)
+    found = database.use(hub, read)
     return {
         **found,
         "unmatched": unmatched,
         "model": models.name(hub),
-        "db": os.path.relpath(store.path(hub), hub.root),
+        "db": os.path.relpath(database.path(hub), hub.root),
     }
 
 
 def count_unembedded(hub: Hub) -> int:
-    return store.use(hub, lambda db: _unembedded(hub, db))
+    return database.use(hub, lambda db: _unembedded(hub, db))
 
 
 def _unembedded(hub: Hub, db: sqlite3.Connection) -> int:
-    is_same_model = store.fact(db, "model") == models.name(hub)
-    if is_same_model and store.fact(db, store.ALL_EMBEDDED):
+    is_same_model = database.fact(db, "model") == models.name(hub)
+    if is_same_model and database.fact(db, database.ALL_EMBEDDED):
         return 0
-    sql = f"SELECT count(*) FROM passages WHERE {store.HAS_NO_VECTOR if is_same_model else 1}"
+    sql = f"SELECT count(*) FROM passages WHERE {database.HAS_NO_VECTOR if is_same_model else 1}"
     count: int = db.execute(sql).fetchone()[0]
     if is_same_model and not count:
         # Reached once after each change, so also the time to drop what no passage needs any more.
         for table in ("vectors", "token_vectors"):
             db.execute(f"DELETE FROM {table} WHERE hash NOT IN (SELECT hash FROM passages)")
-        store.set_fact(db, store.ALL_EMBEDDED, True)
+        database.set_fact(db, database.ALL_EMBEDDED, True)
     return count

@@ -1,0 +1,1 @@
+"""Trading presence, claims and messages with other clones, through refs/hub/* on the remote."""

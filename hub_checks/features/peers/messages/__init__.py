@@ -1,0 +1,1 @@
+"""Messages: their queue, handing them to a session, and waking it."""
