@@ -14,7 +14,7 @@ import psutil
 from ruamel.yaml import YAML
 
 from hub_checks.base.hub import Hub as Runtime
-from hub_checks.features.orders.book import Editing
+from hub_checks.features.orders.ledger import Editing
 from hub_checks.features.search import models
 from hub_checks.scanner.scan import scan
 
@@ -179,22 +179,22 @@ def _write_notes(hub: Hub, text: list[str]) -> None:
 
 def _add_orders(hub: Hub, count: int, text: list[str]) -> None:
     """Of every four orders, one is open, one taken, one verified and one landed."""
-    with Editing(Runtime(str(hub.root))) as book:
+    with Editing(Runtime(str(hub.root))) as ledger:
         first = {
-            key: value for key, value in book.log.records[0].items() if key not in ("n", "at", "kind", "by")
+            key: value for key, value in ledger.log.records[0].items() if key not in ("n", "at", "kind", "by")
         }
         for number in range(1, count):
             order, commit = f"o-{number:08x}", first["base"]
-            book.add("issue", "bench", **{**first, "order": order, "title": text[number % len(text)][:80]})
+            ledger.add("issue", "bench", **{**first, "order": order, "title": text[number % len(text)][:80]})
             if number % 4:
-                book.add("take", "bench", order=order)
+                ledger.add("take", "bench", order=order)
             if number % 4 > 1:
                 counts = {"passed": 40, "failed": 0, "skipped": 0, "commit": commit, "order": order}
-                receipt = book.add(
+                receipt = ledger.add(
                     "receipt", "bench", status="pass", uncertain="Nothing", branch="", **counts
                 )
-                book.add(
+                ledger.add(
                     "verify", "bench", receipt=receipt["at"], checks="pass", detail="", findings=[], **counts
                 )
             if number % 4 > 2:
-                book.add("land", "bench", order=order, commit=commit, branch="main", was=commit)
+                ledger.add("land", "bench", order=order, commit=commit, branch="main", was=commit)

@@ -8,9 +8,8 @@ from hub_checks.adapters.notify import notifier
 from hub_checks.adapters.system import owner
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
-from hub_checks.features.orders import book as books
 from hub_checks.features.orders import issuing
-from hub_checks.features.orders.book import Editing
+from hub_checks.features.orders.ledger import Editing, Ledger
 from hub_checks.model import approvals
 from hub_checks.model.approvals import Approval
 from hub_checks.model.sessions.caller import Caller
@@ -78,14 +77,14 @@ def approve(hub: Hub, approval_id: str) -> str:
 def carry_out(hub: Hub, approval: Approval) -> str:
     """Only for a caller that has passed the owner check."""
     require_unchanged(hub, approval)
-    with Editing(hub) as book:
+    with Editing(hub) as ledger:
         approvals.take(hub, approval)
-        book.add("approve", OWNER, **_about(approval), asked_by=approval.by)
+        ledger.add("approve", OWNER, **_about(approval), asked_by=approval.by)
     try:
         fields = kind_named(approval.kind).carry_out(hub, approval.action)
     except HubError as error:
-        with Editing(hub) as book:
-            book.add(
+        with Editing(hub) as ledger:
+            ledger.add(
                 "failure",
                 OWNER,
                 approval=approval.id,
@@ -93,9 +92,9 @@ def carry_out(hub: Hub, approval: Approval) -> str:
             )
         raise
     outcome = fields.pop("outcome", f"Done: {approval.summary}.")
-    with Editing(hub) as book:
-        book.add(approval.kind, OWNER, approval=approval.id, **fields)
-    order = book.orders.get(fields.get("order", ""))
+    with Editing(hub) as ledger:
+        ledger.add(approval.kind, OWNER, approval=approval.id, **fields)
+    order = ledger.find(fields.get("order", ""))
     team = fields.get("team") and f"Its id is {fields['team']}."
     parts = [outcome, fields.get("url"), team, order and f"{order.id} is {order.state}."]
     return " ".join(map(str, filter(None, parts)))
@@ -106,34 +105,34 @@ def reject(hub: Hub, caller: Caller, approval_id: str, why: str) -> str:
     approval = approvals.get(hub, approval_id)
     if not caller.viewer.sees(approval.folder):
         raise HubError(f"{approval.id} belongs to a folder that is not shown here")
-    with Editing(hub) as book:
+    with Editing(hub) as ledger:
         approvals.take(hub, approval)
-        book.add("reject", caller.address, **_about(approval), why=one_line(why, 500))
+        ledger.add("reject", caller.address, **_about(approval), why=one_line(why, 500))
     return f"Rejected: {approval.summary}."
 
 
 def accept_checks(hub: Hub, order_id: str) -> str:
     owner.require_terminal("accept checks")
-    order = books.read(hub).get(order_id)
+    order = Ledger.read(hub).get(order_id)
     commands = filter(None, [order.prepare, *order.checks])
     print(safe("\n".join([f"{order.id}, {order.title}, in {order.repo}:", *commands])))
     owner.confirm("accept checks", "These commands will run as you. Accept them?")
-    with Editing(hub) as book:
-        book.add("accept", OWNER, order=order.id)
+    with Editing(hub) as ledger:
+        ledger.add("accept", OWNER, order=order.id)
     issuing.accept(hub, order)
     return f"The checks of {order.id} may run on this clone."
 
 
 def require_unchanged(hub: Hub, approval: Approval) -> None:
-    books.read(hub).log.require_intact()
+    Ledger.read(hub).require_intact()
     try:
         kind_named(approval.kind).check(hub, approval.action)
     except UnknownError:
         raise
     except HubError as error:
-        with Editing(hub) as book:
+        with Editing(hub) as ledger:
             approvals.take(hub, approval)
-            book.add("void", OWNER, **_about(approval))
+            ledger.add("void", OWNER, **_about(approval))
         raise HubError(f"{approval.id} is void, and nothing was done: {error}") from None
 
 

@@ -13,7 +13,8 @@ from hub_checks.base import config, files
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.features.guard import grant
-from hub_checks.features.orders import book, display
+from hub_checks.features.orders import display
+from hub_checks.features.orders.ledger import Ledger
 from hub_checks.features.usage import report as usage
 from hub_checks.model import approvals
 from hub_checks.model.notes import journal
@@ -48,7 +49,7 @@ def turn_off(hub: Hub) -> grant.Grant | None:
 
 
 def report(hub: Hub, viewer: Viewer, since: float) -> dict[str, list[str]]:
-    ledger, problems = book.read(hub), list[str]()
+    ledger, problems = Ledger.read(hub), list[str]()
     hidden = {order.id for order in ledger.orders.values() if not viewer.sees(order.folder)}
     records = [
         each for each in ledger.log.records if each["at"] >= since * 1000 and each.get("order") not in hidden
@@ -63,7 +64,7 @@ def report(hub: Hub, viewer: Viewer, since: float) -> dict[str, list[str]]:
         "ledger": [safe(display.record_line(each, ("order", "title", "what", "branch"))) for each in records],
         "journal": written[::-1],
         "tokens": usage.lines(hub, since),
-        "problems": [*ledger.log.problems, *problems],
+        "problems": [*ledger.problems, *problems],
     }
 
 

@@ -9,17 +9,14 @@ import json
 import os
 import time
 from hashlib import sha256
+from typing import Any
 
 from hub_checks.base import config, files
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.scanner.cached import masked_records
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Record = dict[str, Any]
+Record = dict[str, Any]
 
 LEDGER, GOALS = LOGS = ("ledger", "goals")
 # A full file gets a sequel, well before the size gate would hold it back.

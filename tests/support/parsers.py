@@ -22,7 +22,8 @@ from hub_checks.features.guard.shell import Shell
 from hub_checks.features.monitors import protocol
 from hub_checks.features.monitors.monitor import Monitor
 from hub_checks.features.monitors.supervisor import Ended
-from hub_checks.features.orders import book, junit
+from hub_checks.features.orders import events, junit
+from hub_checks.features.orders.order import Order
 from hub_checks.features.peers import wire
 from hub_checks.features.search import query, sections
 from hub_checks.features.sync import text_merge
@@ -169,20 +170,19 @@ def peer_report(text):
 
 
 @parser(*JSON)
-def order_book(text):
-    examples = {str: "pass", int: 1, list: [], bool: True}
+def order_events(text):
+    examples = {str: "pass", int: 1, list: [], dict: {}, bool: True}
     records = [
         {"kind": kind, "order": "o-1", "by": "a", "at": 1}
-        | {key: examples[form] for key, form in book.FIELDS.get(kind, {}).items()}
-        for kind in ("take", "release", "drop", *book.FIELDS)
+        | {key: examples[form] for key, form in events.FIELDS.get(kind, {}).items()}
+        for kind in ("take", "release", "drop", *events.FIELDS)
     ]
-    replayed = book.Book.__new__(book.Book)
-    replayed.orders = {}
+    order = Order(records[3])
     for at, letter in enumerate(["\x03", *text[:30]]):
         record = records[ord(letter) % len(records)]
         record = spoiled(record, text[at : at + 2]) if ord(letter) % 3 == 1 else record
-        if chain.has_fields(record, {"at": int, "kind": str}):
-            replayed._apply(record)
+        if chain.has_fields(record, {"at": int, "kind": str}) and events.is_event(record):
+            order.apply(record)
 
 
 @parser(*JSON, '{"n":1,"at":1,"kind":"x","prev":""')

@@ -5,10 +5,12 @@ from typing import Any
 from hub_checks.base import files
 from hub_checks.base.clock import minute_of
 from hub_checks.base.hub import Hub
+from hub_checks.model.chain import Record
 from hub_checks.scanner.display import safe
 
 from . import issuing
-from .book import PASS, UNKNOWN, Order
+from .events import PASS, UNKNOWN, Event, Verdict, is_verdict
+from .order import Order
 
 SHOWN_RECORDS = 20
 NEXT = {
@@ -57,7 +59,7 @@ def result_of_last_run(order: Order) -> str:
 
 def verdict(hub: Hub, order: Order) -> str:
     last, result = _last_run(order), result_of_last_run(order)
-    counts = ", ".join(f"{last[key]} {key}" for key in ("passed", "failed", "skipped") if key in last)
+    counts = ", ".join(f"{last.get(key)} {key}" for key in ("passed", "failed", "skipped") if key in last)
     words = {PASS: "Verified", UNKNOWN: "Unknown"}.get(result, "Not verified")
     title = f"{words}: {order.id} at {last['commit'][:9]}"
     lines = [f"{title} ({counts})" if counts else title, last["detail"]]
@@ -80,14 +82,15 @@ def whole(hub: Hub, order: Order) -> str:
     except (FileNotFoundError, files.Unreadable):
         text = f"# {order.title}"
     parts = [text.strip()]
-    if issuing.fingerprint(text) != order.issue["text"]:
+    if issuing.fingerprint(text) != order.fingerprint:
         parts.append("Its file was edited or lost. The checks as issued:\n" + "\n".join(order.checks))
     parts.append("## History\n\n" + "\n".join(map(record_line, order.history[-SHOWN_RECORDS:])))
     parts += [verdict(hub, order)] if order.verdict else []
     return safe("\n\n".join([*parts, brief(order)]))
 
 
-def record_line(record: dict[str, Any], more: tuple[str, ...] = ()) -> str:
+def record_line(event: Event | Record, more: tuple[str, ...] = ()) -> str:
+    record: Record = dict(event)
     keys = (
         *more,
         "state",
@@ -118,5 +121,5 @@ def record_line(record: dict[str, Any], more: tuple[str, ...] = ()) -> str:
     return " ".join(line.split())
 
 
-def _last_run(order: Order) -> dict[str, Any]:
-    return next(each for each in reversed(order.history) if each["kind"] == "verify")
+def _last_run(order: Order) -> Verdict:
+    return next(event for event in reversed(order.history) if is_verdict(event))

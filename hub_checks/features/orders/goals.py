@@ -11,8 +11,8 @@ from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.display import one_line
 from hub_checks.scanner.scan import mask
 
-from . import book as books
 from . import listing
+from .ledger import Ledger
 
 STATES = (
     "idea",
@@ -80,8 +80,8 @@ def move(hub: Hub, caller: Caller, goal_id: str, state: str, note: str) -> Goal:
 
 
 def link(hub: Hub, caller: Caller, goal_id: str, order_ids: list[str]) -> Goal:
-    book = books.read(hub)
-    orders = [book.get(each, caller.viewer).id for each in order_ids]
+    ledger = Ledger.read(hub)
+    orders = [ledger.get(each, caller.viewer).id for each in order_ids]
     with chain.lock(hub, chain.GOALS):
         log = chain.Log(hub, chain.GOALS)
         goal = _find(log, caller, goal_id)
@@ -101,10 +101,10 @@ def _note(text: str, title: str) -> str:
 
 
 def _require_earned(hub: Hub, goal: Goal, state: str) -> None:
-    book = books.read(hub)
-    book.log.require_intact()
+    ledger = Ledger.read(hub)
+    ledger.require_intact()
     states = {
-        name: book.orders[name].state if name in book.orders else "unknown here" for name in goal.orders
+        name: ledger.order(name).state if name in ledger.orders else "unknown here" for name in goal.orders
     }
     counted = {name: each for name, each in states.items() if each != listing.DROPPED}
     if not counted:

@@ -15,12 +15,15 @@ from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.display import safe
 from hub_checks.scanner.scan import mask
 
-from . import goals, repos
-from .book import Editing, Order, require_state
+from . import events, goals, repos
+from .ledger import Editing
 from .listing import CLOSED, STATES
+from .order import Order, require_state
 
 LONGEST = {"title": 200, "why": 10_000, "bounds": 10_000, "check": 2000}
 MOST_ITEMS = 50
+# 253e8f7 knows no proof. It takes this for the prepare command, so it can neither verify nor land the order.
+STOP_OLD_CLONES = "echo This order needs a newer hub, so run bin/sync --yes; false"
 
 
 @dataclass
@@ -38,6 +41,8 @@ class Terms:
     after: list[str] = field(default_factory=list)
     goal: str = ""
     has_tests: bool = True
+    refactor: bool = False
+    changes: list[str] = field(default_factory=list)
 
 
 def issue(hub: Hub, caller: Caller, terms: Terms) -> Order:
@@ -51,41 +56,53 @@ def issue(hub: Hub, caller: Caller, terms: Terms) -> Order:
     if repos.tip(repo, branch) is None:
         raise UsageError(f"{repo} has no branch {branch}")
     goal = goals.find(hub, caller, terms.goal).id if terms.goal else ""
-    fields = {
-        "order": f"o-{os.urandom(4).hex()}",
-        "folder": terms.folder,
-        "title": " ".join(title.split()),
-        "repo": name,
-        "base": repos.require_commit(repo, terms.base or f"refs/heads/{branch}"),
-        "branch": branch,
-        "checks": [check.strip() for check in terms.checks],
-        "prepare": terms.prepare.strip(),
-        "paths": [path.removeprefix("./") for path in terms.paths],
-        "has_tests": terms.has_tests,
-        "needs_review": bool(caller.session and caller.session.has_seat),
-    }
+    base = repos.require_commit(repo, terms.base or f"refs/heads/{branch}")
     repos.remember(hub, name, repo)
-    with Editing(hub) as book:
-        fields["after"] = [book.get(each, caller.viewer).id for each in terms.after]
+    with Editing(hub) as ledger:
+        agreed = events.Terms(
+            title=" ".join(title.split()),
+            checks=[check.strip() for check in terms.checks],
+            prepare=terms.prepare.strip(),
+            paths=[path.removeprefix("./") for path in terms.paths],
+            after=[ledger.get(typed, caller.viewer).id for typed in terms.after],
+            has_tests=terms.has_tests,
+            proof=events.REFACTOR if terms.refactor else events.CHANGE,
+            changes=terms.changes,
+        )
+        fields = events.Issue(
+            order=f"o-{os.urandom(4).hex()}",
+            folder=terms.folder,
+            repo=name,
+            base=base,
+            branch=branch,
+            needs_review=bool(caller.session and caller.session.has_seat),
+            terms=agreed,
+            title=agreed["title"],
+            checks=agreed["checks"],
+            prepare=STOP_OLD_CLONES,
+            paths=agreed["paths"],
+            after=agreed["after"],
+            has_tests=terms.has_tests,
+        )
         order = Order(fields)
         text = _as_markdown(order, why, bounds)
         accept(hub, order)
         files.write_atomic(hub.path(order.file), text, durable=True)
         try:
-            book.add("issue", caller.address, **fields, text=fingerprint(text))
+            ledger.add("issue", caller.address, **{**fields, "text": fingerprint(text)})
         except HubError:
             files.remove(hub.path(order.file))
             raise
     if goal:
         goals.link(hub, caller, goal, [order.id])
-    return book.orders[order.id]
+    return ledger.order(order.id)
 
 
 def drop(hub: Hub, caller: Caller, order_id: str, why: str) -> Order:
-    with Editing(hub) as book:
-        order = book.get(order_id, caller.viewer)
+    with Editing(hub) as ledger:
+        order = ledger.get(order_id, caller.viewer)
         require_state(order, "dropped", *(state for state in STATES if state not in CLOSED))
-        book.add("drop", caller.address, order=order.id, why=required("why", why, beside=[order.title]))
+        ledger.add("drop", caller.address, order=order.id, why=required("why", why, beside=[order.title]))
     return order
 
 

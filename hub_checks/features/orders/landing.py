@@ -9,10 +9,11 @@ from hub_checks.base.hub import Hub
 from hub_checks.model.approvals import Approval
 from hub_checks.model.sessions.caller import Caller
 
-from . import book as books
 from . import pull_requests, repos, reviews, verifying
-from .book import FAIL, PASS, Editing, Order, require_state
+from .events import FAIL, PASS
+from .ledger import Editing, Ledger
 from .listing import PROPOSED, VERIFIED
+from .order import Order, require_state
 
 UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-apply", "rebase-merge")
 # Where git notes the branch that a rebase or a bisection will go back to.
@@ -21,18 +22,18 @@ HELD_BRANCH = ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START
 
 def land(hub: Hub, caller: Caller, order_id: str, by_pull_request: bool = False) -> Order | Approval:
     """An approval is the request for a draft pull request."""
-    order = books.read(hub).get(order_id, caller.viewer)
+    order = Ledger.read(hub).get(order_id, caller.viewer)
     if order.state == PROPOSED:
         return pull_requests.follow_up(hub, caller, order)
     repo = repos.locate(hub, order)
     # Each waits for the one before it, and then looks at the branch as that one left it.
     with hub.lock(f"land-{os.stat(common_dir(str(git_dir(repo)))).st_ino}"):
-        book = books.read(hub)
-        book.log.require_intact()
-        order = book.orders[order.id]
+        ledger = Ledger.read(hub)
+        ledger.require_intact()
+        order = ledger.order(order.id)
         require_state(order, "landed", VERIFIED)
-        reviews.require_approval(hub, book, order)
-        check = verifying.Check(hub, book, order)
+        reviews.require_approval(hub, ledger, order)
+        check = verifying.Check(hub, ledger, order)
         by_pull_request = by_pull_request or any(
             repos.is_called(order.repo, name) for name in check.settings.pull_requests
         )
@@ -42,8 +43,8 @@ def land(hub: Hub, caller: Caller, order_id: str, by_pull_request: bool = False)
         counts = _run_full_check(hub, caller, check)
         if by_pull_request:
             return pull_requests.request(hub, caller, order, repo, counts)
-        with Editing(hub) as book:
-            now = book.orders[order.id]
+        with Editing(hub) as ledger:
+            now = ledger.order(order.id)
             if (now.state, now.receipt) != (VERIFIED, order.receipt):
                 raise HubError(f"not landed: {order.id} changed while the check ran, and is {now.state}")
             for name, old, new in zip(
@@ -54,7 +55,7 @@ def land(hub: Hub, caller: Caller, order_id: str, by_pull_request: bool = False)
                         f"not landed: {name} moved while the check ran; look at it, then land again"
                     )
             _move(repo, order, str(before[0]))
-            book.add(
+            ledger.add(
                 "land",
                 caller.address,
                 order=order.id,

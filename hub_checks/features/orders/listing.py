@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .book import Book
+    from .ledger import Ledger
 
     Row = dict[str, Any]
 
@@ -20,7 +20,7 @@ STATES = (OPEN, TAKEN, BLOCKED, SUBMITTED, VERIFIED, PROPOSED, LANDED, DROPPED)
 CLOSED = (LANDED, DROPPED)
 
 
-def remember(hub: Hub, book: Book) -> None:
+def remember(hub: Hub, ledger: Ledger) -> None:
     from hub_checks.features.peers.presence import held_orders
 
     found = [
@@ -31,19 +31,21 @@ def remember(hub: Hub, book: Book) -> None:
             "title": order.title,
             "holder": order.holder,
             "commit": order.commit,
-            "waits_for": waits_for(book, order.after),
+            "waits_for": waits_for(ledger, order.after),
             "was_rejected": order.state == OPEN and bool(order.receipt),
         }
-        for order in book.orders.values()
+        for order in ledger.orders.values()
     ]
     unclosed = [row for row in found if row["state"] not in CLOSED]
-    held_orders.save(hub, {order.holder: order.id for order in book.orders.values() if order.state == TAKEN})
+    held_orders.save(
+        hub, {order.holder: order.id for order in ledger.orders.values() if order.state == TAKEN}
+    )
     for name, kept in (("orders-all", found), ("orders-open", unclosed)):
-        open_cache(hub, name).put("rows", book.signature, (kept, book.log.problems))
+        open_cache(hub, name).put("rows", ledger.signature, (kept, ledger.problems))
 
 
-def waits_for(book: Book, after: list[str]) -> list[str]:
-    return [each for each in after if each not in book.orders or book.orders[each].state != LANDED]
+def waits_for(ledger: Ledger, after: list[str]) -> list[str]:
+    return [each for each in after if each not in ledger.orders or ledger.order(each).state != LANDED]
 
 
 def is_ready(row: Row) -> bool:

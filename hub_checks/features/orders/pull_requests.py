@@ -10,10 +10,10 @@ from hub_checks.base.hub import Hub
 from hub_checks.model.approvals import Approval
 from hub_checks.model.sessions.caller import Caller
 
-from . import book as books
 from . import pushing
-from .book import Editing, Order
+from .ledger import Editing, Ledger
 from .listing import VERIFIED
+from .order import Order
 from .pushing import Action
 
 KIND = "pull_request"
@@ -33,7 +33,7 @@ def describe(hub: Hub, action: Action) -> str:
 
 
 def check(hub: Hub, action: Action) -> None:
-    order = books.read(hub).get(action["order"])
+    order = Ledger.read(hub).get(action["order"])
     if (order.state, order.commit) != (VERIFIED, action["push"]["commit"]):
         raise HubError(f"{order.id} has changed, and is {order.state}")
     if not gh.is_ready(hub, gh.host_of(action["on"])):
@@ -67,9 +67,9 @@ def follow_up(hub: Hub, caller: Caller, order: Order) -> Order:
         raise HubError(
             f"{url} was merged at {facts['headRefOid'][:9]}, which is not verified; give it a receipt"
         )
-    with Editing(hub) as book:
-        book.add("land", caller.address, order=order.id, commit=order.commit, branch=order.branch, url=url)
-    return book.orders[order.id]
+    with Editing(hub) as ledger:
+        ledger.add("land", caller.address, order=order.id, commit=order.commit, branch=order.branch, url=url)
+    return ledger.order(order.id)
 
 
 def _evidence(order: Order, counts: dict[str, int]) -> str:

@@ -20,11 +20,11 @@ def rows(hub: Hub, with_closed: bool) -> tuple[list[Row], list[str]]:
         return [], []
     name = "orders-all" if with_closed else "orders-open"
     if open_cache(hub, name).get("rows", current) is None:
-        from .book import read
+        from .ledger import Ledger
 
-        book = read(hub)
-        remember(hub, book)
-        current = book.signature
+        ledger = Ledger.read(hub)
+        remember(hub, ledger)
+        current = ledger.signature
     found: tuple[list[Row], list[str]] = open_cache(hub, name).get("rows", current) or ([], [])
     return found
 

@@ -7,10 +7,11 @@ from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.model.sessions.caller import Caller
 
-from . import book as books
 from . import issuing, repos, taking
-from .book import AFTER_RECEIPT, PASS, Book, Editing, Order, require_state
+from .events import PASS
+from .ledger import Editing, Ledger
 from .listing import CLOSED, STATES
+from .order import AFTER_RECEIPT, Order, require_state
 
 MOST_TESTS = 10**8
 
@@ -31,27 +32,27 @@ def submit(hub: Hub, caller: Caller, order_id: str, receipt: Receipt, directory:
         raise UsageError(f"the status is one of {', '.join(AFTER_RECEIPT)}")
     if not all(0 <= count < MOST_TESTS for count in (receipt.passed, receipt.failed, receipt.skipped)):
         raise UsageError("a count of tests is a whole number from 0")
-    book = books.read(hub)
-    order = book.get(order_id, caller.viewer)
+    ledger = Ledger.read(hub)
+    order = ledger.get(order_id, caller.viewer)
     receipt.uncertain = issuing.required("uncertain", receipt.uncertain, beside=[order.title])
     repo = repos.locate(hub, order)
     inside = [path for path in repos.worktrees(repo) if f"{directory}/".startswith(f"{path}/")]
     receipt.commit = repos.require_commit(max(inside, key=len, default=repo), receipt.commit)
     if receipt.status == PASS:
-        _refuse_an_empty_pass(book, order, repo, receipt)
+        _refuse_an_empty_pass(ledger, order, repo, receipt)
     tips = git.run(
         repo, "for-each-ref", "--format=%(refname:lstrip=2)", f"--points-at={receipt.commit}", "refs/heads"
     )
     branch = next((name for name in tips.split("\n") if name != order.branch), "")
-    with Editing(hub) as book:
-        order = book.orders[order.id]
+    with Editing(hub) as ledger:
+        order = ledger.order(order.id)
         require_state(order, "given a receipt", *(state for state in STATES if state not in CLOSED))
         taking.refuse_if_held_by_another(hub, caller, order)
-        book.add("receipt", caller.address, order=order.id, **vars(receipt), branch=branch)
+        ledger.add("receipt", caller.address, order=order.id, **vars(receipt), branch=branch)
     return order
 
 
-def _refuse_an_empty_pass(book: Book, order: Order, repo: str, receipt: Receipt) -> None:
+def _refuse_an_empty_pass(ledger: Ledger, order: Order, repo: str, receipt: Receipt) -> None:
     if receipt.failed:
         raise HubError(
             f"a pass cannot report {receipt.failed} failed test(s); fix them, or say --status fail"
@@ -64,7 +65,7 @@ def _refuse_an_empty_pass(book: Book, order: Order, repo: str, receipt: Receipt)
         raise HubError(
             f"{receipt.commit[:9]} does not build on the order's base, {order.base[:9]}; rebase it"
         )
-    start = repos.baselines(book, order, repo, receipt.commit)[1]
+    start = repos.baselines(ledger, order, repo, receipt.commit)[1]
     if not objects.diff(repo, start, receipt.commit):
         raise HubError(
             f"{receipt.commit[:9]} shows no work: it changes no file since {start[:9]}; commit it first"

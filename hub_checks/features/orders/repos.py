@@ -10,8 +10,8 @@ from hub_checks.base.hub import Hub
 from hub_checks.model.notes import access
 from hub_checks.model.subjects import repo_name
 
-from .book import Book, Order
-from .listing import LANDED
+from .ledger import Ledger
+from .order import Order
 
 
 def choose(hub: Hub, folder: str | None, typed: str) -> tuple[str, str]:
@@ -107,18 +107,14 @@ def worktrees(repo: str) -> dict[str, str]:
     return found
 
 
-def baselines(book: Book, order: Order, repo: str, commit: str) -> tuple[str, str]:
+def baselines(ledger: Ledger, order: Order, repo: str, commit: str) -> tuple[str, str]:
     """Where the order's own work begins: for its tests, and for its paths.
 
     The branch may have moved on since the base. Landed and pushed commits are others' work. Other commits on
     the local branch probably are, but a test that one of them dropped still counts.
     """
-    landed = [
-        each.commit
-        for each in book.orders.values()
-        if each.state == LANDED and each.repo == order.repo and each.id != order.id
-    ]
     ahead = git.run(repo, "rev-list", "--topo-order", f"{order.base}..{commit}").split()
+    landed = ledger.landed_among(ahead, order)
     own = {each["commit"] for each in order.history if each["kind"] == "receipt"} - {order.base, *landed}
     own = {each for each in own & set(ahead) if each == commit or _is_work(order, each)} | {commit}
 

@@ -8,18 +8,18 @@ from hub_checks.base.hub import Hub
 from hub_checks.model.sessions import seats
 from hub_checks.model.sessions.caller import Caller
 
-from . import book as books
 from . import issuing, repos
-from .book import Book, Editing, Order, require_state
+from .ledger import Editing, Ledger
 from .listing import SUBMITTED, VERIFIED
+from .order import Order, require_state
 
 SHORTEST_COMMIT = 7
 
 
 def review(hub: Hub, caller: Caller, order_id: str, commit: str, is_approved: bool, note: str) -> Order:
     """`commit` is the one that was read, since a newer receipt may have come meanwhile."""
-    book = books.read(hub)
-    order = book.get(order_id, caller.viewer)
+    ledger = Ledger.read(hub)
+    order = ledger.get(order_id, caller.viewer)
     require_state(order, "reviewed", SUBMITTED, VERIFIED)
     if caller.session is None:
         from hub_checks.adapters.system import owner
@@ -32,30 +32,30 @@ def review(hub: Hub, caller: Caller, order_id: str, commit: str, is_approved: bo
         raise HubError(f"the receipt of {order.id} is for {order.commit[:9]}; read that commit, and name it")
     fields = {
         "commit": order.commit,
-        "change": _change_id(hub, book, order),
+        "change": _change_id(hub, ledger, order),
         "note": issuing.required("note", note, beside=[order.title]),
     }
-    with Editing(hub) as book:
-        if book.orders[order.id].receipt != order.receipt:
+    with Editing(hub) as ledger:
+        if ledger.order(order.id).receipt != order.receipt:
             raise HubError(f"{order.id} got another receipt meanwhile; review that one")
-        book.add(
+        ledger.add(
             "review",
             caller.address,
             order=order.id,
             status="approved" if is_approved else "rejected",
             **fields,
         )
-    return book.orders[order.id]
+    return ledger.order(order.id)
 
 
-def require_approval(hub: Hub, book: Book, order: Order) -> None:
+def require_approval(hub: Hub, ledger: Ledger, order: Order) -> None:
     """A review outlasts a rebase that leaves the change itself as it was."""
     reviews = [each for each in order.history if each["kind"] == "review"]
     # A team's agent may give a receipt for an order that it never took.
     is_teams = order.needs_review or any(seats.exists(hub, author) for author in _authors(order))
     if not (reviews or is_teams):
         return
-    change = _change_id(hub, book, order)
+    change = _change_id(hub, ledger, order)
     authors = {each for each in _authors(order) if not each.startswith("terminal-")}
     verdicts = [each["status"] for each in reviews if each["change"] == change and each["by"] not in authors]
     if verdicts[-1:] != ["approved"]:
@@ -69,12 +69,12 @@ def _authors(order: Order) -> set[str]:
     return {each["by"] for each in order.history if each["kind"] in ("take", "receipt")}
 
 
-def _change_id(hub: Hub, book: Book, order: Order) -> str:
+def _change_id(hub: Hub, ledger: Ledger, order: Order) -> str:
     """The lines that the work adds and removes, with their neighbours, wherever in a file they now are."""
     from hashlib import sha256
 
     repo = repos.locate(hub, order)
-    start = repos.baselines(book, order, repo, order.commit)[1]
+    start = repos.baselines(ledger, order, repo, order.commit)[1]
     diff = git.run(repo, "diff-tree", "-p", "-U1", "--binary", "--no-renames", start, order.commit)
     lines = (line for line in diff.split("\n") if not line.startswith(("index ", "@@ ")))
     return sha256("\n".join(lines).encode(errors="surrogateescape")).hexdigest()[:16]

@@ -8,10 +8,10 @@ from hub_checks.features.peers import mirror
 from hub_checks.features.peers.exchange import first_taker, rounds
 from hub_checks.model.sessions.caller import Caller
 
-from . import book as books
 from . import listing
-from .book import Book, Editing, Order, require_state
+from .ledger import Editing, Ledger
 from .listing import BLOCKED, OPEN, TAKEN
+from .order import Order, require_state
 
 
 def take(hub: Hub, caller: Caller, order_id: str) -> Order:
@@ -22,29 +22,29 @@ def assign(hub: Hub, caller: Caller, order_id: str, holder: str) -> Order:
     """What a team's agent takes, or is given, needs a review."""
     is_for_team = holder != caller.address or bool(caller.session and caller.session.has_seat)
     with hub.lock(rounds.LOCK):
-        book = books.read(hub)
-        book.log.require_intact()
-        order = book.get(order_id, caller.viewer)
+        ledger = Ledger.read(hub)
+        ledger.require_intact()
+        order = ledger.get(order_id, caller.viewer)
         if order.state == TAKEN and order.holder == holder and caller.session:
             return order
-        _require_free(book, order)
+        _require_free(ledger, order)
         if mirror.has_remote(hub):
             ours = first_taker.Take(order.takes + 1, hub.clone_id(), holder, int(time.time()))
             first_taker.win(hub, order.id, ours)
-        with Editing(hub) as book:
-            _require_free(book, book.orders[order.id])
-            book.add(
+        with Editing(hub) as ledger:
+            _require_free(ledger, ledger.order(order.id))
+            ledger.add(
                 "take", holder, order=order.id, **({"assigned_by": caller.address} if is_for_team else {})
             )
-    return book.orders[order.id]
+    return ledger.order(order.id)
 
 
 def give_back(hub: Hub, caller: Caller, order_id: str) -> Order:
-    with Editing(hub) as book:
-        order = book.get(order_id, caller.viewer)
+    with Editing(hub) as ledger:
+        order = ledger.get(order_id, caller.viewer)
         require_state(order, "given back", TAKEN)
         refuse_if_held_by_another(hub, caller, order)
-        book.add("release", caller.address, order=order.id)
+        ledger.add("release", caller.address, order=order.id)
     return order
 
 
@@ -59,7 +59,7 @@ def refuse_if_held_by_another(hub: Hub, caller: Caller, order: Order) -> None:
             raise HubError(f"{order.holder} has taken {order.id} and is still here; send it a message")
 
 
-def _require_free(book: Book, order: Order) -> None:
+def _require_free(ledger: Ledger, order: Order) -> None:
     require_state(order, "taken", OPEN, BLOCKED)
-    if waiting := listing.waits_for(book, order.after):
+    if waiting := listing.waits_for(ledger, order.after):
         raise HubError(f"{order.id} can start only once {', '.join(waiting)} has landed")

@@ -13,22 +13,23 @@ from hub_checks.base.hub import Hub
 from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.display import one_line, safe
 
-from . import book as books
 from . import doctests, findings, issuing, junit, named_paths, repos, scratch, test_files
-from .book import FAIL, PASS, UNKNOWN, Book, Editing, Order
+from .events import FAIL, PASS, UNKNOWN
 from .findings import Finding
 from .junit import Outcomes
+from .ledger import Editing, Ledger
 from .listing import CLOSED
+from .order import Order
 from .scratch import Run, Scratch
 
 
 def verify(hub: Hub, caller: Caller, order_id: str) -> Order:
-    book = books.read(hub)
-    book.log.require_intact()
-    order = book.get(order_id, caller.viewer)
+    ledger = Ledger.read(hub)
+    ledger.require_intact()
+    order = ledger.get(order_id, caller.viewer)
     if order.state in CLOSED or order.receipt.get("status") != PASS:
         raise HubError(f"{order.id} is {order.state}, with no receipt of a pass to verify")
-    check = Check(hub, book, order)
+    check = Check(hub, ledger, order)
     try:
         for command in order.checks:
             named_paths.refuse_the_checkout(check.repo, order.commit, command)
@@ -41,13 +42,13 @@ def verify(hub: Hub, caller: Caller, order_id: str) -> Order:
 
 
 class Check:
-    def __init__(self, hub: Hub, book: Book, order: Order) -> None:
+    def __init__(self, hub: Hub, ledger: Ledger, order: Order) -> None:
         if not issuing.is_accepted(hub, order):
             raise HubError(
                 f"the checks of {order.id} came from another clone; the owner must first run: "
                 f"bin/hub order accept {order.id}"
             )
-        self.hub, self.book, self.order, self.settings = hub, book, order, config.require(hub).orders
+        self.hub, self.ledger, self.order, self.settings = hub, ledger, order, config.require(hub).orders
         self.repo = repos.locate(hub, order)
         for commit in (order.base, order.commit):
             if repos.commit_of(self.repo, commit) is None:
@@ -70,7 +71,7 @@ class Check:
 
     def compare(self, copy: Scratch, runs: list[Run]) -> Iterator[Finding]:
         order = self.order
-        base, own_start = repos.baselines(self.book, order, self.repo, order.commit)
+        base, own_start = repos.baselines(self.ledger, order, self.repo, order.commit)
         if gaps := copy.gaps():
             text = "the copy lacks submodules or LFS files; fetch them into the checkout"
             yield Finding("incomplete", text, gaps, is_doubt=True)
@@ -86,7 +87,7 @@ class Check:
         if varying := self._functions_with_varying_ids(base, before, now):
             before, old, now = (junit.without_ids(each, varying) for each in (before, old, now))
         if order.has_tests:
-            yield from findings.against_receipt(order.receipt, runs, has_baseline=bool(before or old))
+            yield from findings.against_receipt(dict(order.receipt), runs, has_baseline=bool(before or old))
         yield from findings.against_base(before, old, now, changes)
 
     def _run_at(self, base: str) -> tuple[list[Run], str]:
@@ -163,8 +164,10 @@ def summary(runs: list[Run]) -> dict[str, Any]:
 
 def record(hub: Hub, caller: Caller, order: Order, result: dict[str, Any], found: list[Finding]) -> Order:
     repo = repos.locate(hub, order)
-    with Editing(hub) as book:
-        now = book.orders[order.id]
+    with Editing(hub) as ledger:
+        now = ledger.order(order.id)
+        if now.revision != order.revision:
+            raise HubError(f"the terms of {order.id} changed while its checks ran; verify it again")
         if now.receipt != order.receipt:
             raise HubError(f"{order.id} got another receipt while its checks ran; verify it again")
         if now.state in CLOSED:
@@ -173,7 +176,7 @@ def record(hub: Hub, caller: Caller, order: Order, result: dict[str, Any], found
         for each, key in [(result, "detail"), *((finding, "text") for finding in records)]:
             each[key] = _without_local_paths(each[key], repo)
         fields = {"order": order.id, "receipt": order.receipt["at"], "commit": order.commit}
-        book.add("verify", caller.address, **fields, **result, findings=records)
+        ledger.add("verify", caller.address, **fields, **result, revision=order.revision, findings=records)
     return now
 
 

@@ -7,14 +7,14 @@ from hub_checks.base.hub import Hub
 from hub_checks.model.approvals import Approval
 from hub_checks.model.sessions.caller import Caller
 
-from . import book as books
 from . import issuing
+from .ledger import Ledger
 
 KIND = "waive"
 
 
 def request(hub: Hub, caller: Caller, order_id: str, finding: str, why: str) -> Approval:
-    order = books.read(hub).get(order_id, caller.viewer)
+    order = Ledger.read(hub).get(order_id, caller.viewer)
     matches = [each for each in order.open_findings() if each["id"].startswith(finding)]
     if len(matches) != 1:
         names = ", ".join(each["id"] for each in order.open_findings())
@@ -33,13 +33,13 @@ def request(hub: Hub, caller: Caller, order_id: str, finding: str, why: str) -> 
 
 
 def describe(hub: Hub, action: dict[str, Any]) -> str:
-    title = books.read(hub).get(action["order"]).title
+    title = Ledger.read(hub).get(action["order"]).title
     heading = f"Waive for {action['order']} ({title}), at {action['commit'][:9]}:"
     return f"{heading}\n{action['text']}\nBecause: {action['why']}"
 
 
 def check(hub: Hub, action: dict[str, Any]) -> None:
-    order = books.read(hub).get(action["order"])
+    order = Ledger.read(hub).get(action["order"])
     found = [(each["id"], each["text"]) for each in order.open_findings()]
     if order.commit != action["commit"] or (action["finding"], action["text"]) not in found:
         raise HubError(f"{order.id} has another commit or other findings by now")

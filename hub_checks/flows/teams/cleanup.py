@@ -9,8 +9,8 @@ from hub_checks.base import files, git, objects
 from hub_checks.base.errors import HubError
 from hub_checks.base.git_dirs import git_dir
 from hub_checks.base.hub import Hub
-from hub_checks.features.orders import book as books
 from hub_checks.features.orders import listing, repos, taking
+from hub_checks.features.orders.ledger import Ledger
 from hub_checks.features.peers.messages import mailbox
 from hub_checks.model import alerts
 from hub_checks.model.sessions import seats
@@ -102,7 +102,7 @@ def _snapshot(member: Member) -> str:
 
 
 def _give_back(hub: Hub, member: Member) -> None:
-    order = books.read(hub).orders.get(member.order)
+    order = Ledger.read(hub).find(member.order)
     if order and (order.state, order.holder) == (listing.TAKEN, member.address):
         with contextlib.suppress(HubError):  # A damaged ledger is the doctor's to report.
             taking.give_back(hub, Caller(hub, None, None), order.id)

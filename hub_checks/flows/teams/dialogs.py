@@ -5,7 +5,7 @@ import re
 from hub_checks.adapters.system import owner
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
-from hub_checks.features.orders.book import Editing
+from hub_checks.features.orders.ledger import Editing
 from hub_checks.scanner.display import safe
 
 from . import activity, panes
@@ -34,8 +34,8 @@ def answer(hub: Hub, team: Team, member: Member, keys: list[str]) -> str:
     owner.confirm("answer a dialog", f"Press {' '.join(keys)} there?")
     if _gist(_dialog(hub, team, member)) != _gist(shown):
         raise HubError("the screen has changed, so nothing was pressed; look again")
-    with Editing(hub) as book:
-        book.add("answer", "owner", agent=member.address, keys=keys)
+    with Editing(hub) as ledger:
+        ledger.add("answer", "owner", agent=member.address, keys=keys)
     assert member.pane
     for key in keys:
         panes.press(team, member.pane, key)

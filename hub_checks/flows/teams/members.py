@@ -12,8 +12,8 @@ from hub_checks.base import environment, git
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.features.guard import grant
-from hub_checks.features.orders import book as books
 from hub_checks.features.orders import issuing, repos, taking
+from hub_checks.features.orders.ledger import Ledger
 from hub_checks.flows.sessions import launcher
 from hub_checks.model.sessions import registry, seats
 from hub_checks.model.sessions.caller import Caller
@@ -58,7 +58,7 @@ def enlist(hub: Hub, caller: Caller, team: Team, wanted: Wanted) -> Member:
     host = wanted.host or role.host or team.host
     require_host(hub, host, team.folder, wanted.effort or role.effort)
     activity.require_room(hub, team)
-    order = books.read(hub).get(wanted.order, caller.viewer) if wanted.order else None
+    order = Ledger.read(hub).get(wanted.order, caller.viewer) if wanted.order else None
     if order and not os.path.samefile(next(iter(repos.worktrees(repos.locate(hub, order)))), team.repo):
         raise HubError(f"{order.id} is in {order.repo}, and this team works in {team.repo_name}")
     number = sum(each.role == wanted.role for each in team.members.values()) + 1
@@ -106,7 +106,7 @@ def start(hub: Hub, team: Team, member: Member) -> None:
             else ["-b", member.branch, member.worktree, member.base]
         )
         git.run(team.repo, "worktree", "add", "--quiet", "--force", *where, timeout=600)
-    order = books.read(hub).orders.get(member.order)
+    order = Ledger.read(hub).find(member.order)
     branches = [team.branch, *([order.branch] if order else [])]
     seats.put(hub, member.address, team.folder, roles.assignment(hub, team, member), team.repo, branches)
     member.has_bypass, member.launched = may_bypass(hub), time.time()

@@ -107,9 +107,10 @@ def _work(visit: Visit) -> Values:
 
 
 def _order(visit: Visit) -> Values:
-    from hub_checks.features.orders import book, display
+    from hub_checks.features.orders import display
+    from hub_checks.features.orders.ledger import Ledger
 
-    order = book.read(visit.hub).get(visit.field("id"), visit.viewer)
+    order = Ledger.read(visit.hub).get(visit.field("id"), visit.viewer)
     return {
         "order": order,
         "verdict": display.verdict(visit.hub, order) if order.verdict else "",

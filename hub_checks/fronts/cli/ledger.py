@@ -35,10 +35,11 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
 
 
 def _show(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.features.orders import book, display
+    from hub_checks.features.orders import display
+    from hub_checks.features.orders.ledger import Ledger
     from hub_checks.scanner.display import safe
 
-    ledger, sees = book.read(hub), functools.cache(caller.of_command(hub).viewer.sees)
+    ledger, sees = Ledger.read(hub), functools.cache(caller.of_command(hub).viewer.sees)
     # The first record of an order or an approval names its folder.
     hidden = {
         _subject(each)
@@ -48,8 +49,8 @@ def _show(hub: Hub, args: argparse.Namespace) -> int:
     records = [each for each in ledger.log.records if not {_subject(each), str(each.get("order"))} & hidden]
     records = records[-max(args.n, 1) :]
     lines = [display.record_line(each, ("order", "title", "what", "branch", "to")) for each in records]
-    show(args, records, safe("\n".join([*lines, *ledger.log.problems])) or "The ledger is empty.")
-    return int(bool(ledger.log.problems))
+    show(args, records, safe("\n".join([*lines, *ledger.problems])) or "The ledger is empty.")
+    return int(bool(ledger.problems))
 
 
 def _subject(record: dict[str, Any]) -> str:

@@ -16,7 +16,7 @@ from .output import show
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hub_checks.features.orders.book import Order
+    from hub_checks.features.orders.order import Order
 
 EXAMPLE = """bin/hub order new projects/app --title "Paginate the export" --why "It times out" \\
              --check "pytest tests/export" --bounds "No schema change\""""
@@ -78,6 +78,8 @@ def _configure_new(parser: argparse.ArgumentParser) -> None:
     add("--path", action="append", default=[], dest="paths", help="what may change; repeatable")
     add("--after", action="append", default=[], metavar="ID", help="must land first; repeatable")
     add("--goal", default="", metavar="ID")
+    add("--refactor", action="store_true", help="behaviour stays: the old tests must pass unchanged")
+    add("--changes", action="extend", nargs="+", default=[], metavar="TEST", help="tests that may change")
     add("--no-tests", action="store_false", dest="has_tests", help="the checks are not tests, as for docs")
 
 
@@ -87,7 +89,8 @@ parse = parse_in_order
 def run(hub: Hub, args: argparse.Namespace) -> int:
     if args.action == "list":
         return _list(hub, args)
-    from hub_checks.features.orders import book, display
+    from hub_checks.features.orders import display
+    from hub_checks.features.orders.events import FAIL, PASS, UNKNOWN
 
     # So that a check which is running ends with this process.
     for ending in (signal.SIGTERM, signal.SIGHUP):
@@ -97,7 +100,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         return 0
     if args.action == "verify":
         show(args, display.data(order), f"{display.verdict(hub, order)}\n{display.brief(order)}")
-        return {book.PASS: 0, book.FAIL: 1, book.UNKNOWN: 3}[display.result_of_last_run(order)]
+        return {PASS: 0, FAIL: 1, UNKNOWN: 3}[display.result_of_last_run(order)]
     is_whole = args.action in ("show", "take")
     show(args, display.data(order), display.whole(hub, order) if is_whole else display.brief(order))
     return 0
@@ -107,7 +110,9 @@ def _change(hub: Hub, args: argparse.Namespace) -> Order | None:
     """None when it has said all that there is to say."""
     import dataclasses
 
-    from hub_checks.features.orders import book, issuing
+    from hub_checks.features.orders import issuing
+    from hub_checks.features.orders.ledger import Ledger
+    from hub_checks.features.orders.order import Order
 
     me = caller.of_command(hub)
     if args.action == "new":
@@ -116,7 +121,7 @@ def _change(hub: Hub, args: argparse.Namespace) -> Order | None:
         given = {field.name: getattr(args, field.name) for field in dataclasses.fields(issuing.Terms)}
         return issuing.issue(hub, me, issuing.Terms(**{**given, "folder": folder}))
     if args.action == "show":
-        return book.read(hub).get(args.id, me.viewer)
+        return Ledger.read(hub).get(args.id, me.viewer)
     if args.action == "drop":
         return issuing.drop(hub, me, args.id, args.why)
     from hub_checks.features.orders import receipts, reviews
@@ -136,7 +141,7 @@ def _change(hub: Hub, args: argparse.Namespace) -> Order | None:
     elif args.action == "waive":
         ask(hub, args, waivers.request(hub, me, args.id, args.finding, args.why))
     elif args.action == "land":
-        if isinstance(outcome := landing.land(hub, me, args.id, args.pr), book.Order):
+        if isinstance(outcome := landing.land(hub, me, args.id, args.pr), Order):
             return outcome
         ask(hub, args, outcome)
     else:

@@ -14,7 +14,6 @@ from hub_checks.base.hub import Hub
 from hub_checks.base.logs import log_crash
 from hub_checks.base.text import first
 from hub_checks.features.orders import (
-    book,
     display,
     goals,
     issuing,
@@ -29,6 +28,8 @@ from hub_checks.features.orders import (
     verifying,
     waivers,
 )
+from hub_checks.features.orders.ledger import Ledger
+from hub_checks.features.orders.order import Order
 from hub_checks.features.peers import messaging
 from hub_checks.flows import approving
 from hub_checks.model.sessions.caller import Caller
@@ -86,7 +87,7 @@ def order(call: Call, given: OrderAction) -> str:
         return display.brief(taking.give_back(call.hub, call.caller, given.id))
     if given.action == "take":
         return display.whole(call.hub, taking.take(call.hub, call.caller, given.id))
-    return display.whole(call.hub, book.read(call.hub).get(given.id, call.viewer))
+    return display.whole(call.hub, Ledger.read(call.hub).get(given.id, call.viewer))
 
 
 class Receipt(Input):
@@ -180,7 +181,7 @@ def _run(hub: Hub, caller: Caller, given: OrderRun, outcome: "Future[str]") -> N
             text = f"{display.verdict(hub, checked)}\n{display.brief(checked)}"
         else:
             landed = landing.land(hub, caller, given.id)
-            text = display.brief(landed) if isinstance(landed, book.Order) else approving.ask(hub, landed)
+            text = display.brief(landed) if isinstance(landed, Order) else approving.ask(hub, landed)
     except Exception as error:
         text = str(error) if isinstance(error, (HubError, OSError)) else log_crash(hub.root, "tools.log")
         failure = HubError(text)

@@ -9,8 +9,7 @@ import msgspec
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.features.comms import desk
-from hub_checks.features.orders import book as books
-from hub_checks.features.orders.book import Editing
+from hub_checks.features.orders.ledger import Editing, Ledger
 from hub_checks.model.approvals import Approval
 from hub_checks.model.sessions.caller import Caller
 
@@ -43,10 +42,10 @@ def without_approval(hub: Hub, approval: Approval) -> dict[str, Any] | None:
     """What was done, if the owner need not be asked: the repo is lifted, or the review is there already."""
     ref, review = _parts(approval.action)
     if ref.repo in desk.read(hub, desk.LIFTED):
-        books.read(hub).log.require_intact()
+        Ledger.read(hub).require_intact()
         fields = carry_out(hub, approval.action)
-        with Editing(hub) as book:
-            book.add(KIND, approval.by, url=fields["url"], commit=review.head)
+        with Editing(hub) as ledger:
+            ledger.add(KIND, approval.by, url=fields["url"], commit=review.head)
         return fields
     api = Api(hub)
     pull = reading.require(api, ref)

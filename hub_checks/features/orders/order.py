@@ -1,0 +1,115 @@
+"""One order: its terms, and the state that its events have brought it to."""
+
+from hub_checks.base.errors import HubError
+
+from . import events
+from .events import FAIL, PASS, UNKNOWN, Edit, Event, Issue, Receipt, RecordedFinding, Terms, Verdict
+from .listing import BLOCKED, CLOSED, DROPPED, LANDED, OPEN, PROPOSED, SUBMITTED, TAKEN, VERIFIED
+
+AFTER_RECEIPT = {PASS: SUBMITTED, FAIL: OPEN, BLOCKED: BLOCKED}
+AFTER_RESULT = {PASS: VERIFIED, FAIL: OPEN, UNKNOWN: SUBMITTED}
+AFTER_ENDING = {"release": OPEN, "drop": DROPPED, "land": LANDED, "pull_request": PROPOSED}
+# Marks a drop that only 253e8f7 obeys, since it cannot read the edit that follows.
+FOR_OLD_CLONES = "for_old_clones"
+
+
+class Order:
+    def __init__(self, issue: Issue) -> None:
+        self.id, self.folder = issue["order"], issue["folder"]
+        self.repo, self.base, self.branch = issue["repo"], issue["base"], issue["branch"]
+        self.issue = issue
+        self.history: list[Event] = [issue]
+        self.state, self.holder, self.takes = OPEN, "", 0
+        # Both are empty until there is one.
+        self.receipt: Receipt = {}
+        self.verdict: Verdict = {}
+        self.waived: set[str] = set()
+        self.needs_review = issue.get("needs_review", False)
+        # The time of the last edit. A verdict counts only under the terms that it names.
+        self.revision = 0
+        self.fingerprint = issue.get("text", "")
+        self._set_terms(events.terms_of(issue))
+
+    @property
+    def commit(self) -> str:
+        return self.receipt.get("commit", "")
+
+    @property
+    def file(self) -> str:
+        return f"{self.folder}/orders/{self.id}.md"
+
+    def open_findings(self) -> list[RecordedFinding]:
+        return [finding for finding in self.verdict.get("findings", []) if finding["id"] not in self.waived]
+
+    def result(self) -> str:
+        """The result of the verdict that stands, given what has been waived since."""
+        results = {UNKNOWN if finding["is_doubt"] else FAIL for finding in self.open_findings()}
+        results.add(self.verdict["checks"])
+        return next((result for result in (FAIL, UNKNOWN) if result in results), PASS)
+
+    def apply(self, event: Event) -> None:
+        kind = event["kind"]
+        if kind == "issue" or event.get(FOR_OLD_CLONES):
+            return
+        self.history.append(event)
+        if kind == "take":
+            self.takes += 1
+        # A clone that had not heard of the end may have gone on.
+        if self.state in CLOSED and kind != "land":
+            return
+        if kind == "take":
+            self.state, self.holder = TAKEN, event["by"]
+            self.needs_review |= "assigned_by" in event
+        elif kind == "review" and event["status"] == "rejected" and event["commit"] == self.commit:
+            self.state, self.holder = OPEN, ""
+        elif events.is_edit(event):
+            self._edit(event)
+        elif events.is_receipt(event):
+            self.state, self.receipt, self.verdict = AFTER_RECEIPT[event["status"]], event, {}
+            self.holder = event["by"] if self.state == SUBMITTED else ""
+        elif events.is_verdict(event):
+            self._take_verdict(event)
+        elif kind == "waive":
+            self.waived.add(event["finding"])
+            if self.verdict and self.result() == PASS:
+                self._judge()
+        elif kind in AFTER_ENDING:
+            self.state, self.holder = AFTER_ENDING[kind], ""
+
+    def _set_terms(self, terms: Terms) -> None:
+        self.terms, self.title = terms, terms["title"]
+        self.checks, self.prepare, self.has_tests = terms["checks"], terms["prepare"], terms["has_tests"]
+        self.paths, self.after = terms["paths"], terms["after"]
+        self.proof, self.changes = terms["proof"], terms["changes"]
+
+    def _edit(self, edit: Edit) -> None:
+        is_retitled_only = {**edit["terms"], "title": self.title} == self.terms
+        self._set_terms(edit["terms"])
+        self.fingerprint = edit["text"]
+        if is_retitled_only:
+            return
+        self.revision, self.verdict = edit["at"], {}
+        if self.state in (VERIFIED, PROPOSED):
+            self.state, self.holder = SUBMITTED, self.receipt.get("by", "")
+
+    def _take_verdict(self, verdict: Verdict) -> None:
+        if (verdict["receipt"], verdict.get("revision", 0)) != (self.receipt.get("at"), self.revision):
+            return
+        # A run that found nothing out leaves an earlier verdict standing.
+        if verdict["checks"] != UNKNOWN or not self.verdict:
+            self.verdict = verdict
+            self._judge()
+
+    def _judge(self) -> None:
+        if self.state == PROPOSED and self.result() == PASS:
+            return
+        self.state = AFTER_RESULT[self.result()]
+        self.holder = "" if self.state == OPEN else self.receipt["by"]
+
+
+def require_state(order: Order, doing: str, *states: str) -> None:
+    if order.state not in states:
+        holder = f" by {order.holder}" if order.state == TAKEN else ""
+        raise HubError(
+            f"{order.id} is {order.state}{holder}; only one that is {' or '.join(states)} can be {doing}"
+        )
