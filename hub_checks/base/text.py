@@ -1,8 +1,8 @@
 """Short text: measured and cut as the agent clients count it, and ages."""
 
-from __future__ import annotations
-
 from .clock import DAY, HOUR
+
+SAFE_IN_SHELL = dict.fromkeys(map(ord, "_@%+=:,./-"), "a")
 
 
 def length(text: str) -> int:
@@ -23,6 +23,13 @@ def cut(text: str, limit: int) -> str:
     while (excess := length(text) - limit) > 0:
         text = text[: -((excess + 1) // 2)]
     return text
+
+
+def shell_word(text: str) -> str:
+    """As `shlex.quote`, which a hook cannot afford since it imports `re`."""
+    if text.isascii() and text.translate(SAFE_IN_SHELL).isalnum():
+        return text
+    return "'" + text.replace("'", "'\"'\"'") + "'"
 
 
 def first(items: list[str], most: int) -> list[str]:
