@@ -94,7 +94,7 @@ def unique_name(hub: Hub) -> str:
 def refuse_newer_format(hub: Hub) -> None:
     loaded = load(hub)
     if loaded.is_newer:
-        raise HubError(loaded.error)
+        raise HubError(str(loaded.error))
 
 
 def newer_format(text: str) -> int | None:

@@ -12,9 +12,17 @@ NEXT_STEPS = {
 
 
 class HubError(Exception):
-    """A failure that the user can fix. The message says what is wrong, where, and the next step."""
+    """A failure that the user can fix.
+
+    Its class is its kind, and `subject` is the path, name or id that it is about: code goes by those.
+    `problem` and `next_step` are only for people, who read them as one line.
+    """
 
     exit_code = 1
+
+    def __init__(self, problem: str = "", *, next_step: str = "", subject: str = "") -> None:
+        super().__init__(f"{problem}; {next_step}" if next_step else problem)
+        self.problem, self.next_step, self.subject = problem, next_step, subject
 
     @property
     def reason(self) -> str:
@@ -34,8 +42,11 @@ class UnknownError(HubError):
 
     exit_code = 3
 
-    def __init__(self, summary: str, detail: str | None = None) -> None:
-        super().__init__(summary if detail is None else f"{summary}: {detail}")
+    def __init__(
+        self, summary: str, detail: str | None = None, *, next_step: str = "", subject: str = ""
+    ) -> None:
+        problem = summary if detail is None else f"{summary}: {detail}"
+        super().__init__(problem, next_step=next_step, subject=subject)
         self.summary = summary
 
 

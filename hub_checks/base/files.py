@@ -30,9 +30,9 @@ class Unreadable(HubError):
     """A file that is there, and cannot be read. `cause` is the problem and then any next step."""
 
     def __init__(self, path: str, problem: str, step: str = "") -> None:
+        super().__init__(f"{path} {problem}", next_step=step, subject=path)
         self.path, self.problem = path, problem
         self.cause = f"{problem}; {step}" if step else problem
-        super().__init__(f"{path} {self.cause}")
 
 
 class Damaged(UnknownError):

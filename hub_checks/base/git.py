@@ -75,7 +75,7 @@ def run(
     result = attempt(repo, *args, env=env, stdin=stdin, timeout=timeout)
     if result.returncode:
         _require_usable(repo)
-        raise HubError(f"git {args[0]} failed in {repo}", processes.complaint(result))
+        raise HubError(f"git {args[0]} failed in {repo}: {processes.complaint(result)}", subject=repo)
     return os.fsdecode(result.stdout).rstrip("\n")
 
 

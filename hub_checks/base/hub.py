@@ -6,6 +6,7 @@ import os
 
 from . import files
 from .git_dirs import git_dir
+from .records.clone import IDENTITY, Identity
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,15 +55,12 @@ class Hub:
 
     def clone_id(self) -> str:
         """Names this clone's journal files. A move keeps the folder's inode; a copy does not."""
-        path, inode = self.records("clone.json"), os.stat(self.root).st_ino
-        record = files.read_record(path)
-        if record.get("inode") != inode:
-            with self.lock("clone"):
-                record = files.read_record(path)
-                if record.get("inode") != inode:
-                    record = {"id": os.urandom(4).hex(), "inode": inode}
-                    files.write_record(path, record)
-        return str(record["id"])
+        stored, inode = IDENTITY.at(self), os.stat(self.root).st_ino
+        if (identity := stored.read()) is None or identity.inode != inode:
+            with stored.lock():
+                if (identity := stored.read()) is None or identity.inode != inode:
+                    stored.write(identity := Identity(os.urandom(4).hex(), inode))
+        return identity.id
 
 
 def is_runtime_replaced() -> bool:

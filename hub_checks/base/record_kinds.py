@@ -58,9 +58,6 @@ def _fields(shape: object, names: str) -> dict[str, Any]:
 
 
 _FOLDER = {"folder?": (str, None)}
-_ALERT = (
-    _FOLDER | _fields(str, "text path? while_text? until_text?") | {"is_notice?": bool, "not_before?": float}
-)
 _SESSION = (
     _FOLDER
     | _fields(str, "id host? address? clone? directory? transcript? pid_space? boot? state? task?")
@@ -100,76 +97,125 @@ _TEXTS = {"*": str}
 
 # By path. In a folder, * stands for the name before the ending.
 KINDS = {
-    "alerts/*.json": Kind({"alerts": [_ALERT]}, REPORTED, "the alerts in it"),
+    # -
     "allowed.json": Kind({"digests": [str]}, SET_ASIDE, "the values that the owner allowed here"),
+    # -
     "approvals/*": Kind(
         _fields(str, "kind summary by") | {"folder": (str, None), "action": dict, "asked": float},
         REPORTED,
         "the terms of an action that waits for the owner",
     ),
+    # -
     "arrivals.json": Kind({"checked": str, "flagged": [_ARRIVAL]}),
+    # -
     "asked.json": Kind({"commits": [str]}),
+    # -
     "checkouts.json": Kind(_TEXTS, SET_ASIDE, "the places of this clone's checkouts"),
+    # -
     "claims/*": Kind(
         _FOLDER
         | _fields(str, "clone? machine?")
         | {"session?": list, "claims": {"*": [float, float, str, bool]}}
     ),
-    "clone.json": Kind({"id": str, "inode": int}, SET_ASIDE, "this clone's earlier id and its teams"),
+    # -
     "comms/drafts/*": Kind(_DRAFT, REPORTED, "a draft's text and whether it was sent"),
+    # -
     "comms/needs-you.json": Kind({"*": _fields(str, "what url")}, SET_ASIDE, "the messages that need you"),
+    # -
     "comms/queue.json": Kind({"at": float, "items": [dict]}, REPORTED, "the pull requests that wait"),
+    # -
     "comms/slack.json": Kind(_fields(dict, "sources? seen? newest?"), SET_ASIDE, "the messages already read"),
+    # -
     "comms/threads.json": Kind({"*": {"until": float}}, SET_ASIDE, "the threads that await a reply"),
+    # -
     "comms/tick.json": Kind(_TICK, REPORTED, "the desk's last tick and its problems"),
+    # -
     "config.json": Kind({"signatures": [int, int], "values?": (dict, None), "answers?": dict}),
+    # -
     "copied-memory.json": Kind(_TEXTS, SET_ASIDE, "the memories that were copied before"),
+    # -
     "displaced.json": Kind({"paths": [str]}),
+    # -
     "github/parked.json": Kind({"*": _fields(str, "since why")}, SET_ASIDE, "the parked pull requests"),
+    # -
     "github/posting.json": Kind({"*": float}, REFUSED, "the reviews that may have been posted"),
+    # -
     "github/verdicts.json": Kind(
         {"*": _fields(str, "head url verdict why")}, SET_ASIDE, "your open verdicts"
     ),
+    # -
     "imported.json": Kind({"*": dict}, REFUSED, "the files that were imported before"),
+    # -
     "mail/delivered/*": Kind(_MESSAGE),
+    # -
     "mail/order.json": Kind({"last": int}),
-    "mail/queued/*": Kind(_MESSAGE, REPORTED, "the sender and text of a message that waits"),
+    # -
+    "mail/queued/*.*.*.*.*": Kind(_MESSAGE, REPORTED, "the sender and text of a message that waits"),
+    # -
     "monitor-history.json": Kind({"*": [[float, str]]}),
+    # -
     "monitors-untold.json": Kind(_TEXTS, SET_ASIDE, "the monitors' unsent notifications"),
+    # -
     "monitors-waiting.json": Kind(
         {"paths": [str], "runner": str}, REPORTED, "the monitors that wait for the owner"
     ),
+    # -
     "monitors.json": Kind({"failures": {"*": int}, "offline": [str]}, REPORTED, "the monitors' failures"),
+    # -
     "moved-folders.json": Kind({"*": _fields(str, "to before") | {"at": float}}),
+    # -
     "moving.json": Kind({"old": (str, None), "new": str, "reason": str, "with_files": bool}),
+    # -
     "outbox.json": Kind({"*": _BACKLOG}, SET_ASIDE, "the notifications that wait"),
+    # -
     "overnight/*/*": Kind(
         _fields(str, "id machine folder task repo far_repo branch"), REPORTED, "a far team's place and state"
     ),
+    # -
     "peers/claims.json": Kind({"tip": (str, None), "claims": [dict], "seen?": {"*": float}}),
+    # -
     "peers/clones.json": Kind({"*": {"at": float, "machine": str, "sessions": [_PEER]}}),
+    # -
     "peers/orders.json": Kind(_TEXTS),
+    # -
     "peers/pace-messages.json": Kind(_fields(float, "pushed owed")),
+    # -
     "peers/pace-reports.json": Kind(_fields(float, "pushed owed")),
+    # -
     "peers/private.json": Kind({"names": [str]}, REPORTED, "the folders that other clones keep private"),
+    # -
     "peers/status.json": Kind(_fields(float, "reached? failed? pause?") | {"error?": str}),
+    # -
     "peers/told.json": Kind({"at": float}),
+    # -
     "remote-tips.json": Kind(_TEXTS, REFUSED, "the commits that were taken off the remote"),
+    # -
     "remotes/*": Kind(_TEXTS),
+    # -
     "removals.json": Kind({"*": _REMOVAL}, SET_ASIDE, "the notes that another clone removed"),
+    # -
     "schedule/*.json": Kind(_RUN | {"ended": (float, None)}, REPORTED, "the job's last run and its result"),
+    # -
     "schedule/checked.json": Kind({"root": str, "at": float}, REPORTED, "the jobs' last signs of life"),
+    # -
     "schedule/installed.json": Kind(_INSTALLATION, REPORTED, "the installed jobs"),
+    # -
     "seats/*": Kind(
         {"folder": str, "repo": str, "branches": [str]},
         REFUSED,
         "the branches that a team's agent may not move",
     ),
+    # -
     "sessions/*.ended": Kind(_SESSION),
+    # -
     "sessions/*.live": Kind(_SESSION, REPORTED, "a session's folder and state"),
+    # -
     "sessions/*.seen": Kind({"state": {"*": [int, str]}, "journal": {"*": int}}),
+    # -
     "stale-saves.json": Kind({"*": {"saved": str, "at": float}}),
+    # -
     "sync.json": Kind({"reached?": float}, REPORTED, "the last sync's time and result"),
+    # -
     "teams/*/*": Kind(_TEAM, REPORTED, "a team's agents and state"),
 }
 
@@ -182,4 +228,4 @@ def of(name: str) -> Kind | None:
         if pattern in KINDS:
             return KINDS[pattern]
     # The dots in a queued message's name part its fields.
-    return KINDS["mail/queued/*"] if folder == "mail/queued" and file.count(".") == 4 else None
+    return KINDS["mail/queued/*.*.*.*.*"] if folder == "mail/queued" and file.count(".") == 4 else None

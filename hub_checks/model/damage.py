@@ -4,42 +4,44 @@ from __future__ import annotations
 
 import os
 
-from hub_checks.base import files, record_kinds
+from hub_checks.base import files, record_kinds, records, store
 from hub_checks.base.cache import open_cache
 from hub_checks.base.hub import Hub
-from hub_checks.base.record_kinds import ASIDE, KINDS, REBUILT
+from hub_checks.base.records.alerts import Alert, new_alert
 
 CACHE = "records"
+KIND = "damaged-record"
 
 
-def problems(hub: Hub) -> list[str]:
-    """One line for each. A record is read again only once it has changed."""
-    cache, kept = open_cache(hub, CACHE), hub.records()
+def problems(hub: Hub) -> list[Alert]:
+    """An alert for each record that is damaged or set aside. One is read again only once it has changed."""
+    cache, home = open_cache(hub, CACHE), hub.records()
+    declared = cache.get("declared", 0) or cache.put("declared", 0, _watched_kinds())
     sound_before, sound, found = cache.get("sound", 0) or set(), set(), []
-    for name in _watched(kept):
-        signature = files.signature(f"{kept}/{name}")
-        if signature not in sound_before and (text := problem(hub, name)):
-            found.append(text)
+    for name, place in _present(home, declared).items():
+        signature = files.signature(f"{home}/{name}")
+        if signature not in sound_before and (problem := _check(hub, name, place)):
+            found.append(problem)
         elif signature:
             sound.add(signature)
     if sound != sound_before:
         cache.put("sound", 0, sound)
-    for copy in files.list_names(f"{kept}/{ASIDE}"):
-        name = copy.replace("+", "/")
-        loss = kind.loss if (kind := record_kinds.of(name)) else "its contents"
-        found.append(
-            f"{_shown(hub, name)} was damaged and has been started afresh, so {loss} may be lost; "
-            f"once you have checked, delete {_shown(hub, ASIDE, copy)}"
-        )
-    return found
+    return found + [_set_aside(hub, copy, declared) for copy in files.list_names(f"{home}/{store.ASIDE}")]
 
 
-def passed_over(hub: Hub) -> list[str]:
-    """One line for each record that this process took for empty, and that is still damaged."""
+def passed_over(hub: Hub) -> list[Alert]:
+    """An alert for each record that this process took for missing, unless it has listed all problems."""
     if CACHE in hub.caches:
-        return []  # The process has listed every problem already.
+        return []
     names = sorted(os.path.relpath(path, hub.records()) for path in files.read_as_empty)
-    return [text for name in names if (text := problem(hub, name))]
+    old = [Alert(text) for name in names if (text := problem(hub, name))]
+    return old + [alert(hub, error) for _, error in sorted(store.passed_over.items())]
+
+
+def alert(hub: Hub, error: store.Unusable) -> Alert:
+    """The alert for a record that cannot be read."""
+    path = os.path.relpath(error.subject, hub.root)
+    return new_alert(KIND, path, f"{path} {error.cause}", error.next_step)
 
 
 def problem(hub: Hub, name: str) -> str:
@@ -47,25 +49,50 @@ def problem(hub: Hub, name: str) -> str:
     try:
         files.load_record(hub.records(name))
     except files.Damaged as error:
-        return f"{_shown(hub, name)} {error.cause}"
+        return f"{os.path.relpath(hub.records(name), hub.root)} {error.cause}"
     return ""
 
 
-def _watched(kept: str) -> list[str]:
-    present, names = files.list_names(kept), set[str]()
-    for pattern, kind in KINDS.items():
-        top, *rest = pattern.split("/")
-        if kind.policy != REBUILT and top in present:
-            paths = [top]
-            for part in rest:
-                paths = [
-                    f"{path}/{name}"
-                    for path in paths
-                    for name in (files.list_names(f"{kept}/{path}") if "*" in part else [part])
-                ]
-            names.update(path for path in paths if record_kinds.of(path) is kind)
-    return sorted(names)
+def _watched_kinds() -> dict[str, str]:
+    """Where each pattern is declared, for the records whose damage is reported. Whole paths come last."""
+    kinds = {pattern: "" for pattern, kind in record_kinds.KINDS.items() if kind.policy != store.REBUILT}
+    for place, record in records.declared().items():
+        if record.pattern and record.policy != store.REBUILT:
+            kinds[record.pattern] = place
+    return dict(sorted(kinds.items(), key=lambda item: "*" not in item[0]))
 
 
-def _shown(hub: Hub, *parts: str) -> str:
-    return os.path.relpath(hub.records(*parts), hub.root)
+def _present(home: str, declared: dict[str, str]) -> dict[str, str]:
+    """The files that may be there, each with the place where its record is declared."""
+    tops, found = files.list_names(home), {}
+    for pattern, place in declared.items():
+        top, *parts = pattern.split("/")
+        paths = [top] if top in tops else []
+        for part in parts:
+            paths = [
+                f"{path}/{name}"
+                for path in paths
+                for name in (files.list_names(f"{home}/{path}") if "*" in part else [part])
+                if store.matches(name, part)
+            ]
+        for path in paths:
+            found[path] = place
+    return dict(sorted(found.items()))
+
+
+def _check(hub: Hub, name: str, place: str) -> Alert | None:
+    if not place:
+        return Alert(text) if (text := problem(hub, name)) else None
+    try:
+        records.declared_at(place).at_path(hub.records(name)).load()
+    except store.Unusable as error:
+        return alert(hub, error)
+    return None
+
+
+def _set_aside(hub: Hub, copy: str, declared: dict[str, str]) -> Alert:
+    name = copy.replace("+", "/")
+    loss = records.declared_at(declared[name]).loss if declared.get(name) else "its contents"
+    path, aside = (os.path.relpath(hub.records(part), hub.root) for part in (name, f"{store.ASIDE}/{copy}"))
+    problem = f"{path} was damaged and has been started afresh, so {loss} may be lost"
+    return new_alert(KIND, path, problem, f"once you have checked, delete {aside}")

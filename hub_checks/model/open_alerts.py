@@ -8,14 +8,14 @@ from hub_checks.base.clock import utc
 from hub_checks.base.hub import Hub
 
 from . import alerts, damage, monitor_files
-from .alerts import Alert
+from .alerts import Alert, new_alert
 
 APPROVALS = "approvals"
 
 
 def open_alerts(hub: Hub) -> list[Alert]:
     features = [name[:-5] for name in files.list_names(hub.records("alerts")) if name.endswith(".json")]
-    found = [*_from_monitors(hub), *map(Alert, damage.problems(hub))]
+    found = [*_from_monitors(hub), *damage.problems(hub)]
     for feature in sorted({*features, APPROVALS}):
         found += approval_notices(hub) if feature == APPROVALS else alerts.stored(hub, feature)
     return [alert for alert in found if alert.is_open(hub)]
@@ -37,7 +37,7 @@ def _from_monitors(hub: Hub) -> list[Alert]:
 
     table = Table(hub)
     states = table.states()
-    found = [Alert(problem) for problem in table.problems]
+    found = [new_alert("monitor-table", "monitors", problem) for problem in table.problems]
     # Monitors that are unknown for one reason, as after a week's holiday, must not fill the brief.
     alike: dict[tuple[str, ...], list[Row]] = {}
     for row in sorted((row for row in states if row.kind != OK), key=lambda row: -row.moment):
@@ -49,12 +49,28 @@ def _from_monitors(hub: Hub) -> list[Alert]:
         text = (
             f"{row.folder}, monitor {short_name(row.name)} {verb} since {utc(row.moment)}{more}: {row.text}"
         )
-        found.append(Alert(text, row.folder, row.kind != ALERT, table.snooze_end(row.name), row.folder))
+        found.append(
+            new_alert(
+                "monitor-alert" if row.kind == ALERT else "monitor-unknown",
+                row.name,
+                text,
+                folder=row.folder,
+                is_notice=row.kind != ALERT,
+                not_before=table.snooze_end(row.name),
+                path=row.folder,
+            )
+        )
     values = config.load(hub).values
     ran = table.rows.get((RAN, values.schedule.machine if values else ""))
     if states and ran and ran.clone != hub.clone_id():
-        text = (
-            f"no word from the monitors on {ran.name} since {utc(ran.moment)}; sync, then check that machine"
+        found.append(
+            new_alert(
+                "monitors-silent",
+                ran.name,
+                f"no word from the monitors on {ran.name} since {utc(ran.moment)}",
+                "sync, then check that machine",
+                is_notice=True,
+                not_before=ran.moment + SILENT_SECONDS,
+            )
         )
-        found.append(Alert(text, is_notice=True, not_before=ran.moment + SILENT_SECONDS))
     return found

@@ -6,7 +6,7 @@ import os
 import sys
 
 from hub_checks.adapters.hosts import caller
-from hub_checks.base import environment, files, venv
+from hub_checks.base import environment, files, store, venv
 from hub_checks.base.cache import save_caches
 from hub_checks.base.errors import HubError, explain
 from hub_checks.base.hub import Hub
@@ -69,11 +69,11 @@ def run(hub: Hub | None, name: str, words: list[str]) -> int:
     if os.path.exists(hub.path(UPDATE_MARK)) or files.list_names(hub.records(IGNORED_LINKS)):
         follow_template_files(hub)
     code: int = command.run(hub, args)
-    if files.read_as_empty:
+    if files.read_as_empty or store.passed_over:
         from hub_checks.model import damage
 
-        for problem in damage.passed_over(hub):
-            print(f"hub: {problem}", file=sys.stderr)
+        for alert in damage.passed_over(hub):
+            print(f"hub: {alert.text}", file=sys.stderr)
     save_caches(hub)
     return code
 
