@@ -122,7 +122,8 @@ def in_use(root: Path, scale: int, text: list[str], orders: int) -> Hub:
     hub.run("order", "new", hub.folder, *ORDER_TERMS)
     _add_orders(hub, orders, text)
     hub.git("add", "--all")
-    hub.git("commit", "--no-verify", "-m", "Notes")
+    # As a second commit, it would empty the template's notes, and each sync would offer them back.
+    hub.git("commit", "--amend", "--no-verify", "-m", "Notes")
     hub.git("init", "--bare", f"{root}.git")
     hub.git("remote", "add", "origin", f"{root}.git")
     hub.git("push", "--no-verify", "-u", "origin", "main")
