@@ -1,8 +1,8 @@
 """Types that a hook can afford, and checking JSON against them.
 
 A schema is a type as it is written in an annotation: `str`, `int`, `bool`, `float`, `Timestamp`, `object`,
-an enum, `list[X]`, `tuple[X, Y]`, `dict[str, X]`, `X | None`, a `TypedDict` or a `Struct`. A field that a
-schema does not name may come from a newer version, and is kept.
+an enum, `list[X]`, `tuple[X, Y]`, `dict[str, X]`, `X | None`, a `TypedDict`, a `Struct`, or a class whose
+`accepts(value)` decides. A field that a schema does not name may come from a newer version, and is kept.
 
 Importing typing or dataclasses would double a hook's time, so only the type checker sees those.
 """
@@ -48,6 +48,9 @@ class Mismatch(ValueError):
 @dataclass_transform()
 class Struct:
     """A class with annotated fields and defaults, like a dataclass. A list or dict as a default is copied."""
+
+    # False for what strangers may write, of which nothing unchecked must be passed on.
+    keeps_unknown_fields = True
 
     def __init__(self, *in_order: Any, **by_name: Any) -> None:
         names, values = field_names(type(self)), self.__dict__
@@ -99,12 +102,22 @@ def encode(value: Any) -> Any:
     raise TypeError(f"{type(value).__name__} has no JSON form")
 
 
+def replace(struct: Value, **changes: object) -> Value:
+    """A copy of a Struct with some fields changed."""
+    copy = object.__new__(type(struct))
+    vars(copy).update(vars(struct), **changes)
+    return copy
+
+
 def _decode(value: Any, schema: Any) -> Any:
     kind = type(value)
     if kind is schema or schema is object or (schema is float and kind is int):
         return value
     if schema is Timestamp:
         if kind in (int, float) and abs(value) < LATEST_TIMESTAMP:
+            return value
+    elif accepts := getattr(schema, "accepts", None):
+        if accepts(value):
             return value
     elif inner := getattr(schema, "__args__", None):
         origin = getattr(schema, "__origin__", None)
@@ -147,7 +160,7 @@ def _decode_fields(value: dict[str, object], cls: type) -> object:
     if not issubclass(cls, Struct):
         return value | known
     made = cls(**known)
-    if len(known) < len(value):
+    if len(known) < len(value) and cls.keeps_unknown_fields:
         vars(made)[_UNKNOWN] = {name: item for name, item in value.items() if name not in known}
     return made
 
