@@ -1,4 +1,4 @@
-"""Whether anyone can read a repo, found by asking for it with no login. Every answer may be None: unknown."""
+"""Whether anyone can read a repo: by what its forge says, and by asking for it with no login."""
 
 import http.client
 import os
@@ -12,6 +12,10 @@ import urllib.request
 from hub_checks.base import git, processes
 from hub_checks.base.errors import HubError
 from hub_checks.base.git_urls import host_and_path
+from hub_checks.base.hub import Hub
+
+from . import of_remote
+from .values import Visibility as Visibility
 
 SECONDS = 5
 ADVERTISEMENT = "application/x-git-upload-pack-advertisement"
@@ -21,15 +25,20 @@ PLAIN_LISTING = re.compile(rb"[0-9a-f]{40,64}\trefs/")
 NEEDS_LOGIN, NOT_FOUND = 401, 404
 
 
-def is_readable(repo: str, url: str) -> bool | None:
+def by_its_forge(hub: Hub, url: str) -> Visibility:
+    forge = of_remote(url)
+    return forge.visibility(hub, url) if forge else Visibility.UNKNOWN
+
+
+def to_a_stranger(repo: str, url: str) -> Visibility:
     """Whether a stranger can read `url`. `repo` is the clone whose proxy and ssh settings lead there."""
     host, path = host_and_path(url)
     scheme = url.partition("://")[0].lower() if "://" in url else "ssh"
     # No forge serves a folder of this machine, or one in a home folder.
     if not host or scheme == "file" or (scheme == "ssh" and path.startswith("~/")):
-        return False
+        return Visibility.PRIVATE
     if scheme == "git":
-        return True  # That protocol has no login.
+        return Visibility.PUBLIC  # That protocol has no login.
     if scheme in ("http", "https"):
         place = url.partition("://")[2].partition("/")
         addresses = [f"{scheme}://{place[0].rpartition('@')[2]}/{place[2]}"]
@@ -39,16 +48,16 @@ def is_readable(repo: str, url: str) -> bool | None:
         # The address is a guess, so "not found" proves nothing.
         addresses, private = [f"https://{page}", f"http://{page}"], {NEEDS_LOGIN}
     else:
-        return None
+        return Visibility.UNKNOWN
     for address in addresses:
         try:
-            return _lists_refs(repo, address) or None
+            return Visibility.PUBLIC if _lists_refs(repo, address) else Visibility.UNKNOWN
         except urllib.error.HTTPError as error:
-            return False if error.code in private else None
+            return Visibility.PRIVATE if error.code in private else Visibility.UNKNOWN
         except (OSError, ValueError, http.client.HTTPException) as error:
             if isinstance(getattr(error, "reason", error), TimeoutError):
                 break
-    return None
+    return Visibility.UNKNOWN
 
 
 def web_address(host: str, path: str) -> str:

@@ -1,4 +1,4 @@
-"""What the work needs to reach: GitHub, the repos, the remote box and staging."""
+"""What the work needs to reach: the forge, the repos, the remote box and staging."""
 
 import os
 import stat
@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import pytest
 
-from hub_checks.adapters.forges import gh
+from hub_checks.adapters import forges
 from hub_checks.adapters.system import ssh
 from hub_checks.base import config as hub_config
 from hub_checks.base import git, processes
@@ -29,22 +29,23 @@ def _repos(hub: Hub) -> list[str]:
     return [*(repo.name for _, repo in access.all_repos(hub)), *(values.code.repos if values else [])]
 
 
-@pytest.mark.usefixtures("online")
-def test_github_login(hub: Hub, config: Config) -> None:
+@pytest.mark.usefixtures("online", "config")
+def test_github_login(hub: Hub) -> None:
     """gh is signed in
 
     Fails when the account is not `identity.gh_account`.
     """
-    if not gh.is_installed() and not config.identity.gh_account:
-        pytest.skip("needs gh")
+    forge = forges.named()
+    if not forge.is_installed() and not forge.required_account(hub):
+        pytest.skip(f"needs {forge.program}")
     try:
-        is_ready = gh.is_ready(hub)
+        is_ready = forge.is_ready(hub)
     except HubError as error:
-        if config.identity.gh_account:
+        if forge.required_account(hub):
             raise
         warn(str(error), "check the network")
     if not is_ready:
-        warn("it has no login", "run: gh auth login")
+        warn("it has no login", f"run: {forge.sign_in}")
 
 
 @for_each(_repos)
@@ -56,18 +57,20 @@ def test_repo_is_readable(hub: Hub, subject: str) -> None:
     if checkout and not git.ask(checkout, "remote"):
         pytest.skip("its checkout has no remote")
     if checkout:
-        remote = git.run(checkout, "remote").split("\n")[0]
-        result = git.attempt(checkout, "ls-remote", "--", remote, "HEAD", timeout=SECONDS)
+        failure = _read_failure(checkout, git.run(checkout, "remote").split("\n")[0])
     else:
         location = checkouts.address(hub, access.Repo(subject, "", ""))
-        if checkouts.SLUG.fullmatch(location) and gh.is_ready(hub):
-            result = gh.run(hub, "repo", "view", location, "--json", "name", timeout=SECONDS)
+        if checkouts.SLUG.fullmatch(location) and (forge := forges.named()).is_ready(hub):
+            failure = forge.read_failure(hub, location)
         else:
-            result = git.attempt(
-                hub.root, "ls-remote", "--", checkouts.url(location), "HEAD", timeout=SECONDS
-            )
-    if result.returncode:
-        fail(processes.complaint(result), "check its name, your login and the network")
+            failure = _read_failure(hub.root, checkouts.url(location))
+    if failure:
+        fail(failure, "check its name, your login and the network")
+
+
+def _read_failure(repo: str, remote: str) -> str:
+    result = git.attempt(repo, "ls-remote", "--", remote, "HEAD", timeout=SECONDS)
+    return processes.complaint(result) if result.returncode else ""
 
 
 @_configured(lambda config: config.remote.key)
@@ -100,7 +103,7 @@ def test_staging(config: Config, subject: str) -> None:
 
     `staging_url` must give 2xx, 3xx or 401.
     """
-    from hub_checks.adapters.system import web
+    from hub_checks.adapters.system import web  # Slow to load, and most hubs have no staging.
 
     remedy = "check the service, or correct staging_url in hub.yml"
     try:

@@ -1,10 +1,12 @@
 """Landing in a repo that merges through pull requests: a draft with the evidence, on the owner's word."""
 
-import json
 from typing import Any
 
-from hub_checks.adapters.forges import gh, github
-from hub_checks.base import git, processes
+from hub_checks.adapters import forges
+from hub_checks.adapters.forges import links
+from hub_checks.adapters.forges.protocol import Forge
+from hub_checks.adapters.forges.values import Proposal, PullState
+from hub_checks.base import git
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
 from hub_checks.model.approvals import Approval
@@ -21,8 +23,12 @@ KIND = "pull_request"
 
 def request(hub: Hub, caller: Caller, order: Order, repo: str, counts: dict[str, int]) -> Approval:
     push = pushing.plan(repo, order.commit, order.receipt["branch"] or f"order/{order.id}", "origin")
-    slug = github.repo_name(dict(git.remote_urls(repo))["origin"])
+    remote = dict(git.remote_urls(repo))["origin"]
+    if not (forge := forges.of_remote(remote)):
+        raise HubError(f"the remote is not a {' or '.join(known.title for known in forges.every())} repo")
+    slug = forge.repo_at(remote)
     action = {"order": order.id, "push": push, "on": slug, "base": order.branch, "title": order.title}
+    action["forge"] = forge.name
     summary = f"open a draft pull request on {slug} for {order.id}"
     return Approval(KIND, {**action, "body": _evidence(order, counts)}, summary, order.folder, caller.address)
 
@@ -36,21 +42,16 @@ def check(hub: Hub, action: Action) -> None:
     order = Ledger.read(hub).get(action["order"])
     if (order.state, order.commit) != (VERIFIED, action["push"]["commit"]):
         raise HubError(f"{order.id} has changed, and is {order.state}")
-    if not gh.is_ready(hub, gh.host_of(action["on"])):
-        raise UnknownError("gh is not installed or not signed in; run: gh auth login")
+    if not (forge := _forge(action)).is_ready(hub, action["on"]):
+        raise UnknownError(f"{forge.program} is not installed or not signed in; run: {forge.sign_in}")
     pushing.check(hub, action["push"])
 
 
 def carry_out(hub: Hub, action: Action) -> dict[str, Any]:
     pushed = pushing.carry_out(hub, action["push"])
-    where = [f"--repo={action['on']}", f"--head={pushed['branch']}", f"--base={action['base']}"]
     # After a second receipt, the push has brought the first pull request up to date.
-    host, fields = gh.host_of(action["on"]), "--json=url,isCrossRepository"
-    listed = json.loads(_gh(hub, "pr", "list", *where, "--state=open", fields, host=host))
-    # --head also matches a stranger's fork that has a branch of the same name.
-    found = [each for each in listed if not each["isCrossRepository"]]
-    create = ("pr", "create", "--draft", *where, f"--title={action['title']}", "--body-file=-")
-    url = found[0]["url"] if found else _gh(hub, *create, host=host, stdin=action["body"]).split()[-1]
+    proposal = Proposal(action["on"], pushed["branch"], action["base"], action["title"], action["body"])
+    url = _forge(action).propose(hub, proposal)
     return {**pushed, "order": action["order"], "url": url}
 
 
@@ -60,13 +61,12 @@ def follow_up(hub: Hub, caller: Caller, order: Order) -> Order:
     It has landed once its pull request is merged, at the commit that was verified.
     """
     url = next(each["url"] for each in reversed(order.history) if each["kind"] == KIND)
-    facts = json.loads(_gh(hub, "pr", "view", "--json=state,headRefOid", "--", url))
-    if facts["state"] != "MERGED":
-        raise HubError(f"not landed: {url} is {facts['state'].lower()}")
-    if facts["headRefOid"] != order.commit:
-        raise HubError(
-            f"{url} was merged at {facts['headRefOid'][:9]}, which is not verified; give it a receipt"
-        )
+    forge = next(filter(None, map(forges.of_link, links.find(url))), forges.named())
+    state, head = forge.progress(hub, url)
+    if state != PullState.MERGED:
+        raise HubError(f"not landed: {url} is {state}")
+    if head != order.commit:
+        raise HubError(f"{url} was merged at {head[:9]}, which is not verified; give it a receipt")
     with Editing(hub) as ledger:
         ledger.add("land", caller.address, order=order.id, commit=order.commit, branch=order.branch, url=url)
     return ledger.order(order.id)
@@ -88,8 +88,5 @@ def _evidence(order: Order, counts: dict[str, int]) -> str:
     return "\n".join(lines)
 
 
-def _gh(hub: Hub, *words: str, host: str = "", stdin: str = "") -> str:
-    result = gh.run(hub, *words, host=host, stdin=stdin.encode())
-    if result.returncode:
-        raise UnknownError(f"gh {' '.join(words[:2])} failed: {processes.complaint(result)}")
-    return result.stdout.decode()
+def _forge(action: Action) -> Forge:
+    return forges.named(action.get("forge", forges.DEFAULT))

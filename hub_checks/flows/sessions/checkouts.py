@@ -6,7 +6,7 @@ import shutil
 import sys
 import tempfile
 
-from hub_checks.adapters.forges import gh
+from hub_checks.adapters import forges
 from hub_checks.base import config, git
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.git_urls import ADDRESS, host_and_path
@@ -15,7 +15,6 @@ from hub_checks.model.notes import access, repo_activity
 from hub_checks.model.notes.access import Repo
 
 SLUG = re.compile(r"\w[\w.-]*/[\w.][\w.-]*")
-CLONE_SECONDS = 3600
 
 
 def choose(hub: Hub, folder: str, wanted: str | None) -> Repo | None:
@@ -63,7 +62,7 @@ def ensure(hub: Hub, repo: Repo) -> str:
 
 
 def address(hub: Hub, repo: Repo) -> str:
-    """OWNER/NAME on GitHub, a git URL, or a local path."""
+    """OWNER/NAME on the default forge, a git URL, or a local path."""
     name = os.path.expanduser(repo.name)
     if name.startswith(("/", "./", "../")):
         return os.path.normpath(hub.path(name))
@@ -82,7 +81,9 @@ def address(hub: Hub, repo: Repo) -> str:
 
 
 def url(location: str) -> str:
-    return f"https://github.com/{location.removesuffix('.git')}.git" if SLUG.fullmatch(location) else location
+    if not SLUG.fullmatch(location):
+        return location
+    return f"https://{forges.named().public_server}/{location.removesuffix('.git')}.git"
 
 
 def _slug(hub: Hub, repo: Repo) -> str:
@@ -123,10 +124,8 @@ def _clone(hub: Hub, repo: Repo, path: str) -> None:
     scratch = tempfile.mkdtemp(prefix=".cloning-", dir=os.path.dirname(path))
     try:
         partial = os.path.join(scratch, "repo")
-        if SLUG.fullmatch(location) and gh.is_ready(hub):
-            gh.checked(
-                hub, "repo", "clone", location, partial, doing=f"clone {location}", timeout=CLONE_SECONDS
-            )
+        if SLUG.fullmatch(location) and (forge := forges.named()).is_ready(hub):
+            forge.clone(hub, location, partial)
         else:
             git.clone(url(location), partial)
         os.rename(partial, path)

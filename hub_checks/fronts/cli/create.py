@@ -7,7 +7,7 @@ import subprocess
 import sys
 from typing import Any
 
-from hub_checks.adapters.forges import gh
+from hub_checks.adapters import forges
 from hub_checks.base import config, defaults, environment
 from hub_checks.base.errors import HubError
 from hub_checks.base.home import with_tilde
@@ -93,13 +93,11 @@ def _run(args: argparse.Namespace) -> int:
         _show(hub, "doctor", "-q")
     loaded = config.load(hub)
     name = loaded.values.name if loaded.values else "NAME"
-    make_remote = ["gh", "repo", "create", name, "--private", "--source", ".", "--remote", "origin", "--push"]
+    make_remote = shlex.join(forges.named().create_command(name))
     steps = {
         f"cd {shlex.quote(hub.root)}": "",
         "bin/setup": "" if is_ready else "it did not finish; see above",
-        shlex.join(make_remote): ""
-        if is_ready and _offer_remote(hub, make_remote)
-        else "or add any private remote",
+        make_remote: "" if is_ready and _offer_remote(hub, name) else "or add any private remote",
         "bin/work hub --here": "the main agent; approve Claude Code's trust prompt",
         "bin/new projects/NAME --repo PATH": "a folder for a repo of the client's",
         "bin/work FOLDER": "deep work in that folder's repo",
@@ -137,15 +135,16 @@ def _show(hub: Hub, *words: str) -> bool:
     return subprocess.run([hub.path("bin", "hub"), *words], cwd=hub.root, timeout=3600).returncode == 0
 
 
-def _offer_remote(hub: Hub, make_remote: list[str]) -> bool:
-    if not (sys.stdin.isatty() and gh.is_installed()):
+def _offer_remote(hub: Hub, name: str) -> bool:
+    forge = forges.named()
+    if not (sys.stdin.isatty() and forge.is_installed()):
         return False
     try:
-        account = gh.account(hub)
-        question = f"\nCreate the private repo {account}/{make_remote[3]} on GitHub and push the hub? [y/N] "
+        account = forge.account(hub)
+        question = f"\nCreate the private repo {account}/{name} on {forge.title} and push the hub? [y/N] "
         if account is None or input(question).strip().lower() not in ("y", "yes"):
             return False
-        print(gh.checked(hub, *make_remote[1:], doing="create the remote", cwd=hub.root, timeout=300))
+        print(forge.create(hub, name))
     except (HubError, EOFError, KeyboardInterrupt) as error:
         print(f"No remote was made. {error}", file=sys.stderr)
         return False

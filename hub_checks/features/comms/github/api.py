@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from hub_checks.adapters.forges import gh
+from hub_checks.adapters.forges.github import gh
 from hub_checks.base import config, processes
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub

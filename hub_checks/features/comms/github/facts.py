@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hub_checks.adapters.forges import gh
+from hub_checks.adapters.forges.github import gh
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 

@@ -83,21 +83,19 @@ class Destination:
 
     def check_private(self) -> str:
         """Raise Unfit if any of its URLs is public. Returns what to tell the user if that is unknown."""
-        from hub_checks.adapters.forges import (  # Slow to load, and a sync seldom has anything to push.
-            github,
-            visibility,
-        )
+        # Slow to load, and a sync seldom has anything to push.
+        from hub_checks.adapters.forges.visibility import Visibility, by_its_forge, to_a_stranger
 
         used = set().union(*self._urls().values())
         written = {url for name, url in git.remote_urls(self.hub.root, True) if name == self.name}
-        by_stranger = {url: visibility.is_readable(self.hub.root, url) for url in used}
-        by_gh = {url: github.is_public(self.hub, url) for url in written or used}
-        # An answer holds for the repo's other addresses on that server, which gh may call by another name.
-        places = {host_and_path(url) for url, answer in by_stranger.items() if answer is not None}
-        paths = {host_and_path(url)[1] for url, answer in by_gh.items() if answer is not None}
+        by_stranger = {url: to_a_stranger(self.hub.root, url) for url in used}
+        by_forge = {url: by_its_forge(self.hub, url) for url in written or used}
+        # An answer holds for the repo's other addresses on that server, which its forge may name otherwise.
+        places = {host_and_path(url) for url, answer in by_stranger.items() if answer != Visibility.UNKNOWN}
+        paths = {host_and_path(url)[1] for url, answer in by_forge.items() if answer != Visibility.UNKNOWN}
         is_unknown = any(place not in places and place[1] not in paths for place in map(host_and_path, used))
         mark = self.hub.records("public-remotes", _digest(*sorted(map(host_and_path, used))))
-        if any([*by_stranger.values(), *by_gh.values()]):
+        if Visibility.PUBLIC in [*by_stranger.values(), *by_forge.values()]:
             files.touch(mark)
         elif not is_unknown:
             files.remove(mark)

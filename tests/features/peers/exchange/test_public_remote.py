@@ -5,7 +5,7 @@ from support import forge as forges
 from support.hubs import APP
 from support.shell import every_object, git, new_repo, script, write
 
-from hub_checks.adapters.forges import github
+from hub_checks.adapters.forges.github import FORGE
 
 
 @pytest.fixture
@@ -125,7 +125,7 @@ def test_ghs_variables_do_not_turn_the_check_off(hub, remote, on_path, variable)
     ],
 )
 def test_only_githubs_own_names_stand_for_it(url, name):
-    assert github.repo_name(url) == name
+    assert FORGE.repo_at(url) == name
 
 
 def test_one_servers_answer_does_not_count_for_another(hub, forge, home):

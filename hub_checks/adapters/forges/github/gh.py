@@ -10,6 +10,7 @@ from hub_checks.base.hub import Hub
 
 PUBLIC_HOST = "github.com"
 NOT_SIGNED_IN = 4
+SIGN_IN = "gh auth login"
 # These colour gh's output, add to it, or aim gh at another server or repo.
 IGNORED = ("CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG", "DEBUG", "GH_HOST", "GH_REPO")
 PLAIN = {"NO_COLOR": "1", "GH_PAGER": "", "GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1"}
@@ -69,5 +70,5 @@ def is_ready(hub: Hub, host: str = "") -> bool:
     pinned = config.require(hub).identity.gh_account
     login = account(hub, host) if is_installed() else None
     if pinned and (login or "").lower() != pinned.lower():
-        raise HubError(f"gh is signed in as {login or 'nobody'}, not {pinned}; run: gh auth login")
+        raise HubError(f"gh is signed in as {login or 'nobody'}, not {pinned}; run: {SIGN_IN}")
     return login is not None
