@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from hub_checks.base import files
 from hub_checks.base.clock import minute_of
 from hub_checks.base.hub import Hub
 from hub_checks.model.chain import Record
 from hub_checks.scanner.display import safe
 
-from . import issuing
+from . import order_file
 from .events import PASS, UNKNOWN, Event, Verdict, is_verdict
 from .order import Order
 
@@ -77,12 +76,9 @@ def verdict(hub: Hub, order: Order) -> str:
 
 
 def whole(hub: Hub, order: Order) -> str:
-    try:
-        text = files.read_text(hub.path(order.file))
-    except (FileNotFoundError, files.Unreadable):
-        text = f"# {order.title}"
-    parts = [text.strip()]
-    if issuing.fingerprint(text) != order.fingerprint:
+    text = order_file.read(hub, order)
+    parts = [text.strip() or f"# {order.title}"]
+    if order_file.fingerprint(text) != order.fingerprint:
         parts.append("Its file was edited or lost. The checks as issued:\n" + "\n".join(order.checks))
     parts.append("## History\n\n" + "\n".join(map(record_line, order.history[-SHOWN_RECORDS:])))
     parts += [verdict(hub, order)] if order.verdict else []

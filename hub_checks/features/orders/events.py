@@ -18,6 +18,8 @@ class Terms(TypedDict):
     title: str
     checks: list[str]
     prepare: str
+    # Ignored files of the checkout that the clean copy gets.
+    bring: list[str]
     paths: list[str]
     after: list[str]
     has_tests: bool
@@ -25,6 +27,8 @@ class Terms(TypedDict):
     proof: str
     # The tests whose expectations may change.
     changes: list[str]
+    # Checks that were added without the owner's word. They must pass, but prove nothing.
+    added_checks: list[str]
 
 
 class Event(TypedDict, total=False):
@@ -52,6 +56,7 @@ class Issue(Event, total=False):
     branch: str
     text: str
     needs_review: bool
+    reason: str
     terms: Terms
     title: str
     checks: list[str]
@@ -62,6 +67,8 @@ class Issue(Event, total=False):
 
 
 class Edit(Event, total=False):
+    """New terms, whole, and the fingerprint of the order's file."""
+
     terms: Terms
     text: str
 
@@ -103,7 +110,7 @@ FIELDS: dict[str, dict[str, type]] = {
         **dict.fromkeys(("checks", "paths", "after"), list),
         "has_tests": bool,
     },
-    "edit": {"terms": dict, "text": str},
+    "terms": {"terms": dict, "text": str},
     "receipt": {
         **dict.fromkeys(("status", "commit", "branch", "uncertain"), str),
         **dict.fromkeys(("passed", "failed", "skipped"), int),
@@ -114,7 +121,7 @@ FIELDS: dict[str, dict[str, type]] = {
     "land": {"commit": str},
     "pull_request": {"url": str},
 }
-TERM_LISTS = ("checks", "paths", "after", "changes")
+TERM_LISTS = ("checks", "bring", "paths", "after", "changes", "added_checks")
 TERM_FIELDS: dict[str, type] = {
     **dict.fromkeys(("title", "prepare", "proof"), str),
     **dict.fromkeys(TERM_LISTS, list),
@@ -130,7 +137,7 @@ def is_event(record: object) -> TypeGuard[Event]:
     kind = record["kind"]
     if not has_fields(record, {"order": str, "by": str, **FIELDS.get(kind, {})}):
         return False
-    if kind in ("issue", "edit"):
+    if kind in ("issue", "terms"):
         terms = record.get("terms", record)
         is_whole = terms is record or has_fields(terms, TERM_FIELDS)
         return is_whole and all(isinstance(item, str) for key in TERM_LISTS for item in _list(terms, key))
@@ -145,7 +152,7 @@ def is_issue(event: Event) -> TypeGuard[Issue]:
 
 
 def is_edit(event: Event) -> TypeGuard[Edit]:
-    return event["kind"] == "edit"
+    return event["kind"] == "terms"
 
 
 def is_receipt(event: Event) -> TypeGuard[Receipt]:
@@ -167,6 +174,8 @@ def terms_of(issue: Issue) -> Terms:
         has_tests=issue["has_tests"],
         proof="",
         changes=[],
+        bring=[],
+        added_checks=[],
     )
 
 

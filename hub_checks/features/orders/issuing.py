@@ -2,9 +2,8 @@
 
 import json
 import os
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from hashlib import sha256
 
 from hub_checks.base import environment, files
@@ -15,95 +14,127 @@ from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.display import safe
 from hub_checks.scanner.scan import mask
 
-from . import events, goals, repos
-from .ledger import Editing
-from .listing import CLOSED, STATES
+from . import goals, order_file, repos
+from .events import CHANGE, REFACTOR, Issue, Terms
+from .ledger import Editing, Ledger
+from .listing import UNCLOSED
 from .order import Order, require_state
 
 LONGEST = {"title": 200, "why": 10_000, "bounds": 10_000, "check": 2000}
-MOST_ITEMS = 50
+MOST_ITEMS, MOST_CHANGES = 50, 200
 # 253e8f7 knows no proof. It takes this for the prepare command, so it can neither verify nor land the order.
 STOP_OLD_CLONES = "echo This order needs a newer hub, so run bin/sync --yes; false"
 
 
 @dataclass
-class Terms:
+class Wanted:
+    """An order as it is asked for. What is left empty has a default."""
+
     folder: str
     title: str
-    why: str
-    checks: list[str]
-    bounds: str
+    why: str = ""
+    checks: Sequence[str] = ()
+    bounds: str = ""
     repo: str = ""
     branch: str = ""
     base: str = ""
     prepare: str = ""
-    paths: list[str] = field(default_factory=list)
-    after: list[str] = field(default_factory=list)
+    paths: Sequence[str] = ()
+    after: Sequence[str] = ()
     goal: str = ""
     has_tests: bool = True
     refactor: bool = False
-    changes: list[str] = field(default_factory=list)
+    changes: Sequence[str] = ()
 
 
-def issue(hub: Hub, caller: Caller, terms: Terms) -> Order:
-    if not caller.viewer.sees(terms.folder):
-        raise HubError(caller.viewer.why_hidden(terms.folder))
-    title = required("title", terms.title, beside=[terms.why])
-    why, bounds = (required(name, getattr(terms, name), beside=[terms.title]) for name in ("why", "bounds"))
-    _check_commands(terms)
-    name, repo = repos.choose(hub, terms.folder, terms.repo)
-    branch = terms.branch or _teams_branch(hub, caller, repo) or repos.default_branch(repo)
+def issue(hub: Hub, caller: Caller, wanted: Wanted) -> Order:
+    if not caller.viewer.sees(wanted.folder):
+        raise HubError(caller.viewer.why_hidden(wanted.folder))
+    title = required("title", wanted.title, beside=[wanted.why])
+    why = optional("why", wanted.why, beside=[wanted.title])
+    bounds = optional("bounds", wanted.bounds, beside=[wanted.title])
+    name, repo = repos.choose(hub, wanted.folder, wanted.repo)
+    branch = wanted.branch or _teams_branch(hub, caller, repo) or repos.default_branch(repo)
     if repos.tip(repo, branch) is None:
         raise UsageError(f"{repo} has no branch {branch}")
-    goal = goals.find(hub, caller, terms.goal).id if terms.goal else ""
-    base = repos.require_commit(repo, terms.base or f"refs/heads/{branch}")
+    base = repos.require_commit(repo, wanted.base or f"refs/heads/{branch}")
+    goal = goals.find(hub, caller, wanted.goal).id if wanted.goal else ""
+    terms = Terms(
+        title=title,
+        checks=list(wanted.checks),
+        prepare=wanted.prepare,
+        bring=[],
+        paths=list(wanted.paths),
+        after=list(wanted.after),
+        has_tests=wanted.has_tests,
+        proof=REFACTOR if wanted.refactor else CHANGE,
+        changes=list(wanted.changes),
+        added_checks=[],
+    )
     repos.remember(hub, name, repo)
     with Editing(hub) as ledger:
-        agreed = events.Terms(
-            title=" ".join(title.split()),
-            checks=[check.strip() for check in terms.checks],
-            prepare=terms.prepare.strip(),
-            paths=[path.removeprefix("./") for path in terms.paths],
-            after=[ledger.get(typed, caller.viewer).id for typed in terms.after],
-            has_tests=terms.has_tests,
-            proof=events.REFACTOR if terms.refactor else events.CHANGE,
-            changes=terms.changes,
-        )
-        fields = events.Issue(
+        terms = checked(ledger, caller, terms)
+        record = Issue(
             order=f"o-{os.urandom(4).hex()}",
-            folder=terms.folder,
+            folder=wanted.folder,
+            title=terms["title"],
             repo=name,
             base=base,
             branch=branch,
-            needs_review=bool(caller.session and caller.session.has_seat),
-            terms=agreed,
-            title=agreed["title"],
-            checks=agreed["checks"],
+            checks=terms["checks"],
             prepare=STOP_OLD_CLONES,
-            paths=agreed["paths"],
-            after=agreed["after"],
-            has_tests=terms.has_tests,
+            paths=terms["paths"],
+            after=terms["after"],
+            has_tests=terms["has_tests"],
+            needs_review=bool(caller.session and caller.session.has_seat),
+            reason=why,
+            terms=terms,
         )
-        order = Order(fields)
-        text = _as_markdown(order, why, bounds)
+        order = Order(record)
+        text = order_file.render(order, terms, why, bounds)
+        record["text"] = order_file.fingerprint(text)
         accept(hub, order)
         files.write_atomic(hub.path(order.file), text, durable=True)
         try:
-            ledger.add("issue", caller.address, **{**fields, "text": fingerprint(text)})
+            ledger.add("issue", caller.address, **dict(record))
         except HubError:
             files.remove(hub.path(order.file))
             raise
+        order = ledger.order(order.id)
     if goal:
         goals.link(hub, caller, goal, [order.id])
-    return ledger.order(order.id)
+    return order
 
 
 def drop(hub: Hub, caller: Caller, order_id: str, why: str) -> Order:
     with Editing(hub) as ledger:
         order = ledger.get(order_id, caller.viewer)
-        require_state(order, "dropped", *(state for state in STATES if state not in CLOSED))
+        require_state(order, "dropped", *UNCLOSED)
         ledger.add("drop", caller.address, order=order.id, why=required("why", why, beside=[order.title]))
     return order
+
+
+def checked(ledger: Ledger, caller: Caller, terms: Terms) -> Terms:
+    """The terms as the ledger keeps them. Refuses those that it cannot."""
+    checks, paths, changes = terms["checks"], terms["paths"], terms["changes"]
+    if not checks or max(map(len, (checks, paths, terms["after"], terms["bring"]))) > MOST_ITEMS:
+        raise UsageError(f"an order needs from 1 to {MOST_ITEMS} checks, and no more paths or dependencies")
+    if len(changes) > MOST_CHANGES:
+        raise UsageError(f"--changes takes up to {MOST_CHANGES} tests; name their files instead")
+    if changes and terms["proof"] == REFACTOR:
+        raise UsageError("a refactor changes no test's expectation; give --refactor or --changes, not both")
+    for text in (*checks, *filter(None, [terms["prepare"].strip()]), *paths, *changes, *terms["bring"]):
+        if required("check", text) != text.strip():
+            raise UsageError("a check or path holds a secret or a control character; use bin/secret run")
+    if any(path.startswith(("/", "~", "../")) for path in paths):
+        raise UsageError("an allowed path starts at the repo's top, such as src/ or docs/*.md")
+    kept = terms.copy()
+    kept["title"] = " ".join(required("title", terms["title"]).split())
+    kept["checks"], kept["prepare"] = [command.strip() for command in checks], terms["prepare"].strip()
+    kept["paths"] = [path.removeprefix("./") for path in paths]
+    kept["changes"] = [test.strip().removeprefix("./") for test in changes]
+    kept["after"] = [ledger.get(typed, caller.viewer).id for typed in terms["after"]]
+    return kept
 
 
 def required(name: str, text: str, longest: int = 2000, beside: Sequence[str] = ()) -> str:
@@ -114,58 +145,30 @@ def required(name: str, text: str, longest: int = 2000, beside: Sequence[str] = 
     return safe(mask(text.replace("\r\n", "\n"), labels=beside)[0]).strip()
 
 
+def optional(name: str, text: str, beside: Sequence[str] = ()) -> str:
+    return required(name, text, beside=beside) if text.strip() else ""
+
+
 def is_accepted(hub: Hub, order: Order) -> bool:
-    return os.path.exists(_acceptance(hub, order))
+    """Whether the order's commands may run on this clone."""
+    return os.path.exists(_acceptance(hub, order.repo, order.terms))
 
 
 def accept(hub: Hub, order: Order) -> None:
-    files.touch(_acceptance(hub, order))
+    accept_terms(hub, order.repo, order.terms)
 
 
-def fingerprint(text: str) -> str:
-    return sha256("".join(text.split()).encode()).hexdigest()[:12]
+def accept_terms(hub: Hub, repo: str, terms: Terms) -> None:
+    files.touch(_acceptance(hub, repo, terms))
 
 
-def _acceptance(hub: Hub, order: Order) -> str:
-    """Of these commands in this repo, so another order that repeats them needs no second look."""
-    return hub.records(
-        "accepted-checks", sha256(json.dumps([order.repo, order.prepare, order.checks]).encode()).hexdigest()
-    )
+def _acceptance(hub: Hub, repo: str, terms: Terms) -> str:
+    """The mark for these commands in this repo, so another order that repeats them needs no second look."""
+    accepted = json.dumps([repo, terms["prepare"], terms["checks"], *terms["bring"]])
+    return hub.records("accepted-checks", sha256(accepted.encode()).hexdigest())
 
 
 def _teams_branch(hub: Hub, caller: Caller, repo: str) -> str:
-    """What a team's agent issues lands where its team's work does."""
+    """The branch of the caller's team, where what its agents issue lands."""
     team_repo, branches = seats.targets_of(hub, os.environ.get(environment.MEMBER) or caller.address)
     return branches[0] if branches and team_repo in repos.worktrees(repo) else ""
-
-
-def _check_commands(terms: Terms) -> None:
-    if not terms.checks or max(map(len, (terms.checks, terms.paths, terms.after))) > MOST_ITEMS:
-        raise UsageError(f"an order needs from 1 to {MOST_ITEMS} checks, and no more paths or dependencies")
-    for command in (*terms.checks, *filter(None, [terms.prepare]), *terms.paths):
-        if required("check", command) != command.strip():
-            raise UsageError("a check or path holds a secret or a control character; use bin/secret run")
-    if any(path.startswith(("/", "~", "../")) for path in terms.paths):
-        raise UsageError("an allowed path starts at the repo's top, such as src/ or docs/*.md")
-
-
-def _as_markdown(order: Order, why: str, bounds: str) -> str:
-    facts = {
-        "Order": f"{order.id}; `bin/hub order show {order.id}` has its state",
-        "Repo": f"{order.repo}, to land on {order.branch}",
-        "Base": order.base,
-        "Allowed paths": ", ".join(f"`{path}`" for path in order.paths),
-        "After": ", ".join(order.after),
-    }
-    commands = "\n".join([*([f"{order.prepare}  # to prepare"] if order.prepare else []), *order.checks])
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", commands))])
-    rule = "run tests, and all pass, with none removed or newly skipped" if order.has_tests else "succeed"
-    parts = [
-        f"# {order.title}",
-        "\n".join(f"- {name}: {value}" for name, value in facts.items() if value),
-        f"## Why\n\n{why}",
-        f"## Done when\n\nIn a clean copy of the commit, these {rule}. Editing them here changes nothing.",
-        f"{fence}sh\n{commands}\n{fence}",
-        f"## Bounds\n\n{bounds}\n",
-    ]
-    return "\n\n".join(parts)

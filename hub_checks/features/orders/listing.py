@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 OPEN, TAKEN, BLOCKED, SUBMITTED, VERIFIED = "open", "taken", "blocked", "submitted", "verified"
 PROPOSED, LANDED, DROPPED = "proposed", "landed", "dropped"
 STATES = (OPEN, TAKEN, BLOCKED, SUBMITTED, VERIFIED, PROPOSED, LANDED, DROPPED)
-CLOSED = (LANDED, DROPPED)
+UNCLOSED, CLOSED = STATES[:-2], STATES[-2:]
 
 
 def remember(hub: Hub, ledger: Ledger) -> None:

@@ -38,6 +38,11 @@ class Order:
     def file(self) -> str:
         return f"{self.folder}/orders/{self.id}.md"
 
+    @property
+    def about(self) -> str:
+        """What it is for: its title, and the title and reason as issued, which no edit takes back."""
+        return f"{self.title}\n{self.issue['title']}\n{self.issue.get('reason', '')}"
+
     def open_findings(self) -> list[RecordedFinding]:
         return [finding for finding in self.verdict.get("findings", []) if finding["id"] not in self.waived]
 
@@ -46,6 +51,9 @@ class Order:
         results = {UNKNOWN if finding["is_doubt"] else FAIL for finding in self.open_findings()}
         results.add(self.verdict["checks"])
         return next((result for result in (FAIL, UNKNOWN) if result in results), PASS)
+
+    def differs_only_in_title(self, terms: Terms) -> bool:
+        return {**terms, "title": self.title} == self.terms
 
     def apply(self, event: Event) -> None:
         kind = event["kind"]
@@ -81,9 +89,10 @@ class Order:
         self.checks, self.prepare, self.has_tests = terms["checks"], terms["prepare"], terms["has_tests"]
         self.paths, self.after = terms["paths"], terms["after"]
         self.proof, self.changes = terms["proof"], terms["changes"]
+        self.added_checks, self.bring = terms["added_checks"], terms["bring"]
 
     def _edit(self, edit: Edit) -> None:
-        is_retitled_only = {**edit["terms"], "title": self.title} == self.terms
+        is_retitled_only = self.differs_only_in_title(edit["terms"])
         self._set_terms(edit["terms"])
         self.fingerprint = edit["text"]
         if is_retitled_only:

@@ -26,6 +26,7 @@ ACTIONS = {
     "show": "print one, with its history",
     "take": "become the one who works on it",
     "release": "give it back",
+    "done": "take it if it is open, and verify the work",
     "receipt": "say how the work ended",
     "verify": "rerun its checks at the receipt's commit",
     "review": "approve or reject another agent's change",
@@ -47,6 +48,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--ready", action="store_true", help="only those that can start now")
     add("--state", choices=listing.STATES)
     add("--all", action="store_true", help="landed and dropped ones too")
+    actions["done"].add_argument("--commit", default="", metavar="SHA")
+    actions["done"].add_argument("--uncertain", default="", metavar="TEXT")
     add = actions["receipt"].add_argument
     add("--status", required=True, choices=["pass", "fail", "blocked"])
     add("--commit", required=True, metavar="SHA")
@@ -68,9 +71,9 @@ def _configure_new(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("folder")
     add("--title", required=True)
-    add("--why", required=True, metavar="TEXT")
-    add("--check", required=True, action="append", dest="checks", metavar="CMD", help="repeatable")
-    add("--bounds", required=True, metavar="TEXT", help="what the worker must not do")
+    add("--why", default="", metavar="TEXT")
+    add("--check", default=[], action="append", dest="checks", metavar="CMD", help="repeatable")
+    add("--bounds", default="", metavar="TEXT", help="what the worker must not do")
     add("--repo", default="", metavar="NAME_OR_PATH", help="default: the folder's first")
     add("--branch", default="", help="where it lands; default: the repo's default branch")
     add("--base", default="", metavar="COMMIT", help="default: that branch's tip")
@@ -80,7 +83,13 @@ def _configure_new(parser: argparse.ArgumentParser) -> None:
     add("--goal", default="", metavar="ID")
     add("--refactor", action="store_true", help="behaviour stays: the old tests must pass unchanged")
     add("--changes", action="extend", nargs="+", default=[], metavar="TEST", help="tests that may change")
-    add("--no-tests", action="store_false", dest="has_tests", help="the checks are not tests, as for docs")
+    add(
+        "--no-proof",
+        "--no-tests",
+        action="store_false",
+        dest="has_tests",
+        help="no test can show it, as for docs",
+    )
 
 
 parse = parse_in_order
@@ -98,7 +107,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
             signal.signal(ending, signal.default_int_handler)
     if (order := _change(hub, args)) is None:
         return 0
-    if args.action == "verify":
+    if args.action in ("verify", "done"):
         show(args, display.data(order), f"{display.verdict(hub, order)}\n{display.brief(order)}")
         return {PASS: 0, FAIL: 1, UNKNOWN: 3}[display.result_of_last_run(order)]
     is_whole = args.action in ("show", "take")
@@ -118,13 +127,16 @@ def _change(hub: Hub, args: argparse.Namespace) -> Order | None:
     if args.action == "new":
         if (folder := resolve_folder(hub, args.folder)) is None:
             raise UsageError("an order belongs to a folder, not to the hub's root")
-        given = {field.name: getattr(args, field.name) for field in dataclasses.fields(issuing.Terms)}
-        return issuing.issue(hub, me, issuing.Terms(**{**given, "folder": folder}))
+        given = {field.name: getattr(args, field.name) for field in dataclasses.fields(issuing.Wanted)}
+        return issuing.issue(hub, me, issuing.Wanted(**{**given, "folder": folder}))
     if args.action == "show":
         return Ledger.read(hub).get(args.id, me.viewer)
     if args.action == "drop":
         return issuing.drop(hub, me, args.id, args.why)
-    from hub_checks.features.orders import receipts, reviews
+    from hub_checks.features.orders import finishing, receipts, reviews
+
+    if args.action == "done":
+        return finishing.finish(hub, me, args.id, args.commit, args.uncertain, os.getcwd())
 
     if args.action == "review":
         return reviews.review(hub, me, args.id, args.commit, args.approve, args.note)

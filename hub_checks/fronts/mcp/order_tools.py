@@ -59,7 +59,7 @@ def order_new(call: Call, given: NewOrder) -> str:
     """Issue a work order."""
     if (folder := call.folder(given.folder)) is None:
         raise UsageError("name the order's folder")
-    terms = issuing.Terms(**{**msgspec.structs.asdict(given), "folder": folder})
+    terms = issuing.Wanted(**{**msgspec.structs.asdict(given), "folder": folder})
     terms.repo = _repo(call, given.repo)
     return display.brief(issuing.issue(call.hub, call.caller, terms))
 
