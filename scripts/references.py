@@ -1,4 +1,4 @@
-"""Writes the command, config and check references in docs/ from the code."""
+"""Writes the command, config and check references in docs/, and the allow lists of tools, from the code."""
 
 import argparse
 import ast
@@ -19,8 +19,10 @@ sys.path.insert(0, str(PROJECT))
 
 from hub_checks.base import config, config_parser, config_schema  # noqa: E402
 from hub_checks.checks.collection import BUILT_IN  # noqa: E402
-from hub_checks.fronts.cli import create, grammar, main  # noqa: E402
+from hub_checks.fronts.cli import commands as loader  # noqa: E402
+from hub_checks.fronts.cli import create, grammar  # noqa: E402
 from hub_checks.fronts.cli.catalog import COMMANDS  # noqa: E402
+from hub_checks.fronts.mcp.tools import TOOLS  # noqa: E402
 
 MADE = re.compile(r"(?<=<!-- Made by `nox -s docs`. -->\n).*(?=<!-- End of what is made. -->)", re.S)
 SHAPES = {"?": "[{}]", "*": "[{}...]", "+": "{}..."}
@@ -33,14 +35,29 @@ def pages() -> dict[Path, str]:
         path = PROJECT / "docs" / f"{name}.md"
         before, after = MADE.split(path.read_text())
         found[path] = "{}\n{}\n\n{}".format(before, "\n".join(lines).strip(), after)
-    return found
+    return found | allow_lists()
+
+
+def allow_lists() -> dict[Path, str]:
+    """The two files that name the tools which run without asking. Neither can import the table."""
+    names = [tool.name for tool in TOOLS.values() if not tool.asks_first]
+    module, settings = (
+        PROJECT / "hub_checks/adapters/hosts/allowed.py",
+        PROJECT / "template/.claude/settings.json",
+    )
+    in_module = "".join(f'    "{name}",\n' for name in names)
+    in_settings = ",\n".join(f'      "mcp__hub__{name}"' for name in names)
+    return {
+        module: re.sub(r"(?s)(?<=\nTOOLS = \(\n).*?(?=\))", in_module, module.read_text()),
+        settings: re.sub(r'(?: +"mcp__hub__\w+",?\n)+', f"{in_settings}\n", settings.read_text()),
+    }
 
 
 def commands() -> Iterator[str]:
     short = yaml.safe_load((PROJECT / "copier.yml").read_text())["short_commands"]["default"]
     parsers = {"hub create": create.build_parser("hub create")}
     for name in COMMANDS:
-        parsers[f"bin/{name}" if name in short else f"bin/hub {name}"] = main.load(name)[1]
+        parsers[f"bin/{name}" if name in short else f"bin/hub {name}"] = loader.load(name)[1]
     for typed, parser in sorted(parsers.items(), key=lambda pair: pair[1].prog.split()[-1]):
         yield f"\n## {parser.prog.split()[-1]}\n"
         yield f"{parser.description}: " + " or ".join(f"`{form}`" for form in _forms(typed, parser))

@@ -1,10 +1,22 @@
 """What an agent may use without asking: those of the hub's tools and commands that harm nothing."""
 
 SERVER = "hub"
-# Not order_new and order_run: together they run any command, which would get round the client's own prompt.
+# Made by `nox -s docs`, from the table of tools.
 TOOLS = (
-    *("brief", "search", "journal", "set_state", "remember", "who", "send", "inbox", "claim"),
-    *("order", "receipt", "ask_owner", "goal", "draft"),
+    "brief",
+    "search",
+    "journal",
+    "set_state",
+    "remember",
+    "who",
+    "send",
+    "inbox",
+    "claim",
+    "order",
+    "receipt",
+    "ask_owner",
+    "goal",
+    "draft",
 )
 # Each of these also has a launcher of its own in bin/.
 LAUNCHERS = ("brain", "context", "journal", "remind")

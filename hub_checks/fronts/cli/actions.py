@@ -28,3 +28,16 @@ class Actions:
 def parse_in_order(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
     """argparse cannot mix options in among the arguments where there are actions."""
     return parser.parse_args(words)
+
+
+def parse_with_free_text(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    """Parse the arguments.
+
+    After the first everything is text, even what starts with a dash, except a last --json.
+    """
+    start = next((at + 1 for at, word in enumerate(words) if not word.startswith("-")), len(words))
+    text = words[start + (words[start : start + 1] == ["--"]) :]
+    if text in (["-h"], ["--help"]):
+        return parser.parse_args(text)
+    last = [text.pop()] if text[-1:] == ["--json"] else []
+    return parser.parse_args([*last, *words[:start], "--", *text])

@@ -21,15 +21,15 @@ Candidates = dict[str, str]
 SEVERAL = (argparse.ZERO_OR_MORE, argparse.ONE_OR_MORE)
 
 
-def show(hub: Hub | None, words: list[str]) -> int:
-    """The last word is the one being typed. With no line, the shell offers files."""
+def run_unlisted(hub: Hub | None, words: list[str]) -> int:
+    """List what may follow. The last word is the one being typed. With no line, the shell offers files."""
     # Bash makes three words of --host=codex, and the other shells one.
     *before, current = words or [""]
     before, current = [word for word in before if word != "="], current.removeprefix("=")
     option, equals, value = current.partition("=") if current.startswith("--") else ("", "", "")
     lead = option + equals if equals else ""
     found: Candidates = {}
-    with contextlib.suppress(HubError):
+    with contextlib.suppress(HubError, ModuleNotFoundError):  # As before setup.
         found = find(hub, [*before, option], value) if lead else find(hub, before, current)
     for word, meaning in found.items():
         if (lead + word).startswith(current) and word.isprintable():

@@ -67,6 +67,12 @@ TOPICS = {
     },
 }
 COMMANDS = {name: row for topic in TOPICS.values() for name, row in topic.items()}
+# What the completion scripts call.
+COMPLETE = "complete"
+# What the post-commit hook calls when a commit has taken files out of git.
+FOLLOW = "follow-template-files"
+# These have no parser, only `run_unlisted`. name: (module, whether it needs the hub's libraries)
+UNLISTED = {"--version": ("version", True), COMPLETE: ("candidates", False), FOLLOW: ("template_files", True)}
 # These have `run_anywhere` in place of `run`.
 ANYWHERE = ("list", "completion")
 FOR_EVERY_HUB = ("status", "doctor", "update")

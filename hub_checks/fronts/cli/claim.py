@@ -1,11 +1,11 @@
 import argparse
-import os
-import sys
 
 from hub_checks.base.hub import Hub
 from hub_checks.features.peers.claims.holders import DEFAULT_MINUTES
+from hub_checks.flows.operations.claims import claim, list_claims
 
-from .output import add_json_option, show
+from .calls import call_from_shell
+from .output import add_json_option, report
 
 EXAMPLE = 'bin/hub claim db/schema.sql migrations/ --why "Splitting the users table"'
 
@@ -20,36 +20,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.adapters.hosts import caller
-    from hub_checks.features.peers import claiming
-    from hub_checks.features.peers.claims import edits
-    from hub_checks.features.peers.exchange import rounds
-    from hub_checks.features.peers.presence import roster
-
-    me = caller.of_command(hub)
-    if args.paths:
-        text = claiming.claim(hub, me, absolute(args.paths), args.why, not args.intent, args.minutes)
-        show(args, {"holder": me.address, "detail": text}, text)
-        return 0
-    rounds.refresh(hub)
-    found = claiming.listing(hub, me.viewer)
-    data = [
-        {
-            "subject": subject,
-            "holder": holder.address,
-            "since": since,
-            "until": until,
-            "exclusive": is_exclusive,
-        }
-        for subject, holder, (since, until, _, is_exclusive) in found
-    ]
-    lines = [] if args.json else [edits.describe(hub, me.folder, *each) for each in found]
-    show(args, data, "\n".join(lines) or "No claims.")
-    if caveat := roster.caveat(hub):
-        print(caveat, file=sys.stderr)
-    return 0
-
-
-def absolute(paths: list[str]) -> list[str]:
-    """A slash at the end stays, since it may be all that says that a new path is a directory."""
-    return [os.path.join(os.getcwd(), os.path.expanduser(path)) for path in paths]
+    call = call_from_shell(hub)
+    if not args.paths:
+        return report(args, list_claims(call))
+    return report(
+        args, claim(call, args.paths, args.why, args.minutes, "intent" if args.intent else "exclusive")
+    )

@@ -1,14 +1,11 @@
 import argparse
 import os
 
-from hub_checks.adapters.hosts.dialect import Dialect
-from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
-from hub_checks.flows.sessions import brief, rules
+from hub_checks.flows.operations.brief import brief
 from hub_checks.model.notes import folders, state
-from hub_checks.model.notes.folder_lookup import resolve_folder
-from hub_checks.model.notes.privacy import Viewer
 
+from .calls import call_from_shell
 from .output import add_json_option, show
 
 EXAMPLE = "bin/context ops/environments --rules"
@@ -24,21 +21,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    folder, caller = resolve_folder(hub, args.folder), Viewer.of_caller(hub)
-    if not caller.sees(folder):
-        raise HubError(caller.why_hidden(folder))
-    cap, from_root = None if args.all else Dialect.cap - 1, os.getcwd() == hub.root
-    text = (
-        brief.brief(hub, folder, cap, from_root)
-        if folder
-        else brief.overview_for(hub, caller, cap, from_root)
-    )
-    if args.rules:
-        text = f"{rules.rules(hub, folder, cap)}\n\n{text}"
-    shown = [folder] if folder else caller.list_folders()
-    states = state.read_states(hub, shown) if args.json else []
-    data = [
-        {key: getattr(each, key) for key in ("folder", "updated", "sections", "problem")} for each in states
-    ]
-    show(args, {"brief": text, "folders": data}, text)
+    call, from_root = call_from_shell(hub), os.getcwd() == hub.root
+    made = brief(call, args.folder, is_whole=args.all, with_rules=args.rules, from_root=from_root)
+    shown = []
+    if args.json:
+        shown = state.read_states(hub, [made.folder] if made.folder else call.viewer.list_folders())
+    keys = ("folder", "updated", "sections", "problem")
+    states = [{key: getattr(folder_state, key) for key in keys} for folder_state in shown]
+    show(args, {"brief": made.text, "folders": states}, made.text)
     return 0

@@ -3,7 +3,8 @@ import os
 
 from hub_checks.base.hub import Hub
 
-from .output import add_json_option, parse_with_pytest_args, show_checks
+from .output import add_json_option
+from .pytest_runs import parse_with_pytest_args, show_checks
 
 EXAMPLE = "bin/doctor --offline -k hooks"
 parse = parse_with_pytest_args

@@ -2,7 +2,8 @@ import argparse
 
 from hub_checks.base.hub import Hub
 
-from .output import add_json_option, parse_with_pytest_args, show_checks
+from .output import add_json_option
+from .pytest_runs import parse_with_pytest_args, show_checks
 
 EXAMPLE = "bin/hub gates --hub-since origin/main"
 parse = parse_with_pytest_args

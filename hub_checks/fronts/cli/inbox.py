@@ -1,9 +1,10 @@
 import argparse
-import sys
 
 from hub_checks.base.hub import Hub
+from hub_checks.flows.operations.messages import inbox
 
-from .output import add_json_option, show
+from .calls import call_from_shell
+from .output import add_json_option, report
 
 EXAMPLE = "bin/hub inbox --sent"
 
@@ -17,22 +18,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.adapters.hosts import caller
-    from hub_checks.features.peers import messaging
-    from hub_checks.features.peers.exchange import rounds
-    from hub_checks.features.peers.presence import roster
-
-    me = caller.of_command(hub)
-    rounds.refresh(hub)
-    if caveat := roster.caveat(hub):
-        print(caveat, file=sys.stderr)
-    if args.all or args.sent:
-        found = messaging.history(hub, me, args.sent)[-max(args.n, 1) :]
-        show(args, found, "\n".join(map(messaging.describe, found)) or "No messages.")
-        return 0
-    delivery = messaging.delivery_for(hub, me)
-    text = delivery.take(messaging.INBOX_CHARACTERS)
-    show(args, delivery.taken, text or "No new messages.")
-    sys.stdout.flush()
-    delivery.settle()
-    return 0
+    call = call_from_shell(hub)
+    code = report(args, inbox(call, "sent" if args.sent else "earlier" if args.all else "new", last=args.n))
+    if call.delivery:
+        call.delivery.settle()
+    return code

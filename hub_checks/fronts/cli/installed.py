@@ -6,7 +6,7 @@ import sys
 from hub_checks.base.hub import enclosing_hub
 
 from . import main as cli
-from .catalog import COMMANDS, FOR_EVERY_HUB
+from .catalog import COMMANDS, COMPLETE, FOR_EVERY_HUB
 from .commands import guarded
 
 USAGE = """usage: hub create DEST --persona P --client C --owner O
@@ -33,12 +33,10 @@ def _run(words: list[str]) -> int:
 
         print("\n".join([version.of_package(), *([version.of_hub(root)] if root else [])]))
         return 0
-    if words[:1] == [cli.COMPLETE] and (words[1:2] == ["create"] or not _is_set_up(root)):
-        from . import candidates
-
-        return candidates.show(None, words[1:])
+    if words[:1] == [COMPLETE] and (words[1:2] == ["create"] or not _is_set_up(root)):
+        return cli.run_unlisted(None, COMPLETE, words[1:])
     if cli.needs_no_hub(words):
-        return cli.run(None, words[0], words[1:])
+        return cli.run_without_hub(words[0], words[1:])
     if root:
         if words[:1] == ["update"]:
             from hub_checks.base import template_source

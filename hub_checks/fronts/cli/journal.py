@@ -1,15 +1,15 @@
 import argparse
 import sys
 
-from hub_checks.adapters.hosts import caller
 from hub_checks.base.hub import Hub
-from hub_checks.model.notes import journal, writable
-from hub_checks.model.notes.folder_lookup import resolve_folder
-from hub_checks.model.sessions import registry
+from hub_checks.flows.operations.journal import MAX_CHARACTERS, journal
 
-from .output import add_json_option, show
+from .actions import parse_with_free_text
+from .calls import call_from_shell
+from .output import add_json_option, report
 
 EXAMPLE = 'bin/journal ops/environments "Rotated the staging certificate."'
+parse = parse_with_free_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,25 +18,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_json_option(parser)
 
 
-def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
-    """Parse the arguments.
-
-    After the folder everything is text, even what starts with a dash, except a last --json.
-    """
-    start = next((at + 1 for at, word in enumerate(words) if not word.startswith("-")), len(words))
-    text = words[start + (words[start : start + 1] == ["--"]) :]
-    if text in (["-h"], ["--help"]):
-        return parser.parse_args(text)
-    last = [text.pop()] if text[-1:] == ["--json"] else []
-    return parser.parse_args([*last, *words[:start], "--", *text])
-
-
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    me, folder = caller.of_command(hub), resolve_folder(hub, args.folder)
-    writable.require(hub, me.viewer, folder)
-    text = sys.stdin.read(journal.MAX_ENTRY_CHARACTERS * 2) if args.text == ["-"] else " ".join(args.text)
-    entry = journal.write(hub, folder, text)
-    registry.note_own_entry(me.session, entry)
-    masked = writable.masking_notice(entry.masked)
-    show(args, vars(entry), f"Journaled for {entry.folder} at {entry.clock} UTC.{masked}")
-    return 0
+    text = sys.stdin.read(2 * MAX_CHARACTERS) if args.text == ["-"] else " ".join(args.text)
+    return report(args, journal(call_from_shell(hub), text, args.folder))

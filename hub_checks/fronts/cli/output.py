@@ -1,11 +1,50 @@
-"""The --json option, and commands that are a pytest run."""
+"""The one way out for a command's text. Readers have masked it; this disarms what a terminal would obey."""
 
 import argparse
-import contextlib
-import io
 import json
 import sys
-from collections.abc import Callable
+
+from hub_checks.base.control_codes import harmless, harmless_json
+from hub_checks.base.errors import NOT_SET_UP
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+    from hub_checks.flows.operations.call import Result
+
+
+def write(text: str, is_aside: bool = False, end: str = "\n") -> None:
+    """Write to standard output, or with `is_aside` to standard error."""
+    stream = sys.stderr if is_aside else sys.stdout
+    stream.write(harmless(text) + end)
+    stream.flush()
+
+
+def flush() -> None:
+    """Send on what a library has printed, before this process ends or is replaced."""
+    sys.stdout.flush()
+
+
+def aside(text: str) -> None:
+    """Write progress or a caveat, which is no part of the answer."""
+    write(text, is_aside=True)
+
+
+def warn(problem: str) -> None:
+    aside(f"hub: {_masked(problem)}")
+
+
+def write_json(data: object) -> None:
+    write(harmless_json(json.dumps(data, ensure_ascii=False)))
+
+
+class Parser(argparse.ArgumentParser):
+    def exit(self, status: int = 0, message: str | None = None) -> "NoReturn":
+        """End the command. argparse's errors quote what was typed."""
+        if message:
+            aside(_masked(message).rstrip("\n"))
+        super().exit(status)
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:
@@ -13,18 +52,32 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
 
 
 def show(args: argparse.Namespace, data: object, text: str) -> None:
-    print(json.dumps(data, ensure_ascii=False) if args.json else text)
+    """Write the data if --json was given, and otherwise the text."""
+    if getattr(args, "json", False):
+        write_json(data)
+    else:
+        write(text)
+
+
+def report(args: argparse.Namespace, result: "Result") -> int:
+    """Show an operation's result, and return its exit code."""
+    show(args, result.data, result.text)
+    if result.caveat:
+        warn(result.caveat)
+    return result.exit_code
+
+
+def _masked(problem: str) -> str:
+    """Mask a problem, which may quote what no reader has seen. Only then are the rules loaded."""
+    from hub_checks.scanner.scan import mask
+
+    try:
+        return mask(problem)[0]
+    except ModuleNotFoundError:  # It holds something that only a library can judge.
+        return NOT_SET_UP
 
 
 def parse_with_pytest_args(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
     args, others = parser.parse_known_args(words)
     args.pytest_args = others
     return args
-
-
-def show_checks(args: argparse.Namespace, run: Callable[[], tuple[int, list[dict[str, str]]]]) -> int:
-    with contextlib.redirect_stdout(io.StringIO() if args.json else sys.stdout):
-        code, rows = run()
-    if args.json:
-        show(args, rows, "")
-    return code

@@ -1,8 +1,10 @@
 import argparse
 
 from hub_checks.base.hub import Hub
+from hub_checks.flows.operations.claims import claim
 
-from .claim import absolute
+from .calls import call_from_shell
+from .output import report
 
 EXAMPLE = "bin/hub release db/schema.sql"
 
@@ -12,8 +14,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.adapters.hosts import caller
-    from hub_checks.features.peers import claiming
-
-    print(claiming.release(hub, caller.of_command(hub), absolute(args.paths)))
-    return 0
+    return report(args, claim(call_from_shell(hub), args.paths, mode="release"))

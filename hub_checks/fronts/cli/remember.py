@@ -1,10 +1,11 @@
 import argparse
 import sys
 
-from hub_checks.adapters.hosts import caller
 from hub_checks.base.hub import Hub
-from hub_checks.model.notes import remembering, writable
-from hub_checks.model.notes.folder_lookup import resolve_folder
+from hub_checks.flows.operations.remember import MAX_CHARACTERS, remember
+
+from .calls import call_from_shell
+from .output import report
 
 EXAMPLE = 'bin/hub remember ops/environments staging-nodes "Staging has two nodes." --rests-on main.tf'
 
@@ -26,9 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    viewer, folder = caller.of_command(hub).viewer, resolve_folder(hub, args.folder)
-    writable.require(hub, viewer, folder)
-    fact = sys.stdin.read(remembering.FACT_CHARACTERS + 1) if args.fact == "-" else args.fact
-    details = args.description, args.rests_on, args.replace
-    print(remembering.remember(hub, viewer, folder, args.name, fact, *details))
-    return 0
+    fact = sys.stdin.read(MAX_CHARACTERS + 1) if args.fact == "-" else args.fact
+    call = call_from_shell(hub)
+    saved = remember(call, args.name, fact, args.description, args.rests_on, args.replace, args.folder)
+    return report(args, saved)

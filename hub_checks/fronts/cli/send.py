@@ -1,13 +1,16 @@
 import argparse
 import sys
 
+from hub_checks.adapters.system import owner
 from hub_checks.base.hub import Hub
+from hub_checks.flows.operations.messages import MAX_CHARACTERS, send
 
-from . import journal
-from .output import add_json_option, show
+from .actions import parse_with_free_text
+from .calls import call_from_shell
+from .output import add_json_option, report
 
 EXAMPLE = 'bin/hub send projects/app "The schema change is on main; rebase before you migrate."'
-parse = journal.parse
+parse = parse_with_free_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,17 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.adapters.hosts import caller
-    from hub_checks.features.peers import messaging
-
-    text = sys.stdin.read(4 * messaging.MAX_CHARACTERS) if args.text == ["-"] else " ".join(args.text)
-    me = caller.of_command(hub)
-    message_id, outlook = messaging.send(hub, me, args.to, text, me.session is None and _is_person())
-    show(args, {"id": message_id, "state": "queued", "outlook": outlook}, f"Queued {message_id}. {outlook}")
-    return 0
-
-
-def _is_person() -> bool:
-    from hub_checks.adapters.system import owner
-
-    return owner.doubt() is None
+    text = sys.stdin.read(4 * MAX_CHARACTERS) if args.text == ["-"] else " ".join(args.text)
+    call = call_from_shell(hub)
+    is_person = call.session is None and owner.doubt() is None
+    return report(args, send(call, args.to, text, is_from_person=is_person))

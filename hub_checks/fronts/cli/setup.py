@@ -2,7 +2,8 @@ import argparse
 
 from hub_checks.base.hub import Hub
 
-from .main import follow_template_files
+from .catalog import FOLLOW
+from .main import run_unlisted
 
 EXAMPLE = "bin/setup"
 
@@ -19,6 +20,6 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
             print(line, flush=True)
 
     set_up(hub, say)
-    follow_template_files(hub)
+    run_unlisted(hub, FOLLOW, [])
     say("Ready. bin/doctor shows what this machine lacks.")
     return 0

@@ -1,9 +1,10 @@
 import argparse
 
-from hub_checks.adapters.hosts import caller
 from hub_checks.base.hub import Hub
-from hub_checks.fronts.mcp import own_state
-from hub_checks.model.notes.folder_lookup import resolve_folder
+from hub_checks.flows.operations.state import set_state
+
+from .calls import call_from_shell
+from .output import report
 
 EXAMPLE = 'bin/hub state projects/app Live --add "Staging runs build 42." --remove "build 41"'
 
@@ -18,6 +19,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    folder = resolve_folder(hub, args.folder)
-    print(own_state.edit(hub, caller.of_command(hub), folder, args.section, args.set, args.add, args.remove))
-    return 0
+    call = call_from_shell(hub)
+    return report(args, set_state(call, args.section, args.add, args.remove, args.set, args.folder))

@@ -3,8 +3,15 @@
 import importlib.metadata
 import os
 
-from hub_checks.base import template_source
-from hub_checks.base.hub import ANSWERS
+from hub_checks.base import config_parser, template_source
+from hub_checks.base.hub import ANSWERS, Hub
+
+from . import output
+
+
+def run_unlisted(hub: Hub, words: list[str]) -> int:
+    output.write(of_hub(hub.root))
+    return 0
 
 
 def of_package() -> str:
@@ -13,7 +20,5 @@ def of_package() -> str:
 
 
 def of_hub(root: str) -> str:
-    from hub_checks.base import config_parser
-
     source, commit = template_source.recorded(config_parser.read_answers(os.path.join(root, ANSWERS)))
     return f"this hub: template {commit} from {source}"

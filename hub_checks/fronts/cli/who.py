@@ -1,8 +1,10 @@
 import argparse
 
 from hub_checks.base.hub import Hub
+from hub_checks.flows.operations.who import who
 
-from .output import add_json_option, show
+from .calls import call_from_shell
+from .output import add_json_option, report
 
 EXAMPLE = "bin/hub who"
 
@@ -12,15 +14,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    import msgspec
-
-    from hub_checks.adapters.hosts import caller
-    from hub_checks.features.peers import mirror, who
-    from hub_checks.features.peers.exchange import rounds
-    from hub_checks.features.peers.presence import roster
-
-    me = caller.of_command(hub)
-    rounds.refresh(hub)
-    peers = who.everyone(hub, me.viewer)
-    show(args, msgspec.to_builtins(peers), who.describe(hub, peers, me.address))
-    return 3 if roster.caveat(hub) and mirror.is_automatic(hub) else 0
+    return report(args, who(call_from_shell(hub)))

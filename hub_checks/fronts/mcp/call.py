@@ -1,27 +1,30 @@
 """One tool call: who makes it, and what it may reach."""
 
 import os
+from collections.abc import Sequence
 
 from hub_checks.adapters.hosts import caller
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.git_dirs import common_dir, git_dir, work_tree
 from hub_checks.base.hub import Hub
-from hub_checks.features.peers.messages.delivery import Delivery
 from hub_checks.features.search.search import Warm
+from hub_checks.flows.operations.call import Call
 from hub_checks.model.notes import access, folders, writable
 from hub_checks.model.notes.folder_lookup import resolve_folder
 
+LONGEST_NAME = 200
 
-class Call:
+
+class ToolCall(Call):
+    fills_in_blanks = True
+
     def __init__(self, hub: Hub, session_id: str, warm: Warm) -> None:
-        self.hub, self.warm = hub, warm
-        self.caller = caller.of_tool_call(hub, session_id)
-        self.session, self.viewer = self.caller.session, self.caller.viewer
-        # Messages in the reply, which the server settles once that is written.
-        self.delivery: Delivery | None = None
+        super().__init__(hub, caller.of_tool_call(hub, session_id), warm)
 
     def folder(self, name: str) -> str | None:
-        """The caller's own by default; None for the hub root."""
+        """Find a folder, by default the caller's own. Refuses a symbolic link, too."""
+        if len(name) > LONGEST_NAME:
+            raise UsageError(f"a folder's name has at most {LONGEST_NAME} characters")
         try:
             folder = resolve_folder(self.hub, name or self.caller.folder or folders.ROOT, self.viewer)
         except UsageError:
@@ -31,8 +34,8 @@ class Call:
         writable.require(self.hub, self.viewer, folder)
         return folder
 
-    def paths(self, typed: list[str]) -> list[str]:
-        """Absolute, and each in the hub, the session's own repo or a checkout that the caller may see."""
+    def paths(self, typed: Sequence[str]) -> list[str]:
+        """Make paths absolute. Each must be in the hub, the session's repo or a checkout that it may see."""
         here = self.session.directory if self.session else os.getcwd()
         places = [self.hub.root, *([here] if self.session else [])]
         for folder in self.viewer.list_folders():
@@ -50,7 +53,7 @@ class Call:
 
 
 def _locate(path: str) -> tuple[str, str]:
-    """The git directory that all worktrees of its repo share, and its path in that repo."""
+    """Find a path's repo, as the git directory that all its worktrees share, and the path inside it."""
     real = os.path.realpath(path)
     top = work_tree(real)
     return (os.path.realpath(common_dir(str(git_dir(top)))), real[len(top) + 1 :]) if top else ("", "")

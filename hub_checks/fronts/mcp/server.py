@@ -24,7 +24,7 @@ from hub_checks.model.sessions.registry import Session
 from hub_checks.scanner.display import one_line
 
 from . import pipes
-from .call import Call
+from .call import ToolCall
 from .tools import INSTRUCTIONS, TOOLS
 
 LOG = "tools.log"
@@ -49,7 +49,7 @@ def definitions() -> list[types.Tool]:
         types.Tool(
             name=tool.name,
             description=tool.description,
-            input_schema=tool.schema(),
+            input_schema=dict(tool.schema()),
             annotations=types.ToolAnnotations(read_only_hint=True) if tool.is_read_only else None,
         )
         for tool in TOOLS.values()
@@ -60,7 +60,7 @@ class _Server:
     def __init__(self, root: str) -> None:
         self.root, self.warm, self.output = root, Warm(), pipes.Output()
         self.worker = ThreadPoolExecutor(1)
-        self.last_call: Call | None = None
+        self.last_call: ToolCall | None = None
 
     async def run(self) -> None:
         server = Server("hub", instructions=INSTRUCTIONS, on_list_tools=self._list, on_call_tool=self._call)
@@ -87,7 +87,7 @@ class _Server:
     def _answer(self, context: Context, params: types.CallToolRequestParams) -> tuple[str, bool]:
         try:
             hub = Hub(self.root)
-            self.last_call = call = Call(hub, _session_id(context), self.warm)
+            self.last_call = call = ToolCall(hub, _session_id(context), self.warm)
             _record(hub, context, call.session, traffic.TOOL_CALL)
             if params.name not in TOOLS:
                 raise UsageError(f"no tool {params.name[:100]}; there are {', '.join(TOOLS)}")

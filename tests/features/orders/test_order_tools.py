@@ -11,7 +11,7 @@ from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.features.search.search import Warm
 from hub_checks.fronts.mcp import order_tools
-from hub_checks.fronts.mcp.call import Call
+from hub_checks.fronts.mcp.call import ToolCall
 from hub_checks.fronts.mcp.tools import TOOLS
 
 TERMS = {"title": "Doubling", "why": "Asked", "checks": ["pytest"], "bounds": "None"}
@@ -28,7 +28,7 @@ def session(hub):
 @pytest.fixture
 def tool(hub, session):
     def call(name, /, **given):
-        return TOOLS[name].run(Call(Hub(os.path.realpath(hub.root)), session.name, Warm()), given)
+        return TOOLS[name].run(ToolCall(Hub(os.path.realpath(hub.root)), session.name, Warm()), given)
 
     return call
 

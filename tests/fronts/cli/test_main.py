@@ -30,7 +30,7 @@ def test_launchers_work_through_a_link_and_from_any_directory(hub, on_path):
 
 def test_a_bug_is_logged_and_shown_as_one_line(hub):
     replace(
-        hub / ".hub/hub_checks/fronts/cli/context.py", "    cap, from_root", "    1 / 0\n    cap, from_root"
+        hub / ".hub/hub_checks/fronts/cli/context.py", "    call, from_root", "    1 / 0\n    call, from_root"
     )
     assert len(hub.run("context", code=3).stderr.splitlines()) == 1
     assert "ZeroDivisionError" in (hub / ".local/logs/errors.log").read_text()
