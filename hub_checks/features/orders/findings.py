@@ -67,14 +67,6 @@ def against_receipt(receipt: dict[str, Any], runs: list[Run], has_baseline: bool
         yield Finding("no-report", text, [], is_doubt=True)
     elif PASSED not in outcomes_of(runs).values():
         yield Finding("none-ran", "no test ran", [])
-    else:
-        # The worker may have counted all the checks' tests, once or each time, or one check's.
-        parts = [runs, *([run] for run in runs)]
-        views = [list(count(part).values()) for part in parts for count in (outcomes_of, each_outcome_of)]
-        if not any(_agrees(receipt, view) for view in views):
-            seen = junit.counts(outcomes_of(runs))
-            text = "the receipt says {passed} passed and {skipped} skipped".format(**receipt)
-            yield Finding("counts", f"{text}, but the checks had {seen['passed']} and {seen['skipped']}", [])
 
 
 def against_base(base: Outcomes, old_tests: Outcomes, now: Outcomes, changes: Changes) -> Iterator[Finding]:
@@ -112,12 +104,6 @@ def undone(
             yield Finding("old-tests", f"{opening}, {run.unknown_cause}", [run.command], True)
         elif run.code and not is_explained and not (run.code in NOTHING_TO_RUN and run.code == base_code):
             yield Finding("old-tests", f"{opening}, a check fails", [run.command])
-
-
-def _agrees(receipt: dict[str, Any], outcomes: list[str]) -> bool:
-    """pytest prints expected failures apart from skips."""
-    skipped, expected = (outcomes.count(each) for each in NOT_RUN)
-    return receipt["passed"] == outcomes.count(PASSED) and receipt["skipped"] in (skipped, skipped + expected)
 
 
 def _is_file(test: Test, outcome: str) -> bool:

@@ -2,15 +2,14 @@
 
 import os
 
-from hub_checks.base import files, git, objects, processes
-from hub_checks.base.errors import HubError, UnknownError
+from hub_checks.base import config, files, git, objects, processes
+from hub_checks.base.errors import HubError
 from hub_checks.base.git_dirs import common_dir, git_dir
 from hub_checks.base.hub import Hub
 from hub_checks.model.approvals import Approval
 from hub_checks.model.sessions.caller import Caller
 
 from . import pull_requests, repos, reviews, verifying
-from .events import FAIL, PASS
 from .ledger import Editing, Ledger
 from .listing import PROPOSED, VERIFIED
 from .order import Order, require_state
@@ -33,14 +32,14 @@ def land(hub: Hub, caller: Caller, order_id: str, by_pull_request: bool = False)
         order = ledger.order(order.id)
         require_state(order, "landed", VERIFIED)
         reviews.require_approval(hub, ledger, order)
-        check = verifying.Check(hub, ledger, order)
+        verifying.require_accepted(hub, order)
         by_pull_request = by_pull_request or any(
-            repos.is_called(order.repo, name) for name in check.settings.pull_requests
+            repos.is_called(order.repo, name) for name in config.require(hub).orders.pull_requests
         )
         before = _tips(repo, order)
         if not by_pull_request:
             _require_fast_forward(repo, order, before[0])
-        counts = _run_full_check(hub, caller, check)
+        counts = verifying.recheck(hub, caller, ledger, order)
         if by_pull_request:
             return pull_requests.request(hub, caller, order, repo, counts)
         with Editing(hub) as ledger:
@@ -77,23 +76,6 @@ def _require_fast_forward(repo: str, order: Order, tip: str | None) -> None:
         raise HubError(
             f"not landed: {order.branch} has moved on; rebase the work onto it, and give a new receipt"
         )
-
-
-def _run_full_check(hub: Hub, caller: Caller, check: verifying.Check) -> dict[str, int]:
-    order = check.order
-    commands = list(
-        dict.fromkeys(filter(None, [*order.checks, repos.setting(check.settings.full_check, order.repo)]))
-    )
-    with check.copy_of(order.commit) as copy:
-        result = verifying.summary(check.run(copy, commands))
-    if result["checks"] == PASS and order.verdict.get("passed") and not result["passed"]:
-        result |= {"checks": FAIL, "detail": "no test ran"}
-    if result["checks"] == FAIL:
-        verifying.record(hub, caller, order, result, [])
-        raise HubError(f"not landed, and {order.id} is open again: {result['detail']}")
-    if result["checks"] != PASS:
-        raise UnknownError(f"not landed: {result['detail']}")
-    return {key: result[key] for key in ("passed", "failed", "skipped")}
 
 
 def _move(repo: str, order: Order, old: str) -> None:

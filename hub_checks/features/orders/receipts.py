@@ -53,13 +53,10 @@ def submit(hub: Hub, caller: Caller, order_id: str, receipt: Receipt, directory:
 
 
 def _refuse_an_empty_pass(ledger: Ledger, order: Order, repo: str, receipt: Receipt) -> None:
-    if receipt.failed:
+    # The hub counts for itself, and tolerates tests that failed at the base. 253e8f7's terms tolerate none.
+    if receipt.failed and not order.proof:
         raise HubError(
             f"a pass cannot report {receipt.failed} failed test(s); fix them, or say --status fail"
-        )
-    if order.has_tests and not receipt.passed:
-        raise HubError(
-            "a pass with no passed test shows no work; run the order's checks and give their counts"
         )
     if not objects.is_ancestor(repo, repos.require_commit(repo, order.base), receipt.commit):
         raise HubError(

@@ -41,6 +41,27 @@ def verify(hub: Hub, caller: Caller, order_id: str) -> Order:
         return record(hub, caller, order, {"checks": UNKNOWN, "detail": safe(str(error))}, [])
 
 
+def recheck(hub: Hub, caller: Caller, ledger: Ledger, order: Order) -> dict[str, int]:
+    check = Check(hub, ledger, order)
+    commands = list(
+        dict.fromkeys(filter(None, [*order.checks, repos.setting(check.settings.full_check, order.repo)]))
+    )
+    with check.copy_of(order.commit) as copy:
+        result = summary(check.run(copy, commands))
+    if result["checks"] == PASS and order.verdict.get("passed") and not result["passed"]:
+        result |= {"checks": FAIL, "detail": "no test ran"}
+    if result["checks"] == FAIL:
+        record(hub, caller, order, result, [])
+        raise HubError(f"not landed, and {order.id} is open again: {result['detail']}")
+    if result["checks"] != PASS:
+        raise UnknownError(f"not landed: {result['detail']}")
+    return {key: result[key] for key in ("passed", "failed", "skipped")}
+
+
+def require_accepted(hub: Hub, order: Order) -> None:
+    Check(hub, Ledger.read(hub), order)
+
+
 class Check:
     def __init__(self, hub: Hub, ledger: Ledger, order: Order) -> None:
         if not issuing.is_accepted(hub, order):
