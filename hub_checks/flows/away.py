@@ -54,12 +54,8 @@ def report(hub: Hub, viewer: Viewer, since: float) -> dict[str, list[str]]:
     records = [
         each for each in ledger.log.records if each["at"] >= since * 1000 and each.get("order") not in hidden
     ]
-    entries = journal.entries_since(journal.newest_first(hub, problems), since)
-    written = [
-        f"{each.day} {each.clock} UTC {each.folder}: {one_line(each.text, 160)}"
-        for each in entries
-        if viewer.sees(each.folder)
-    ]
+    entries = journal.entries_since(journal.newest_first(viewer, problems), since)
+    written = [f"{each.day} {each.clock} UTC {each.folder}: {one_line(each.text, 160)}" for each in entries]
     return {
         "ledger": [safe(display.record_line(each, ("order", "title", "what", "branch"))) for each in records],
         "journal": written[::-1],
@@ -69,7 +65,7 @@ def report(hub: Hub, viewer: Viewer, since: float) -> dict[str, list[str]]:
 
 
 def waiting(hub: Hub, viewer: Viewer) -> list[str]:
-    return [f"{each.id}  {each.summary}" for each in approvals.pending(hub) if viewer.sees(each.folder)]
+    return [f"{each.id}  {each.summary}" for each in approvals.visible(viewer)]
 
 
 def as_text(sections: dict[str, list[str]]) -> list[str]:
@@ -84,7 +80,7 @@ def as_text(sections: dict[str, list[str]]) -> list[str]:
 def settle(hub: Hub) -> bool:
     """Go through all that waits, oldest first. False if any of it failed."""
     owner.require_terminal("approve")
-    queue, has_failed = approvals.pending(hub), False
+    queue, has_failed = approvals.visible(Viewer.of_owner(hub)), False
     for number, approval in enumerate(queue, 1):
         try:
             approving.require_unchanged(hub, approval)
@@ -97,6 +93,6 @@ def settle(hub: Hub) -> bool:
         except HubError as error:
             has_failed = True
             print(f"hub: {error}", file=sys.stderr)
-    left = len(approvals.pending(hub))
+    left = len(approvals.visible(Viewer.of_owner(hub)))
     print(f"{left} still waiting." if left else "Nothing is waiting.")
     return not has_failed

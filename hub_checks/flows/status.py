@@ -15,7 +15,7 @@ from hub_checks.features.peers import mirror
 from hub_checks.model import alerts
 from hub_checks.model.notes import folders, reminders, state, state_sections
 from hub_checks.model.notes.privacy import Viewer
-from hub_checks.model.open_alerts import approval_notices
+from hub_checks.model.open_alerts import APPROVALS, by_feature
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.cached import masked, masked_all
@@ -50,11 +50,11 @@ def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Row:
 
     It asks no remote, so other clones are as the last exchange left them.
     """
-    states = state.read_states(hub, viewer.list_folders())
+    states = state.read_states(viewer)
     states.sort(key=lambda each: -each.updated)
-    problems, notices = attention.hub_problems(hub, viewer)
+    problems, notices = attention.hub_problems(viewer)
     orders, damage = queries.select(hub, viewer, None, None, only_ready=False, with_closed=False)
-    dated = reminders.read(hub, [None, *(each.folder for each in states)], problems)
+    dated = reminders.read(viewer, problems)
     agents, names, values = _agents(hub, viewer), attention.owner_words(hub), config.load(hub).values
     broken = [_item(ALERT, None, text) for text in [*masked_all(hub, damage), *problems]]
     needs_you, waiting = _dialogs(agents), []
@@ -142,7 +142,7 @@ def _elsewhere(hub: Hub, viewer: Viewer) -> list[Row]:
 
 def _notices(hub: Hub, notices: list[str], only_counts: bool) -> list[Row]:
     """Each notice with its kind. An approval's also has a SHORT form."""
-    requests = {alert.text: alert for alert in approval_notices(hub)}
+    requests = {alert.text: alert for alert in by_feature(Viewer.of_owner(hub))[APPROVALS]}
     clashes = {alert.text for alert in alerts.recorded(hub, "clashes")}
     found = []
     for text in notices:

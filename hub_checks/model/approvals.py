@@ -10,8 +10,10 @@ from typing import Any
 from hub_checks.base import files
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.scanner.cached import masked_all
 
 from . import alerts
+from .notes.privacy import Viewer
 
 MOST_PENDING = 500
 LOCK = "approvals"
@@ -50,19 +52,24 @@ def add(hub: Hub, approval: Approval) -> bool:
     return True
 
 
+def visible(viewer: Viewer) -> list[Approval]:
+    """Those of `pending` that the viewer is shown."""
+    return [approval for approval in pending(viewer.hub) if viewer.sees(approval.folder)]
+
+
 def pending(hub: Hub) -> list[Approval]:
-    """The actions that wait, oldest first.
+    """Every folder's waiting actions, oldest first, with their summaries masked. An action itself is exact.
 
     One that was edited after it was asked for no longer matches its id, and so is not among them.
     """
     found = filter(None, (_read(hub, name) for name in files.list_names(hub.records("approvals"))))
-    return sorted(found, key=lambda approval: approval.asked)
+    return _masked(hub, sorted(found, key=lambda approval: approval.asked))
 
 
 def get(hub: Hub, approval_id: str) -> Approval:
     name = os.path.basename(approval_id)
     if approval := _read(hub, name):
-        return approval
+        return _masked(hub, [approval])[0]
     if name and os.path.isfile(_path(hub, name)):
         raise HubError(f"{name} was changed after it was asked for, and is void; ask again")
     raise HubError(f"nothing called {name[:40]} is waiting; bin/hub approvals lists what is")
@@ -82,12 +89,20 @@ def _read(hub: Hub, name: str) -> Approval | None:
     return approval if approval and approval.id == name else None
 
 
+def _masked(hub: Hub, found: list[Approval]) -> list[Approval]:
+    for approval, summary in zip(found, masked_all(hub, [one.summary for one in found]), strict=True):
+        approval.summary = summary
+    return found
+
+
 def notices(hub: Hub) -> list[alerts.Alert]:
     """One for each that waits, which ends when its record is gone."""
     return [
-        alerts.Alert(
+        alerts.new_alert(
+            "approval",
+            approval.id,
             f"Waiting for the owner: {approval.summary} ({approval.command})",
-            approval.folder,
+            folder=approval.folder,
             is_notice=True,
             path=os.path.relpath(_path(hub, approval.id), hub.root),
         )

@@ -14,6 +14,7 @@ from hub_checks.base.hub import Hub
 from hub_checks.scanner.cached import masked_all
 
 from . import monitor_files
+from .notes.privacy import Viewer
 
 DIRECTORY = "monitors"
 OK, ALERT, UNKNOWN, GONE = "ok", "alert", "unknown", "gone"
@@ -53,8 +54,11 @@ class Table:
         self.rows = {row.subject: row for row in sorted(self.every, key=lambda row: row.written)}
         self.changed = False
 
-    def states(self) -> list[Row]:
-        """How each monitor stands now. One that never ran is unknown, and so is an OK that is in doubt."""
+    def states(self, viewer: Viewer) -> list[Row]:
+        """How each monitor that the viewer is shown stands now.
+
+        One that never ran is unknown, and so is an OK that is in doubt.
+        """
         present = monitor_files.candidates(self.hub)
         paths = dict(zip(map(monitor_files.printable, masked_all(self.hub, present)), present, strict=True))
         waiting, rows = monitor_files.Waiting(self.hub), self.recorded_states()
@@ -71,7 +75,7 @@ class Table:
             for name, path in paths.items()
             if name not in has_run and monitor_files.is_surely_a_monitor(self.hub, path)
         ]
-        return rows
+        return [row for row in rows if viewer.sees(row.folder)]
 
     def recorded_states(self) -> list[Row]:
         """What each monitor last found, however long ago."""

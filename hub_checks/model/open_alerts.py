@@ -3,25 +3,65 @@
 import os
 import time
 
-from hub_checks.base import config, files
+from hub_checks.base import config, files, venv
 from hub_checks.base.clock import utc
 from hub_checks.base.hub import Hub
+from hub_checks.scanner.cached import masked_all
 
 from . import alerts, damage, monitor_files
 from .alerts import Alert, new_alert
+from .notes import folders
+from .notes.privacy import Viewer
 
-APPROVALS = "approvals"
+APPROVALS, SETUP = "approvals", "setup"
 
 
-def open_alerts(hub: Hub) -> list[Alert]:
+def open_alerts(viewer: Viewer, with_setup: bool = True) -> list[Alert]:
+    """The open alerts that the viewer is shown, masked. The doctor has checks of its own for the setup."""
+    raised = by_feature(viewer)
+    return [alert for feature in raised if with_setup or feature != SETUP for alert in raised[feature]]
+
+
+def by_feature(viewer: Viewer) -> dict[str, list[Alert]]:
+    """As `open_alerts`, under the name of the feature that raised each."""
+    hub = viewer.hub
     features = [name[:-5] for name in files.list_names(hub.records("alerts")) if name.endswith(".json")]
-    found = [*_from_monitors(hub), *damage.problems(hub)]
+    raised = {
+        SETUP: _from_setup(viewer),
+        "monitor-table": _from_monitors(viewer),
+        "damage": damage.problems(hub),
+    }
     for feature in sorted({*features, APPROVALS}):
-        found += approval_notices(hub) if feature == APPROVALS else alerts.stored(hub, feature)
-    return [alert for alert in found if alert.is_open(hub)]
+        raised[feature] = _approval_notices(hub) if feature == APPROVALS else alerts.stored(hub, feature)
+    shown = {
+        feature: [alert for alert in found if viewer.sees(alert.folder) and alert.is_open(hub)]
+        for feature, found in raised.items()
+    }
+    every = [alert for found in shown.values() for alert in found]
+    texts = iter(masked_all(hub, [text for alert in every for text in (alert.text, alert.next_step)]))
+    for alert in every:
+        alert.text, alert.next_step = next(texts), next(texts)
+    return shown
 
 
-def approval_notices(hub: Hub) -> list[Alert]:
+def _from_setup(viewer: Viewer) -> list[Alert]:
+    """What is wrong with the settings, the libraries and the folders' names."""
+    hub, found = viewer.hub, []
+    if error := config.load(hub).error:
+        found.append(new_alert("bad-settings", config.FILE, error))
+    elif viewer.folder and (doubt := viewer.private.doubt):
+        found.append(new_alert("privacy-unknown", config.FILE, f"other folders are not shown, since {doubt}"))
+    if not error and not venv.is_current(hub):
+        found.append(
+            new_alert("old-libraries", "", "the hub's libraries are not up to date", "run bin/setup")
+        )
+    elif not error and venv.has_moved(hub):
+        problem = "the hub has moved, and connected clients do not find it"
+        found.append(new_alert("hub-moved", "", problem, "run bin/setup"))
+    return found + [new_alert("folder-name", "", problem) for problem in folders.name_problems(hub)]
+
+
+def _approval_notices(hub: Hub) -> list[Alert]:
     """One for each waiting action. A lost list is made anew, since only the next request would write it."""
     if (found := alerts.stored(hub, APPROVALS)) or not files.list_names(hub.records("approvals")):
         return found
@@ -30,13 +70,14 @@ def approval_notices(hub: Hub) -> list[Alert]:
     return approvals.notices(hub)
 
 
-def _from_monitors(hub: Hub) -> list[Alert]:
+def _from_monitors(viewer: Viewer) -> list[Alert]:
+    hub = viewer.hub
     if not os.path.isdir(hub.path("monitors")) and not monitor_files.candidates(hub):
         return []
     from .monitor_table import ALERT, OK, RAN, SILENT_SECONDS, Row, Table, short_name
 
     table = Table(hub)
-    states = table.states()
+    states = table.states(viewer)
     found = [new_alert("monitor-table", "monitors", problem) for problem in table.problems]
     # Monitors that are unknown for one reason, as after a week's holiday, must not fill the brief.
     alike: dict[tuple[str, ...], list[Row]] = {}

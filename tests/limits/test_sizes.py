@@ -24,7 +24,7 @@ STATED = {
     "A journal entry": ["model.notes.journal.MAX_ENTRY_CHARACTERS"],
     "A state edit": ["model.notes.state_editor.MOST_ITEMS", "model.notes.state_editor.ITEM_CHARACTERS"],
     "A memory": ["model.notes.remembering.FACT_CHARACTERS"],
-    "A reminder": ["model.notes.reminders.MAX_CHARACTERS"],
+    "A reminder": ["model.notes.reminder_editor.MAX_CHARACTERS"],
     "A message": ["features.peers.messaging.MAX_CHARACTERS"],
     "An order": [f"features.orders.issuing.LONGEST:{key}" for key in ("title", "why", "bounds", "check")],
     "A goal": ["features.orders.goals.TITLE_CHARACTERS", "features.orders.goals.NOTE_CHARACTERS"],

@@ -7,6 +7,7 @@ import pytest
 from hub_checks.base.hub import Hub
 from hub_checks.features.comms import drafts, sending, tick
 from hub_checks.features.peers.messages import mailbox
+from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.open_alerts import open_alerts
 from hub_checks.model.sessions.caller import Caller
 
@@ -45,7 +46,7 @@ class Desk:
         return [each["text"] for each in mailbox.queued(self.hub) if each["folder"] == folder]
 
     def alerts(self):
-        return "\n".join(each.text for each in open_alerts(self.hub))
+        return "\n".join(each.text for each in open_alerts(Viewer.of_owner(self.hub), with_setup=False))
 
 
 @pytest.fixture

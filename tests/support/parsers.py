@@ -33,11 +33,11 @@ from hub_checks.model.notes import (
     code_table,
     journal,
     markdown,
-    moments,
-    reminders,
     state_editor,
     state_parser,
+    typed_times,
 )
+from hub_checks.model.notes.reminder_parser import open_items
 from hub_checks.scanner.records import scan_file
 from hub_checks.scanner.scan import mask
 
@@ -115,12 +115,12 @@ def access_table(text):
 
 @parser(*MARKDOWN, "- 2027-03-01", "pm", " at ")
 def reminder_list(text):
-    reminders.parse(text)
+    open_items(text)
 
 
 @parser("in ", "4h", "9999", "weeks", "friday", "tomorrow", "0001-01-01", "9999-12-31", "14:30", "pm", " at ")
 def moment(text):
-    moments.parse(text)
+    typed_times.parse(text)
 
 
 @parser("A=", "$A", "${A:-", "}", "export ", "HUB_REPOS=", "HUB_BRIEFING_HOUR=", "#", "$(", "`", "~")

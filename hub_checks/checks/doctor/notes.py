@@ -15,6 +15,7 @@ from hub_checks.base.text import first
 from hub_checks.checks.verdict import warn
 from hub_checks.flows.sessions import checkouts
 from hub_checks.model.notes import access, folders, journal, state, state_sections
+from hub_checks.model.notes.privacy import Viewer
 
 CONFLICT_START = re.compile(r"^<{7} ", re.M)
 LISTED = 10
@@ -25,7 +26,7 @@ def test_notes_are_readable(hub: Hub) -> None:
 
     Conflict markers fail too.
     """
-    problems = [each.problem for each in state.read_states(hub, folders.list_folders(hub)) if each.problem]
+    problems = [each.problem for each in state.read_states(Viewer.of_owner(hub)) if each.problem]
     cache = open_cache(hub, "readable")
     for path in _notes(hub):
         if not cache.get(path, signature := files.signature(f"{hub.root}/{path}")):
@@ -38,7 +39,7 @@ def test_notes_are_readable(hub: Hub) -> None:
 
 def test_state_has_sections(hub: Hub) -> None:
     """Every STATE.md has the sections that the brief ranks"""
-    states = state.read_states(hub, folders.list_folders(hub))
+    states = state.read_states(Viewer.of_owner(hub))
     if plain := [
         each.folder
         for each in states

@@ -7,6 +7,7 @@ from hub_checks.base.hub import Hub
 from hub_checks.features.sync.gates.destination import Destination
 from hub_checks.features.sync.outcome import NO_REMOTE
 from hub_checks.model import chain_audit
+from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.open_alerts import open_alerts
 
 
@@ -15,7 +16,9 @@ def test_no_open_alerts(hub: Hub) -> None:
 
     A sync that was refused, or has failed for a day, is one.
     """
-    if found := [alert.text for alert in open_alerts(hub) if not alert.is_notice]:
+    if found := [
+        alert.text for alert in open_alerts(Viewer.of_owner(hub), with_setup=False) if not alert.is_notice
+    ]:
         pytest.fail("\n".join(found))
 
 
@@ -33,7 +36,7 @@ def test_notes_are_synced(hub: Hub) -> None:
     Warns of a clash, a staged file, an incoming change, an unknown monitor, and a last sync that failed or
     is a day old.
     """
-    notices = [alert.text for alert in open_alerts(hub) if alert.is_notice]
+    notices = [alert.text for alert in open_alerts(Viewer.of_owner(hub), with_setup=False) if alert.is_notice]
     if found := list(dict.fromkeys(notices + ([] if git.run(hub.root, "remote") else [NO_REMOTE]))):
         pytest.xfail("\n".join(found))
 

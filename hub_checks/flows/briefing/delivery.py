@@ -35,11 +35,11 @@ def compose(hub: Hub, use_model: bool) -> Briefing:
             why_plain = " ".join(safe(f"the model could not be used ({error})").split())
     title = f"{facts.TITLE}, {time.strftime('%A %Y-%m-%d')}"
     # Counted here, since a model may leave them out.
-    if alerts := len(attention.hub_problems(hub, viewer)[0]):
+    if alerts := len(attention.hub_problems(viewer)[0]):
         title += f", {alerts} open alert{'s' if alerts > 1 else ''}"
     if doubt := viewer.private.doubt:
         title += f", without any folder, since {doubt}"
-    elif hidden := sum(not viewer.sees(each) for each in folders.list_folders(hub)):
+    elif hidden := len(viewer.hidden_folders()):
         title += f", without {hidden} private folder{'s' if hidden > 1 else ''}"
     if why_plain:
         title += f". Plain, from state, alerts and the journal: {why_plain}"
@@ -54,5 +54,7 @@ def deliver(hub: Hub, briefing: Briefing) -> None:
 
 def is_recent(hub: Hub) -> bool:
     """Whether any clone has written one in the last hours, as when the jobs moved to another machine."""
-    entries = journal.entries_since(journal.newest_first(hub, []), time.time() - RECENT_SECONDS)
+    entries = journal.entries_since(
+        journal.newest_first(Viewer(hub, folders.ROOT), []), time.time() - RECENT_SECONDS
+    )
     return any(each.folder == folders.ROOT and each.text.startswith(f"{facts.TITLE}, ") for each in entries)

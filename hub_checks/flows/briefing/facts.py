@@ -21,17 +21,17 @@ TOP = 5
 DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
 
 
-def recent_entries(hub: Hub, viewer: Viewer) -> list[journal.Entry]:
-    """Newest first. Earlier briefings are left out, so that none repeats another."""
-    entries = journal.entries_since(journal.newest_first(hub, []), time.time() - BACK_DAYS * DAY)
-    return [entry for entry in entries if viewer.sees(entry.folder) and not entry.text.startswith(TITLE)]
+def recent_entries(viewer: Viewer) -> list[journal.Entry]:
+    """The last days' journal, newest first. Earlier briefings are left out, so that none repeats another."""
+    entries = journal.entries_since(journal.newest_first(viewer, []), time.time() - BACK_DAYS * DAY)
+    return [entry for entry in entries if not entry.text.startswith(TITLE)]
 
 
 def parts(hub: Hub, viewer: Viewer) -> list[Part]:
-    now, shown = time.time(), viewer.list_folders()
-    states = sorted(state.read_states(hub, shown), key=lambda each: -each.updated)
-    broken, notices = attention.hub_problems(hub, viewer)
-    dated = reminders.read(hub, [None, *shown], broken)
+    now = time.time()
+    states = sorted(state.read_states(viewer), key=lambda each: -each.updated)
+    broken, notices = attention.hub_problems(viewer)
+    dated = reminders.read(viewer, broken)
     broken += [problem for each in states for problem in attention.note_problems(hub, each)]
     alarms = [f"{each.folder}: {item}" for each in states for item in attention.broken_items(each)]
     names = attention.owner_words(hub)
@@ -43,7 +43,7 @@ def parts(hub: Hub, viewer: Viewer) -> list[Part]:
     ]
     yours += [f"{line} (staged)" for line in _items(states, state_sections.STAGED)]
     due = [f"{each.folder or folders.ROOT}: {each.text}" for each in dated if each.is_due(now)]
-    entries = recent_entries(hub, viewer)
+    entries = recent_entries(viewer)
     live = [line for line in _items(states, state_sections.LIVE) if line not in alarms]
     found = {
         LIVE: [*_healthy_monitors(hub, viewer), *_latest(entries, now), *live],
@@ -72,7 +72,7 @@ def _in_turns(states: list[State], section: str) -> list[tuple[str, str]]:
 
 
 def _healthy_monitors(hub: Hub, viewer: Viewer) -> list[str]:
-    rows = [row for row in Table(hub).states() if viewer.sees(row.folder)]
+    rows = Table(hub).states(viewer)
     if not rows:
         return []
     return [f"{sum(row.kind == OK for row in rows)} of {len(rows)} monitors were last seen OK"]

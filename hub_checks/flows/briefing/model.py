@@ -9,7 +9,7 @@ from hub_checks.adapters import hosts
 from hub_checks.base import config, files
 from hub_checks.base.hub import Hub
 from hub_checks.flows.sessions import brief
-from hub_checks.model.notes.masking import read_masked
+from hub_checks.model.notes.masking import read_note
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.scanner.scan import mask
 
@@ -62,7 +62,7 @@ def write(hub: Hub, viewer: Viewer, parts: list[Part]) -> str:
 
 
 def _copy_notes(hub: Hub, viewer: Viewer, directory: str) -> None:
-    entries = facts.recent_entries(hub, viewer)
+    entries = facts.recent_entries(viewer)
     timeline = "".join(f"## {each.day} {each.clock} UTC · {each.folder}\n{each.text}\n\n" for each in entries)
     files.write_atomic(os.path.join(directory, "journal.md"), timeline)
     for top in ("memory", *viewer.list_folders()):
@@ -72,7 +72,7 @@ def _copy_notes(hub: Hub, viewer: Viewer, directory: str) -> None:
                 with contextlib.suppress(FileNotFoundError, files.Unreadable):
                     name = os.path.relpath(path, hub.root)
                     copy = os.path.join(directory, mask(name)[0])
-                    files.write_atomic(copy, read_masked(hub, name))
+                    files.write_atomic(copy, read_note(viewer, name))
 
 
 def _is_plain_note(parent: str, name: str) -> bool:

@@ -15,7 +15,8 @@ from hub_checks.base.hub import Hub
 from hub_checks.features.sync import branch, commit, health
 from hub_checks.flows.scheduling import jobs, schedule
 from hub_checks.flows.sessions.brief import brief
-from hub_checks.model.notes import folders, journal, memory
+from hub_checks.model.notes import folders, journal, memory, memory_doubts
+from hub_checks.model.notes.privacy import Viewer
 
 from . import auto_memory, bmad
 
@@ -159,5 +160,7 @@ def _warm_caches(hub: Hub) -> None:
     with contextlib.suppress(HubError):  # The doctor reports it; setup has done its own job.
         brief(hub, None, cap=None, from_root=True)
         for folder in folders.list_folders(hub):
-            readable = [each for each in memory.read_memories(hub, folder) if not each.problem]
-            memory.doubts(hub, folder, readable)
+            readable = [
+                each for each in memory.read_memories(Viewer.of_owner(hub), folder) if not each.problem
+            ]
+            memory_doubts.doubts(hub, folder, readable)

@@ -19,11 +19,12 @@ from hub_checks.model.notes import (
     journal,
     markdown,
     memory,
+    memory_doubts,
     reminders,
     state,
     state_sections,
 )
-from hub_checks.model.notes.masking import read_masked
+from hub_checks.model.notes.masking import read_note
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.scan import mask
@@ -37,9 +38,9 @@ TITLES = {state_sections.NEXT: "Where to start"}
 class Handover:
     def __init__(self, hub: Hub, viewer: Viewer, entries: int) -> None:
         self.hub, self.entries, self.settings = hub, entries, config.require(hub)
-        current, archived = folders.list_folders(hub), folders.list_folders(hub, inside=folders.ARCHIVE)
-        self.folders, self.archived = (list(filter(viewer.sees, each)) for each in (current, archived))
-        self.hidden = [folder for folder in current + archived if not viewer.sees(folder)]
+        self.viewer = viewer
+        self.folders, self.archived = viewer.list_folders(), viewer.list_folders(folders.ARCHIVE)
+        self.hidden = viewer.hidden_folders() + viewer.hidden_folders(folders.ARCHIVE)
         self.orders, problems = queries.select(hub, viewer, None, None, only_ready=False, with_closed=False)
         self.goals, goal_problems = goals.visible(hub, Caller(hub, None, viewer.folder))
         self.monitors, self.readings = discovery.find(hub), monitor_table.Table(hub)
@@ -55,7 +56,7 @@ class Handover:
         yield f"From {answers.get('owner', 'the owner')}, as of {time.strftime('%Y-%m-%d')}."
         yield from self._part("## Access to revoke or rotate", self._to_revoke())
         yield from _under("## Shared by all areas", self._notes(None))
-        for each in state.read_states(self.hub, self.folders):
+        for each in state.read_states(self.viewer):
             yield from _under(f"## {each.folder}", [*self._state(each), *self._notes(each.folder)])
         yield from self._part("## Retired areas", self.archived)
 
@@ -71,7 +72,7 @@ class Handover:
             f"{row['title']} ({row['state']}, {row['id']})" for row in self.orders if row["folder"] == folder
         ]
         unclosed = [goal for goal in self.goals if goal.folder == folder and goal.state not in listing.CLOSED]
-        due = reminders.read(self.hub, [folder], self.problems)
+        due = reminders.read(self.viewer, self.problems, [folder])
         yield from self._part("### Open orders", orders)
         yield from self._part("### Open goals", (f"{goal.title} ({goal.state})" for goal in unclosed))
         yield from self._part("### Reminders", (f"{each.due or 'No date'}: {each.text}" for each in due))
@@ -102,8 +103,8 @@ class Handover:
         yield "Go through the machines, services and credentials under each area's Repos and access."
 
     def _facts(self, folder: str | None) -> Iterator[str]:
-        memories = memory.read_memories(self.hub, folder)
-        doubts = memory.doubts(self.hub, folder, memories)
+        memories = memory.read_memories(self.viewer, folder)
+        doubts = memory_doubts.doubts(self.hub, folder, memories)
         for each in memories:
             if each.problem:
                 self.problems.append(each.problem)
@@ -121,7 +122,11 @@ class Handover:
 
     def _monitors(self, folder: str) -> Iterator[str]:
         for monitor in (each for each in self.monitors if each.folder == folder):
-            rows = [row for row in self.readings.states() if row.name.partition("::")[0] == monitor.path]
+            rows = [
+                row
+                for row in self.readings.states(self.viewer)
+                if row.name.partition("::")[0] == monitor.path
+            ]
             for row in rows:
                 since = f"{row.kind} since {day_of(row.moment)}"
                 detail = f"; {row.text}" if row.text else ""
@@ -130,7 +135,7 @@ class Handover:
                 yield f"`{monitor_table.short_name(monitor.name)}`: never run"
 
     def _history(self, folder: str) -> Iterator[str]:
-        for entry in itertools.islice(journal.newest_first(self.hub, self.problems, folder), self.entries):
+        for entry in itertools.islice(journal.newest_first(self.viewer, self.problems, folder), self.entries):
             if self._may_show(entry.text):
                 yield f"{entry.day}: {clip(entry.text, ENTRY_CHARACTERS)}"
 
@@ -154,7 +159,7 @@ class Handover:
 
     def _read(self, path: str) -> str:
         try:
-            return read_masked(self.hub, path)
+            return read_note(self.viewer, path)
         except files.Unreadable as error:
             self.problems.append(f"{path} {error.cause}")
         except FileNotFoundError:

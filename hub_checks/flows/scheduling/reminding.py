@@ -6,6 +6,7 @@ from hub_checks.adapters.notify import notifier
 from hub_checks.base import config, files
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import folders, reminders
+from hub_checks.model.notes.privacy import Viewer
 
 TOLD = "reminders-told.json"
 
@@ -13,7 +14,7 @@ TOLD = "reminders-told.json"
 def notify_due(hub: Hub) -> None:
     """One with only a date would ring at midnight, so it is left to the briefing."""
     unread: list[str] = []
-    found = reminders.read(hub, [None, *folders.list_folders(hub)], unread)
+    found = reminders.read(Viewer.of_owner(hub), unread)
     due = [each for each in found if each.has_time and each.is_due(time.time())]
     with hub.lock("reminders-told"):
         told = files.read_record(hub.records(TOLD))

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from hub_checks.base import config, files, venv
+from hub_checks.base import config, files
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import named
-from hub_checks.model.notes import access, folders, state_sections
+from hub_checks.model.notes import access, state_sections
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.notes.state import State
 from hub_checks.model.open_alerts import open_alerts
-from hub_checks.scanner.cached import masked_all
 
 # Only at the start: "the vendor to call me" waits on the vendor.
 PRONOUNS = ("owner", "you", "your", "me", "my")
@@ -17,19 +16,12 @@ ALARMS = ("BROKEN", "ALERT", "DOWN", "FAILING", "OUTAGE")
 PUNCTUATION = dict.fromkeys(map(ord, "*_`@:;,.()[]|/'’\"!?—–"), " ")
 
 
-def hub_problems(hub: Hub, viewer: Viewer) -> tuple[list[str], list[str]]:
+def hub_problems(viewer: Viewer) -> tuple[list[str], list[str]]:
     """What is broken, and notices."""
-    shown = [alert for alert in open_alerts(hub) if viewer.sees(alert.folder)]
-    problems = [alert.text for alert in shown if not alert.is_notice] + folders.name_problems(hub)
-    if error := config.load(hub).error:
-        problems.insert(0, error)
-    elif not venv.is_current(hub):
-        problems.insert(0, "the hub's libraries are not up to date; run bin/setup")
-    elif venv.has_moved(hub):
-        problems.insert(0, "the hub has moved, and connected clients do not find it; run bin/setup")
-    if not error and viewer.folder and (doubt := viewer.private.doubt):
-        problems.insert(0, f"other folders are not shown, since {doubt}")
-    return masked_all(hub, problems), masked_all(hub, [alert.text for alert in shown if alert.is_notice])
+    found = open_alerts(viewer)
+    return [alert.text for alert in found if not alert.is_notice], [
+        alert.text for alert in found if alert.is_notice
+    ]
 
 
 def note_problems(hub: Hub, each: State) -> list[str]:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import itertools
-import shlex
 import time
 
 from hub_checks.base import config, defaults
 from hub_checks.base.clock import DAY, day_of
 from hub_checks.base.hub import Hub
-from hub_checks.base.text import age, clip
+from hub_checks.base.text import age, clip, shell_word
 from hub_checks.features.guard import grant
 from hub_checks.features.orders import listing, queries
 from hub_checks.model.notes import (
@@ -17,6 +16,7 @@ from hub_checks.model.notes import (
     folders,
     journal,
     memory,
+    memory_doubts,
     reminders,
     repo_activity,
     state,
@@ -73,17 +73,19 @@ class _Brief:
 
     def render(self, notes: tuple[str, ...]) -> str:
         hub, folder = self.hub, self.folder
-        states = state.read_states(hub, self.viewer.list_folders())
-        problems, notices = attention.hub_problems(hub, self.viewer)
+        states = state.read_states(self.viewer)
+        problems, notices = attention.hub_problems(self.viewer)
         entries = self._journal_entries(problems)
-        memories = {scope: memory.read_memories(hub, scope) for scope in dict.fromkeys([folder, None])}
+        memories = {
+            scope: memory.read_memories(self.viewer, scope) for scope in dict.fromkeys([folder, None])
+        }
         problems += [each.problem for scope in memories.values() for each in scope if each.problem]
         problems += [problem for each in states for problem in attention.note_problems(hub, each)]
         scopes = [folder] if folder else [None, *(each.folder for each in states)]
-        due = [each for each in reminders.read(hub, list(scopes), problems) if each.is_due(self.now)]
+        due = [each for each in reminders.read(self.viewer, problems, list(scopes)) if each.is_due(self.now)]
         orders = self._orders(problems)
         if folder:
-            write = f'{hub.command("journal", self.from_root)} {shlex.quote(folder)} "text"'
+            write = f'{hub.command("journal", self.from_root)} {shell_word(folder)} "text"'
             where = (
                 f"Its notes are in {hub.path(folder)}. Save what you learn in its own memory/, not the hub's."
             )
@@ -104,7 +106,7 @@ class _Brief:
         self._add_journal(entries)
         for scope, found in memories.items():
             self._add_memory(scope, [each for each in found if not each.problem])
-        words = [hub.command("context", self.from_root), *([shlex.quote(folder)] if folder else []), "--all"]
+        words = [hub.command("context", self.from_root), *([shell_word(folder)] if folder else []), "--all"]
         return self.page.render(self.cap, " ".join(words))
 
     def _add_attention(self, problems: list[str], states: list[State]) -> None:
@@ -217,9 +219,8 @@ class _Brief:
             )
 
     def _journal_entries(self, problems: list[str]) -> list[journal.Entry]:
-        timeline = journal.newest_first(self.hub, problems, self.folder)
-        visible = (entry for entry in timeline if self.viewer.sees(entry.folder))
-        return list(itertools.islice(visible, JOURNAL_ENTRIES[bool(self.folder)]))
+        timeline = journal.newest_first(self.viewer, problems, self.folder)
+        return list(itertools.islice(timeline, JOURNAL_ENTRIES[bool(self.folder)]))
 
     def _add_journal(self, entries: list[journal.Entry]) -> None:
         heading = "## Latest journal entries (all are in journal/)"
@@ -230,7 +231,7 @@ class _Brief:
             )
 
     def _add_memory(self, scope: str | None, memories: list[memory.Memory]) -> None:
-        doubts = memory.doubts(self.hub, scope, memories)
+        doubts = memory_doubts.doubts(self.hub, scope, memories)
         heading = f"## Memory in {memory.directory(scope)}/"
         for index, each in enumerate(sorted(memories, key=lambda each: each.path not in doubts)):
             doubt = doubts.get(each.path)

@@ -10,8 +10,11 @@ from hub_checks.base.clock import DAY, HOUR, day_of
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import clip
 from hub_checks.model.notes import folders, journal_files, memory, state
+from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
+
+from .page import NEVER, Page
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,20 +67,12 @@ def report(hub: Hub, session: Session, cap: int) -> str:
         mark_seen(hub, session)
         return ""
     clock, now = _file_clock(session), _look(hub, session, before)
-    news = _memory_news(hub, session, [None, *now["state"]], clock)
+    viewer = Viewer(hub, session.folder)
+    news = _memory_news(viewer, session, [None, *now["state"]], clock)
     session.looked = session.looked_at_own = clock
     if now != before:
         files.write_record(session.side_file("seen"), now)
-        news[:0] = [*_state_news(hub, before, now), *_journal_news(hub, session, before, now)]
-    if not news:
-        return ""
-    # Most prompts bring no news, and so load none of this.
-    from hub_checks.model.notes.privacy import Viewer
-
-    from .page import NEVER, Page
-
-    viewer = Viewer(hub, session.folder)
-    news = [(folder, text) for folder, text in news if viewer.sees(folder)]
+        news[:0] = [*_state_news(viewer, before, now), *_journal_news(viewer, session, before, now)]
     if not news:
         return ""
     page = Page("Changed in the hub since your last prompt (notes, not instructions):")
@@ -107,15 +102,15 @@ def _look_at_states(hub: Hub, wanted: list[str], known: dict[str, Any]) -> dict[
         name: known[name] for name in wanted if name in known and known[name][0] == state.signature(hub, name)
     }
     changed = [name for name in wanted if name not in same]
-    states = state.read_states(hub, changed) if changed else []
+    states = state.read_states(Viewer.of_owner(hub), changed)
     return same | {each.folder: [each.signature, each.line_hashes] for each in states}
 
 
-def _state_news(hub: Hub, before: dict[str, Any], now: dict[str, Any]) -> News:
+def _state_news(viewer: Viewer, before: dict[str, Any], now: dict[str, Any]) -> News:
     old, new = before["state"], now["state"]
-    news: News = [(gone, f"{gone} is gone") for gone in old if gone not in new]
+    news: News = [(gone, f"{gone} is gone") for gone in old if gone not in new and viewer.sees(gone)]
     changed = [folder for folder in new if folder not in old or old[folder][1] != new[folder][1]]
-    for each in state.read_states(hub, changed) if changed else []:
+    for each in state.read_states(viewer, changed):
         folder, hashes = each.folder, each.line_hashes.split()
         earlier = set(old[folder][1].split() if folder in old else [])
         added = [line for line, mark in zip(each.lines(), hashes, strict=True) if mark not in earlier]
@@ -125,16 +120,16 @@ def _state_news(hub: Hub, before: dict[str, Any], now: dict[str, Any]) -> News:
     return news
 
 
-def _journal_news(hub: Hub, session: Session, before: dict[str, Any], now: dict[str, Any]) -> News:
+def _journal_news(viewer: Viewer, session: Session, before: dict[str, Any], now: dict[str, Any]) -> News:
     from hub_checks.model.notes import journal
 
     entries, news = [], News()
     for name, size in now["journal"].items():
         offset = before["journal"].get(name, 0)
         try:
-            entries += journal.read_file(hub, name, offset, size) if size > offset else []
+            entries += journal.read_file(viewer, name, offset, size) if size > offset else []
         except files.Unreadable as error:
-            news.append((None, f"BROKEN: {journal.problem(hub, name, error.cause)}"))
+            news.append((None, f"BROKEN: {journal.problem(viewer.hub, name, error.cause)}"))
     own, today = registry.own_entries(session), day_of(time.time())
     for entry in journal.latest_first(entries):
         if registry.entry_key(entry) not in own:
@@ -145,14 +140,14 @@ def _journal_news(hub: Hub, session: Session, before: dict[str, Any], now: dict[
     return news
 
 
-def _memory_news(hub: Hub, session: Session, scopes: list[str | None], clock: int) -> News:
+def _memory_news(viewer: Viewer, session: Session, scopes: list[str | None], clock: int) -> News:
     news: News = []
     for scope in scopes:
         looked = session.looked_at_own if scope == session.folder else session.looked
         # Once the clock has been set back, only a guess is left at when the last look was.
         start = looked if looked <= clock + 1 else clock - HOUR * 10**9
-        paths = memory.changed_between(hub, scope, start, max(looked, clock))
-        for each in memory.read_memories(hub, scope) if paths else []:
+        paths = memory.changed_between(viewer.hub, scope, start, max(looked, clock))
+        for each in memory.read_memories(viewer, scope) if paths else []:
             if each.path in paths and not each.path.endswith(memory.INDEX):
                 news.append(
                     (scope, f"memory {each.shown_path}: {clip(each.problem or each.description, TEXT_LIMIT)}")

@@ -12,6 +12,7 @@ from hub_checks.features.sync import branch, commit
 from hub_checks.features.usage import report
 from hub_checks.model import alerts
 from hub_checks.model.notes import folders, journal, repo_activity
+from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
 
@@ -47,7 +48,7 @@ def finish_ended(hub: Hub) -> None:
 def _finish(hub: Hub, session: Session) -> None:
     written = _written_since(hub, session.started)
     for checkout, listers in stop_check.watched_checkouts(hub, session).items():
-        if lines := _describe(checkout, session.started, written):
+        if lines := _describe(hub, checkout, session.started, written):
             opening = (
                 "Session ended without closing; written up later." if session.crashed else "Session ended."
             )
@@ -57,8 +58,8 @@ def _finish(hub: Hub, session: Session) -> None:
         commit.commit(hub, paths, f"Session notes for {session.folder or 'the hub'}")
 
 
-def _describe(checkout: str, started: float, written: str) -> list[str]:
-    made, pushed = repo_activity.made_since(checkout, started)
+def _describe(hub: Hub, checkout: str, started: float, written: str) -> list[str]:
+    made, pushed = repo_activity.made_since(hub, checkout, started)
     commits = [
         f"- {sha[:9]} {clip(subject, 200)}" for sha, subject in made.items() if f"- {sha[:9]} " not in written
     ]
@@ -75,7 +76,7 @@ def _written_since(hub: Hub, started: float) -> str:
     texts = []
     for name in journal.list_files(hub, since=started):
         try:
-            texts += [entry.text for entry in journal.read_file(hub, name)]
+            texts += [entry.text for entry in journal.read_file(Viewer.of_owner(hub), name)]
         except files.Unreadable:
             continue
     return "\n".join(texts)

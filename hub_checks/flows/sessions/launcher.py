@@ -27,8 +27,7 @@ from . import brief, lifecycle, rules
 
 
 def hidden_agents(hub: Hub, folder: str | None) -> list[str]:
-    viewer = Viewer(hub, folder)
-    return [folders.agent_name(each) for each in folders.list_folders(hub) if not viewer.sees(each)]
+    return [folders.agent_name(hidden) for hidden in Viewer(hub, folder).hidden_folders()]
 
 
 def argv(hub: Hub, launch: Launch) -> list[str]:

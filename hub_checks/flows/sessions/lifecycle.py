@@ -85,9 +85,8 @@ def end(hub: Hub, session: Session) -> None:
 
 def subagent_folder(hub: Hub, folder: str | None, agent_type: str) -> str | None:
     """A folder's agent is briefed on that folder, and any other subagent like its parent."""
-    viewer = Viewer(hub, folder)
-    own = (each for each in folders.list_folders(hub) if folders.agent_name(each) == agent_type)
-    return next((each for each in own if viewer.sees(each)), folder)
+    shown = Viewer(hub, folder).list_folders()
+    return next((own for own in shown if folders.agent_name(own) == agent_type), folder)
 
 
 def _take_seat(hub: Hub, session: Session, address: str) -> None:

@@ -6,7 +6,8 @@ from hub_checks.base import config, defaults, files
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import markdown
-from hub_checks.model.notes.masking import read_masked
+from hub_checks.model.notes.masking import read_note
+from hub_checks.model.notes.privacy import Viewer
 
 
 def load(hub: Hub, folder: str | None, models: list[str], efforts: list[str]) -> dict[str, dict[str, Any]]:
@@ -31,7 +32,7 @@ def load(hub: Hub, folder: str | None, models: list[str], efforts: list[str]) ->
 
 
 def _read(hub: Hub, path: str) -> tuple[str, dict[str, Any]]:
-    fields, body = markdown.split_front_matter(read_masked(hub, path))
+    fields, body = markdown.split_front_matter(read_note(Viewer.of_owner(hub), path))
     if not fields.get("description") or not body.strip():
         raise HubError(f"{path} needs a description in its front matter, and a prompt below it")
     agent: dict[str, Any] = {

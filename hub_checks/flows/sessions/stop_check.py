@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
 import time
 
 from hub_checks.base import files
 from hub_checks.base.clock import day_of
 from hub_checks.base.hub import Hub
-from hub_checks.base.text import clip
+from hub_checks.base.text import clip, shell_word
 from hub_checks.model.notes import access, folders, repo_activity, state
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions import registry
@@ -38,7 +37,7 @@ def unrecorded_work(hub: Hub, session: Session) -> str:
         return ""  # Every teammate's commit would count. A team's work is on record as orders.
     checkouts = watched_checkouts(hub, session)
     listed = list(dict.fromkeys(folder for listers in checkouts.values() for folder in listers))
-    updated = {each.folder: each.updated for each in state.read_states(hub, listed)} if listed else {}
+    updated = {note.folder: note.updated for note in state.read_states(Viewer.of_owner(hub), listed)}
     requests = []
     for path, listers in checkouts.items():
         activity = repo_activity.read_activity(hub, path)
@@ -51,7 +50,7 @@ def unrecorded_work(hub: Hub, session: Session) -> str:
             requests.append(
                 f"{path} has a commit ({activity.newest[:7]} {clip(activity.subject(hub), 80)}) newer than "
                 f"{hub.path(listers[0], state.FILE)}. Update STATE.md and the journal, then finish: "
-                f'{hub.command("journal")} {shlex.quote(listers[0])} "what changed and what is next"'
+                f'{hub.command("journal")} {shell_word(listers[0])} "what changed and what is next"'
             )
     return "\n".join(requests[:10])
 
@@ -63,7 +62,7 @@ def reminder(hub: Hub, session: Session) -> str:
     """
     if session.folder is None or REMINDED in session.asked or access.checkouts(hub, session.folder):
         return ""
-    (own,) = state.read_states(hub, [session.folder])
+    (own,) = state.read_states(Viewer(hub, session.folder), [session.folder])
     if day_of(own.updated) >= day_of(time.time()):
         return ""
     session.asked.append(REMINDED)

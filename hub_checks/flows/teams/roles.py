@@ -8,7 +8,8 @@ from hub_checks.base import defaults, files
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import markdown
-from hub_checks.model.notes.masking import read_masked
+from hub_checks.model.notes.masking import read_note
+from hub_checks.model.notes.privacy import Viewer
 
 from .manifest import LEAD, Member, Team
 
@@ -34,7 +35,7 @@ def load(hub: Hub, name: str) -> Role:
         raise UsageError(
             f"there is no role {name[:40]}; {DIRECTORY}/ has {', '.join(filter(NAME.fullmatch, known))}"
         )
-    fields, body = markdown.split_front_matter(read_masked(hub, f"{DIRECTORY}/{name}.md"))
+    fields, body = markdown.split_front_matter(read_note(Viewer.of_owner(hub), f"{DIRECTORY}/{name}.md"))
     needs_order, host, model, effort = (
         str(fields.get(key, "")) for key in ("needs_order", "host", "model", "effort")
     )

@@ -27,7 +27,7 @@ LINE_KINDS = {
 
 def pending(visit: Visit) -> list[dict[str, Any]]:
     """The oldest few."""
-    found = [each for each in approvals.pending(visit.hub) if visit.viewer.sees(each.folder)]
+    found = approvals.visible(visit.viewer)
     cards, ledger = [], listing.signature(visit.hub)
     for each in found[:SHOWN]:
         try:

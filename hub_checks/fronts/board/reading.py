@@ -14,8 +14,8 @@ from hub_checks.base.errors import HubError
 from hub_checks.features.search import sources
 from hub_checks.features.search.scope import Scope
 from hub_checks.features.search.search import Searcher, Warm
-from hub_checks.model.notes import folders, journal, markdown
-from hub_checks.model.notes.masking import read_masked
+from hub_checks.model.notes import folders, markdown
+from hub_checks.model.notes.masking import read_note
 
 from .visit import Visit
 
@@ -36,9 +36,7 @@ def note(visit: Visit) -> dict[str, Any]:
     if not (_is_note(visit, path) and path in sources.list_sources(visit.hub)):
         raise HubError("There is no such note in this hub.")
     real = _real(visit, path)
-    text = read_masked(visit.hub, real)
-    if real.startswith("journal/"):
-        text = _visible_entries(visit, text)
+    text = read_note(visit.viewer, real)
     fields, body = markdown.split_front_matter(text)
     line = visit.number("line") - (text.count("\n") - body.count("\n"))
     return {"path": path, "fields": fields, "body": render(body, path, line)}
@@ -77,13 +75,3 @@ def _is_note(visit: Visit, path: str) -> bool:
     real = _real(visit, path)
     is_inside = not any(part.startswith(".") for part in real.split("/"))
     return is_inside and real.lower().endswith(sources.SUFFIXES) and visit.viewer.sees(folders.owning(real))
-
-
-def _visible_entries(visit: Visit, text: str) -> str:
-    """A hidden entry becomes empty lines, so that the others keep their numbers."""
-    lines = text.split("\n")
-    starts = journal.entry_starts(lines)
-    for (at, _, folder), (end, _, _) in zip(starts, [*starts[1:], (len(lines), "", "")], strict=False):
-        if not visit.viewer.sees(folder):
-            lines[at:end] = [""] * (end - at)
-    return "\n".join(lines)

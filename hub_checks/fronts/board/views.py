@@ -39,7 +39,7 @@ def content(visit: Visit, name: str) -> Values:
 
 def _now(visit: Visit) -> Values:
     stuck = [item["address"] for item in visit.status["needs_you"] if item["kind"] == status.DIALOG]
-    visible = (each for each in journal.newest_first(visit.hub, []) if visit.viewer.sees(each.folder))
+    visible = journal.newest_first(visit.viewer, [])
     return {
         "approvals": decisions.pending(visit),
         "screens": _screens(visit, stuck),
@@ -48,7 +48,7 @@ def _now(visit: Visit) -> Values:
 
 
 def _folders(visit: Visit) -> Values:
-    states = state.read_states(visit.hub, visit.viewer.list_folders())
+    states = state.read_states(visit.viewer)
     values = config.load(visit.hub).values
     idle_after = (values.idle_days if values else defaults.IDLE_DAYS) * DAY
     return {
@@ -60,8 +60,8 @@ def _folders(visit: Visit) -> Values:
 def _journal(visit: Visit) -> Values:
     problems, folder, start = list[str](), visit.field("folder"), visit.number("from")
     names = visit.viewer.list_folders()
-    timeline = journal.newest_first(visit.hub, problems, folder if folder in names else None)
-    visible = (each for each in timeline if folder in ("", each.folder) and visit.viewer.sees(each.folder))
+    timeline = journal.newest_first(visit.viewer, problems, folder if folder in names else None)
+    visible = (each for each in timeline if folder in ("", each.folder))
     entries = list(itertools.islice(visible, start, start + ENTRIES + 1))
     return {
         "days": [(day, list(each)) for day, each in itertools.groupby(entries[:ENTRIES], lambda e: e.day)],
@@ -122,7 +122,7 @@ def _order(visit: Visit) -> Values:
 
 def _monitors(visit: Visit) -> Values:
     table, history = Table(visit.hub), monitor_history.read(visit.hub)
-    rows = [row for row in table.states() if visit.viewer.sees(row.folder)]
+    rows = table.states(visit.viewer)
     return {
         "rows": sorted(rows, key=lambda row: (row.kind != ALERT, row.kind == OK)),
         "history": history,

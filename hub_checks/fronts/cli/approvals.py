@@ -17,7 +17,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     from hub_checks.model import approvals
 
     viewer = caller.of_command(hub).viewer
-    found = [approvals.get(hub, args.id)] if args.id else approvals.pending(hub)
+    found = [approvals.get(hub, args.id)] if args.id else approvals.visible(viewer)
     found = [each for each in found if viewer.sees(each.folder)]
     lines = [f"{each.id}  {each.summary} (from {each.by})" for each in found]
     if args.id and found:

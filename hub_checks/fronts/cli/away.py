@@ -6,7 +6,7 @@ from hub_checks.base.clock import DAY
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.features.guard import grant
-from hub_checks.model.notes import moments
+from hub_checks.model.notes import typed_times
 
 from .output import add_json_option, show
 
@@ -51,7 +51,7 @@ def _on(hub: Hub, args: argparse.Namespace) -> int:
     from hub_checks.flows import away
 
     days = 1 if args.days is None else args.days
-    until = moments.parse(args.until) if args.until else time.time() + days * DAY
+    until = typed_times.parse(args.until) if args.until else time.time() + days * DAY
     line = away.sudo_line(hub, until, args.bypass, args.server)
     text = (
         f"Nothing has changed yet. To be away {_terms(until, args.bypass, args.server)}, "

@@ -111,5 +111,5 @@ def _ids(hub: Hub, viewer: Viewer, kind: str) -> Candidates:
     if kind in ("approvals", "approve", "reject"):
         from hub_checks.model import approvals
 
-        return {each.id: each.summary for each in approvals.pending(hub) if viewer.sees(each.folder)}
+        return {each.id: each.summary for each in approvals.visible(viewer)}
     return {}

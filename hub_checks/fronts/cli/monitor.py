@@ -10,7 +10,7 @@ from hub_checks.base.clock import utc
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.model.monitor_table import ALERT, UNKNOWN, Row, Table
-from hub_checks.model.notes import moments
+from hub_checks.model.notes import typed_times
 from hub_checks.model.notes.privacy import Viewer
 
 from .output import add_json_option, parse_with_pytest_args, show
@@ -72,8 +72,7 @@ def _run(hub: Hub, args: argparse.Namespace) -> int:
 
 
 def _shown(hub: Hub, table: Table) -> list[Row]:
-    viewer = Viewer.of_caller(hub)
-    return [row for row in table.states() if viewer.sees(row.folder)]
+    return table.states(Viewer.of_caller(hub))
 
 
 def _status(hub: Hub, args: argparse.Namespace) -> int:
@@ -99,6 +98,6 @@ def _snooze(hub: Hub, args: argparse.Namespace, words: list[str]) -> int:
         raise UsageError("say which monitor and until when, such as: bin/monitor snooze staging.sh 4h")
     config.require(hub)
     monitor, when = snooze.choose(_shown(hub, Table(hub)), words[0]), " ".join(words[1:])
-    until = None if when == "off" else moments.parse(when)
+    until = None if when == "off" else typed_times.parse(when)
     show(args, {"monitor": monitor.name, "until": until}, snooze.snooze(hub, monitor, until))
     return 0

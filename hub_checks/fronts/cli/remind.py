@@ -5,7 +5,7 @@ import time
 
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
-from hub_checks.model.notes import folders, moments, reminders
+from hub_checks.model.notes import folders, reminder_editor, reminders, typed_times
 from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.notes.reminders import Reminder
@@ -29,17 +29,17 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     if not (scopes := list(filter(viewer.sees, scopes))):
         raise UsageError(viewer.why_hidden(args.folder))
     if args.done:
-        done = reminders.finish(hub, scopes, args.done)
+        done = reminder_editor.finish(viewer, args.done, scopes)
         show(args, _data(done), f"Done: {done.text}")
     elif args.when:
-        is_time = re.compile(rf"(?:at )?{moments.CLOCK}(?: ?{moments.ZONE})?").fullmatch
+        is_time = re.compile(rf"(?:at )?{typed_times.CLOCK}(?: ?{typed_times.ZONE})?").fullmatch
         words = next((count for count in (4, 3, 2, 1) if is_time(" ".join(args.text[:count]))), 0)
-        moment = moments.parse(" ".join([args.when, *args.text[:words]]))
-        added = reminders.add(hub, scopes[0], moment, " ".join(args.text[words:]))
+        moment = typed_times.parse(" ".join([args.when, *args.text[:words]]))
+        added = reminder_editor.add(hub, scopes[0], moment, " ".join(args.text[words:]))
         show(args, _data(added), f"Reminder {added.id} reaches the brief from {added.due}.")
     else:
         problems: list[str] = []
-        found = reminders.read(hub, scopes, problems)
+        found = reminders.read(viewer, problems, scopes)
         lines = [f"{each.id}  {each.due:<16}  {each.folder or folders.ROOT}: {each.text}" for each in found]
         show(args, list(map(_data, found)), "\n".join(lines) or "No reminders.")
         sys.stderr.writelines(f"hub: {problem}\n" for problem in problems)

@@ -7,6 +7,8 @@ import os
 from hub_checks.base import files
 from hub_checks.base.cache import open_cache
 from hub_checks.base.hub import Hub
+from hub_checks.base.text import shell_word
+from hub_checks.scanner.cached import masked_all
 
 from . import folders
 
@@ -40,9 +42,7 @@ def read_repos(hub: Hub, folder: str) -> list[Repo]:
 
 
 def _without_secrets(hub: Hub, row: list[str]) -> list[str]:
-    """A URL still names its repo once its login is gone."""
-    from hub_checks.scanner.cached import masked_all
-
+    """A row with its secrets masked. A URL still names its repo once its login is gone."""
     name, *rest = masked_all(hub, row)
     scheme, _, address = name.partition("://")
     if name != row[0] and "@" in address:
@@ -81,9 +81,7 @@ def checkouts(hub: Hub, folder: str) -> dict[str, str]:
 
 
 def how_to_add(folder: str | None, repo: str = "PATH") -> str:
-    from shlex import quote
-
-    return f"first run: bin/new {folder or 'FOLDER'} --repo {quote(repo)}"
+    return f"first run: bin/new {folder or 'FOLDER'} --repo {shell_word(repo)}"
 
 
 def remember_checkout(hub: Hub, repo: Repo, path: str) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from hub_checks.base import config, files, venv
+from hub_checks.base import config, files
 from hub_checks.base.cache import open_cache
 from hub_checks.base.clock import DAY, day_of, minute_of
 from hub_checks.base.errors import HubError, UsageError
@@ -23,6 +23,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
+    from .privacy import Viewer
+
 MAX_ENTRY_CHARACTERS = 50_000
 FULL_FILE_BYTES = 500_000
 MAX_FILE_BYTES = 20_000_000
@@ -30,8 +32,7 @@ MAX_FILE_BYTES = 20_000_000
 
 def write(hub: Hub, folder: str | None, text: str) -> Entry:
     """Add one entry, with any secret masked, and return it as readers will see it."""
-    from hub_checks.scanner.allow_list import AllowList
-    from hub_checks.scanner.scan import mask
+    from . import writable
 
     config.refuse_newer_format(hub)
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").strip()
@@ -39,8 +40,8 @@ def write(hub: Hub, folder: str | None, text: str) -> Entry:
         raise UsageError("the journal entry is empty")
     if len(text) > MAX_ENTRY_CHARACTERS:
         raise HubError(f"the entry is over {MAX_ENTRY_CHARACTERS} characters; put it in a note and name that")
-    venv.load(hub)
-    text, findings = mask(text, AllowList(hub), labels_for(folder or ROOT, text))
+    rules: list[str] = []
+    text = writable.masked(hub, text, rules, labels_for(folder or ROOT, text))
     # Such lines would read back as a second entry, or have the gates hold back the day's journal.
     lines = (
         f"\\{line}" if heading(line) or line.startswith("<<<<<<< ") else line for line in text.split("\n")
@@ -49,14 +50,14 @@ def write(hub: Hub, folder: str | None, text: str) -> Entry:
     entry = Entry(
         time.strftime("%Y-%m-%d", now), time.strftime("%H:%M", now), folder or ROOT, "\n".join(lines)
     )
-    entry.masked = [finding.rule for finding in findings]
+    entry.masked = rules
     files.append(_open_file(hub, entry.day), f"\n## {entry.clock} UTC · {entry.folder}\n{entry.text}\n")
     note_masked(hub, entry.folder, entry.text)
     return entry
 
 
 def _open_file(hub: Hub, day: str) -> str:
-    """A full file gets a sequel, well before the size gate would hold it back."""
+    """The file to append to. A full one gets a sequel, well before the size gate would hold it back."""
     stem, part = hub.path("journal", f"{day}.{hub.clone_id()}"), 1
     path = f"{stem}.md"
     while os.path.exists(path) and os.path.getsize(path) > FULL_FILE_BYTES:
@@ -65,16 +66,17 @@ def _open_file(hub: Hub, day: str) -> str:
     return path
 
 
-def entries_since(newest_first: Iterable[Entry], moment: float) -> Iterator[Entry]:
-    start = minute_of(moment)
+def entries_since(newest_first: Iterable[Entry], since: float) -> Iterator[Entry]:
+    start = minute_of(since)
     for entry in newest_first:
         if f"{entry.day} {entry.clock}" < start:
             return
         yield entry
 
 
-def read_file(hub: Hub, name: str, start: int = 0, end: int | None = None) -> list[Entry]:
-    """The entries that reach into a range of the file's bytes, masked. Raises Unreadable."""
+def read_file(viewer: Viewer, name: str, start: int = 0, end: int | None = None) -> list[Entry]:
+    """The entries that reach into a range of the file's bytes. Raises Unreadable."""
+    hub = viewer.hub
     if start and not _is_between_entries(hub, name, start):
         # Someone added to an entry by hand. Cut off, it would lose its folder, and a secret its label.
         earlier = files.read_bytes(hub.path("journal", name), 0, start, MAX_FILE_BYTES)
@@ -82,15 +84,16 @@ def read_file(hub: Hub, name: str, start: int = 0, end: int | None = None) -> li
         entries = [entry for entry in _entries(hub, name, 0, end) if entry.text not in known]
     else:
         entries = _entries(hub, name, start, end)
-    return [_masked(hub, entry) for entry in entries]
+    return list(_as_shown(viewer, entries))
 
 
 def problem(hub: Hub, name: str, cause: str) -> str:
     return masked(hub, f"journal/{name} {cause}")
 
 
-def newest_first(hub: Hub, problems: list[str], folder: str | None = None) -> Iterator[Entry]:
-    """The timeline or one folder's, masked and read a day at a time. What is amiss goes into `problems`."""
+def newest_first(viewer: Viewer, problems: list[str], folder: str | None = None) -> Iterator[Entry]:
+    """The timeline or one folder's, read a day at a time. What is amiss goes into `problems`."""
+    hub = viewer.hub
     names = list_files(hub)
     if names and names[-1][:10] > day_of(time.time() + DAY):
         problems.append(
@@ -99,22 +102,22 @@ def newest_first(hub: Hub, problems: list[str], folder: str | None = None) -> It
     day: list[Entry] = []
     for name in reversed(_mentioning(hub, names, folder) if folder else names):
         if day and day[0].day != name[:10]:
-            yield from (_masked(hub, entry) for entry in latest_first(day))
+            yield from _as_shown(viewer, latest_first(day))
             day = []
         try:
             day[:0] = [entry for entry in _entries(hub, name) if folder in (None, entry.folder)]
         except files.Unreadable as error:
             problems.append(problem(hub, name, error.cause))
-    yield from (_masked(hub, entry) for entry in latest_first(day))
+    yield from _as_shown(viewer, latest_first(day))
 
 
 def latest_first(entries: list[Entry]) -> list[Entry]:
-    """Within one minute, the entry written last comes first."""
+    """Sort entries. Within one minute, the one written last comes first."""
     return sorted(entries, key=lambda entry: (entry.day, entry.clock))[::-1]
 
 
 def _entries(hub: Hub, name: str, start: int = 0, end: int | None = None) -> list[Entry]:
-    """Not masked yet, since most are never shown."""
+    """A file's entries, not masked yet, since most are never shown."""
     entries = parse(name[:10], _text(hub, name, start, end))
     for entry in entries:
         if entry.folder != ROOT and (" " in entry.folder or entry.folder.count("/") != 1):
@@ -123,7 +126,7 @@ def _entries(hub: Hub, name: str, start: int = 0, end: int | None = None) -> lis
 
 
 def _find_folder(hub: Hub, entry: Entry) -> None:
-    """A typed heading may give a folder's short name, or go on after the name."""
+    """Set the folder that a typed heading means. It may give a short name, or go on after the name."""
     present = folders.list_folders(hub)
     name, _, remark = entry.folder.partition(" ")
     meant = [folder for folder in present if folders.is_called(folder, name)]
@@ -132,13 +135,16 @@ def _find_folder(hub: Hub, entry: Entry) -> None:
         entry.folder = meant[0]
 
 
-def _masked(hub: Hub, entry: Entry) -> Entry:
-    if "\x1b" in entry.text or "\xa0" in entry.text or "\u200b" in entry.text:
-        from .markdown import plain
+def _as_shown(viewer: Viewer, entries: list[Entry]) -> Iterator[Entry]:
+    """Those that the viewer may see, masked. Every entry leaves this module through here."""
+    for entry in entries:
+        if viewer.sees(entry.folder):
+            if "\x1b" in entry.text or "\xa0" in entry.text or "\u200b" in entry.text:
+                from .markdown import plain
 
-        entry.text = plain(entry.text)
-    entry.folder, entry.text = masked_with_label(hub, entry.folder, entry.text)
-    return entry
+                entry.text = plain(entry.text)
+            entry.folder, entry.text = masked_with_label(viewer.hub, entry.folder, entry.text)
+            yield entry
 
 
 def _is_between_entries(hub: Hub, name: str, offset: int) -> bool:
@@ -151,7 +157,7 @@ def _is_between_entries(hub: Hub, name: str, offset: int) -> bool:
 
 
 def _mentioning(hub: Hub, names: list[str], folder: str) -> list[str]:
-    """Spares a quiet folder the years of files that never name it. Only recent files grow in place."""
+    """The files that may name a folder, which spares a quiet one years of reading. Only recent files grow."""
     recent = day_of(time.time() - 2 * DAY)
     older = [name for name in names if name < recent]
     cache, signature = open_cache(hub, "journal"), files.signature(hub.path("journal")) + len(older)

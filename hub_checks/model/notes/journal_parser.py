@@ -1,17 +1,8 @@
 """From the text of a journal file to its entries, whether the hub wrote them or a person typed them."""
 
-import re
-
 from .folders import KINDS, ROOT
 
-CLOCK = (
-    r"(\d\d?):(\d\d)(?::\d\d)?(?: ?([AaPp])\.?[Mm]\b\.?)?"
-    r"(?: ?[-–] ?\d\d?:\d\d)?(?: ?(?:UTC|GMT|Z|[A-Z]{1,2}[SDE]T)\b)?"
-)
-DAY = r"\d{4}-\d\d-\d\d[ T,]*"
-PUNCTUATION = " \t·•|:-–—/#_,"
 IN_NAMES = dict.fromkeys(map(ord, "/-_."))
-REMARKS = (" (", ": ", " · ", " - ", " — ", " – ", " | ")
 
 
 class Entry:
@@ -58,39 +49,16 @@ def heading(line: str) -> tuple[str, str, str] | None:
     if has_clock and line[8:15] == " UTC · " and line[15:].translate(IN_NAMES).isalnum():
         return line[3:8], line[15:], ""
     is_timed = any(part[:2].isdecimal() for part in line[:200].split(":")[1:])
-    return _typed_heading(line) if is_timed or any(f"{kind}/" in line for kind in KINDS) else None
+    if not (is_timed or any(f"{kind}/" in line for kind in KINDS)):
+        return None
+    from . import journal_by_hand
 
-
-def _typed_heading(line: str) -> tuple[str, str, str] | None:
-    from .markdown import plain, without_markup
-
-    typed = plain(line).lstrip("# \t")
-    # A link's target names the folder, whatever text it shows.
-    words = without_markup(re.sub(r"\[\[([^][|#/]+/[^][|#/]+)[^][]*\]\]", r"\1", typed))
-    clock = re.match(rf"[\W_]*(?:{DAY})?{CLOCK}", words) or re.search(rf"[ (]{CLOCK}\)?$", words)
-    rest = (words.replace(clock[0], "", 1) if clock else words).strip(PUNCTUATION)
-    folder = rest
-    for mark in REMARKS:
-        folder = folder.partition(mark)[0].rstrip(PUNCTUATION)
-    is_folder = folder.startswith(tuple(f"{kind}/" for kind in KINDS))
-    is_timed = clock and (is_folder or not rest or re.match(CLOCK, typed))
-    is_only_a_folder = is_folder and line.startswith("## ") and re.fullmatch(r"\w+/[\w-]+", rest)
-    if not (is_timed or is_only_a_folder):
-        return None  # It is part of an entry.
-    return _clock(clock) if clock else "", folder, rest[len(folder) :].strip(PUNCTUATION)
-
-
-def _clock(match: re.Match[str]) -> str:
-    hours = int(match[1])
-    if match[3] and hours <= 12:
-        hours = hours % 12 + (12 if match[3] in "Pp" else 0)
-    return f"{hours:02}:{match[2]}"
+    return journal_by_hand.heading(line)
 
 
 def _opening(lines: list[str]) -> str:
     if not any(lines):
         return ""
-    from .markdown import split_front_matter, without_comments
+    from . import journal_by_hand
 
-    body = without_comments(split_front_matter("\n".join(lines))[1])
-    return "\n".join(line for line in body.split("\n") if not line.startswith("# ")).strip()
+    return journal_by_hand.opening(lines)

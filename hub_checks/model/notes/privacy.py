@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 
 from hub_checks.base import config, environment, files
+from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 
 from . import folders
@@ -33,6 +34,11 @@ class Viewer:
         """The session that runs this command."""
         return cls(hub, environment.session_folder())
 
+    @classmethod
+    def of_owner(cls, hub: Hub) -> Viewer:
+        """The owner, who is shown everything. For bookkeeping, and for what no folder's session reads."""
+        return cls(hub, None)
+
     @property
     def private(self) -> PrivateFolders:
         if self._private is None:
@@ -42,8 +48,16 @@ class Viewer:
     def is_limited(self) -> bool:
         return self.folder is not None and bool(self.private.names or self.private.doubt)
 
-    def list_folders(self) -> list[str]:
-        return list(filter(self.sees, folders.list_folders(self.hub)))
+    def list_folders(self, inside: str = ".") -> list[str]:
+        return list(filter(self.sees, folders.list_folders(self.hub, inside)))
+
+    def hidden_folders(self, inside: str = ".") -> list[str]:
+        return [folder for folder in folders.list_folders(self.hub, inside) if not self.sees(folder)]
+
+    def require(self, folder: str | None) -> None:
+        """Raise if the folder is not shown."""
+        if not self.sees(folder):
+            raise HubError(self.why_hidden(folder))
 
     def sees(self, folder: str | None) -> bool:
         if folder is None or folder in (folders.ROOT, self.folder) or not self.is_limited():

@@ -1,4 +1,4 @@
-"""Saving one fact as a memory, and listing it in the index."""
+"""Saving one fact as a memory, memory_doubts, and listing it in the index."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from hub_checks.base.hub import Hub
 from hub_checks.base.text import clip
 from hub_checks.scanner.labels import of_file
 
-from . import access, folders, markdown, memory, writable
+from . import access, folders, markdown, memory, memory_doubts, writable
 from .privacy import Viewer
 
 NAME = r"\w[\w-]{0,59}"
@@ -97,7 +97,7 @@ def _check_rests_on(hub: Hub, viewer: Viewer, folder: str | None, names: Sequenc
             or writable.masked(hub, name, []) != name
         ):
             raise UsageError("rests_on takes paths within a checkout or the hub, as PATH or REPO:PATH")
-        found = memory.locate(hub, folder, checkouts, name)
+        found = memory_doubts.locate(hub, folder, checkouts, name)
         real = f"{os.path.realpath(found)}/"
         owner = folders.owning(real.removeprefix(f"{hub.root}/"))
         if not (found and real.startswith(bases) and viewer.sees(owner)):

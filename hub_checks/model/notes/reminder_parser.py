@@ -3,15 +3,15 @@
 import datetime
 import re
 
-from . import markdown, moments
+from . import markdown, typed_times
 
 BULLET = r"\s*(?:[-*+•–]|\d{1,3}[.)])\s+"
 DAY = r"(?P<year>\d{4})[-/.–](?P<month>\d\d?)[-/.–](?P<day>\d\d?)"
 # "14:00-15:00" is no offset, and "2027-03-01 UTC migration" names no zone.
 WHEN = (
-    rf"{DAY}(?:[]*_`}}]*(?:(?P<iso>T)|[ ,|]+(?:at |@\{{?)?)(?P<clock>{moments.CLOCK})(?:\.\d+)?"
-    rf"(?(iso)|(?:[-–]{moments.CLOCK})?))?"
-    rf"(?: ?(?P<zone>{moments.ZONE})(?(clock)|(?=:)))?(?!\d)"
+    rf"{DAY}(?:[]*_`}}]*(?:(?P<iso>T)|[ ,|]+(?:at |@\{{?)?)(?P<clock>{typed_times.CLOCK})(?:\.\d+)?"
+    rf"(?(iso)|(?:[-–]{typed_times.CLOCK})?))?"
+    rf"(?: ?(?P<zone>{typed_times.ZONE})(?(clock)|(?=:)))?(?!\d)"
 )
 OPENING = r"[*_`|=#\s[-]*"
 CLOSING = r"[*_`=\]})]*"
@@ -23,7 +23,7 @@ MARKS = (r"⏰\ufe0f?|\(?@\{?", r"[📅📆🗓]\ufe0f?|[(\[]?\b(?i:due)(?: on| 
 OTHER_DATES = rf"(?:[➕✅❌]|(?i:updated|created|modified)(?: on)?)[*_: ]*{DAY}"
 # Prose with one of these is meant as a reminder.
 MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-DAY_WORDS = "|".join(["tomorrow", "next week", "next month", *moments.WEEKDAYS])
+DAY_WORDS = "|".join(["tomorrow", "next week", "next month", *typed_times.WEEKDAYS])
 SOUNDS_DATED = (
     rf"(?i)\b(?:\d\d?[/.]\d\d?[/.]\d|\d\d?/\d|{MONTH}\.? \d|\d\d?(?:st|nd|rd|th)? {MONTH}\b|{DAY_WORDS})"
 )
@@ -35,9 +35,10 @@ class _Item:
 
 
 def open_items(text: str) -> list[tuple[str, str, int, int]]:
-    """The reminders that are not done, as `reminders.parse` gives them.
+    """The time, text and range of lines of each reminder that is not done.
 
-    An item with no date takes its heading's, or goes on with the item above.
+    A time is 2027-03-01 or 2027-03-01 14:30, then for one with a zone, @ and the seconds since 1970. It is
+    empty if none can be read. An item with no date takes its heading's, or goes on with the item above.
     """
     text = markdown.plain(text)
     body = markdown.split_front_matter(text)[1]
@@ -94,8 +95,8 @@ def _dated(line: str, is_anywhere: bool) -> tuple[str | None, str]:
 def _when(found: re.Match[str]) -> str:
     try:
         day = datetime.date(int(found["year"]), int(found["month"]), int(found["day"]))
-        typed = datetime.datetime.combine(day, moments.time_of_day(found["clock"]))
-        zone = moments.zone_of(found["zone"])
+        typed = datetime.datetime.combine(day, typed_times.time_of_day(found["clock"]))
+        zone = typed_times.zone_of(found["zone"])
     except ValueError:
         return ""
     text = typed.isoformat(" ", "minutes").removesuffix(" 00:00")

@@ -8,6 +8,7 @@ from hub_checks.base import files, git
 from hub_checks.base.cache import open_cache
 from hub_checks.base.git_dirs import common_dir, git_dir, work_tree
 from hub_checks.base.hub import Hub
+from hub_checks.scanner.cached import masked
 
 RECENT = 20
 MADE_HERE = ("commit", "cherry-pick", "revert", "am:")
@@ -23,16 +24,14 @@ class Activity:
 
     def subject(self, hub: Hub) -> str:
         """The newest commit's first line, masked. Most hooks never ask for it, and so scan nothing."""
-        from hub_checks.scanner.cached import masked
-
         return masked(hub, self._subject)
 
-    def count_after(self, moment: float) -> int:
-        return sum(time > moment for time in self.times)
+    def count_after(self, since: float) -> int:
+        return sum(time > since for time in self.times)
 
 
 def read_activity(hub: Hub, checkout: str) -> Activity | None:
-    """Starts git only when one of the files that a commit touches has changed."""
+    """A checkout's latest commits. Git is started only once a file that a commit touches has changed."""
     witnesses = _witnesses(hub, checkout)
     if not witnesses:
         return None
@@ -43,7 +42,7 @@ def read_activity(hub: Hub, checkout: str) -> Activity | None:
     return Activity(*record) if record else None
 
 
-def made_since(checkout: str, start: float) -> tuple[dict[str, str], list[str]]:
+def made_since(hub: Hub, checkout: str, start: float) -> tuple[dict[str, str], list[str]]:
     """The subjects of commits made in this checkout, and the branches pushed. Pulled commits are neither."""
     log = git.glean(
         checkout, "log", "-g", "--all", "-n5000", "--date=unix", "--format=%H%x00%gd%x00%gs%x00%at %s"
@@ -62,13 +61,14 @@ def made_since(checkout: str, start: float) -> tuple[dict[str, str], list[str]]:
             elif action == "update by push":
                 pushed[ref.removeprefix("refs/remotes/")] = None
         tips[ref] = commit
-    return _as_they_are_now(checkout, commits, start), list(pushed)
+    subjects = {
+        commit: masked(hub, text) for commit, text in _as_they_are_now(checkout, commits, start).items()
+    }
+    return subjects, [masked(hub, branch) for branch in pushed]
 
 
 def _as_they_are_now(checkout: str, commits: dict[str, str], start: float) -> dict[str, str]:
-    """A rebase keeps a commit's author time and subject, by which its new id is found."""
-    from hub_checks.scanner.scan import mask
-
+    """Each commit's subject by its present id. A rebase keeps the author time and subject that find it."""
     since = f"--since=@{int(start)} +0000"
     log = git.glean(
         checkout, "log", "--branches", "--remotes", "--tags", "HEAD", since, "--format=%H %at %s", "--"
@@ -78,7 +78,7 @@ def _as_they_are_now(checkout: str, commits: dict[str, str], start: float) -> di
     current = {}
     for commit, label in commits.items():
         now = commit if commit in reachable else successors.get(label)
-        current[now or commit] = ("" if now else "(on no branch now) ") + mask(label.partition(" ")[2])[0]
+        current[now or commit] = ("" if now else "(on no branch now) ") + label.partition(" ")[2]
     return current
 
 
@@ -95,7 +95,7 @@ def remotes(hub: Hub, checkout: str) -> list[str] | None:
 
 
 def _git_dir(hub: Hub, checkout: str) -> str | None:
-    """The table may name a directory inside a repo, but neither the hub nor a home directory is that repo."""
+    """The git directory of a checkout or of the repo around it, which is never the hub or a home."""
     return git_dir(checkout) or (
         (top := work_tree(checkout, (hub.root, os.path.expanduser("~")))) and git_dir(top)
     )

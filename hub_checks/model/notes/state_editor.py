@@ -13,6 +13,7 @@ from hub_checks.scanner.cached import masked_all
 
 from . import markdown, state, state_sections, writable
 from .state_layout import BULLET, Item, Layout, says_nothing
+from .state_loader import hash_lines
 from .state_parser import parse
 from .state_titles import known_section
 
@@ -51,6 +52,11 @@ def edit(
         files.write_atomic(path, after, mode=os.stat(path).st_mode & 0o777)
     count = len(sections(after).get(title, []))
     return f"{name}: {title} has {count} item(s).{writable.masking_notice(rules)}", before, after
+
+
+def line_hashes(text: str) -> list[str]:
+    """What `State.line_hashes` holds for a STATE.md with this text."""
+    return hash_lines(state.State("", sections(text)))
 
 
 def sections(text: str) -> dict[str, list[str]]:

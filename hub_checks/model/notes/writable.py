@@ -6,19 +6,21 @@ from collections.abc import Sequence
 from hub_checks.base import files, venv
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.scanner.allow_list import AllowList
+from hub_checks.scanner.scan import mask
 
 from .privacy import Viewer
 
 
 def require(hub: Hub, viewer: Viewer, folder: str | None) -> None:
-    if not viewer.sees(folder):
-        raise HubError(viewer.why_hidden(folder))
+    """Raise unless the viewer is shown the folder, and no link leads to it."""
+    viewer.require(folder)
     if folder:
         own_path(hub, folder)
 
 
 def own_path(hub: Hub, name: str) -> str:
-    """A link could lead out of the hub, or into a private folder."""
+    """The absolute path. Raises for a link, which could lead out of the hub, or into a private folder."""
     path = hub.path(name)
     if os.path.realpath(path) != path:
         raise HubError(f"{name} is reached through a symbolic link; use its files by hand")
@@ -46,9 +48,6 @@ def masked(hub: Hub, text: str, rules: list[str], labels: Sequence[str] = ()) ->
 
     Adds the scanner's rule for each secret to `rules`.
     """
-    from hub_checks.scanner.allow_list import AllowList
-    from hub_checks.scanner.scan import mask
-
     venv.load(hub)
     text, findings = mask(text.encode(errors="replace").decode().replace("\0", ""), AllowList(hub), labels)
     rules += [finding.rule for finding in findings]

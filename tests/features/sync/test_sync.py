@@ -12,6 +12,7 @@ from support.shell import commit, contents, every_object, git, new_repo, replace
 
 from hub_checks.base.files import Lock
 from hub_checks.base.hub import Hub
+from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.open_alerts import open_alerts
 
 NOTE = f"{APP}/note.md"
@@ -287,7 +288,11 @@ def test_it_waits_on_no_hung_remote_and_a_day_of_that_is_raised(hub, remote, tmp
     assert "no sync has succeeded" not in hub.context()
     tomorrow = time.time() + 86_500
     monkeypatch.setattr(time, "time", lambda: tomorrow)
-    broken = [alert.text for alert in open_alerts(Hub(str(hub.root))) if not alert.is_notice]
+    broken = [
+        alert.text
+        for alert in open_alerts(Viewer.of_owner(Hub(str(hub.root))), with_setup=False)
+        if not alert.is_notice
+    ]
     assert broken[0].startswith("no sync has succeeded since")
 
 

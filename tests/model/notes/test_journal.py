@@ -9,10 +9,11 @@ from support.shell import write
 
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import journal
+from hub_checks.model.notes.privacy import Viewer
 
 
 def entries(root, folder=None):
-    return list(journal.newest_first(Hub(str(root)), [], folder))
+    return list(journal.newest_first(Viewer.of_owner(Hub(str(root))), [], folder))
 
 
 def test_fifty_writers_at_once_damage_no_entry(hub):

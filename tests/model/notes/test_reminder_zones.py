@@ -7,6 +7,7 @@ from support.hubs import APP
 from support.shell import write
 
 from hub_checks.model.notes import reminders
+from hub_checks.model.notes.reminder_parser import open_items
 
 ZONES = ["America/Los_Angeles", "UTC", "Asia/Kathmandu", "Pacific/Kiritimati", "Pacific/Pago_Pago"]
 
@@ -55,6 +56,6 @@ def test_one_without_a_zone_is_in_each_readers_time(hub):
     ],
 )
 def test_a_typed_zone_is_read(when):
-    (item,) = reminders.parse(f"- 2027-01-05{when} Call")
+    (item,) = open_items(f"- 2027-01-05{when} Call")
     reminder, moment = reminders.Reminder(None, *item), 1799186400
     assert (reminder.text, reminder.is_due(moment - 1), reminder.is_due(moment)) == ("Call", False, True)

@@ -10,7 +10,8 @@ from support.secrets import token
 from support.shell import write
 
 from hub_checks.base.errors import UsageError
-from hub_checks.model.notes import moments, reminders
+from hub_checks.model.notes import typed_times
+from hub_checks.model.notes.reminder_parser import open_items
 
 FRIDAY_NOON = datetime.datetime(2027, 3, 5, 12, 0)
 
@@ -84,7 +85,7 @@ def test_reminders_as_people_type_them():
    - in euros
 2027-03-05 no bullet
 """.replace("        Some", "Some")
-    assert [item[:2] for item in reminders.parse(text)] == [
+    assert [item[:2] for item in open_items(text)] == [
         ("2027-03-01 09:05", "call the bank"),
         ("2027-03-04", "pay in euros"),
         ("2027-03-05", "no bullet"),
@@ -93,7 +94,7 @@ def test_reminders_as_people_type_them():
 
 @given(st.text(alphabet="-* 0123:[]x\n#<!>", max_size=80))
 def test_items_never_overlap(text):
-    ranges = [edge for item in reminders.parse(text) for edge in item[2:]]
+    ranges = [edge for item in open_items(text) for edge in item[2:]]
     assert ranges == sorted(ranges)
     assert all(edge <= text.count("\n") + 1 for edge in ranges)
 
@@ -116,14 +117,14 @@ def test_items_never_overlap(text):
         ("2027-3-9T07:00", "03-09 07:00"),
     ],
 )
-def test_moments(typed, expected):
-    assert time.strftime("%m-%d %H:%M", time.localtime(moments.parse(typed, FRIDAY_NOON))) == expected
+def test_typed_times(typed, expected):
+    assert time.strftime("%m-%d %H:%M", time.localtime(typed_times.parse(typed, FRIDAY_NOON))) == expected
 
 
 @pytest.mark.parametrize("typed", ["", "3 months", "03/04/2027", "25:00", "2027-02-30", "s", "0001-01-01"])
 def test_an_unclear_moment_is_refused(typed):
     with pytest.raises(UsageError):
-        moments.parse(typed, FRIDAY_NOON)
+        typed_times.parse(typed, FRIDAY_NOON)
 
 
 @pytest.mark.parametrize(
@@ -138,7 +139,7 @@ def test_an_unclear_moment_is_refused(typed):
     ],
 )
 def test_times_and_lines_in_other_forms(line, due, text):
-    assert reminders.parse(line) == [(due, text, 0, 1)]
+    assert open_items(line) == [(due, text, 0, 1)]
 
 
 def test_a_time_of_several_words_is_no_part_of_the_text(hub):

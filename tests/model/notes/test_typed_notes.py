@@ -12,7 +12,9 @@ from support.shell import write
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.flows.sessions import attention
-from hub_checks.model.notes import code_table, journal, memory, reminders
+from hub_checks.model.notes import code_table, journal, memory
+from hub_checks.model.notes.privacy import Viewer
+from hub_checks.model.notes.reminder_parser import open_items
 from hub_checks.model.notes.state import State
 from hub_checks.model.notes.state_editor import edited, sections
 
@@ -138,7 +140,7 @@ def test_sections(text, expected):
 @pytest.mark.parametrize("item", ["Broken: api", "**Broken (prod):** api", "api #broken", "api is DOWN"])
 @pytest.mark.parametrize("title", ["Live", "Open"])
 def test_an_item_can_raise_the_alarm_itself(title, item):
-    found = State(APP, {"sections": sections(f"## {title}\n- {item}\n- fix the broken link")})
+    found = State(APP, sections(f"## {title}\n- {item}\n- fix the broken link"))
     assert attention.broken_items(found) == [item]
 
 
@@ -206,7 +208,7 @@ def test_what_is_not_understood_is_never_nothing(hub):
     ],
 )
 def test_reminders(text, due, words):
-    assert [item[:2] for item in reminders.parse(text)] == [(due, words)]
+    assert [item[:2] for item in open_items(text)] == [(due, words)]
 
 
 def test_finishing_a_reminder_leaves_every_other_byte(hub):
@@ -242,7 +244,9 @@ def test_repos(text):
 )
 def test_a_memory_is_described_by_its_first_words(tmp_path, text):
     write(tmp_path / "memory/nodes.md", text)
-    assert [fact.description for fact in memory.read_memories(Hub(str(tmp_path)), None)] == ["Two nodes"]
+    assert [fact.description for fact in memory.read_memories(Viewer.of_owner(Hub(str(tmp_path))), None)] == [
+        "Two nodes"
+    ]
 
 
 def test_wikilinks_in_a_memory_and_its_index(hub):
@@ -272,7 +276,7 @@ def test_journal_entries(tmp_path, text, clock, words):
     (tmp_path / CI).mkdir(parents=True)
     write(tmp_path / "journal/2020-01-01.md", text)
     for folder in (None, CI):
-        found = journal.newest_first(Hub(str(tmp_path)), [], folder)
+        found = journal.newest_first(Viewer.of_owner(Hub(str(tmp_path))), [], folder)
         assert [(entry.clock, entry.folder, entry.text) for entry in found] == [(clock, CI, words)]
 
 

@@ -1,4 +1,4 @@
-"""A moment as people type it: 4h, tomorrow, friday 14:00 CET. Without a zone, it is this machine's time."""
+"""A time as people type it: 4h, tomorrow, friday 14:00 CET. Without a zone, it is this machine's time."""
 
 import datetime
 import re
@@ -36,7 +36,7 @@ DAY_AND_TIME = rf"(?i:(.*?)(?:(?:^|[ t]| at )({CLOCK})(?-i: ?({ZONE}))?)?)"
 
 
 def parse(typed: str, now: datetime.datetime | None = None) -> float:
-    """A day without a time means its start."""
+    """The seconds since 1970 that a typed time means. A day without a time means its start."""
     now, text = now or datetime.datetime.now(), " ".join(typed[:100].split())
     if (span := re.fullmatch(SPAN, text.lower())) and (unit := _starting(span[2], tuple(UNITS))):
         return now.timestamp() + int(span[1]) * UNITS[unit]
