@@ -13,7 +13,7 @@ from .alerts import Alert, new_alert
 from .notes import folders
 from .notes.privacy import Viewer
 
-APPROVALS, SETUP = "approvals", "setup"
+APPROVALS, DAMAGE, SETUP = "approvals", "damage", "setup"
 
 
 def open_alerts(viewer: Viewer, with_setup: bool = True) -> list[Alert]:
@@ -29,7 +29,7 @@ def by_feature(viewer: Viewer) -> dict[str, list[Alert]]:
     raised = {
         SETUP: _from_setup(viewer),
         "monitor-table": _from_monitors(viewer),
-        "damage": damage.problems(hub),
+        DAMAGE: damage.problems(hub),
     }
     for feature in sorted({*features, APPROVALS}):
         raised[feature] = _approval_notices(hub) if feature == APPROVALS else alerts.stored(hub, feature)

@@ -108,7 +108,7 @@ def restore(hub, saved):
 def read_fronts(hub):
     """What status calls broken, the brief, and the other things that the records hold."""
     clone = Hub(str(hub.root))
-    found = status.look(clone, Viewer(clone, None))
+    found = status.look(clone, Viewer(clone, None)).as_json()
     text = brief.brief(clone, None, None, True)
     host = named("claude").dialect()
     call = {"tool_name": "Bash", "tool_input": {"command": "rm -rf /"}, "cwd": clone.root}

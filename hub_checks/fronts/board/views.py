@@ -10,6 +10,7 @@ from hub_checks.base.clock import DAY
 from hub_checks.base.errors import HubError
 from hub_checks.features.orders import listing, queries
 from hub_checks.flows import status
+from hub_checks.flows.teams import activity, manifest
 from hub_checks.model import monitor_history
 from hub_checks.model.monitor_table import ALERT, OK, Table
 from hub_checks.model.notes import journal, state
@@ -38,7 +39,7 @@ def content(visit: Visit, name: str) -> Values:
 
 
 def _now(visit: Visit) -> Values:
-    stuck = [item["address"] for item in visit.status["needs_you"] if item["kind"] == status.DIALOG]
+    stuck = [item.address for item in visit.status.needs_you if item.kind == status.Kind.DIALOG]
     visible = journal.newest_first(visit.viewer, [])
     return {
         "approvals": decisions.pending(visit),
@@ -79,13 +80,13 @@ def _agents(visit: Visit) -> Values:
     hub, claims = visit.hub, dict[str, list[tuple[str, list[Any]]]]()
     for subject, holder, claim in claiming.listing(hub, visit.viewer):
         claims.setdefault(holder.address, []).append((subject, claim))
-    teams = status.teams(hub, visit.viewer)
+    teams = [team for team in manifest.load_all(hub) if visit.viewer.sees(team.folder)]
     return {
-        "teams": teams,
+        "teams": [activity.describe(hub, team)[0] for team in teams],
         "trips": trips.seen_by(hub, visit.caller),
         "claims": claims,
         "most_claims": CLAIMS,
-        "screens": _screens(visit, [each["address"] for team in teams for each in team["members"]]),
+        "screens": _screens(visit, [member.address for team in teams for member in team.members.values()]),
         "messages": messaging.history(hub, visit.caller, sent=True)[::-1][:MESSAGES],
         "folders": visit.viewer.list_folders(),
         "caveat": roster.caveat(hub),

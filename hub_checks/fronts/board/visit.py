@@ -1,7 +1,6 @@
 """One request's hub and caller. Both are read afresh, so a change to hub.yml counts at once."""
 
 import functools
-from typing import Any
 
 from hub_checks.base.hub import Hub
 from hub_checks.flows import status
@@ -24,5 +23,5 @@ class Visit:
         return int(typed) if typed.isdecimal() and len(typed) < 9 else 0
 
     @functools.cached_property
-    def status(self) -> dict[str, Any]:
+    def status(self) -> status.Status:
         return status.look(self.hub, self.viewer)

@@ -1,9 +1,8 @@
-from __future__ import annotations
-
 import argparse
 import os
 import sys
 import time
+from unicodedata import east_asian_width
 
 from hub_checks.adapters.hosts import caller
 from hub_checks.base.cache import save_caches
@@ -11,12 +10,9 @@ from hub_checks.base.hub import Hub
 from hub_checks.base.text import age, clip
 from hub_checks.flows import status
 from hub_checks.flows.sessions.attention import nothing_but
+from hub_checks.flows.status import Agent, Item, Kind, Level, Status
 
 from .output import add_json_option, show
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hub_checks.flows.status import Row
 
 EXAMPLE = "bin/hub status --watch"
 WATCH_SECONDS = 2
@@ -41,11 +37,9 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     while True:
         found = status.look(hub, caller.of_command(hub).viewer, only_counts=args.line and not args.json)
         text = one_line(found) if args.line else screen(found, *_size(), _has_colour())
-        for item in found["needs_you"]:
-            item.pop(status.SHORT, None)  # It is for the screen, and no part of the JSON.
         if last != (last := found if args.json else text):
             is_redrawn = args.watch and sys.stdout.isatty() and not args.json
-            show(args, found, CLEAR + text if is_redrawn else text)
+            show(args, found.as_json(), CLEAR + text if is_redrawn else text)
             sys.stdout.flush()
         if not args.watch:
             return 0
@@ -54,38 +48,50 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         hub = Hub(hub.root)
 
 
-def one_line(found: Row) -> str:
+def one_line(found: Status) -> str:
     """The counts, for a status bar.
 
     It holds no text of a note, which a status bar might read as its own commands.
     """
-    parts = [f"{len(found[key])} {words}" for key, (_, _, words) in SECTIONS.items() if found[key]]
+    lines = _lines(found)
+    parts = [f"{len(lines[key])} {words}" for key, (_, _, words) in SECTIONS.items() if lines[key]]
     parts += [
-        "away" if each["name"] == "away" else f"{each['name']} {each['level']}"
-        for each in found["health"]
-        if each["level"] in (status.WARNING, status.FAILED)
+        "away" if part.name == "away" else f"{part.name} {part.level}"
+        for part in found.health
+        if part.level in (Level.WARNING, Level.FAILED)
     ]
-    if unknown := found.get("not_understood"):
-        parts.append(f"{len(unknown)} not understood")
+    if found.not_understood:
+        parts.append(f"{len(found.not_understood)} not understood")
     return " · ".join(parts) or "all quiet"
 
 
-def screen(found: Row, columns: int, rows: int, has_colour: bool = False) -> str:
+def screen(found: Status, columns: int, rows: int, has_colour: bool = False) -> str:
     def line(text: str, indent: int = 2, style: str = "") -> str:
         text = " " * indent + _fit(text, columns - indent)
         return f"\033[{style}m{text}\033[0m" if has_colour and style else text
 
     # Besides the items: the name, five headings, the health lines and the shell's prompt.
-    room = _share({key: len(found[key]) for key in SECTIONS}, rows - 7 - len(found["health"]))
-    lines = [line(found["name"], 0, "1")]
+    items = _lines(found)
+    room = _share({key: len(items[key]) for key in SECTIONS}, rows - 7 - len(found.health))
+    lines = [line(found.name, 0, "1")]
     for key, (title, colour, _) in SECTIONS.items():
-        empty = "nothing" if key == "working" else nothing_but(found.get("not_understood", []))
-        count, shown = len(found[key]), found[key][: room[key]]
+        empty = "nothing" if key == "working" else nothing_but(found.not_understood)
+        count, shown = len(items[key]), items[key][: room[key]]
         amount = f" ({len(shown)} of {count})" if len(shown) < count else f" ({count})"
         lines.append(line(title + amount, 0, f"1;{colour}") if count else line(f"{title}: {empty}", 0, "2"))
-        lines += [line(_agent(each) if key == "working" else _item(each)) for each in shown]
+        lines += map(line, shown)
     lines.append(line("Sync and jobs", 0, "1"))
-    return "\n".join(lines + [line(f"{each['name']}: {each['text']}") for each in found["health"]])
+    return "\n".join(lines + [line(f"{part.name}: {part.text}") for part in found.health])
+
+
+def _lines(found: Status) -> dict[str, list[str]]:
+    """The lines of each of the SECTIONS."""
+    return {
+        "needs_you": list(map(_item, found.needs_you)),
+        "broken": list(map(_item, found.broken)),
+        "working": list(map(_agent, found.working)),
+        "waiting": list(map(_item, found.waiting)),
+    }
 
 
 def _share(counts: dict[str, int], rows: int) -> dict[str, int]:
@@ -94,16 +100,16 @@ def _share(counts: dict[str, int], rows: int) -> dict[str, int]:
     return {key: turns[: max(rows, 0)].count(key) for key in counts}
 
 
-def _item(item: Row) -> str:
-    text: str = item.get(status.SHORT) or item["text"]
-    label = f"{item['kind']}, " if item["kind"] in (status.STAGED, status.REMINDER) else ""
-    return f"{label}{item['folder']}: {text}" if item["folder"] else label + text
+def _item(item: Item) -> str:
+    text = item.short or item.text
+    label = f"{item.kind}, " if item.kind in (Kind.STAGED, Kind.REMINDER) else ""
+    return f"{label}{item.folder}: {text}" if item.folder else label + text
 
 
-def _agent(agent: Row) -> str:
-    since = agent["active"] and age(time.time() - agent["active"])
-    facts = [agent["address"], agent["folder"] or "main", agent["state"], since, agent["machine"]]
-    return " · ".join(filter(None, [*facts, agent["task"]]))
+def _agent(agent: Agent) -> str:
+    since = age(time.time() - agent.active) if agent.active else ""
+    facts = [agent.address, agent.folder or "main", agent.state, since, agent.machine, agent.task]
+    return " · ".join(filter(None, facts))
 
 
 def _fit(text: str, columns: int) -> str:
@@ -111,8 +117,6 @@ def _fit(text: str, columns: int) -> str:
     text = "".join(letter if letter.isprintable() else "?" for letter in clip(text, max(columns, 2)))
     if text.isascii():
         return text
-    from unicodedata import east_asian_width
-
     while len(text) > 2 and sum(1 + (east_asian_width(letter) in "WF") for letter in text) > columns:
         text = text[:-2] + "…"
     return text

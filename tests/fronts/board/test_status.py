@@ -10,7 +10,7 @@ from support.shell import commit, script, write
 from hub_checks.base.hub import Hub
 from hub_checks.features.guard import grant
 from hub_checks.features.sync.item_merge import CLASH
-from hub_checks.flows.status import look
+from hub_checks.flows.status import Item, Kind, Status, look
 from hub_checks.flows.teams.overnight import trips
 from hub_checks.fronts.cli import status
 from hub_checks.model import alerts
@@ -90,15 +90,8 @@ def test_watch_prints_each_change(hub):
 
 @given(st.lists(st.text(), max_size=30), st.integers(20, 200), st.integers(9, 60))
 def test_any_text_stays_within_the_screen(texts, columns, rows):
-    items = [{"kind": "state", "folder": APP, "text": text} for text in texts]
-    found = {
-        "name": "hub",
-        "needs_you": items,
-        "broken": items,
-        "working": [],
-        "waiting": items,
-        "health": [],
-    }
+    items = [Item(Kind.STATE, APP, text) for text in texts]
+    found = Status("hub", items, items, working=[], waiting=items, not_understood=[], health=[])
     lines = status.screen(found, columns, rows).split("\n")
     assert len(lines) < rows
     assert all(line.isprintable() and len(line) <= columns for line in lines)
