@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from types import SimpleNamespace
 
 from . import files
@@ -149,6 +148,8 @@ def _override(values: Config, rules: dict[str, list[str]]) -> str:
     for variable, (pattern, description) in rules.items():
         if not (text := os.environ.get(variable, "").strip()):
             continue
+        import re
+
         section, key = OVERRIDES[variable]
         if re.search(pattern, text):
             setattr(

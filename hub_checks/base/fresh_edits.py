@@ -3,11 +3,17 @@
 If one of them is then gone, and nothing has saved the note since, it was removed on purpose.
 """
 
+from __future__ import annotations
+
 import os
-from collections.abc import Iterable
+import zlib
 
 from . import files
 from .hub import Hub
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 DIRECTORY = "fresh-edits"
 # An agent's edit may wait a little for permission.
@@ -58,6 +64,4 @@ def _marker(hub: Hub, path: str) -> str:
 
 
 def _digest(text: str) -> str:
-    import zlib  # Most hooks never come here.
-
     return f"{zlib.crc32(text.encode(errors='replace')):08x}"

@@ -7,6 +7,7 @@ import os
 from . import processes
 from .errors import HubError, UnknownError
 from .git_dirs import work_tree
+from .text import shell_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -110,11 +111,9 @@ def _require_usable(repo: str) -> None:
         return
     if b"safe.directory" not in result.stderr:
         raise UnknownError(f"git cannot open {top}", processes.complaint(result))
-    import shlex
-
     raise UnknownError(
         f"git will not work in {top}, which another user owns; "
-        f"if you trust it, run: git config --global --add safe.directory {shlex.quote(top)}"
+        f"if you trust it, run: git config --global --add safe.directory {shell_word(top)}"
     )
 
 

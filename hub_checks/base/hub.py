@@ -7,6 +7,7 @@ import os
 from . import files
 from .git_dirs import git_dir
 from .records.clone import IDENTITY, Identity
+from .text import shell_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,9 +50,7 @@ class Hub:
 
     def command(self, name: str, from_root: bool = False) -> str:
         """How to type one of the hub's commands."""
-        import shlex
-
-        return f"bin/{name}" if from_root else shlex.quote(self.path("bin", name))
+        return f"bin/{name}" if from_root else shell_word(self.path("bin", name))
 
     def clone_id(self) -> str:
         """Names this clone's journal files. A move keeps the folder's inode; a copy does not."""

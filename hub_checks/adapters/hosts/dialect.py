@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
-import re
+
+from hub_checks.base import quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ class Dialect:
             if len(stdin) > MAX_PAYLOAD_BYTES:
                 excess = f"is over {MAX_PAYLOAD_BYTES // 1_000_000} MB"
             else:
-                payload = json.loads(stdin)
+                payload = quick_json.loads(stdin)
         except RecursionError:
             excess = "is nested too deeply"
         except ValueError:
@@ -109,6 +109,8 @@ class Dialect:
         return [path] if path and event.tool in self.edit_tools else []
 
     def is_served(self, event: Event) -> bool:
+        import re
+
         return bool(re.fullmatch(self.served_tools, event.tool))
 
     def is_served_by(self, event: Event, server: str) -> bool:
@@ -116,7 +118,7 @@ class Dialect:
 
     def write(self, event: Event, reply: Reply) -> str:
         output = self.answer(event, reply)
-        return json.dumps(output, ensure_ascii=False) if output else ""
+        return quick_json.dumps(output, ensure_ascii=False) if output else ""
 
     def answer(self, event: Event, reply: Reply) -> dict[str, Any]:
         own = {"additionalContext": reply.context, **(denial(reply.deny) if reply.deny else {})}

@@ -1,34 +1,38 @@
 """The hub's rules for a session that does not load them by itself, because it runs outside the hub root."""
 
-from __future__ import annotations
+import os
 
-from hub_checks.base import files
+from hub_checks.adapters.hosts.dialect import Reply
+from hub_checks.base.git_dirs import in_main_tree
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import cut, length
-from hub_checks.scanner.cached import masked_all
+from hub_checks.model.notes import instructions
 
-FILE = "AGENTS.md"
+from .hook_call import HookCall
+
+
+def answer(call: HookCall) -> Reply:
+    """The reply of the hook that gives only the rules."""
+    return Reply(for_hook(call))
+
+
+def for_hook(call: HookCall) -> str:
+    """The hub's rules for this session. Empty where the client loads AGENTS.md itcall."""
+    is_inside = f"{in_main_tree(os.path.realpath(call.event.project_dir))}/".startswith(f"{call.hub.root}/")
+    place = "root" if call.folder is None else "folders" if is_inside else "checkout"
+    if place in call.host.reads_rules:
+        return ""
+    return rules(call.hub, call.folder, call.cap)
 
 
 def rules(hub: Hub, folder: str | None, cap: int | None) -> str:
-    paths = [hub.path(FILE), *([hub.path(folder, name) for name in (FILE, "CLAUDE.md")] if folder else [])]
+    """The text of the hub's and the folder's instruction files, cut to `cap`."""
+    paths = instructions.paths(hub, folder)
     first = f"These rules come from the hub at {hub.root}. Paths such as bin/journal are inside it."
     if folder:
         first += f" You work on {folder}: read {hub.path(folder, 'ACCESS.md')} before you touch any system."
-    text = "\n\n".join(filter(None, [first, *masked_all(hub, list(map(_read, paths)))]))
+    text = "\n\n".join(filter(None, [first, *instructions.read(hub, folder)]))
     if cap is None or length(text) <= cap:
         return text
     rest = f"\n\nThe rules are cut here. Read them whole in: {', '.join(paths)}"
     return cut(text, cap - length(rest)).rpartition("\n")[0] + rest
-
-
-def _read(path: str) -> str:
-    try:
-        lines = files.read_text(path).split("\n")
-    except FileNotFoundError:
-        return ""
-    except files.Unreadable as error:
-        return f"BROKEN: {error}"
-    # Imports and comments are instructions to the client, not rules.
-    prose = (line for line in lines if not (line[:1] == "@" or (line[:4] == "<!--" and line[-3:] == "-->")))
-    return "\n".join(prose).strip()

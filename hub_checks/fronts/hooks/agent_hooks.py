@@ -1,7 +1,5 @@
 """`bin/hub hook HOST EVENT [FOLDER] [--rules]`. A crash blocks only what the guard has not checked."""
 
-from __future__ import annotations
-
 import os
 import sys
 
@@ -10,12 +8,14 @@ from hub_checks.adapters.hosts import dialect, traffic
 from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
 from hub_checks.base import environment
 from hub_checks.base.cache import save_caches
-from hub_checks.base.errors import HubError, explain
 from hub_checks.base.hub import Hub
 from hub_checks.base.logs import log_crash
 from hub_checks.features.guard import grant
-from hub_checks.flows.sessions.events import EventHandler
+from hub_checks.flows.sessions import events
+from hub_checks.flows.sessions.hook_call import HookCall
 from hub_checks.model.notes import folders
+
+from . import output
 
 TOLD_TO_THE_AGENT = (dialect.START, dialect.SUBAGENT, dialect.PROMPT)
 
@@ -24,30 +24,29 @@ def main(root: str, args: list[str]) -> int:
     words = [word for word in args if word != "--rules"]
     host = hosts.named(words[0]).dialect() if len(words) > 1 and words[0] in hosts.NAMES else None
     if host is None or words[1] not in host.events:
-        print(f"hub: agent clients run this as: hook {'|'.join(hosts.NAMES)} EVENT", file=sys.stderr)
+        output.send(f"hub: agent clients run this as: hook {'|'.join(hosts.NAMES)} EVENT", to_stderr=True)
         return 0
     event = host.read(words[1], _payload())
-    handler, reply = None, Reply()
+    call, reply = None, Reply()
     try:
         if event.excess:
             reply = _unread(host, event)
         elif event.kind:
             hub = Hub(root)
             folder = words[2] if len(words) > 2 else folders.containing(hub, event.project_dir or root)
-            handler = EventHandler(hub, host, event, folder, environment.drop_foreign(hub))
+            call = HookCall(hub, host, event, folder, environment.drop_foreign(hub))
             if event.kind == dialect.WAKE:
-                return _wake(handler)
-            reply = Reply(handler.rules()) if "--rules" in args else handler.handle()
+                return _wake(call)
+            reply = events.handler(events.RULES)(call) if "--rules" in args else events.answer(call)
             save_caches(hub)
     except Exception as error:
-        is_checked = handler is not None and handler.has_passed_guard
-        handler, reply = None, _failure(root, host, event, error, is_checked)
+        is_checked = call is not None and call.has_passed_guard
+        call, reply = None, _failure(root, host, event, error, is_checked)
     if text := host.write(event, reply):
-        sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
-        sys.stdout.flush()
+        output.send(text)
     try:
-        if handler and "--rules" not in args:
-            handler.after_reply()
+        if call and "--rules" not in args:
+            events.after_reply(call)
     except Exception:
         log_crash(root, traffic.LOG)
     return 0
@@ -71,17 +70,17 @@ def _unread(host: Dialect, event: Event) -> Reply:
     return _told(host, event, f"The hub's {event.name} hook skipped a payload that {event.excess}.")
 
 
-def _wake(handler: EventHandler) -> int:
+def _wake(call: HookCall) -> int:
     from hub_checks.features.peers.messages import nudge, waking
 
-    if not waking.answer_signal(handler.hub, handler.event.session_id):
+    if not waking.answer_signal(call.hub, call.event.session_id):
         return 0
-    os.write(2, nudge.NUDGE.encode())
+    output.send(nudge.NUDGE, to_stderr=True)
     return dialect.WAKE_CODE
 
 
 def _failure(root: str, host: Dialect, event: Event, error: Exception, is_checked: bool) -> Reply:
-    cause = explain(error)[:400] if isinstance(error, (HubError, OSError)) else log_crash(root, traffic.LOG)
+    cause = output.cause(error, root, traffic.LOG)
     text = f"The hub's {event.name} hook failed: {cause}. Run bin/doctor."
     if event.kind != dialect.BEFORE_TOOL:
         return _told(host, event, text)
@@ -97,14 +96,13 @@ def _failure(root: str, host: Dialect, event: Event, error: Exception, is_checke
 
 
 def _is_everyday(hub: Hub, event: Event) -> bool:
-    from hub_checks.features.guard import everyday
-    from hub_checks.features.guard.situation import Situation
+    from hub_checks.features.guard import everyday, situation
 
     # For a team's agent, that depends on the team's records.
     if os.environ.get(environment.MEMBER):
         return False
-    situation = Situation(hub, event.cwd or hub.root, is_away=bool(grant.current(hub)))
-    return everyday.is_everyday(situation, event.argument("command"))
+    here = situation.Situation(hub, event.cwd or hub.root, is_away=bool(grant.current(hub)))
+    return everyday.is_everyday(here, event.argument("command"))
 
 
 def _told(host: Dialect, event: Event, text: str) -> Reply:

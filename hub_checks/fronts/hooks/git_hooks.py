@@ -1,14 +1,16 @@
 """`bin/hub gate HOOK ARGS`, which git's hooks run. Whatever goes wrong, the answer is no."""
 
-from __future__ import annotations
-
 import os
 import sys
 
 from hub_checks.base import files, objects, venv
-from hub_checks.base.errors import HubError, UsageError, explain
+from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
-from hub_checks.base.logs import log_crash
+from hub_checks.scanner.allow_list import AllowList
+
+from . import output
+
+LOG = "errors.log"
 
 
 def main(root: str, args: list[str]) -> int:
@@ -18,36 +20,31 @@ def main(root: str, args: list[str]) -> int:
         hub = Hub(root)
         venv.require(hub)
         refused = _check(hub, args[0] if args else "", args[1:])
-    except (HubError, OSError) as error:
-        refused = f"the gate could not run: {explain(error)}"
-    except Exception:
-        refused = f"the gate could not run: {log_crash(root, 'errors.log')}"
-    sys.stdout.flush()
+    except Exception as error:
+        refused = f"the gate could not run: {output.cause(error, root, LOG)}"
     if refused:
-        print("\n".join(f"REFUSED: {line}" for line in refused.split("\n")), file=sys.stderr, flush=True)
+        output.send("\n".join(f"REFUSED: {line}" for line in refused.split("\n")), to_stderr=True)
+    sys.stdout.flush()
     return 1 if refused else 0
 
 
 def _look_at_pull(root: str) -> int:
-    """Nothing can be refused any more, so it only tells. The next sync makes up for a failure."""
+    """Tell of secrets in what a pull brought. It is too late to refuse. The next sync looks again."""
     try:
         hub = Hub(root)
         venv.require(hub)
         from hub_checks.features.sync import arrivals
 
         lines = arrivals.look_at_last_fetch(hub)
-    except (HubError, OSError) as error:
-        lines = [f"what arrived is not checked for secrets yet: {explain(error)}"]
-    except Exception:
-        lines = [f"what arrived is not checked for secrets yet: {log_crash(root, 'errors.log')}"]
+    except Exception as error:
+        lines = [f"what arrived is not checked for secrets yet: {output.cause(error, root, LOG)}"]
     for line in lines:
-        print(f"hub: {line}", file=sys.stderr, flush=True)
+        output.send(f"hub: {line}", to_stderr=True)
     return 0
 
 
 def _check(hub: Hub, hook: str, args: list[str]) -> str:
     from hub_checks.features.sync.gates import content
-    from hub_checks.scanner.allow_list import AllowList
 
     if hook in ("pre-commit", "pre-merge-commit"):
         # `git commit -a` and `git commit PATH` build their commit in an index of their own.

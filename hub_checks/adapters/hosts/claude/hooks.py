@@ -9,6 +9,7 @@ from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
 from hub_checks.base import config, files
 from hub_checks.base.cache import open_cache
 from hub_checks.base.hub import Hub
+from hub_checks.base.text import shell_word
 
 from . import HOST, LOCAL_SETTINGS
 
@@ -63,10 +64,12 @@ class Claude(Dialect):
         return output
 
     def wrapper_variables(self, hub: Hub) -> list[str]:
+        values = config.load(hub).values
+        if values is None or values.agent.command == "claude":
+            return []
         from . import install
 
-        values = config.load(hub).values
-        return list(install.wrapper_variables(hub, values.agent.command)) if values else []
+        return list(install.wrapper_variables(hub, values.agent.command))
 
     def refresh_wiring(self, hub: Hub) -> bool:
         # An update empties the cache, and a move changes the key.
@@ -80,17 +83,13 @@ class Claude(Dialect):
         return has_changed
 
     def put_first_in_path(self, directory: str) -> None:
-        import shlex
-
         if (path := os.environ.get("CLAUDE_ENV_FILE")) and os.pathsep not in directory:
-            files.append(path, f'export PATH={shlex.quote(directory)}:"$PATH"\n')
+            files.append(path, f'export PATH={shell_word(directory)}:"$PATH"\n')
 
     def export(self, variables: dict[str, str]) -> None:
-        import shlex
-
         if path := os.environ.get("CLAUDE_ENV_FILE"):
             lines = (
-                f"export {key}={shlex.quote(value)}" if value else f"unset {key}"
+                f"export {key}={shell_word(value)}" if value else f"unset {key}"
                 for key, value in variables.items()
             )
             files.append(path, "".join(f"{line}\n" for line in lines))

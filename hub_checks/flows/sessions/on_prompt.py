@@ -1,0 +1,54 @@
+"""The hooks at which the person speaks: a prompt, and an interruption."""
+
+from hub_checks.adapters.hosts import dialect
+from hub_checks.adapters.hosts.dialect import Reply
+from hub_checks.base import files
+from hub_checks.base.text import length
+from hub_checks.features.peers.messages.nudge import NUDGE, is_nudge
+from hub_checks.model.sessions.registry import BUSY, IDLE, Session
+
+from . import changes
+from .hook_call import HookCall
+
+SHORTEST_TASK, LONGEST_TASK = 20, 2000
+NEWS_ROOM = 2000
+
+
+def prompt(call: HookCall, session: Session) -> Reply:
+    """Hand over the news and the messages, and note what the session works on."""
+    text, reply = call.event.prompt, Reply()
+    # Some clients fire this again for the words with which we blocked a stop.
+    is_person = not (is_nudge(text) or (session.blocks and call.host.prompts_after_block))
+    if dialect.PROMPT in call.host.takes_context:
+        reply = news_and_mail(call, session)
+    else:
+        session.is_owed_news = True
+    # On resuming, Gemini tells its start hook of a file that it then drops.
+    session.transcript = call.event.transcript or session.transcript
+    session.is_woken = is_nudge(text)
+    if is_person:
+        session.wakes = session.blocks = 0
+        if len(text) >= SHORTEST_TASK or not session.task:
+            session.task = text[:LONGEST_TASK]
+    # A wake counts even when it finds nothing to hand over, or such wakes could go on for ever.
+    elif NUDGE in text or (session.is_woken and call.delivery and call.delivery.taken):
+        session.wakes += 1
+    call.set_state(session, BUSY)
+    files.remove(session.side_file("nudged"))
+    return reply
+
+
+def interrupt(call: HookCall, session: Session) -> Reply:
+    changes.mark_own_folder_seen(call.hub, session)
+    session.state, session.blocks = IDLE, 0
+    session.save()
+    return Reply()
+
+
+def news_and_mail(call: HookCall, session: Session, warning: str = "") -> Reply:
+    parts = [warning, call.mail(session, call.cap - length(warning) - NEWS_ROOM)]
+    if call.has_lost_track:  # As after a week of silence, or when the clock has jumped.
+        command = f"{call.hub.command('context', call.folder is None)} {call.folder or ''}".strip()
+        parts.append(f"The hub cannot tell what has changed since your brief. Run: {command}")
+    parts.append(changes.report(call.hub, session, call.cap - sum(map(length, parts)) - 4))
+    return Reply("\n\n".join(filter(None, parts)))

@@ -1,0 +1,30 @@
+"""The hook before a tool runs: the guard, the gate for chat messages, and other sessions' claims."""
+
+import os
+
+from hub_checks.adapters.hosts import dialect
+from hub_checks.adapters.hosts.dialect import Reply
+from hub_checks.base import fresh_edits
+from hub_checks.features.comms import connector
+from hub_checks.features.guard import tool_calls
+from hub_checks.model.sessions.registry import BUSY, Session
+
+from .hook_call import HookCall
+
+
+def before_tool(call: HookCall, session: Session) -> Reply:
+    call.set_state(session, BUSY)
+    if objection := tool_calls.answer(call.hub, call.host, call.event, session):
+        return objection
+    if not (paths := call.host.edited_paths(call.event)):
+        return Reply(deny=connector.refusal(call.hub, call.event.tool, call.event.arguments))
+    call.has_passed_guard = True
+    # Only now, so that a fault in it cannot block a call that the guard has passed.
+    from hub_checks.features.peers.claims import edits
+
+    can_tell = dialect.BEFORE_TOOL in call.host.takes_context
+    deny, warning = edits.before_edit(call.hub, session, call.absolute(paths), can_tell)
+    if not deny:
+        for path in call.absolute(paths):
+            fresh_edits.mark(call.hub, os.path.realpath(path))
+    return Reply(warning, deny)

@@ -1,0 +1,43 @@
+"""The hooks in the middle of a turn: after a tool, and at a dialog."""
+
+from hub_checks.adapters.hosts.dialect import Reply
+from hub_checks.base import files
+from hub_checks.base.text import length
+from hub_checks.model.sessions.registry import BUSY, WAITING, Session
+
+from .hook_call import HookCall
+
+WORDS_OF_A_COMMAND = 12
+
+
+def after_tool(call: HookCall, session: Session) -> Reply:
+    """Warn of a claimed file that the tool touched, and hand over messages and any news that is owed."""
+    call.set_state(session, BUSY)
+    warning = ""
+    if any(name != session.address for name in files.list_names(call.hub.records("claims"))):
+        from hub_checks.features.peers.claims import edits
+
+        warning = edits.after_tool(call.hub, session, call.absolute(_touched_paths(call)))
+    if call.event.is_subagent:
+        return Reply(warning)
+    if not session.is_owed_news:
+        return Reply("\n\n".join(filter(None, [warning, call.mail(session, call.cap - length(warning))])))
+    from .on_prompt import news_and_mail
+
+    reply = news_and_mail(call, session, warning)
+    session.is_owed_news = False
+    session.save()
+    return reply
+
+
+def dialog(call: HookCall, session: Session) -> Reply:
+    call.set_state(session, WAITING)
+    return Reply()
+
+
+def _touched_paths(call: HookCall) -> list[str]:
+    event = call.event
+    if event.tool not in call.host.shell_tools:
+        return call.host.edited_paths(event) or [event.argument("file_path", "path")]
+    words = (word.strip("\"';()") for word in event.argument("command")[:2000].split())
+    return [word for word in words if "." in word or "/" in word][:WORDS_OF_A_COMMAND]
