@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import errno
 import fcntl
-import json
 import os
 import stat
 
-from . import record_kinds
+from . import quick_json, record_kinds
 from .errors import HubError, UnknownError
 
 TYPE_CHECKING = False
@@ -168,7 +167,7 @@ def load_record(path: str) -> dict[str, Any] | None:
     """One of our own JSON files, or None when there is none. Raises Damaged."""
     kind = _kind_of(path)
     try:
-        record: dict[str, Any] = json.loads(read_bytes(path, limit=MAX_RECORD_BYTES).decode())
+        record: dict[str, Any] = quick_json.loads(read_bytes(path, limit=MAX_RECORD_BYTES).decode())
         if record_kinds.fits(record, kind.shape):
             return record
     except FileNotFoundError:
@@ -198,7 +197,7 @@ def write_record(path: str, record: dict[str, Any], durable: bool = False) -> No
             name = _kept_name(path)
             os.makedirs(aside := path.removesuffix(name) + record_kinds.ASIDE, exist_ok=True)
             os.replace(path, f"{aside}/{name.replace('/', '+')}")
-    write_atomic(path, json.dumps(record, separators=(",", ":")), durable=durable)
+    write_atomic(path, quick_json.dumps(record, separators=(",", ":")), durable=durable)
 
 
 def from_record(make: Callable[..., Made], record: dict[str, Any]) -> Made:

@@ -10,10 +10,9 @@ Missing, damaged and newer are three answers: None, `Damaged` and `Newer`.
 
 from __future__ import annotations
 
-import json
 import os
 
-from . import files, schema
+from . import files, quick_json, schema
 from .errors import UnknownError
 
 TYPE_CHECKING = False
@@ -154,7 +153,7 @@ class Stored(Generic[Value]):
                 self._set_aside()
         text = dumps(value)
         if self.record.version > 1:
-            text = dumps({VERSION_KEY: self.record.version} | json.loads(text))
+            text = dumps({VERSION_KEY: self.record.version} | quick_json.loads(text))
         files.write_atomic(self.path, text, durable=self.record.durable)
         passed_over.pop(self.path, None)
 
@@ -171,7 +170,7 @@ class Stored(Generic[Value]):
         return Edit(self)
 
     def _parse(self) -> object:
-        parsed = json.loads(files.read_bytes(self.path, limit=MAX_BYTES).decode())
+        parsed = quick_json.loads(files.read_bytes(self.path, limit=MAX_BYTES).decode())
         version = parsed.pop(VERSION_KEY, 1) if isinstance(parsed, dict) else 1
         if schema.decode(version, int) > self.record.version:
             raise Newer(self.path, self.record.loss)
@@ -208,7 +207,7 @@ class Edit(Generic[Value]):
 
 def dumps(value: object) -> str:
     """Compact JSON, Structs included."""
-    return json.dumps(value, separators=(",", ":"), default=schema.encode)
+    return quick_json.dumps(value, separators=(",", ":"), default=schema.encode)
 
 
 def matches(name: str, pattern: str) -> bool:

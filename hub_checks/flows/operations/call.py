@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.sessions.caller import Caller
@@ -34,8 +33,7 @@ class Call:
     def folder(self, name: str) -> str | None:
         """The folder that a name means, or None for the root. Refuses one that the caller may not see."""
         folder = resolve_folder(self.hub, name, self.viewer)
-        if not self.viewer.sees(folder):
-            raise HubError(self.viewer.why_hidden(folder))
+        self.viewer.require(folder)
         return folder
 
     def paths(self, typed: Sequence[str]) -> list[str]:

@@ -33,9 +33,5 @@ def set_state(
     if call.session:
         # A sandbox may keep .git read-only. The edit itself is made.
         with contextlib.suppress(OSError):
-            changes.mark_edit_seen(call.session, chosen, _hashes(before), _hashes(after))
+            changes.mark_edit_seen(call.session, chosen, *map(state_editor.line_hashes, (before, after)))
     return Result(reply)
-
-
-def _hashes(text: str) -> list[str]:
-    return state.State("", {"sections": state_editor.sections(text)}).hash_lines()

@@ -25,7 +25,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     made = brief(call, args.folder, is_whole=args.all, with_rules=args.rules, from_root=from_root)
     shown = []
     if args.json:
-        shown = state.read_states(hub, [made.folder] if made.folder else call.viewer.list_folders())
+        shown = state.read_states(call.viewer, [made.folder] if made.folder else None)
     keys = ("folder", "updated", "sections", "problem")
     states = [{key: getattr(folder_state, key) for key in keys} for folder_state in shown]
     show(args, {"brief": made.text, "folders": states}, made.text)

@@ -25,9 +25,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
     viewer = Viewer.of_caller(hub)
-    scopes = [resolve_folder(hub, args.folder)] if args.folder else [None, *folders.list_folders(hub)]
-    if not (scopes := list(filter(viewer.sees, scopes))):
+    folder = resolve_folder(hub, args.folder) if args.folder else None
+    if not viewer.sees(folder):
         raise UsageError(viewer.why_hidden(args.folder))
+    scopes = [folder] if args.folder else None
     if args.done:
         done = reminder_editor.finish(viewer, args.done, scopes)
         show(args, _data(done), f"Done: {done.text}")
@@ -35,7 +36,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         is_time = re.compile(rf"(?:at )?{typed_times.CLOCK}(?: ?{typed_times.ZONE})?").fullmatch
         words = next((count for count in (4, 3, 2, 1) if is_time(" ".join(args.text[:count]))), 0)
         moment = typed_times.parse(" ".join([args.when, *args.text[:words]]))
-        added = reminder_editor.add(hub, scopes[0], moment, " ".join(args.text[words:]))
+        added = reminder_editor.add(hub, folder, moment, " ".join(args.text[words:]))
         show(args, _data(added), f"Reminder {added.id} reaches the brief from {added.due}.")
     else:
         problems: list[str] = []

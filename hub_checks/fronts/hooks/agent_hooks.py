@@ -75,7 +75,7 @@ def _wake(call: HookCall) -> int:
 
     if not waking.answer_signal(call.hub, call.event.session_id):
         return 0
-    output.send(nudge.NUDGE, to_stderr=True)
+    output.send(nudge.NUDGE, to_stderr=True, end="")
     return dialect.WAKE_CODE
 
 

@@ -12,11 +12,11 @@ from hub_checks.base.logs import log_crash
 LONGEST_CAUSE = 400
 
 
-def send(text: str, *, to_stderr: bool = False) -> None:
+def send(text: str, *, to_stderr: bool = False, end: str = "\n") -> None:
     """Write a line at once, since a hook's process ends without flushing."""
     sys.stdout.flush()
     stream = sys.stderr if to_stderr else sys.stdout
-    stream.buffer.write(f"{text}\n".encode(errors="replace"))
+    stream.buffer.write((text + end).encode(errors="replace"))
     stream.flush()
 
 
