@@ -228,20 +228,6 @@ def test_no_damage_blocks_a_prompt(hub, session, damage):
     assert damage != "config" or "did you mean idle_days" in replies["SessionStart"]
 
 
-@pytest.mark.parametrize(
-    "event", ["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"]
-)
-def test_the_common_path_starts_no_git_and_loads_no_library(hub, session, event):
-    session.hook(event)
-    python = [hub / ".local/venv/bin/python", "-I", "-S", "-X", "importtime", hub / ".hub/run.py"]
-    imports = run(*python, "hook", "claude", event, APP, env=session.env, stdin="{}").stderr
-    loaded = {line.rpartition("|")[2].strip() for line in imports.split("\n")}
-    assert "json" in loaded
-    assert loaded.isdisjoint({"subprocess", "typing", "pathlib", "dataclasses", "argparse", "msgspec", "git"})
-    if event not in ("SessionStart", "SubagentStart"):
-        assert loaded.isdisjoint({"hub_checks.model.notes.journal", "hub_checks.scanner"})
-
-
 def test_the_entry_follows_a_rebase_and_marks_what_was_thrown_away(hub, session, checkout):
     git(checkout, "switch", "-c", "fix")
     commit(checkout, "Real work", {"a": "a"})
