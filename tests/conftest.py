@@ -13,6 +13,7 @@ from support.hubs import APP, CI, Hub, copier_copy  # noqa: E402
 from support.keyring import unlocked_keyring  # noqa: E402
 from support.shell import PROJECT, git, run, snapshot_project, write  # noqa: E402
 from support.sshd import serving  # noqa: E402
+from support.updates import leave_out_runtime  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -118,6 +119,15 @@ def on_path(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def template(tmp_path_factory):
     return snapshot_project(tmp_path_factory.mktemp("template"))
+
+
+@pytest.fixture(scope="session")
+def light_template(template, tmp_path_factory):
+    """The template without its runtime, for tests of what else it renders."""
+    light = tmp_path_factory.mktemp("light")
+    git(light, "clone", template, ".")
+    leave_out_runtime(light)
+    return light
 
 
 @pytest.fixture(scope="session")

@@ -28,9 +28,9 @@ def test_there_are_thirteen_personas():
 
 
 @pytest.mark.parametrize("persona", PERSONAS)
-def test_every_persona_renders_and_passes_its_doctor(persona, template, first_hub, home, tmp_path):
-    copier_copy(template, tmp_path / "hub", persona=persona)
-    hub = Hub(tmp_path / "hub").borrow_venv(first_hub)
+def test_every_persona_renders_and_passes_its_doctor(persona, light_template, first_hub, home, tmp_path):
+    copier_copy(light_template, tmp_path / "hub", persona=persona)
+    hub = Hub(tmp_path / "hub").borrow_runtime(first_hub)
     hub.run("setup")
     hub.run("doctor", "--offline")
     role, rules = front_matter(PROJECT / "personas" / f"{persona}.md"), (hub / "AGENTS.md").read_text()
@@ -54,9 +54,11 @@ def test_every_persona_renders_and_passes_its_doctor(persona, template, first_hu
 
 
 @pytest.mark.parametrize("text", AWKWARD)
-def test_names_stay_text_in_every_file(text, template, first_hub, home, tmp_path):
-    copier_copy(template, tmp_path / "hub", client=text, owner=text, remote_dir=text, brain_paths=[text])
-    hub = Hub(tmp_path / "hub").borrow_venv(first_hub)
+def test_names_stay_text_in_every_file(text, light_template, first_hub, home, tmp_path):
+    copier_copy(
+        light_template, tmp_path / "hub", client=text, owner=text, remote_dir=text, brain_paths=[text]
+    )
+    hub = Hub(tmp_path / "hub").borrow_runtime(first_hub)
     hub.run("setup")
     hub.run("doctor", "--offline")
     answers = yaml.safe_load((hub / ".copier-answers.yml").read_text())
@@ -74,8 +76,8 @@ def test_names_stay_text_in_every_file(text, template, first_hub, home, tmp_path
     assert not list(tmp_path.rglob("pwned"))
 
 
-def test_a_name_is_never_an_import(template, tmp_path):
-    copier_copy(template, tmp_path / "hub", client="@acme", owner="Robin @~/notes.md")
+def test_a_name_is_never_an_import(light_template, tmp_path):
+    copier_copy(light_template, tmp_path / "hub", client="@acme", owner="Robin @~/notes.md")
     assert not re.search(r"\s@", (tmp_path / "hub/AGENTS.md").read_text())
 
 
@@ -89,8 +91,8 @@ def test_a_name_is_never_an_import(template, tmp_path):
         ("x" * 200, "x{30}-devops-sre"),
     ],
 )
-def test_the_hubs_name_is_derived_with_care(client, name, template, tmp_path):
-    copier_copy(template, tmp_path / "hub", client=client)
+def test_the_hubs_name_is_derived_with_care(client, name, light_template, tmp_path):
+    copier_copy(light_template, tmp_path / "hub", client=client)
     assert re.fullmatch(name, config_parser.parse((tmp_path / "hub/hub.yml").read_text())["name"])
 
 
@@ -111,8 +113,8 @@ def test_the_hubs_name_is_derived_with_care(client, name, template, tmp_path):
         ({"briefing": "25:00"}, "HH:MM"),
     ],
 )
-def test_a_bad_answer_is_refused_with_its_remedy(answers, message, template, tmp_path):
-    assert message in copier_copy(template, tmp_path / "hub", code=1, **answers).stderr
+def test_a_bad_answer_is_refused_with_its_remedy(answers, message, light_template, tmp_path):
+    assert message in copier_copy(light_template, tmp_path / "hub", code=1, **answers).stderr
 
 
 def test_the_answers_file_holds_a_source_that_works_from_inside_the_hub(template, tmp_path):

@@ -30,6 +30,7 @@ def answers(hub):
     return yaml.safe_load((hub / ".copier-answers.yml").read_text())
 
 
+@pytest.mark.whole_template
 def test_rules_and_runtime_move_on_and_the_users_files_do_not(hub, source, update):
     hub.set_state(APP, open=["edited"])
     hub.run("new", "ops/added")
@@ -185,6 +186,7 @@ def test_uncommitted_template_changes_never_reach_a_hub(hub, source):
     assert "A draft." not in (hub / "AGENTS.md").read_text()
 
 
+@pytest.mark.whole_template
 def test_the_doctor_names_a_hub_that_was_copied_from_uncommitted_changes(first_hub, source, tmp_path):
     replace(source / RULES, "Reply briefly.", "A draft.")
     copier_copy(source, tmp_path / "draft")

@@ -20,6 +20,11 @@ def copier_copy(template, destination, code=0, cwd=None, **answers):
     return run(*COPIER, "copy", "--defaults", "-r", "HEAD", *pairs, template, destination, code=code, cwd=cwd)
 
 
+def copy_file(source, destination):
+    """Bytecode and packs are only ever replaced, so a link does for them."""
+    (os.link if str(source).endswith((".pyc", ".pack")) else shutil.copy2)(source, destination)
+
+
 class Hub:
     def __init__(self, root):
         self.root = root
@@ -39,8 +44,15 @@ class Hub:
         (self / ".local/venv").symlink_to((other / ".local/venv").resolve())
         return self
 
+    def borrow_runtime(self, other):
+        """Completes a copy of the light template."""
+        runtime = ".hub/hub_checks"
+        shutil.copytree(other / runtime, self / runtime, copy_function=copy_file, dirs_exist_ok=True)
+        return self.borrow_venv(other)
+
     def copy_to(self, root):
-        shutil.copytree(self.root, root, symlinks=True, ignore=shutil.ignore_patterns(".local"))
+        ignore = shutil.ignore_patterns(".local")
+        shutil.copytree(self.root, root, symlinks=True, ignore=ignore, copy_function=copy_file)
         return Hub(root).borrow_venv(self)
 
     def configure(self, **changes):
@@ -89,7 +101,7 @@ class Hub:
         other = Hub(root).borrow_venv(self)
         for compiled in (self / ".hub").rglob("__pycache__"):
             if (copy := root / compiled.relative_to(self.root)).parent.is_dir():
-                shutil.copytree(compiled, copy)
+                shutil.copytree(compiled, copy, copy_function=copy_file)
         other.run("setup")
         return other
 
