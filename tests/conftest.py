@@ -57,18 +57,9 @@ def is_fast(item):
 
 
 def pytest_collection_modifyitems(config, items):
-    """Choose the tests of --fast, and give those of real clients and the browser a second try.
-
-    Those may drop a key on a busy machine. The summary names each second try.
-    """
     if config.getoption("fast"):
         config.hook.pytest_deselected(items=[item for item in items if not is_fast(item)])
         items[:] = filter(is_fast, items)
-    for item in items:
-        if {"claude", "codex", "gemini", "copilot", "agent", "page"} & set(item.fixturenames) or (
-            item.path.parent.name == "hosts" and "tmux" in item.fixturenames
-        ):
-            item.add_marker(pytest.mark.flaky(reruns=1))
 
 
 def use_home(home, patch):

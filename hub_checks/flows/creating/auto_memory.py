@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from hub_checks.adapters.hosts.claude import install, settings
-from hub_checks.base import files
 from hub_checks.base.git_dirs import common_dir, git_dir
 from hub_checks.base.hub import Hub, enclosing_hub
+from hub_checks.base.records.adopted import COPIED_MEMORY
 from hub_checks.flows.importing.adopt import adopt, beside, is_new
 from hub_checks.model.notes import access, folders, memory
 
@@ -14,7 +14,7 @@ DEFERS = b"memory owned by"
 
 
 def copy_existing(hub: Hub) -> list[str]:
-    """Returns a line for each thing worth telling the user."""
+    """Copy the memory of the hub's root and of each checkout. Returns what the user should hear of."""
     earlier = settings.read(hub.path(settings.LOCAL)).get(settings.MEMORY_KEY)
     sources: dict[str, str | None] = dict.fromkeys(install.default_memory_dirs(hub, hub.root))
     if isinstance(earlier, str) and os.path.isabs(os.path.expanduser(earlier)):
@@ -26,13 +26,10 @@ def copy_existing(hub: Hub) -> list[str]:
                 owner = sources.setdefault(source, folder)
                 if owner != folder and os.path.isdir(source) and not _defers(hub, folder):
                     report.append(f"{folder} shares {checkout} with {owner}, which gets its earlier memory")
-    with hub.lock("auto-memory"):
-        # What was copied once is not copied again, or a memory deleted from the hub would come back.
-        copied = files.read_record(hub.records("copied-memory.json"))
+    with COPIED_MEMORY.at(hub).edit() as copied:
         for source, scope in sources.items():
             if count := _copy(Path(source), Path(hub.path(memory.directory(scope))), copied):
                 report.append(f"copied {count} memory file(s) from {source} into {memory.directory(scope)}/")
-        files.write_record(hub.records("copied-memory.json"), copied)
     return report
 
 

@@ -7,7 +7,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from hub_checks.base import files, git, template_source, venv
 from hub_checks.base.errors import HubError, UsageError
@@ -21,6 +21,11 @@ REFUSAL = re.compile(
 )
 
 
+class Persona(TypedDict):
+    title: str
+    folders: list[str]
+
+
 @contextlib.contextmanager
 def open_template() -> Iterator[Template]:
     """The commit that this package comes from. A hub made of uncommitted changes could not update."""
@@ -31,13 +36,18 @@ def open_template() -> Iterator[Template]:
         yield template
 
 
-def personas(template: Template) -> dict[str, dict[str, Any]]:
+def personas(template: Template) -> dict[str, Persona]:
+    """Each persona that the template offers, by its name."""
     paths = sorted(Path(template.clone, "personas").glob("*.md"))
-    return {path.stem: markdown.split_front_matter(files.read_text(str(path)))[0] for path in paths}
+    fields = {path.stem: markdown.split_front_matter(files.read_text(str(path)))[0] for path in paths}
+    return {
+        name: Persona(title=str(given.get("title", name)), folders=list(given.get("folders", [])))
+        for name, given in fields.items()
+    }
 
 
-def render(template: Template, destination: str, answers: dict[str, Any]) -> Hub:
-    """Leaves nothing behind when it fails."""
+def render(template: Template, destination: str, answers: dict[str, object]) -> Hub:
+    """Write a new hub and its venv. Nothing is left behind when that fails."""
     if answers["persona"] not in personas(template):
         raise UsageError(f"no persona {answers['persona']}; choose from {', '.join(personas(template))}")
     root = Path(destination).expanduser().resolve()
@@ -56,7 +66,7 @@ def render(template: Template, destination: str, answers: dict[str, Any]) -> Hub
     return hub
 
 
-def _run_copier(hub: Hub, template: Template, answers: dict[str, Any]) -> None:
+def _run_copier(hub: Hub, template: Template, answers: dict[str, object]) -> None:
     commit = template.git(template.clone, "rev-parse", "HEAD")
     try:
         template.copy(hub, commit, json.dumps(answers, ensure_ascii=False), Path(hub.root))

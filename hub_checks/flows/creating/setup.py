@@ -118,7 +118,7 @@ def _first_commit(hub: Hub) -> Iterator[str]:
 def _clients(hub: Hub) -> Iterator[str]:
     yield from auto_memory.copy_existing(hub)
     settings.wire_clone(hub)
-    files.write_record(hub.records("setup.json"), {})
+    files.write_atomic(hub.records("setup.json"), "{}")  # Hooks only ask whether it is there.
     yield f"Claude Code is wired in the hub; {connections.refresh(hub)}"
 
 

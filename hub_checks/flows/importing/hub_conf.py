@@ -4,7 +4,6 @@ import re
 import shlex
 import sys
 from collections import ChainMap
-from typing import Any
 
 from hub_checks.adapters.keyring import secret_store
 from hub_checks.base.home import with_tilde
@@ -53,18 +52,17 @@ def read_variables(text: str) -> tuple[dict[str, str], list[str]]:
     return variables, skipped
 
 
-def settings(variables: dict[str, str]) -> tuple[dict[str, Any], list[str]]:
+def settings(variables: dict[str, str]) -> tuple[dict[str, str | bool | list[str]], list[str]]:
     """Keys of hub.yml with their values, and a note for each variable that has no place there."""
     given = {name: value for name, value in variables.items() if value}
-    changes: dict[str, Any] = {key: given[name] for name, key in TEXTS.items() if name in given}
-    for key in changes.keys() & {"agent.command", "agent.config_dir", "remote.key"}:
-        changes[key] = with_tilde(changes[key])
-    changes |= {
-        key: list(map(with_tilde, given[name].split())) for name, key in LISTS.items() if name in given
-    }
-    misnamed = [name for name in changes.get("secrets", []) if not secret_store.NAME.fullmatch(name)]
+    texts = {key: given[name] for name, key in TEXTS.items() if name in given}
+    for key in texts.keys() & {"agent.command", "agent.config_dir", "remote.key"}:
+        texts[key] = with_tilde(texts[key])
+    lists = {key: list(map(with_tilde, given[name].split())) for name, key in LISTS.items() if name in given}
+    misnamed = [name for name in lists.get("secrets", []) if not secret_store.NAME.fullmatch(name)]
     if misnamed:
-        changes["secrets"] = [name for name in changes["secrets"] if name not in misnamed]
+        lists["secrets"] = [name for name in lists["secrets"] if name not in misnamed]
+    changes: dict[str, str | bool | list[str]] = {**texts, **lists}
     if "HUB_BRIEFING_HOUR" in given:
         changes["briefing.time"] = (
             f"{given['HUB_BRIEFING_HOUR']:0>2}:{given.get('HUB_BRIEFING_MINUTE', ''):0>2}"

@@ -10,6 +10,7 @@ from pathlib import Path
 from hub_checks.base import config, config_parser, files, git, processes
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.adopted import IMPORTED
 from hub_checks.features.sync import overlooked
 from hub_checks.model.notes import folders, journal, scaffold
 
@@ -58,8 +59,7 @@ def import_hub(hub: Hub, old_path: str) -> Report:
     if Path(hub.root).is_relative_to(old):
         raise UsageError("import into a new hub that is outside the old one")
     variables, report.not_imported = hub_conf.read_variables(files.read_text(str(old / "hub.conf")))
-    # What was brought over once is not brought again, or it would undo later edits and deletions.
-    record = files.read_record(hub.records("imported.json"))
+    record = IMPORTED.at(hub).read_or_empty()
     brought = record.setdefault(str(old), {})
     _import_settings(hub, variables, report, brought)
     persona_agents = {variables.get("HUB_PERSONA"), config.load(hub).answers.get("persona_agent")}
@@ -75,7 +75,7 @@ def import_hub(hub: Hub, old_path: str) -> Report:
             if name in is_ignored and name not in was_ignored:
                 report.unsynced.append(name)
             _import_file(hub, old / name, name, report, name in kept_aside, name in untouched)
-    files.write_record(hub.records("imported.json"), record)
+    IMPORTED.at(hub).write(record)
     for folder in folders.list_folders(hub):
         if (old / folder).is_dir():
             scaffold.fill(hub, folder)
@@ -91,7 +91,7 @@ def _import_settings(hub: Hub, variables: dict[str, str], report: Report, brough
         if not is_new(brought, f"setting {key}", str(value).encode()):
             continue
         current = functools.reduce(getattr, key.split("."), config.require(hub))
-        if isinstance(current, list):
+        if isinstance(current, list) and isinstance(value, list):
             value = list(dict.fromkeys([*current, *value]))
         try:
             if str(value) != str(current):
