@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 
-from hub_checks.base import files, git, processes
+from hub_checks.base import files, git, processes, watchdog
 from hub_checks.base.errors import UnknownError
 from hub_checks.base.git_dirs import common_dir, git_dir
 
@@ -38,13 +38,21 @@ class Copy:
 
     def __init__(self, repo: str, commit: str, path: str, env: Mapping[str, str], seconds: int) -> None:
         self.repo, self.commit, self.path, self.env, self.seconds = repo, commit, path, env, seconds
-        self._fetch_what_is_missing()
+        self.submodules: dict[str, Copy | None] = {}
         self._make_repo()
-        result = git.attempt(path, "checkout", "--quiet", "--detach", commit, env=env, timeout=seconds)
+        self.check_out(commit)
+
+    def check_out(self, commit: str) -> None:
+        """Make the tracked files those of a commit."""
+        self.fetch_what_is_missing(commit)
+        for name in self.submodules:
+            watchdog.remove_tree(os.path.join(self.path, name))
+        checkout = ("checkout", "--quiet", "--force", "--detach", commit)
+        result = git.attempt(self.path, *checkout, env=self.env, timeout=self.seconds)
         # It may exit with 0 though it has left files out.
         if result.returncode or self._paths("--deleted"):
             raise UnknownError(f"{commit[:9]} could not be checked out whole", processes.complaint(result))
-        self.submodules = dict(self._copy_submodules())
+        self.commit, self.submodules = commit, dict(self._copy_submodules())
 
     def git(self, *args: str, stdin: bytes = b"") -> str:
         return git.run(self.path, *args, env=self.env, stdin=stdin, timeout=self.seconds)
@@ -63,16 +71,16 @@ class Copy:
     def _paths(self, *args: str) -> list[str]:
         return git.paths(self.path, "ls-files", *args, env={"GIT_LITERAL_PATHSPECS": "0"})
 
-    def _fetch_what_is_missing(self) -> None:
+    def fetch_what_is_missing(self, commit: str) -> None:
         """A partial clone fetches for itself, since only it has the settings that reach its remote."""
         if not git.settings(self.repo, r"^(remote\..*\.promisor|extensions\.partialclone)$"):
             return
         nothing = git.run(self.repo, "hash-object", "-t", "tree", "--stdin")
         # Counting lines makes git ask for all the files at once.
-        counting = ("diff-tree", "-r", "--shortstat", "--no-textconv", nothing, self.commit)
+        counting = ("diff-tree", "-r", "--shortstat", "--no-textconv", nothing, commit)
         if (result := git.attempt(self.repo, *counting, timeout=self.seconds)).returncode:
             raise UnknownError(
-                f"this partial clone lacks files of {self.commit[:9]}, which cannot be fetched",
+                f"this partial clone lacks files of {commit[:9]}, which cannot be fetched",
                 processes.complaint(result),
             )
 

@@ -26,8 +26,8 @@ def parse(text: str) -> list[list[str]]:
             listed += _list_item(header[2:])
         if not markdown.is_table_rule(rule):
             continue
-        titles = _titles(header)
-        repo, checkout = _column(titles, REPO_COLUMN), _column(titles, CHECKOUT_COLUMN)
+        titles = titles_of(header)
+        repo, checkout = column_of(titles, REPO_COLUMN), column_of(titles, CHECKOUT_COLUMN)
         if repo is None or (checkout is None and not is_under_code):
             continue
         for line in (lines[below] for below in range(number + 2, len(lines))):
@@ -51,21 +51,21 @@ def with_row(text: str, repo: str, checkout: str) -> str:
     Every other byte stays.
     """
     ending = "\r\n" if "\r\n" in text else "\n"
-    lines, wanted = text.split(ending), [*parse(_as_read(text)), [repo, checkout, ""]]
+    lines, wanted = text.split(ending), [*parse(as_read(text)), [repo, checkout, ""]]
     values = {REPO_COLUMN: repo, CHECKOUT_COLUMN: checkout}
     for number, (header, rule) in enumerate(itertools.pairwise(lines)):
-        titles = _titles(header) if markdown.is_table_rule(rule) else []
-        if _column(titles, REPO_COLUMN) is None:
+        titles = titles_of(header) if markdown.is_table_rule(rule) else []
+        if column_of(titles, REPO_COLUMN) is None:
             continue
-        cells = {_column(titles, pattern): value for pattern, value in values.items()}
+        cells = {column_of(titles, pattern): value for pattern, value in values.items()}
         end = next((at for at in range(number + 2, len(lines)) if "|" not in lines[at]), len(lines))
         quote_marks = header.removesuffix(markdown.unquoted(header))
         row = quote_marks + _row([cells.get(at, "") for at in range(len(titles))])
         # Reading it back rules out a table in a comment, or one with no column for the checkout.
-        if parse(_as_read(result := ending.join([*lines[:end], row, *lines[end:]]))) == wanted:
+        if parse(as_read(result := ending.join([*lines[:end], row, *lines[end:]]))) == wanted:
             return result
     # A list is read only while no table has a row, so the new table takes over its repos.
-    is_in_tables = bool(parse(f"{_as_read(text)}\n\n| Repo | Checkout |\n|-|-|\n| a | |")[1:])
+    is_in_tables = bool(parse(f"{as_read(text)}\n\n| Repo | Checkout |\n|-|-|\n| a | |")[1:])
     rows = [_row(row[:2]) for row in (wanted[-1:] if is_in_tables else wanted)]
     table = ["## Code", "", "| Repo | Checkout |", "|---|---|", *rows, ""]
     return ending.join([text.removesuffix(ending), "", *table])
@@ -84,18 +84,18 @@ def _row(values: list[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _as_read(text: str) -> str:
+def as_read(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def _titles(header: str) -> list[str]:
+def titles_of(header: str) -> list[str]:
     titles = (
         markdown.without_markup(cell[:100]).lower() for cell in markdown.cells(markdown.unquoted(header))
     )
     return [re.sub(r"^[\W_]+", "", title).rstrip("*_: ") for title in titles]
 
 
-def _column(titles: list[str], pattern: re.Pattern[str]) -> int | None:
+def column_of(titles: list[str], pattern: re.Pattern[str]) -> int | None:
     return next((index for index, title in enumerate(titles) if pattern.fullmatch(title)), None)
 
 

@@ -63,6 +63,15 @@ class Result(NamedTuple):
 Results = dict[Test, Result]
 
 
+class Report(NamedTuple):
+    """What one start of a runner found."""
+
+    runner: str
+    results: Results
+    # Why the results may not be whole.
+    doubt: str = ""
+
+
 class Counts(NamedTuple):
     passed: int
     failed: int
@@ -84,6 +93,8 @@ class Run:
     doubt: str = ""
     # The lines that no test ran, for each file that was asked about and that the runner could measure.
     missed: dict[str, set[int]] = field(default_factory=dict)
+    # Where its output is kept, if anywhere.
+    log: str = ""
 
     @property
     def has_failed(self) -> bool:
@@ -136,6 +147,11 @@ def merged(parts: Iterable[Results]) -> Results:
             if test not in found or rank.get(result.outcome, 3) > rank.get(found[test].outcome, 3):
                 found[test] = result
     return found
+
+
+def broke_off(file: str, message: str) -> Results:
+    """The entry for a runner that failed or ended outside any test."""
+    return {Test(file, "", "(the run itself)"): Result(Outcome.ERROR, message)}
 
 
 def numbered(rows: Iterable[tuple[Test, Result]]) -> Results:

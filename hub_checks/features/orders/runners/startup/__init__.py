@@ -1,0 +1,1 @@
+"""What the runners of a check load or start. It is copied beside the clean copy, and stands alone."""
