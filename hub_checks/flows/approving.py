@@ -2,6 +2,7 @@
 
 import importlib
 import re
+from collections.abc import Callable
 from typing import Any, Protocol, cast
 
 from hub_checks.adapters.notify import notifier
@@ -65,21 +66,12 @@ def describe(hub: Hub, approval: Approval) -> str:
     return safe(f"{kind_named(approval.kind).describe(hub, approval.action)}\nAsked for by {approval.by}.")
 
 
-def approve(hub: Hub, approval_id: str) -> str:
-    owner.require_terminal("approve")
-    approval = approvals.get(hub, approval_id)
-    require_unchanged(hub, approval)
-    print(describe(hub, approval))
-    owner.confirm("approve", "Do this now?")
-    return carry_out(hub, approval)
-
-
 def carry_out(hub: Hub, approval: Approval) -> str:
-    """Only for a caller that has passed the owner check."""
+    """Do what was asked for, and record it. Only for a caller that has passed the owner check."""
     require_unchanged(hub, approval)
     with Editing(hub) as ledger:
         approvals.take(hub, approval)
-        ledger.add("approve", OWNER, **_about(approval), asked_by=approval.by)
+        ledger.add("approve", OWNER, **ledger_fields(approval), asked_by=approval.by)
     try:
         fields = kind_named(approval.kind).carry_out(hub, approval.action)
     except HubError as error:
@@ -100,22 +92,11 @@ def carry_out(hub: Hub, approval: Approval) -> str:
     return " ".join(map(str, filter(None, parts)))
 
 
-def reject(hub: Hub, caller: Caller, approval_id: str, why: str) -> str:
-    """Anyone may, since it loosens nothing."""
-    approval = approvals.get(hub, approval_id)
-    if not caller.viewer.sees(approval.folder):
-        raise HubError(f"{approval.id} belongs to a folder that is not shown here")
-    with Editing(hub) as ledger:
-        approvals.take(hub, approval)
-        ledger.add("reject", caller.address, **_about(approval), why=one_line(why, 500))
-    return f"Rejected: {approval.summary}."
-
-
-def accept_checks(hub: Hub, order_id: str) -> str:
+def accept_checks(hub: Hub, order_id: str, show: Callable[[str], None]) -> str:
     owner.require_terminal("accept checks")
     order = Ledger.read(hub).get(order_id)
     commands = filter(None, [order.prepare, *order.checks])
-    print(safe("\n".join([f"{order.id}, {order.title}, in {order.repo}:", *commands])))
+    show(safe("\n".join([f"{order.id}, {order.title}, in {order.repo}:", *commands])))
     owner.confirm("accept checks", "These commands will run as you. Accept them?")
     with Editing(hub) as ledger:
         ledger.add("accept", OWNER, order=order.id)
@@ -132,11 +113,11 @@ def require_unchanged(hub: Hub, approval: Approval) -> None:
     except HubError as error:
         with Editing(hub) as ledger:
             approvals.take(hub, approval)
-            ledger.add("void", OWNER, **_about(approval))
+            ledger.add("void", OWNER, **ledger_fields(approval))
         raise HubError(f"{approval.id} is void, and nothing was done: {error}") from None
 
 
-def _about(approval: Approval) -> dict[str, Any]:
-    """A committed file holds no path of this machine. One may have spaces, so the rest goes with it."""
+def ledger_fields(approval: Approval) -> dict[str, Any]:
+    """What the ledger says of an approval. A local path is cut, with all after it, as it may have spaces."""
     what = re.sub(r"(?<= )[/~].*", "a local repo", approval.summary)
     return {"approval": approval.id, "what": what, "folder": approval.folder}

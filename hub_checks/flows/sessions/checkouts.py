@@ -10,6 +10,7 @@ from hub_checks.adapters import forges
 from hub_checks.base import config, git
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.git_urls import ADDRESS, host_and_path
+from hub_checks.base import progress
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import access, repo_activity
 from hub_checks.model.notes.access import Repo
@@ -118,7 +119,7 @@ def _require_same_repo(hub: Hub, repo: Repo, path: str) -> None:
 
 def _clone(hub: Hub, repo: Repo, path: str) -> None:
     location = address(hub, repo)
-    print(f"Cloning {repo.name} into {path}...", file=sys.stderr, flush=True)
+    progress.say(f"Cloning {repo.name} into {path}...")
     os.makedirs(os.path.dirname(path), exist_ok=True)
     # An interrupted clone must not pass for a checkout next time.
     scratch = tempfile.mkdtemp(prefix=".cloning-", dir=os.path.dirname(path))

@@ -1,6 +1,7 @@
 """The owner's answer to a dialog in a member's pane."""
 
 import re
+from collections.abc import Callable
 
 from hub_checks.adapters.system import owner
 from hub_checks.base.errors import HubError, UsageError
@@ -22,7 +23,7 @@ def view(team: Team, member: Member) -> str:
     return safe("\n".join(lines[-SHOWN_LINES:]))
 
 
-def answer(hub: Hub, team: Team, member: Member, keys: list[str]) -> str:
+def answer(hub: Hub, team: Team, member: Member, keys: list[str], show: Callable[[str], None]) -> str:
     keys = [key.capitalize() if len(key) > 1 else key for key in keys]
     if not all(map(KEYS.fullmatch, keys)):
         raise UsageError("an answer is made of digits, y, n, Enter, Escape, Up, Down and Tab")
@@ -30,7 +31,7 @@ def answer(hub: Hub, team: Team, member: Member, keys: list[str]) -> str:
     if not keys:
         return f"{shown}\n\nThe owner answers with, for example: bin/hub team answer {member.address} 1"
     owner.require_terminal("answer a dialog")
-    print(shown)
+    show(shown)
     owner.confirm("answer a dialog", f"Press {' '.join(keys)} there?")
     if _gist(_dialog(hub, team, member)) != _gist(shown):
         raise HubError("the screen has changed, so nothing was pressed; look again")

@@ -4,6 +4,9 @@ import contextlib
 import math
 import os
 import time
+from collections.abc import Callable
+
+from hub_checks.base import progress
 
 from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts import records, screens
@@ -52,10 +55,12 @@ class Watcher:
         self.marks: dict[tuple[str, str], float] = {}
         self.retries: dict[str, int] = {}
         self.told: set[str] = set()
+        self.redraw: Callable[[str], None] = progress.say
         self.team: Team | None = None
         self.hold: awake.Hold | None = None
 
-    def run(self) -> None:
+    def run(self, redraw: Callable[[str], None]) -> None:
+        self.redraw = redraw
         record = manifest.path(Hub(self.root), self.team_id)
         self._leave_a_successor(record)
         while self._is_in_place(record):
@@ -227,5 +232,5 @@ class Watcher:
 
     def _show(self, text: str) -> None:
         if text != self.shown:
-            print(f"\x1b[H\x1b[2J{safe(text)}", flush=True)
+            self.redraw(safe(text))
             self.shown = text

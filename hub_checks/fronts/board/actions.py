@@ -1,9 +1,14 @@
 """The buttons. Only a board whose start passed the owner check runs them."""
 
+import contextlib
 import threading
+from collections.abc import Callable
 
 from hub_checks.base.errors import HubError
-from hub_checks.model import approvals
+from hub_checks.features.guard import held_commands
+from hub_checks.flows import approving
+from hub_checks.flows.operations import approvals, messages, teams
+from hub_checks.model.approvals import Approval
 
 from .visit import Visit
 
@@ -12,48 +17,39 @@ _terminal = threading.Lock()
 
 
 def approve(visit: Visit) -> str:
-    from hub_checks.features.guard import held_commands
-    from hub_checks.flows import approving
+    with contextlib.ExitStack() as held:
 
-    approval = approvals.get(visit.hub, visit.field("id"))
-    if approval.kind != held_commands.KIND:
-        return approving.carry_out(visit.hub, approval)
-    if not _terminal.acquire(blocking=False):
-        raise HubError("a command is still running in the board's terminal; finish it there first")
-    try:
-        return approving.carry_out(visit.hub, approval)
-    finally:
-        _terminal.release()
+        def take_terminal(approval: Approval) -> None:
+            if approval.kind != held_commands.KIND:
+                return
+            if not _terminal.acquire(blocking=False):
+                raise HubError("a command is still running in the board's terminal; finish it there first")
+            held.callback(_terminal.release)
+
+        return approvals.approve(visit, visit.field("id"), confirm=take_terminal).text
 
 
 def reject(visit: Visit) -> str:
-    from hub_checks.flows import approving
-
-    return approving.reject(visit.hub, visit.caller, visit.field("id"), visit.field("why"))
+    return approvals.reject(visit, visit.field("id"), visit.field("why")).text
 
 
 def send(visit: Visit) -> str:
-    from hub_checks.features.peers import messaging
-
-    to, text = visit.field("to"), visit.field("text")
-    message_id, outlook = messaging.send(visit.hub, visit.caller, to, text, is_from_person=True)
-    return f"Queued {message_id}. {outlook}"
+    return messages.send(visit, visit.field("to"), visit.field("text"), is_from_person=True).text
 
 
 def stop(visit: Visit) -> str:
-    from hub_checks.flows.teams import cleanup, manifest
-
-    team, _ = manifest.choose(visit.hub, visit.caller, visit.field("id"))
-    with manifest.editing(visit.hub, team.id) as team:
-        cleanup.stop(visit.hub, team, "by request")
-    return f"Stopped team {team.id}. Its worktrees stay."
+    return teams.stop(visit, visit.field("id")).summary
 
 
 def resume(visit: Visit) -> str:
-    from hub_checks.flows.teams import manifest, starting
-
-    team, _ = manifest.choose(visit.hub, visit.caller, visit.field("id"))
-    return f"Resumed team {starting.resume(visit.hub, team.id, None).id}."
+    outcome = teams.resume(visit, visit.field("id"))
+    return approving.ask(visit.hub, outcome) if isinstance(outcome, Approval) else outcome.summary
 
 
-ACTIONS = {"approve": approve, "reject": reject, "send": send, "stop": stop, "resume": resume}
+ACTIONS: dict[str, Callable[[Visit], str]] = {
+    "approve": approve,
+    "reject": reject,
+    "send": send,
+    "stop": stop,
+    "resume": resume,
+}

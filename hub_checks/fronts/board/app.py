@@ -2,9 +2,11 @@
 
 import contextlib
 import os
+import socket
 from collections.abc import AsyncIterator
 from urllib.parse import parse_qsl
 
+import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
@@ -100,3 +102,21 @@ class Board:
         if isinstance(error, (HubError, OSError)):
             return PlainTextResponse(explain(error), 409)
         return PlainTextResponse(log_crash(self.access.root, "errors.log"), 500)
+
+
+def serve(access: Access, listener: socket.socket) -> None:
+    rendering.prepare(Hub(access.root))
+
+    # No access log, since every path holds the token.
+    settings = uvicorn.Config(
+        Board(access),
+        loop="asyncio",
+        http="h11",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+    )
+    with contextlib.suppress(KeyboardInterrupt):
+        uvicorn.Server(settings).run([listener])

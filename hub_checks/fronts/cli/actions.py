@@ -11,7 +11,7 @@ class Actions:
         self.program = parser.prog
 
     def add(self, name: str, summary: str | None, example: str | None = None) -> argparse.ArgumentParser:
-        """One with no summary is not listed."""
+        """Add an action. One with no summary is not listed."""
         epilog = None if example is None else f"example: {self.program} {name} {example}"
         parser = (
             self.group.add_parser(name, help=summary, description=summary, epilog=epilog, allow_abbrev=False)
@@ -26,7 +26,7 @@ class Actions:
 
 
 def parse_in_order(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
-    """argparse cannot mix options in among the arguments where there are actions."""
+    """Parse without mixing options in among the arguments, which argparse cannot where there are actions."""
     return parser.parse_args(words)
 
 

@@ -2,6 +2,8 @@ import argparse
 
 from hub_checks.base.hub import Hub
 from hub_checks.scanner import allow_list
+from hub_checks.features.sync.gates import false_alarms
+from .output import write
 
 EXAMPLE = "bin/hub allow ops/ci-cd/STATE.md:12"
 
@@ -13,8 +15,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.features.sync.gates import false_alarms
-
     count = false_alarms.allow(hub, args.place)
-    print(f"Allowed {count} value(s), by hash, in {allow_list.FILE}. The next sync sends what was held back.")
+    write(f"Allowed {count} value(s), by hash, in {allow_list.FILE}. The next sync sends what was held back.")
     return 0

@@ -1,14 +1,16 @@
-from __future__ import annotations
-
 import argparse
 
+from hub_checks.adapters.system import owner
+from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.flows import approving
+from hub_checks.flows.operations.approvals import approve, reject
+from hub_checks.flows.operations.call import Call
+from hub_checks.model import approvals
+from hub_checks.model.approvals import Approval
 
-from .output import show
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hub_checks.model.approvals import Approval
+from .calls import call_from_shell
+from .output import show, warn, write
 
 EXAMPLE = "bin/hub approve a-3fa91c07d2"
 
@@ -18,22 +20,46 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.flows import approving, away
-
+    owner.require_terminal("approve")
+    call = call_from_shell(hub)
     if not args.id:
-        return int(not away.settle(hub))
-    print(approving.approve(hub, args.id))
+        return _go_through(call)
+    _approve(call, args.id)
     return 0
 
 
 def ask(hub: Hub, args: argparse.Namespace, approval: Approval) -> None:
-    """The owner, at their own terminal, is asked at once."""
-    from hub_checks.adapters.system import owner
-    from hub_checks.flows import approving
-    from hub_checks.model import approvals
-
+    """Queue an action for the owner, who at their own terminal is asked at once."""
     if args.json or owner.doubt():
         show(args, {"approval": approval.id, "state": "pending"}, approving.ask(hub, approval))
     else:
         approvals.add(hub, approval)
-        print(approving.approve(hub, approval.id))
+        _approve(call_from_shell(hub), approval.id)
+
+
+def _approve(call: Call, approval_id: str) -> None:
+    def confirm(approval: Approval) -> None:
+        write(approving.describe(call.hub, approval))
+        owner.confirm("approve", "Do this now?")
+
+    write(approve(call, approval_id, confirm=confirm).text)
+
+
+def _go_through(call: Call) -> int:
+    """Ask about all that waits, oldest first."""
+    queue, has_failed = approvals.pending(call.hub), False
+    for number, approval in enumerate(queue, 1):
+        try:
+            approving.require_unchanged(call.hub, approval)
+            write(f"\n[{number}/{len(queue)}] {approval.id}\n{approving.describe(call.hub, approval)}")
+            answer = owner.answer("approve", "Type yes to do it, no to reject it, or Enter to leave it: ")
+            if answer == "yes":
+                write(approve(call, approval.id, confirm=lambda _: None).text)
+            elif answer == "no":
+                write(reject(call, approval.id).text)
+        except HubError as error:
+            has_failed = True
+            warn(str(error))
+    left = len(approvals.pending(call.hub))
+    write(f"{left} still waiting." if left else "Nothing is waiting.")
+    return int(has_failed)

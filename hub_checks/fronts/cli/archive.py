@@ -4,6 +4,8 @@ from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.sessions import registry
+from hub_checks.model.notes import scaffold
+from .output import write
 
 EXAMPLE = "bin/hub archive projects/billing"
 
@@ -14,10 +16,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.model.notes import scaffold
-
     if args.restore:
-        print(f"Restored {scaffold.restore(hub, args.folder)}.")
+        write(f"Restored {scaffold.restore(hub, args.folder)}.")
         return 0
     folder = resolve_folder(hub, args.folder)
     if folder is None:
@@ -25,5 +25,5 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     if folder in registry.live_folders(hub):
         raise HubError(f"a session is still working in {folder}; end it first")
     place = scaffold.archive(hub, folder)
-    print(f"Moved {folder} to {place}. To undo: bin/hub archive --restore {place}")
+    write(f"Moved {folder} to {place}. To undo: bin/hub archive --restore {place}")
     return 0

@@ -4,6 +4,7 @@ from hub_checks.base import config
 from hub_checks.base.hub import Hub
 
 from .output import add_json_option, show
+from hub_checks.flows.briefing import delivery
 
 EXAMPLE = "bin/briefing --plain --dry-run"
 
@@ -16,8 +17,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.flows.briefing import delivery
-
     config.require(hub)
     if args.auto and delivery.is_recent(hub):
         show(args, {"text": None, "why_plain": ""}, "already written")

@@ -4,6 +4,7 @@ import os
 from hub_checks.base import files
 
 from .catalog import COMMANDS
+from .output import write
 
 EXAMPLE = """bin/hub completion fish | source
          eval "$(bin/hub completion bash)\""""
@@ -15,5 +16,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run_anywhere(args: argparse.Namespace) -> int:
     script = files.read_text(os.path.join(os.path.dirname(__file__), "shells", f"hub.{args.shell}"))
-    print(script.replace("@COMMANDS@", " ".join(COMMANDS)), end="")
+    write(script.replace("@COMMANDS@", " ".join(COMMANDS)), end="")
     return 0

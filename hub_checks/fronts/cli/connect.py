@@ -8,6 +8,7 @@ from hub_checks.base.hub import Hub
 from hub_checks.model.notes.folder_lookup import resolve_folder
 
 from .output import add_json_option, show
+from .output import write
 
 EXAMPLE = "bin/hub connect codex gemini --checkout ~/code/infra"
 
@@ -54,9 +55,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         lines.append(ties.tie(hub, args.checkout, *row))
         served = ", ".join(connections.connected(hub)) or "no host yet"
         lines.append(f"  Connected: {served}. To add one: bin/hub connect HOST")
-    print(
-        "\n".join([*lines, "Sessions that are open need a restart. bin/doctor shows when a host is ready."])
-    )
+    write("\n".join([*lines, "Sessions that are open need a restart. bin/doctor shows when a host is ready."]))
     return 0
 
 

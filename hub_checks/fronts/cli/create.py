@@ -16,6 +16,8 @@ from hub_checks.flows.creating import create
 from hub_checks.model.notes import new_repos
 
 from .commands import guarded, new_parser
+from .output import read_answer
+from .output import aside, write
 
 TEXT_OPTIONS = {
     "persona": "the role; --list shows them",
@@ -56,7 +58,8 @@ def main(program: str, words: list[str]) -> int:
     parser = build_parser(program)
     args = parser.parse_args(words)
     missing = [f"--{name}" for name in REQUIRED if getattr(args, name) is None]
-    missing += [] if args.destination or args.dest else ["DEST"]
+    if not (args.destination or args.dest):
+        missing.append("DEST")
     if missing and not args.list:
         parser.error(f"missing {', '.join(missing)}")
     return guarded(lambda: _run(args), None)
@@ -82,15 +85,15 @@ def _run(args: argparse.Namespace) -> int:
     with create.open_template() as template:
         if args.list:
             for slug, persona in create.personas(template).items():
-                print(f"{slug:<27}{persona['title']:<38}{' '.join(persona['folders'])}")
+                write(f"{slug:<27}{persona['title']:<38}{' '.join(persona['folders'])}")
             return 0
         hub = create.render(template, args.destination or args.dest, _answers(args))
     environment.drop_foreign(hub)
-    print(f"Wrote the hub to {hub.root}", flush=True)
+    write(f"Wrote the hub to {hub.root}")
     # From here on the hub exists: what fails is reported, and can be finished by hand.
-    is_ready = _show(hub, "setup")
+    is_ready = _run_in(hub, "setup")
     if is_ready:
-        _show(hub, "doctor", "-q")
+        _run_in(hub, "doctor", "-q")
     loaded = config.load(hub)
     name = loaded.values.name if loaded.values else "NAME"
     make_remote = shlex.join(forges.named().create_command(name))
@@ -107,11 +110,11 @@ def _run(args: argparse.Namespace) -> int:
         for step, why in steps.items()
         if why or step.startswith("cd ")
     ]
-    print("\n".join(["", "Next:", *lines]))
+    write("\n".join(["", "Next:", *lines]))
     return 0
 
 
-def _answers(args: argparse.Namespace) -> dict[str, Any]:
+def _answers(args: argparse.Namespace) -> dict[str, object]:
     keys = [name.replace("-", "_") for name in TEXT_OPTIONS] + [key for key, _ in LIST_OPTIONS.values()]
     answers = {key: getattr(args, key) for key in [*keys, "effort", "bmad"] if getattr(args, key) is not None}
     for key in answers.keys() & {"remote_key", "claude", "claude_config_dir"}:
@@ -126,12 +129,12 @@ def _answers(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _portable(path: str) -> str:
-    """A path typed here, as the hub must read it from its own folder and on another machine."""
+    """Spell a typed path so that the hub can read it from its own folder, and on another machine."""
     return with_tilde(os.path.abspath(os.path.expanduser(path)))
 
 
-def _show(hub: Hub, *words: str) -> bool:
-    print(flush=True)
+def _run_in(hub: Hub, *words: str) -> bool:
+    write("")
     return subprocess.run([hub.path("bin", "hub"), *words], cwd=hub.root, timeout=3600).returncode == 0
 
 
@@ -142,10 +145,10 @@ def _offer_remote(hub: Hub, name: str) -> bool:
     try:
         account = forge.account(hub)
         question = f"\nCreate the private repo {account}/{name} on {forge.title} and push the hub? [y/N] "
-        if account is None or input(question).strip().lower() not in ("y", "yes"):
+        if account is None or read_answer(question).strip().lower() not in ("y", "yes"):
             return False
-        print(forge.create(hub, name))
+        write(forge.create(hub, name))
     except (HubError, EOFError, KeyboardInterrupt) as error:
-        print(f"No remote was made. {error}", file=sys.stderr)
+        aside(f"No remote was made. {error}")
         return False
     return True

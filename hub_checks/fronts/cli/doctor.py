@@ -5,6 +5,7 @@ from hub_checks.base.hub import Hub
 
 from .output import add_json_option
 from .pytest_runs import parse_with_pytest_args, show_checks
+from hub_checks.checks.runner import run_doctor
 
 EXAMPLE = "bin/doctor --offline -k hooks"
 parse = parse_with_pytest_args
@@ -21,7 +22,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.checks.runner import run_doctor
-
     offline = args.offline or os.environ.get("DOCTOR_OFFLINE") == "1"
     return show_checks(args, lambda: run_doctor(hub, args.pytest_args, offline))

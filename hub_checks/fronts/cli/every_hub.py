@@ -6,7 +6,7 @@ import itertools
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import NamedTuple
 
 from hub_checks.adapters.system import known_hubs
 from hub_checks.base import config, environment, processes, template_source
@@ -15,9 +15,18 @@ from hub_checks.base.home import with_tilde
 
 from .list_hubs import GONE, NONE, require_person
 from .output import show
+from .output import write
 
 SECONDS = 3600
 AT_ONCE = 4
+
+
+class Outcome(NamedTuple):
+    name: str
+    root: str
+    exit_code: int
+    output: str
+    error: str
 
 
 def run(name: str, words: list[str], args: argparse.Namespace) -> int:
@@ -26,7 +35,7 @@ def run(name: str, words: list[str], args: argparse.Namespace) -> int:
         raise UsageError("--watch follows one hub; leave out --all")
     hubs, words = known_hubs.present(), [name, *(word for word in words if word != "--all")]
     rows = [
-        {**hub, "exit_code": UnknownError.exit_code, "output": "", "error": GONE}
+        Outcome(hub["name"], hub["root"], UnknownError.exit_code, "", GONE)
         for hub in known_hubs.missing()
     ]
     if not (hubs or rows):
@@ -36,15 +45,15 @@ def run(name: str, words: list[str], args: argparse.Namespace) -> int:
     with ThreadPoolExecutor(1 if name == "update" else AT_ONCE) as pool:
         for row in itertools.chain(pool.map(lambda hub: _run_in(hub, words), hubs), rows):
             if not args.json:
-                print(_text(row), flush=True)
+                write(_text(row))
             done.append(row)
     if args.json:
         show(args, list(map(_data, done)), "")
-    codes = {row["exit_code"] for row in done} - {0}
+    codes = {row.exit_code for row in done} - {0}
     return 0 if not codes else UnknownError.exit_code if codes == {UnknownError.exit_code} else 1
 
 
-def _run_in(hub: dict[str, str], words: list[str]) -> dict[str, Any]:
+def _run_in(hub: dict[str, str], words: list[str]) -> Outcome:
     # An override in the shell is meant for one hub, and would point the others at that client's things.
     meant_for_one = {*config.OVERRIDES, environment.FOLDER, "AGENT_BRAIN_PATHS"}
     variables = {name: value for name, value in os.environ.items() if name not in meant_for_one}
@@ -52,20 +61,20 @@ def _run_in(hub: dict[str, str], words: list[str]) -> dict[str, Any]:
     try:
         result = processes.run(argv, env=variables, timeout=SECONDS)
     except HubError as error:
-        return {**hub, "exit_code": error.exit_code, "output": "", "error": str(error)}
+        return Outcome(hub["name"], hub["root"], error.exit_code, "", str(error))
     output, errors = (text.decode(errors="replace").rstrip() for text in (result.stdout, result.stderr))
-    return {**hub, "exit_code": result.returncode, "output": output, "error": errors}
+    return Outcome(hub["name"], hub["root"], result.returncode, output, errors)
 
 
-def _text(row: dict[str, Any]) -> str:
-    lines = f"{row['output']}\n{row['error']}".strip("\n").split("\n")
-    heading = f"{row['name']} ({with_tilde(row['root'])}):"
+def _text(row: Outcome) -> str:
+    lines = f"{row.output}\n{row.error}".strip("\n").split("\n")
+    heading = f"{row.name} ({with_tilde(row.root)}):"
     return f"{heading} {lines[0]}" if len(lines) == 1 else "\n  ".join([heading, *lines]) + "\n"
 
 
-def _data(row: dict[str, Any]) -> dict[str, Any]:
+def _data(row: Outcome) -> dict[str, object]:
     result = None
     with contextlib.suppress(ValueError):
-        result = json.loads(row["output"])
-    error = row["error"] if row["exit_code"] else ""
-    return {key: row[key] for key in ("name", "root", "exit_code")} | {"result": result, "error": error}
+        result = json.loads(row.output)
+    error = row.error if row.exit_code else ""
+    return {"name": row.name, "root": row.root, "exit_code": row.exit_code, "result": result, "error": error}

@@ -1,6 +1,9 @@
 import argparse
 
 from hub_checks.base.hub import Hub
+from hub_checks.features.peers.presence import roster
+from hub_checks.features.peers.exchange import rounds
+from .output import write
 
 EXAMPLE = "bin/hub exchange"
 
@@ -13,14 +16,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.features.peers.exchange import rounds
-    from hub_checks.features.peers.presence import roster
-
     if args.while_active:
         rounds.while_active(hub)
     elif args.soon:
         rounds.run_soon(hub)
     else:
         rounds.run(hub)
-        print(f"Exchanged. Other clones have {len(roster.elsewhere(hub))} live session(s).")
+        write(f"Exchanged. Other clones have {len(roster.elsewhere(hub))} live session(s).")
     return 0

@@ -7,6 +7,10 @@ from hub_checks.features.search import index, models
 from hub_checks.features.sync import syncing
 from hub_checks.flows.sessions import finish
 from hub_checks.model.sessions import registry
+from hub_checks.features.peers.presence import abandoned, roster
+from hub_checks.features.peers.messages import post
+from hub_checks.features.peers.exchange.rounds import run_if_needed
+from .output import write
 
 EXAMPLE = "bin/hub finish"
 EMBEDDING_SECONDS = 120
@@ -17,10 +21,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.features.peers.exchange.rounds import run_if_needed
-    from hub_checks.features.peers.messages import post
-    from hub_checks.features.peers.presence import abandoned, roster
-
     registry.retire_dead(hub)
     if args.started and (session := registry.find(hub, args.started)):
         abandoned.end_replaced(hub, session)
@@ -28,10 +28,10 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     # An ended session's messages pass to another in its folder.
     post.wake_takers(hub)
     finish.finish_ended(hub)
-    print("Every ended session is written up.")
+    write("Every ended session is written up.")
     run_if_needed(hub)
     if os.environ.get("AGENT_AUTO_SYNC", "").strip().lower() not in ("0", "false", "no", "off"):
-        print(syncing.sync_if_automatic(hub, wait=True).line())
+        write(syncing.sync_if_automatic(hub, wait=True).line())
     index.index_keywords(hub)
     with contextlib.suppress(models.Unavailable):  # The doctor and the next search say so.
         index.embed_missing(hub, wait=False, seconds=EMBEDDING_SECONDS)

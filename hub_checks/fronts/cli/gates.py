@@ -4,6 +4,7 @@ from hub_checks.base.hub import Hub
 
 from .output import add_json_option
 from .pytest_runs import parse_with_pytest_args, show_checks
+from hub_checks.checks.runner import run_gates
 
 EXAMPLE = "bin/hub gates --hub-since origin/main"
 parse = parse_with_pytest_args
@@ -16,7 +17,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.checks.runner import run_gates
-
     since = [f"--hub-since={args.since}"] if args.since else []
     return show_checks(args, lambda: run_gates(hub, [*since, *args.pytest_args]))

@@ -4,7 +4,7 @@ import argparse
 
 
 def arguments(parser: argparse.ArgumentParser) -> list[argparse.Action]:
-    """Those that its --help shows, without the subcommands."""
+    """The arguments that --help shows, without the subcommands."""
     return [
         action
         for action in parser._actions

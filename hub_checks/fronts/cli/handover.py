@@ -9,6 +9,8 @@ from hub_checks.base.errors import HubError, UnknownError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import folders, privacy
 from hub_checks.model.notes.privacy import Viewer
+from hub_checks.flows.ending.handover import Handover
+from .output import aside, write
 
 EXAMPLE = "bin/hub handover -o ~/acme-handover.md"
 
@@ -26,8 +28,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.flows.ending.handover import Handover
-
     if args.entries < 0:
         raise UsageError("--entries takes a number from 0 up")
     if not args.with_private and (unknown := privacy.unknown_names(hub)):
@@ -40,10 +40,10 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     caller = Viewer.of_caller(hub)
     made = Handover(hub, caller if args.with_private else Viewer(hub, folders.ROOT), args.entries)
     if args.output == "-":
-        print(made.text, end="")
+        write(made.text, end="")
     else:
         files.write_atomic(path, made.text)
-        print(f"Wrote {path}. Read it before you pass it on.", flush=True)
+        write(f"Wrote {path}. Read it before you pass it on.")
     hidden = list(filter(caller.sees, made.hidden))
     remarks = []
     if hidden:
@@ -56,7 +56,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     if made.masked:
         remarks.append(f"Masked {made.masked} value(s) that look like secrets.")
     for remark in filter(None, remarks):
-        print(remark, file=sys.stderr)
+        aside(remark)
     if problems := list(dict.fromkeys(made.problems)):
         raise UnknownError(f"the document is incomplete: {'; '.join(problems[:5])}")
     return 0
@@ -78,7 +78,7 @@ def _check_output(hub: Hub, path: str, args: argparse.Namespace) -> None:
 
 
 def _near_mentions(folder: str, text: str) -> str:
-    """A folder's bare name may be an everyday word, so a person has to judge it."""
+    """Say where a folder's bare name still stands. It may be an everyday word, so a person has to judge."""
     name = folder.partition("/")[2]
     word = re.compile(rf"(?i)\b{re.escape(name)}\b")
     lines = [str(number) for number, line in enumerate(text.split("\n"), 1) if word.search(line)]

@@ -4,6 +4,7 @@ import shlex
 from hub_checks.base.hub import Hub
 
 from .output import add_json_option, show
+from hub_checks.flows.importing.importer import import_hub
 
 EXAMPLE = "bin/hub import ~/Project/acme-sre"
 
@@ -14,8 +15,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.flows.importing.importer import import_hub
-
     report = import_hub(hub, args.old_hub)
     lines = [
         f"Copied {len(report.copied)} files and {len(report.settings)} settings.",

@@ -3,11 +3,14 @@
 import os
 import sys
 
+from hub_checks.adapters.system import known_hubs
+from hub_checks.base import template_source
 from hub_checks.base.hub import enclosing_hub
 
 from . import main as cli
 from .catalog import COMMANDS, COMPLETE, FOR_EVERY_HUB
 from .commands import guarded
+from .output import aside, warn, write
 
 USAGE = """usage: hub create DEST --persona P --client C --owner O
        hub list
@@ -31,7 +34,10 @@ def _run(words: list[str]) -> int:
     if words == ["--version"]:
         from . import version
 
-        print("\n".join([version.of_package(), *([version.of_hub(root)] if root else [])]))
+        lines = [version.of_package()]
+        if root:
+            lines.append(version.of_hub(root))
+        write("\n".join(lines))
         return 0
     if words[:1] == [COMPLETE] and (words[1:2] == ["create"] or not _is_set_up(root)):
         return cli.run_unlisted(None, COMPLETE, words[1:])
@@ -39,26 +45,20 @@ def _run(words: list[str]) -> int:
         return cli.run_without_hub(words[0], words[1:])
     if root:
         if words[:1] == ["update"]:
-            from hub_checks.base import template_source
-
             words = template_source.pointed_here(root, words)
         launcher = os.path.join(root, "bin", "hub")
         os.execv(launcher, [launcher, *words])
     if words[:1] in (["-h"], ["--help"], ["help"]):
-        print(USAGE)
+        write(USAGE)
         return 0
     if words and words[0] in COMMANDS:
         either = ", or add --all" if words[0] in FOR_EVERY_HUB else ""
-        print(
-            f"hub: {words[0]} needs a hub; run it inside one (hub list shows them){either}", file=sys.stderr
-        )
+        warn(f"{words[0]} needs a hub; run it inside one (hub list shows them){either}")
     else:
-        print(USAGE, file=sys.stderr)
+        aside(USAGE)
     return 2
 
 
 def _is_set_up(root: str | None) -> bool:
-    """Any cloned repo can look like a hub, and a press of Tab must not run its code."""
-    from hub_checks.adapters.system import known_hubs
-
-    return any(each["root"] == root for each in known_hubs.present())
+    """Whether setup has run there. Any cloned repo can look like a hub, and Tab must not run its code."""
+    return any(hub["root"] == root for hub in known_hubs.present())

@@ -1,9 +1,11 @@
 """`bin/hub COMMAND`. A command is a module with EXAMPLE, `configure` and `run`, imported only when used."""
 
+import argparse
 import os
+from collections.abc import Callable
 
 from hub_checks.adapters.hosts import caller
-from hub_checks.base import environment, files, store, venv
+from hub_checks.base import environment, files, progress, store, venv
 from hub_checks.base.cache import save_caches
 from hub_checks.base.errors import NOT_SET_UP, HubError, UsageError
 from hub_checks.base.hub import Hub
@@ -42,7 +44,9 @@ def run_without_hub(name: str, words: list[str]) -> int:
     command, args = commands.parse(name, words)
     if name in ANYWHERE:
         return int(command.run_anywhere(args))
-    return int(commands.module("every_hub").run(name, words, args))
+    from . import every_hub
+
+    return every_hub.run(name, words, args)
 
 
 def run_unlisted(hub: Hub | None, name: str, words: list[str]) -> int:
@@ -63,25 +67,33 @@ def _run_from(hub: Hub, name: str, words: list[str]) -> int:
         return run_unlisted(hub, name, words)
     if name not in COMMANDS:
         raise UsageError(f"no command {name}; bin/hub --help lists them")
-    if needs_no_hub([name, *words]):
-        return run_without_hub(name, words)
     needs_libraries, is_built = COMMANDS[name][2], venv.is_built(hub)
-    environment.drop_foreign(hub)
-    if needs_libraries and is_built:
-        venv.require(hub)
-    environment.apply(environment.pins(hub))
+    if is_for_this_hub := not needs_no_hub([name, *words]):
+        environment.drop_foreign(hub)
+        if needs_libraries and is_built:
+            venv.require(hub)
+        environment.apply(environment.pins(hub))
     try:
         command, args = commands.parse(name, words)
     except ModuleNotFoundError:
         if is_built or not needs_libraries:
             raise
-        return int(commands.module("before_setup").answer(name, words))
+        from . import before_setup
+
+        return before_setup.answer(name, words)
+    if not is_for_this_hub:
+        return run_without_hub(name, words)
     if needs_libraries and not is_built:
         raise HubError(NOT_SET_UP)
+    return _run_in(hub, commands.runner(command, args).run, args)
+
+
+def _run_in(hub: Hub, run: Callable[[Hub, argparse.Namespace], int], args: argparse.Namespace) -> int:
+    progress.listeners.append(output.aside)
     caller.adopt(hub)
     if os.path.exists(hub.path(UPDATE_MARK)) or files.list_names(hub.records(IGNORED_LINKS)):
         run_unlisted(hub, FOLLOW, [])
-    code: int = commands.runner(command, args).run(hub, args)
+    code = run(hub, args)
     if files.read_as_empty or store.passed_over:
         from hub_checks.model import damage
 

@@ -3,6 +3,7 @@ import argparse
 from hub_checks.base.hub import Hub
 
 from .output import add_json_option, show
+from hub_checks.model.notes import new_repos, scaffold
 
 EXAMPLE = "bin/new projects/billing --repo ~/code/billing"
 
@@ -20,9 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.model.notes import new_repos, scaffold
-
-    folder, rows = args.folder.removeprefix("./").rstrip("/"), [new_repos.row(each) for each in args.repo]
+    folder, rows = args.folder.removeprefix("./").rstrip("/"), [new_repos.row(repo) for repo in args.repo]
     written = scaffold.create(hub, folder, args.private)
     outcomes = {path: "created" if is_new else "kept" for path, is_new in written.items()}
     # With a repo to add, the files that were there are beside the point.

@@ -6,8 +6,10 @@ from typing import NoReturn
 
 from hub_checks.base.hub import Hub
 
+from . import output
+
 
 def hand_over_to_setup(hub: Hub) -> NoReturn:
-    """The new runtime brings the venv and the wiring up to date."""
-    sys.stdout.flush()
+    """Become the new runtime's setup, which brings the venv and the wiring up to date."""
+    output.flush()
     os.execv(hub.path("bin", "hub"), [hub.path("bin", "hub"), "setup", "--quiet"])

@@ -5,6 +5,7 @@ from hub_checks.base.hub import Hub
 
 from .actions import parse_in_order
 from .output import add_json_option, show
+from hub_checks.adapters.notify import notifier
 
 EXAMPLE = 'bin/hub notify "Does this reach my phone?"'
 
@@ -19,18 +20,14 @@ parse = parse_in_order
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.adapters.notify import notifier
-
     text = " ".join(args.text)
     if not text.strip():
         raise UsageError("the text is empty; give something to say")
     if notifier.is_quiet():
         raise HubError("MONITOR_QUIET=1 silences notifications; unset it to send one")
     outcomes = notifier.try_channels(hub, args.title, text)
-    lines = [
-        f"{each.channel}: {each.status}" + (f": {each.detail}" if each.detail else "") for each in outcomes
-    ]
-    show(args, [each._asdict() for each in outcomes], "\n".join(lines))
+    lines = [": ".join(filter(None, [outcome.channel, outcome.status, outcome.detail])) for outcome in outcomes]
+    show(args, [outcome._asdict() for outcome in outcomes], "\n".join(lines))
     statuses = {outcome.status for outcome in outcomes}
     if "failed" in statuses:
         return 1

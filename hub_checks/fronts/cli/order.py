@@ -12,7 +12,7 @@ from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.notes.privacy import Viewer
 
 from .actions import Actions, parse_in_order
-from .output import show
+from .output import write, show
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -149,7 +149,7 @@ def _change(hub: Hub, args: argparse.Namespace) -> Order | None:
     from .approve import ask
 
     if args.action == "accept":
-        print(approving.accept_checks(hub, args.id))
+        print(approving.accept_checks(hub, args.id, write))
     elif args.action == "waive":
         ask(hub, args, waivers.request(hub, me, args.id, args.finding, args.why))
     elif args.action == "land":

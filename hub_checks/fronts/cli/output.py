@@ -9,16 +9,30 @@ from hub_checks.base.errors import NOT_SET_UP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import NoReturn
+    from typing import NoReturn, TextIO
 
     from hub_checks.flows.operations.call import Result
 
 
-def write(text: str, is_aside: bool = False, end: str = "\n") -> None:
-    """Write to standard output, or with `is_aside` to standard error."""
-    stream = sys.stderr if is_aside else sys.stdout
-    stream.write(harmless(text) + end)
-    stream.flush()
+CLEAR = "\033[H\033[2J"
+
+
+def write(text: str, end: str = "\n") -> None:
+    _send(sys.stdout, [("", text + end)])
+
+
+def write_screen(lines: list[tuple[str, str]], clears: bool) -> None:
+    """Write lines, each given as its style, such as "1;31" or none, and its text."""
+    _send(sys.stdout, [(style, f"{text}\n") for style, text in lines], CLEAR if clears else "")
+
+
+def write_exactly(value: str) -> None:
+    """Hand a stored secret to the program that asked for it. The caller has ruled out a terminal."""
+    _send(sys.stdout, [], value)
+
+
+def read_answer(question: str) -> str:
+    return input(harmless(question))
 
 
 def flush() -> None:
@@ -28,7 +42,7 @@ def flush() -> None:
 
 def aside(text: str) -> None:
     """Write progress or a caveat, which is no part of the answer."""
-    write(text, is_aside=True)
+    _send(sys.stderr, [("", f"{text}\n")])
 
 
 def warn(problem: str) -> None:
@@ -65,6 +79,15 @@ def report(args: argparse.Namespace, result: "Result") -> int:
     if result.caveat:
         warn(result.caveat)
     return result.exit_code
+
+
+def _send(stream: "TextIO", parts: list[tuple[str, str]], own_codes: str = "") -> None:
+    """All output ends here. Only `own_codes` and the styles reach the terminal as they are."""
+    stream.write(own_codes)
+    for style, text in parts:
+        shown = harmless(text)
+        stream.write(f"\033[{style}m{shown[:-1]}\033[0m\n" if style else shown)
+    stream.flush()
 
 
 def _masked(problem: str) -> str:

@@ -5,6 +5,7 @@ from hub_checks.base.hub import Hub
 
 from .approve import ask
 from .output import add_json_option
+from hub_checks.features.orders import pushing, repos
 
 EXAMPLE = "bin/hub push acme/api 4e1243b main"
 
@@ -18,8 +19,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.features.orders import pushing, repos
-
     repo = repos.choose(hub, None, args.repo)[1]
     ask(hub, args, pushing.request(hub, caller.of_command(hub), repo, args.commit, args.branch, args.remote))
     return 0

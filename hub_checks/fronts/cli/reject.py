@@ -1,7 +1,10 @@
 import argparse
 
-from hub_checks.adapters.hosts import caller
 from hub_checks.base.hub import Hub
+from hub_checks.flows.operations.approvals import reject
+
+from .calls import call_from_shell
+from .output import report
 
 EXAMPLE = 'bin/hub reject a-3fa91c07d2 --why "Not before the release"'
 
@@ -12,7 +15,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.flows import approving
-
-    print(approving.reject(hub, caller.of_command(hub), args.id, args.why))
-    return 0
+    return report(args, reject(call_from_shell(hub), args.id, args.why))

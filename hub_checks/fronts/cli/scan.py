@@ -3,6 +3,7 @@ import functools
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from typing import TypedDict
 
 from hub_checks.base import files
 from hub_checks.base.errors import UsageError
@@ -14,11 +15,17 @@ from hub_checks.scanner.labels import of_file
 from hub_checks.scanner.scan import scan
 
 from .output import add_json_option, show
+from .output import warn
 
 EXAMPLE = "bin/hub scan projects/app ~/Downloads/runbook.md"
 SKIPPED = (".git", ".local", "__pycache__")
 FILES_WORTH_WORKERS, MOST_WORKERS = 200, 4
-Row = dict[str, object]
+
+
+class Row(TypedDict):
+    path: str
+    line: int
+    rule: str
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,18 +35,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
     if missing := [path for path in args.paths if path != "-" and not os.path.exists(path)]:
-        raise UsageError(f"there is no {safe(missing[0])}")
+        raise UsageError(f"there is no {missing[0]}")
     found, unchecked = list[Row](), list[str]()
-    paths = [each for given in args.paths for each in _files(given, unchecked)]
+    paths = [path for given in args.paths for path in _files(given, unchecked)]
     # A hub that has loaded nothing is cheap to hand to a worker.
     for rows, problem in _check_all(AllowList(Hub(hub.root)), paths):
         found += rows
         unchecked += filter(None, [problem])
-    lines = [f"{each['path']}:{each['line']}: {each['rule']}" for each in found]
+    lines = [f"{row['path']}:{row['line']}: {row['rule']}" for row in found]
     nothing = "No secret found in the rest." if unchecked else "No secret found."
     show(args, found, "\n".join(lines) or nothing)
     for problem in unchecked:
-        print(f"hub: not checked: {safe(problem)}", file=sys.stderr)
+        warn(f"not checked: {problem}")
     return 1 if found else 3 if unchecked else 0
 
 

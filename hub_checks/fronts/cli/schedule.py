@@ -56,7 +56,9 @@ def _status(hub: Hub, args: argparse.Namespace) -> int:
     ours, rows = jobs.own_installation(hub), job_health.standings(hub)
     lines = []
     for row in rows:
-        lines += [f"{row.job:<10}{row.line()}", *([f"{'':<10}! {row.problem}"] if row.problem else [])]
+        lines.append(f"{row.job:<10}{row.line()}")
+        if row.problem:
+            lines.append(f"{'':<10}! {row.problem}")
     if ours:
         nowhere = job_health.nowhere(hub, ours)
         notes = list(filter(None, [nowhere, scheduler.named(ours.scheduler).caveat()]))

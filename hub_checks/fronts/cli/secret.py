@@ -8,7 +8,10 @@ from hub_checks.adapters.keyring import secret_store
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 
-from .output import add_json_option, show
+from .output import add_json_option, show, write_exactly
+from hub_checks.adapters.keyring import audience
+from hub_checks.adapters.keyring import masked_run
+from .output import write
 
 EXAMPLE = """bin/secret --set grafana-token
          bin/secret run grafana-token=TOKEN -- sh -c 'curl -H "Authorization: Bearer $TOKEN" ...'"""
@@ -47,8 +50,6 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
     if args.action == "run":
-        from hub_checks.adapters.keyring import masked_run
-
         values = {name: secret_store.get(hub, name) for name in dict.fromkeys(args.grants.values())}
         return masked_run.run(args.command, args.grants, values)
     if args.action == "list":
@@ -60,9 +61,9 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     if args.action == "set":
         secret_store.require_writable(hub)
         secret_store.store(hub, args.name, _read_value(hub, args.name))
-        print(f"Stored {args.name}.")
+        write(f"Stored {args.name}.")
     elif args.action == "forget":
-        print(f"Forgot {args.name}." if secret_store.forget(hub, args.name) else f"{args.name} was not set.")
+        write(f"Forgot {args.name}." if secret_store.forget(hub, args.name) else f"{args.name} was not set.")
     elif args.action == "has" and args.json:
         is_set = secret_store.has(hub, args.name)
         show(args, {"name": args.name, "is_set": is_set}, "")
@@ -103,12 +104,10 @@ def _read_value(hub: Hub, name: str) -> str:
 
 
 def _print_value(hub: Hub, name: str) -> None:
-    from hub_checks.adapters.keyring import audience
-
     if audience.reaches_agent(1):
         raise HubError(
             f"the value could land in an agent's transcript; use: bin/secret run {name}=VAR -- CMD"
         )
     if sys.stdout.isatty():
         raise HubError(f"the value is for $(bin/secret {name}); to see it on the screen, add: | cat")
-    print(secret_store.get(hub, name))
+    write_exactly(secret_store.get(hub, name) + "\n")

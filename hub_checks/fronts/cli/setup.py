@@ -4,6 +4,8 @@ from hub_checks.base.hub import Hub
 
 from .catalog import FOLLOW
 from .main import run_unlisted
+from hub_checks.flows.creating.setup import set_up
+from .output import write
 
 EXAMPLE = "bin/setup"
 
@@ -13,11 +15,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.flows.creating.setup import set_up
-
     def say(line: str) -> None:
         if not args.quiet:
-            print(line, flush=True)
+            write(line)
 
     set_up(hub, say)
     run_unlisted(hub, FOLLOW, [])

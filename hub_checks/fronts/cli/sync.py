@@ -14,21 +14,19 @@ from hub_checks.scanner.display import safe
 
 from .new_runtime import hand_over_to_setup
 from .output import add_json_option, show
+from .output import write
 
 EXAMPLE = "bin/sync --yes"
-ACCEPT = "accept code from another clone"
-RESTORE = "restore what the remote dropped"
-SHOWN_COMMITS = 20
+RUN_IN = {"accept": "sync_as_owner", "restore": "sync_as_owner"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--yes", action="store_true", help="commit, merge and push now")
     mode.add_argument("--auto", action="store_true", help="the same, unless it is turned off or git is busy")
-    mode.add_argument("--accept", action="store_true", help="review and install incoming code (owner only)")
+    mode.add_argument("--accept", dest="action", action="store_const", const="accept", help="review and install incoming code (owner only)")
     mode.add_argument(
-        "--restore",
-        action="store_true",
+        "--restore", dest="action", action="store_const", const="restore",
         help="send back what a force-push dropped from the remote (owner only)",
     )
     mode.add_argument(
@@ -45,12 +43,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         shown = [path for path in paths if viewer.sees(folders.owning(path))]
         if shown and not args.json:
             done = "Confirmed the removal of" if args.confirm_removal else "Restored"
-            print(safe(f"{done} {named(shown)}."))
-        return _report(hub, args, syncing.sync(hub, wait=True))
-    if args.accept:
-        return _accept(hub, args)
-    if args.restore:
-        return _restore(hub, args)
+            write(safe(f"{done} {named(shown)}."))
+        return show_outcome(hub, args, syncing.sync(hub, wait=True))
     if args.yes or args.auto:
         outcome = syncing.sync_if_automatic(hub, wait=False) if args.auto else syncing.sync(hub, wait=True)
         # A session that has long been idle fires no hook that would fetch its messages.
@@ -58,11 +52,11 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
             from hub_checks.features.peers.exchange.rounds import run_if_needed
 
             run_if_needed(hub)
-        return _report(hub, args, outcome)
+        return show_outcome(hub, args, outcome)
     return _review(hub, args)
 
 
-def _report(hub: Hub, args: argparse.Namespace, outcome: Outcome) -> int:
+def show_outcome(hub: Hub, args: argparse.Namespace, outcome: Outcome) -> int:
     viewer = Viewer.of_caller(hub)
     shown = outcome.seen_by(viewer)
     details = shown.details()
@@ -73,7 +67,7 @@ def _report(hub: Hub, args: argparse.Namespace, outcome: Outcome) -> int:
 
 
 def _review(hub: Hub, args: argparse.Namespace) -> int:
-    """Changes nothing, and does not use the network."""
+    """Show what a sync would send. It changes nothing, and does not use the network."""
     head, pending, target = git.head(hub.root), commit.list_pending(hub, []), remote.find(hub)
     changes = commit.vet(hub, head, pending)
     shown = Outcome(pending=pending, has_no_remote=target is None).seen_by(Viewer.of_caller(hub))
@@ -93,43 +87,3 @@ def _review(hub: Hub, args: argparse.Namespace) -> int:
     ]
     show(args, {"changed": shown.pending.changed, "unpushed": unpushed, "details": notes}, "\n".join(lines))
     return 0
-
-
-def _accept(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.adapters.system import owner
-
-    from . import incoming_code
-
-    owner.require_terminal(ACCEPT)
-    before = syncing.sync(hub, wait=True)
-    if isinstance(before.error, rewrites.Rewritten) and before.error.theirs:
-        following = rewrites.plan_to_follow(hub, before.error)
-        incoming_code.show_diff(hub, before.error.ours, following.tree)
-        owner.confirm(
-            ACCEPT, "The remote's history was rewritten. Follow it, with these changes to your files?"
-        )
-        print(f"This clone's old history stays here as {rewrites.follow(hub, before.error, following)}.")
-        _report(hub, args, syncing.sync(hub, wait=True))
-        hand_over_to_setup(hub)
-    if not before.waiting:
-        return _report(hub, args, before)
-    after = syncing.sync(hub, wait=True, accepted=incoming_code.confirm(hub, ACCEPT, before.waiting))
-    received = after.received
-    if after.too_big and content.BIG_FILES in before.waiting:
-        after = syncing.sync(hub, wait=True)
-        after.received += received
-    code = _report(hub, args, after)
-    return hand_over_to_setup(hub) if received else code
-
-
-def _restore(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.adapters.system import owner
-
-    owner.require_terminal(RESTORE)
-    before = syncing.sync(hub, wait=True)
-    if not isinstance(before.error, rewrites.Rewritten):
-        return _report(hub, args, before)
-    print(safe("\n".join(first(rewrites.describe(hub, before.error), SHOWN_COMMITS))))
-    owner.confirm(RESTORE, "The remote dropped these commits. Send them back? That would undo a purge.")
-    with dropped.restoring(hub, before.error.dropped):
-        return _report(hub, args, syncing.sync(hub, wait=True))

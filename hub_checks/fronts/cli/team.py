@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import argparse
 import sys
 
@@ -11,7 +9,14 @@ from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.sessions.caller import Caller
 
 from .actions import Actions
-from .output import show
+from .output import show, write_screen
+from .approve import ask
+from . import team_overnight
+from hub_checks.flows.teams import activity, manifest, members, starting
+from . import team_control, team_overnight
+from hub_checks.flows.teams.overnight import dispatch, trips
+from hub_checks.flows.teams import activity, manifest, members, watcher
+from .output import write
 
 EXAMPLE = 'bin/hub team start projects/app "Paginate the export, and add a CSV format"'
 ACTIONS = {
@@ -34,9 +39,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group = Actions(parser)
     actions = group.add_all(ACTIONS)
     actions |= {name: group.add(name, None) for name in (*IN_PANES, "receive")}
-    for name, each in actions.items():
+    for name, action in actions.items():
         if name not in ("start", "add", "handoff"):
-            each.add_argument("name", nargs="?", default="", metavar="TEAM_OR_AGENT")
+            action.add_argument("name", nargs="?", default="", metavar="TEAM_OR_AGENT")
     add = actions["start"].add_argument
     add("folder")
     add("task")
@@ -70,20 +75,13 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.flows.teams import activity, manifest, members, watcher
-    from hub_checks.flows.teams.overnight import dispatch, trips
-
-    from . import team_control, team_overnight
-
     me = Caller(hub, None, None) if args.action in IN_PANES else caller.of_command(hub)
     if args.action == "start":
         _start(hub, me, args)
     elif args.action == "handoff":
-        print(
-            members.hand_off(
+        write(members.hand_off(
                 hub, me, sys.stdin.read(2 * members.LONGEST_TASK) if args.text == "-" else args.text
-            )
-        )
+            ))
     elif args.action == "receive":
         dispatch.receive(hub, args.name, args.repo)
     elif args.action == "fetch":
@@ -95,12 +93,13 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     elif args.action == "status":
         teams = [manifest.choose(hub, me, args.name)[0]] if args.name else manifest.load_all(hub)
         found = [activity.describe(hub, team) for team in teams if me.viewer.sees(team.folder)]
-        found += [] if args.name else trips.describe_all(hub, trips.seen_by(hub, me))
+        if not args.name:
+            found += trips.describe_all(hub, trips.seen_by(hub, me))
         show(args, [data for data, _ in found], "\n".join(text for _, text in found) or "No teams.")
     elif args.action not in IN_PANES and (trip := trips.choose(hub, me, args.name)):
         team_overnight.act(hub, me, args, trip)
     elif args.action == "keep":
-        watcher.Watcher(hub.root, args.name).run()
+        watcher.Watcher(hub.root, args.name).run(_redraw)
     elif args.action == "add":
         wanted = members.Wanted(args.role, args.order, args.task, args.host, args.model, args.effort)
         member = members.add(hub, me, manifest.choose(hub, me, args.name)[0].id, wanted)
@@ -115,12 +114,11 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     return 0
 
 
+def _redraw(text: str) -> None:
+    write_screen([("", text)], clears=True)
+
+
 def _start(hub: Hub, me: Caller, args: argparse.Namespace) -> None:
-    from hub_checks.flows.teams import activity, manifest, members, starting
-
-    from . import team_overnight
-    from .approve import ask
-
     if (folder := resolve_folder(hub, args.folder, me.viewer)) is None:
         raise UsageError("a team works in a folder, not at the hub's root")
     lead = members.Wanted(manifest.LEAD, "", args.task, args.host, args.model, args.effort)

@@ -18,6 +18,7 @@ from . import incoming_code
 from .approve import ask
 from .new_runtime import hand_over_to_setup
 from .output import show
+from .output import write
 
 ACCEPT = "accept code from another machine"
 
@@ -58,7 +59,7 @@ def act(hub: Hub, me: Caller, args: argparse.Namespace, trip: Trip) -> None:
         owner.require_terminal(f"{args.action} on {machine.name}")
         machine.hand_over("team", args.action, name, *getattr(args, "keys", []))
     elif args.action == "screen":
-        print(safe(machine.run(machines.hub_line("team", "screen", name), "read the screen")), end="")
+        write(safe(machine.run(machines.hub_line("team", "screen", name), "read the screen")), end="")
     elif args.action == "cleanup":
         if name != trip.id:
             raise UsageError(f"cleanup is for a whole team: bin/hub team cleanup {trip.id}")
@@ -93,5 +94,5 @@ def _accept(hub: Hub, machine: Machine) -> None:
     if not (waiting := notes.trade(hub, machine).waiting):
         return
     shown = incoming_code.confirm(hub, ACCEPT, waiting)
-    print("\n".join(notes.report(machine, notes.trade(hub, machine, shown))))
+    write("\n".join(notes.report(machine, notes.trade(hub, machine, shown))))
     hand_over_to_setup(hub)

@@ -1,6 +1,10 @@
 import argparse
 
 from hub_checks.base.hub import Hub
+from hub_checks.flows.ending import purge
+from hub_checks.adapters.system import owner
+from hub_checks.flows.ending.uninstall import uninstall
+from .output import write
 
 EXAMPLE = "bin/hub uninstall --purge --dry-run"
 PURGE = "purge this clone's data"
@@ -15,26 +19,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.flows.ending.uninstall import uninstall
-
     if args.purge:
         return _purge(hub, args.dry_run)
     for line in uninstall(hub, args.dry_run):
-        print(line, flush=True)
-    print(KEPT)
+        write(line)
+    write(KEPT)
     return 0
 
 
 def _purge(hub: Hub, dry_run: bool) -> int:
-    from hub_checks.adapters.system import owner
-    from hub_checks.flows.ending import purge
-
     if not dry_run:
         owner.require_terminal(PURGE)
     plan = purge.prepare(hub)
-    print("\n".join([*plan.goes, "", "What stays:", *(f"  {line}" for line in plan.stays)]))
+    write("\n".join([*plan.goes, "", "What stays:", *(f"  {line}" for line in plan.stays)]))
     if not dry_run:
         owner.confirm(PURGE, "\nThis cannot be undone.")
         for line in purge.carry_out(hub, plan):
-            print(line, flush=True)
+            write(line)
     return 0

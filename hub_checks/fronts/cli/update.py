@@ -4,6 +4,7 @@ from hub_checks.base.hub import Hub
 
 from .new_runtime import hand_over_to_setup
 from .output import add_json_option, show
+from hub_checks.flows.updating.update import Request, update
 
 EXAMPLE = "bin/hub update --from ~/src/agent-hub"
 RUNTIME = ".hub/hub_checks/"
@@ -25,8 +26,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.flows.updating.update import Request, update
-
     changed = update(hub, Request(args.source, args.ref, args.data, args.prefer, args.dry_run))
     heading = "Would update:" if args.dry_run else "Updated and committed:"
     lines = [path for path in changed if not path.startswith(RUNTIME)]

@@ -4,6 +4,7 @@ from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 
 from .output import add_json_option, show
+from hub_checks.features.usage import report
 
 EXAMPLE = "bin/hub usage --days 30"
 MOST_DAYS = 3660
@@ -15,8 +16,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.features.usage import report
-
     if not 1 <= args.days <= MOST_DAYS:
         raise UsageError(f"--days takes a number from 1 to {MOST_DAYS}")
     rows = report.recent(hub, args.days)

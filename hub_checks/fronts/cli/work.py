@@ -15,6 +15,7 @@ from hub_checks.model.notes import folders
 from hub_checks.model.notes.folder_lookup import resolve_folder
 
 from .output import add_json_option, show
+from .output import write
 
 EXAMPLE = 'bin/work ops/environments infra --prompt "Renew the staging certificate" -- --permission-mode plan'
 
@@ -89,7 +90,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     launcher.connect_on_first_use(hub, launch)
     if kind == "here":
         launcher.run_here(hub, launch)
-    print(launcher.run_in_window(hub, folder, kind, _repeated(args, launch)))
+    write(launcher.run_in_window(hub, folder, kind, _repeated(args, launch)))
     return 0
 
 
@@ -104,7 +105,7 @@ def _prepare_claude(hub: Hub, args: argparse.Namespace, launch: Launch) -> None:
 
 
 def _from_here(command: str) -> str:
-    """A relative path in hub.yml starts at the hub, but one typed as an option starts at this directory."""
+    """Make a typed program's path absolute. It starts here, unlike one in hub.yml, which starts at the hub."""
     return os.path.abspath(command) if "/" in command and os.path.isfile(command) else command
 
 
@@ -118,12 +119,12 @@ def _repeated(args: argparse.Namespace, launch: Launch) -> list[str]:
         "effort": launch.effort,
         "prompt": launch.prompt,
     }
-    return [
+    words = [
         *filter(None, [launch.folder or folders.ROOT, args.repo]),
         *(f"--{name}={value}" for name, value in options.items() if value),
         *(f"--agent-model={choice}" for choice in args.agent_model),
         *(f"--agent-effort={choice}" for choice in args.agent_effort),
-        *([] if launch.remote_name else ["--no-remote"]),
-        "--",
-        *launch.client_args,
     ]
+    if not launch.remote_name:
+        words.append("--no-remote")
+    return [*words, "--", *launch.client_args]

@@ -10,6 +10,7 @@ from typing import Any
 from hub_checks.adapters.hosts import markers
 from hub_checks.base import files, git, processes, venv
 from hub_checks.base.errors import HubError
+from hub_checks.base import progress
 from hub_checks.base.hub import Hub
 from hub_checks.features.guard import grant
 from hub_checks.features.orders import repos
@@ -67,7 +68,7 @@ def start(hub: Hub, action: Action) -> tuple[Trip, dict[str, Any]]:
     checkouts.ensure(hub, listed)
     repo = next(iter(repos.worktrees(repos.choose(hub, folder, listed.name)[1])))
     branch = target.ensure(repo, action["branch"])
-    _say(f"Sending the hub and {branch} of {listed.name} to {machine.name}...")
+    progress.say(f"Sending the hub and {branch} of {listed.name} to {machine.name}...")
     with hub.lock(f"overnight-{machine.name}"):
         _send_hub(hub, machine)
         _send_branch(machine, repo, _far_repo(listed), branch)
@@ -105,7 +106,7 @@ def _send_hub(hub: Hub, machine: Machine) -> None:
     create = f'git init --quiet --bare --initial-branch={notes.BRANCH} "$base/{notes.BARE}"'
     machine.run(f'(umask 077; mkdir -p "$base"); {create}', "make the hub's folder")
     for line in [*notes.collect(machine), *notes.report(machine, notes.trade(hub, machine))]:
-        _say(line)
+        progress.say(line)
     lines = [
         f'cd "$base"; test -d hub || git clone --quiet {notes.BARE} hub; cd hub',
         *_identity(hub.root),
@@ -149,7 +150,3 @@ def _identity(repo: str) -> list[str]:
     """Commits there have the author that they would have here."""
     found = {key: git.ask(repo, "config", key) for key in ("user.name", "user.email")}
     return [shlex.join(["git", "config", "--", key, value]) for key, value in found.items() if value]
-
-
-def _say(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)

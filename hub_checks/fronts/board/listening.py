@@ -24,26 +24,3 @@ def open_in_browser(access: Access) -> None:
     # Without a desktop, the printed address will do.
     with contextlib.suppress(FileNotFoundError):
         processes.detach(["open" if sys.platform == "darwin" else "xdg-open", access.doorway], "/")
-
-
-def serve(access: Access, listener: socket.socket) -> None:
-    import uvicorn
-
-    from . import rendering
-    from .app import Board
-
-    rendering.prepare(Hub(access.root))
-
-    # No access log, since every path holds the token.
-    settings = uvicorn.Config(
-        Board(access),
-        loop="asyncio",
-        http="h11",
-        ws="none",
-        log_config=None,
-        access_log=False,
-        proxy_headers=False,
-        server_header=False,
-    )
-    with contextlib.suppress(KeyboardInterrupt):
-        uvicorn.Server(settings).run([listener])
