@@ -13,8 +13,7 @@ from hub_checks.features.orders import issuing
 from hub_checks.features.orders.ledger import Editing, Ledger
 from hub_checks.model import approvals
 from hub_checks.model.approvals import Approval
-from hub_checks.model.sessions.caller import Caller
-from hub_checks.scanner.display import one_line, safe
+from hub_checks.scanner.display import safe
 
 OWNER = "owner"
 

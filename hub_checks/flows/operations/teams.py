@@ -40,7 +40,9 @@ def resume(call: Call, name: str) -> TeamChanged | Approval:
     team, member = _choose(call, name)
     if markers.is_agent_session() and (team.stopped or not _leads_other(call, team, member)):
         target = member.address if member else team.id
-        return Approval(starting.KIND, {"resume": target}, f"resume {target}", team.folder, call.caller.address)
+        return Approval(
+            starting.KIND, {"resume": target}, f"resume {target}", team.folder, call.caller.address
+        )
     return TeamChanged(call, starting.resume(call.hub, team.id, member), f"Resumed {_title(team, member)}.")
 
 

@@ -3,14 +3,12 @@
 import os
 import re
 import shutil
-import sys
 import tempfile
 
 from hub_checks.adapters import forges
-from hub_checks.base import config, git
+from hub_checks.base import config, git, progress
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.git_urls import ADDRESS, host_and_path
-from hub_checks.base import progress
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import access, repo_activity
 from hub_checks.model.notes.access import Repo

@@ -6,13 +6,11 @@ import os
 import time
 from collections.abc import Callable
 
-from hub_checks.base import progress
-
 from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts import records, screens
 from hub_checks.adapters.notify import notifier
 from hub_checks.adapters.system import awake
-from hub_checks.base import config
+from hub_checks.base import config, progress
 from hub_checks.base.config_schema import Config
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub, is_runtime_replaced

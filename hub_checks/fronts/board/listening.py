@@ -6,7 +6,6 @@ import sys
 
 from hub_checks.base import files, processes
 from hub_checks.base.errors import HubError
-from hub_checks.base.hub import Hub
 
 from .access import HOST, Access
 

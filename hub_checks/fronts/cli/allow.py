@@ -1,8 +1,9 @@
 import argparse
 
 from hub_checks.base.hub import Hub
-from hub_checks.scanner import allow_list
 from hub_checks.features.sync.gates import false_alarms
+from hub_checks.scanner import allow_list
+
 from .output import write
 
 EXAMPLE = "bin/hub allow ops/ci-cd/STATE.md:12"

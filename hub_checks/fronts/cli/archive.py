@@ -2,9 +2,10 @@ import argparse
 
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.model.notes import scaffold
 from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.sessions import registry
-from hub_checks.model.notes import scaffold
+
 from .output import write
 
 EXAMPLE = "bin/hub archive projects/billing"

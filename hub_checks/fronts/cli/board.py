@@ -1,13 +1,13 @@
 import argparse
 import contextlib
-import sys
 
 from hub_checks.adapters.hosts import caller
+from hub_checks.adapters.system import owner
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
-from hub_checks.fronts.board.access import Access
 from hub_checks.fronts.board import listening
-from hub_checks.adapters.system import owner
+from hub_checks.fronts.board.access import Access
+
 from .output import aside, write
 
 EXAMPLE = "bin/hub board --port 8400"

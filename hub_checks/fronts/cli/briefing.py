@@ -2,9 +2,9 @@ import argparse
 
 from hub_checks.base import config
 from hub_checks.base.hub import Hub
+from hub_checks.flows.briefing import delivery
 
 from .output import add_json_option, show
-from hub_checks.flows.briefing import delivery
 
 EXAMPLE = "bin/briefing --plain --dry-run"
 

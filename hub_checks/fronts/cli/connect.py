@@ -7,8 +7,7 @@ from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes.folder_lookup import resolve_folder
 
-from .output import add_json_option, show
-from .output import write
+from .output import add_json_option, show, write
 
 EXAMPLE = "bin/hub connect codex gemini --checkout ~/code/infra"
 
@@ -55,7 +54,9 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         lines.append(ties.tie(hub, args.checkout, *row))
         served = ", ".join(connections.connected(hub)) or "no host yet"
         lines.append(f"  Connected: {served}. To add one: bin/hub connect HOST")
-    write("\n".join([*lines, "Sessions that are open need a restart. bin/doctor shows when a host is ready."]))
+    write(
+        "\n".join([*lines, "Sessions that are open need a restart. bin/doctor shows when a host is ready."])
+    )
     return 0
 
 

@@ -5,7 +5,6 @@ import os
 import shlex
 import subprocess
 import sys
-from typing import Any
 
 from hub_checks.adapters import forges
 from hub_checks.base import config, defaults, environment
@@ -16,8 +15,7 @@ from hub_checks.flows.creating import create
 from hub_checks.model.notes import new_repos
 
 from .commands import guarded, new_parser
-from .output import read_answer
-from .output import aside, write
+from .output import aside, read_answer, write
 
 TEXT_OPTIONS = {
     "persona": "the role; --list shows them",

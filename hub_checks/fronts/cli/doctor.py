@@ -2,10 +2,10 @@ import argparse
 import os
 
 from hub_checks.base.hub import Hub
+from hub_checks.checks.runner import run_doctor
 
 from .output import add_json_option
 from .pytest_runs import parse_with_pytest_args, show_checks
-from hub_checks.checks.runner import run_doctor
 
 EXAMPLE = "bin/doctor --offline -k hooks"
 parse = parse_with_pytest_args

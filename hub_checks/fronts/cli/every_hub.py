@@ -14,8 +14,7 @@ from hub_checks.base.errors import HubError, UnknownError, UsageError
 from hub_checks.base.home import with_tilde
 
 from .list_hubs import GONE, NONE, require_person
-from .output import show
-from .output import write
+from .output import show, write
 
 SECONDS = 3600
 AT_ONCE = 4
@@ -35,8 +34,7 @@ def run(name: str, words: list[str], args: argparse.Namespace) -> int:
         raise UsageError("--watch follows one hub; leave out --all")
     hubs, words = known_hubs.present(), [name, *(word for word in words if word != "--all")]
     rows = [
-        Outcome(hub["name"], hub["root"], UnknownError.exit_code, "", GONE)
-        for hub in known_hubs.missing()
+        Outcome(hub["name"], hub["root"], UnknownError.exit_code, "", GONE) for hub in known_hubs.missing()
     ]
     if not (hubs or rows):
         raise HubError(NONE)

@@ -1,8 +1,9 @@
 import argparse
 
 from hub_checks.base.hub import Hub
-from hub_checks.features.peers.presence import roster
 from hub_checks.features.peers.exchange import rounds
+from hub_checks.features.peers.presence import roster
+
 from .output import write
 
 EXAMPLE = "bin/hub exchange"

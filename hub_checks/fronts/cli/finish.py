@@ -3,13 +3,14 @@ import contextlib
 import os
 
 from hub_checks.base.hub import Hub
+from hub_checks.features.peers.exchange.rounds import run_if_needed
+from hub_checks.features.peers.messages import post
+from hub_checks.features.peers.presence import abandoned, roster
 from hub_checks.features.search import index, models
 from hub_checks.features.sync import syncing
 from hub_checks.flows.sessions import finish
 from hub_checks.model.sessions import registry
-from hub_checks.features.peers.presence import abandoned, roster
-from hub_checks.features.peers.messages import post
-from hub_checks.features.peers.exchange.rounds import run_if_needed
+
 from .output import write
 
 EXAMPLE = "bin/hub finish"

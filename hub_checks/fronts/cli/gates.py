@@ -1,10 +1,10 @@
 import argparse
 
 from hub_checks.base.hub import Hub
+from hub_checks.checks.runner import run_gates
 
 from .output import add_json_option
 from .pytest_runs import parse_with_pytest_args, show_checks
-from hub_checks.checks.runner import run_gates
 
 EXAMPLE = "bin/hub gates --hub-since origin/main"
 parse = parse_with_pytest_args

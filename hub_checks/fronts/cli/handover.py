@@ -1,15 +1,15 @@
 import argparse
 import os
 import re
-import sys
 import time
 
 from hub_checks.base import files
 from hub_checks.base.errors import HubError, UnknownError, UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.flows.ending.handover import Handover
 from hub_checks.model.notes import folders, privacy
 from hub_checks.model.notes.privacy import Viewer
-from hub_checks.flows.ending.handover import Handover
+
 from .output import aside, write
 
 EXAMPLE = "bin/hub handover -o ~/acme-handover.md"

@@ -2,9 +2,9 @@ import argparse
 import shlex
 
 from hub_checks.base.hub import Hub
+from hub_checks.flows.importing.importer import import_hub
 
 from .output import add_json_option, show
-from hub_checks.flows.importing.importer import import_hub
 
 EXAMPLE = "bin/hub import ~/Project/acme-sre"
 

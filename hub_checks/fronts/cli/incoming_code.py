@@ -5,11 +5,12 @@ from hub_checks.base import git, objects
 from hub_checks.base.hub import Hub
 from hub_checks.base.objects import Changes, Entry
 from hub_checks.scanner.display import safe
+
 from .output import write
 
 
 def confirm(hub: Hub, action: str, waiting: Changes) -> dict[str, Entry]:
-    """Show the code and ask. Returns what was shown: anything that arrives meanwhile waits for its own turn."""
+    """Show the code and ask. Returns what was shown: what arrives meanwhile waits for its own turn."""
     old, new = ({path: pair[side] for path, pair in waiting.items()} for side in (0, 1))
     show_diff(hub, objects.edit_tree(hub.root, None, old), objects.edit_tree(hub.root, None, new))
     owner.confirm(action, f"Install these {len(new)} file(s)? They can run as you, and instruct your agents.")

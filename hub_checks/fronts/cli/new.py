@@ -1,9 +1,9 @@
 import argparse
 
 from hub_checks.base.hub import Hub
+from hub_checks.model.notes import new_repos, scaffold
 
 from .output import add_json_option, show
-from hub_checks.model.notes import new_repos, scaffold
 
 EXAMPLE = "bin/new projects/billing --repo ~/code/billing"
 

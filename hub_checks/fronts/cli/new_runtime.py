@@ -1,7 +1,6 @@
 """After a command has replaced the runtime that is running it."""
 
 import os
-import sys
 from typing import NoReturn
 
 from hub_checks.base.hub import Hub

@@ -1,11 +1,11 @@
 import argparse
 
+from hub_checks.adapters.notify import notifier
 from hub_checks.base.errors import HubError, UnknownError, UsageError
 from hub_checks.base.hub import Hub
 
 from .actions import parse_in_order
 from .output import add_json_option, show
-from hub_checks.adapters.notify import notifier
 
 EXAMPLE = 'bin/hub notify "Does this reach my phone?"'
 
@@ -26,7 +26,9 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     if notifier.is_quiet():
         raise HubError("MONITOR_QUIET=1 silences notifications; unset it to send one")
     outcomes = notifier.try_channels(hub, args.title, text)
-    lines = [": ".join(filter(None, [outcome.channel, outcome.status, outcome.detail])) for outcome in outcomes]
+    lines = [
+        ": ".join(filter(None, [outcome.channel, outcome.status, outcome.detail])) for outcome in outcomes
+    ]
     show(args, [outcome._asdict() for outcome in outcomes], "\n".join(lines))
     statuses = {outcome.status for outcome in outcomes}
     if "failed" in statuses:

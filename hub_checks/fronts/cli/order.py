@@ -12,7 +12,7 @@ from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.notes.privacy import Viewer
 
 from .actions import Actions, parse_in_order
-from .output import write, show
+from .output import show, write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

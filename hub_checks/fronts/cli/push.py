@@ -2,10 +2,10 @@ import argparse
 
 from hub_checks.adapters.hosts import caller
 from hub_checks.base.hub import Hub
+from hub_checks.features.orders import pushing, repos
 
 from .approve import ask
 from .output import add_json_option
-from hub_checks.features.orders import pushing, repos
 
 EXAMPLE = "bin/hub push acme/api 4e1243b main"
 

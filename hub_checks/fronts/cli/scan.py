@@ -1,7 +1,6 @@
 import argparse
 import functools
 import os
-import sys
 from collections.abc import Iterable, Iterator
 from typing import TypedDict
 
@@ -14,8 +13,7 @@ from hub_checks.scanner.display import safe
 from hub_checks.scanner.labels import of_file
 from hub_checks.scanner.scan import scan
 
-from .output import add_json_option, show
-from .output import warn
+from .output import add_json_option, show, warn
 
 EXAMPLE = "bin/hub scan projects/app ~/Downloads/runbook.md"
 SKIPPED = (".git", ".local", "__pycache__")

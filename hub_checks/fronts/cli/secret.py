@@ -4,14 +4,11 @@ import re
 import sys
 from typing import NoReturn
 
-from hub_checks.adapters.keyring import secret_store
+from hub_checks.adapters.keyring import audience, masked_run, secret_store
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 
-from .output import add_json_option, show, write_exactly
-from hub_checks.adapters.keyring import audience
-from hub_checks.adapters.keyring import masked_run
-from .output import write
+from .output import add_json_option, show, write, write_exactly
 
 EXAMPLE = """bin/secret --set grafana-token
          bin/secret run grafana-token=TOKEN -- sh -c 'curl -H "Authorization: Bearer $TOKEN" ...'"""

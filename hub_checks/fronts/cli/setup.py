@@ -1,10 +1,10 @@
 import argparse
 
 from hub_checks.base.hub import Hub
+from hub_checks.flows.creating.setup import set_up
 
 from .catalog import FOLLOW
 from .main import run_unlisted
-from hub_checks.flows.creating.setup import set_up
 from .output import write
 
 EXAMPLE = "bin/setup"

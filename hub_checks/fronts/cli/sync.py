@@ -2,9 +2,8 @@ import argparse
 
 from hub_checks.base import git, objects
 from hub_checks.base.hub import Hub
-from hub_checks.base.text import first, named
-from hub_checks.features.sync import commit, remote, rewrites, syncing
-from hub_checks.features.sync.gates import content, dropped
+from hub_checks.base.text import named
+from hub_checks.features.sync import commit, remote, syncing
 from hub_checks.features.sync.outcome import Outcome
 from hub_checks.model import alerts
 from hub_checks.model.notes import folders
@@ -12,9 +11,7 @@ from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions import registry
 from hub_checks.scanner.display import safe
 
-from .new_runtime import hand_over_to_setup
-from .output import add_json_option, show
-from .output import write
+from .output import add_json_option, show, write
 
 EXAMPLE = "bin/sync --yes"
 RUN_IN = {"accept": "sync_as_owner", "restore": "sync_as_owner"}
@@ -24,9 +21,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--yes", action="store_true", help="commit, merge and push now")
     mode.add_argument("--auto", action="store_true", help="the same, unless it is turned off or git is busy")
-    mode.add_argument("--accept", dest="action", action="store_const", const="accept", help="review and install incoming code (owner only)")
     mode.add_argument(
-        "--restore", dest="action", action="store_const", const="restore",
+        "--accept",
+        dest="action",
+        action="store_const",
+        const="accept",
+        help="review and install incoming code (owner only)",
+    )
+    mode.add_argument(
+        "--restore",
+        dest="action",
+        action="store_const",
+        const="restore",
         help="send back what a force-push dropped from the remote (owner only)",
     )
     mode.add_argument(

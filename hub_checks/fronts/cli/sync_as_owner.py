@@ -11,11 +11,8 @@ from hub_checks.scanner.display import safe
 
 from . import incoming_code
 from .new_runtime import hand_over_to_setup
-from .sync import show_outcome
-from hub_checks.adapters.system import owner
-from . import incoming_code
-from hub_checks.adapters.system import owner
 from .output import write
+from .sync import show_outcome
 
 ACCEPT = "accept code from another clone"
 RESTORE = "restore what the remote dropped"

@@ -5,18 +5,15 @@ from hub_checks.adapters.hosts import caller, markers
 from hub_checks.base import defaults
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.flows.teams import activity, manifest, members, starting, watcher
+from hub_checks.flows.teams.overnight import dispatch, trips
 from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.sessions.caller import Caller
 
-from .actions import Actions
-from .output import show, write_screen
-from .approve import ask
-from . import team_overnight
-from hub_checks.flows.teams import activity, manifest, members, starting
 from . import team_control, team_overnight
-from hub_checks.flows.teams.overnight import dispatch, trips
-from hub_checks.flows.teams import activity, manifest, members, watcher
-from .output import write
+from .actions import Actions
+from .approve import ask
+from .output import show, write, write_screen
 
 EXAMPLE = 'bin/hub team start projects/app "Paginate the export, and add a CSV format"'
 ACTIONS = {
@@ -79,9 +76,11 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     if args.action == "start":
         _start(hub, me, args)
     elif args.action == "handoff":
-        write(members.hand_off(
+        write(
+            members.hand_off(
                 hub, me, sys.stdin.read(2 * members.LONGEST_TASK) if args.text == "-" else args.text
-            ))
+            )
+        )
     elif args.action == "receive":
         dispatch.receive(hub, args.name, args.repo)
     elif args.action == "fetch":

@@ -4,14 +4,11 @@ import argparse
 import os
 from collections.abc import Callable
 
-from hub_checks.adapters.hosts import markers
-from hub_checks.base import environment
-from hub_checks.base.errors import HubError, UsageError
+from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
-from hub_checks.flows.teams import activity, cleanup, dialogs, manifest, members, starting
-from hub_checks.flows.teams.manifest import Member, Team
 from hub_checks.flows.operations import teams
 from hub_checks.flows.operations.call import Call, Result
+from hub_checks.flows.teams import dialogs, manifest, members
 from hub_checks.model.approvals import Approval
 from hub_checks.model.sessions.caller import Caller
 

@@ -17,8 +17,7 @@ from hub_checks.scanner.display import safe
 from . import incoming_code
 from .approve import ask
 from .new_runtime import hand_over_to_setup
-from .output import show
-from .output import write
+from .output import show, write
 
 ACCEPT = "accept code from another machine"
 

@@ -1,9 +1,10 @@
 import argparse
 
+from hub_checks.adapters.system import owner
 from hub_checks.base.hub import Hub
 from hub_checks.flows.ending import purge
-from hub_checks.adapters.system import owner
 from hub_checks.flows.ending.uninstall import uninstall
+
 from .output import write
 
 EXAMPLE = "bin/hub uninstall --purge --dry-run"

@@ -1,10 +1,10 @@
 import argparse
 
 from hub_checks.base.hub import Hub
+from hub_checks.flows.updating.update import Request, update
 
 from .new_runtime import hand_over_to_setup
 from .output import add_json_option, show
-from hub_checks.flows.updating.update import Request, update
 
 EXAMPLE = "bin/hub update --from ~/src/agent-hub"
 RUNTIME = ".hub/hub_checks/"

@@ -2,9 +2,9 @@ import argparse
 
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.features.usage import report
 
 from .output import add_json_option, show
-from hub_checks.features.usage import report
 
 EXAMPLE = "bin/hub usage --days 30"
 MOST_DAYS = 3660

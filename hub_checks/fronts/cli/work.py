@@ -14,8 +14,7 @@ from hub_checks.flows.sessions import checkouts, launcher, specialists
 from hub_checks.model.notes import folders
 from hub_checks.model.notes.folder_lookup import resolve_folder
 
-from .output import add_json_option, show
-from .output import write
+from .output import add_json_option, show, write
 
 EXAMPLE = 'bin/work ops/environments infra --prompt "Renew the staging certificate" -- --permission-mode plan'
 
@@ -105,7 +104,7 @@ def _prepare_claude(hub: Hub, args: argparse.Namespace, launch: Launch) -> None:
 
 
 def _from_here(command: str) -> str:
-    """Make a typed program's path absolute. It starts here, unlike one in hub.yml, which starts at the hub."""
+    """Make a typed program's path absolute. It starts here, while one in hub.yml starts at the hub."""
     return os.path.abspath(command) if "/" in command and os.path.isfile(command) else command
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import anyio
 from mcp import types
 
-from hub_checks.base import streams
+from hub_checks.base import progress, streams
 from hub_checks.base.errors import HubError
 
 MAX_REQUEST_BYTES = 1_000_000
@@ -20,7 +20,7 @@ OUTER_ID = re.compile(rb'^\{(?:"\w+": ?"[^"]*", ?)*%b|%b(?:, ?"\w+": ?"[^"]*")*\
 
 
 class Output(anyio.AsyncFile[str]):
-    """Tells when a reply has left. Whatever else is printed goes to stderr."""
+    """Writes replies, and tells when one has left. Whatever else is printed goes to stderr."""
 
     def __init__(self) -> None:
         super().__init__(os.fdopen(os.dup(1), "w", encoding="utf-8"))
@@ -39,7 +39,7 @@ class Output(anyio.AsyncFile[str]):
 
 
 class Input(anyio.AsyncFile[str]):
-    """Answers a request that is too large by itself, since the SDK would read all of it."""
+    """Reads requests. It refuses one that is too large by itself, since the SDK would read all of it."""
 
     def __init__(self, output: Output) -> None:
         super().__init__(sys.stdin)
@@ -51,7 +51,7 @@ class Input(anyio.AsyncFile[str]):
             try:
                 line, is_whole = await anyio.to_thread.run_sync(lambda: next(self.lines, (b"", True)))
             except HubError as error:
-                print(f"hub: {error}", file=sys.stderr, flush=True)
+                progress.say(f"hub: {error}")
                 return ""
             if is_whole:
                 return line.decode(errors="replace")

@@ -16,6 +16,7 @@ from mcp.server.stdio import stdio_server
 from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts import caller, traffic
 from hub_checks.base.cache import save_caches
+from hub_checks.base.control_codes import harmless
 from hub_checks.base.errors import HubError, UsageError, explain
 from hub_checks.base.hub import Hub
 from hub_checks.base.logs import log_crash
@@ -75,16 +76,13 @@ class _Server:
         self.output.awaited[context.request_id] = threading.Event()
         answer = self.worker.submit(self._answer, context, params)
         self.worker.submit(self._settle, context.request_id)
-        text, is_error = await asyncio.wrap_future(answer)
-        # A file's name need not be valid Unicode, and JSON must be.
-        content = types.TextContent(type="text", text=text.encode(errors="replace").decode())
-        return types.CallToolResult(content=[content], is_error=is_error)
+        return await asyncio.wrap_future(answer)
 
     def _record_listing(self, context: Context) -> None:
         hub = Hub(self.root)
         _record(hub, context, caller.of_tool_call(hub, _session_id(context)).session, traffic.TOOL_SERVER)
 
-    def _answer(self, context: Context, params: types.CallToolRequestParams) -> tuple[str, bool]:
+    def _answer(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             hub = Hub(self.root)
             self.last_call = call = ToolCall(hub, _session_id(context), self.warm)
@@ -93,17 +91,17 @@ class _Server:
                 raise UsageError(f"no tool {params.name[:100]}; there are {', '.join(TOOLS)}")
             text = TOOLS[params.name].run(call, params.arguments or {})
             save_caches(hub)
-            return text, False
+            return _reply(text)
         except (HubError, OSError) as error:
             message = explain(error)
         except Exception:
             message = log_crash(self.root, LOG)
         if self.last_call and self.last_call.delivery:
             self.last_call.delivery.abandon()
-        return one_line(message[: 10 * ERROR_CHARACTERS], ERROR_CHARACTERS), True
+        return _reply(message, is_error=True)
 
     def _settle(self, request_id: object) -> None:
-        """The messages of a call that was cancelled, or whose client has gone, stay queued."""
+        """Mark a reply's messages as delivered. If it was cancelled or never written, they stay queued."""
         call, self.last_call = self.last_call, None
         if delivery := call and call.delivery:
             try:
@@ -116,6 +114,13 @@ class _Server:
         self.output.awaited.pop(request_id, None)
 
 
+def _reply(text: str, is_error: bool = False) -> types.CallToolResult:
+    """The one way out for a tool's text. Readers have masked an answer; an error may quote its input."""
+    if is_error:
+        text = one_line(text[: 10 * ERROR_CHARACTERS], ERROR_CHARACTERS)
+    return types.CallToolResult(content=[types.TextContent(type="text", text=harmless(text))], is_error=is_error)
+
+
 def _session_id(context: Context) -> str:
     return str(dict(context.meta or {}).get("sessionId") or "")
 
@@ -125,5 +130,5 @@ def _record(hub: Hub, context: Context, session: Session | None, kind: str) -> N
     name = session.host if session else client.client_info.name.lower() if client else ""
     # A read-only hub still answers.
     with contextlib.suppress(OSError):
-        if host := next((each for each in hosts.NAMES if each in name), None):
+        if host := next((known for known in hosts.NAMES if known in name), None):
             traffic.record(hub, host, kind)

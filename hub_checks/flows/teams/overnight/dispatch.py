@@ -3,14 +3,12 @@
 import os
 import re
 import shlex
-import sys
 from hashlib import sha256
 from typing import Any
 
 from hub_checks.adapters.hosts import markers
-from hub_checks.base import files, git, processes, venv
+from hub_checks.base import files, git, processes, progress, venv
 from hub_checks.base.errors import HubError
-from hub_checks.base import progress
 from hub_checks.base.hub import Hub
 from hub_checks.features.guard import grant
 from hub_checks.features.orders import repos
