@@ -4,13 +4,10 @@ import json
 import os
 import re
 import shlex
-import sys
 import time
 
-from hub_checks.adapters.hosts import caller
-from hub_checks.adapters.system import owner
 from hub_checks.base import config, files
-from hub_checks.base.errors import HubError, UsageError
+from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.features.guard import grant
 from hub_checks.features.orders import display
@@ -20,8 +17,6 @@ from hub_checks.model import approvals
 from hub_checks.model.notes import journal
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.scanner.display import one_line, safe
-
-from . import approving
 
 SHOWN = 30
 WRITE_GRANT = 'umask 022 && mkdir -p "${2%/*}" && printf "%s\\n" "$1" > "$2"'
@@ -75,24 +70,3 @@ def as_text(sections: dict[str, list[str]]) -> list[str]:
         more = f", the last {SHOWN} of {len(items)}" if shown != items else ""
         lines += ["", f"{title.title()}{more}:", *(f"  {item}" for item in shown)] if items else []
     return [*lines, "", "Settle them with: bin/hub approve" if sections["waiting"] else "Nothing is waiting."]
-
-
-def settle(hub: Hub) -> bool:
-    """Go through all that waits, oldest first. False if any of it failed."""
-    owner.require_terminal("approve")
-    queue, has_failed = approvals.visible(Viewer.of_owner(hub)), False
-    for number, approval in enumerate(queue, 1):
-        try:
-            approving.require_unchanged(hub, approval)
-            print(f"\n[{number}/{len(queue)}] {approval.id}\n{approving.describe(hub, approval)}")
-            answer = owner.answer("approve", "Type yes to do it, no to reject it, or Enter to leave it: ")
-            if answer == "yes":
-                print(approving.carry_out(hub, approval))
-            elif answer == "no":
-                print(approving.reject(hub, caller.of_command(hub), approval.id, ""))
-        except HubError as error:
-            has_failed = True
-            print(f"hub: {error}", file=sys.stderr)
-    left = len(approvals.visible(Viewer.of_owner(hub)))
-    print(f"{left} still waiting." if left else "Nothing is waiting.")
-    return not has_failed

@@ -3,7 +3,6 @@
 import os
 import shlex
 import shutil
-import sys
 import time
 from typing import NoReturn
 
@@ -13,7 +12,7 @@ from hub_checks.adapters.hosts.claude import install
 from hub_checks.adapters.hosts.dialect import Dialect
 from hub_checks.adapters.hosts.launch import Launch
 from hub_checks.adapters.system import terminal
-from hub_checks.base import config, environment, files
+from hub_checks.base import config, environment, files, progress
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.git_dirs import work_tree
 from hub_checks.base.hub import Hub
@@ -69,7 +68,7 @@ def require_client(hub: Hub, launch: Launch) -> None:
 def connect_on_first_use(hub: Hub, launch: Launch) -> None:
     if launch.host in hosts.NAMES and hosts.named(launch.host).needs_connecting:
         for line in connections.ensure(hub, launch.host):
-            print(line, file=sys.stderr, flush=True)
+            progress.say(line)
 
 
 def run_here(hub: Hub, launch: Launch) -> NoReturn:

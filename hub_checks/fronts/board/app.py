@@ -18,13 +18,13 @@ from starlette.types import Message, Receive, Scope, Send
 
 from hub_checks.base import files
 from hub_checks.base.cache import save_caches
+from hub_checks.base.control_codes import harmless
 from hub_checks.base.errors import HubError, explain
 from hub_checks.base.hub import Hub
 from hub_checks.base.logs import log_crash
 
 from . import rendering, views
 from .access import HEADERS, Access
-from .actions import ACTIONS
 from .switching import Neighbours
 from .visit import Visit
 
@@ -51,7 +51,7 @@ class Board:
         refusal = scope["type"] != "lifespan" and self.access.refusal(
             scope["method"], scope["path"], Headers(scope=scope)
         )
-        await (PlainTextResponse(refusal, 403) if refusal else self.app)(scope, receive, send_with_headers)
+        await (_reply(refusal, 403) if refusal else self.app)(scope, receive, send_with_headers)
 
     @contextlib.asynccontextmanager
     async def _lifespan(self, _: Starlette) -> AsyncIterator[None]:
@@ -69,9 +69,11 @@ class Board:
             visit = Visit(self.access, fields)
             frame = views.frame(visit)
             try:
-                response = HTMLResponse(rendering.page(name, {**frame, **views.content(visit, name)}))
+                response = _reply(rendering.page(name, {**frame, **views.content(visit, name)}), is_page=True)
             except HubError as error:
-                response = HTMLResponse(rendering.page("problem", {**frame, "problem": str(error)}), 404)
+                response = _reply(
+                    rendering.page("problem", {**frame, "problem": str(error)}), 404, is_page=True
+                )
             save_caches(visit.hub)
             return response
         except Exception as error:
@@ -81,7 +83,7 @@ class Board:
         body = b""
         async for chunk in request.stream():
             if len(body := body + chunk) > MAX_FORM_BYTES:
-                return PlainTextResponse(f"That is over {MAX_FORM_BYTES} bytes.", 413)
+                return _reply(f"That is over {MAX_FORM_BYTES} bytes.", 413)
         fields = dict(parse_qsl(body.decode(errors="replace")))
         return await run_in_threadpool(self._carry_out, request.path_params["name"], fields)
 
@@ -91,17 +93,26 @@ class Board:
             if name == "switch":
                 return RedirectResponse(self.neighbours.address(visit), 303)
             if not self.access.is_owner:
-                return PlainTextResponse("This board is read-only.", 403)
+                return _reply("This board is read-only.", 403)
+            from .actions import ACTIONS  # A board that is only read never loads the operations.
+
             if name not in ACTIONS:
-                return PlainTextResponse("The board has no such button.", 404)
-            return PlainTextResponse(ACTIONS[name](visit))
+                return _reply("The board has no such button.", 404)
+            return _reply(ACTIONS[name](visit))
         except Exception as error:
             return self._failure(error)
 
     def _failure(self, error: Exception) -> Response:
         if isinstance(error, (HubError, OSError)):
-            return PlainTextResponse(explain(error), 409)
-        return PlainTextResponse(log_crash(self.access.root, "errors.log"), 500)
+            return _reply(explain(error), 409)
+        return _reply(log_crash(self.access.root, "errors.log"), 500)
+
+
+def _reply(text: str, status: int = 200, is_page: bool = False) -> Response:
+    """The one way out for the board's text. An error is masked here, as it may quote what was typed."""
+    if is_page:
+        return HTMLResponse(harmless(text), status)
+    return PlainTextResponse(harmless(text if status == 200 else rendering.masked(text)), status)
 
 
 def serve(access: Access, listener: socket.socket) -> None:

@@ -1,14 +1,18 @@
 """What an approval would do, in full, for the owner to read before deciding."""
 
 import functools
-from typing import Any
+from typing import NamedTuple
+
+from markupsafe import Markup, escape
 
 from hub_checks.base import git
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.features.guard import held_edits
-from hub_checks.features.orders import listing
+from hub_checks.features.orders import listing, pull_requests, pushing
+from hub_checks.flows import approving
 from hub_checks.model import approvals
+from hub_checks.scanner.display import safe
 
 from .visit import Visit
 
@@ -25,55 +29,50 @@ LINE_KINDS = {
 }
 
 
-def pending(visit: Visit) -> list[dict[str, Any]]:
-    """The oldest few."""
-    found = approvals.visible(visit.viewer)
+class Details(NamedTuple):
+    description: str
+    # Each line, after its kind.
+    diff: list[tuple[str, Markup]]
+    is_shown: bool = True
+
+
+def pending(visit: Visit) -> list[dict[str, object]]:
+    """A card for each of the oldest few."""
     cards, ledger = [], listing.signature(visit.hub)
-    for each in found[:SHOWN]:
+    for approval in approvals.visible(visit.viewer)[:SHOWN]:
         try:
-            is_edit = each.kind == held_edits.KIND
-            details = (
-                _edit(visit.hub, each) if is_edit else _details(visit.hub.root, each.id, each.asked, ledger)
-            )
+            if approval.kind == held_edits.KIND:
+                details = _edit(visit.hub, approval)
+            else:
+                details = _details(visit.hub.root, approval.id, approval.asked, ledger)
         except (HubError, OSError) as error:
-            details = {"description": f"It cannot be shown: {error}", "is_shown": False, "diff": []}
-        cards.append({"id": each.id, **vars(each), **details})
+            details = Details(f"It cannot be shown: {error}", [], is_shown=False)
+        cards.append({"id": approval.id, **vars(approval), **details._asdict()})
     return cards
 
 
-def _edit(hub: Hub, approval: approvals.Approval) -> dict[str, Any]:
-    """Never kept: its diff is made from the file, and is true only while that is as it was."""
-    from hub_checks.flows import approving
-
+def _edit(hub: Hub, approval: approvals.Approval) -> Details:
+    """Describe a held edit. It is never cached: its diff is true only while the file is as it was."""
     held_edits.check(hub, approval.action)
     heading, *lines, asker = approving.describe(hub, approval).split("\n")
-    return {"description": f"{heading}\n{asker}", "is_shown": True, "diff": _with_kinds(lines)}
+    return Details(f"{heading}\n{asker}", _with_kinds(lines))
 
 
 @functools.lru_cache(maxsize=2 * SHOWN)
-def _details(root: str, approval_id: str, asked: int, ledger: int) -> dict[str, Any]:
-    """An id is the hash of its action, so this holds until the ledger changes."""
-    from hub_checks.features.orders import pull_requests, pushing
-    from hub_checks.flows import approving
-
+def _details(root: str, approval_id: str, asked: int, ledger: int) -> Details:
+    """Describe any other action. An id is the hash of its action, so this holds until the ledger changes."""
     hub = Hub(root)
     approval = approvals.get(hub, approval_id)
     push = {pushing.KIND: approval.action, pull_requests.KIND: approval.action.get("push")}.get(approval.kind)
-    return {
-        "description": approving.describe(hub, approval),
-        "is_shown": True,
-        "diff": _diff(push) if push else [],
-    }
+    diff = _diff(push["repo"], pushing.outgoing(push)) if push else []
+    return Details(approving.describe(hub, approval), diff)
 
 
-def _diff(push: dict[str, Any]) -> list[tuple[str, str]]:
-    """Commit by commit, since what one adds and the next removes is pushed too."""
-    from hub_checks.features.orders import pushing
-    from hub_checks.scanner.display import safe
-
-    words = ["log", "--patch", "--cc", "--reverse", *pushing.outgoing(push)]
+def _diff(repo: str, commits: list[str]) -> list[tuple[str, Markup]]:
+    """Show a push commit by commit, since what one adds and the next removes is pushed too."""
+    words = ["log", "--patch", "--cc", "--reverse", *commits]
     plain = ("--no-color", "--no-ext-diff", "--no-textconv", "--format=commit %h %s")
-    text = git.run(push["repo"], *words[:1], *plain, *words[1:])
+    text = git.run(repo, *words[:1], *plain, *words[1:])
     lines = safe(text[:MOST_CHARACTERS]).split("\n")
     if len(text) > MOST_CHARACTERS or len(lines) > MOST_LINES:
         # The last line may end in half a secret, which no rule would mask.
@@ -81,8 +80,9 @@ def _diff(push: dict[str, Any]) -> list[tuple[str, str]]:
     return _with_kinds(lines)
 
 
-def _with_kinds(lines: list[str]) -> list[tuple[str, str]]:
+def _with_kinds(lines: list[str]) -> list[tuple[str, Markup]]:
+    """Mark up lines that were masked together, so that the page need not scan each again."""
     return [
-        (next((kind for start, kind in LINE_KINDS.items() if line.startswith(start)), ""), line)
+        (next((kind for start, kind in LINE_KINDS.items() if line.startswith(start)), ""), escape(line))
         for line in lines
     ]

@@ -1,11 +1,10 @@
-"""The templates, in which every value is escaped. The filters for notes' text also mask its secrets."""
+"""The templates, in which every value is masked and escaped."""
 
 import contextlib
 import functools
 import os
 import re
 import time
-from typing import Any
 
 import jinja2
 from jinja2.bccache import Bucket
@@ -23,18 +22,23 @@ COMMAND = re.compile(
 )
 
 
-def page(name: str, values: dict[str, Any]) -> str:
+def page(name: str, values: dict[str, object]) -> str:
     return _environment.get_template(f"{name}.html").render(values, view=name)
 
 
 @functools.lru_cache(maxsize=10_000)
 def masked(text: str) -> str:
-    """Use it before cutting a text, as half a secret would go unnoticed."""
+    """Mask a text. A filter that cuts one calls this first, as half a secret would go unnoticed."""
     return mask(text)[0]
 
 
+def _shown(value: object) -> object:
+    """Every value passes through here on its way into a page. Markup is made of values that already have."""
+    return masked(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
 def with_code(text: str) -> Markup:
-    """Sets off what is in backticks, and the hub's commands."""
+    """Set off what is in backticks, and the hub's commands."""
     escaped = str(escape(masked(text)))
     return Markup(COMMAND.sub(lambda found: f"<code>{found[1] or found[2]}</code>", escaped))
 
@@ -42,6 +46,7 @@ def with_code(text: str) -> Markup:
 _environment = jinja2.Environment(
     loader=jinja2.FileSystemLoader(os.path.join(os.path.dirname(__file__), "templates")),
     autoescape=True,
+    finalize=_shown,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
@@ -51,7 +56,7 @@ _environment.filters |= {
     "age": lambda moment: age(time.time() - moment),
     "clip": lambda text, limit: clip(masked(text), limit),
     "code": with_code,
-    "masked": masked,
+    "cut": lambda text, limit: jinja2.filters.do_truncate(_environment, masked(text), limit),
     "short_name": short_name,
     "tilde": with_tilde,
     "utc": utc,
@@ -65,7 +70,7 @@ class _Compiled(jinja2.FileSystemBytecodeCache):
 
 
 def prepare(hub: Hub) -> None:
-    """Compiles the first page while the browser is still starting."""
-    _environment.bytecode_cache = _Compiled(hub.local("cache"), "board-%s")
+    """Compile the first page while the browser is still starting."""
+    _environment.bytecode_cache = _Compiled(hub.local("cache"), "board-masked-%s")
     for name in ("base", "parts", "now"):
         _environment.get_template(f"{name}.html")

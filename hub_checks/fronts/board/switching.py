@@ -14,7 +14,7 @@ from .visit import Visit
 
 
 def others(visit: Visit) -> list[dict[str, str]]:
-    """An agent of one client is not told of the others."""
+    """The machine's other hubs. An agent of one client is not told of them."""
     return known_hubs.besides(visit.hub) if visit.access.is_person else []
 
 
@@ -27,7 +27,7 @@ class Neighbours:
         self.started: dict[str, tuple[subprocess.Popen[str], str]] = {}
 
     def address(self, visit: Visit) -> str:
-        root = next((each["root"] for each in others(visit) if each["id"] == visit.field("id")), None)
+        root = next((hub["root"] for hub in others(visit) if hub["id"] == visit.field("id")), None)
         if root is None:
             raise HubError("this board knows no such hub; run bin/setup in it")
         with self.lock:

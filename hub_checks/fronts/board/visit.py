@@ -4,16 +4,17 @@ import functools
 
 from hub_checks.base.hub import Hub
 from hub_checks.flows import status
+from hub_checks.flows.operations.call import Call
 from hub_checks.model.sessions.caller import Caller
 
 from .access import Access
 
 
-class Visit:
+class Visit(Call):
     def __init__(self, access: Access, fields: dict[str, str]) -> None:
-        self.access, self.fields, self.hub = access, fields, Hub(access.root)
-        self.caller = Caller(self.hub, None, access.folder)
-        self.viewer = self.caller.viewer
+        hub = Hub(access.root)
+        super().__init__(hub, Caller(hub, None, access.folder))
+        self.access, self.fields = access, fields
 
     def field(self, name: str) -> str:
         return self.fields.get(name, "").replace("\0", "")

@@ -8,6 +8,7 @@ from hub_checks.flows.operations.approvals import approve, reject
 from hub_checks.flows.operations.call import Call
 from hub_checks.model import approvals
 from hub_checks.model.approvals import Approval
+from hub_checks.model.notes.privacy import Viewer
 
 from .calls import call_from_shell
 from .output import show, warn, write
@@ -47,7 +48,7 @@ def _approve(call: Call, approval_id: str) -> None:
 
 def _go_through(call: Call) -> int:
     """Ask about all that waits, oldest first."""
-    queue, has_failed = approvals.pending(call.hub), False
+    queue, has_failed = approvals.visible(Viewer.of_owner(call.hub)), False
     for number, approval in enumerate(queue, 1):
         try:
             approving.require_unchanged(call.hub, approval)
@@ -60,6 +61,6 @@ def _go_through(call: Call) -> int:
         except HubError as error:
             has_failed = True
             warn(str(error))
-    left = len(approvals.pending(call.hub))
+    left = len(approvals.visible(Viewer.of_owner(call.hub)))
     write(f"{left} still waiting." if left else "Nothing is waiting.")
     return int(has_failed)

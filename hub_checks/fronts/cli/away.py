@@ -6,6 +6,7 @@ from hub_checks.base.clock import DAY
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.features.guard import grant
+from hub_checks.flows import away
 from hub_checks.model.notes import typed_times
 
 from .output import add_json_option, show
@@ -26,8 +27,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.flows import away
-
     if args.action == "on":
         return _on(hub, args)
     if args.days is not None or args.until or args.bypass or args.server:
@@ -48,8 +47,6 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
 
 
 def _on(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.flows import away
-
     days = 1 if args.days is None else args.days
     until = typed_times.parse(args.until) if args.until else time.time() + days * DAY
     line = away.sudo_line(hub, until, args.bypass, args.server)

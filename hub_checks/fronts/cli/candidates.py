@@ -15,9 +15,11 @@ from hub_checks.model.notes.privacy import Viewer
 
 from . import commands, grammar
 from .catalog import ANYWHERE, COMMANDS, FOR_EVERY_HUB
+from .output import write
 
 # Each word, and what it stands for.
 Candidates = dict[str, str]
+LOOKED_UP = ("order", "orders", "after", "goal", "approvals", "approve", "reject")
 SEVERAL = (argparse.ZERO_OR_MORE, argparse.ONE_OR_MORE)
 
 
@@ -33,7 +35,7 @@ def run_unlisted(hub: Hub | None, words: list[str]) -> int:
         found = find(hub, [*before, option], value) if lead else find(hub, before, current)
     for word, meaning in found.items():
         if (lead + word).startswith(current) and word.isprintable():
-            print(f"{lead}{word}\t{''.join(filter(str.isprintable, clip(meaning, 80)))}")
+            write(f"{lead}{word}\t{''.join(filter(str.isprintable, clip(meaning, 80)))}")
     if hub:
         save_caches(hub)
     return 0
@@ -41,8 +43,9 @@ def run_unlisted(hub: Hub | None, words: list[str]) -> int:
 
 def find(hub: Hub | None, before: list[str], current: str) -> Candidates:
     if not before:
-        usable = COMMANDS if hub else (*ANYWHERE, *FOR_EVERY_HUB)
-        found = {name: COMMANDS[name][1] for name in usable} | ({} if hub else {"create": "Make a hub"})
+        found = {name: COMMANDS[name][1] for name in (COMMANDS if hub else (*ANYWHERE, *FOR_EVERY_HUB))}
+        if hub is None:
+            found["create"] = "Make a hub"
         return {"--help": "", "--version": ""} if current.startswith("-") else found
     if before[0] == "create" and hub is None:
         from . import create
@@ -75,41 +78,25 @@ def _inside(hub: Hub | None, parser: argparse.ArgumentParser, before: list[str],
 
 
 def _values(hub: Hub | None, parser: argparse.ArgumentParser, action: argparse.Action) -> Candidates:
-    """An argument's name says what it takes."""
+    """List an argument's values. Its name says what it takes."""
     if action.choices:
         return dict.fromkeys(action.choices, "")
     command = parser.prog.split()[1]
     kind = command if action.dest == "id" else action.dest
     if kind == "persona":
-        from hub_checks.flows.creating import create
-
-        with create.open_template() as template:
-            return {name: persona["title"] for name, persona in create.personas(template).items()}
+        return _looked_up(hub, kind)
     if hub is None:
         return {}
     environment.drop_foreign(hub)
-    viewer = Viewer.of_caller(hub)
     if kind in ("folder", "to") and command != "new":
-        return dict.fromkeys(viewer.list_folders(), "")
+        return dict.fromkeys(Viewer.of_caller(hub).list_folders(), "")
     if kind in ("host", "hosts"):
-        return dict.fromkeys([*hosts.NAMES, *(config.require(hub).hosts if kind == "host" else ())], "")
-    return _ids(hub, viewer, kind) if venv.is_built(hub) else {}
+        presets = config.require(hub).hosts if kind == "host" else {}
+        return dict.fromkeys([*hosts.NAMES, *presets], "")
+    return _looked_up(hub, kind) if kind in LOOKED_UP and venv.is_built(hub) else {}
 
 
-def _ids(hub: Hub, viewer: Viewer, kind: str) -> Candidates:
-    venv.load(hub)
-    if kind in ("order", "orders", "after"):
-        from hub_checks.features.orders import queries
+def _looked_up(hub: Hub | None, kind: str) -> Candidates:
+    from . import candidate_ids  # Most presses of Tab need none of what it loads.
 
-        rows = queries.select(hub, viewer, None, None, only_ready=False, with_closed=False)[0]
-        return {row["id"]: row["title"] for row in rows}
-    if kind == "goal":
-        from hub_checks.features.orders import goals
-        from hub_checks.model.sessions.caller import Caller
-
-        return {goal.id: goal.title for goal in goals.visible(hub, Caller(hub, None, viewer.folder))[0]}
-    if kind in ("approvals", "approve", "reject"):
-        from hub_checks.model import approvals
-
-        return {each.id: each.summary for each in approvals.visible(viewer)}
-    return {}
+    return candidate_ids.find(hub, kind)

@@ -98,9 +98,3 @@ def _masked(problem: str) -> str:
         return mask(problem)[0]
     except ModuleNotFoundError:  # It holds something that only a library can judge.
         return NOT_SET_UP
-
-
-def parse_with_pytest_args(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
-    args, others = parser.parse_known_args(words)
-    args.pytest_args = others
-    return args

@@ -3,7 +3,6 @@
 import argparse
 import contextlib
 import io
-import sys
 from collections.abc import Callable
 
 from .output import write_json
@@ -15,8 +14,13 @@ def parse_with_pytest_args(parser: argparse.ArgumentParser, words: list[str]) ->
     return args
 
 
+def quiet_for_json(args: argparse.Namespace) -> contextlib.AbstractContextManager[object]:
+    """Drop pytest's own report where JSON was asked for."""
+    return contextlib.redirect_stdout(io.StringIO()) if args.json else contextlib.nullcontext()
+
+
 def show_checks(args: argparse.Namespace, run: Callable[[], tuple[int, list[dict[str, str]]]]) -> int:
-    with contextlib.redirect_stdout(io.StringIO() if args.json else sys.stdout):
+    with quiet_for_json(args):
         code, rows = run()
     if args.json:
         write_json(rows)

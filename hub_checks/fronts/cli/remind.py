@@ -1,6 +1,5 @@
 import argparse
 import re
-import sys
 import time
 
 from hub_checks.base.errors import UsageError
@@ -10,7 +9,7 @@ from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.notes.reminders import Reminder
 
-from .output import add_json_option, show
+from .output import add_json_option, show, warn
 
 EXAMPLE = 'bin/remind ops/environments friday "Ask for the production window."'
 
@@ -41,11 +40,16 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     else:
         problems: list[str] = []
         found = reminders.read(viewer, problems, scopes)
-        lines = [f"{each.id}  {each.due:<16}  {each.folder or folders.ROOT}: {each.text}" for each in found]
+        lines = list(map(_line, found))
         show(args, list(map(_data, found)), "\n".join(lines) or "No reminders.")
-        sys.stderr.writelines(f"hub: {problem}\n" for problem in problems)
+        for problem in problems:
+            warn(problem)
         return int(bool(problems))
     return 0
+
+
+def _line(reminder: Reminder) -> str:
+    return f"{reminder.id}  {reminder.due:<16}  {reminder.folder or folders.ROOT}: {reminder.text}"
 
 
 def _data(reminder: Reminder) -> dict[str, object]:

@@ -12,7 +12,7 @@ from hub_checks.flows import status
 from hub_checks.flows.sessions.attention import nothing_but
 from hub_checks.flows.status import Agent, Item, Kind, Level, Status
 
-from .output import add_json_option, show
+from .output import add_json_option, write_json, write_screen
 
 EXAMPLE = "bin/hub status --watch"
 WATCH_SECONDS = 2
@@ -23,7 +23,6 @@ SECTIONS = {
     "working": ("Working now", 32, "working"),
     "waiting": ("Waiting on others", 36, "waiting"),
 }
-CLEAR = "\033[H\033[J"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,14 +32,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    last = None
+    last: object = None
     while True:
         found = status.look(hub, caller.of_command(hub).viewer, only_counts=args.line and not args.json)
-        text = one_line(found) if args.line else screen(found, *_size(), _has_colour())
-        if last != (last := found if args.json else text):
-            is_redrawn = args.watch and sys.stdout.isatty() and not args.json
-            show(args, found.as_json(), CLEAR + text if is_redrawn else text)
-            sys.stdout.flush()
+        lines = [("", one_line(found))] if args.line else screen(found, *_size(), _has_colour())
+        if last != (last := found if args.json else lines):
+            if args.json:
+                write_json(found.as_json())
+            else:
+                write_screen(lines, clears=args.watch and sys.stdout.isatty())
         if not args.watch:
             return 0
         save_caches(hub)
@@ -65,10 +65,11 @@ def one_line(found: Status) -> str:
     return " · ".join(parts) or "all quiet"
 
 
-def screen(found: Status, columns: int, rows: int, has_colour: bool = False) -> str:
-    def line(text: str, indent: int = 2, style: str = "") -> str:
-        text = " " * indent + _fit(text, columns - indent)
-        return f"\033[{style}m{text}\033[0m" if has_colour and style else text
+def screen(found: Status, columns: int, rows: int, has_colour: bool = False) -> list[tuple[str, str]]:
+    """Fit the status on one screen. Each line comes after its style."""
+
+    def line(text: str, indent: int = 2, style: str = "") -> tuple[str, str]:
+        return style if has_colour else "", " " * indent + _fit(text, columns - indent)
 
     # Besides the items: the name, five headings, the health lines and the shell's prompt.
     items = _lines(found)
@@ -81,7 +82,7 @@ def screen(found: Status, columns: int, rows: int, has_colour: bool = False) -> 
         lines.append(line(title + amount, 0, f"1;{colour}") if count else line(f"{title}: {empty}", 0, "2"))
         lines += map(line, shown)
     lines.append(line("Sync and jobs", 0, "1"))
-    return "\n".join(lines + [line(f"{part.name}: {part.text}") for part in found.health])
+    return lines + [line(f"{part.name}: {part.text}") for part in found.health]
 
 
 def _lines(found: Status) -> dict[str, list[str]]:
@@ -95,7 +96,7 @@ def _lines(found: Status) -> dict[str, list[str]]:
 
 
 def _share(counts: dict[str, int], rows: int) -> dict[str, int]:
-    """A row each in turn, so that no long section hides another."""
+    """Give the sections a row each in turn, so that no long section hides another."""
     turns = [key for turn in range(max(rows, 0)) for key, count in counts.items() if turn < count]
     return {key: turns[: max(rows, 0)].count(key) for key in counts}
 
@@ -113,7 +114,7 @@ def _agent(agent: Agent) -> str:
 
 
 def _fit(text: str, columns: int) -> str:
-    """Without codes that a terminal would obey. A wide letter takes two columns."""
+    """Cut a line to a width. A wide letter takes two columns, and one that cannot be shown takes one."""
     text = "".join(letter if letter.isprintable() else "?" for letter in clip(text, max(columns, 2)))
     if text.isascii():
         return text

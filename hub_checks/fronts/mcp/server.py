@@ -118,7 +118,9 @@ def _reply(text: str, is_error: bool = False) -> types.CallToolResult:
     """The one way out for a tool's text. Readers have masked an answer; an error may quote its input."""
     if is_error:
         text = one_line(text[: 10 * ERROR_CHARACTERS], ERROR_CHARACTERS)
-    return types.CallToolResult(content=[types.TextContent(type="text", text=harmless(text))], is_error=is_error)
+    return types.CallToolResult(
+        content=[types.TextContent(type="text", text=harmless(text))], is_error=is_error
+    )
 
 
 def _session_id(context: Context) -> str:

@@ -14,7 +14,8 @@ from support.shell import git, run, script, wait_for, write
 from hub_checks.base.hub import Hub
 from hub_checks.features.comms import desk, drafts
 from hub_checks.features.comms.github.queue import Item
-from hub_checks.fronts.board import reading, rendering
+from hub_checks.fronts.board import rendering
+from hub_checks.fronts.board.pages import note as note_page
 
 expect.set_options(timeout=15_000)
 SCRIPT = "<script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\">"
@@ -206,6 +207,6 @@ PIECES = [*"<>[]()!`\"'\n #&:/\\", "script", "img src=x", "javascript:", "](", "
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_no_text_becomes_an_element_that_runs_or_loads(text):
     assert {tag for tag, _ in Tags(rendering.with_code(text)).found} <= {"code"}
-    for tag, attributes in Tags(reading.render(f"{text} [link]({text})", f"{APP}/a.md", 1)).found:
+    for tag, attributes in Tags(note_page.render(f"{text} [link]({text})", f"{APP}/a.md", 1)).found:
         assert tag not in ("script", "img")
-        assert attributes.get("href", "note?").startswith(("note?", *reading.OUTSIDE))
+        assert attributes.get("href", "note?").startswith(("note?", *note_page.OUTSIDE))

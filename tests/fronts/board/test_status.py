@@ -92,7 +92,7 @@ def test_watch_prints_each_change(hub):
 def test_any_text_stays_within_the_screen(texts, columns, rows):
     items = [Item(Kind.STATE, APP, text) for text in texts]
     found = Status("hub", items, items, working=[], waiting=items, not_understood=[], health=[])
-    lines = status.screen(found, columns, rows).split("\n")
+    lines = [text for _, text in status.screen(found, columns, rows)]
     assert len(lines) < rows
     assert all(line.isprintable() and len(line) <= columns for line in lines)
 
@@ -101,7 +101,7 @@ def test_away_mode_and_a_team_elsewhere_are_shown(hub, start_board, monkeypatch)
     own = Hub(str(hub.root))
     monkeypatch.setattr(grant, "current", lambda _: grant.Grant(0, 86_400, False, ()))
     found = look(own, Viewer(own, None))
-    assert f"away: on until {grant.clock(86_400)}" in status.screen(found, 80, 24)
+    assert f"away: on until {grant.clock(86_400)}" in str(status.screen(found, 80, 24))
     assert status.one_line(found).endswith("away")
     hub.configure(teams__machines={"night": "127.0.0.1:1"})
     trips.save(own, trips.Trip("abc123", "night", APP, "Port <b>it</b>", "", "", "main"))
