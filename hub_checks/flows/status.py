@@ -7,11 +7,12 @@ from hub_checks.base import config, files, schema
 from hub_checks.base.cache import open_cache
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.sync import LAST_SYNC
 from hub_checks.base.schema import Struct
 from hub_checks.base.text import age, named
 from hub_checks.features.guard import grant
 from hub_checks.features.orders import listing, queries
-from hub_checks.features.peers import mirror, who
+from hub_checks.features.peers import heard, mirror, who
 from hub_checks.features.sync import local_files
 from hub_checks.model import approvals, open_alerts
 from hub_checks.model.alerts import Alert
@@ -248,7 +249,7 @@ def _dead(agents: list[Agent]) -> list[Item]:
 def _sync(hub: Hub, raised: dict[str, list[Alert]]) -> Health:
     if not mirror.has_remote(hub):
         return Health("sync", Level.OFF, "no remote")
-    if not (reached := files.read_record(hub.records("sync.json")).get("reached")):
+    if not (reached := LAST_SYNC.at(hub).read_or_empty().reached):
         return Health("sync", Level.WARNING, "not run yet; run bin/sync")
     lists = tuple(f"alerts/{feature}.json" for feature in SYNC_FEATURES)
     found = [alert for feature in SYNC_FEATURES for alert in raised.get(feature, [])]
@@ -260,7 +261,7 @@ def _sync(hub: Hub, raised: dict[str, list[Alert]]) -> Health:
 
 
 def _exchange(hub: Hub) -> list[Health]:
-    if not (error := mirror.failure(hub)) or not mirror.has_remote(hub):
+    if not (error := heard.failure(hub)) or not mirror.has_remote(hub):
         return []
     return [Health("exchange", Level.WARNING, f"other clones are unknown: {error}")]
 
@@ -287,10 +288,10 @@ def _jobs(hub: Hub) -> list[Health]:
 
 
 def _ask_scheduler(hub: Hub) -> list[Health]:
-    from .scheduling.job_health import standings
+    from .scheduling.job_health import statuses
 
     try:
-        jobs = standings(hub)
+        jobs = statuses(hub)
     except HubError as error:
         return [Health("jobs", Level.WARNING, f"unknown: {error}")]
     found = []

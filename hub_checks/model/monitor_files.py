@@ -6,6 +6,7 @@ import os
 
 from hub_checks.base import files
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.monitors import WAITING, Unaccepted
 
 DIRECTORY = "monitors.d"
 SHARED_FIXTURES = "conftest.py"
@@ -41,13 +42,9 @@ def printable(name: str) -> str:
 class Waiting:
     """The monitors' files that another clone has changed, and that the owner has not yet accepted here."""
 
-    FILE = "monitors-waiting.json"
-
     def __init__(self, hub: Hub) -> None:
-        record = files.read_record(hub.records(self.FILE))
-        self.paths: list[str] = record.get("paths", [])
-        # This machine's name, if it is the one that runs the monitors.
-        self.runner: str = record.get("runner", "")
+        record = WAITING.at(hub).read() or Unaccepted([], "")
+        self.paths, self.runner = record.paths, record.runner
 
     def doubt(self, name: str) -> str:
         """Why an OK from this monitor says nothing; empty if it does."""

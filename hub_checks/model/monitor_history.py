@@ -1,16 +1,15 @@
 """Each monitor's latest runs on this clone, for the board's strip chart."""
 
-from hub_checks.base import files
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.monitors import HISTORY
 
-FILE = "monitor-history.json"
 # Two days of scheduled runs.
 MOST_RUNS = 96
 
 
-def read(hub: Hub) -> dict[str, list[tuple[int, str]]]:
+def read(hub: Hub) -> dict[str, list[tuple[float, str]]]:
     """The time and state of each run, oldest first."""
-    return files.read_record(hub.records(FILE))
+    return HISTORY.at(hub).read_or_empty()
 
 
 def add(hub: Hub, moment: float, states: dict[str, str], known: set[str]) -> None:
@@ -21,4 +20,4 @@ def add(hub: Hub, moment: float, states: dict[str, str], known: set[str]) -> Non
     history = {name: runs for name, runs in read(hub).items() if name in known or name in states}
     for name, state in states.items():
         history[name] = [*history.get(name, []), (int(moment), state)][-MOST_RUNS:]
-    files.write_record(hub.records(FILE), history)
+    HISTORY.at(hub).write(history)

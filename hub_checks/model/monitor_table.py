@@ -11,6 +11,7 @@ import time
 from hub_checks.base import files
 from hub_checks.base.clock import DAY, HOUR, day_of
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.monitors import FAILURES
 from hub_checks.scanner.cached import masked_all
 
 from . import monitor_files
@@ -24,7 +25,6 @@ LONGEST_SNOOZE_DAYS = 90
 MAX_BYTES = 5_000_000
 # A run that changes nothing is recorded twice a day.
 HEARTBEAT_SECONDS, SILENT_SECONDS = 12 * HOUR, 36 * HOUR
-OWN_RECORD = "monitors.json"
 NEVER_RAN = "it has never run; run bin/monitor"
 OFFLINE = "this machine is offline"
 
@@ -62,7 +62,7 @@ class Table:
         present = monitor_files.candidates(self.hub)
         paths = dict(zip(map(monitor_files.printable, masked_all(self.hub, present)), present, strict=True))
         waiting, rows = monitor_files.Waiting(self.hub), self.recorded_states()
-        offline = files.read_record(self.hub.records(OWN_RECORD)).get("offline", [])
+        offline = own.offline if (own := FAILURES.at(self.hub).read()) else []
         has_run = {row.name.partition("::")[0] for row in rows}
         for at, row in enumerate(rows):
             file = row.name.partition("::")[0]

@@ -14,6 +14,7 @@ from support.shell import script, wait_for, write
 from hub_checks.base import logs
 from hub_checks.base.hub import Hub as Clone
 from hub_checks.base.machine import machine_name
+from hub_checks.base.records.schedule import Clocks
 from hub_checks.flows.scheduling import job_environment, job_runner, jobs
 
 STAND_IN = """
@@ -85,7 +86,7 @@ def test_a_job_that_hangs_is_ended_and_its_output_kept(tmp_path, monkeypatch):
     monkeypatch.setattr(signal, "signal", lambda *_: None)
     program = script(tmp_path / "job", "trap '' TERM; sleep 30 & echo $!; wait")
     with open(tmp_path / "lock", "w") as lock:
-        result, output = job_runner.execute([str(program)], str(tmp_path), 0.5, lock.fileno())
+        result, _, output = job_runner.execute([str(program)], str(tmp_path), 0.5, lock.fileno())
     assert (result, "time limit of 0.5 s" in output) == ("failed", True)
     wait_for(lambda: is_gone(int(output.split()[0])), 5)
 
@@ -125,8 +126,8 @@ def test_the_schedulers_login_wins_and_a_dead_agent_is_dropped(tmp_path):
 
 def test_time_awake_leaves_out_sleep_and_survives_a_restart():
     yesterday, uptime = time.time() - 86_400, time.monotonic()
-    assert jobs.Moment(yesterday, uptime - 60).seconds_awake_since() == pytest.approx(60, abs=5)
-    after_restart = jobs.Moment(yesterday, uptime + 1000).seconds_awake_since()
+    assert Clocks(yesterday, uptime - 60).seconds_awake_since() == pytest.approx(60, abs=5)
+    after_restart = Clocks(yesterday, uptime + 1000).seconds_awake_since()
     assert after_restart == pytest.approx(min(uptime, 86_400), abs=5)
 
 

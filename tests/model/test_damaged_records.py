@@ -15,6 +15,7 @@ from hub_checks.adapters.hosts import named
 from hub_checks.adapters.notify import outbox
 from hub_checks.base import environment, files
 from hub_checks.base.hub import Hub
+from hub_checks.base.records import schedule, teams
 from hub_checks.features.comms import desk, drafts, overview
 from hub_checks.features.guard import tool_calls
 from hub_checks.features.peers import who
@@ -78,16 +79,18 @@ def full(hub, other, home, on_path):
     overview.announce(clone)
     backlog = {"cause": "down", "failed_at": now, "dropped": 0, "waiting": [[now, "Title", "Text"]]}
     write(hub / ".git/hub/outbox.json", json.dumps({"phone": backlog}))
-    member = manifest.Member("a", "coder", "a-t1", "claude", "", str(repo), "work", "main")
-    team = manifest.Team("t1", APP, "Task", "infra", str(repo), "main", "claude", [], str(home), now)
+    member = teams.Member("a", "coder", "a-t1", "claude", "", str(repo), "work", "main")
+    team = teams.Team("t1", APP, "Task", "infra", str(repo), "main", "claude", [], str(home), now)
     team.members, team.stopped = {"a": member}, "it is done"
     manifest.save(clone, team)
     seats.put(clone, member.address, APP, "Task", str(repo), ["main"])
-    trips.save(clone, trips.Trip("t2", "box", APP, "Task", str(repo), "far", "main"))
-    installed = jobs.Installation("key", "cron", clone.root, clone.clone_id(), "here", {})
-    installed.written, installed.added = {"sync": "line"}, {"sync": vars(jobs.Moment())}
-    installed.save(clone)
-    jobs.Run(now, time.monotonic(), 1, now, jobs.FAILED, "no luck", 5).save(clone, "sync")
+    trips.save(clone, teams.Trip("t2", "box", APP, "Task", str(repo), "far", "main"))
+    installed = schedule.Installation("key", "cron", clone.root, clone.clone_id(), "here", {})
+    installed.written, installed.added = {"sync": "line"}, {"sync": schedule.Clocks.now()}
+    schedule.INSTALLED.at(clone).write(installed)
+    schedule.LAST_RUN.at(clone, "sync").write(
+        schedule.Run(now, time.monotonic(), 1, now, jobs.FAILED, "no luck", 5)
+    )
     job_health.record(clone, installed)
     return hub
 

@@ -10,12 +10,11 @@ import sqlite3
 import tempfile
 from hashlib import sha256
 
-import msgspec
-
 from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts import entries, records, router
 from hub_checks.base import config, config_parser
 from hub_checks.base.errors import HubError
+from hub_checks.base.records import wire
 from hub_checks.features.comms import drafts, markup
 from hub_checks.features.comms.github import diffs, review_file
 from hub_checks.features.guard.shell import Shell
@@ -24,7 +23,6 @@ from hub_checks.features.monitors.monitor import Monitor
 from hub_checks.features.monitors.supervisor import Ended
 from hub_checks.features.orders import events, junit
 from hub_checks.features.orders.order import Order
-from hub_checks.features.peers import wire
 from hub_checks.features.search import query, sections
 from hub_checks.features.sync import text_merge
 from hub_checks.flows.importing import hub_conf
@@ -166,7 +164,7 @@ def peer_report(text):
     peer = {"address": "a", "host": "h", "folder": None, "state": "idle", "task": "", "active": 1}
     for data in (text, json.dumps(spoiled({"at": 1, "machine": "m", "sessions": [peer]}, text))):
         with contextlib.suppress(*wire.DAMAGED):
-            msgspec.json.decode(data, type=wire.Report)
+            wire.decode(data.encode(errors="surrogatepass"), wire.Report)
 
 
 @parser(*JSON)

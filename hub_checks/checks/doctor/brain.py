@@ -1,7 +1,5 @@
 """Search: its index and its model."""
 
-from typing import Any
-
 import pytest
 
 from hub_checks.base.config_schema import Config
@@ -11,11 +9,11 @@ from hub_checks.features.search import index, model_loader, models
 
 
 @pytest.fixture(scope="module")
-def status(hub: Hub, config: Config) -> dict[str, Any]:
+def status(hub: Hub, config: Config) -> index.Status:
     return index.status(hub, refresh=True)
 
 
-def test_search_index(status: dict[str, Any]) -> None:
+def test_search_index(status: index.Status) -> None:
     """The search index covers every note"""
     if status["unmatched"]:
         warn(
@@ -26,7 +24,7 @@ def test_search_index(status: dict[str, Any]) -> None:
         pytest.xfail("\n".join(status["unreadable"][:10]))
 
 
-def test_search_model(hub: Hub, status: dict[str, Any], request: pytest.FixtureRequest) -> None:
+def test_search_model(hub: Hub, status: index.Status, request: pytest.FixtureRequest) -> None:
     """Search by meaning has its model and its vectors"""
     if models.kind(hub) == models.OFF:
         pytest.skip("it is off")

@@ -16,7 +16,7 @@ from hub_checks.base.hub import Hub
 from hub_checks.checks.verdict import fail, for_each, warn
 from hub_checks.flows.briefing import model
 from hub_checks.flows.scheduling import job_environment, job_health, jobs
-from hub_checks.flows.scheduling.job_health import INSTALL, Standing
+from hub_checks.flows.scheduling.job_health import INSTALL, JobStatus
 
 SECONDS = 60
 
@@ -33,8 +33,8 @@ def _runs_here(hub: Hub, job: str) -> bool:
 
 
 @pytest.fixture(scope="module")
-def standings(hub: Hub, config: Config) -> dict[str, Standing]:
-    return {row.job: row for row in job_health.standings(hub)}
+def statuses(hub: Hub, config: Config) -> dict[str, JobStatus]:
+    return {row.job: row for row in job_health.statuses(hub)}
 
 
 @pytest.fixture(scope="module")
@@ -54,13 +54,13 @@ def test_schedule_is_installed(hub: Hub, config: Config) -> None:
 
 
 @for_each(lambda hub: jobs.names(hub_config.load(hub).values) if jobs.own_installation(hub) else [])
-def test_job_runs(request: pytest.FixtureRequest, standings: dict[str, Standing], subject: str) -> None:
+def test_job_runs(request: pytest.FixtureRequest, statuses: dict[str, JobStatus], subject: str) -> None:
     """Scheduled job: {}
 
     Fails when it [has stopped or keeps failing](schedule.md#when-a-job-stops-or-fails), and warns when its
     last run failed.
     """
-    row = standings[subject]
+    row = statuses[subject]
     if row.why_not_here:
         pytest.skip(row.why_not_here)
     if row.problem and not row.is_warning:

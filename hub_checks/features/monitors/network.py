@@ -4,8 +4,8 @@ import ipaddress
 import re
 import socket
 
-from hub_checks.base import files
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.monitors import NETWORK_SIGNS
 
 SSH = re.compile(r"\b(ssh|scp|sftp|rsync|remote)\b")
 CLIENTS = re.compile(
@@ -33,7 +33,7 @@ def is_ssh_used_by(source: str) -> bool:
 
 
 def read_signs(online_check: str) -> Signs:
-    """A name lookup has no time limit of its own, so this runs in a child process."""
+    """Look for signs of a network. Run it in a child process, since a name lookup has no time limit."""
     if online_check:
         host, _, port = online_check.rpartition(":")
         try:
@@ -51,23 +51,20 @@ def is_offline(hub: Hub, signs: Signs | None) -> bool:
     A sign that this machine never showed says nothing: a server on a closed network is not offline.
     """
     signs = signs or {"names": False}  # The lookup hung.
-    record = hub.records("network.json")
-    usual = files.read_record(record)
-    shown = {sign: True for sign, is_there in signs.items() if is_there}
-    if not shown.keys() <= usual.keys():
-        files.write_record(record, usual | shown)
+    with NETWORK_SIGNS.at(hub).edit() as usual:
+        usual |= {sign: True for sign, is_there in signs.items() if is_there}
     return any(not is_there and (sign == "link" or sign in usual) for sign, is_there in signs.items())
 
 
 def _has_address() -> bool:
-    import psutil
+    import psutil  # `status` does without it.
 
     up = [name for name, status in psutil.net_if_stats().items() if status.isup]
     addresses = psutil.net_if_addrs()
     return any(
-        each.family in FAR_AWAY and _reaches_out(each.address)
+        entry.family in FAR_AWAY and _reaches_out(entry.address)
         for name in up
-        for each in addresses.get(name, [])
+        for entry in addresses.get(name, [])
     )
 
 

@@ -39,21 +39,23 @@ class Runner:
         if not monitors:
             return []
         with _guard() as guard:
-            lists = {each.name: os.path.join(guard.directory, str(at)) for at, each in enumerate(monitors)}
+            lists = {
+                monitor.name: os.path.join(guard.directory, str(at)) for at, monitor in enumerate(monitors)
+            }
             tasks = [
                 Task(
-                    functools.partial(self._main, each, in_python, lists[each.name]),
-                    each.timeout or self.seconds,
-                    each.uses_ssh,
+                    functools.partial(self._main, monitor, in_python, lists[monitor.name]),
+                    monitor.timeout or self.seconds,
+                    monitor.uses_ssh,
                 )
-                for each in monitors
+                for monitor in monitors
             ]
             endings = supervisor.run_all(tasks, self.settings.monitors.parallel, guard)
             self.asked |= {name: files.read_text(p).split() for name, p in lists.items() if os.path.exists(p)}
         return endings
 
     def read(self, monitor: Monitor, ended: supervisor.Ended) -> Reading:
-        """The scanner cannot know a password of plain words, so look up those that the monitor asked for."""
+        """The reading, masked also for the secrets that it asked for, which may be plain words."""
         names = self.asked.get(monitor.name, [])
         for name in set(names) - self.secrets.keys():
             self.secrets[name] = ""
@@ -62,17 +64,21 @@ class Runner:
         return protocol.read(monitor, ended, {name: value for name in names if (value := self.secrets[name])})
 
     def run(self, monitors: list[Monitor], in_python: InPython) -> list[Reading]:
-        runnable = [each for each in monitors if not each.problem]
+        runnable = [monitor for monitor in monitors if not monitor.problem]
         # Also asked first, since a laptop that has just woken is online by the end of the run.
-        was_offline = any(each.needs_network for each in runnable) and self._is_offline()
+        was_offline = any(monitor.needs_network for monitor in runnable) and self._is_offline()
         ended = iter(self.start_all(runnable, in_python))
         readings = [
-            Reading(each, ALERT, ALERT, each.problem, may_be_offline=False)
-            if each.problem
-            else self.read(each, next(ended))
-            for each in monitors
+            Reading(monitor, ALERT, ALERT, monitor.problem, may_be_offline=False)
+            if monitor.problem
+            else self.read(monitor, next(ended))
+            for monitor in monitors
         ]
-        doubtful = [r for r in readings if r.state == ALERT and r.may_be_offline and r.monitor.needs_network]
+        doubtful = [
+            reading
+            for reading in readings
+            if reading.state == ALERT and reading.may_be_offline and reading.monitor.needs_network
+        ]
         if doubtful and (was_offline or self._is_offline()):
             for reading in doubtful:
                 reading.state, reading.reason, reading.is_offline = UNKNOWN, OFFLINE, True

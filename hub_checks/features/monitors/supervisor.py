@@ -13,6 +13,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
+import psutil
+
 from hub_checks.base import processes
 from hub_checks.base.watchdog import Watchdog
 
@@ -89,7 +91,7 @@ class _Child:
     def __init__(self, task: Task, selector: selectors.BaseSelector, guard: Watchdog) -> None:
         self.task, self.selector, self.guard = task, selector, guard
         self.deadline, self.stopped = time.monotonic() + task.seconds, ""
-        self.strays: list[Any] = []
+        self.strays: list[psutil.Process] = []
         pairs = [os.pipe() for _ in ("output", "errors", "reply")]
         sys.stdout.flush()
         sys.stderr.flush()
@@ -131,8 +133,6 @@ class _Child:
         return Ended(code, output, errors, answer, self.stopped)
 
     def end(self, ending: signal.Signals) -> None:
-        import psutil
-
         # Some programs, such as timeout, leave the group.
         with contextlib.suppress(psutil.Error, SystemError):
             leader = psutil.Process(self.pid)

@@ -4,10 +4,11 @@ import time
 from collections.abc import Callable
 
 from hub_checks.adapters.notify import notifier
-from hub_checks.base import config, files
+from hub_checks.base import config
 from hub_checks.base.clock import is_within
 from hub_checks.base.hub import Hub
 from hub_checks.base.machine import is_this_machine
+from hub_checks.base.records.monitors import FAILURES, UNTOLD, Failures
 from hub_checks.model import alerts, monitor_history
 from hub_checks.model.monitor_files import Waiting
 from hub_checks.model.monitor_table import (
@@ -15,7 +16,6 @@ from hub_checks.model.monitor_table import (
     GONE,
     HEARTBEAT_SECONDS,
     OK,
-    OWN_RECORD,
     RAN,
     SNOOZE,
     UNKNOWN,
@@ -28,14 +28,15 @@ from hub_checks.model.notes import journal
 from . import waiting
 from .monitor import Monitor, Reading
 
-LOCK = "monitors"
-# The line of each alert, from when it is raised until the notifier has had it.
-UNTOLD = "monitors-untold.json"
+LOCK = FAILURES.lock
 NOTIFIED_ONE_BY_ONE = 3
 
 
 def record(hub: Hub, readings: list[Reading], found: list[Monitor], covers: Callable[[str], bool]) -> None:
-    """`found` holds every monitor, run or not, of the folders that this run `covers`."""
+    """Record the readings, and notify of new alerts.
+
+    `found` holds every monitor, run or not, of the folders that this run `covers`.
+    """
     with hub.lock(LOCK):
         tracker = _Tracker(hub, readings)
         for reading in readings:
@@ -44,13 +45,15 @@ def record(hub: Hub, readings: list[Reading], found: list[Monitor], covers: Call
         if waiting.runs_here(hub):
             tracker.retire(found, covers)
         tracker.save(found, covers)
-        states = {each.monitor.name: UNKNOWN if each.is_offline else each.state for each in readings}
+        states = {
+            reading.monitor.name: UNKNOWN if reading.is_offline else reading.state for reading in readings
+        }
         monitor_history.add(hub, tracker.now, states, {row.name for row in tracker.table.recorded_states()})
     _notify(hub)
 
 
 def beat(hub: Hub) -> None:
-    """Lets the other machines notice when this one stops running the monitors, or stays offline for them."""
+    """Record a sign of life, so other machines notice when this one stops running the monitors."""
     if not is_this_machine(machine := config.require(hub).schedule.machine) or alerts.recorded(
         hub, "offline"
     ):
@@ -65,9 +68,8 @@ def beat(hub: Hub) -> None:
 class _Tracker:
     def __init__(self, hub: Hub, readings: list[Reading]) -> None:
         self.hub, self.table, self.now = hub, Table(hub), time.time()
-        own = files.read_record(hub.records(OWN_RECORD))
-        self.failures: dict[str, int] = own.get("failures", {})
-        self.offline = set(own.get("offline", []))
+        own = FAILURES.at(hub).read() or Failures({}, [])
+        self.failures, self.offline = own.failures, set(own.offline)
         self.raised: dict[str, str] = {}
         # All are dated anew together, so that a quiet hub gets two commits a day.
         rows = filter(
@@ -80,7 +82,10 @@ class _Tracker:
         last, snooze_end = self.table.state(name), self.table.snooze_end(name)
         was_alert = bool(last and last.kind == ALERT)
         reading.snoozed_until = snooze_end if snooze_end > self.now else 0
-        (self.offline.add if reading.is_offline else self.offline.discard)(name)
+        if reading.is_offline:
+            self.offline.add(name)
+        else:
+            self.offline.discard(name)
         # Not knowing neither ends an alert nor counts as a failure.
         if reading.is_offline or (reading.state == UNKNOWN and was_alert):
             return
@@ -103,7 +108,7 @@ class _Tracker:
             self.raised[name] = f"{row.folder}, {short_name(name)}: {row.text}"
 
     def retire(self, found: list[Monitor], covers: Callable[[str], bool]) -> None:
-        names, paths = {each.name for each in found}, {each.path for each in found}
+        names, paths = {monitor.name for monitor in found}, {monitor.path for monitor in found}
         is_behind, unaccepted = bool(alerts.recorded(self.hub, "incoming")), Waiting(self.hub)
         for row in self.table.recorded_states():
             if doubt := unaccepted.doubt(row.name):
@@ -126,18 +131,20 @@ class _Tracker:
     def save(self, found: list[Monitor], covers: Callable[[str], bool]) -> None:
         # First, since no later run raises an alert that the table has.
         if self.raised:
-            files.write_record(path := self.hub.records(UNTOLD), files.read_record(path) | self.raised)
+            untold = UNTOLD.at(self.hub)
+            untold.write(untold.read_or_empty() | self.raised)
         self.table.save()
-        names = {each.name for each in found}
+        names = {monitor.name for monitor in found}
 
         def is_kept(name: str) -> bool:
             return name in names or not covers(Monitor(name).folder)
 
         failures = {name: count for name, count in self.failures.items() if count and is_kept(name)}
         offline = sorted(filter(is_kept, self.offline))
-        files.write_record(self.hub.records(OWN_RECORD), {"failures": failures, "offline": offline})
-        text = f"{len(offline)} monitor(s) are unknown, as this machine was offline; run bin/monitor"
-        alerts.replace(self.hub, "offline", [alerts.Alert(text, is_notice=True)] if offline else [])
+        FAILURES.at(self.hub).write(Failures(failures, offline))
+        problem = f"{len(offline)} monitor(s) are unknown, as this machine was offline"
+        notice = alerts.new_alert("monitors-offline", "", problem, "run bin/monitor", is_notice=True)
+        alerts.replace(self.hub, "offline", [notice] if offline else [])
 
 
 def _entry(reading: Reading, was_alert: bool) -> str:
@@ -151,12 +158,12 @@ def _entry(reading: Reading, was_alert: bool) -> str:
 
 def _notify(hub: Hub) -> None:
     notifier.deliver_pending(hub)
-    path = hub.records(UNTOLD)
     with hub.lock("monitors-untold"):
-        if told := files.read_record(path):
+        if told := UNTOLD.at(hub).read():
             _send(hub, list(told.values()))
-            with hub.lock(LOCK):
-                files.write_record(path, dict(files.read_record(path).items() - told.items()))
+            with UNTOLD.at(hub).edit() as untold:
+                for name, _ in untold.items() & told.items():
+                    del untold[name]
 
 
 def _send(hub: Hub, lines: list[str]) -> None:

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable
 
-from hub_checks.base import config, files
+from hub_checks.base import config
 from hub_checks.base.hub import Hub
 from hub_checks.base.machine import is_this_machine, machine_name
-from hub_checks.model.monitor_files import DIRECTORY, Waiting, printable
+from hub_checks.base.records.monitors import WAITING, Unaccepted
+from hub_checks.model.monitor_files import DIRECTORY, printable
 
 
 def note(hub: Hub, incoming: Iterable[str]) -> None:
-    """`incoming` are the paths that a sync has left for the owner."""
+    """Record the monitors' files among the paths that a sync has left for the owner."""
     if paths := [printable(path) for path in incoming if f"/{DIRECTORY}/" in path]:
         runner = machine_name() if runs_here(hub) else ""
-        files.write_record(hub.records(Waiting.FILE), {"paths": paths, "runner": runner})
+        WAITING.at(hub).write(Unaccepted(paths, runner))
     else:
-        files.remove(hub.records(Waiting.FILE))
+        WAITING.at(hub).remove()
 
 
 def runs_here(hub: Hub) -> bool:

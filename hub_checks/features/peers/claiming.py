@@ -2,11 +2,12 @@
 
 import contextlib
 import time
-from typing import Any
 
-from hub_checks.base import config, files
+from hub_checks.base import config
 from hub_checks.base.errors import HubError, UnknownError, UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.claims import Holder
+from hub_checks.base.records.wire import Claim
 from hub_checks.model import subjects
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions.caller import Caller
@@ -14,13 +15,12 @@ from hub_checks.scanner.display import safe
 from hub_checks.scanner.labels import of_file
 from hub_checks.scanner.scan import mask
 
-from . import mirror
-from .claims import edits, holders
-from .claims.holders import DEFAULT_MINUTES, LONGEST_MINUTES, Holder
+from . import heard, mirror
+from .claims import edits, holders, summaries
+from .claims.holders import DEFAULT_MINUTES, LONGEST_MINUTES, Held
 from .exchange import exclusive, rounds, shared_claims
 from .exchange.refs import Declined
 from .presence import roster
-from .wire import Claim
 
 MOST_PATHS = 200
 
@@ -28,22 +28,22 @@ MOST_PATHS = 200
 def claim(
     hub: Hub, caller: Caller, paths: list[str], why: str, is_exclusive: bool, minutes: int = DEFAULT_MINUTES
 ) -> str:
-    """All of the absolute `paths` or none. A refusal names the holder."""
+    """Claim all of the absolute `paths`, or none. A refusal names the holder."""
     config.refuse_newer_format(hub)
     if not 1 <= minutes <= LONGEST_MINUTES:
         raise UsageError(f"a claim lasts from 1 to {LONGEST_MINUTES} minutes; claim again to extend it")
     claimed, now = _subjects(hub, paths), int(time.time())
     # The name of a file such as db-password.txt says what a bare value beside it is.
     labels = [label for subject in claimed for label in of_file(subject.partition(":")[2], why)]
-    why = edits.summary(hub, mask(why, labels=labels)[0])
+    why = summaries.summary(hub, mask(why, labels=labels)[0])
     wanted = [
         Claim(
             caller.address, hub.clone_id(), caller.folder, subject, now, now + 60 * minutes, why, is_exclusive
         )
         for subject in claimed
     ]
-    for each in wanted:
-        if not caller.viewer.sees(owner := edits.hub_folder(each.subject)):
+    for subject in claimed:
+        if not caller.viewer.sees(owner := edits.hub_folder(subject)):
             raise HubError(caller.viewer.why_hidden(owner))
     roster.live_here(hub)  # Ends the sessions that no hook will, and so their claims.
     try:
@@ -62,11 +62,11 @@ def claim(
         raise UnknownError(
             f"unknown whether another clone has it ({error}); noted as an intent only"
         ) from None
-    others = holders.covering(hub, caller.address, [each.subject for each in wanted])
+    others = holders.covering(hub, caller.address, claimed)
     kind = "Claimed" if is_exclusive else "Noted"
-    lines = [f"{kind} for {minutes} min: {', '.join(each.subject for each in wanted)}"]
+    lines = [f"{kind} for {minutes} min: {', '.join(claimed)}"]
     return "\n".join(
-        lines + [f"But {edits.describe(hub, caller.folder, *each)}" for each in others[: edits.SHOWN]]
+        lines + [f"But {edits.describe(hub, caller.folder, *held)}" for held in others[: edits.SHOWN]]
     )
 
 
@@ -80,10 +80,10 @@ def release(hub: Hub, caller: Caller, paths: list[str]) -> str:
             for subject in holder.unexpired()
             if not wanted or not set(wanted).isdisjoint(subjects.with_parents(subject))
         ]
-        holder.claims = {subject: each for subject, each in holder.claims.items() if subject not in gone}
-        holder.save(hub)
+        holder.claims = {subject: terms for subject, terms in holder.claims.items() if subject not in gone}
+        holders.save(hub, holder)
     text = f"Released {len(gone)} claim(s)." if gone else f"{caller.address} holds no such claim."
-    if gone and shared_claims.has_own(hub):
+    if gone and shared_claims.Copy(hub).has_own():
         try:
             rounds.run(hub)
         except HubError as error:
@@ -91,16 +91,17 @@ def release(hub: Hub, caller: Caller, paths: list[str]) -> str:
     return text
 
 
-def listing(hub: Hub, viewer: Viewer) -> list[tuple[str, Holder, list[Any]]]:
+def listing(hub: Hub, viewer: Viewer) -> list[Held]:
+    """The live claims that the viewer may see, the exclusive ones first."""
     roster.live_here(hub)
     found = [
-        (subject, holder, each)
+        (subject, holder, terms)
         for holder in holders.load_all(hub)
-        if holder.is_current(hub) and viewer.sees(holder.folder)
-        for subject, each in holder.unexpired().items()
+        if holders.is_current(hub, holder) and viewer.sees(holder.folder)
+        for subject, terms in holder.unexpired().items()
         if viewer.sees(edits.hub_folder(subject))
     ]
-    return sorted(found, key=lambda each: (not each[2][3], each[0]))
+    return sorted(found, key=lambda held: (not held[2][3], held[0]))
 
 
 def _subjects(hub: Hub, paths: list[str]) -> list[str]:
@@ -126,20 +127,20 @@ def _store(hub: Hub, caller: Caller, wanted: list[Claim], is_exclusive: bool) ->
     with hub.lock(holders.LOCK):
         holder = holders.own(hub, caller.address, caller.session)
         held = holder.unexpired()
-        for each in wanted:
+        for new in wanted:
+            since, _, _, was_exclusive = held.get(new.subject, (new.since, 0, "", False))
             # A renewal that could not be shared leaves the claim as it was.
-            if is_exclusive or not held.get(each.subject, [False])[-1]:
-                since = held.get(each.subject, [each.since])[0]
-                holder.claims[each.subject] = [since, each.until, each.why, is_exclusive]
-        holder.save(hub)
+            if is_exclusive or not was_exclusive:
+                holder.claims[new.subject] = since, new.until, new.why, is_exclusive
+        holders.save(hub, holder)
 
 
 def _describe_rival(hub: Hub, caller: Caller, error: exclusive.Taken) -> str:
     rival = error.rival
-    if rival.clone in mirror.strangers(hub):
+    if rival.clone in heard.strangers(hub):
         return f"{error.subject} is held by clone {rival.clone}, which is not known to be this hub's"
-    record = files.read_record(hub.records("claims", rival.holder)) if rival.clone == hub.clone_id() else {}
-    holder = Holder(rival.holder, {**record, "folder": rival.folder})
+    holder = holders.load(hub, rival.holder) if rival.clone == hub.clone_id() else Holder(rival.holder)
+    holder.folder = rival.folder
     return edits.describe(
-        hub, caller.folder, rival.subject, holder, [rival.since, rival.until, rival.why, True]
+        hub, caller.folder, rival.subject, holder, (rival.since, rival.until, rival.why, True)
     )

@@ -1,16 +1,14 @@
 """Addressing a message, queueing it, and saying what became of it."""
 
-from __future__ import annotations
-
 import os
 import re
 from dataclasses import dataclass
 
-import msgspec
-
 from hub_checks.base import config
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records import wire
+from hub_checks.base.records.mail import Mail
 from hub_checks.base.text import length
 from hub_checks.model.notes import folders
 from hub_checks.model.notes.folder_lookup import resolve_folder
@@ -18,7 +16,7 @@ from hub_checks.model.sessions import registry, seats
 from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.display import safe
 
-from . import mirror, who, wire
+from . import heard, mirror, who
 from .exchange import rounds
 from .exchange.refs import may_leave
 from .messages import mailbox, post, waking
@@ -40,7 +38,10 @@ class Target:
 
 
 def send(hub: Hub, caller: Caller, to: str, text: str, is_from_person: bool = False) -> tuple[str, str]:
-    """`to` is a session, a folder, main, or a message to reply to. Returns the id, and what will happen."""
+    """Queue a message, and return its id and what will happen to it.
+
+    `to` is a session, a folder, main, or a message to reply to.
+    """
     config.refuse_newer_format(hub)
     text = safe(text[: 4 * MAX_CHARACTERS].replace("\r\n", "\n")).strip()
     if not text:
@@ -52,7 +53,7 @@ def send(hub: Hub, caller: Caller, to: str, text: str, is_from_person: bool = Fa
     with hub.lock(mailbox.LOCK):
         if len(mailbox.queued_names(hub)) >= mailbox.MOST_QUEUED:
             raise HubError(f"{mailbox.MOST_QUEUED} messages are already queued; see: bin/hub inbox --sent")
-        own = wire.Message(
+        message = Mail(
             id=f"m{hub.clone_id()[:6]}-{os.urandom(4).hex()}",
             order=mailbox.next_order(hub),
             sender=caller.address,
@@ -63,21 +64,25 @@ def send(hub: Hub, caller: Caller, to: str, text: str, is_from_person: bool = Fa
             text=text,
             reply_to=target.reply_to,
             is_from_person=is_from_person,
+            is_outside=False,
+            origin=hub.clone_id(),
         )
-        if mirror.has_remote(hub) and not may_leave(hub, own):
+        if mirror.has_remote(hub) and not may_leave(hub, message):
             raise UsageError("the secret gate would hold this message back; reword what looks like a secret")
-        message = {**msgspec.structs.asdict(own), "origin": hub.clone_id()}
         mailbox.put(hub, message)
         mailbox.mark_replied(hub, message)
-    return own.id, _announce(hub, own)
+    return message["id"], _announce(hub, message)
 
 
 def delivery_for(hub: Hub, caller: Caller) -> Delivery:
-    """A caller with no session gets only replies to what was sent from a terminal."""
+    """The handing over of the caller's messages.
+
+    A caller with no session gets only replies to what was sent from a terminal.
+    """
     return Delivery(hub, caller.address, caller.folder if caller.session else "", caller.viewer)
 
 
-def history(hub: Hub, caller: Caller, sent: bool) -> list[mailbox.Message]:
+def history(hub: Hub, caller: Caller, sent: bool) -> list[Mail]:
     """What the caller sent, or has received. A person at a terminal is shown all that this clone knows of."""
     found = [*mailbox.delivered(hub), *(mailbox.queued(hub) if sent else [])]
     is_person = caller.session is None and caller.folder is None
@@ -86,18 +91,18 @@ def history(hub: Hub, caller: Caller, sent: bool) -> list[mailbox.Message]:
         for message in sorted(found, key=lambda message: message["order"])
         if is_person
         or (
-            message["sender" if sent else "delivered_to"] == caller.address
+            (message["sender"] if sent else message["delivered_to"]) == caller.address
             and (caller.session or all(map(caller.viewer.sees, _places(message))))
         )
     ]
 
 
-def describe(message: mailbox.Message) -> str:
-    head, _, body = quoted(message).partition("\n")
-    return f"{head[:-1]}, to {message['to'] or message['folder']}, {message['state']}:\n{body}"
+def describe(message: Mail) -> str:
+    """A message of the `history`, with whom it is for and what became of it."""
+    return quoted(message, f"to {message['to'] or message['folder']}", message["state"])
 
 
-def _places(message: mailbox.Message) -> list[str | None]:
+def _places(message: Mail) -> list[str | None]:
     return [message["sender_folder"], message["folder"] or None]
 
 
@@ -110,7 +115,9 @@ def _resolve(hub: Hub, caller: Caller, to: str) -> Target:
     for address in (to, f"{to}-{caller.address[-6:]}"):
         if seats.exists(hub, address) and caller.viewer.sees(seats.folder_of(hub, address)):
             return Target("", address, hub.clone_id())
-    if ADDRESS.fullmatch(to) and not any(folders.is_called(each, to) for each in folders.list_folders(hub)):
+    if ADDRESS.fullmatch(to) and not any(
+        folders.is_called(folder, to) for folder in folders.list_folders(hub)
+    ):
         return _session(hub, caller, to)
     place = None if to == roster.MAIN else resolve_folder(hub, to, caller.viewer)
     if not caller.viewer.sees(place):
@@ -118,8 +125,8 @@ def _resolve(hub: Hub, caller: Caller, to: str) -> Target:
     return Target(place or folders.ROOT)
 
 
-def _answering(hub: Hub, caller: Caller, original: mailbox.Message) -> Target:
-    """A reply takes the original out of the queue, so only someone who has had it can make one."""
+def _answering(hub: Hub, caller: Caller, original: Mail) -> Target:
+    """Where a reply goes. It takes the original out of the queue, so the caller must have had that."""
     if original.get("is_outside"):
         raise UsageError(
             f"{original['id']} came from outside the hub; answer with a draft: bin/hub comms draft"
@@ -149,16 +156,19 @@ def _session(hub: Hub, caller: Caller, address: str) -> Target:
     return Target(peer.folder or folders.ROOT, peer.address, peer.clone)
 
 
-def _announce(hub: Hub, message: wire.Message) -> str:
-    session = post.taker(roster.live_here(hub), msgspec.structs.asdict(message), hub.clone_id())
+def _announce(hub: Hub, message: Mail) -> str:
+    """Wake the session that will take the message, or send it out. Returns what the sender is told."""
+    session = post.taker(roster.live_here(hub), message, hub.clone_id())
     if session is None:
         mirror.hurry(hub)
-        if message.clone not in ("", hub.clone_id()):
-            if error := mirror.status(hub).get("error"):
+        if message["clone"] not in ("", hub.clone_id()):
+            if error := heard.last_exchange(hub).error:
                 return f"It waits for the remote: {error}"
             return "It goes out now." if mirror.is_automatic(hub) else "It goes out with: bin/hub exchange"
         return (
-            f"It waits for a session in {message.folder}." if message.folder else "It waits in their inbox."
+            f"It waits for a session in {message['folder']}."
+            if message["folder"]
+            else "It waits in their inbox."
         )
     if not waking.is_due(hub, session):
         return f"{session.address} has been woken too often, and reads it when a person next prompts it."

@@ -13,7 +13,7 @@ from . import database, sources
 
 
 def refresh(hub: Hub, db: sqlite3.Connection) -> int:
-    """Returns how many files were read again or dropped."""
+    """Bring the index up to date. Returns how many files were read again or dropped."""
     # A newer runtime may cut, stem or mask differently.
     runtime = config.load(hub).answers.get("_commit", "")
     if database.fact(db, "runtime") != runtime:

@@ -4,17 +4,24 @@ from __future__ import annotations
 
 import os
 import sqlite3
-import sys
-import time
 
-from hub_checks.base import files
 from hub_checks.base.hub import Hub
+from hub_checks.base.schema import TypedDict
 
-from . import database, freshness, model_loader, models, sources
+from . import database, freshness, models, sources
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+
+class Status(TypedDict):
+    files: int
+    sections: int
+    embedded: int
+    # How many files have changed since they were indexed.
+    stale: int
+    # The files that could not be read, each with the cause, and the patterns that match no file.
+    unreadable: list[str]
+    unmatched: list[str]
+    model: str
+    db: str
 
 
 def index_keywords(hub: Hub) -> int:
@@ -28,29 +35,13 @@ def embed_missing(hub: Hub, wait: bool = True, seconds: float = float("inf")) ->
     """
     if models.kind(hub) == models.OFF or not count_unembedded(hub):
         return
-    from tqdm import tqdm
+    from . import embedding_run
 
-    from . import vectors
-
-    deadline = time.monotonic() + seconds
-    try:
-        with files.Lock(hub.local("embed.lock"), wait):
-            model = model_loader.load(hub)
-            # Again at the end, for notes that changed meanwhile.
-            while missing := vectors.list_missing(hub):
-                with tqdm(
-                    total=len(missing), desc="Embedding", unit=" sections", disable=not sys.stderr.isatty()
-                ) as bar:
-                    for done in vectors.fill(hub, model, missing):
-                        bar.update(done)
-                        if time.monotonic() > deadline:
-                            return
-    except BlockingIOError:
-        return  # Another process is at it.
+    embedding_run.run(hub, wait, seconds)
 
 
-def status(hub: Hub, refresh: bool = False) -> dict[str, Any]:
-    def read(db: sqlite3.Connection) -> dict[str, Any]:
+def status(hub: Hub, refresh: bool = False) -> Status:
+    def read(db: sqlite3.Connection) -> Status:
         if refresh:
             freshness.refresh(hub, db)
         known = dict(db.execute("SELECT path, signature FROM files"))
@@ -67,16 +58,13 @@ def status(hub: Hub, refresh: bool = False) -> dict[str, Any]:
             "embedded": sections - _unembedded(hub, db),
             "stale": len({path for path, _ in known.items() ^ current.items()}),
             "unreadable": [problem for (problem,) in unreadable],
+            "unmatched": unmatched,
+            "model": models.name(hub),
+            "db": os.path.relpath(database.path(hub), hub.root),
         }
 
     unmatched = [pattern for pattern in sources.patterns(hub) if not sources.expand(hub, pattern)]
-    found = database.use(hub, read)
-    return {
-        **found,
-        "unmatched": unmatched,
-        "model": models.name(hub),
-        "db": os.path.relpath(database.path(hub), hub.root),
-    }
+    return database.use(hub, read)
 
 
 def count_unembedded(hub: Hub) -> int:

@@ -45,35 +45,7 @@ def match(db: sqlite3.Connection, query: Query, condition: tuple[str, list[str]]
     return _score(_rows(db, query.terms, [], condition), query.terms) if singles else Matches()
 
 
-def explain(db: sqlite3.Connection, query: Query, passage: int) -> list[dict[str, object]]:
-    """Which terms a passage has, where and how often, and how many passages have each."""
-    import json
-
-    import sqlite_fts4
-
-    if not query.terms:
-        return []
-    sqlite_fts4.register_functions(db)
-    annotated = f"annotate_matchinfo(matchinfo(words, '{FORMAT}'), '{FORMAT}')"
-    sql = f"SELECT {annotated} FROM words WHERE words MATCH ? AND docid = ?"
-    row = db.execute(sql, (_any_of(query.terms), passage)).fetchone()
-    found = [
-        (query.terms[each["phrase_index"]], each)
-        for each in (json.loads(row[0])["x"]["value"] if row else [])
-    ]
-    return [
-        {
-            "term": " ".join(term.tokens),
-            "in": COLUMNS[each["column_index"]],
-            "times": each["hits_this_column_this_row"],
-            "passages": each["docs_with_hits"],
-        }
-        for term, each in found
-        if each["hits_this_column_this_row"] and WEIGHTS[term.kind][each["column_index"]]
-    ]
-
-
-def _any_of(terms: list[Term]) -> str:
+def any_of(terms: list[Term]) -> str:
     return " OR ".join(term.expression for term in terms)
 
 
@@ -83,11 +55,11 @@ def _rows(
     """A subquery and not parentheses, which only some builds of FTS4 accept."""
     sql, values = (
         f"SELECT docid, matchinfo(words, '{FORMAT}') FROM words WHERE words MATCH ?",
-        [_any_of(terms)],
+        [any_of(terms)],
     )
     if choosers:
         sql += " AND +docid IN (SELECT docid FROM words WHERE words MATCH ?)"
-        values.append(_any_of(choosers))
+        values.append(any_of(choosers))
     if condition[0]:
         sql += f" AND EXISTS (SELECT 1 FROM passages WHERE passages.id = words.docid AND {condition[0]})"
     return db.execute(sql, [*values, *condition[1]]).fetchall()

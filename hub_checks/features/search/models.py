@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from hub_checks.base import config, files
+from hub_checks.base import config
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.search import MODEL_FILES
 
 LOCAL, OLLAMA, OFF = "local", "ollama", "off"
 REPO, REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -31,7 +32,7 @@ def kind(hub: Hub) -> str:
 
 
 def name(hub: Hub) -> str:
-    """Vectors are kept only while this stays the same."""
+    """The model's name and version. Vectors are kept only while this stays the same."""
     values = config.load(hub).values
     if values and kind(hub) == OLLAMA:
         return f"{OLLAMA}:{values.brain.embed_model or 'nomic-embed-text'}"
@@ -39,11 +40,11 @@ def name(hub: Hub) -> str:
 
 
 def local_files(hub: Hub) -> dict[str, str]:
-    paths = files.read_record(hub.local("model.json")).get(REVISION)
+    paths = MODEL_FILES.at_path(hub.local("model.json")).read_or_empty().get(REVISION)
     if not paths or not all(map(os.path.isfile, paths.values())):
         require_runtime()
         raise Unavailable("the search model is not on this machine; run bin/setup")
-    return dict(paths)
+    return paths
 
 
 def require_runtime() -> None:
@@ -54,7 +55,7 @@ def require_runtime() -> None:
 
 
 def download(hub: Hub) -> None:
-    """Into Hugging Face's own cache, so once per machine. Search sends out no other request."""
+    """Fetch the model into Hugging Face's cache, so once per machine. Search makes no other request."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     from huggingface_hub import hf_hub_download
@@ -65,4 +66,4 @@ def download(hub: Hub) -> None:
         }
     except Exception as error:  # Its network errors share no base class.
         raise Unavailable(f"{REPO} could not be fetched ({type(error).__name__}); rerun bin/setup") from None
-    files.write_record(hub.local("model.json"), {REVISION: paths})
+    MODEL_FILES.at_path(hub.local("model.json")).write({REVISION: paths})

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 import time
 
-from hub_checks.base import config, files, processes
+from hub_checks.base import config, processes
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 
@@ -13,12 +13,12 @@ from . import database, freshness, keywords, model_loader, models, ranking, snip
 from .query import MAX_CHARACTERS, Query
 from .ranking import Scores
 from .scope import Scope
+from .snippets import Hit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from .embedding import Embedder, Question
+    from .embedding import Embedder
+    from .meaning import Meaning
     from .vectors import Matrix
 
 # Before a date or an identifier can lift one into view.
@@ -35,7 +35,7 @@ class Warm:
     def __init__(self) -> None:
         self.vocabulary = terms.Vocabulary()
         self._model: tuple[object, Embedder] | None = None
-        self._matrix: tuple[object, Matrix] | None = None
+        self.matrices: dict[object, Matrix] = {}
         self._next_embedding = 0.0
 
     def model(self, hub: Hub) -> Embedder:
@@ -44,14 +44,6 @@ class Warm:
         if self._model is None or self._model[0] != key:
             self._model = key, model_loader.load(hub)
         return self._model[1]
-
-    def matrix(self, hub: Hub, db: sqlite3.Connection, condition: tuple[str, list[str]], size: int) -> Matrix:
-        from .vectors import Matrix
-
-        key = files.signature(database.path(hub)), condition
-        if self._matrix is None or self._matrix[0] != key or db.total_changes:
-            self._matrix = key, Matrix(db, condition, size)
-        return self._matrix[1]
 
     def start_embedding(self, hub: Hub) -> None:
         if time.monotonic() >= self._next_embedding and not database.is_read_only(hub):
@@ -66,7 +58,7 @@ class Searcher:
         # Why the results are not all that they could be.
         self.caveat = ""
 
-    def search(self, text: str, count: int, explain: bool = False) -> list[dict[str, Any]]:
+    def search(self, text: str, count: int, explain: bool = False) -> list[Hit]:
         if len(text) > MAX_CHARACTERS:
             raise UsageError(f"the query is over {MAX_CHARACTERS} characters")
         text = text.encode(errors="replace").decode()
@@ -76,7 +68,7 @@ class Searcher:
             query = Query(db, text)
             return query, _word_weights(db, query) if self.wants_meaning else {}
 
-        def answer(db: sqlite3.Connection, query: Query, question: Question | None) -> list[dict[str, Any]]:
+        def answer(db: sqlite3.Connection, query: Query, question: Meaning | None) -> list[Hit]:
             return self._hits(db, query, self._rank(db, query, question, count), count, explain)
 
         if not self.wants_meaning:
@@ -87,9 +79,7 @@ class Searcher:
         )
         question = self._ask(query, weights)
         if question and newest:
-            from .vectors import fill
-
-            list(fill(self.hub, self.warm.model(self.hub), newest))
+            question.embed(newest)
         return database.use(
             self.hub,
             lambda db: answer(db, query if database.fact(db, "listing") else prepare(db)[0], question),
@@ -101,7 +91,7 @@ class Searcher:
         newest = f"SELECT id, hash FROM passages ORDER BY id DESC LIMIT {EMBEDDED_AT_ONCE}"
         return [at for (at,) in db.execute(f"SELECT id FROM ({newest}) WHERE {database.HAS_NO_VECTOR}")]
 
-    def _ask(self, query: Query, weights: dict[str, float]) -> Question | None:
+    def _ask(self, query: Query, weights: dict[str, float]) -> Meaning | None:
         if query.is_only_identifiers():
             return None
         try:
@@ -109,18 +99,24 @@ class Searcher:
             if not model.understands(query.text):
                 return None
             usual = sum(weights.values()) / len(weights)
-            return model.ask(query.text, lambda word: weights.get(word, usual))
+            question = model.ask(query.text, lambda word: weights.get(word, usual))
         except models.Unavailable as error:
             self.caveat, self.wants_meaning = f"by keyword only: {error}", False
             return None
+        from .meaning import Meaning
+
+        return Meaning(self.hub, model, question, self.warm.matrices)
 
     def _rank(
-        self, db: sqlite3.Connection, query: Query, question: Question | None, count: int
+        self, db: sqlite3.Connection, query: Query, question: Meaning | None, count: int
     ) -> dict[str, Scores]:
         """Each signal's scores, and their sum as "score"."""
         condition, most = self.scope.condition(db), max(ranking.RERANKED, 3 * count)
         matches = keywords.match(db, query, condition, count)
-        meaning = self._meaning(db, question, condition, matches, most) if question else {}
+        meaning = question.scores(db, condition, matches, most) if question else {}
+        if question and (count_new := question.unembedded):
+            self.caveat = f"{count_new} new section(s) are found by keyword only until they are embedded"
+            self.warm.start_embedding(self.hub)
         signals = {
             "keywords": ranking.scaled(ranking.with_neighbours(matches, list(meaning)), 0),
             "meaning": meaning,
@@ -141,42 +137,19 @@ class Searcher:
             at: scores[at] for at in ranking.best(with_bonuses({at: scores[at] for at in shortlist}), most)
         }
         if question and meaning:
-            from .vectors import word_by_word
-
-            signals["word_by_word"] = ranking.scaled(word_by_word(db, question, list(top)))
+            signals["word_by_word"] = question.word_by_word(db, list(top))
             top = ranking.blend(ranking.scaled(top), signals["word_by_word"], ranking.WORD_BY_WORD)
         return {"score": with_bonuses(top), **signals}
 
-    def _meaning(
-        self,
-        db: sqlite3.Connection,
-        question: Question,
-        condition: tuple[str, list[str]],
-        matches: keywords.Matches,
-        most: int,
-    ) -> Scores:
-        from . import vectors
-
-        vectors.use_model(db, models.name(self.hub))
-        matrix = self.warm.matrix(self.hub, db, condition, len(question.vector))
-        if matrix.missing:
-            self.caveat = f"{matrix.missing} new section(s) are found by keyword only until they are embedded"
-            self.warm.start_embedding(self.hub)
-        cosines, lowest = matrix.similarities(question.vector, most, list(matches.scores))
-        floor = self.warm.model(self.hub).least_similarity
-        return ranking.scaled(
-            {at: each for at, each in cosines.items() if each >= floor or at in matches.scores}, lowest
-        )
-
     def _hits(
         self, db: sqlite3.Connection, query: Query, signals: dict[str, Scores], count: int, explain: bool
-    ) -> list[dict[str, Any]]:
+    ) -> list[Hit]:
         """The best passage of each of the best sections."""
         sql = (
             "SELECT path, section_line, line, heading, text FROM passages JOIN texts USING (id) "
             "JOIN files ON files.id = file WHERE passages.id = ?"
         )
-        hits: dict[tuple[str, int], dict[str, Any]] = {}
+        hits: dict[tuple[str, int], Hit] = {}
         for passage in ranking.best(signals["score"], len(signals["score"])):
             path, section_line, line, heading, text = db.execute(sql, (passage,)).fetchone()
             if (path, section_line) in hits:
@@ -191,10 +164,12 @@ class Searcher:
                 "snippet": snippet,
             }
             if explain:
+                from . import explaining
+
                 parts = {
                     name: round(scores[passage], 2) for name, scores in signals.items() if passage in scores
                 }
-                hit["why"] = {**parts, "terms": keywords.explain(db, query, passage)}
+                hit["why"] = {**parts, "terms": explaining.explain(db, query, passage)}
             if len(hits) == count:
                 break
         return list(hits.values())

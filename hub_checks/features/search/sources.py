@@ -49,7 +49,7 @@ def expand(hub: Hub, pattern: str) -> list[str]:
     if os.path.exists(hub.path(pattern)):
         return [os.path.realpath(hub.path(pattern))]
     matches = (
-        os.path.realpath(hub.path(each)) for each in glob.glob(pattern, root_dir=hub.root, recursive=True)
+        os.path.realpath(hub.path(match)) for match in glob.glob(pattern, root_dir=hub.root, recursive=True)
     )
     is_wanted = (lambda path: True) if os.path.splitext(pattern)[1][1:].isalnum() else _is_note_or_folder
     return sorted(path for path in matches if NEVER_NOTES.isdisjoint(path.split("/")) and is_wanted(path))

@@ -3,36 +3,26 @@
 import contextlib
 import glob
 import os
-import shlex
 import shutil
 import time
 from collections.abc import Iterator
-from typing import Any
 
 from hub_checks.base import files, git, objects
 from hub_checks.base.errors import HubError
 from hub_checks.base.git_dirs import common_dir
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.sync import MOVE, SETTLED_INDEX, Move, SettledIndex
 
-UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+from . import installed, work_tree
+from .repo_state import Busy, Overlap, is_released, require_quiet
+
 # Git holds these for milliseconds, unlike the index's lock, which stays while an editor is open.
 BRIEF_LOCKS = ("HEAD.lock", "config.lock", "packed-refs.lock", "refs/**/*.lock", "reftable/*.lock")
-LOCK_WAIT_SECONDS = 2
-
-
-class Busy(HubError):
-    """Someone else is using the repo. Trying later is all that it takes."""
-
-
-class Overlap(Busy):
-    """Another sync is running."""
 
 
 @contextlib.contextmanager
 def exclusive(hub: Hub, wait: bool = True) -> Iterator[None]:
     """The right to move the branch, after clearing up behind a holder that was killed."""
-    from . import work_tree  # With the mergers behind it, too slow for those who only ask for the `name`.
-
     if hub.git_dir is None:
         raise HubError("the hub is not a git repo yet; run bin/setup")
     with contextlib.ExitStack() as stack:
@@ -46,54 +36,32 @@ def exclusive(hub: Hub, wait: bool = True) -> Iterator[None]:
         stack.callback(files.remove, hub.records("holding"))
         require_quiet(hub)
         work_tree.collect_late_writes(hub)
-        intent = files.read_record(hub.records("moving.json"))
         # Without the record, the files that did arrive merge as local edits.
-        if intent.keys() >= {"old", "new", "reason", "with_files"}:
+        if intent := MOVE.at(hub).read():
             _carry_out(hub, intent)
         _settle_index(hub, hub.git_dir)
         yield
 
 
-def require_quiet(hub: Hub) -> None:
-    assert hub.git_dir
-    if any(os.path.exists(os.path.join(hub.git_dir, name)) for name in UNFINISHED):
-        raise Busy("git is busy (a merge or rebase is unfinished); finish or abort it")
-    if not _is_released([os.path.join(hub.git_dir, "index.lock")]):
-        raise Busy(f"git is busy (index.lock); if no git command is running, delete {hub.git_dir}/index.lock")
-    name(hub)
-
-
-def name(hub: Hub) -> str:
-    ref = git.ask(hub.root, "symbolic-ref", "--quiet", "HEAD")
-    if ref is None:
-        listing = ("for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=2)", "refs/heads/")
-        names = git.run(hub.root, *listing).split()
-        back = "--create main" if not names else "main" if "main" in names else shlex.quote(names[0])
-        raise Busy(f"git is busy (the hub is on no branch); run: git switch {back}")
-    return ref.removeprefix("refs/heads/")
-
-
 def move(hub: Hub, old: str | None, new: str, reason: str, with_files: bool) -> None:
-    """Inside `exclusive`. Entries that the user has staged are left as they are."""
-    intent = {"old": old, "new": new, "reason": reason, "with_files": with_files}
-    files.write_record(hub.records("moving.json"), intent)
+    """Move the branch, inside `exclusive`. Entries that the user has staged are left as they are."""
+    intent = Move(old, new, reason, with_files)
+    MOVE.at(hub).write(intent)
     if not _carry_out(hub, intent):
         raise Busy("git is busy (someone else committed just now)")
 
 
-def _carry_out(hub: Hub, intent: dict[str, Any]) -> bool:
-    from . import installed, work_tree
-
-    old, new = intent["old"], intent["new"]
+def _carry_out(hub: Hub, intent: Move) -> bool:
+    old, new = intent.old, intent.new
     changes = objects.diff(hub.root, old, new)
     # Files go first: a branch that is ahead of its files would have the next commit undo the difference.
-    if intent["with_files"] and git.head(hub.root) == old:
+    if intent.with_files and git.head(hub.root) == old:
         try:
             for batch in _batches(hub, changes):
                 work_tree.install(hub, batch)
         except OSError:
             # Trying it again first would stop every later commit. What did arrive merges as a local edit.
-            files.remove(hub.records("moving.json"))
+            MOVE.at(hub).remove()
             raise
     with _locked_index(hub) as index:
         head = git.head(hub.root)
@@ -104,9 +72,9 @@ def _carry_out(hub: Hub, intent: dict[str, Any]) -> bool:
             }
             objects.set_entries(hub.root, index, entries, new)
             _refresh(hub, index)
-            git.run(hub.root, "update-ref", "-m", intent["reason"], "HEAD", new, head or "")
-    files.remove(hub.records("moving.json"))
-    if intent["with_files"] and old and head in (old, new):
+            git.run(hub.root, "update-ref", "-m", intent.reason, "HEAD", new, head or "")
+    MOVE.at(hub).remove()
+    if intent.with_files and old and head in (old, new):
         installed.settle(hub, old, new)
     return head in (old, new)
 
@@ -133,7 +101,7 @@ def _locked_index(hub: Hub) -> Iterator[str]:
     assert hub.git_dir
     real, copy = os.path.join(hub.git_dir, "index"), hub.records(f"index.{os.getpid()}")
     files.write_atomic(hub.records("index-token"), "")
-    _is_released([f"{real}.lock"])
+    is_released([f"{real}.lock"])
     try:
         os.link(hub.records("index-token"), f"{real}.lock")
     except FileExistsError:
@@ -150,17 +118,13 @@ def _locked_index(hub: Hub) -> Iterator[str]:
 
 
 def _settle_index(hub: Hub, git_dir: str) -> None:
-    """Git rereads every file that is as young as the index, until the index is written a second later."""
-    path, record = os.path.join(git_dir, "index"), hub.records("settled.json")
+    """Write the index again once it is a second old. Until then, git rereads every file that is as young."""
+    path, record = os.path.join(git_dir, "index"), SETTLED_INDEX.at(hub)
     signature = files.signature(path)
-    if (
-        signature
-        and signature != files.read_record(record).get("index")
-        and os.path.getmtime(path) < time.time() - 1
-    ):
+    if signature and signature != record.read_or_empty().index and os.path.getmtime(path) < time.time() - 1:
         with _locked_index(hub) as index:
             _refresh(hub, index)
-        files.write_record(record, {"index": files.signature(path)})
+        record.write(SettledIndex(files.signature(path)))
 
 
 def _refresh(hub: Hub, index: str) -> None:
@@ -181,16 +145,7 @@ def _remove_abandoned_locks(hub: Hub, git_dir: str) -> None:
         for found in glob.glob(pattern, root_dir=directory, recursive=True)
     }
     before = {path: files.signature(path) for path in locks}
-    if not _is_released(list(locks)):
+    if not is_released(list(locks)):
         for path in locks:
             if files.signature(path) == before[path]:
                 files.remove(path)
-
-
-def _is_released(locks: list[str]) -> bool:
-    deadline = time.monotonic() + LOCK_WAIT_SECONDS
-    while any(map(os.path.exists, locks)):
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.02)
-    return True

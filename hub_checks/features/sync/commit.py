@@ -11,6 +11,7 @@ from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import named
 from hub_checks.model import alerts
+from hub_checks.model.alerts import new_alert
 from hub_checks.model.notes import folders
 from hub_checks.scanner.display import safe
 
@@ -43,7 +44,7 @@ class Pending:
 
 
 def commit(hub: Hub, paths: list[str], message: str, is_removal_confirmed: bool = False) -> Pending:
-    """Inside `branch.exclusive`: commit what has changed under `paths`, or anywhere if there are none."""
+    """Commit what has changed under `paths`, or anywhere if there are none. Hold `branch.exclusive`."""
     config.refuse_newer_format(hub)
     moved_folders.gather_strays(hub)
     pending = list_pending(hub, paths)
@@ -164,7 +165,7 @@ def _brought_along(hub: Hub, changes: objects.Changes, moved: dict[str, str]) ->
 
 
 def _leave_out_unreadable(hub: Hub, changes: objects.Changes, pending: Pending) -> None:
-    """The scanner finds nothing in packed or binary data, so only a commit by hand sends it."""
+    """Leave out packed or binary data, in which the scanner finds nothing. A commit by hand sends it."""
     committed = {old[1] for old, _ in changes.values() if old}
     paths_of: dict[str, list[str]] = {}
     for path, (_, new) in changes.items():
@@ -198,7 +199,7 @@ def _is_ours(hub: Hub, path: str) -> bool:
 
 
 def _check_on_disk(hub: Hub, path: str) -> Refusal | None:
-    """Before git reads the file, which takes long for a huge one and fails for all if one is unreadable."""
+    """Refuse a file before git reads it: a huge one takes long, and an unreadable one fails them all."""
     try:
         status = os.lstat(hub.path(path))
     except (FileNotFoundError, NotADirectoryError):
@@ -241,11 +242,17 @@ def _links_outside(hub: Hub, path: str) -> bool:
 
 def _record_held(hub: Hub, refused: list[Refusal], paths: list[str]) -> None:
     looked_at = tuple(f"{path}/" for path in paths) or ("",)
-    others = [each for each in alerts.recorded(hub, HELD_ALERTS) if not f"{each.path}/".startswith(looked_at)]
+    others = [
+        alert for alert in alerts.recorded(hub, HELD_ALERTS) if not f"{alert.path}/".startswith(looked_at)
+    ]
     first_of_each = {refusal.path or "": refusal.text for refusal in reversed(refused)}
     held = [
-        alerts.Alert(
-            f"held back: {text}", folders.owning(path), path=path if _can_be_watched(hub, path) else ""
+        new_alert(
+            "held-back",
+            safe(path),
+            f"held back: {text}",
+            folder=folders.owning(path),
+            path=path if _can_be_watched(hub, path) else "",
         )
         for path, text in first_of_each.items()
     ]

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from hub_checks.base import files, objects
 from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.sync import MOVED_FOLDERS, MovedFolder
 from hub_checks.model.notes import folders
 
 from . import kinds, moves, overlooked, work_tree
 
-RECORD = "moved-folders.json"
 REMEMBERED_SECONDS = 7 * DAY
 # bin/new writes it, and an editor's late save does not.
 RULES = "AGENTS.md"
@@ -58,29 +58,28 @@ def _carry(incoming: Incoming, path: str, entry: objects.Entry) -> None:
 def remember(hub: Hub, before: str, changes: objects.Changes) -> None:
     """Record the folders that these changes have moved, and bring along what they left behind."""
     if moved := moves.moved_folders(hub.root, before, changes):
-        record = files.read_record(hub.records(RECORD))
-        for move in record.values():
-            move["to"] = moved.get(move["to"], move["to"])
-        record |= {source: {"to": to, "before": before, "at": time.time()} for source, to in moved.items()}
-        files.write_record(hub.records(RECORD), record)
+        with MOVED_FOLDERS.at(hub).edit() as record:
+            for move in record.values():
+                move.to = moved.get(move.to, move.to)
+            record |= {source: MovedFolder(to, before, time.time()) for source, to in moved.items()}
         gather_strays(hub)
 
 
 def gather_strays(hub: Hub) -> None:
     """Bring along what is still at a moved folder's old place: ignored files, and an editor's late save."""
-    record = files.read_record(hub.records(RECORD))
+    record = MOVED_FOLDERS.at(hub).read_or_empty()
     current = {
         source: move
         for source, move in record.items()
-        if time.time() - move["at"] < REMEMBERED_SECONDS
-        and os.path.isdir(hub.path(move["to"]))
+        if time.time() - move.at < REMEMBERED_SECONDS
+        and os.path.isdir(hub.path(move.to))
         and not _is_in_use_again(hub, source)
     }
     if current != record:
-        files.write_record(hub.records(RECORD), current)
+        MOVED_FOLDERS.at(hub).write(current)
     for source, move in current.items():
-        if os.path.isdir(hub.path(source)) and objects.describe(hub.root, [move["before"]]):
-            _gather(hub, source, move["to"], move["before"])
+        if os.path.isdir(hub.path(source)) and objects.describe(hub.root, [move.before]):
+            _gather(hub, source, move.to, move.before)
 
 
 def _is_in_use_again(hub: Hub, source: str) -> bool:

@@ -15,9 +15,9 @@ from hub_checks.model.notes import folders
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.scanner.display import safe
 
-from .branch import Busy
 from .commit import Pending
 from .remote import Refused
+from .repo_state import Busy
 
 NAMED = 5
 NO_REMOTE = (

@@ -7,7 +7,7 @@ from hub_checks.base import config, defaults, git, processes
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 
-from . import branch, push_result
+from . import push_result, repo_state
 from .gates.destination import BRANCHES, Destination, Holds, Unfit
 
 
@@ -119,7 +119,7 @@ class Remote:
 
 def find(hub: Hub) -> Remote | None:
     """The branch's upstream, else origin, else the only remote."""
-    local = branch.name(hub)
+    local = repo_state.branch_name(hub)
     settings = dict(git.settings(hub.root, r"^branch\..*\.(remote|merge)$"))
     remotes = git.remote_urls(hub.root, with_push_urls=True)
     names = list(dict(remotes))
@@ -132,7 +132,7 @@ def find(hub: Hub) -> Remote | None:
     if name is None:
         return None
     is_upstream = name == upstream and merge.startswith("refs/heads/")
-    urls = [url for each, url in remotes if each == name]
+    urls = [url for remote, url in remotes if remote == name]
     return Remote(
         hub, name, merge.removeprefix("refs/heads/") if is_upstream else local, local, urls, is_upstream
     )

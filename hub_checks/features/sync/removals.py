@@ -5,21 +5,21 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
 
 from hub_checks.base import files, git, objects
 from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
 from hub_checks.base.objects import Changes
+from hub_checks.base.records.sync import REMOVALS, Removal
 from hub_checks.base.text import named
 from hub_checks.model import alerts
+from hub_checks.model.alerts import new_alert
 from hub_checks.model.notes import folders, memory
 from hub_checks.scanner.display import safe
 
 from . import file_merge, kinds, moves, work_tree
 
 FEATURE = "removals"
-RECORD = f"{FEATURE}.json"
 # Holds the last commit that was looked over for losses.
 LOOKED_OVER = "looked-over"
 OFFERED_SECONDS = 7 * DAY
@@ -93,7 +93,7 @@ def pass_over(hub: Hub, commit: str) -> None:
 
 
 def look_over_own_commits(hub: Hub, head: str | None) -> None:
-    """What was committed or pulled with git itself has passed no check for accidents."""
+    """Offer back what was lost in commits and pulls with git itself, which nothing checked for accidents."""
     try:
         last = files.read_text(hub.records(LOOKED_OVER))
     except (FileNotFoundError, files.Unreadable):
@@ -106,61 +106,59 @@ def look_over_own_commits(hub: Hub, head: str | None) -> None:
 
 def offer(hub: Hub, changes: Changes, cause: str) -> None:
     """Say that these committed changes took something away."""
-    record = files.read_record(hub.records(RECORD))
-    for path, (old, new) in changes.items():
-        record[path] = {"old": old, "new": new, "cause": cause, "at": time.time()}
-    if changes:
-        files.write_record(hub.records(RECORD), record)
+    with REMOVALS.at(hub).edit() as record:
+        record |= {path: Removal(old, new, cause, time.time()) for path, (old, new) in changes.items() if old}
     raise_offers(hub)
 
 
 def offered(hub: Hub) -> Changes:
-    return {
-        path: (tuple(removal["old"]), removal["new"] and tuple(removal["new"]))
-        for path, removal in files.read_record(hub.records(RECORD)).items()
-    }
+    return {path: (removal.old, removal.new) for path, removal in REMOVALS.at(hub).read_or_empty().items()}
 
 
 def withdraw_offers(hub: Hub, paths: Iterable[str]) -> None:
-    record = files.read_record(hub.records(RECORD))
-    if withdrawn := record.keys() & paths:
-        files.write_record(
-            hub.records(RECORD), {path: record[path] for path in record if path not in withdrawn}
-        )
+    with REMOVALS.at(hub).edit() as record:
+        for path in paths:
+            record.pop(path, None)
     raise_offers(hub)
 
 
 def raise_offers(hub: Hub) -> None:
     """Keep the notices current. An offer ends after a week, or once what was lost is back."""
-    record = files.read_record(hub.records(RECORD))
+    record = REMOVALS.at(hub).read_or_empty()
     present = [removal for path, removal in record.items() if os.path.lexists(hub.path(path))]
-    data = moves.read_small(hub.root, (removal[side] for removal in present for side in ("old", "new")))
+    data = moves.read_small(hub.root, (side for removal in present for side in (removal.old, removal.new)))
     current = {
         path: removal
         for path, removal in record.items()
-        if time.time() - removal["at"] < OFFERED_SECONDS and not _is_back(hub, path, removal, data)
+        if time.time() - removal.at < OFFERED_SECONDS and not _is_back(hub, path, removal, data)
     }
     if current != record:
-        files.write_record(hub.records(RECORD), current)
+        REMOVALS.at(hub).write(current)
     notices = [
-        alerts.Alert(safe(f"{cause} ({CHOICE}): {named(paths, 3)}"), folder, is_notice=True)
-        for cause in dict.fromkeys(removal["cause"] for removal in current.values())
-        for folder, paths in by_folder(path for path in current if current[path]["cause"] == cause).items()
+        new_alert(
+            "notes-removed",
+            folder or "",
+            safe(f"{cause} ({CHOICE}): {named(paths, 3)}"),
+            folder=folder,
+            is_notice=True,
+        )
+        for cause in dict.fromkeys(removal.cause for removal in current.values())
+        for folder, paths in by_folder(path for path in current if current[path].cause == cause).items()
     ]
     alerts.replace(hub, FEATURE, notices)
 
 
-def _is_back(hub: Hub, path: str, removal: dict[str, Any], data: dict[str, bytes]) -> bool:
+def _is_back(hub: Hub, path: str, removal: Removal, data: dict[str, bytes]) -> bool:
     """Whether a file holds what it lost. A new one of the same name, such as today's journal, does not."""
     if not os.path.lexists(hub.path(path)):
         return False
     try:
         now = _lines(files.read_bytes(hub.path(path)))
     except (FileNotFoundError, files.Unreadable):
-        return not removal["new"]
-    entries = [removal["old"], removal["new"]]
+        return not removal.new
+    entries = [removal.old, removal.new]
     old, new = (_lines(data.get(entry[1], b"") if entry else b"") for entry in entries)
-    return _holds_most(now, old - new) if old - new else not removal["new"]
+    return _holds_most(now, old - new) if old - new else not removal.new
 
 
 def restore(hub: Hub, changes: Changes) -> list[str]:

@@ -10,9 +10,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hub_checks.base import files, fresh_edits, git, objects
+from hub_checks.base import fresh_edits, git, objects
 from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.sync import STALE_SAVES, StaleSave
 from hub_checks.model import alerts
 from hub_checks.model.notes import folders, state_parser
 from hub_checks.scanner.display import safe
@@ -20,7 +21,6 @@ from hub_checks.scanner.display import safe
 from . import item_merge, kinds, moves, removals, work_tree
 
 FEATURE = "stale-saves"
-RECORD = f"{FEATURE}.json"
 OPEN_SECONDS = 3 * DAY
 REFLOG_ENTRIES = 500
 MOST_COMPARED = 200
@@ -52,8 +52,8 @@ def put_back(hub: Hub, changes: objects.Changes) -> bool:
         if old and new and old[0] == new[0] == objects.PLAIN and path.lower().endswith(kinds.TEXT)
         if path.partition("/")[0] not in kinds.RECORDS
     }
-    earlier = files.read_record(hub.records(RECORD))
-    saves = {path: save for path, save in earlier.items() if time.time() - save["at"] < OPEN_SECONDS}
+    earlier = STALE_SAVES.at(hub).read_or_empty()
+    saves = {path: save for path, save in earlier.items() if time.time() - save.at < OPEN_SECONDS}
     steps = _recent_arrivals(hub) if edited else []
     data = moves.read_small(hub.root, itertools.chain(*edited.values())) if steps else {}
     has_changed = False
@@ -63,7 +63,7 @@ def put_back(hub: Hub, changes: objects.Changes) -> bool:
             continue
         arrivals = [_Arrival(step.at, f"{step.before}:{path}", f"{step.after}:{path}") for step in steps]
         # The editor still holds what it saved last time.
-        arrivals += [_Arrival(saves[path]["at"], saves[path]["saved"], old[1])] if path in saves else []
+        arrivals += [_Arrival(saves[path].at, saves[path].saved, old[1])] if path in saves else []
         unseen, seen = list[bytes](), list[bytes]()
         for base, arrived in _undone_to(hub, arrivals, committed, saved):
             (seen if fresh_edits.saw_any(hub, hub.path(path), arrived) else unseen).append(base)
@@ -73,21 +73,24 @@ def put_back(hub: Hub, changes: objects.Changes) -> bool:
         stale = [base for base in unseen if _is_surely_stale(_lines(base), _lines(committed), _lines(saved))]
         if stale:
             work_tree.change(hub, path, stale[0], committed)
-            saves[path], has_changed = {"at": time.time(), "saved": new[1]}, True
+            saves[path], has_changed = StaleSave(new[1], time.time()), True
         else:
             removals.offer(hub, {path: (old, new)}, "a save dropped another clone's latest lines")
     if saves != earlier:
-        files.write_record(hub.records(RECORD), saves)
+        STALE_SAVES.at(hub).write(saves)
         alerts.replace(hub, FEATURE, [_notice(path) for path in saves])
     return has_changed
 
 
 def _notice(path: str) -> alerts.Alert:
-    text = (
-        f"an old copy of {path} was saved, so another clone's newer lines were put back; "
-        "reload it, and remove them again if you meant to"
+    return alerts.new_alert(
+        "stale-save",
+        safe(path),
+        safe(f"an old copy of {path} was saved, so another clone's newer lines were put back"),
+        "reload it, and remove them again if you meant to",
+        folder=folders.owning(path),
+        is_notice=True,
     )
-    return alerts.Alert(safe(text), folders.owning(path), is_notice=True)
 
 
 def _recent_arrivals(hub: Hub) -> list[_Arrival]:

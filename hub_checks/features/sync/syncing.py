@@ -30,6 +30,7 @@ from . import (
 )
 from .outcome import Outcome
 from .remote import Remote
+from .repo_state import Busy
 
 ATTEMPTS = 8
 
@@ -91,7 +92,7 @@ def _sync(run: _Run) -> None:
     allow_list.keep_trusting(hub)
     for attempt in range(1, ATTEMPTS + 1):
         try:
-            _exchange(run, target, rewrites.fetch(hub, target), is_last_try=attempt == ATTEMPTS)
+            _merge_and_push(run, target, rewrites.fetch(hub, target), is_last_try=attempt == ATTEMPTS)
             break
         except _Again:
             time.sleep(random.uniform(0, 0.15 * attempt))
@@ -100,7 +101,7 @@ def _sync(run: _Run) -> None:
         target.make_upstream()
 
 
-def _exchange(run: _Run, target: Remote, tips: dict[str, str], is_last_try: bool) -> None:
+def _merge_and_push(run: _Run, target: Remote, tips: dict[str, str], is_last_try: bool) -> None:
     hub, outcome = run.hub, run.outcome
     ours = _head(hub)
     theirs, there = tips.get(target.branch), list(tips.values())
@@ -188,7 +189,7 @@ def _going_on(outcome: Outcome) -> Iterator[None]:
     """Keep a failure for the report, and go on to receive."""
     try:
         yield
-    except branch.Busy:
+    except Busy:
         raise
     except HubError as error:
         outcome.error = error

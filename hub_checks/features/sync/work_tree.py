@@ -18,6 +18,7 @@ from pathlib import Path
 from hub_checks.base import files, objects
 from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.sync import DISPLACED_FILE, DISPLACED_PLACES, DisplacedFile
 from hub_checks.base.swap import swap
 
 from . import file_merge, labels
@@ -28,8 +29,6 @@ SETTLE_SECONDS = 0.2
 SETTLE_ROUNDS = 10
 KEPT_SECONDS = DAY
 DISPLACED = "displaced"
-# The directories inside the hub that hold displaced files, where .local and .git are on other file systems.
-STORES = "displaced.json"
 
 
 @dataclass
@@ -46,9 +45,7 @@ def is_obstructed(hub: Hub, path: str, is_new: bool) -> bool:
     if os.path.lexists(target) and not os.path.islink(target) and not _can_be_merged(target):
         return True
     above = [
-        parent
-        for parent in (hub.path(each) for each in map(str, Path(path).parents))
-        if os.path.lexists(parent)
+        parent for parent in (hub.path(str(above)) for above in Path(path).parents) if os.path.lexists(parent)
     ]
     is_free = all(os.path.isdir(parent) and not os.path.islink(parent) for parent in above)
     return (is_new and os.path.lexists(target)) or not is_free or not os.access(above[0], os.W_OK | os.X_OK)
@@ -88,24 +85,24 @@ def change(hub: Hub, path: str, base: bytes | None, target: bytes | None, mode: 
 
 def collect_late_writes(hub: Hub) -> list[_Write]:
     writes = []
-    inside = map(hub.path, files.read_record(hub.records(STORES)).get("paths", []))
-    for store in (hub.local(DISPLACED), hub.records(DISPLACED), *inside):
-        for place in filter(Path.is_dir, (Path(store, name) for name in files.list_names(store))):
+    inside = map(hub.path, DISPLACED_PLACES.at(hub).read_or_empty().paths)
+    for home in (hub.local(DISPLACED), hub.records(DISPLACED), *inside):
+        for place in filter(Path.is_dir, (Path(home, name) for name in files.list_names(home))):
             writes += _collect(hub, place)
     return writes
 
 
 def _collect(hub: Hub, place: Path) -> list[_Write]:
     writes = []
-    record, old, expected = files.read_record(str(place / "about")), place / "file", place / "expected"
-    is_whole = isinstance(record.get("path"), str) and "our_inode" in record and expected.exists()
+    old, expected = place / "file", place / "expected"
+    about = DISPLACED_FILE.at_path(str(place / "about")).read() if expected.exists() else None
     # Until the exchange has happened, the file there is the one that we wrote.
-    if is_whole and os.path.lexists(old) and old.lstat().st_ino != record["our_inode"]:
+    if about and os.path.lexists(old) and old.lstat().st_ino != about.our_inode:
         content = _read(str(old))
         if content is not None and content != expected.read_bytes():
-            writes = _apply(hub, record["path"], expected.read_bytes(), content, None)
+            writes = _apply(hub, about.path, expected.read_bytes(), content, None)
             files.write_atomic(str(expected), content)
-    if not is_whole or time.time() - place.stat().st_mtime > KEPT_SECONDS:
+    if not about or time.time() - place.stat().st_mtime > KEPT_SECONDS:
         shutil.rmtree(place)
     return writes
 
@@ -149,10 +146,10 @@ class _Raced(Exception):
 
 
 def _replace(hub: Hub, path: str, current: bytes | None, wanted: bytes | None, mode: str) -> None:
-    for store in _stores(hub, path):
-        place = os.path.join(store, f"{time.time_ns()}-{os.getpid()}")
+    for home in _homes(hub, path):
+        place = os.path.join(home, f"{time.time_ns()}-{os.getpid()}")
         try:
-            return _exchange(hub, place, path, current, wanted, mode)
+            return _swap_in(hub, place, path, current, wanted, mode)
         except OSError as error:
             if error.errno != errno.EXDEV:
                 raise
@@ -160,23 +157,19 @@ def _replace(hub: Hub, path: str, current: bytes | None, wanted: bytes | None, m
     raise OSError(errno.EXDEV, os.strerror(errno.EXDEV), hub.path(path))
 
 
-def _stores(hub: Hub, path: str) -> Iterator[str]:
+def _homes(hub: Hub, path: str) -> Iterator[str]:
     """Where a displaced file may be kept, best first. Only one on the file's own file system will do."""
     yield hub.local(DISPLACED)
     yield hub.records(DISPLACED)
     for directory in reversed(Path(path).parents):
-        store, known = (
-            str(directory / f".{DISPLACED}"),
-            files.read_record(hub.records(STORES)).get("paths", []),
-        )
-        files.write_atomic(hub.path(store, ".gitignore"), "*\n")
-        files.write_record(hub.records(STORES), {"paths": sorted({*known, store})})
-        yield hub.path(store)
+        home = str(directory / f".{DISPLACED}")
+        files.write_atomic(hub.path(home, ".gitignore"), "*\n")
+        with DISPLACED_PLACES.at(hub).edit() as known:
+            known.paths = sorted({*known.paths, home})
+        yield hub.path(home)
 
 
-def _exchange(
-    hub: Hub, place: str, path: str, current: bytes | None, wanted: bytes | None, mode: str
-) -> None:
+def _swap_in(hub: Hub, place: str, path: str, current: bytes | None, wanted: bytes | None, mode: str) -> None:
     full, ours = hub.path(path), os.path.join(place, "file")
     os.makedirs(place)
     if wanted is not None:
@@ -185,7 +178,7 @@ def _exchange(
     if current is not None:
         files.write_atomic(os.path.join(place, "expected"), current)
         our_inode = None if wanted is None else os.lstat(ours).st_ino
-        files.write_record(os.path.join(place, "about"), {"path": path, "our_inode": our_inode})
+        DISPLACED_FILE.at_path(os.path.join(place, "about")).write(DisplacedFile(path, our_inode))
     try:
         if current is None:
             os.link(ours, full, follow_symlinks=False)

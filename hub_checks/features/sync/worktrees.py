@@ -18,8 +18,13 @@ def record(hub: Hub) -> None:
             by_folder.setdefault(folders.owning(path), []).append(path)
         for folder, paths in by_folder.items():
             more = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
-            text = f"{paths[0]}{more} changed only in the worktree {tree}; commit there, and merge it here"
-            found.append(alerts.Alert(text, folder, is_notice=True, path=tree))
+            problem = f"{paths[0]}{more} changed only in the worktree {tree}"
+            step = "commit there, and merge it here"
+            found.append(
+                alerts.new_alert(
+                    "unmerged-worktree", tree, problem, step, folder=folder, is_notice=True, path=tree
+                )
+            )
     alerts.replace(hub, "worktrees", found)
 
 

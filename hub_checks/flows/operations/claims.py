@@ -24,8 +24,8 @@ class Claimed(Result):
 class ClaimRow(TypedDict):
     subject: str
     holder: str
-    since: int
-    until: int
+    since: float
+    until: float
     exclusive: bool
 
 

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal
 
+from hub_checks.base.records.mail import Mail
 from hub_checks.features.peers import messaging
 from hub_checks.features.peers.exchange import rounds
-from hub_checks.features.peers.messages import mailbox
 from hub_checks.features.peers.presence import roster
 
 from .call import About, Call, Result
@@ -20,9 +20,9 @@ class Queued(Result):
 
 
 class Messages(Result):
-    def __init__(self, text: str, messages: "list[mailbox.Message]", caveat: str) -> None:
+    def __init__(self, text: str, messages: list[Mail], caveat: str) -> None:
         super().__init__(text)
-        self.data: list[mailbox.Message] = messages
+        self.data: list[Mail] = messages
         self.caveat = caveat
 
 

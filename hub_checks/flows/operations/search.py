@@ -1,6 +1,6 @@
 """Searching the notes."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from hub_checks.features.search import snippets
 from hub_checks.features.search.query import MAX_CHARACTERS
@@ -14,7 +14,7 @@ Day = Annotated[str, About("YYYY-MM-DD", most=10)]
 
 
 class Found(Result):
-    def __init__(self, hits: list[dict[str, Any]], searcher: Searcher) -> None:
+    def __init__(self, hits: list[snippets.Hit], searcher: Searcher) -> None:
         super().__init__("\n".join(map(snippets.as_text, hits)) or "No match.")
         self.hits = self.data = hits
         self.caveat, self.is_by_keyword = searcher.caveat, not searcher.wants_meaning

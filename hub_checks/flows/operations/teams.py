@@ -5,8 +5,8 @@ import os
 from hub_checks.adapters.hosts import markers
 from hub_checks.base import environment
 from hub_checks.base.errors import HubError, UsageError
+from hub_checks.base.records.teams import Member, Team
 from hub_checks.flows.teams import activity, cleanup, manifest, members, starting
-from hub_checks.flows.teams.manifest import Member, Team
 from hub_checks.model.approvals import Approval
 
 from .call import Call, Result

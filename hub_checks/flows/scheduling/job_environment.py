@@ -9,31 +9,31 @@ from hub_checks.base import config, environment
 from hub_checks.base.hub import Hub, enclosing_hub
 
 USUAL_PLACES = (
-    *("~/.local/bin", "/opt/homebrew/bin", "/home/linuxbrew/.linuxbrew/bin", "/usr/local/bin"),
-    *("/usr/bin", "/bin", "/usr/sbin", "/sbin", "/snap/bin"),
-)
+    "~/.local/bin", "/opt/homebrew/bin", "/home/linuxbrew/.linuxbrew/bin", "/usr/local/bin",
+    "/usr/bin", "/bin", "/usr/sbin", "/sbin", "/snap/bin",
+)  # fmt: skip
 PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
 # These change with each login, so a scheduler that has them knows better.
 OF_THE_LOGIN = (
-    *("SSH_AUTH_SOCK", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "XDG_CURRENT_DESKTOP"),
-    *("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY"),
-)
+    "SSH_AUTH_SOCK", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "XDG_CURRENT_DESKTOP",
+    "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY",
+)  # fmt: skip
 CARRIED = (
-    *("HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"),
+    "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME",
     # A job runs a client only to write the briefing.
     *(host.place_variable for host in hosts.every() if host.has_read_only_run),
     "GH_CONFIG_DIR",
-    *("GNUPGHOME", "PASSWORD_STORE_DIR", "PYTHON_KEYRING_BACKEND"),
-    *("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "HF_HOME"),
-    *("CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "AWS_CA_BUNDLE"),
+    "GNUPGHOME", "PASSWORD_STORE_DIR", "PYTHON_KEYRING_BACKEND",
+    "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "HF_HOME",
+    "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "AWS_CA_BUNDLE",
     *PROXIES,
     *map(str.lower, PROXIES),
     *OF_THE_LOGIN,
-)
+)  # fmt: skip
 OF_A_SESSION = (
     *(environment.HUB, environment.FOLDER, environment.HOST, environment.DIRECTORY, environment.PINNED),
     *(*environment.SWITCHES, *config.OVERRIDES),
-)
+)  # fmt: skip
 
 
 def capture(hub: Hub) -> dict[str, str]:

@@ -4,16 +4,17 @@ import time
 from dataclasses import dataclass
 
 from hub_checks.adapters import scheduler
-from hub_checks.base import config, files
+from hub_checks.base import config, files, store
 from hub_checks.base.clock import DAY, HOUR, utc
 from hub_checks.base.hub import Hub
 from hub_checks.base.machine import is_this_machine, machine_name
+from hub_checks.base.records.schedule import CHECKED, LAST_RUN, RUNNING, Checked, Clocks, Installation
 from hub_checks.model import alerts, damage
-from hub_checks.model.alerts import Alert
+from hub_checks.model.alerts import Alert, new_alert
 from hub_checks.scanner.display import safe
 
 from . import jobs
-from .jobs import BRIEFING, COMMS, MONITOR, SYNC, Installation, Moment
+from .jobs import BRIEFING, COMMS, MONITOR, SYNC
 
 # Time awake, so that a closed lid does not count. The briefing's spans a weekend.
 STOPPED_AFTER = {BRIEFING: 75 * HOUR, MONITOR: 3 * HOUR, SYNC: 3 * HOUR, COMMS: 3 * HOUR}
@@ -24,7 +25,7 @@ INSTALL = "run: bin/schedule install"
 
 
 @dataclass
-class Standing:
+class JobStatus:
     job: str
     installed: bool
     machine: str
@@ -43,8 +44,8 @@ class Standing:
         return f"on {self.machine}, {self.when}; {last}" + (f": {self.summary}" if self.summary else "")
 
 
-def standings(hub: Hub) -> list[Standing]:
-    """Asks the scheduler only if this clone has installed the jobs."""
+def statuses(hub: Hub) -> list[JobStatus]:
+    """How each job is doing. The scheduler is asked only if this clone has installed the jobs."""
     values, ours = config.require(hub), jobs.own_installation(hub)
     found = scheduler.named(ours.scheduler).read(ours.key) if ours else {}
     rows = []
@@ -54,10 +55,12 @@ def standings(hub: Hub) -> list[Standing]:
         installed = bool(ours and is_ours and scheduler.named(ours.scheduler).is_loaded(ours.key, job))
         if ours and not why_not:
             problem = _trouble(hub, ours, job) if installed else _missing(job, job in found, is_ours)
-        if text := damage.problem(hub, f"schedule/{job}.json"):
-            problem = Alert(text)
+        try:
+            LAST_RUN.at(hub, job).load()
+        except store.Unusable as error:
+            problem = damage.alert(hub, error)
         rows.append(
-            Standing(
+            JobStatus(
                 job=job,
                 installed=installed,
                 machine=machine_name() if job == SYNC else values.schedule.machine,
@@ -77,15 +80,16 @@ def standings(hub: Hub) -> list[Standing]:
 
 def record(hub: Hub, ours: Installation, error: str = "") -> None:
     """Tell the brief. A job's silence is raised by itself, unless a later run replaces the alert."""
-    found = [Alert(safe(error))] if error else []
+    found = [new_alert("schedule-outdated", "", safe(error))] if error else []
     for job in ours.written:
         since = _last_sign(hub, ours, job).wall
-        text = f"the {job} job has not run since {utc(since)}; see bin/schedule status"
-        found.append(_trouble(hub, ours, job) or Alert(text, is_notice=True, not_before=since + SILENT_AFTER))
+        silent = _alert("job-silent", job, f"has not run since {utc(since)}", "see bin/schedule status", True)
+        silent.not_before = since + SILENT_AFTER
+        found.append(_trouble(hub, ours, job) or silent)
     if text := nowhere(hub, ours):
-        found.append(Alert(text))
+        found.append(new_alert("no-machine", "", text))
     alerts.replace(hub, "schedule", found)
-    files.write_record(jobs.path(hub, "checked.json"), {"root": hub.root, "at": time.time()})
+    CHECKED.at(hub).write(Checked(hub.root, time.time()))
 
 
 def nowhere(hub: Hub, ours: Installation) -> str:
@@ -101,35 +105,47 @@ def nowhere(hub: Hub, ours: Installation) -> str:
 
 def _missing(job: str, is_written: bool, is_ours: bool) -> Alert:
     if is_written and not is_ours:
-        return Alert(
-            f"the {job} job was edited, or runs another clone; to run this one, {INSTALL}", None, True
+        return _alert(
+            "job-foreign", job, "was edited, or runs another clone", f"to run this one, {INSTALL}", True
         )
-    return Alert(f"the {job} job is {'switched off in' if is_ours else 'not in'} the scheduler; {INSTALL}")
+    return _alert(
+        "job-missing", job, f"is {'switched off in' if is_ours else 'not in'} the scheduler", INSTALL
+    )
 
 
 def _trouble(hub: Hub, ours: Installation, job: str) -> Alert | None:
     run, since = jobs.last_run(hub, job), _last_sign(hub, ours, job)
     if ours.root != hub.root:
-        return Alert(f"the {job} job points to where the hub was before; run bin/setup")
+        return _alert("job-moved", job, "points to where the hub was before", "run bin/setup")
     if run and run.started > time.time() + HOUR:
-        return Alert(f"the {job} job's last run is dated in the future; check the clock", is_notice=True)
+        return new_alert(
+            "job-misdated",
+            job,
+            f"the {job} job's last run is dated in the future",
+            "check the clock",
+            is_notice=True,
+        )
     if complaint := _start_error(hub, job):
-        return Alert(f"the {job} job could not start: {complaint}")
-    if not (run and run.result == jobs.RUNNING) and since.seconds_awake_since() > STOPPED_AFTER[job]:
-        return Alert(f"the {job} job has stopped: no run since {utc(since.wall)}; {INSTALL}")
+        return _alert("job-cannot-start", job, f"could not start: {complaint}")
+    if not (run and run.result == RUNNING) and since.seconds_awake_since() > STOPPED_AFTER[job]:
+        return _alert("job-stopped", job, f"has stopped: no run since {utc(since.wall)}", INSTALL)
     if run and run.failures >= FAILING_AFTER[job]:
-        text = f"the {job} job has not worked for {run.failures} run(s); see .local/logs/{job}.log"
+        step = f"see .local/logs/{job}.log" + (f" ({run.summary})" if run.summary else "")
         # Being offline is no breakage, and sync raises its own refusals.
         is_notice = job == SYNC or run.result != jobs.FAILED
-        return Alert(text + (f" ({run.summary})" if run.summary else ""), is_notice=is_notice)
+        return _alert("job-failing", job, f"has not worked for {run.failures} run(s)", step, is_notice)
     return None
 
 
-def _last_sign(hub: Hub, ours: Installation, job: str) -> Moment:
-    added, run = files.from_record(Moment, ours.added.get(job, {})), jobs.last_run(hub, job)
+def _alert(kind: str, job: str, trouble: str, next_step: str = "", is_notice: bool = False) -> Alert:
+    return new_alert(kind, job, f"the {job} job {trouble}", next_step, is_notice=is_notice)
+
+
+def _last_sign(hub: Hub, ours: Installation, job: str) -> Clocks:
+    added, run = ours.added.get(job) or Clocks.now(), jobs.last_run(hub, job)
     # A job may have been added while the clock was ahead.
     is_later = run and not run.started <= added.wall <= time.time()
-    return Moment(run.started, run.awake) if run and is_later else added
+    return Clocks(run.started, run.awake) if run and is_later else added
 
 
 def _start_error(hub: Hub, job: str) -> str:

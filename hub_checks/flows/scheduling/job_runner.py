@@ -6,23 +6,32 @@ import signal
 import subprocess
 import tempfile
 import time
+from typing import IO, NamedTuple
 
 from hub_checks.base import config, files, logs, processes
 from hub_checks.base.clock import second_of
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.schedule import INSTALLED, LAST_RUN, Run
 from hub_checks.scanner.display import safe
 
 from . import job_environment, job_health, jobs, schedule
-from .jobs import FAILED, OK, SKIPPED, UNKNOWN, Run
+from .jobs import FAILED, OK, SKIPPED, UNKNOWN
 
 # How long a job gets to end its own children.
 GRACE_SECONDS = 10
 LOGGED_CHARACTERS = 20_000
 
 
+class Ending(NamedTuple):
+    result: str
+    # One line for the job's record, and all that it printed for the log.
+    summary: str
+    output: str = ""
+
+
 def run(hub: Hub, job: str) -> tuple[str, str]:
-    """Returns the result and its summary."""
+    """Run a job unless it is running, and return its result and summary."""
     lock = hub.lock(f"job-{job}", wait=False)
     with contextlib.ExitStack() as held:
         try:
@@ -38,46 +47,53 @@ def run(hub: Hub, job: str) -> tuple[str, str]:
     return outcome.result, outcome.summary
 
 
-def execute(argv: list[str], cwd: str, seconds: float, lock: int) -> tuple[str, str]:
-    """The result and the output. The job shares the lock, so it stays held if this process is killed."""
+def execute(argv: list[str], cwd: str, seconds: float, lock: int) -> Ending:
+    """Run a job's command. It shares the lock, which so stays held if this process is killed."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # A pipe would keep us waiting for whatever the job has left running on purpose.
-    with tempfile.TemporaryFile() as output:
+    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         process = subprocess.Popen(
             argv,
             cwd=cwd,
             stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
+            stdout=stdout,
+            stderr=stderr,
             start_new_session=True,
             pass_fds=[lock],
         )
         try:
-            result, ending = {0: OK, 3: UNKNOWN}.get(process.wait(seconds), FAILED), ""
+            result, stopped = {0: OK, 3: UNKNOWN}.get(process.wait(seconds), FAILED), ""
         except subprocess.TimeoutExpired:
-            result, ending = FAILED, f"\nhub: ended at its time limit of {seconds:g} s"
+            result, stopped = FAILED, f"ended at its time limit of {seconds:g} s"
         except KeyboardInterrupt:
-            result, ending = UNKNOWN, "\nhub: interrupted"
-        if ending:
+            result, stopped = UNKNOWN, "interrupted"
+        if stopped:
             processes.end_group(process, GRACE_SECONDS)
-        output.seek(max(output.seek(0, os.SEEK_END) - files.MAX_TEXT_BYTES, 0))
-        # Masked before it is cut short, since half a secret would not be recognised.
-        return result, (safe(output.read().decode(errors="replace")) + ending).strip()[-LOGGED_CHARACTERS:]
+        printed, errors = _masked_end(stdout), _masked_end(stderr)
+    telling = (printed or errors) if result == OK else (stopped or errors or printed)
+    output = "\n".join(filter(None, [printed, errors, stopped]))[-LOGGED_CHARACTERS:]
+    return Ending(result, _last_line(telling, result), output)
+
+
+def _masked_end(file: IO[bytes]) -> str:
+    """The end of a job's output. Far more is masked than is kept, since half a secret is not recognised."""
+    file.seek(max(file.seek(0, os.SEEK_END) - files.MAX_TEXT_BYTES, 0))
+    return safe(file.read().decode(errors="replace")).strip()
 
 
 def _run_and_record(hub: Hub, job: str, lock: int) -> Run:
     before, log = jobs.last_run(hub, job), hub.local("logs", f"{job}.log")
     this = Run(time.time(), time.monotonic(), os.getpid(), failures=before.failures if before else 0)
-    this.save(hub, job)
+    LAST_RUN.at(hub, job).write(this)
     jobs.clear_errors(hub, job)
     log_before = files.signature(log)
     try:
-        this.result, output = _attempt(hub, job, lock)
+        ending = _attempt(hub, job, lock)
     except (HubError, OSError) as error:
-        this.result, output = FAILED, safe(str(error))
-    this.ended, this.summary = time.time(), _summary(this.result, output)
+        ending = Ending(FAILED, _last_line(text := safe(str(error))), text)
+    this.ended, (this.result, this.summary, output) = time.time(), ending
     this.failures = 0 if this.result in (OK, SKIPPED) else this.failures + 1
-    this.save(hub, job)
+    LAST_RUN.at(hub, job).write(this)
     # Sync writes its own line, unless it never got that far.
     if job != jobs.SYNC or files.signature(log) == log_before:
         stamp = second_of(this.started)
@@ -86,24 +102,22 @@ def _run_and_record(hub: Hub, job: str, lock: int) -> Run:
     return this
 
 
-def _attempt(hub: Hub, job: str, lock: int) -> tuple[str, str]:
+def _attempt(hub: Hub, job: str, lock: int) -> Ending:
     if reason := jobs.why_not_here(config.require(hub), job):
-        return SKIPPED, reason
+        return Ending(SKIPPED, reason)
     words = [job, "tick" if job == jobs.COMMS else "--auto"]
     return execute([hub.path("bin", "hub"), *words], hub.root, jobs.time_limit(hub, job), lock)
 
 
-def _summary(result: str, output: str) -> str:
-    """The last line. An error can come before buffered output, so that goes first."""
-    lines = output.split("\n")
-    errors = [line for line in lines if line.startswith("hub: ") and result != OK]
-    line = (errors or lines)[-1].removeprefix("hub: ").removeprefix(f"{result}: ")
+def _last_line(text: str, result: str = "") -> str:
+    """The last line, without a label that only repeats the program's name or the result."""
+    line = text.rpartition("\n")[2].removeprefix("hub: ").removeprefix(f"{result}: ")
     return line.strip()[:300] or "it printed nothing"
 
 
 def _look_after_schedule(hub: Hub) -> None:
     hub.config = None
-    with hub.lock("schedule"):
+    with INSTALLED.at(hub).lock():
         if (ours := jobs.own_installation(hub)) is None:
             return
         job_health.record(hub, ours)

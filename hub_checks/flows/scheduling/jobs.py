@@ -6,15 +6,14 @@ import contextlib
 import math
 import os
 import re
-import time
-from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING
 
 from hub_checks.adapters.scheduler import Entry
-from hub_checks.base import config, files
+from hub_checks.base import config
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.base.machine import is_this_machine
+from hub_checks.base.records.schedule import INSTALLED, LAST_RUN, RUNNING, Installation, Run
 from hub_checks.features.comms import hours
 from hub_checks.features.monitors import discovery
 from hub_checks.features.monitors.monitor import LARGEST, MOST_WITH_SSH
@@ -25,79 +24,15 @@ if TYPE_CHECKING:
 BRIEFING, MONITOR, SYNC, COMMS = NAMES = ("briefing", "monitor", "sync", "comms")
 # Sync comes after the monitors, to push what they journaled.
 MINUTES = {MONITOR: (5, 35), SYNC: (15, 45), COMMS: hours.TICK_MINUTES}
-OK, FAILED, UNKNOWN, SKIPPED, RUNNING = "ok", "failed", "unknown", "skipped", "running"
+OK, FAILED, UNKNOWN, SKIPPED = "ok", "failed", "unknown", "skipped"
 SPARE_SECONDS = 120
 # Parametrized monitors cannot be counted from outside, so any set gets this long.
 LEAST_MONITOR_SECONDS = 1500
 
 
-@dataclass
-class Moment:
-    wall: float = field(default_factory=time.time)
-    # It stands still while the machine sleeps, and starts again at boot.
-    awake: float = field(default_factory=time.monotonic)
-
-    def seconds_awake_since(self) -> float:
-        """How long the machine has been awake since this moment.
-
-        Never more than the truth, even when the machine has been restarted meanwhile.
-        """
-        now = Moment()
-        return min(now.wall - self.wall, now.awake - self.awake if now.awake >= self.awake else now.awake)
-
-
-@dataclass
-class Installation:
-    key: str
-    scheduler: str
-    root: str
-    clone: str
-    machine: str
-    variables: dict[str, str]
-    # For each job, the scheduler's text and the fields of the Moment when it was added.
-    written: dict[str, str] = field(default_factory=dict)
-    added: dict[str, dict[str, float]] = field(default_factory=dict)
-
-    def save(self, hub: Hub) -> None:
-        files.write_record(path(hub, "installed.json"), asdict(self))
-
-    def belongs_to(self, hub: Hub) -> bool:
-        """A copy of the hub has a copy of this record."""
-        return self.root == hub.root or self.clone == hub.clone_id()
-
-
-@dataclass
-class Run:
-    started: float
-    awake: float
-    pid: int
-    ended: float | None = None
-    result: str = RUNNING
-    summary: str = ""
-    # How many runs in a row, up to this one, did not work.
-    failures: int = 0
-
-    def save(self, hub: Hub, job: str) -> None:
-        files.write_record(path(hub, f"{job}.json"), asdict(self))
-
-    def is_alive(self) -> bool:
-        import psutil
-
-        try:
-            # After a restart, another process may have its number.
-            return psutil.Process(self.pid).create_time() < self.started + SPARE_SECONDS
-        # On macOS, psutil raises SystemError for some processes of other users.
-        except (psutil.Error, SystemError):
-            return False
-
-
-def path(hub: Hub, name: str) -> str:
-    return hub.records("schedule", name)
-
-
 def error_file(hub: Hub, job: str) -> str:
     """Where the scheduler puts the runner's own errors. Not in .local, which may be deleted."""
-    return path(hub, f"{job}.err")
+    return hub.records("schedule", f"{job}.err")
 
 
 def clear_errors(hub: Hub, job: str) -> None:
@@ -107,25 +42,35 @@ def clear_errors(hub: Hub, job: str) -> None:
 
 
 def installation(hub: Hub) -> Installation | None:
-    record = files.read_record(path(hub, "installed.json"))
-    return files.from_record(Installation, record) if record else None
+    return INSTALLED.at(hub).read()
 
 
 def own_installation(hub: Hub) -> Installation | None:
+    """The installation, unless it came along in a copy of another clone."""
     found = installation(hub)
-    return found if found and found.belongs_to(hub) else None
+    return found if found and (found.root == hub.root or found.clone == hub.clone_id()) else None
 
 
 def last_run(hub: Hub, job: str) -> Run | None:
-    record = files.read_record(path(hub, f"{job}.json"))
-    run = files.from_record(Run, record) if record else None
-    if run and run.result == RUNNING and not run.is_alive():
+    run = LAST_RUN.at(hub, job).read()
+    if run and run.result == RUNNING and not _is_alive(run):
         run.result, run.summary, run.failures = FAILED, "it was cut off before its end", run.failures + 1
     return run
 
 
+def _is_alive(run: Run) -> bool:
+    import psutil  # `status` seldom needs it.
+
+    try:
+        # After a restart, another process may have its number.
+        return psutil.Process(run.pid).create_time() < run.started + SPARE_SECONDS
+    # On macOS, psutil raises SystemError for some processes of other users.
+    except (psutil.Error, SystemError):
+        return False
+
+
 def names(values: Config | None) -> list[str]:
-    """Those worth showing: a hub that has not turned comms on hears nothing of it."""
+    """The jobs worth showing: a hub that has not turned comms on hears nothing of it."""
     return [job for job in NAMES if job != COMMS or (values and hours.is_on(values))]
 
 
@@ -159,7 +104,7 @@ def entries(hub: Hub, values: Config) -> list[Entry]:
 
 
 def time_limit(hub: Hub, job: str) -> float:
-    """Past the limits that the job sets itself, so it ends only one that hangs."""
+    """The seconds after which a job is ended. They lie past its own limits, so only one that hangs is."""
     values = config.require(hub)
     if job == BRIEFING:
         return values.briefing.timeout + SPARE_SECONDS
@@ -173,9 +118,15 @@ def time_limit(hub: Hub, job: str) -> float:
 
 def _monitors_limit(hub: Hub, values: Config) -> float:
     found = discovery.find(hub)
-    uses_ssh = [each.uses_ssh for each in found for _ in discovery.HAS_TESTS.findall(each.source) or [each]]
+    uses_ssh = [
+        monitor.uses_ssh
+        for monitor in found
+        for _ in discovery.HAS_TESTS.findall(monitor.source) or [monitor]
+    ]
     waves = math.ceil(max(len(uses_ssh) / values.monitors.parallel, sum(uses_ssh) / MOST_WITH_SSH)) + 1
     # A monitor may ask for a limit of its own.
-    asked = (int(number) for each in found for number in re.findall(r"timeout\W+(\d{1,4})", each.source))
+    asked = (
+        int(number) for monitor in found for number in re.findall(r"timeout\W+(\d{1,4})", monitor.source)
+    )
     longest = max([values.monitors.timeout, *(min(number, LARGEST["timeout"]) for number in asked)])
     return max(waves * longest + SPARE_SECONDS, LEAST_MONITOR_SECONDS)

@@ -3,20 +3,18 @@
 import os
 import shutil
 from collections.abc import Iterable
-from dataclasses import asdict, replace
 
 from hub_checks.adapters import scheduler
 from hub_checks.adapters.scheduler import Entry
-from hub_checks.base import config, files
+from hub_checks.base import config, files, schema
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.base.machine import is_this_machine, machine_name
+from hub_checks.base.records.schedule import INSTALLED, RUNNING, Clocks, Installation
 from hub_checks.model import alerts
-from hub_checks.model.alerts import Alert
 
 from . import job_environment, job_health, jobs
 from .job_health import INSTALL
-from .jobs import Installation
 
 NOT_OURS = "the jobs run another clone, or were edited; bin/schedule install brings them here"
 
@@ -26,8 +24,8 @@ def is_dry(asked: bool = False) -> bool:
 
 
 def install(hub: Hub, here: bool = False, wanted: str | None = None, dry_run: bool = False) -> list[str]:
-    """Returns what to tell the user."""
-    from hub_checks.base import config_parser
+    """Put the jobs into the scheduler, and return the lines to print."""
+    from hub_checks.base import config_parser  # Setup loads this module before any library is there.
 
     if hub.git_dir is None:
         raise HubError("the hub is not a git repo yet; run bin/setup")
@@ -44,7 +42,7 @@ def install(hub: Hub, here: bool = False, wanted: str | None = None, dry_run: bo
         edit = [f"Would set schedule.machine in {config.FILE} to {machine_name()}."] if claims else []
         texts = [backend.render(values.id, entry).rstrip() for entry in entries]
         return [*edit, f"Would give {name} {len(entries)} job(s):", *texts]
-    with hub.lock("schedule"):
+    with INSTALLED.at(hub).lock():
         variables = job_environment.capture(hub)
         ours = Installation(values.id, name, hub.root, hub.clone_id(), machine_name(), variables)
         if before is None:
@@ -56,8 +54,11 @@ def install(hub: Hub, here: bool = False, wanted: str | None = None, dry_run: bo
         job_health.record(hub, ours)
     lines = [f"Installed in {name}: {', '.join(ours.written) or 'no job'}."]
     lines += _about_machines(earlier, claims)
-    lines += [] if values.sync.auto else ["There is no sync job, since sync.auto is off."]
-    return lines + ([f"Note: {caveat}"] if (caveat := backend.caveat()) else [])
+    if not values.sync.auto:
+        lines.append("There is no sync job, since sync.auto is off.")
+    if caveat := backend.caveat():
+        lines.append(f"Note: {caveat}")
+    return lines
 
 
 def uninstall(hub: Hub, of_any_clone: bool = False, dry_run: bool = False) -> list[str]:
@@ -66,7 +67,7 @@ def uninstall(hub: Hub, of_any_clone: bool = False, dry_run: bool = False) -> li
     Without `of_any_clone`, a clone that does not hold the jobs leaves the scheduler alone.
     """
     ours, dry_run, removed = jobs.own_installation(hub), is_dry(dry_run), []
-    with hub.lock("schedule"):
+    with INSTALLED.at(hub).lock():
         if of_any_clone:
             removed = _remove(ours.key if ours else config.require(hub).id, scheduler.NAMES, ours, dry_run)
         elif ours and _holds_the_jobs(ours, {}):
@@ -74,7 +75,7 @@ def uninstall(hub: Hub, of_any_clone: bool = False, dry_run: bool = False) -> li
         if not dry_run:
             _forget(hub)
     verb = "Would remove" if dry_run else "Removed"
-    return [f"{verb} {each}." for each in removed] or ["No job is installed."]
+    return [f"{verb} {jobs_there}." for jobs_there in removed] or ["No job is installed."]
 
 
 def is_current(hub: Hub, ours: Installation) -> bool:
@@ -87,10 +88,10 @@ def follow(hub: Hub) -> str:
         return "not installed; bin/schedule install turns the jobs on"
     if is_dry():
         return "left as it is (SCHEDULE_DRY)"
-    with hub.lock("schedule"):
-        ours = jobs.installation(hub)
-        if ours is None or not ours.belongs_to(hub):
-            return _leave_to_the_original(hub, ours.root if ours else hub.root)
+    with INSTALLED.at(hub).lock():
+        if (ours := jobs.own_installation(hub)) is None:
+            copied = jobs.installation(hub)
+            return _leave_to_the_original(hub, copied.root if copied else hub.root)
         try:
             return _follow(hub, ours)
         except HubError as error:
@@ -103,12 +104,12 @@ def _follow(hub: Hub, ours: Installation) -> str:
     texts = _texts(ours, entries)
     if not _holds_the_jobs(ours, texts):
         if scheduler.named(ours.scheduler).read(ours.key):
-            job_health.record(hub, replace(ours, written={}))
+            job_health.record(hub, schema.replace(ours, written={}))
             return NOT_OURS
         raise HubError(f"its jobs are gone from {ours.scheduler}; {INSTALL} (or uninstall)")
     changed = [job for job in jobs.NAMES if texts.get(job) != ours.written.get(job)]
     runs = (jobs.last_run(hub, job) for job in changed)
-    if any(run and run.result == jobs.RUNNING for run in runs):
+    if any(run and run.result == RUNNING for run in runs):
         # launchd would end it. Its runner calls this again afterwards.
         return "a job is running, and the change follows when it ends"
     if changed or ours.root != hub.root:
@@ -121,8 +122,10 @@ def _leave_to_the_original(hub: Hub, holder: str) -> str:
     """A move to another disk looks like a copy, and then nothing is left for the jobs to run."""
     _forget(hub)
     if not os.path.isdir(holder):
-        text = f"the scheduled jobs were installed for a folder that is gone; {INSTALL}"
-        alerts.replace(hub, "schedule", [Alert(text, is_notice=True)])
+        problem = "the scheduled jobs were installed for a folder that is gone"
+        alerts.replace(
+            hub, "schedule", [alerts.new_alert("jobs-orphaned", holder, problem, INSTALL, is_notice=True)]
+        )
     return NOT_OURS
 
 
@@ -143,8 +146,8 @@ def _write(hub: Hub, ours: Installation, entries: list[Entry]) -> None:
     scheduler.named(ours.scheduler).write(ours.key, entries)
     added = ours.added if ours.root == hub.root else {}
     ours.root, ours.clone, ours.written = hub.root, hub.clone_id(), _texts(ours, entries)
-    ours.added = {job: added.get(job) or asdict(jobs.Moment()) for job in ours.written}
-    ours.save(hub)
+    ours.added = {job: added.get(job) or Clocks.now() for job in ours.written}
+    INSTALLED.at(hub).write(ours)
 
 
 def _remove(key: str, names: Iterable[str], ours: Installation | None, dry_run: bool = False) -> list[str]:

@@ -7,8 +7,9 @@ import time
 
 from hub_checks.adapters.hosts import dialect
 from hub_checks.adapters.hosts.dialect import Dialect, Event
-from hub_checks.base import config, environment, files, processes, venv
+from hub_checks.base import config, environment, processes, venv
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.schedule import CHECKED
 from hub_checks.base.template_files import UPDATE_MARK
 from hub_checks.features.peers.presence import abandoned
 from hub_checks.model.notes import folders, journal
@@ -100,8 +101,8 @@ def _take_seat(hub: Hub, session: Session, address: str) -> None:
 
 def _schedule_needs_a_look(hub: Hub) -> bool:
     """Every job leaves this record, so an old one means that they may have stopped."""
-    checked = files.read_record(hub.records("schedule", "checked.json"))
+    checked = CHECKED.at(hub).read()
     if not checked or not os.path.exists(hub.path(config.FILE)):
         return False
     since = max(time.time() - SCHEDULE_CHECK_SECONDS, os.path.getmtime(hub.path(config.FILE)))
-    return bool(checked["root"] != hub.root or not since <= checked["at"] <= time.time())
+    return checked.root != hub.root or not since <= checked.at <= time.time()

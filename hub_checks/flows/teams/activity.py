@@ -8,13 +8,15 @@ from hub_checks.adapters.hosts import screens
 from hub_checks.base import config
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.teams import Member, Team
 from hub_checks.features.orders import listing, queries
 from hub_checks.features.peers.presence import states
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
 
 from . import manifest, panes
-from .manifest import LEAD, Member, Team
+from .manifest import LEAD
+from .statuses import MemberStatus, TeamStatus
 
 STARTING, WORKING, IDLE, WAITING, DEAD, STOPPED = "starting", "working", "idle", "waiting", "dead", "stopped"
 FROM_HOOKS = {registry.BUSY: WORKING, registry.IDLE: IDLE, registry.WAITING: WAITING}
@@ -23,7 +25,7 @@ START_SECONDS = 20
 
 
 @dataclass
-class Standing:
+class Activity:
     member: Member
     state: str
     session: Session | None
@@ -39,24 +41,24 @@ class Standing:
         )
 
 
-def of(hub: Hub, team: Team) -> list[Standing]:
-    listed, sessions = panes.listing(team), sorted(registry.live(hub), key=lambda each: each.started)
+def of(hub: Hub, team: Team) -> list[Activity]:
+    listed, sessions = panes.listing(team), sorted(registry.live(hub), key=lambda session: session.started)
     by_address, found = {session.address: session for session in sessions}, []
     for member in team.members.values():
         session = by_address.get(member.address)
         if not panes.is_running(listed, member.pane):
-            found.append(Standing(member, STOPPED if member.is_stopped or team.stopped else DEAD, None))
+            found.append(Activity(member, STOPPED if member.is_stopped or team.stopped else DEAD, None))
         elif session is None:
-            found.append(Standing(member, STARTING, None))
+            found.append(Activity(member, STARTING, None))
         elif _shows_unreported_dialog(team, member):
-            found.append(Standing(member, WAITING, session))
+            found.append(Activity(member, WAITING, session))
         else:
-            found.append(Standing(member, FROM_HOOKS[states.state_of(session)], session))
+            found.append(Activity(member, FROM_HOOKS[states.state_of(session)], session))
     return found
 
 
 def wait_until_started(hub: Hub, team: Team) -> None:
-    while any(each.state == STARTING and not each.needs_person for each in of(hub, team)):
+    while any(agent.state == STARTING and not agent.needs_person for agent in of(hub, team)):
         time.sleep(0.2)
 
 
@@ -65,9 +67,12 @@ def has_watcher(team: Team) -> bool:
 
 
 def require_room(hub: Hub, team: Team, count: int = 1) -> None:
-    caps, others = config.require(hub).teams, [each for each in manifest.load_all(hub) if each.id != team.id]
-    own = [each for each in of(hub, team) if each.is_awake]
-    everyone = own + [each for other in others for each in of(hub, other) if each.is_awake]
+    caps, others = (
+        config.require(hub).teams,
+        [other for other in manifest.load_all(hub) if other.id != team.id],
+    )
+    own = [agent for agent in of(hub, team) if agent.is_awake]
+    everyone = own + [agent for other in others for agent in of(hub, other) if agent.is_awake]
     for awake, cap, key in (
         (own, caps.most_per_team, "most_per_team"),
         (everyone, caps.most_agents, "most_agents"),
@@ -79,7 +84,8 @@ def require_room(hub: Hub, team: Team, count: int = 1) -> None:
             raise HubError(f"{problem}; {advice if finished else 'none has finished'}")
 
 
-def describe(hub: Hub, team: Team) -> tuple[dict[str, object], str]:
+def describe(hub: Hub, team: Team) -> tuple[TeamStatus, str]:
+    """How a team is doing, as data and as text."""
     found, orders = of(hub, team), _order_states(hub)
     state = f"stopped ({team.stopped})" if team.stopped else "running" if has_watcher(team) else "interrupted"
     advice = (
@@ -89,29 +95,46 @@ def describe(hub: Hub, team: Team) -> tuple[dict[str, object], str]:
     )
     lines = [f"Team {team.id}, {team.folder}: {state}; {advice}", f"  {' '.join(team.task.split())[:150]}"]
     members = []
-    for each in found:
-        member, order = each.member, orders.get(each.member.order, "")
-        notes = [
-            member.host,
-            order and f"{member.order} {order}",
-            member.has_bypass and each.is_awake and "bypass",
-        ]
-        if each.needs_person:
+    for agent in found:
+        member, order = agent.member, orders.get(agent.member.order, "")
+        notes = [member.host]
+        if order:
+            notes.append(f"{member.order} {order}")
+        if member.has_bypass and agent.is_awake:
+            notes.append("bypass")
+        if agent.needs_person:
             cause = (
                 "on a dialog"
-                if each.session
+                if agent.session
                 else "no hook seen, so no task given; it may be asking about trust"
             )
             notes.append(f"{cause}: bin/hub team answer {member.address}")
-        remarks = ", ".join(note for note in notes if isinstance(note, str) and note)
-        lines.append(f"  {member.address:<24}{each.state:<10}{remarks}")
-        facts = {
-            key: getattr(member, key)
-            for key in ("name", "address", "role", "host", "worktree", "branch", "order")
-        }
-        members.append({**facts, "state": each.state, "needs_person": each.needs_person})
-    data = {"id": team.id, "folder": team.folder, "task": team.task, "state": state, "socket": team.socket}
-    return {**data, "turns": team.turns(), "members": members}, "\n".join(lines)
+        lines.append(f"  {member.address:<24}{agent.state:<10}{', '.join(notes)}")
+        members.append(_status_of(agent))
+    data = TeamStatus(
+        id=team.id,
+        folder=team.folder,
+        task=team.task,
+        state=state,
+        socket=team.socket,
+        turns=team.turns(),
+        members=members,
+    )
+    return data, "\n".join(lines)
+
+
+def _status_of(agent: Activity) -> MemberStatus:
+    return MemberStatus(
+        name=agent.member.name,
+        address=agent.member.address,
+        role=agent.member.role,
+        host=agent.member.host,
+        worktree=agent.member.worktree,
+        branch=agent.member.branch,
+        order=agent.member.order,
+        state=agent.state,
+        needs_person=agent.needs_person,
+    )
 
 
 def _shows_unreported_dialog(team: Team, member: Member) -> bool:
@@ -121,14 +144,14 @@ def _shows_unreported_dialog(team: Team, member: Member) -> bool:
     return screens.has_unreported_dialog(member.host, panes.screen(team, member.pane))
 
 
-def _finished(hub: Hub, awake: list[Standing]) -> list[str]:
+def _finished(hub: Hub, awake: list[Activity]) -> list[str]:
     orders, past_work = _order_states(hub), (listing.PROPOSED, *listing.CLOSED)
     return [
-        each.member.address
-        for each in awake
-        if each.state == IDLE
-        and each.member.name != LEAD
-        and orders.get(each.member.order, listing.LANDED) in past_work
+        agent.member.address
+        for agent in awake
+        if agent.state == IDLE
+        and agent.member.name != LEAD
+        and orders.get(agent.member.order, listing.LANDED) in past_work
     ]
 
 

@@ -9,6 +9,7 @@ from hub_checks.base import files, git, objects
 from hub_checks.base.errors import HubError
 from hub_checks.base.git_dirs import git_dir
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.teams import Member, Team
 from hub_checks.features.orders import listing, repos, taking
 from hub_checks.features.orders.ledger import Ledger
 from hub_checks.features.peers.messages import mailbox
@@ -16,8 +17,7 @@ from hub_checks.model import alerts
 from hub_checks.model.sessions import seats
 from hub_checks.model.sessions.caller import Caller
 
-from . import manifest, members, panes
-from .manifest import Member, Team
+from . import closing, manifest, members, panes
 
 RESCUE = "refs/hub-rescue"
 
@@ -31,11 +31,11 @@ def stop(hub: Hub, team: Team, reason: str) -> None:
 
 
 def clean_up(hub: Hub, team_id: str) -> list[str]:
-    """Safe to repeat after a failure, since the manifest goes last."""
+    """Stop a team and remove its things. Safe to repeat after a failure, since the manifest goes last."""
     told = []
     with manifest.editing(hub, team_id) as team:
         stop(hub, team, "it is being cleaned up")
-        panes.close(hub, team, [team.keeper] if team.keeper else [], [])
+        closing.close(hub, team, [team.keeper] if team.keeper else [], [])
         trash = os.path.join(os.path.dirname(os.path.dirname(team.directory)), "trash", team.id)
         for member in team.members.values():
             told += _remove_worktree(team, member, trash)
@@ -46,7 +46,7 @@ def clean_up(hub: Hub, team_id: str) -> list[str]:
             os.rmdir(team.directory)
         if team.socket and not panes.listing(team):
             files.remove(team.socket)
-        files.remove(manifest.path(hub, team.id))
+        manifest.stored(hub, team.id).remove()
     where = f" Its files are in {trash}" if os.path.isdir(trash) else ""
     return [*told, f"Team {team.id} is gone.{where}"]
 
@@ -93,10 +93,10 @@ def _snapshot(member: Member) -> str:
         git.attempt(worktree, "add", "--all", "--ignore-errors", env=env, timeout=objects.SECONDS)
         tree = git.run(worktree, "write-tree", env=env)
     # What is staged may differ from the files. During a conflict there is no such tree.
-    for message, each in (("Staged work", git.ask(worktree, "write-tree")), ("Uncommitted work", tree)):
-        if each and each != git.run(worktree, "rev-parse", f"{head}^{{tree}}"):
+    for message, state in (("Staged work", git.ask(worktree, "write-tree")), ("Uncommitted work", tree)):
+        if state and state != git.run(worktree, "rev-parse", f"{head}^{{tree}}"):
             head = git.run(
-                worktree, "commit-tree", "--no-gpg-sign", "-p", head, "-m", message, each, env=git.identity()
+                worktree, "commit-tree", "--no-gpg-sign", "-p", head, "-m", message, state, env=git.identity()
             )
     return head
 

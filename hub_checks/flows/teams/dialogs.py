@@ -6,11 +6,11 @@ from collections.abc import Callable
 from hub_checks.adapters.system import owner
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.teams import Member, Team
 from hub_checks.features.orders.ledger import Editing
 from hub_checks.scanner.display import safe
 
 from . import activity, panes
-from .manifest import Member, Team
 
 KEYS = re.compile(r"\d|[yn]|Enter|Escape|Up|Down|Tab")
 SHOWN_LINES = 30

@@ -11,6 +11,7 @@ from hub_checks.adapters.hosts.launch import Launch
 from hub_checks.base import environment, git
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.teams import Member, Team
 from hub_checks.features.guard import grant
 from hub_checks.features.orders import issuing, repos, taking
 from hub_checks.features.orders.ledger import Ledger
@@ -18,8 +19,8 @@ from hub_checks.flows.sessions import launcher
 from hub_checks.model.sessions import registry, seats
 from hub_checks.model.sessions.caller import Caller
 
-from . import activity, manifest, panes, roles
-from .manifest import LEAD, Member, Team
+from . import activity, closing, manifest, panes, roles
+from .manifest import LEAD
 
 # It holds no task, since only the start hook may give one.
 FIRST_PROMPT = (
@@ -61,7 +62,7 @@ def enlist(hub: Hub, caller: Caller, team: Team, wanted: Wanted) -> Member:
     order = Ledger.read(hub).get(wanted.order, caller.viewer) if wanted.order else None
     if order and not os.path.samefile(next(iter(repos.worktrees(repos.locate(hub, order)))), team.repo):
         raise HubError(f"{order.id} is in {order.repo}, and this team works in {team.repo_name}")
-    number = sum(each.role == wanted.role for each in team.members.values()) + 1
+    number = sum(member.role == wanted.role for member in team.members.values()) + 1
     lead = team.members.get(LEAD)
     teams_model, teams_effort = (lead.model, lead.effort) if lead and lead.host == host else ("", "")
     name = LEAD if wanted.role == LEAD else f"{wanted.role}{number}"
@@ -121,7 +122,7 @@ def may_bypass(hub: Hub) -> bool:
 
 
 def end(hub: Hub, team: Team, members: list[Member]) -> None:
-    panes.close(hub, team, [each.pane for each in members if each.pane], [each.address for each in members])
+    closing.close(hub, team, [each.pane for each in members if each.pane], [each.address for each in members])
     for member in members:
         member.pane = None
     registry.retire_dead(hub)

@@ -1,8 +1,5 @@
 """A team's own tmux server. Nothing here touches a pane that the manifest does not name."""
 
-from __future__ import annotations
-
-import contextlib
 import os
 import shutil
 
@@ -10,15 +7,9 @@ from hub_checks.adapters.hosts import wiring
 from hub_checks.base import config, environment, processes
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
-
-from .manifest import Pane, Team
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import psutil
+from hub_checks.base.records.teams import Pane, Team
 
 SESSION = "team"
-END_SECONDS = 8
 
 
 def require_tmux() -> None:
@@ -46,7 +37,7 @@ def open_pane(hub: Hub, team: Team, title: str, *words: str) -> Pane:
 
 
 def keep_after_exit() -> None:
-    """Called inside a pane, so that what a failing client printed can still be read."""
+    """Keep the pane that this runs in open, so that what a failing client printed can still be read."""
     processes.run(["tmux", "set-option", "-p", "-t", os.environ.get("TMUX_PANE", ""), "remain-on-exit", "on"])
 
 
@@ -61,7 +52,7 @@ def is_running(panes: dict[tuple[str, int], bool], pane: Pane | None) -> bool:
 
 
 def screen(team: Team, pane: Pane | None) -> str:
-    text = _tmux(team, "capture-pane", "-p", "-t", pane.id) if pane and _is_ours(team, pane) else ""
+    text = _tmux(team, "capture-pane", "-p", "-t", pane.id) if pane and is_ours(team, pane) else ""
     return (text or "").rstrip()
 
 
@@ -70,56 +61,23 @@ def is_watched(team: Team, pane: Pane | None) -> bool:
 
 
 def press(team: Team, pane: Pane, *keys: str) -> None:
-    if _is_ours(team, pane):
+    if is_ours(team, pane):
         _tmux(team, "send-keys", "-t", pane.id, *keys)
 
 
 def paste(team: Team, pane: Pane, line: str) -> None:
-    if _is_ours(team, pane):
+    if is_ours(team, pane):
         _tmux(
             team, "set-buffer", "-b", "hub", line, ";", "paste-buffer", "-p", "-d", "-b", "hub", "-t", pane.id
         )
 
 
-def close(hub: Hub, team: Team, panes: list[Pane], addresses: list[str]) -> None:
-    """End the panes, and whatever their agents left running."""
-    import psutil  # `status` does without it.
-
-    started = [each for each in psutil.process_iter() if _is_marked(each, addresses)]
-    for pane in filter(lambda pane: _is_ours(team, pane), panes):
-        with contextlib.suppress(psutil.Error):
-            if is_running(listing(team), pane):
-                top = psutil.Process(pane.pid)
-                started += [top, *top.children(recursive=True)]
-        # As when a terminal closes, which lets a client run its last hook.
-        _tmux(team, "kill-pane", "-t", pane.id)
-    leaders = [each for each in started if each.pid in {pane.pid for pane in panes}]
-    psutil.wait_procs(leaders, END_SECONDS)
-    left = [each for each in set(started) if each.pid != os.getpid() and not _is_upkeep(hub, each)]
-    for ending in (psutil.Process.terminate, psutil.Process.kill):
-        for process in left:
-            with contextlib.suppress(psutil.Error):
-                ending(process)
-        left = psutil.wait_procs(left, 2)[1]
+def kill(team: Team, pane: Pane) -> None:
+    """Close a pane as a terminal closes, which lets a client run its last hook."""
+    _tmux(team, "kill-pane", "-t", pane.id)
 
 
-def _is_marked(process: psutil.Process, addresses: list[str]) -> bool:
-    from hub_checks.base import process_facts
-
-    return process_facts.variables(process).get(environment.MEMBER) in addresses
-
-
-def _is_upkeep(hub: Hub, process: psutil.Process) -> bool:
-    """A session's write-up ends by itself, and the exchange serves every session."""
-    from hub_checks.base import process_facts
-
-    if not (words := process_facts.command_line(process)):
-        return True
-    is_hubs = any(word.startswith(hub.root) and word.endswith(("run.py", "/bin/hub")) for word in words)
-    return is_hubs and not {"finish", "exchange"}.isdisjoint(words)
-
-
-def _is_ours(team: Team, pane: Pane) -> bool:
+def is_ours(team: Team, pane: Pane) -> bool:
     return (pane.id, pane.pid) in listing(team)
 
 

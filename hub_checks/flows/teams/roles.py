@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from hub_checks.base import defaults, files
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.teams import Member, Team
 from hub_checks.model.notes import markdown
 from hub_checks.model.notes.masking import read_note
 from hub_checks.model.notes.privacy import Viewer
 
-from .manifest import LEAD, Member, Team
+from .manifest import LEAD
 
 DIRECTORY = "roles"
 NAME = re.compile(r"[a-z][a-z0-9-]{0,29}")

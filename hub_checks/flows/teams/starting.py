@@ -3,13 +3,13 @@
 import os
 import re
 import time
-from typing import Any
 
 from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts import markers
-from hub_checks.base import config, environment
+from hub_checks.base import config, environment, schema
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.teams import TEAM, Member, Team
 from hub_checks.features.guard import grant
 from hub_checks.features.orders import issuing, repos
 from hub_checks.flows.sessions import checkouts
@@ -18,12 +18,24 @@ from hub_checks.model.notes import access
 from hub_checks.model.sessions.caller import Caller
 
 from . import activity, cleanup, manifest, members, panes, target
-from .manifest import LEAD, Member, Team
+from .manifest import LEAD
 
 KIND = "team"
 # Wider than any host's own list, since a wrapper or a newer client may have other options.
 BYPASSING = re.compile(r"dangerous|danger-full|bypass|yolo|allow-all|^-[yf]$|^--force$", re.IGNORECASE)
-Action = dict[str, Any]
+
+
+class Start(schema.Struct):
+    """The action of an approval to start a team. One to resume a team has only `resume`, with its name."""
+
+    folder: str
+    task: str
+    repo: str
+    host: str
+    branch: str
+    model: str
+    effort: str
+    args: list[str]
 
 
 def request(
@@ -47,68 +59,66 @@ def request(
         raise HubError(f"a team needs a repo; {access.how_to_add(folder)}")
     members.require_host(hub, host, folder, lead.effort)
     task = issuing.required("the task", lead.task, members.LONGEST_TASK)
-    action = {
-        "folder": folder,
-        "task": task,
-        "repo": chosen.name,
-        "host": host,
-        "branch": branch,
-        "model": lead.model,
-        "effort": lead.effort,
-        "args": client_args,
-    }
-    return Approval(KIND, action, f"start a team in {folder}", folder, caller.address)
+    asked = Start(folder, task, chosen.name, host, branch, lead.model, lead.effort, client_args)
+    return Approval(KIND, schema.encode(asked), f"start a team in {folder}", folder, caller.address)
 
 
 def waits_for_owner(hub: Hub, client_args: list[str]) -> bool:
-    """In relay mode an agent starts nothing alone. Client options could loosen things, so always wait."""
+    """Whether an agent's start needs approval: without a grant, or with client options, which may loosen."""
     return markers.is_agent_session() and bool(client_args or not grant.current(hub))
 
 
-def describe(hub: Hub, action: Action) -> str:
-    if "resume" in action:
-        tasks = [team.task for team in manifest.load_all(hub) if action["resume"].endswith(team.id)]
-        return "\n".join([f"Resume {action['resume']}:", *tasks])
-    how = " ".join(filter(None, [action["host"], action["model"], action["effort"], *action["args"]]))
-    where = " ".join(filter(None, [action["repo"], action["branch"]]))
-    return f"Start a team ({how}) in {action['folder']}, on {where}:\n{action['task']}"
+def resumed(action: dict[str, object]) -> str:
+    """The team or agent that an approval resumes; empty for one that starts a team."""
+    return schema.decode(action.get("resume", ""), str)
 
 
-def check(hub: Hub, action: Action) -> None:
-    if "resume" in action:
-        manifest.choose(hub, Caller(hub, None, None), action["resume"])
+def describe(hub: Hub, action: dict[str, object]) -> str:
+    if name := resumed(action):
+        tasks = [team.task for team in manifest.load_all(hub) if name.endswith(team.id)]
+        return "\n".join([f"Resume {name}:", *tasks])
+    asked = schema.decode(action, Start)
+    how = " ".join(filter(None, [asked.host, asked.model, asked.effort, *asked.args]))
+    where = " ".join(filter(None, [asked.repo, asked.branch]))
+    return f"Start a team ({how}) in {asked.folder}, on {where}:\n{asked.task}"
 
 
-def carry_out(hub: Hub, action: Action) -> dict[str, Any]:
-    if "resume" in action:
-        team, member = manifest.choose(hub, Caller(hub, None, None), action["resume"])
+def check(hub: Hub, action: dict[str, object]) -> None:
+    if name := resumed(action):
+        manifest.choose(hub, Caller(hub, None, None), name)
+
+
+def carry_out(hub: Hub, action: dict[str, object]) -> dict[str, object]:
+    if name := resumed(action):
+        team, member = manifest.choose(hub, Caller(hub, None, None), name)
         resume(hub, team.id, member)
         return {"team": team.id}
     return {"team": start(hub, action).id}
 
 
-def start(hub: Hub, action: Action) -> Team:
-    listed = checkouts.choose(hub, action["folder"], action["repo"])
+def start(hub: Hub, action: dict[str, object]) -> Team:
+    asked = schema.decode(action, Start)
+    listed = checkouts.choose(hub, asked.folder, asked.repo)
     assert listed
     checkouts.ensure(hub, listed)
-    repo = next(iter(repos.worktrees(repos.choose(hub, action["folder"], listed.name)[1])))
+    repo = next(iter(repos.worktrees(repos.choose(hub, asked.folder, listed.name)[1])))
     team_id, code = os.urandom(3).hex(), hub.path(os.path.expanduser(config.require(hub).code.dir))
     team = Team(
         id=team_id,
-        folder=action["folder"],
-        task=action["task"],
+        folder=asked.folder,
+        task=asked.task,
         repo_name=listed.name,
         repo=repo,
-        branch=target.ensure(repo, action["branch"]),
-        host=action["host"],
-        client_args=action["args"],
+        branch=target.ensure(repo, asked.branch),
+        host=asked.host,
+        client_args=asked.args,
         directory=os.path.join(os.path.realpath(code), config.unique_name(hub), "teams", team_id),
         started=time.time(),
     )
     team.begin_run()
     try:
-        with hub.lock("teams"):
-            lead = members.Wanted(LEAD, model=action["model"], effort=action["effort"])
+        with hub.lock(TEAM.lock):
+            lead = members.Wanted(LEAD, model=asked.model, effort=asked.effort)
             members.enlist(hub, Caller(hub, None, None), team, lead)
             _start_watcher(hub, team)
     except BaseException:
@@ -123,8 +133,10 @@ def resume(hub: Hub, team_id: str, only: Member | None) -> Team:
     """Start those that died or stopped with the team. One that was stopped alone must be named."""
     panes.require_tmux()
     with manifest.editing(hub, team_id) as team:
-        asleep = [each.member for each in activity.of(hub, team) if not each.is_awake]
-        wanted = [each for each in asleep if (each.name == only.name if only else not each.is_stopped)]
+        asleep = [agent.member for agent in activity.of(hub, team) if not agent.is_awake]
+        wanted = [
+            member for member in asleep if (member.name == only.name if only else not member.is_stopped)
+        ]
         activity.require_room(hub, team, len(wanted))
         # An orchestrator may resume one agent by itself, so that must leave the caps as they are.
         if team.stopped or not (only or activity.has_watcher(team)):
@@ -139,7 +151,7 @@ def resume(hub: Hub, team_id: str, only: Member | None) -> Team:
 
 def replace_watcher(hub: Hub, team_id: str) -> None:
     with manifest.editing(hub, team_id) as team:
-        if not team.stopped and any(each.is_awake for each in activity.of(hub, team)):
+        if not team.stopped and any(agent.is_awake for agent in activity.of(hub, team)):
             _start_watcher(hub, team)
 
 

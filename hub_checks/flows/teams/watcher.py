@@ -15,6 +15,7 @@ from hub_checks.base.config_schema import Config
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub, is_runtime_replaced
 from hub_checks.base.logs import log_crash
+from hub_checks.base.records.teams import Member, Team
 from hub_checks.features.peers import messaging
 from hub_checks.features.peers.messages import waking
 from hub_checks.features.peers.messages.nudge import NUDGE
@@ -24,9 +25,9 @@ from hub_checks.model.alerts import Alert
 from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.display import safe
 
-from . import activity, cleanup, manifest, members, panes, starting
-from .activity import DEAD, IDLE, Standing
-from .manifest import LEAD, Member, Team
+from . import activity, cleanup, closing, manifest, members, panes, starting
+from .activity import DEAD, IDLE, Activity
+from .manifest import LEAD
 
 TICK_SECONDS = 1
 USAGE_SECONDS = 60
@@ -52,14 +53,14 @@ class Watcher:
         # When each thing was first seen or last done.
         self.marks: dict[tuple[str, str], float] = {}
         self.retries: dict[str, int] = {}
-        self.told: set[str] = set()
+        self.told: list[Alert] = []
         self.redraw: Callable[[str], None] = progress.say
         self.team: Team | None = None
         self.hold: awake.Hold | None = None
 
     def run(self, redraw: Callable[[str], None]) -> None:
         self.redraw = redraw
-        record = manifest.path(Hub(self.root), self.team_id)
+        record = manifest.stored(Hub(self.root), self.team_id).path
         self._leave_a_successor(record)
         while self._is_in_place(record):
             if is_runtime_replaced():
@@ -77,15 +78,15 @@ class Watcher:
         # The hub was moved or deleted, so no hook runs and no cap would hold.
         if self.team:
             left = self.team.members.values()
-            found = [each.pane for each in left if each.pane]
-            panes.close(self.hub, self.team, found, [each.address for each in left])
+            found = [member.pane for member in left if member.pane]
+            closing.close(self.hub, self.team, found, [member.address for member in left])
 
     def _is_in_place(self, record: str) -> bool:
-        """A tick that a move cuts across may write the record again at its old path."""
+        """Whether the hub is still here. A tick that a move cuts across may write the record again."""
         return os.path.exists(record) and os.path.exists(os.path.join(self.root, "bin", "hub"))
 
     def _leave_a_successor(self, record: str) -> None:
-        """A child waits for this process to end, since one Ctrl-C in its window would lift every cap."""
+        """Fork a child that starts a new watcher when this one ends, or one Ctrl-C would lift every cap."""
         reading, writing = os.pipe()
         if os.fork():
             return
@@ -100,15 +101,14 @@ class Watcher:
             os._exit(0)
 
     def tick(self) -> bool:
-        """Returns whether the team still runs."""
+        """Look after the team once, and return whether it still runs."""
         with manifest.editing(self.hub, self.team_id) as team:
             self.team = team
             if team.stopped:
                 return False
             problems = self._problems(team)
-            found = [Alert(text, team.folder, is_notice=True) for text in problems]
-            if list(map(vars, found)) != list(map(vars, alerts.recorded(self.hub, f"team-{team.id}"))):
-                alerts.replace(self.hub, f"team-{team.id}", found)
+            if problems != alerts.recorded(self.hub, f"team-{team.id}"):
+                alerts.replace(self.hub, f"team-{team.id}", problems)
         self._announce(team, problems)
         self._show(activity.describe(self.hub, team)[1])
         if self._is_due("", "usage", USAGE_SECONDS, at_once=True):
@@ -120,60 +120,77 @@ class Watcher:
         """The last good values, so that a typo in hub.yml lifts no cap."""
         return config.load(self.hub).values or config.require(self.hub)
 
-    def _problems(self, team: Team) -> list[str]:
-        """Does what is due, and returns what the owner should hear."""
+    def _problems(self, team: Team) -> list[Alert]:
+        """Do what is due, and return what the owner should hear."""
         found, problems = activity.of(self.hub, team), []
-        for each in found:
-            if each.session:
-                each.member.session, each.member.transcript = each.session.id, each.session.transcript
-                each.member.turns[f"{each.session.id} {each.session.started}"] = each.session.turns
+        for agent in found:
+            if agent.session:
+                agent.member.session, agent.member.transcript = agent.session.id, agent.session.transcript
+                agent.member.turns[f"{agent.session.id} {agent.session.started}"] = agent.session.turns
         if reason := self._why_stop(team, found):
             cleanup.stop(self.hub, team, reason)
-            return [f"Team {team.id} was stopped: {reason}. See bin/hub team status"]
-        for each in found:
+            return [
+                _notice(
+                    team,
+                    "team-stopped",
+                    team.id,
+                    f"Team {team.id} was stopped: {reason}. See bin/hub team status",
+                )
+            ]
+        for agent in found:
             try:
-                problems.append(self._look_after(team, each))
+                problems.append(self._look_after(team, agent))
             except (HubError, OSError) as error:
-                problems.append(f"{each.member.address} could not be kept going: {error}")
-        return list(filter(None, [*problems, self._keep_awake()]))
+                address = agent.member.address
+                problems.append(
+                    _notice(team, "agent-stuck", address, f"{address} could not be kept going: {error}")
+                )
+        return list(filter(None, [*problems, self._keep_awake(team)]))
 
-    def _keep_awake(self) -> str:
+    def _keep_awake(self, team: Team) -> Alert | None:
         if not self.settings.teams.keep_awake:
-            return ""
+            return None
         self.hold = self.hold or awake.Hold()
-        return (problem := self.hold.problem()) and f"This machine may sleep while the team runs: {problem}"
+        if problem := self.hold.problem():
+            return _notice(
+                team, "may-sleep", team.id, f"This machine may sleep while the team runs: {problem}"
+            )
+        return None
 
-    def _why_stop(self, team: Team, found: list[Standing]) -> str:
+    def _why_stop(self, team: Team, found: list[Activity]) -> str:
         caps = self.settings.teams
         if time.time() - team.resumed > caps.most_hours * 3600:
             return f"it reached teams.most_hours, {caps.most_hours:g}"
         if team.turns() - team.turns_before >= caps.most_turns:
             return f"it reached teams.most_turns, {caps.most_turns}"
-        if self._has_lasted("", "empty", not any(each.is_awake for each in found)):
+        if self._has_lasted("", "empty", not any(agent.is_awake for agent in found)):
             return "none of its agents is running"
         return ""
 
-    def _look_after(self, team: Team, each: Standing) -> str:
-        member = each.member
-        if each.state == DEAD:
-            return f"{member.address} has died; see bin/hub team screen {member.address}, and team resume"
+    def _look_after(self, team: Team, agent: Activity) -> Alert | None:
+        member, address = agent.member, agent.member.address
+        if agent.state == DEAD:
+            step = f"see bin/hub team screen {address}, and team resume"
+            return _notice(team, "agent-died", address, f"{address} has died", step)
         # Even in the middle of a turn, which could last for hours.
-        if each.is_awake and member.has_bypass and not members.may_bypass(self.hub):
+        if agent.is_awake and member.has_bypass and not members.may_bypass(self.hub):
             members.restart(self.hub, team, member)
-        elif self._has_lasted(member.name, "dialog", each.needs_person):
-            return f"{member.address} waits on a dialog: bin/hub team answer {member.address}"
+        elif self._has_lasted(member.name, "dialog", agent.needs_person):
+            return _notice(
+                team, "team-dialog", address, f"{address} waits on a dialog: bin/hub team answer {address}"
+            )
         # Someone who has its window open may be typing.
-        elif member.is_handing_off and each.state == IDLE and not panes.is_watched(team, member.pane):
+        elif member.is_handing_off and agent.state == IDLE and not panes.is_watched(team, member.pane):
             members.restart(self.hub, team, member)
-        elif each.session and not self._is_waiting_out_limit(each):
+        elif agent.session and not self._is_waiting_out_limit(agent):
             self._ask_for_handoff(member)
-            is_unwoken = each.state == IDLE and waking.is_due(self.hub, each.session)
+            is_unwoken = agent.state == IDLE and waking.is_due(self.hub, agent.session)
             if is_unwoken and not hosts.named(member.host).can_be_woken:
                 self._type_nudge(team, member)
             elif self._has_lasted(member.name, "unwoken", is_unwoken, REWAKE_SECONDS):
                 del self.marks[member.name, "unwoken"]
-                waking.wake_again(self.hub, each.session)
-        return ""
+                waking.wake_again(self.hub, agent.session)
+        return None
 
     def _ask_for_handoff(self, member: Member) -> None:
         share = records.context_share(member.host, member.transcript) or 0
@@ -181,11 +198,11 @@ class Watcher:
             member.is_asked_for_handoff = True
             self._tell(member, HANDOFF.format(hub=self.hub.command("hub")))
 
-    def _is_waiting_out_limit(self, each: Standing) -> bool:
-        member, tries = each.member, self.retries.get(each.member.name, 0)
+    def _is_waiting_out_limit(self, agent: Activity) -> bool:
+        member, tries = agent.member, self.retries.get(agent.member.name, 0)
         if not records.is_rate_limited(member.host, member.transcript):
             self.marks.pop((member.name, "limit"), None)
-            if each.state == IDLE:
+            if agent.state == IDLE:
                 self.retries.pop(member.name, None)
             return False
         if not self._is_due(member.name, "limit", min(FIRST_RETRY_SECONDS * 2**tries, LAST_RETRY_SECONDS)):
@@ -203,13 +220,14 @@ class Watcher:
             time.sleep(0.6)
             panes.press(team, member.pane, "Enter")
 
-    def _announce(self, team: Team, problems: list[str]) -> None:
-        new = [text for text in problems if text not in self.told]
-        self.told = set(problems)
-        for text in new:
-            notifier.notify(self.hub, f"{self.settings.name}: team {team.id}", text)
-            if not (team.stopped or text.startswith(LEAD)):
-                self._tell(team.members[LEAD], text)
+    def _announce(self, team: Team, problems: list[Alert]) -> None:
+        """Tell the owner of each new problem, and the orchestrator of those that are not its own."""
+        new = [problem for problem in problems if problem not in self.told]
+        self.told = problems
+        for problem in new:
+            notifier.notify(self.hub, f"{self.settings.name}: team {team.id}", problem.text)
+            if not team.stopped and problem.subject != team.members[LEAD].address:
+                self._tell(team.members[LEAD], problem.text)
 
     def _tell(self, member: Member, text: str) -> None:
         with contextlib.suppress(UsageError):
@@ -232,3 +250,7 @@ class Watcher:
         if text != self.shown:
             self.redraw(safe(text))
             self.shown = text
+
+
+def _notice(team: Team, kind: str, subject: str, problem: str, next_step: str = "") -> Alert:
+    return alerts.new_alert(kind, subject, problem, next_step, folder=team.folder, is_notice=True)

@@ -53,7 +53,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
 
 
 def _status(hub: Hub, args: argparse.Namespace) -> int:
-    ours, rows = jobs.own_installation(hub), job_health.standings(hub)
+    ours, rows = jobs.own_installation(hub), job_health.statuses(hub)
     lines = []
     for row in rows:
         lines.append(f"{row.job:<10}{row.line()}")

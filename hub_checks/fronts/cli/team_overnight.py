@@ -7,9 +7,9 @@ from hub_checks.adapters.system import owner
 from hub_checks.base import config
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.teams import Trip
 from hub_checks.flows.teams.overnight import dispatch, fetching, machines, notes, trips
 from hub_checks.flows.teams.overnight.machines import Machine
-from hub_checks.flows.teams.overnight.trips import Trip
 from hub_checks.model.approvals import Approval
 from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.display import safe
@@ -67,7 +67,7 @@ def act(hub: Hub, me: Caller, args: argparse.Namespace, trip: Trip) -> None:
     elif args.action == "stop":
         show(
             args,
-            *trips.describe(trip, machine.ask(machines.hub_line("team", "stop", name, "--json"), "stop it")),
+            *trips.describe(trip, trips.stop(machine, name)),
         )
     elif args.action == "resume":
         action = {

@@ -10,6 +10,7 @@ import os
 from hub_checks.base import config, environment, files
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.hearsay import PRIVATE
 
 from . import folders
 
@@ -80,7 +81,7 @@ class PrivateFolders:
         listed = loaded.values.private if loaded.values else []
         waiting = _waiting_names(hub)
         # Other clones report their sessions, and which folders of those are private, ahead of any sync.
-        reported = files.read_record(hub.records("peers", "private.json")).get("names", [])
+        reported = heard.names if (heard := PRIVATE.at(hub).read()) else []
         self.names = [*listed, *(waiting or []), *reported, *_marks(hub)]
         self.doubt = ""
         if loaded.error or loaded.values is None:

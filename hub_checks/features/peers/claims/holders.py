@@ -2,103 +2,108 @@
 
 from __future__ import annotations
 
-import json
 import time
 
-from hub_checks.base import files
+from hub_checks.base import files, quick_json
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.claims import HOLDER, Holder, Terms
 from hub_checks.model import subjects
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
+    from collections.abc import Container, Iterable
 
 INTENT_SECONDS = 1800
 DEFAULT_MINUTES, LONGEST_MINUTES = 60, 24 * 60
 MOST_PER_HOLDER = 2000
-LOCK = "claims"
+LOCK = HOLDER.lock
 
 
-class Holder:
-    """`claims` has [since, until, why, is_exclusive] for each subject."""
-
-    def __init__(self, address: str, record: dict[str, Any]) -> None:
-        self.address = address
-        self.clone: str = record.get("clone", "")
-        self.folder: str | None = record.get("folder")
-        # On this clone: the session's id and start, since a resumed session keeps its id. Else: its machine.
-        self.session: list[Any] = record.get("session", [])
-        self.machine: str = record.get("machine", "")
-        self.claims: dict[str, list[Any]] = record.get("claims", {})
-
-    def is_current(self, hub: Hub) -> bool:
-        if not self.session:
-            return True
-        session = registry.find(hub, self.session[0])
-        return bool(session and session.started == self.session[1] and session.is_alive())
-
-    def unexpired(self) -> dict[str, list[Any]]:
-        now = time.time()
-        return {subject: claim for subject, claim in self.claims.items() if claim[1] > now}
-
-    def save(self, hub: Hub) -> None:
-        claims = self.unexpired()
-        if len(claims) > MOST_PER_HOLDER:
-            ranked = sorted(claims.items(), key=lambda item: (item[1][3], item[1][1]))
-            claims = dict(ranked[-MOST_PER_HOLDER:])
-        if claims:
-            record = {key: value for key, value in vars(self).items() if key != "address"}
-            files.write_record(hub.records("claims", self.address), {**record, "claims": claims})
-        else:
-            files.remove(hub.records("claims", self.address))
+# A subject, its holder, and the terms on which that holds it.
+Held = tuple[str, Holder, Terms]
 
 
-def own(hub: Hub, address: str, session: Session | None) -> Holder:
-    holder = Holder(address, files.read_record(hub.records("claims", address)))
-    identity = [session.id, session.started] if session else []
-    if holder.session != identity or not holder.claims:
-        folder = session.folder if session else None
-        holder = Holder(address, {"clone": hub.clone_id(), "folder": folder, "session": identity})
+def load(hub: Hub, address: str) -> Holder:
+    """The holder at this address, with no claims if it has no file."""
+    holder = HOLDER.at(hub, address).read_or_empty()
+    holder.address = address
     return holder
 
 
-def load_all(hub: Hub, besides: str = "", naming: Iterable[str] = ()) -> list[Holder]:
-    """The holders of claims, other than `besides`.
+def save(hub: Hub, holder: Holder) -> None:
+    """Store the claims that still run. Past the limit, intents go first, and of those the oldest."""
+    holder.claims = holder.unexpired()
+    if len(holder.claims) > MOST_PER_HOLDER:
+        ranked = sorted(holder.claims.items(), key=lambda item: (item[1][3], item[1][1]))
+        holder.claims = dict(ranked[-MOST_PER_HOLDER:])
+    if holder.claims:
+        HOLDER.at(hub, holder.address).write(holder)
+    else:
+        HOLDER.at(hub, holder.address).remove()
+
+
+def session_of(hub: Hub, holder: Holder) -> Session | None:
+    return registry.find(hub, str(holder.session[0])) if holder.session else None
+
+
+def is_current(hub: Hub, holder: Holder) -> bool:
+    """Whether its session still lives. One that has none here always counts."""
+    if not holder.session:
+        return True
+    session = session_of(hub, holder)
+    return bool(session and [session.started] == holder.session[1:] and session.is_alive())
+
+
+def own(hub: Hub, address: str, session: Session | None) -> Holder:
+    """The caller's claims, without any that an earlier session at its address has left."""
+    holder = load(hub, address)
+    identity: list[str | float] = [session.id, session.started] if session else []
+    if holder.session != identity or not holder.claims:
+        holder = Holder(address, hub.clone_id(), session.folder if session else None, identity)
+    return holder
+
+
+def load_all(hub: Hub, besides: Container[str] = (), naming: Iterable[str] = ()) -> list[Holder]:
+    """The holders of claims, other than those at the addresses in `besides`.
 
     With `naming`, only files that hold one of those subjects are parsed.
     """
-    directory, wanted = hub.records("claims"), [json.dumps(subject).encode() for subject in naming]
-    found = []
-    for address in files.list_names(directory):
-        if address != besides and "." not in address:
-            try:
-                with open(f"{directory}/{address}", "rb") as file:
-                    data = file.read()
-                if not wanted or any(each in data for each in wanted):
-                    found.append(Holder(address, files.read_record(f"{directory}/{address}")))
-            except (OSError, ValueError):
-                continue
-    return found
+    directory, wanted = hub.records("claims"), [quick_json.dumps(subject).encode() for subject in naming]
+    return [
+        load(hub, address)
+        for address in files.list_names(directory)
+        if address not in besides and "." not in address
+        if not wanted or _mentions(f"{directory}/{address}", wanted)
+    ]
 
 
-def covering(hub: Hub, besides: str, wanted: list[str]) -> list[tuple[str, Holder, list[Any]]]:
+def _mentions(path: str, wanted: list[bytes]) -> bool:
+    try:
+        with open(path, "rb") as file:
+            data = file.read()
+    except OSError:
+        return False
+    return any(subject in data for subject in wanted)
+
+
+def covering(hub: Hub, besides: str, wanted: list[str]) -> list[Held]:
     """Others' live claims on these files, each with the file's subject."""
+    if not wanted:
+        return []
     names = {subject: subjects.with_parents(subject) for subject in wanted}
     found, now = [], time.time()
-    for holder in (
-        load_all(hub, besides, {name for each in names.values() for name in each}) if wanted else []
-    ):
+    for holder in load_all(hub, [besides], {name for covers in names.values() for name in covers}):
         for subject, covers in names.items():
-            claims = [claim for name in covers if (claim := holder.claims.get(name)) and claim[1] > now]
-            if claims and holder.is_current(hub):
-                found.append((subject, holder, max(claims, key=lambda claim: claim[3])))
+            claims = [terms for name in covers if (terms := holder.claims.get(name)) and terms[1] > now]
+            if claims and is_current(hub, holder):
+                found.append((subject, holder, max(claims, key=lambda terms: terms[3])))
     return found
 
 
 def note_edits(hub: Hub, session: Session, edited: list[str]) -> None:
+    """Note an intent on each edited subject, or extend it."""
     now = int(time.time())
     with hub.lock(LOCK):
         holder, has_changed = own(hub, session.address, session), False
@@ -108,13 +113,14 @@ def note_edits(hub: Hub, session: Session, edited: list[str]) -> None:
                 since, why, is_exclusive = now, "", False
             # Rewriting the file on every edit would gain nothing.
             if not is_exclusive and until < now + INTENT_SECONDS * 0.8:
-                holder.claims[subject], has_changed = [since, now + INTENT_SECONDS, why, False], True
+                holder.claims[subject], has_changed = (since, now + INTENT_SECONDS, why, False), True
         if has_changed:
-            holder.save(hub)
+            save(hub, holder)
 
 
 def sweep(hub: Hub) -> None:
+    """Remove the files of holders that have ended, or hold nothing any more."""
     with hub.lock(LOCK):
         for holder in load_all(hub):
-            if not (holder.unexpired() and holder.is_current(hub)):
-                files.remove(hub.records("claims", holder.address))
+            if not (holder.unexpired() and is_current(hub, holder)):
+                HOLDER.at(hub, holder.address).remove()

@@ -2,33 +2,33 @@
 
 from collections.abc import Sequence
 
-import msgspec
-
-from hub_checks.base import files
+from hub_checks.base import schema
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.claims import Holder
+from hub_checks.base.records.wire import Claim
 from hub_checks.features.peers.claims import holders
-from hub_checks.features.peers.claims.holders import Holder
-from hub_checks.features.peers.wire import Claim
 from hub_checks.model import subjects
 
 from . import shared_claims
 from .refs import Refs, may_leave
+from .shared_claims import Copy
 
 
 class Taken(HubError):
     def __init__(self, subject: str, rival: Claim) -> None:
-        super().__init__(subject)
-        self.subject, self.rival = subject, rival
+        super().__init__(subject, subject=subject)
+        self.rival = rival
 
 
 def own_claims(hub: Hub) -> list[Claim]:
     """The claims and intents of this clone's live holders."""
+    own = hub.clone_id()
     return [
-        Claim(holder.address, holder.clone, holder.folder, subject, *terms)
+        Claim(holder.address, own, holder.folder, subject, int(since), int(until), why, is_exclusive)
         for holder in holders.load_all(hub)
-        if not holder.machine and holder.clone == hub.clone_id() and holder.is_current(hub)
-        for subject, terms in holder.unexpired().items()
+        if not holder.machine and holder.clone == own and holders.is_current(hub, holder)
+        for subject, (since, until, why, is_exclusive) in holder.unexpired().items()
     ]
 
 
@@ -38,21 +38,27 @@ def refuse_overlap(wanted: Sequence[Claim], held: Sequence[Claim]) -> None:
             raise Taken(claim.subject, rival)
 
 
-def settle(hub: Hub, refs: Refs, tips: dict[str, str], wanted: Sequence[Claim] = ()) -> None:
-    """Make the ref hold this clone's exclusive claims, and `wanted`."""
-    refs.insist(shared_claims.REF, tips, lambda tip: _settle_once(hub, refs, tip, wanted))
+def settle(
+    copy: Copy, refs: Refs, tips: dict[str, str], own: list[Claim], wanted: Sequence[Claim] = ()
+) -> None:
+    """Make the ref hold the exclusive ones of this clone's `own` claims, and `wanted`.
+
+    One that has lost to another clone's becomes an intent, in `own` too.
+    """
+    refs.insist(shared_claims.REF, tips, lambda tip: _settle_once(copy, refs, tip, own, wanted))
 
 
-def _settle_once(hub: Hub, refs: Refs, tip: str | None, wanted: Sequence[Claim]) -> None:
-    shared, others = shared_claims.read(hub, refs, tip), shared_claims.of_others(hub)
-    settled = [claim for claim in shared if claim.clone == hub.clone_id()]
+def _settle_once(copy: Copy, refs: Refs, tip: str | None, own: list[Claim], wanted: Sequence[Claim]) -> None:
+    hub, clone = copy.hub, copy.hub.clone_id()
+    shared, others = copy.read(refs, tip), copy.of_others()
+    settled = [claim for claim in shared if claim.clone == clone]
     theirs = [written for written, _ in others]
     refuse_overlap(wanted, [timed for _, timed in others])
     renewed, won = {(claim.holder, claim.subject) for claim in wanted}, _terms(settled)
     held = []
-    for claim in own_claims(hub):
+    for claim in own:
         if claim.is_exclusive and (claim.holder, claim.subject) not in renewed:
-            if not _terms([claim]) <= won and _rival(claim, theirs):
+            if (claim.holder, claim.subject, claim.until) not in won and _rival(claim, theirs):
                 _demote(hub, claim)
             else:
                 held.append(claim)
@@ -67,7 +73,7 @@ def _settle_once(hub: Hub, refs: Refs, tip: str | None, wanted: Sequence[Claim])
             return
         told = [*theirs, *wanted, *held]
         told = told if may_leave(hub, told) else [*map(_without_why, told)]
-    shared_claims.write(hub, refs, tip, told)
+    copy.write(refs, tip, told)
 
 
 def _says_the_same(settled: list[Claim], current: list[Claim]) -> bool:
@@ -77,7 +83,7 @@ def _says_the_same(settled: list[Claim], current: list[Claim]) -> bool:
 
 
 def _without_why(claim: Claim) -> Claim:
-    return msgspec.structs.replace(claim, why="")
+    return schema.replace(claim, why="")
 
 
 def _terms(found: list[Claim]) -> set[tuple[str, str, int]]:
@@ -85,32 +91,35 @@ def _terms(found: list[Claim]) -> set[tuple[str, str, int]]:
 
 
 def _rival(claim: Claim, held: Sequence[Claim]) -> Claim | None:
-    others = (each for each in held if each.is_exclusive and each.holder != claim.holder)
-    return next((each for each in others if subjects.overlap(each.subject, claim.subject)), None)
+    others = (other for other in held if other.is_exclusive and other.holder != claim.holder)
+    return next((other for other in others if subjects.overlap(other.subject, claim.subject)), None)
 
 
 def _demote(hub: Hub, claim: Claim) -> None:
     """Make it an intent: it was made without the remote, and another clone has the file."""
+    claim.is_exclusive = False
     with hub.lock(holders.LOCK):
-        holder = Holder(claim.holder, files.read_record(hub.records("claims", claim.holder)))
-        holder.claims[claim.subject] = [claim.since, claim.until, claim.why, False]
-        holder.save(hub)
+        holder = holders.load(hub, claim.holder)
+        if terms := holder.claims.get(claim.subject):
+            holder.claims[claim.subject] = *terms[:3], False
+            holders.save(hub, holder)
 
 
-def mirror_others(hub: Hub, theirs: list[Claim], machines: dict[str, str]) -> None:
-    """Store other clones' claims as this clone's own are, where the hooks look."""
+def mirror_others(hub: Hub, theirs: list[Claim], machines: dict[str, str], own: Sequence[Claim] = ()) -> None:
+    """Store other clones' claims as this clone's own are, where the hooks look.
+
+    No holder of this clone is replaced. Those of `own` need not be read again to know that.
+    """
     found: dict[str, Holder] = {}
     for claim in sorted(theirs, key=lambda claim: claim.is_exclusive):
-        record = {
-            "clone": claim.clone,
-            "folder": claim.folder,
-            "machine": machines.get(claim.clone) or claim.clone,
-        }
-        holder = found.setdefault(claim.holder, Holder(claim.holder, record))
-        holder.claims[claim.subject] = [claim.since, claim.until, claim.why, claim.is_exclusive]
+        if claim.holder not in found:
+            machine = machines.get(claim.clone) or claim.clone
+            found[claim.holder] = Holder(claim.holder, claim.clone, claim.folder, machine=machine)
+        found[claim.holder].claims[claim.subject] = claim.since, claim.until, claim.why, claim.is_exclusive
+    local = {claim.holder for claim in own}
     with hub.lock(holders.LOCK):
-        before = {holder.address: holder for holder in holders.load_all(hub)}
-        for address in before.keys() | found.keys() - {""}:
-            old, new = before.get(address), found.get(address) or Holder(address, {})
-            if (old is None or old.machine) and (old is None or vars(old) != vars(new)):
-                new.save(hub)
+        before = {holder.address: holder for holder in holders.load_all(hub, besides=local)}
+        for address in (before.keys() | found.keys()) - {"", *local}:
+            old, new = before.get(address), found.get(address) or Holder(address)
+            if old is None or (old.machine and old != new):
+                holders.save(hub, new)

@@ -5,13 +5,12 @@ That push replaces refs/hub/orders. Where the remote declines it, it adds an emp
 
 import contextlib
 import re
-
-import msgspec
+from typing import NamedTuple
 
 from hub_checks.base import config, objects
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
-from hub_checks.features.peers.wire import DAMAGED, Name
+from hub_checks.base.records import wire
 from hub_checks.features.sync import commit, remote
 from hub_checks.features.sync.gates.destination import BRANCHES
 
@@ -24,11 +23,11 @@ SUBJECT = "Take {order}, round {take.round}, for {take.holder} on clone {take.cl
 TAKE_IN_SUBJECT = re.compile(r"^Take \S+, round (\d{1,9}), for (\S+) on clone (\w+)$", re.MULTILINE)
 
 
-class Take(msgspec.Struct, array_like=True):
+class Take(NamedTuple):
     # An order that was given back or reopened is taken again, as the next round.
     round: int
-    clone: Name
-    holder: Name
+    clone: str
+    holder: str
     at: int
 
 
@@ -49,20 +48,20 @@ def win(hub: Hub, order: str, ours: Take) -> None:
 
 def _win_in_ref(refs: Refs, tip: str | None, order: str, ours: Take) -> None:
     try:
-        takes = msgspec.json.decode(refs.read_one(REF, tip), type=dict[str, Take]) if tip else {}
-    except DAMAGED:
+        takes = wire.decode(refs.read_one(REF, tip), wire.Takes) if tip else {}
+    except wire.DAMAGED:
         raise UnknownError(
             f"refs/hub/{REF} is damaged; sync every clone and this one last, "
             f"then run: git push {refs.target.name} --delete refs/hub/{REF}"
         ) from None
     if last := takes.pop(order, None):
-        _refuse_if_first(last, order, ours)
+        _refuse_if_first(Take(*last), order, ours)
     # The remote may decline the ref to other clones only, or have done so until now.
     if refs.branch_tip:
         if not objects.describe(refs.hub.root, [refs.branch_tip]):
             refs.fetch([BRANCHES + refs.target.branch])
         _refuse_if_on_branch(refs, refs.branch_tip, order, ours)
-    refs.replace(REF, tip, msgspec.json.encode(dict([*takes.items(), (order, ours)][-REMEMBERED:])))
+    refs.replace(REF, tip, wire.encode(dict([*takes.items(), (order, ours)][-REMEMBERED:])))
 
 
 def _win_on_branch(refs: Refs, order: str, ours: Take) -> None:

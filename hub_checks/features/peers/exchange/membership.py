@@ -8,7 +8,7 @@ import contextlib
 from hub_checks.adapters.system import known_hubs
 from hub_checks.base import config, files, git
 from hub_checks.base.hub import Hub
-from hub_checks.features.peers.wire import Report
+from hub_checks.base.records.wire import Report
 from hub_checks.features.sync.gates.destination import HUB_ID
 
 

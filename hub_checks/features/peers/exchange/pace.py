@@ -7,10 +7,10 @@ for new messages.
 import time
 from typing import NamedTuple
 
-from hub_checks.base import files
 from hub_checks.base.clock import is_within
 from hub_checks.base.hub import Hub
-from hub_checks.features.peers import mirror
+from hub_checks.base.records.peers import LAST_EXCHANGE, SPENT, LastExchange, Spent
+from hub_checks.features.peers import heard, mirror
 
 # Under the silence after which a clone counts as unknown.
 LONGEST_GAP_SECONDS = 240
@@ -30,38 +30,35 @@ class Allowance(NamedTuple):
     def spend(self, hub: Hub) -> None:
         gap = self._gap(hub)
         owed = min(self._owed(hub) + gap, self.burst * gap)
-        files.write_record(self._path(hub), {"pushed": time.time(), "owed": owed})
+        SPENT.at(hub, self.name).write(Spent(time.time(), owed))
 
     def _owed(self, hub: Hub) -> float:
-        last = files.read_record(self._path(hub))
-        return float(max(last.get("owed", 0) - abs(time.time() - last.get("pushed", 0)), 0))
+        last = SPENT.at(hub, self.name).read_or_empty()
+        return max(last.owed - abs(time.time() - last.pushed), 0)
 
     def _gap(self, hub: Hub) -> float:
-        heard = files.read_record(mirror.path(hub, "clones.json")).values()
         others = [
-            clone for clone in heard if clone["sessions"] and is_within(clone["at"], mirror.TRUSTED_SECONDS)
+            clone
+            for clone in heard.clones(hub).values()
+            if clone.sessions and is_within(clone.at, heard.TRUSTED_SECONDS)
         ]
         return min(60 * (1 + len(others)) / self.per_minute, LONGEST_GAP_SECONDS)
-
-    def _path(self, hub: Hub) -> str:
-        return mirror.path(hub, f"pace-{self.name}.json")
 
 
 REPORTS, MESSAGES = Allowance("reports", 4, 1), Allowance("messages", 2, 3)
 
 
 def note_success(hub: Hub) -> None:
-    files.write_record(mirror.path(hub, "status.json"), {"reached": time.time()})
+    LAST_EXCHANGE.at(hub).write(LastExchange(reached=time.time()))
 
 
 def note_failure(hub: Hub, error: Exception) -> None:
-    last = mirror.status(hub)
-    pause = min(2 * last.get("pause", 0) or mirror.INTERVAL_SECONDS - 1, LONGEST_BACK_OFF_SECONDS)
-    failure = {"error": str(error), "failed": time.time(), "pause": pause}
-    files.write_record(mirror.path(hub, "status.json"), last | failure)
+    last = heard.last_exchange(hub)
+    pause = min(2 * last.pause or mirror.INTERVAL_SECONDS - 1, LONGEST_BACK_OFF_SECONDS)
+    LAST_EXCHANGE.at(hub).write(LastExchange(last.reached, str(error), time.time(), pause))
 
 
 def is_backing_off(hub: Hub) -> bool:
     """Whether to leave the remote alone. The pause doubles with each failure in a row."""
-    last = mirror.status(hub)
-    return bool(mirror.failure(hub)) and is_within(last.get("failed", 0), last.get("pause", 0))
+    last = heard.last_exchange(hub)
+    return bool(heard.failure(hub)) and is_within(last.failed, last.pause)

@@ -9,11 +9,10 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-import msgspec
-
 from hub_checks.base import processes
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records import wire
 from hub_checks.base.scratch_objects import ScratchObjects, lines
 from hub_checks.features.sync import push_result, remote
 from hub_checks.features.sync.gates.destination import BRANCHES, Destination
@@ -123,4 +122,4 @@ class Refs:
 
 
 def may_leave(hub: Hub, value: object) -> bool:
-    return not scan_json(msgspec.json.encode(value), AllowList(hub))
+    return not scan_json(wire.encode(value), AllowList(hub))

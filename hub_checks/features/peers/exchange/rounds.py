@@ -1,4 +1,4 @@
-"""Trading presence, claims and messages with the other clones, through the hub's remote."""
+"""One round of the exchange, and when rounds are run."""
 
 import contextlib
 import os
@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from hub_checks.base import config, files
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
-from hub_checks.features.peers import mirror
+from hub_checks.base.records.wire import Claim, Report
+from hub_checks.features.peers import heard, mirror
 from hub_checks.features.peers.messages import post
 from hub_checks.features.peers.presence import states
-from hub_checks.features.peers.wire import Claim, Report
 from hub_checks.features.sync.gates.destination import Foreign
 from hub_checks.model.sessions import registry
 
@@ -31,7 +31,7 @@ def run(hub: Hub, seconds: float | None = None, allowance: pace.Allowance | None
 
 @contextlib.contextmanager
 def turn(hub: Hub, seconds: float | None = None) -> Iterator[None]:
-    """One exchange runs at a time. A remote that hangs must not keep a queue of them waiting."""
+    """Wait until no other exchange runs, but not for long: a remote that hangs must not build up a queue."""
     seconds = seconds or config.require(hub).sync.timeout
     deadline = time.monotonic() + seconds
     with contextlib.ExitStack() as held:
@@ -69,22 +69,24 @@ def run_locked(
     try:
         refs = Refs(hub, seconds or config.require(hub).sync.timeout)
         tips = refs.tips()
-        heard = reports.hear(hub, refs, tips)
+        told = reports.hear(hub, refs, tips)
     except HubError as error:
         if isinstance(error, Foreign):
             _forget_others(hub)
         pace.note_failure(hub, error)
         raise
     # From here on, what was heard counts even if nothing can be pushed.
-    post.receive(hub, heard)
-    claim_error = _failure_of(lambda: exclusive.settle(hub, refs, tips, wanted))
-    is_taken = isinstance(claim_error, exclusive.Taken)
-    failure = _failure_of(lambda: exclusive.settle(hub, refs, refs.tips())) if is_taken else claim_error
-    failure = _failure_of(lambda: _tell(hub, refs, tips, allowance)) or failure
-    strangers = mirror.strangers(hub)
-    theirs = reports.heard_intents(hub, heard)
-    theirs += [timed for _, timed in shared_claims.of_others(hub) if timed.clone not in strangers]
-    exclusive.mirror_others(hub, theirs, {clone: report.machine for clone, report in heard.items()})
+    post.receive(hub, told)
+    own, shared = exclusive.own_claims(hub), shared_claims.Copy(hub)
+    claim_error = _failure_of(lambda: exclusive.settle(shared, refs, tips, own, wanted))
+    failure = claim_error
+    if isinstance(claim_error, exclusive.Taken):
+        failure = _failure_of(lambda: exclusive.settle(shared, refs, refs.tips(), own))
+    failure = _failure_of(lambda: _tell(hub, refs, tips, own, allowance)) or failure
+    strangers = heard.strangers(hub)
+    theirs = reports.heard_intents(hub, told)
+    theirs += [timed for _, timed in shared.of_others() if timed.clone not in strangers]
+    exclusive.mirror_others(hub, theirs, {clone: report.machine for clone, report in told.items()}, own)
     if failure:
         pace.note_failure(hub, failure)
     else:
@@ -94,8 +96,10 @@ def run_locked(
         raise raised
 
 
-def _tell(hub: Hub, refs: Refs, tips: dict[str, str], allowance: pace.Allowance | None) -> None:
-    if not (allowance and allowance.delay(hub)) and reports.tell(hub, refs, tips):
+def _tell(
+    hub: Hub, refs: Refs, tips: dict[str, str], own: list[Claim], allowance: pace.Allowance | None
+) -> None:
+    if not (allowance and allowance.delay(hub)) and reports.tell(hub, refs, tips, own):
         (allowance or pace.REPORTS).spend(hub)
 
 
@@ -108,7 +112,7 @@ def _failure_of(step: Callable[[], None]) -> HubError | None:
 
 
 def _forget_others(hub: Hub) -> None:
-    """What was heard may be another client's. A message of this hub's own is offered again by its sender."""
+    """Drop all that was heard, which may be another client's. This hub's messages are offered again."""
     post.receive(hub, dict.fromkeys(reports.forget(hub), Report(0, "")))
     shared_claims.forget(hub)
     exclusive.mirror_others(hub, [], {})
@@ -119,7 +123,7 @@ def refresh(hub: Hub) -> bool:
 
     Returns whether there may be news.
     """
-    is_fresh = mirror.is_trusted(hub) and mirror.seconds_since(hub, "status.json") < 2
+    is_fresh = heard.is_trusted(hub) and mirror.seconds_since(hub, "status.json") < 2
     if is_fresh or not mirror.is_automatic(hub) or pace.is_backing_off(hub):
         return False
     with contextlib.suppress(HubError, OSError):
@@ -132,13 +136,13 @@ def run_if_needed(hub: Hub) -> None:
 
     A failure shows in `who`, and is no reason to fail those.
     """
-    if mirror.is_automatic(hub) or shared_claims.has_own(hub):
+    if mirror.is_automatic(hub) or shared_claims.Copy(hub).has_own():
         with contextlib.suppress(HubError):
             run(hub)
 
 
 def while_active(hub: Hub) -> None:
-    """What hooks start. It goes on while sessions are active, so that their last changes get out too."""
+    """Exchange again and again while sessions are active, so their last changes get out. Hooks start it."""
     started = float("inf")
     with contextlib.suppress(BlockingIOError), hub.lock("exchanging", wait=False):
         while mirror.is_automatic(hub):
@@ -160,7 +164,7 @@ def while_active(hub: Hub) -> None:
 
 
 def _wait(hub: Hub, due: float) -> bool:
-    """Until `due`, or until the last session has gone. Returns whether the hub is still there."""
+    """Wait until `due`, or until the last session has gone. Returns whether the hub is still there."""
     for _ in range(2 * mirror.INTERVAL_SECONDS):
         if not os.path.isdir(hub.records("peers")):
             return False
@@ -172,10 +176,10 @@ def _wait(hub: Hub, due: float) -> bool:
 
 
 def _is_wanted(hub: Hub) -> bool:
-    """With no session left, one more round tells the others so."""
+    """Whether another round is worth it. With no session left, one more tells the others so."""
     sessions = registry.live(hub)
     last = max((session.last_active() for session in sessions), default=float("inf"))
-    if not files.read_record(mirror.path(hub, "clones.json")):
+    if not heard.clones(hub):
         return time.time() - last < ALONE_SECONDS
     # One long command fires no hook.
     is_working = any(states.state_of(session) == registry.BUSY for session in sessions)

@@ -6,93 +6,85 @@ this clone first saw the claim, which is never before the claim began.
 
 import contextlib
 import time
-from typing import Any
 
-import msgspec
-
-from hub_checks.base import files
+from hub_checks.base import schema
 from hub_checks.base.errors import UnknownError
 from hub_checks.base.hub import Hub
-from hub_checks.features.peers import mirror
+from hub_checks.base.records import wire
+from hub_checks.base.records.peers import SHARED_CLAIMS, SharedClaims
+from hub_checks.base.records.wire import Claim
 from hub_checks.features.peers.claims.holders import LONGEST_MINUTES
-from hub_checks.features.peers.wire import DAMAGED, Claim
 
 from .refs import Refs
 
 REF = "claims"
 
 
-def read(hub: Hub, refs: Refs, tip: str | None) -> list[Claim]:
-    """Bring the copy up to date, and return every claim as it is written.
+class Copy:
+    """The copy, read once for a whole exchange. Change it only in the exchange's turn."""
 
-    A damaged ref is replaced by the copy, which may lack the latest claims, so that raises UnknownError.
-    """
-    if tip is None:
-        forget(hub)
-        return []
-    cached = _load(hub)
-    try:
-        shared = _claims(cached) if cached.get("tip") == tip else decode(refs.read_one(REF, tip))
-    except DAMAGED:
-        write(hub, refs, tip, _claims(cached))
-        raise UnknownError(
-            f"refs/hub/{REF} was damaged, and each clone now puts its claims back; try again in a minute"
-        ) from None
-    _save(hub, tip, shared)
-    return shared
+    def __init__(self, hub: Hub) -> None:
+        self.hub, self.stored = hub, SHARED_CLAIMS.at(hub)
+        self.known = self.stored.read_or_empty()
 
+    def read(self, refs: Refs, tip: str | None) -> list[Claim]:
+        """Bring the copy up to date, and return every claim as it is written.
 
-def write(hub: Hub, refs: Refs, tip: str | None, shared: list[Claim]) -> None:
-    _save(hub, refs.replace(REF, tip, msgspec.json.encode(shared)), shared)
+        A damaged ref is replaced by the copy, which may lack the latest claims, so that raises UnknownError.
+        """
+        if tip is None:
+            self.known = SharedClaims()
+            forget(self.hub)
+            return []
+        try:
+            shared = self.known.claims if self.known.tip == tip else decode(refs.read_one(REF, tip))
+        except wire.DAMAGED:
+            self.write(refs, tip, self.known.claims)
+            raise UnknownError(
+                f"refs/hub/{REF} was damaged, and each clone now puts its claims back",
+                next_step="try again in a minute",
+            ) from None
+        self._save(tip, shared)
+        return shared
+
+    def write(self, refs: Refs, tip: str | None, shared: list[Claim]) -> None:
+        self._save(refs.replace(REF, tip, wire.encode(shared)), shared)
+
+    def has_own(self) -> bool:
+        return self.hub.clone_id() in {claim.clone for claim in self.known.claims}
+
+    def of_others(self) -> list[tuple[Claim, Claim]]:
+        """Other clones' claims that still run: each as it is written, and on this clone's clock."""
+        own, now, found = self.hub.clone_id(), time.time(), []
+        for claim in self.known.claims:
+            if claim.clone != own:
+                seen = self.known.seen.get(_key(claim), int(now))
+                until = seen + min(claim.until - claim.since, 60 * LONGEST_MINUTES)
+                if until > now:
+                    found.append((claim, schema.replace(claim, since=min(claim.since, seen), until=until)))
+        return found
+
+    def _save(self, tip: str | None, shared: list[Claim]) -> None:
+        before, now = self.known, int(time.time()) + 1
+        # A time in the future was noted before this clock was set back.
+        seen = {key: min(before.seen.get(key, now), now) for key in map(_key, shared)}
+        self.known = SharedClaims(tip, shared, seen)
+        if self.known != before:
+            self.stored.write(self.known)
 
 
 def forget(hub: Hub) -> None:
-    files.remove(_path(hub))
-
-
-def has_own(hub: Hub) -> bool:
-    return hub.clone_id() in {claim.clone for claim in _claims(_load(hub))}
-
-
-def of_others(hub: Hub) -> list[tuple[Claim, Claim]]:
-    """Other clones' claims that still run: each as it is written, and on this clone's clock."""
-    cached, own, found = _load(hub), hub.clone_id(), []
-    for claim in _claims(cached):
-        seen = cached.get("seen", {}).get(_key(claim), int(time.time()))
-        until = seen + min(claim.until - claim.since, 60 * LONGEST_MINUTES)
-        if claim.clone != own and until > time.time():
-            found.append((claim, msgspec.structs.replace(claim, since=min(claim.since, seen), until=until)))
-    return found
+    SHARED_CLAIMS.at(hub).remove()
 
 
 def decode(data: bytes) -> list[Claim]:
     """The claims that can be read. The holder of a damaged one writes it again."""
     found = []
-    for entry in msgspec.json.decode(data, type=list[msgspec.Raw]):
-        with contextlib.suppress(*DAMAGED):
-            found.append(msgspec.json.decode(entry, type=Claim))
+    for entry in wire.decode(data, list[object]):
+        with contextlib.suppress(schema.Mismatch):
+            found.append(schema.decode(entry, Claim))
     return found
-
-
-def _save(hub: Hub, tip: str | None, shared: list[Claim]) -> None:
-    cached, now = _load(hub), int(time.time()) + 1
-    # A time in the future was noted before this clock was set back.
-    seen = {key: min(cached.get("seen", {}).get(key, now), now) for key in map(_key, shared)}
-    if (record := {"tip": tip, "claims": msgspec.to_builtins(shared), "seen": seen}) != cached:
-        files.write_record(_path(hub), record)
 
 
 def _key(claim: Claim) -> str:
     return f"{claim.holder} {claim.until} {claim.subject}"
-
-
-def _claims(cached: dict[str, Any]) -> list[Claim]:
-    return msgspec.convert(cached.get("claims", []), list[Claim])
-
-
-def _load(hub: Hub) -> dict[str, Any]:
-    return files.read_record(_path(hub))
-
-
-def _path(hub: Hub) -> str:
-    return mirror.path(hub, "claims.json")

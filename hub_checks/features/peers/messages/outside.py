@@ -2,12 +2,11 @@
 
 from hashlib import sha256
 
-import msgspec
-
 from hub_checks.base.errors import UnknownError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.mail import Mail
 from hub_checks.base.text import cut
-from hub_checks.features.peers import mirror, wire
+from hub_checks.features.peers import mirror
 from hub_checks.scanner.display import safe
 
 from . import mailbox, post
@@ -18,7 +17,7 @@ MOST_CHARACTERS, MOST_LINES = 4000, 200
 
 
 def deliver(hub: Hub, key: str, source: str, folder: str, text: str, session: str = "") -> bool:
-    """The id comes from `key`, so a repeat after a crash is dropped. Returns whether it was new."""
+    """Queue the text, and return whether it was new. A repeat of its `key`, as after a crash, is dropped."""
     message_id = f"m{hub.clone_id()[:6]}-{sha256(key.encode()).hexdigest()[:16]}"
     whole = safe(text[:MOST_SCANNED])
     text = "\n".join(cut(whole, MOST_CHARACTERS).split("\n")[:MOST_LINES])
@@ -30,9 +29,21 @@ def deliver(hub: Hub, key: str, source: str, folder: str, text: str, session: st
             raise UnknownError(
                 f"{mailbox.MOST_QUEUED} messages are already queued; see: bin/hub inbox --sent"
             )
-        order = mailbox.next_order(hub)
-        message = wire.Message(message_id, order, source, folder, session, folder, "", text, is_outside=True)
-        mailbox.put(hub, {**msgspec.structs.asdict(message), "origin": hub.clone_id()})
+        message = Mail(
+            id=message_id,
+            order=mailbox.next_order(hub),
+            sender=source,
+            sender_folder=folder,
+            to=session,
+            folder=folder,
+            clone="",
+            text=text,
+            reply_to="",
+            is_from_person=False,
+            is_outside=True,
+            origin=hub.clone_id(),
+        )
+        mailbox.put(hub, message)
     mirror.hurry(hub)
     return True
 

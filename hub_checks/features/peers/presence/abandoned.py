@@ -18,31 +18,34 @@ SLACK_SECONDS = 1
 
 
 def end_if_closed(hub: Hub, session: Session) -> bool:
-    """A terminal that was opened after its last hook is another session's."""
+    """End the session if its terminal is gone. One that opened after its last hook is another session's."""
     if not hosts.named(session.host).has_shared_server or not _may_be_in_a_server(session):
         return False
     terminals = _terminals(hub, session)
-    if terminals is None or any(each < session.last_active() + SLACK_SECONDS for each in terminals):
+    if terminals is None or any(opened < session.last_active() + SLACK_SECONDS for opened in terminals):
         return False
     session.retire()
     return True
 
 
 def earlier_than(session: Session, alive: list[Session]) -> list[Session]:
-    """Those that a session which is just starting may have replaced."""
+    """The idle sessions that a session which is just starting may have replaced."""
     place = (session.pid, session.directory, registry.IDLE)
     return [
-        each
-        for each in (alive if hosts.named(session.host).has_shared_server and session.pid else [])
-        if (each.pid, each.directory, each.state) == place and each.started < session.started
+        other
+        for other in (alive if hosts.named(session.host).has_shared_server and session.pid else [])
+        if (other.pid, other.directory, other.state) == place and other.started < session.started
     ]
 
 
 def end_replaced(hub: Hub, session: Session) -> None:
-    """One terminal shows one session. With several in one directory, it is unknown which has moved on."""
+    """End the sessions that this one has replaced in its terminal.
+
+    With several terminals in one directory, it is unknown which has moved on, so none is ended.
+    """
     if len(_terminals(hub, session) or []) == 1:
-        for each in earlier_than(session, registry.live(hub)):
-            each.retire()
+        for replaced in earlier_than(session, registry.live(hub)):
+            replaced.retire()
 
 
 def _may_be_in_a_server(session: Session) -> bool:

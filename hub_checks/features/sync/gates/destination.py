@@ -13,6 +13,7 @@ from hub_checks.base import config, defaults, files, git, objects, processes
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.git_urls import host_and_path
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.sync import JUDGED_REMOTE
 from hub_checks.base.scratch_objects import ScratchObjects, lines
 from hub_checks.scanner.display import safe
 
@@ -126,16 +127,14 @@ class Destination:
             return Holds.NOTHING
         branches = {ref: oid for ref, oid in refs.items() if ref.startswith(BRANCHES)}
         judged, own_id = branches or refs, self._own_id()
-        path, key = (
-            self.hub.records("remotes", _digest(place)),
-            _digest(judged, own_id, git.head(self.hub.root)),
-        )
-        if (known := files.read_record(path).get(key)) in list(Holds.__members__):
-            return Holds[str(known)]
+        stored = JUDGED_REMOTE.at(self.hub, _digest(place))
+        key = _digest(judged, own_id, git.head(self.hub.root))
+        if (known := stored.read_or_empty().get(key, "")) in Holds.__members__:
+            return Holds[known]
         with self._scratch() as scratch:
             tips = self._fetch(scratch, place, judged)
             holds = _judge_branches(scratch, tips, own_id) if branches else self._judge_rest(scratch, tips)
-        files.write_record(path, {key: holds.name})
+        stored.write({key: holds.name})
         return holds
 
     def _own_id(self) -> str:

@@ -9,11 +9,11 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from hub_checks.base import files, git, objects
+from hub_checks.base import git, objects
 from hub_checks.base.git_urls import host_and_path
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.sync import REMOTE_TIPS, RESTORING
 
-RECORD, RESTORING = "remote-tips.json", "restoring.json"
 BRANCHES = "refs/heads/"
 # Sync's commit of some notes from the remote names their source, since that is not its parent.
 TAKEN = "Take notes from other clones\n\nAs of "
@@ -67,7 +67,7 @@ def keep_reflogs(hub: Hub) -> None:
 
 def remember(hub: Hub, url: str, branch: str, now: str | None, earlier: list[str]) -> None:
     """Record the branch's tip, and those of the `earlier` tips that it no longer reaches."""
-    with hub.lock("remote-tips"):
+    with REMOTE_TIPS.at(hub).lock():
         record, key, tips = _read(hub), _key(url, branch), [now] if now else []
         known = record.get(key, [])
         if now and key not in record:
@@ -78,7 +78,7 @@ def remember(hub: Hub, url: str, branch: str, now: str | None, earlier: list[str
             tips = sorted({*tips, *lost, *merged.split()})
         if tips != known:
             record[key] = tips
-            files.write_record(hub.records(RECORD), {key: " ".join(tips) for key, tips in record.items()})
+            REMOTE_TIPS.at(hub).write({key: " ".join(tips) for key, tips in record.items()})
 
 
 def _at_earlier_addresses(hub: Hub, record: Tips, branch: str, now: str) -> list[str]:
@@ -110,7 +110,7 @@ def find(hub: Hub, tip: str, branch: str, seen: Tips, now: Mapping[str, str]) ->
             copies = _same_changes(hub, tip, lost.intersection(tips), there)
             copies |= {commit for commit, source in taken_notes(hub, tip, there) if source in lost}
             dropped.copies += [commit for commit in leaving if commit in copies - lost]
-    if dropped.ids() and dropped.ids() <= set(files.read_record(hub.records(RESTORING))):
+    if dropped.ids() and dropped.ids() <= set(RESTORING.at(hub).read_or_empty()):
         return Dropped()
     return dropped
 
@@ -118,11 +118,11 @@ def find(hub: Hub, tip: str, branch: str, seen: Tips, now: Mapping[str, str]) ->
 @contextlib.contextmanager
 def restoring(hub: Hub, dropped: Dropped) -> Iterator[None]:
     """Let these commits through sync and the pre-push gate. The caller has passed the owner check."""
-    files.write_record(hub.records(RESTORING), dict.fromkeys(dropped.ids()))
+    RESTORING.at(hub).write(dict.fromkeys(dropped.ids()))
     try:
         yield
     finally:
-        files.remove(hub.records(RESTORING))
+        RESTORING.at(hub).remove()
 
 
 def refs_holding(
@@ -186,8 +186,8 @@ def _same_changes(hub: Hub, tip: str, lost_tips: set[str], there: list[str]) -> 
 
 
 def _read(hub: Hub) -> Tips:
-    record = files.read_record(hub.records(RECORD))
-    return {key: re.findall("[0-9a-f]{40,64}", str(tips)) for key, tips in record.items()}
+    record = REMOTE_TIPS.at(hub).read_or_empty()
+    return {key: re.findall("[0-9a-f]{40,64}", tips) for key, tips in record.items()}
 
 
 def _key(url: str, branch: str) -> str:

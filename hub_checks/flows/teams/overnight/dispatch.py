@@ -4,31 +4,37 @@ import os
 import re
 import shlex
 from hashlib import sha256
-from typing import Any
 
 from hub_checks.adapters.hosts import markers
-from hub_checks.base import files, git, processes, progress, venv
+from hub_checks.base import files, git, processes, progress, schema, venv
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.teams import Trip
 from hub_checks.features.guard import grant
 from hub_checks.features.orders import repos
 from hub_checks.flows.sessions import checkouts
 from hub_checks.flows.teams import starting, target
+from hub_checks.flows.teams.statuses import TeamStatus
 from hub_checks.model.approvals import Approval
 from hub_checks.model.notes import access
 
 from . import machines, needs, notes, trips
 from .machines import Machine
-from .trips import Trip
 
 KIND = "overnight"
 FAST_FORWARD = "git merge --quiet --ff-only --no-overwrite-ignore"
 TRANSFER_SECONDS = 3600
-Action = dict[str, Any]
+
+
+class Place(schema.Struct):
+    """What an approval's action has besides that of the same team here."""
+
+    machine: str
+    destination: str
 
 
 def request(hub: Hub, local: Approval, name: str) -> Approval:
-    """From the request for the same team here."""
+    """The approval to start a team on a machine, from the one for the same team here."""
     action = {**local.action, "machine": name, "destination": machines.named(hub, name).destination}
     return Approval(KIND, action, f"{local.summary} on {name}", local.folder, local.by)
 
@@ -37,57 +43,61 @@ def waits_for_owner(hub: Hub) -> bool:
     return markers.is_agent_session() or bool(grant.current(hub))
 
 
-def describe(hub: Hub, action: Action) -> str:
-    where = f"{action['machine']} ({action['destination']})"
-    if "resume" in action:
-        return f"Resume {action['resume']} on {where}."
+def describe(hub: Hub, action: dict[str, object]) -> str:
+    place = schema.decode(action, Place)
+    where = f"{place.machine} ({place.destination})"
+    if name := starting.resumed(action):
+        return f"Resume {name} on {where}."
     return f"Send the hub and {action['repo']} to {where}. There:\n{starting.describe(hub, action)}"
 
 
-def check(hub: Hub, action: Action) -> None:
-    if machines.named(hub, action["machine"]).destination != action["destination"]:
-        raise HubError(f"{action['machine']} is no longer {action['destination']}")
+def check(hub: Hub, action: dict[str, object]) -> None:
+    place = schema.decode(action, Place)
+    if machines.named(hub, place.machine).destination != place.destination:
+        raise HubError(f"{place.machine} is no longer {place.destination}")
 
 
-def carry_out(hub: Hub, action: Action) -> dict[str, Any]:
-    if "resume" not in action:
+def carry_out(hub: Hub, action: dict[str, object]) -> dict[str, object]:
+    if not (name := starting.resumed(action)):
         return {"team": start(hub, action)[0].id}
-    lines = [machines.hub_line("team", "receive"), machines.hub_line("team", "resume", action["resume"])]
-    machines.named(hub, action["machine"]).run("\n".join(lines), "resume the team")
+    lines = [machines.hub_line("team", "receive"), machines.hub_line("team", "resume", name)]
+    machines.named(hub, schema.decode(action, Place).machine).run("\n".join(lines), "resume the team")
     return {"team": action["team"]}
 
 
-def start(hub: Hub, action: Action) -> tuple[Trip, dict[str, Any]]:
-    """Returns its record, and how it stands there."""
-    machine, folder = machines.named(hub, action["machine"]), action["folder"]
-    needs.require(hub, machine, action["host"])
-    listed = checkouts.choose(hub, folder, action["repo"])
+def start(hub: Hub, action: dict[str, object]) -> tuple[Trip, TeamStatus]:
+    """Send what a team needs and start it there. Returns its record and its status."""
+    asked = schema.decode(action, starting.Start)
+    machine, folder = machines.named(hub, schema.decode(action, Place).machine), asked.folder
+    needs.require(hub, machine, asked.host)
+    listed = checkouts.choose(hub, folder, asked.repo)
     assert listed
     checkouts.ensure(hub, listed)
     repo = next(iter(repos.worktrees(repos.choose(hub, folder, listed.name)[1])))
-    branch = target.ensure(repo, action["branch"])
+    branch = target.ensure(repo, asked.branch)
     progress.say(f"Sending the hub and {branch} of {listed.name} to {machine.name}...")
     with hub.lock(f"overnight-{machine.name}"):
         _send_hub(hub, machine)
         _send_branch(machine, repo, _far_repo(listed), branch)
-        options = [f"--{name}={action[name]}" for name in ("repo", "host", "model", "effort") if action[name]]
-        options.append(f"--branch={branch}")
+        given = {"repo": asked.repo, "host": asked.host, "model": asked.model, "effort": asked.effort}
+        options = [f"--{name}={value}" for name, value in {**given, "branch": branch}.items() if value]
         # A leading space keeps a task that starts with a dash from being an option.
-        words = ["team", "start", "--json", *options, folder, f" {action['task']}", "--", *action["args"]]
+        words = ["team", "start", "--json", *options, folder, f" {asked.task}", "--", *asked.args]
         lines = [
             machines.hub_line("team", "receive", f"--repo={listed.name}", folder),
             machines.hub_line(*words),
         ]
-        far = machine.ask("\n".join(lines), "start the team", 900)
-    if not re.fullmatch(r"[0-9a-f]+", str(far.get("id"))):
+        answer = machine.ask("\n".join(lines), "start the team", dict[str, object], 900)
+    if not re.fullmatch(r"[0-9a-f]+", str(answer.get("id"))):
         raise HubError(f"the hub on {machine.name} started no team; see bin/hub approvals there")
-    trip = Trip(far["id"], machine.name, folder, action["task"], repo, _far_repo(listed), branch)
+    far = machine.check(answer, TeamStatus, "start the team")
+    trip = Trip(far["id"], machine.name, folder, asked.task, repo, _far_repo(listed), branch)
     trips.save(hub, trip)
     return trip, far
 
 
 def receive(hub: Hub, folder: str, repo_name: str) -> None:
-    """Run by the hub there, before it starts any agent."""
+    """Take over the checkout that was sent. The hub there runs this before it starts any agent."""
     base = os.path.dirname(hub.root)
     if os.path.basename(os.path.dirname(base)) != machines.FOLDER:
         raise HubError("this is not a hub that team start --on has sent")

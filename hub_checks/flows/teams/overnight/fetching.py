@@ -3,13 +3,13 @@
 from hub_checks.base import git, objects, processes
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.teams import Trip
 from hub_checks.features.orders import repos
 from hub_checks.flows.teams.cleanup import RESCUE
 
 from . import machines, notes, trips
 from .dispatch import TRANSFER_SECONDS
 from .machines import Machine
-from .trips import Trip
 
 FETCH = ("fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules")
 
@@ -22,7 +22,7 @@ def fetch(hub: Hub, machine: Machine, teams: list[Trip]) -> list[str]:
 
 
 def clean_up(hub: Hub, trip: Trip) -> list[str]:
-    """Safe to repeat after a failure, since the record goes last."""
+    """Fetch a team's work and remove the team. Safe to repeat after a failure: the record goes last."""
     machine = machines.named(hub, trip.machine)
     try:
         told = fetch(hub, machine, [trip])

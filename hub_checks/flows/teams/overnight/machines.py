@@ -6,10 +6,10 @@ import os
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import NoReturn, TypeVar
 
 from hub_checks.adapters.system import ssh
-from hub_checks.base import config, environment, processes
+from hub_checks.base import config, environment, processes, schema
 from hub_checks.base.errors import HubError, UnknownError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.scanner.display import safe
@@ -20,6 +20,7 @@ OPTIONS = ("-a", "-x", "-k", "-oClearAllForwardings=yes", "-oRemoteCommand=none"
 # What a profile prints comes before this.
 MARK = "--- hub ---"
 SECONDS = 120
+Answer = TypeVar("Answer")
 
 
 @dataclass
@@ -33,7 +34,10 @@ class Machine:
         return f"ssh://{self.destination}/~/{self.directory}/{path}"
 
     def run(self, script: str, doing: str, timeout: float = SECONDS) -> str:
-        """With a login shell's variables. `$base` is our folder, and `$plain_git` is git without them."""
+        """Run a script with a login shell's variables.
+
+        `$base` is our folder, and `$plain_git` is git without those variables.
+        """
         start = f'echo "\n{MARK}"; set -e; base="$HOME/{self.directory}"'
         line = f"exec sh -c {shlex.quote(_LOGIN)}"
         argv = ["ssh", "-T", *OPTIONS, "--", f"ssh://{self.destination}", line]
@@ -50,13 +54,22 @@ class Machine:
             raise HubError(f"could not {doing} on {self.name}: {reason}")
         return output
 
-    def ask(self, script: str, doing: str, timeout: float = SECONDS) -> Any:
+    def ask(self, script: str, doing: str, shape: type[Answer], timeout: float = SECONDS) -> Answer:
+        """Run a script that prints JSON of this shape."""
         try:
-            return json.loads(self.run(script, doing, timeout))
+            return self.check(json.loads(self.run(script, doing, timeout)), shape, doing)
         except ValueError:
-            raise HubError(
-                f"could not {doing} on {self.name}; run bin/doctor in ~/{self.directory}/hub"
-            ) from None
+            raise self._not_understood(doing) from None
+
+    def check(self, answer: object, shape: type[Answer], doing: str) -> Answer:
+        try:
+            return schema.decode(answer, shape)
+        except schema.Mismatch:
+            raise self._not_understood(doing) from None
+
+    def _not_understood(self, doing: str) -> HubError:
+        step = f"run bin/doctor in ~/{self.directory}/hub"
+        return HubError(f"could not {doing} on {self.name}", next_step=step, subject=self.name)
 
     def hand_over(self, *words: str) -> NoReturn:
         """Become ssh, with a terminal. The words must need no quoting, since any login shell reads them."""

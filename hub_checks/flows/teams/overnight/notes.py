@@ -1,12 +1,14 @@
 """Trading notes with the hub there, through a bare repo beside it. That is no remote of this clone."""
 
+import shlex
 from collections.abc import Mapping
 
-from hub_checks.base import git, objects
+from hub_checks.base import git, objects, store
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.schema import Struct
 from hub_checks.base.text import named
-from hub_checks.features.sync import branch, commit, plan, rebuild, remote
+from hub_checks.features.sync import branch, commit, plan, rebuild, remote, repo_state
 from hub_checks.features.sync.gates import content, outgoing
 from hub_checks.features.sync.outcome import Outcome
 from hub_checks.scanner.display import safe
@@ -20,22 +22,31 @@ BARE, BRANCH = "hub.git", "main"
 class Bare(remote.Remote):
     def __init__(self, hub: Hub, machine: Machine) -> None:
         url = machine.url(BARE)
-        super().__init__(hub, url, BRANCH, branch.name(hub), [url], is_upstream=True)
+        super().__init__(hub, url, BRANCH, repo_state.branch_name(hub), [url], is_upstream=True)
         self.machine = machine
 
     def _prefix(self) -> str:
         return f"refs/hub-machines/{self.machine.name}/"
 
 
+class _Synced(Struct):
+    """What `sync --json` gives there."""
+
+    status: str
+    details: list[str]
+
+
 def collect(machine: Machine) -> list[str]:
-    """Has the hub there commit and hand in what it has. Returns what stayed behind."""
+    """Have the hub there commit and hand in what it has. Returns what stayed behind."""
     line = machines.hub_line("sync", "--yes", "--json")
     is_new = 'test ! -e "$base/hub/.git/hub/setup.json"'
-    result = machine.ask(f"if {is_new}; then echo null; else {line} || :; fi", "commit the notes")
-    if result and result["status"] in ("failed", "skipped"):
-        raise HubError(safe(f"could not commit the notes on {machine.name}: {'; '.join(result['details'])}"))
-    has_left_some = result and result["status"] in ("refused", "partial")
-    return [safe(f"On {machine.name}, {detail}") for detail in result["details"]] if has_left_some else []
+    nothing = shlex.quote(store.dumps(_Synced("nothing to sync", [])))
+    script = f"if {is_new}; then echo {nothing}; else {line} || :; fi"
+    result = machine.ask(script, "commit the notes", _Synced)
+    if result.status in ("failed", "skipped"):
+        raise HubError(safe(f"could not commit the notes on {machine.name}: {'; '.join(result.details)}"))
+    has_left_some = result.status in ("refused", "partial")
+    return [safe(f"On {machine.name}, {detail}") for detail in result.details] if has_left_some else []
 
 
 def trade(hub: Hub, machine: Machine, accepted: Mapping[str, objects.Entry] | None = None) -> Outcome:

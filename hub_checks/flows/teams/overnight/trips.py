@@ -2,14 +2,13 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
-import msgspec
-
-from hub_checks.base import config, environment, files
+from hub_checks.base import config, environment
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.teams import TRIP, Trip
 from hub_checks.flows.teams import manifest
+from hub_checks.flows.teams.statuses import TeamStatus
 from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.display import one_line, safe
 
@@ -20,30 +19,17 @@ UNKNOWN, GONE = "unknown", "gone"
 STATUS_SECONDS = 5
 
 
-class Trip(msgspec.Struct):
-    id: str
-    machine: str
-    folder: str
-    task: str
-    # The checkout here, and the one in our folder there.
-    repo: str
-    far_repo: str
-    branch: str
-
-
 def save(hub: Hub, trip: Trip) -> None:
-    files.write_record(os.path.join(_directory(hub), trip.id), msgspec.to_builtins(trip), durable=True)
+    TRIP.at(hub, hub.clone_id(), trip.id).write(trip)
 
 
 def forget(hub: Hub, trip: Trip) -> None:
-    files.remove(os.path.join(_directory(hub), trip.id))
+    TRIP.at(hub, hub.clone_id(), trip.id).remove()
 
 
 def seen_by(hub: Hub, caller: Caller) -> list[Trip]:
     """Those on machines that are still listed. A team's agent sees none."""
-    names = [] if environment.MEMBER in os.environ else files.list_names(_directory(hub))
-    records = (files.read_record(os.path.join(_directory(hub), name)) for name in names if name.isalnum())
-    found = (msgspec.convert(record, Trip) for record in records if record)
+    found = [] if environment.MEMBER in os.environ else TRIP.read_all(hub, hub.clone_id())
     return [
         trip
         for trip in found
@@ -67,13 +53,15 @@ def choose(hub: Hub, caller: Caller, typed: str) -> Trip | None:
     return found[0] if is_only else None
 
 
-def teams_on(machine: Machine, timeout: float = machines.SECONDS) -> dict[str, dict[str, Any]]:
-    listed = machine.ask(machines.hub_line("team", "status", "--json"), "list the teams", timeout)
+def teams_on(machine: Machine, timeout: float = machines.SECONDS) -> dict[str, TeamStatus]:
+    listed = machine.ask(
+        machines.hub_line("team", "status", "--json"), "list the teams", list[TeamStatus], timeout
+    )
     return {team["id"]: team for team in listed}
 
 
-def describe_all(hub: Hub, trips: list[Trip]) -> list[tuple[dict[str, Any], str]]:
-    def look_up(name: str) -> dict[str, dict[str, Any]] | str:
+def describe_all(hub: Hub, trips: list[Trip]) -> list[tuple[TeamStatus, str]]:
+    def look_up(name: str) -> dict[str, TeamStatus] | str:
         try:
             return teams_on(machines.named(hub, name), STATUS_SECONDS)
         except HubError as error:
@@ -85,30 +73,28 @@ def describe_all(hub: Hub, trips: list[Trip]) -> list[tuple[dict[str, Any], str]
     found = []
     for trip in trips:
         if isinstance(answer := answers[trip.machine], str):
-            found.append(describe(trip, {"state": UNKNOWN, "reason": answer}))
+            found.append(describe(trip, _as_recorded(trip, UNKNOWN) | {"reason": answer}))
         else:
-            found.append(describe(trip, answer.get(trip.id, {"state": GONE})))
+            found.append(describe(trip, answer.get(trip.id) or _as_recorded(trip, GONE)))
     return found
 
 
-def describe(trip: Trip, far: dict[str, Any]) -> tuple[dict[str, Any], str]:
-    data = {
-        "id": trip.id,
-        "folder": trip.folder,
-        "task": trip.task,
-        "members": [],
-        **far,
-        "machine": trip.machine,
-    }
+def stop(machine: Machine, name: str) -> TeamStatus:
+    """Stop a team there, or one of its agents."""
+    return machine.ask(machines.hub_line("team", "stop", name, "--json"), "stop it", TeamStatus)
+
+
+def _as_recorded(trip: Trip, state: str) -> TeamStatus:
+    return TeamStatus(id=trip.id, folder=trip.folder, task=trip.task, members=[], state=state)
+
+
+def describe(trip: Trip, far: TeamStatus) -> tuple[TeamStatus, str]:
+    data: TeamStatus = {**far, "machine": trip.machine}
     actions = {"running": "attach", GONE: "cleanup"}
     advice = far.get("reason") or f"bin/hub team {actions.get(far['state'], 'fetch')} {trip.id}"
     lines = [f"Team {trip.id} on {trip.machine}, {trip.folder}: {far['state']}; {advice}"]
     lines.append(f"  {one_line(trip.task, 150)}")
     for member in data["members"]:
-        remark = f", waits for you: bin/hub team attach {trip.id}" * member["needs_person"]
+        remark = f", waits for you: bin/hub team attach {trip.id}" if member["needs_person"] else ""
         lines.append(f"  {member['address']:<24}{member['state']:<10}{member['host']}{remark}")
     return data, safe("\n".join(lines))
-
-
-def _directory(hub: Hub) -> str:
-    return hub.records("overnight", hub.clone_id())
