@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from types import SimpleNamespace
 
-from . import files
+from . import files, venv
 from .errors import NOT_SET_UP, HubError, UsageError
 from .hub import ANSWERS, CONFIG, MAX_CONFIG_BYTES, Hub, is_runtime_replaced
+from .records.settings import PARSED, Parsed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,34 +40,36 @@ class Loaded:
     When there is an `error`, `values` are the last good ones, if there ever were any.
     """
 
-    def __init__(self, record: dict[str, Any]) -> None:
-        self.error: str | None = record.get("error")
-        self.is_newer: bool = record.get("is_newer", False)
-        self.answers: dict[str, str] = record.get("answers", {})
-        self.values: Config | None = _as_attributes(record["values"]) if record.get("values") else None
+    def __init__(self, parsed: Parsed) -> None:
+        self.error, self.is_newer, self.answers = parsed.error, parsed.is_newer, parsed.answers
+        self.values: Config | None = _as_attributes(parsed.values) if parsed.values else None
         # What is wrong with a variable that should override a key. The key then keeps its value.
-        self.bad_override = _override(self.values, record.get("override_rules", {})) if self.values else ""
+        self.bad_override = _override(self.values, parsed.override_rules) if self.values else ""
 
 
 def load(hub: Hub) -> Loaded:
     if hub.config is None:
-        # Not in .local/, where deleting it would end away mode and the guard's own rules.
-        path = hub.records("config.json")
-        record = files.read_record(path)
-        signatures = [files.signature(hub.path(name)) for name in (FILE, ANSWERS)]
-        if record.get("signatures") != signatures:
-            # Last good values from another runtime may lack keys that this one reads.
-            same_runtime = record.get("signatures", [0, 0])[1] == signatures[1]
-            last_good = {key: record[key] for key in ("values", "override_rules") if key in record}
-            record = (last_good if same_runtime else {}) | _parse(hub)
-            # What old code makes of the file would lack the new runtime's keys.
-            if record.get("error") != NOT_SET_UP and not is_runtime_replaced():
-                try:
-                    files.write_record(path, {**record, "signatures": signatures})
-                except OSError:
-                    pass  # A read-only hub is slower, and still right.
-        hub.config = Loaded(record)
+        parsed = PARSED.at(hub).read_or_empty()
+        signatures = files.signature(hub.path(FILE)), files.signature(hub.path(ANSWERS))
+        if parsed.signatures != signatures or not (parsed.values or parsed.error):
+            parsed = _parse_again(hub, parsed, signatures)
+        hub.config = Loaded(parsed)
     return hub.config
+
+
+def _parse_again(hub: Hub, earlier: Parsed, signatures: tuple[int, int]) -> Parsed:
+    parsed = _parse(hub)
+    parsed.signatures = signatures
+    # Last good values from another runtime may lack keys that this one reads.
+    if parsed.error and earlier.signatures[1] == signatures[1]:
+        parsed.values, parsed.override_rules = earlier.values, earlier.override_rules
+    # What old code makes of the file would lack the new runtime's keys.
+    if parsed.error != NOT_SET_UP and not is_runtime_replaced():
+        try:
+            PARSED.at(hub).write(parsed)
+        except OSError:
+            pass  # A read-only hub is slower, and still right.
+    return parsed
 
 
 def require(hub: Hub) -> Config:
@@ -85,7 +88,7 @@ def syncs_by_itself(hub: Hub) -> bool:
 
 
 def unique_name(hub: Hub) -> str:
-    """Tells this hub's checkouts and tmux session from those of another hub with the same name."""
+    """A name that tells this hub's checkouts and tmux session from those of a hub with the same name."""
     values = require(hub)
     return f"{values.name}-{values.id[:8]}"
 
@@ -97,7 +100,7 @@ def refuse_newer_format(hub: Hub) -> None:
 
 
 def newer_format(text: str) -> int | None:
-    """Found without a YAML parser, because it must hold before setup too."""
+    """The format of a hub.yml, if it is too new. No YAML parser is used, so that it works before setup."""
     for line in text.splitlines():
         key, _, value = line.partition("#")[0].partition(":")
         number = value.strip(" \t\"'")
@@ -106,34 +109,32 @@ def newer_format(text: str) -> int | None:
     return None
 
 
-def _parse(hub: Hub) -> dict[str, Any]:
+def _parse(hub: Hub) -> Parsed:
     try:
         text = files.read_text(hub.path(FILE), limit=MAX_BYTES)
     except FileNotFoundError:
-        return {"error": f"{FILE} is missing; get it back with: git checkout -- {FILE}"}
+        return Parsed(error=f"{FILE} is missing; get it back with: git checkout -- {FILE}")
     except files.Unreadable as error:
-        return {"error": f"{FILE} {error.cause}"}
+        return Parsed(error=f"{FILE} {error.cause}")
     if number := newer_format(text):
         error_text = f"{FILE} has format {number}, newer than this runtime's {FORMAT}; run bin/hub update"
-        return {"error": error_text, "is_newer": True}
-    from . import venv
-
+        return Parsed(error=error_text, is_newer=True)
     if not venv.is_built(hub):
-        return {"error": NOT_SET_UP}
+        return Parsed(error=NOT_SET_UP)
     venv.load(hub)
     try:
         from . import config_parser
     except ImportError:
-        return {"error": NOT_SET_UP}
+        return Parsed(error=NOT_SET_UP)
     answers = config_parser.read_answers(hub.path(ANSWERS))
     try:
         rules = {variable: config_parser.rule(*key) for variable, key in OVERRIDES.items()}
-        return {"values": config_parser.parse(text), "answers": answers, "override_rules": rules}
+        return Parsed(values=config_parser.parse(text), answers=answers, override_rules=rules)
     except HubError as error:
-        return {"error": str(error), "answers": answers}
+        return Parsed(error=str(error), answers=answers)
 
 
-def _as_attributes(values: dict[str, Any]) -> Any:
+def _as_attributes(values: dict[str, object]) -> Any:
     """The shape of `Config`, without the cost of importing msgspec."""
     config = SimpleNamespace(**values)
     for key, value in values.items():
@@ -142,7 +143,7 @@ def _as_attributes(values: dict[str, Any]) -> Any:
     return config
 
 
-def _override(values: Config, rules: dict[str, list[str]]) -> str:
+def _override(values: Config, rules: dict[str, tuple[str, str]]) -> str:
     """Set each key whose variable holds a valid value. Returns what is wrong with any other."""
     problems = []
     for variable, (pattern, description) in rules.items():

@@ -100,14 +100,14 @@ def read_private(text: str) -> list[str]:
     return _convert(listed[0], list[str], "private") if listed and not _is_blank(listed[0]) else []
 
 
-def edit(path: str, changes: dict[str, Any]) -> None:
+def edit(path: str, changes: dict[str, object]) -> None:
     """Change hub.yml, unless the result would be invalid."""
     text = with_changes(files.read_text(path, limit=MAX_CONFIG_BYTES), changes)
     parse(text)
     files.write_atomic(path, text)
 
 
-def with_changes(text: str, changes: dict[str, Any]) -> str:
+def with_changes(text: str, changes: dict[str, object]) -> str:
     """YAML with its dotted keys set and its comments kept."""
     yaml = YAML()
     yaml.preserve_quotes, yaml.width = True, 4096

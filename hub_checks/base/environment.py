@@ -13,8 +13,14 @@ HOST, DIRECTORY = "AGENT_HOST", "AGENT_DIRECTORY"
 MEMBER, BYPASS = "AGENT_MEMBER", "AGENT_BYPASS"
 PINNED = "AGENT_HUB_PINNED"
 SWITCHES = (
-    *("WORK_DRY", "SCHEDULE_DRY", "DOCTOR_OFFLINE", "MONITOR_TIMEOUT", "MONITOR_QUIET"),
-    *("AGENT_AUTO_SYNC", "AGENT_SYNC_LOG", "AGENT_BRAIN_PATHS"),
+    "WORK_DRY",
+    "SCHEDULE_DRY",
+    "DOCTOR_OFFLINE",
+    "MONITOR_TIMEOUT",
+    "MONITOR_QUIET",
+    "AGENT_AUTO_SYNC",
+    "AGENT_SYNC_LOG",
+    "AGENT_BRAIN_PATHS",
 )
 # gh prefers these to the login in its config folder.
 GH_TOKENS = ("GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
@@ -77,6 +83,6 @@ def session_folder() -> str | None:
 
 
 def base_directory(variable: str, default: str) -> str:
-    """By the XDG rule, under which a relative path counts as unset."""
+    """A variable's directory or the default, by the XDG rule, under which a relative path counts as unset."""
     base = os.environ.get(variable, "")
     return base.rstrip("/") if os.path.isabs(base) else os.path.expanduser(default)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import sys
 
+from . import quick_json
 from .errors import HubError, UnknownError
 
 TYPE_CHECKING = False
@@ -43,14 +45,11 @@ def run(
 
 def python_call(function: Callable[..., object], *args: object) -> list[str]:
     """The command that calls one of our functions in a new interpreter. Its arguments go as JSON."""
-    import json
-    import sys
-
     start = (
         "import importlib, json, sys; sys.path[:], module, name, args = json.loads(sys.argv[1]); "
         "getattr(importlib.import_module(module), name)(*args)"
     )
-    call = json.dumps([sys.path, function.__module__, function.__name__, args])
+    call = quick_json.dumps([sys.path, function.__module__, function.__name__, args])
     return [
         sys.executable,
         "-I",
@@ -116,7 +115,7 @@ def is_alive(pid: int) -> bool:
 
 
 def pid_space() -> str:
-    """Process ids mean the same only to processes that agree on this."""
+    """A name for this process's pid namespace. A pid means the same only within one."""
     try:
         return os.readlink("/proc/self/ns/pid")
     except OSError:

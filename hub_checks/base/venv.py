@@ -6,6 +6,7 @@ import sys
 from . import files, processes
 from .errors import NOT_SET_UP, HubError
 from .hub import Hub
+from .records.settings import VENV_HOME, VENV_OPTIONAL, VenvHome
 
 REQUIREMENTS = os.path.join(".hub", "requirements.txt")
 OPTIONAL = "requirements-optional.txt"
@@ -39,8 +40,9 @@ def load(hub: Hub) -> None:
 
 
 def has_moved(hub: Hub) -> bool:
-    """The runtime works in a moved venv, but the venv's own `copier` and `pytest` do not."""
-    return files.read_record(_home(hub)).get("path") != os.path.realpath(hub.local("venv"))
+    """Whether the venv was made elsewhere. The runtime still works, but its `copier` and `pytest` do not."""
+    home = VENV_HOME.at_path(_home(hub)).read()
+    return home is None or home.path != os.path.realpath(hub.local("venv"))
 
 
 def ensure(hub: Hub, requirements: str | None = None) -> None:
@@ -58,7 +60,7 @@ def ensure(hub: Hub, requirements: str | None = None) -> None:
             if not usable or not (uv or os.path.exists(hub.local("venv", "bin", "pip"))):
                 _create(directory, with_pip=not uv)
             _install(hub, uv, "-r", requirements)
-            files.write_record(_home(hub), {"path": os.path.realpath(directory)})
+            VENV_HOME.at_path(_home(hub)).write(VenvHome(os.path.realpath(directory)))
             files.write_atomic(_installed(hub), pins)
         _add_optional(hub, uv, os.path.join(os.path.dirname(requirements), OPTIONAL))
     sys.path_importer_cache.clear()
@@ -75,8 +77,8 @@ def _starts(hub: Hub) -> bool:
 
 def _add_optional(hub: Hub, uv: str | None, listing: str) -> None:
     """Install each optional library that has a wheel for this machine. Setup tries the rest again."""
-    record = hub.local("venv", "hub-optional.json")
-    installed = files.read_record(record)
+    stored = VENV_OPTIONAL.at_path(hub.local("venv", "hub-optional.json"))
+    installed = stored.read_or_empty()
     for requirement in files.read_text(listing).splitlines():
         if not requirement or requirement.startswith("#") or requirement in installed:
             continue
@@ -86,7 +88,7 @@ def _add_optional(hub: Hub, uv: str | None, listing: str) -> None:
             _say(f"Going on without {requirement.split()[0]}, which is optional: no wheel was found.")
         else:
             installed[requirement] = True
-            files.write_record(record, installed)
+            stored.write(installed)
 
 
 def _install(hub: Hub, uv: str | None, *what: str) -> None:

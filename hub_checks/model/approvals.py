@@ -3,31 +3,25 @@
 import json
 import os
 import time
-from dataclasses import asdict, dataclass
 from hashlib import sha256
 from typing import Any
 
 from hub_checks.base import files
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.approvals import APPROVALS, Request
 from hub_checks.scanner.cached import masked_all
 
 from . import alerts
 from .notes.privacy import Viewer
 
 MOST_PENDING = 500
-LOCK = "approvals"
+LOCK = APPROVALS.lock
 
 
-@dataclass
-class Approval:
-    kind: str
-    # Everything that decides what is done, and where.
+class Approval(Request):
+    # Each kind knows the fields of its own action.
     action: dict[str, Any]
-    summary: str
-    folder: str | None
-    by: str
-    asked: int = 0
 
     @property
     def id(self) -> str:
@@ -47,7 +41,7 @@ def add(hub: Hub, approval: Approval) -> bool:
         if len(files.list_names(hub.records("approvals"))) >= MOST_PENDING:
             raise HubError(f"{MOST_PENDING} actions already wait for the owner; see bin/hub approvals")
         approval.asked = int(time.time())
-        files.write_record(_path(hub, approval.id), asdict(approval), durable=True)
+        APPROVALS.at(hub, approval.id).write(approval)
         _announce(hub)
     return True
 
@@ -84,9 +78,13 @@ def take(hub: Hub, approval: Approval) -> None:
 
 
 def _read(hub: Hub, name: str) -> Approval | None:
-    record = files.read_record(_path(hub, name)) if name.startswith("a-") and "." not in name else {}
-    approval = files.from_record(Approval, record) if record else None
-    return approval if approval and approval.id == name else None
+    request = APPROVALS.at(hub, name).read() if name.startswith("a-") and "." not in name else None
+    if request is None:
+        return None
+    approval = Approval(
+        request.kind, request.action, request.summary, request.folder, request.by, request.asked
+    )
+    return approval if approval.id == name else None
 
 
 def _masked(hub: Hub, found: list[Approval]) -> list[Approval]:
@@ -96,7 +94,7 @@ def _masked(hub: Hub, found: list[Approval]) -> list[Approval]:
 
 
 def notices(hub: Hub) -> list[alerts.Alert]:
-    """One for each that waits, which ends when its record is gone."""
+    """A notice for each action that waits, which ends when its record is gone."""
     return [
         alerts.new_alert(
             "approval",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hub_checks.base import files
+from hub_checks.base import files, git
 from hub_checks.base.cache import open_cache
 from hub_checks.base.git_dirs import common_dir, git_dir, work_tree
 from hub_checks.base.hub import Hub
@@ -49,8 +49,7 @@ def repo_name(hub: Hub, top: str) -> str:
 
 
 def _ask_git(directory: str, depth: int = 0) -> str:
-    """Without the host, which an ssh alias would change. A fork goes by its upstream."""
-    from hub_checks.base import git
+    """A repo's name without the host, which an ssh alias would change. A fork has its upstream's."""
     from hub_checks.base.git_urls import host_and_path
 
     urls = dict(git.remote_urls(directory))

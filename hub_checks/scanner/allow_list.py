@@ -10,13 +10,14 @@ import time
 
 from hub_checks.base import files, git, objects
 from hub_checks.base.hub import FALSE_ALARMS, Hub
+from hub_checks.base.records.settings import ALLOWED, Allowed
 
 FILE = FALSE_ALARMS
 HEADER = "# Hashes of false alarms. Only a line that `bin/hub allow` added has any effect.\n"
 
 
 class AllowList:
-    """Read on first use, which clean text never comes to."""
+    """The allowed hashes. They are read on first use, which clean text never comes to."""
 
     def __init__(self, hub: Hub) -> None:
         self.hub = hub
@@ -44,8 +45,8 @@ def digests(text: str) -> set[str]:
 
 
 def add(hub: Hub, digest: str) -> None:
-    """The caller has passed the owner check."""
-    with hub.lock("allow"):
+    """Allow a value. The caller has passed the owner check."""
+    with ALLOWED.at(hub).lock():
         _confirm(hub, {digest})
         text = _read(hub) or HEADER
         if digest not in digests(text):
@@ -53,18 +54,19 @@ def add(hub: Hub, digest: str) -> None:
 
 
 def keep_trusting(hub: Hub) -> None:
-    """Lines that count because the remote has them go on counting when the hub moves to another remote."""
+    """Confirm the lines that count because the remote has them, before the hub moves to another remote."""
     if unconfirmed := digests(_read(hub)) - _confirmed(hub):
-        with hub.lock("allow"):
+        with ALLOWED.at(hub).lock():
             _confirm(hub, unconfirmed & AllowList(hub).trusted())
 
 
 def _confirm(hub: Hub, more: set[str]) -> None:
-    files.write_record(hub.records("allowed.json"), {"digests": sorted(_confirmed(hub) | more)})
+    ALLOWED.at(hub).write(Allowed(sorted(_confirmed(hub) | more)))
 
 
 def _confirmed(hub: Hub) -> set[str]:
-    return set(files.read_record(hub.records("allowed.json")).get("digests", []))
+    allowed = ALLOWED.at(hub).read()
+    return set(allowed.digests if allowed else [])
 
 
 def _read(hub: Hub) -> str:

@@ -4,12 +4,18 @@ from __future__ import annotations
 
 import json
 
+from .allow_list import AllowList
 from .labels import of_file
-from .scan import Finding, scan
+from .scan import Finding, mask, scan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container, Iterator
+    from typing import Any, TypeVar
+
+    from hub_checks.base.hub import Hub
+
+    Record = TypeVar("Record")
 
 
 def scan_json(data: bytes, allowed: Container[str] = ()) -> list[Finding]:
@@ -37,9 +43,25 @@ def scan_file(data: bytes, allowed: Container[str] = (), path: str = "") -> list
     return list(filter(is_real, findings))
 
 
+def masked_among(hub: Hub, records: list[Record]) -> dict[int, Record]:
+    """The records that hold a secret, by their place in the list, with every text in them masked."""
+    allowed = AllowList(hub)
+
+    def without_secrets(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: without_secrets(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [without_secrets(item) for item in value]
+        return mask(value, allowed)[0] if isinstance(value, str) else value
+
+    lines = "\n".join(json.dumps(record, ensure_ascii=False) for record in records)
+    flagged = {finding.line - 1 for finding in scan(lines.encode(errors="replace"), allowed)}
+    return {at: without_secrets(records[at]) for at in flagged}
+
+
 def _pairs(key: str, value: object) -> Iterator[bytes]:
     if isinstance(value, (tuple, list)):
-        for name, each in value if isinstance(value, tuple) else ((key, each) for each in value):
-            yield from _pairs(name, each)
+        for name, item in value if isinstance(value, tuple) else ((key, item) for item in value):
+            yield from _pairs(name, item)
     else:
         yield json.dumps({key: value}, ensure_ascii=False).encode(errors="replace")

@@ -8,41 +8,41 @@ import time
 from hub_checks.base import files
 from hub_checks.base.clock import DAY, HOUR, day_of
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.sessions import SEEN, Seen
+from hub_checks.base.store import Stored
 from hub_checks.base.text import clip
-from hub_checks.model.notes import folders, journal_files, memory, state
+from hub_checks.model.notes import folders, journal, journal_files, memory, state
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
 
 from .page import NEVER, Page
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 MAX_LINES = 40
 TEXT_LIMIT = 200
 ITEMS_PER_FOLDER = 4
 JOURNAL_WINDOW = 7 * DAY
+SeenStates = dict[str, tuple[int, str]]
 # Each line with the folder that it is about.
 News = list[tuple[str | None, str]]
 
 
 def mark_seen(hub: Hub, session: Session) -> None:
+    """Take all notes as they are now for seen."""
     # Renaming over a file makes ext4 flush it, and a reader that finds none only does this again.
-    files.remove(session.side_file("seen"))
-    files.write_record(session.side_file("seen"), _look(hub, session, {}))
+    _stored(session).remove()
+    _stored(session).write(_look(hub, session, {}))
     session.looked = session.looked_at_own = _file_clock(session)
 
 
 def mark_own_folder_seen(hub: Hub, session: Session) -> None:
-    """Changes to a session's own folder during its turn are taken to be its own."""
+    """Take the changes to a session's own folder during its turn for its own."""
     session.looked_at_own = _file_clock(session) + 1
-    seen = files.read_record(session.side_file("seen"))
-    if seen and session.folder:
-        own = _look_at_states(hub, [session.folder], seen["state"])
-        if own[session.folder] != seen["state"].get(session.folder):
-            files.write_record(session.side_file("seen"), {**seen, "state": seen["state"] | own})
+    if session.folder and (seen := _stored(session).read()):
+        own = _look_at_states(hub, [session.folder], seen.state)
+        if own[session.folder] != seen.state.get(session.folder):
+            seen.state |= own
+            _stored(session).write(seen)
 
 
 def mark_edit_seen(session: Session, folder: str, before: list[str], after: list[str]) -> None:
@@ -50,28 +50,28 @@ def mark_edit_seen(session: Session, folder: str, before: list[str], after: list
 
     What others had changed there is still news.
     """
-    seen = files.read_record(session.side_file("seen"))
-    if folder in seen.get("state", {}):
-        known = set(seen["state"][folder][1].split())
-        marks = [each for each in after if each in known or each not in before]
-        seen["state"][folder] = [0, " ".join([*marks, *known.difference(before, after)])]
-        files.write_record(session.side_file("seen"), seen)
+    seen = _stored(session).read()
+    if seen and folder in seen.state:
+        known = set(seen.state[folder][1].split())
+        marks = [mark for mark in after if mark in known or mark not in before]
+        seen.state[folder] = (0, " ".join([*marks, *known.difference(before, after)]))
+        _stored(session).write(seen)
 
 
 def report(hub: Hub, session: Session, cap: int) -> str:
     """The news since the last call; empty when there is none."""
     if session.state != registry.IDLE and session.folder:  # An interrupted turn fires no stop hook.
         mark_own_folder_seen(hub, session)
-    before = files.read_record(session.side_file("seen"))
+    before = _stored(session).read()
     if not before or not session.looked:
         mark_seen(hub, session)
         return ""
-    clock, now = _file_clock(session), _look(hub, session, before)
+    clock, now = _file_clock(session), _look(hub, session, before.state)
     viewer = Viewer(hub, session.folder)
-    news = _memory_news(viewer, session, [None, *now["state"]], clock)
+    news = _memory_news(viewer, session, [None, *now.state], clock)
     session.looked = session.looked_at_own = clock
     if now != before:
-        files.write_record(session.side_file("seen"), now)
+        _stored(session).write(now)
         news[:0] = [*_state_news(viewer, before, now), *_journal_news(viewer, session, before, now)]
     if not news:
         return ""
@@ -89,43 +89,42 @@ def _file_clock(session: Session) -> int:
     return os.stat(path).st_ctime_ns
 
 
-def _look(hub: Hub, session: Session, before: dict[str, Any]) -> dict[str, Any]:
+def _stored(session: Session) -> Stored[Seen]:
+    return SEEN.at_path(session.side_file("seen"))
+
+
+def _look(hub: Hub, session: Session, known: SeenStates) -> Seen:
     recent = journal_files.list_files(hub, since=min(session.started, time.time()) - JOURNAL_WINDOW)
-    return {
-        "state": _look_at_states(hub, folders.list_folders(hub), before.get("state", {})),
-        "journal": {name: _size(f"{hub.root}/journal/{name}") for name in recent},
-    }
+    sizes = {name: _size(f"{hub.root}/journal/{name}") for name in recent}
+    return Seen(_look_at_states(hub, folders.list_folders(hub), known), sizes)
 
 
-def _look_at_states(hub: Hub, wanted: list[str], known: dict[str, Any]) -> dict[str, Any]:
+def _look_at_states(hub: Hub, wanted: list[str], known: SeenStates) -> SeenStates:
     same = {
         name: known[name] for name in wanted if name in known and known[name][0] == state.signature(hub, name)
     }
-    changed = [name for name in wanted if name not in same]
-    states = state.read_states(Viewer.of_owner(hub), changed)
-    return same | {each.folder: [each.signature, each.line_hashes] for each in states}
+    changed = state.read_states(Viewer.of_owner(hub), [name for name in wanted if name not in same])
+    return same | {note.folder: (note.signature, note.line_hashes) for note in changed}
 
 
-def _state_news(viewer: Viewer, before: dict[str, Any], now: dict[str, Any]) -> News:
-    old, new = before["state"], now["state"]
+def _state_news(viewer: Viewer, before: Seen, now: Seen) -> News:
+    old, new = before.state, now.state
     news: News = [(gone, f"{gone} is gone") for gone in old if gone not in new and viewer.sees(gone)]
     changed = [folder for folder in new if folder not in old or old[folder][1] != new[folder][1]]
-    for each in state.read_states(viewer, changed):
-        folder, hashes = each.folder, each.line_hashes.split()
+    for note in state.read_states(viewer, changed):
+        folder, hashes = note.folder, note.line_hashes.split()
         earlier = set(old[folder][1].split() if folder in old else [])
-        added = [line for line, mark in zip(each.lines(), hashes, strict=True) if mark not in earlier]
+        added = [line for line, mark in zip(note.lines(), hashes, strict=True) if mark not in earlier]
         summary = f"{folder}/{state.FILE} changed ({len(added)} new, {len(earlier - set(hashes))} removed)"
         news.append((folder, summary if folder in old else f"new folder {folder}"))
         news += [(folder, f"{folder}, {clip(line, TEXT_LIMIT)}") for line in added[:ITEMS_PER_FOLDER]]
     return news
 
 
-def _journal_news(viewer: Viewer, session: Session, before: dict[str, Any], now: dict[str, Any]) -> News:
-    from hub_checks.model.notes import journal
-
+def _journal_news(viewer: Viewer, session: Session, before: Seen, now: Seen) -> News:
     entries, news = [], News()
-    for name, size in now["journal"].items():
-        offset = before["journal"].get(name, 0)
+    for name, size in now.journal.items():
+        offset = before.journal.get(name, 0)
         try:
             entries += journal.read_file(viewer, name, offset, size) if size > offset else []
         except files.Unreadable as error:
@@ -147,10 +146,10 @@ def _memory_news(viewer: Viewer, session: Session, scopes: list[str | None], clo
         # Once the clock has been set back, only a guess is left at when the last look was.
         start = looked if looked <= clock + 1 else clock - HOUR * 10**9
         paths = memory.changed_between(viewer.hub, scope, start, max(looked, clock))
-        for each in memory.read_memories(viewer, scope) if paths else []:
-            if each.path in paths and not each.path.endswith(memory.INDEX):
+        for fact in memory.read_memories(viewer, scope) if paths else []:
+            if fact.path in paths and not fact.path.endswith(memory.INDEX):
                 news.append(
-                    (scope, f"memory {each.shown_path}: {clip(each.problem or each.description, TEXT_LIMIT)}")
+                    (scope, f"memory {fact.shown_path}: {clip(fact.problem or fact.description, TEXT_LIMIT)}")
                 )
     return news
 

@@ -33,12 +33,10 @@ def finish_ended(hub: Hub) -> None:
                 if session.clone == hub.clone_id():
                     _finish(hub, session)
                 files.remove(session.path)
-            for name in registry.list_names(hub, registry.ENDED):
-                if not files.read_record(path := hub.records("sessions", name)):
-                    files.remove(path)  # Damaged, and it would start this again at every session's start.
+            registry.remove_damaged_ended(hub)
         except (HubError, OSError) as error:
-            text = f"a session's notes are not committed yet: {explain(error)}"
-            alerts.replace(hub, ALERT, [alerts.Alert(text)])
+            problem = f"a session's notes are not committed yet: {explain(error)}"
+            alerts.replace(hub, ALERT, [alerts.new_alert("write-up-failed", "", problem)])
             raise
         alerts.replace(hub, ALERT, [])
         holders.sweep(hub)
@@ -72,7 +70,7 @@ def _describe(hub: Hub, checkout: str, started: float, written: str) -> list[str
 
 
 def _written_since(hub: Hub, started: float) -> str:
-    """The journal itself says what has been written up, by this run's earlier attempt or another session."""
+    """The journal's text since then. It says what an earlier attempt or another session has written up."""
     texts = []
     for name in journal.list_files(hub, since=started):
         try:

@@ -1,7 +1,5 @@
 """A folder's specialist agents: the Markdown files in <folder>/.claude/agents/."""
 
-from typing import Any
-
 from hub_checks.base import config, defaults, files
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
@@ -10,8 +8,13 @@ from hub_checks.model.notes.masking import read_note
 from hub_checks.model.notes.privacy import Viewer
 
 
-def load(hub: Hub, folder: str | None, models: list[str], efforts: list[str]) -> dict[str, dict[str, Any]]:
-    """`models` and `efforts` hold `VALUE` for all of them or `NAME=VALUE` for one, which wins."""
+def load(
+    hub: Hub, folder: str | None, models: list[str], efforts: list[str]
+) -> dict[str, dict[str, str | list[str]]]:
+    """Each specialist's options for the client, by name.
+
+    `models` and `efforts` hold `VALUE` for all of them or `NAME=VALUE` for one, which wins.
+    """
     directory = f"{folder}/.claude/agents"
     names = [name for name in files.list_names(hub.path(directory)) if name.endswith(".md")] if folder else []
     agents = dict(_read(hub, f"{directory}/{name}") for name in names)
@@ -31,11 +34,11 @@ def load(hub: Hub, folder: str | None, models: list[str], efforts: list[str]) ->
     return agents
 
 
-def _read(hub: Hub, path: str) -> tuple[str, dict[str, Any]]:
+def _read(hub: Hub, path: str) -> tuple[str, dict[str, str | list[str]]]:
     fields, body = markdown.split_front_matter(read_note(Viewer.of_owner(hub), path))
     if not fields.get("description") or not body.strip():
         raise HubError(f"{path} needs a description in its front matter, and a prompt below it")
-    agent: dict[str, Any] = {
+    agent: dict[str, str | list[str]] = {
         "description": str(fields["description"]),
         "prompt": body.strip(),
         "model": str(fields.get("model") or config.require(hub).agent.agent_model),

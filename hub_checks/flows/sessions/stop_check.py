@@ -1,12 +1,10 @@
 """At the end of a turn: has the work in a client repo been written down?"""
 
-from __future__ import annotations
-
 import time
 
-from hub_checks.base import files
 from hub_checks.base.clock import day_of
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.sessions import ASKED
 from hub_checks.base.text import clip, shell_word
 from hub_checks.model.notes import access, folders, repo_activity, state
 from hub_checks.model.notes.privacy import Viewer
@@ -22,7 +20,9 @@ def watched_checkouts(hub: Hub, session: Session) -> dict[str, list[str]]:
     is_shown, live = Viewer(hub, session.folder or folders.ROOT).sees, registry.live_folders(hub)
     # The main session leaves a repo to the session that works in it, and every session to a private one.
     is_private = session.folder is not None and not Viewer(hub, folders.ROOT).sees(session.folder)
-    ahead = [] if is_private else [each for each in live if session.folder is None or not is_shown(each)]
+    ahead = (
+        [] if is_private else [folder for folder in live if session.folder is None or not is_shown(folder)]
+    )
     taken = {path for folder in ahead for path in access.checkouts(hub, folder).values()}
     listed: dict[str, list[str]] = {}
     for folder in [session.folder] if session.folder else sorted(folders.list_folders(hub), key=is_shown):
@@ -70,15 +70,12 @@ def reminder(hub: Hub, session: Session) -> str:
 
 
 def _is_due(hub: Hub, session: Session, activity: repo_activity.Activity) -> bool:
-    """A folder's session is always asked about a commit of its own time, and otherwise only if nobody was."""
+    """Whether to ask about a commit: a folder's session always if it is of its time, else only once."""
     is_during_session = activity.count_after(session.started) > 0
     if session.folder is None and not is_during_session:
         return False
-    with hub.lock("asked"):
-        asked = files.read_record(hub.records("asked.json")).get("commits", [])
-        if activity.newest in asked:
+    with ASKED.at(hub).edit() as asked:
+        if activity.newest in asked.commits:
             return is_during_session and session.folder is not None
-        files.write_record(
-            hub.records("asked.json"), {"commits": [activity.newest, *asked][:REMEMBERED_COMMITS]}
-        )
+        asked.commits = [activity.newest, *asked.commits][:REMEMBERED_COMMITS]
     return True

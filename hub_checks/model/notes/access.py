@@ -1,12 +1,11 @@
 """A folder's repos, and where they are checked out on this machine."""
 
-from __future__ import annotations
-
 import os
 
 from hub_checks.base import files
 from hub_checks.base.cache import open_cache
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.settings import CHECKOUTS
 from hub_checks.base.text import shell_word
 from hub_checks.scanner.cached import masked_all
 
@@ -67,7 +66,7 @@ def checkout(hub: Hub, repo: Repo) -> str | None:
         listed = hub.path(os.path.expanduser(os.path.expandvars(repo.listed_checkout)))
         if os.path.isdir(listed):
             return os.path.normpath(listed)
-    cloned = files.read_record(hub.records("checkouts.json")).get(repo.name)
+    cloned = CHECKOUTS.at(hub).read_or_empty().get(repo.name)
     return cloned if cloned and os.path.isdir(cloned) else None
 
 
@@ -85,6 +84,5 @@ def how_to_add(folder: str | None, repo: str = "PATH") -> str:
 
 
 def remember_checkout(hub: Hub, repo: Repo, path: str) -> None:
-    with hub.lock("checkouts"):
-        record = hub.records("checkouts.json")
-        files.write_record(record, {**files.read_record(record), repo.name: path})
+    with CHECKOUTS.at(hub).edit() as paths:
+        paths[repo.name] = path

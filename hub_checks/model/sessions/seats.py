@@ -1,11 +1,10 @@
 """An address that outlasts its sessions, as a team member's does when a fresh agent replaces it."""
 
-from __future__ import annotations
-
 import os
 
 from hub_checks.base import files
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.seats import SEATS, Seat
 from hub_checks.base.text import cut, length
 
 # Leaves room for a brief under the smallest cap.
@@ -17,17 +16,18 @@ def exists(hub: Hub, address: str) -> bool:
 
 
 def folder_of(hub: Hub, address: str) -> str | None:
-    return files.read_record(_path(hub, address)).get("folder")
+    seat = SEATS.at_path(_path(hub, address)).read()
+    return seat.folder if seat else None
 
 
 def targets_of(hub: Hub, address: str) -> tuple[str, list[str]]:
     """The repo of a member's team, and the branches that only a landing may move."""
-    record = files.read_record(_path(hub, address))
-    return record.get("repo", ""), record.get("branches", [])
+    seat = SEATS.at_path(_path(hub, address)).read()
+    return (seat.repo, seat.branches) if seat else ("", [])
 
 
 def put(hub: Hub, address: str, folder: str, text: str, repo: str, branches: list[str]) -> None:
-    files.write_record(_path(hub, address), {"folder": folder, "repo": repo, "branches": branches})
+    SEATS.at_path(_path(hub, address)).write(Seat(folder, repo, branches))
     files.write_atomic(f"{_path(hub, address)}.md", text)
 
 

@@ -1,0 +1,60 @@
+"""This clone's agent sessions."""
+
+from ..schema import Struct, Timestamp
+from ..store import REPORTED, Record
+
+IDLE, BUSY, WAITING = "idle", "busy", "waiting"
+
+
+class SessionRecord(Struct):
+    id: str
+    host: str = ""
+    # What other sessions call it, on every clone.
+    address: str = ""
+    clone: str = ""
+    folder: str | None = None
+    directory: str = ""
+    transcript: str = ""
+    # Whether its address is a team member's, which outlasts it.
+    has_seat: bool = False
+    turns: int = 0
+    started: Timestamp = 0.0
+    pid: int = 0
+    pid_space: str = ""
+    boot: str = ""
+    # What waking it needs of its environment.
+    wake_variables: dict[str, str] = {}
+    state: str = IDLE
+    # The start of its last real prompt, not yet masked.
+    task: str = ""
+    # Turns that messages have caused since a person last spoke, and stops in a row that we have blocked.
+    wakes: int = 0
+    blocks: int = 0
+    is_woken: bool = False
+    is_owed_news: bool = False
+    # When it last looked for changes, elsewhere and in its own folder, in the nanoseconds of file times.
+    looked: int = 0
+    looked_at_own: int = 0
+    asked: list[str] = []
+    crashed: bool = False
+
+
+class Seen(Struct):
+    """The notes as a session last saw them."""
+
+    # By folder: its STATE.md's signature, and the hashes of its lines.
+    state: dict[str, tuple[int, str]]
+    # The size of each recent file.
+    journal: dict[str, int]
+
+
+class Asked(Struct):
+    """The latest commits that a session was asked to write down."""
+
+    commits: list[str] = []
+
+
+LIVE = Record("sessions/*.live", SessionRecord, REPORTED, "a session's folder and state", lock="sessions")
+ENDED = Record("sessions/*.ended", SessionRecord)
+SEEN = Record("sessions/*.seen", Seen)
+ASKED = Record("asked.json", Asked, lock="asked")
