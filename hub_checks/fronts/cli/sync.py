@@ -5,7 +5,7 @@ from hub_checks.base.hub import Hub
 from hub_checks.base.text import named
 from hub_checks.features.sync import commit, remote, syncing
 from hub_checks.features.sync.outcome import Outcome
-from hub_checks.model import alerts
+from hub_checks.model import open_alerts
 from hub_checks.model.notes import folders
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions import registry
@@ -84,7 +84,7 @@ def _review(hub: Hub, args: argparse.Namespace) -> int:
         int(git.run(hub.root, "rev-list", "--count", head, *([f"^{tip}"] if tip else []))) if head else 0
     )
     notes = shown.details()
-    notes += [alert.text for alert in alerts.recorded(hub, "incoming")]
+    notes += [alert.text for alert in open_alerts.by_feature(Viewer.of_caller(hub)).get("incoming", [])]
     lines = [
         safe(stat) or "Nothing to commit.",
         f"{unpushed} commit(s) not pushed.",

@@ -101,10 +101,9 @@ class Session(SessionRecord):
                     files.remove(self.side_file(kind))
 
     def _fields(self) -> dict[str, object]:
-        # The list is copied, so that a change to it in place is noticed too.
-        return {name: vars(self)[name] for name in schema.field_names(SessionRecord)} | {
-            "asked": self.asked[:]
-        }
+        fields = {name: vars(self)[name] for name in schema.field_names(SessionRecord)}
+        # A copy, so that a change to the list in place is noticed too.
+        return fields | {"asked": self.asked[:]}
 
     def _lock(self) -> files.Lock:
         return files.Lock(f"{os.path.dirname(os.path.dirname(self.path))}/locks/{sessions.LIVE.lock}")
