@@ -9,7 +9,8 @@ from support.shell import PROJECT, commit, run, script, write
 PACKAGE = PROJECT / "hub_checks"
 SECTIONS = (PACKAGE / "fronts/hooks/hook_path.txt").read_text().split("\n[", 1)
 ON_PATH, ELSEWHERE = (
-    [line for line in section.split("\n") if line and line[0] != "#" and line[-1] != "]"] for section in SECTIONS
+    [line for line in section.split("\n") if line and line[0] != "#" and line[-1] != "]"]
+    for section in SECTIONS
 )
 SLOW = {"argparse", "dataclasses", "hashlib", "inspect", "pathlib", "subprocess", "typing"}
 # A hook that scans a changed note or parses a command needs `re`.
