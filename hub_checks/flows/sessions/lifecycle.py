@@ -1,7 +1,5 @@
 """A session's start, compaction and end."""
 
-from __future__ import annotations
-
 import os
 import time
 
@@ -14,7 +12,7 @@ from hub_checks.base.template_files import UPDATE_MARK
 from hub_checks.features.peers.presence import abandoned
 from hub_checks.model.notes import folders, journal
 from hub_checks.model.notes.privacy import Viewer
-from hub_checks.model.sessions import registry
+from hub_checks.model.sessions import registry, seats
 from hub_checks.model.sessions.registry import Session
 
 from . import changes, transcripts
@@ -62,14 +60,14 @@ def start(hub: Hub, session: Session, after_compaction: bool) -> tuple[str, ...]
         processes.in_background(hub.root, "schedule", "follow")
     copy = transcripts.latest(hub, session.id) if after_compaction else None
     notes = (f"The conversation from before compaction is in {copy}",) if copy else ()
-    if others := sum(each.id != session.id for each in alive):
+    if others := sum(other.id != session.id for other in alive):
         who = hub.command("hub", session.folder is None)
         return (*notes, f"You are {session.address}. {others} other session(s) are open; see: {who} who")
     return notes
 
 
 def before_compaction(hub: Hub, session: Session, transcript: str) -> str:
-    """Returns an instruction for the summary."""
+    """Copy the transcript and journal the compaction. Returns an instruction for the summary."""
     state_file = f"{session.folder}/STATE.md" if session.folder else "each touched folder's STATE.md"
     text = f"Context compacted. {state_file} and the next entry should say what was in progress."
     transcripts.save(hub, session.id, transcript)
@@ -79,28 +77,26 @@ def before_compaction(hub: Hub, session: Session, transcript: str) -> str:
 
 
 def end(hub: Hub, session: Session) -> None:
-    """The client allows about a second, so the write-up runs detached."""
+    """Retire a session. The client allows about a second, so the write-up runs detached."""
     session.retire()
     processes.in_background(hub.root, "finish")
 
 
 def subagent_folder(hub: Hub, folder: str | None, agent_type: str) -> str | None:
-    """A folder's agent is briefed on that folder, and any other subagent like its parent."""
+    """The folder to brief a subagent on: its own for a folder's agent, else its parent's."""
     shown = Viewer(hub, folder).list_folders()
     return next((own for own in shown if folders.agent_name(own) == agent_type), folder)
 
 
 def _take_seat(hub: Hub, session: Session, address: str) -> None:
-    """A client that a member starts inherits the variable, and must not pass for that member."""
-    from hub_checks.model.sessions import seats
-
-    is_taken = any(each.address == address and each.pid != session.pid for each in registry.live(hub))
+    """Give a session its team address, unless that is taken: a member's children inherit the variable."""
+    is_taken = any(other.address == address and other.pid != session.pid for other in registry.live(hub))
     if seats.exists(hub, address) and not is_taken:
         session.address, session.has_seat = address, True
 
 
 def _schedule_needs_a_look(hub: Hub) -> bool:
-    """Every job leaves this record, so an old one means that they may have stopped."""
+    """Whether the jobs may have stopped, since each run renews this record."""
     checked = CHECKED.at(hub).read()
     if not checked or not os.path.exists(hub.path(config.FILE)):
         return False

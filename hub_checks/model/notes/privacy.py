@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import os
 
-from hub_checks.base import config, environment, files
+from hub_checks.base import config, environment, files, store
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.hearsay import PRIVATE
+from hub_checks.base.records.settings import WAITING_PRIVATE, WaitingPrivate
 
 from . import folders
 
@@ -74,7 +75,7 @@ class Viewer:
 
 
 class PrivateFolders:
-    """Their `names`. While there is a `doubt`, any other folder may be private too."""
+    """The `names` of the private folders. While there is a `doubt`, any other folder may be private too."""
 
     def __init__(self, hub: Hub) -> None:
         loaded = config.load(hub)
@@ -111,9 +112,9 @@ def mark(hub: Hub, folder: str) -> bool:
 def record_waiting(hub: Hub, names: list[str] | None) -> None:
     """Keep the names that a hub.yml which waits for the owner adds, or None if it cannot be read."""
     if names == []:
-        files.remove(_waiting_path(hub))
+        WAITING_PRIVATE.at(hub).remove()
     else:
-        files.write_record(_waiting_path(hub), {"names": names})
+        WAITING_PRIVATE.at(hub).write(WaitingPrivate(names))
 
 
 def unknown_names(hub: Hub) -> list[str]:
@@ -149,17 +150,14 @@ def _fits(name: str, known: list[str]) -> bool:
 
 
 def _waiting_names(hub: Hub) -> list[str] | None:
-    if not os.path.exists(_waiting_path(hub)):
-        return []
-    names = files.read_record(_waiting_path(hub)).get("names")
-    return list(map(str, names)) if isinstance(names, list) else None
-
-
-def _waiting_path(hub: Hub) -> str:
-    return hub.records("private-waiting.json")
+    try:
+        waiting = WAITING_PRIVATE.at(hub).load()
+    except store.Unusable:
+        return None
+    return waiting.names if waiting else []
 
 
 def _is_archived_again(folder: str, name: str) -> bool:
-    """A name that is archived a second time gets a number."""
+    """Whether `folder` is `name` with the number that it gets when it is archived a second time."""
     stem, _, number = folder.rpartition("-")
     return number.isdecimal() and folders.is_called(stem, name)

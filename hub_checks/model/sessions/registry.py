@@ -90,7 +90,7 @@ class Session(SessionRecord):
         return is_heard and (not has_pid or processes.is_alive(self.pid))
 
     def retire(self, crashed: bool = False) -> None:
-        """End the session. Its write-up is queued under a name of its own, since a resumed session reuses the id."""
+        """End the session, and queue its write-up under a name of its own: a resumed one reuses the id."""
         with self._lock():
             if os.path.exists(self.path):
                 if crashed:
