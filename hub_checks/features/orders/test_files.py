@@ -71,11 +71,11 @@ def changes(repo: str, base: str, commit: str, commands: list[str]) -> Changes:
     moved = git.paths(repo, "diff-tree", "-r", "-M", "--name-only", "--diff-filter=R", base, commit)
     for path, pair in relevant.items():
         old, new = (texts.get(entry[1], b"").decode(errors="replace") if entry else "" for entry in pair)
-        if pair[0] and pair[1] and _has_same_settings(path, old, new):
+        if pair[0] and pair[1] and has_same_settings(path, old, new):
             continue
         if pair[0]:
             found.restored.append(path)
-        elif path in moved or (SETTINGS.search(path) and not _has_same_settings(path, "", new)):
+        elif path in moved or (SETTINGS.search(path) and not has_same_settings(path, "", new)):
             found.removed.append(path)
         else:
             found.new_tests.append(path)
@@ -147,7 +147,7 @@ def _named_scripts(repo: str, base: str, commands: list[str]) -> set[str]:
     return {word.removeprefix("./") for word in words if RUNNER_SCRIPT.search(word)}
 
 
-def _has_same_settings(path: str, old: str, new: str) -> bool:
+def has_same_settings(path: str, old: str, new: str) -> bool:
     if not path.endswith(("pyproject.toml", "package.json")):
         return False
     try:

@@ -14,20 +14,24 @@ class SourceTest:
     suites: tuple[str, ...]
     name: str
     line: int = field(default=0, compare=False)
+    text: str = field(default="", compare=False, repr=False)
 
     def __str__(self) -> str:
         return "::".join(filter(None, [self.path, *self.suites, self.name]))
 
     def is_called(self, label: str) -> bool:
         """Whether a runner's or a person's name for a test, or for one of its cases, means this test."""
-        if label in (self.path, str(self)) or str(self).startswith(f"{label}::"):
+        if label in (self.path, str(self), *self.suites) or str(self).startswith(f"{label}::"):
             return True
         # A title may be a template, which the runner fills in for each case.
         parts = re.split(r"\$\{[^}]*\}|#\{[^}]*\}|%[sdifjop#]|\$\w+", self.name)
         title = ".*".join(map(re.escape, parts))
         if not any(part.strip() for part in parts):
             title = ".*".join([*map(re.escape, self.suites), ""]) if self.suites else re.escape(self.name)
-        return re.search(rf"(?<!\w){title}(?:$|[\[/(]| > | with data set )", label, re.DOTALL) is not None
+        return (
+            re.search(rf"(?<!\w){title}(?:$|[\[/(]|::case| \(| #\d| > | with data set )", label, re.DOTALL)
+            is not None
+        )
 
 
 class How(StrEnum):
@@ -45,7 +49,7 @@ class How(StrEnum):
 
 @dataclass(frozen=True)
 class Edit:
-    # As the commit has it. For a helper or a shared table, that is named, and `used_by` has its tests.
+    # As the base has it. For a helper, `used_by` has the tests of the changed files that name it.
     test: SourceTest
     how: How
     before: str
@@ -80,10 +84,16 @@ class Reading:
     moved: dict[SourceTest, SourceTest] = field(default_factory=dict)
     # Older tests that are still there under their name and lost no case, whatever their cases' ids are now.
     intact: list[SourceTest] = field(default_factory=list)
-    # No flag excuses these.
+    # Older tests, as the base names them, that may now do something else than they did.
+    touched: list[SourceTest] = field(default_factory=list)
+    # Test files, data and settings whose change can reach other tests than those.
+    shared: list[str] = field(default_factory=list)
+    # Assertions that are still there, but catch less or nothing.
     weakened: list[Edit] = field(default_factory=list)
-    # `--changes` declares these.
+    # Lost assertions and cases, and changed expectations that cannot be run in their old form.
     changed: list[Edit] = field(default_factory=list)
+    # Other changed expectations. Running the old test on the new code shows whether they matter.
+    rewritten: list[Edit] = field(default_factory=list)
     special_cases: list[SpecialCase] = field(default_factory=list)
     # Each file whose real code changed, with the commit's lines that hold new code; none for a mere deletion.
     code: dict[str, list[int]] = field(default_factory=dict)
