@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import pytest
-from support.desk import ALWAYS
+from support.comms import ALWAYS
 from support.hubs import APP, CI, Hub, copier_copy
 from support.secrets import token
 from support.shell import PROJECT, commit, contents, git, replace, run, script, write
@@ -15,7 +15,7 @@ from support.terminal import type_at_terminal
 
 from hub_checks.base.template_files import is_templates
 
-pytest_plugins = ["support.desk"]
+pytest_plugins = ["support.comms"]
 
 OLDEST = "253e8f7"
 PRIVATE = "projects/merger"

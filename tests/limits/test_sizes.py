@@ -29,7 +29,7 @@ STATED = {
     "An order": [f"features.orders.issuing.LONGEST:{key}" for key in ("title", "why", "bounds", "check")],
     "A goal": ["features.orders.goals.TITLE_CHARACTERS", "features.orders.goals.NOTE_CHARACTERS"],
     "A ledger record": ["model.chain.MAX_RECORD_BYTES"],
-    "A draft": ["features.comms.drafts.MOST_CHARACTERS", "features.comms.lint.MOST_CHARACTERS"],
+    "A draft": ["features.comms.drafts.MOST_CHARACTERS", "adapters.chat.slack.MOST_CHARACTERS"],
     "A team's task": ["flows.teams.members.LONGEST_TASK"],
     "A search query": ["features.search.query.MAX_CHARACTERS"],
     "A secret": ["adapters.keyring.secret_store.MAX_BYTES"],

@@ -16,7 +16,8 @@ from hub_checks.adapters.notify import outbox
 from hub_checks.base import environment, files
 from hub_checks.base.hub import Hub
 from hub_checks.base.records import schedule, teams
-from hub_checks.features.comms import desk, drafts, overview
+from hub_checks.base.records.comms import NEEDS_YOU, TICK, Event, Missed, Problem, State, Tick
+from hub_checks.features.comms import drafts, overview
 from hub_checks.features.guard import tool_calls
 from hub_checks.features.peers import who
 from hub_checks.features.peers.claims import holders
@@ -74,8 +75,8 @@ def full(hub, other, home, on_path):
     hub.run("send", CI, "The runner is back")
     hub.run("exchange")
     clone, now = Hub(str(hub.root)), time.time()
-    drafts.move(clone, [drafts.new("C012 top-level", "Deployed")], drafts.HELD, "a claim is unproven")
-    desk.write(clone, desk.TICK, {"at": now, "gaps": [{"at": now, "ticks": 1}], "problems": ["Slack: down"]})
+    drafts.move(clone, [drafts.new("C012 top-level", "Deployed")], State.HELD, "a claim is unproven")
+    TICK.at(clone).write(Tick(now, [Missed(now, 1)], [Problem("slack", "Slack: down")]))
     overview.announce(clone)
     backlog = {"cause": "down", "failed_at": now, "dropped": 0, "waiting": [[now, "Title", "Text"]]}
     write(hub / ".git/hub/outbox.json", json.dumps({"phone": backlog}))
@@ -117,7 +118,7 @@ def read_fronts(hub):
     call = {"tool_name": "Bash", "tool_input": {"command": "rm -rf /"}, "cwd": clone.root}
     event = host.read("PreToolUse", json.dumps(call).encode())
     assert tool_calls.answer(clone, host, event, registry.begin(clone, "claude", "new", APP, 0, 0)).deny
-    overview.summary(clone)
+    overview.summary(clone, Viewer(clone, None))
     listed = (
         approvals.pending,
         drafts.every,
@@ -203,8 +204,8 @@ def test_a_hub_without_git_checks_its_records_too(hub, tmp_path):
 
 def test_a_loss_is_still_reported_once_the_record_has_been_written_again(hub):
     write(hub / ".git/hub/comms/needs-you.json", '{"n-1": {"wh')
-    with desk.editing(Hub(str(hub.root)), desk.NEEDS_YOU):
-        pass
+    with NEEDS_YOU.at(Hub(str(hub.root))).edit() as waiting:
+        waiting["n-2"] = Event("slack/C1/1", "slack", "A message", "https://slack.test", "Hi")
     (copy,) = (hub / ".git/hub/damaged").iterdir()
     assert copy.read_text() == '{"n-1": {"wh'
     assert f"delete .git/hub/damaged/{copy.name}" in hub.context()

@@ -353,10 +353,10 @@ def github(home, on_path):
 
 
 @pytest.fixture
-def github_desk(github, first_hub, tmp_path):
+def github_hub(github, first_hub, tmp_path):
     """Makes a hub that is only its settings, for calls in this process."""
 
-    root = tmp_path / "desk"
+    root = tmp_path / "reviews"
     write(root / ".hub/requirements.txt", (first_hub / ".hub/requirements.txt").read_bytes())
     hubs.Hub(root).borrow_venv(first_hub)
 

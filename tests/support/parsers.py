@@ -11,12 +11,14 @@ import tempfile
 from hashlib import sha256
 
 from hub_checks.adapters import hosts
+from hub_checks.adapters.chat.slack import CHAT, markup
+from hub_checks.adapters.forges.values import ChangedFile
 from hub_checks.adapters.hosts import entries, records, router
 from hub_checks.base import config, config_parser
 from hub_checks.base.errors import HubError
 from hub_checks.base.records import wire
-from hub_checks.features.comms import drafts, markup
-from hub_checks.features.comms.github import diffs, review_file
+from hub_checks.features.comms import drafts
+from hub_checks.features.comms.reviews import review_file
 from hub_checks.features.guard.shell import Shell
 from hub_checks.features.monitors import protocol
 from hub_checks.features.monitors.monitor import Monitor
@@ -217,13 +219,13 @@ def review(text):
 
 @parser("@@ -1,2 +1,2 @@", "@@ -", " +", " @@")
 def diff(text):
-    diffs.File("a", "modified", text).shows("RIGHT", 2)
+    ChangedFile("a", "modified", text).shows("RIGHT", 2)
 
 
 @parser(*MARKDOWN, "<", ">", "https://", "<@U1", "<!here>", "&amp;", "to: C1 top-level\n", "kind: ")
 def slack_markup(text):
     assert "<!" not in markup.to_slack(text)
-    markup.gist(markup.prose(text))
+    markup.gist(CHAT.prose(text))
     markup.gist(text)
     drafts.parse(text)
 

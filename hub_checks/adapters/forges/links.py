@@ -23,11 +23,17 @@ class PullLink(NamedTuple):
         return f"https://{self.host}/{self.repo}/{self.route}/{self.number}"
 
 
+def parse(text: str) -> PullLink | None:
+    """Read a text that is one https link, to a pull request or to a part of one."""
+    found = LINK.match(text) if text.startswith("https://") else None
+    return _link(found) if found and re.fullmatch(r"(?:[/?#]\S*)?", text[found.end() :]) else None
+
+
 def find(text: str) -> list[PullLink]:
-    """Each once, in order. As in a chat, a name with a dot needs no https:// to be a link."""
-    links = (
-        PullLink(found[1].lower(), found[2].lower(), found[3].lower(), int(found[4]))
-        for found in LINK.finditer(text)
-        if "." in found[1] or "://" in found[0]
-    )
+    """The links in a text, each once. As in a chat, a name with a dot needs no https:// to be one."""
+    links = (_link(found) for found in LINK.finditer(text) if "." in found[1] or "://" in found[0])
     return list(dict.fromkeys(links))
+
+
+def _link(found: re.Match[str]) -> PullLink:
+    return PullLink(found[1].lower(), found[2].lower(), found[3].lower(), int(found[4]))

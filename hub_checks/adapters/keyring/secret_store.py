@@ -5,6 +5,7 @@ import re
 import shlex
 from typing import Any
 
+from hub_checks.adapters import chat
 from hub_checks.adapters.system import session_bus, workers
 from hub_checks.base import config, files, processes
 from hub_checks.base.errors import HubError, UsageError
@@ -13,7 +14,6 @@ from hub_checks.base.hub import Hub
 from .secret_errors import PROBLEMS, CommandFailed, NotSet
 
 NAME = re.compile(r"[a-z0-9][a-z0-9-]*")
-SLACK_TOKEN = "slack-token"
 MAX_BYTES = 64_000
 UNATTENDED_SECONDS = 15
 # Time for a person to answer an unlock dialog.
@@ -67,8 +67,7 @@ def names(hub: Hub) -> list[str]:
 
 def declared(hub: Hub) -> list[str]:
     values = config.load(hub).values
-    slack = [SLACK_TOKEN] if values and values.slack.user and not values.slack.connector else []
-    return sorted({*values.secrets, *values.notify.apprise, *slack}) if values else []
+    return sorted({*values.secrets, *values.notify.apprise, chat.token_name(values)} - {""}) if values else []
 
 
 def service(hub: Hub) -> str:

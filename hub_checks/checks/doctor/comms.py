@@ -2,31 +2,32 @@
 
 import pytest
 
+from hub_checks.adapters import chat, forges
 from hub_checks.base import config as hub_config
 from hub_checks.base.config_schema import Config
 from hub_checks.base.hub import Hub
 from hub_checks.checks.verdict import fail, for_each, warn
-from hub_checks.features.comms import hours, routing
+from hub_checks.features.comms import connecting, hours, routing
 from hub_checks.flows.scheduling import jobs
 from hub_checks.flows.scheduling.job_health import INSTALL
 
 
-def _desk(hub: Hub) -> list[str]:
+def _comms(hub: Hub) -> list[str]:
     values = hub_config.load(hub).values
     return ["comms"] if values and hours.is_on(values) else []
 
 
-def _slack(hub: Hub) -> list[str]:
+def _chat_user(hub: Hub) -> list[str]:
     values = hub_config.load(hub).values
-    return [values.slack.user] if values and hours.has_slack_app(values) else []
+    return [chat.settings(values).user] if values and chat.token_name(values) else []
 
 
-def _github(hub: Hub) -> list[str]:
+def _forge(hub: Hub) -> list[str]:
     values = hub_config.load(hub).values
-    return ["GitHub"] if values and values.github.owners else []
+    return [forges.of_hub(hub).title] if values and forges.settings(values).owners else []
 
 
-@for_each(_desk)
+@for_each(_comms)
 def test_comms_is_set_up(hub: Hub, config: Config, subject: str) -> None:
     """The {} desk has its hours, its routes and a machine"""
     hours.is_active(config)
@@ -38,26 +39,21 @@ def test_comms_is_set_up(hub: Hub, config: Config, subject: str) -> None:
         warn("no machine runs its tick", INSTALL)
 
 
-@for_each(_slack)
+@for_each(_chat_user)
 @pytest.mark.usefixtures("online")
 def test_slack_answers(hub: Hub, config: Config, subject: str) -> None:
     """Slack takes the token as {}'s, and lets it read, search and post"""
-    from hub_checks.features.comms.slack_api import Slack
-
-    slack = Slack(hub, patience=0)
-    if missing := {"chat:write", "reactions:write", "search:read"} - slack.scopes:
-        fail(
-            f"the token lacks {', '.join(sorted(missing))}",
-            "add that to the app's user scopes and reinstall it",
-        )
-    for channel in config.slack.watch:
-        slack.call("conversations.history", channel=channel, limit=1)
+    connection = connecting.to_chat(hub, may_wait=False)
+    if missing := connection.missing_permissions():
+        fail(f"the token lacks {', '.join(missing)}", "add that to the app's user scopes and reinstall it")
+    for channel in chat.settings(config).watch:
+        connection.newest(channel)
 
 
-@for_each(_github)
+@for_each(_forge)
 @pytest.mark.usefixtures("config", "online")
 def test_queue_can_be_scanned(hub: Hub, subject: str) -> None:
     """The queue on {} can be read"""
-    from hub_checks.features.comms.github import queue
+    from hub_checks.features.comms.reviews import queue  # Slow to load, and most hubs have no queue.
 
     queue.scan(hub)

@@ -1,1 +1,1 @@
-"""The comms desk: what comes in from GitHub and Slack, and the gate on what goes out."""
+"""The comms desk: what comes in from the forge and the chat service, and the gate on what goes out."""

@@ -1,96 +1,42 @@
-"""A draft: its header format, and its record on this clone."""
+"""A draft: its header format, and how it is kept on this clone."""
 
-from __future__ import annotations
-
-import json
 import os
 import re
 import time
-from dataclasses import asdict, dataclass, field
-from hashlib import sha256
 
+from hub_checks.adapters import chat
 from hub_checks.base import files
 from hub_checks.base.clock import DAY
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.comms import DRAFTS, LIFTED, Draft, DraftKind, State
+from hub_checks.model.notes import folders
+from hub_checks.model.notes.privacy import Viewer
 
-from . import desk
+from . import event_log
 
-OPEN = NEW, HELD, WAITING, READY = ("new", "held", "waiting", "ready")
-# It may have been posted, so it is never posted again.
-UNCONFIRMED = "unconfirmed"
-SENT, RETURNED, DROPPED = "sent", "returned", "dropped"
-# Starts the stored reason of a draft that could not be checked or sent.
-UNKNOWN = "unknown: "
-REPLY, REACT = "reply", "react"
-REACTION = "white_check_mark"
 LOCK = "drafts"
+LOGGED_AS = "draft"
 MOST_CHARACTERS = 20_000
 KEPT_SECONDS = 30 * DAY
-TS = r"[0-9]{10}\.[0-9]{6}"
-CHANNEL = r"[CDG][A-Z0-9]{2,20}"
-TO = re.compile(rf"({CHANNEL})\s+(?i:reply\s+({TS})|top[- ]level)")
+TO = re.compile(r"(\S+)\s+(?i:reply\s+(\S+)|top[- ]level)")
 TO_FORM = "`CHANNEL_ID reply THREAD_TS` or `CHANNEL_ID top-level`"
 KEYS = ("to", "from", "kind", "claims", "user-approved", "fold-in", "answers", "asks", "reason", "needs")
 
 
-@dataclass
-class Draft:
-    channel: str
-    # Empty for a top-level message.
-    thread: str
-    text: str
-    kind: str = REPLY
-    claims: list[str] = field(default_factory=list)
-    answers: list[str] = field(default_factory=list)
-    asks: list[str] = field(default_factory=list)
-    expects_more: bool = False
-    # The header's `from`, which nothing vouches for.
-    signed: str = ""
-    session: str = ""
-    folder: str = ""
-    written: float = field(default_factory=time.time)
-    state: str = NEW
-    reason: str = ""
-    changed: float = 0
-    approval: str = ""
-    # Once it has passed: when, and the whole message that it is a part of, which is empty for a reaction.
-    checked: float = 0
-    message: str = ""
-    # What the check could not tell, which only the owner's own approval makes up for.
-    unchecked: str = ""
-    # Once it is being posted: the newest message before it, and then its own.
-    after: str = ""
-    ts: str = ""
-
-    @property
-    def id(self) -> str:
-        content = json.dumps([self.channel, self.thread, self.kind, self.text])
-        return f"d-{sha256(content.encode()).hexdigest()[:10]}"
-
-    @property
-    def to(self) -> str:
-        return f"{self.channel} reply {self.thread}" if self.thread else f"{self.channel} top-level"
-
-    @property
-    def is_unknown(self) -> bool:
-        """Whether it could not be checked or sent, or may have been posted."""
-        return self.state == UNCONFIRMED or self.reason.startswith(UNKNOWN)
-
-    def line(self) -> str:
-        return f"{self.id} to {self.to}: {self.state}" + (f" ({self.reason})" if self.reason else "")
-
-
-def new(to: str, text: str, kind: str = REPLY) -> Draft:
+def new(to: str, text: str, kind: str = DraftKind.REPLY) -> Draft:
     if len(text) > MOST_CHARACTERS:
         raise UsageError(f"the draft is over {MOST_CHARACTERS} characters; shorten it")
-    if not (found := TO.fullmatch(to.strip())):
+    found = TO.fullmatch(to.strip())
+    channel, thread = found.groups("") if found else ("", "")
+    service = chat.of_channel(channel)
+    if not service or (thread and not service.is_message_id(thread)):
         raise UsageError(f"a draft's `to` must be {TO_FORM}")
-    if kind not in (REPLY, REACT):
+    if kind not in list(DraftKind):
         raise UsageError("a draft's `kind` must be reply or react")
-    if bool(text.strip()) == (kind == REACT):
+    if bool(text.strip()) == (kind == DraftKind.REACT):
         raise UsageError("a reply needs a message below the --- line, and a react must have none")
-    return Draft(found[1], found[2] or "", text.strip(), kind)
+    return Draft(channel, thread, text.strip(), DraftKind(kind), written=time.time())
 
 
 def parse(source: str) -> Draft:
@@ -119,45 +65,54 @@ def parse(source: str) -> Draft:
             raise UsageError(
                 f"line {number} of the draft must start with one of {', '.join(KEYS)}, once each"
             )
-    draft = new(fields.get("to", ""), body[0], fields.get("kind", "").lower() or REPLY)
+    draft = new(fields.get("to", ""), body[0], fields.get("kind", "").lower() or DraftKind.REPLY)
     draft.claims = list(filter(None, [fields.get("claims"), *claims]))
     draft.answers, draft.asks = (fields.get(key, "").replace(",", " ").split() for key in ("answers", "asks"))
     if (fold_in := fields.get("fold-in", "").lower()) not in ("", "none", "expected"):
         raise UsageError("a draft's `fold-in` must be expected or none")
     draft.expects_more, draft.signed = fold_in == "expected", fields.get("from", "")
-    if not all(re.fullmatch(TS, ts) for ts in draft.answers):
-        raise UsageError("a draft's `answers` must list the ts of messages, such as 1761000100.000200")
+    service = chat.of_channel(draft.channel) or chat.named()
+    if not all(map(service.is_message_id, draft.answers)):
+        example = service.example_message_id
+        raise UsageError(f"a draft's `answers` must list the ts of messages, such as {example}")
     return draft
 
 
 def every(hub: Hub) -> list[Draft]:
-    found = (find(hub, name) for name in files.list_names(hub.records("comms", "drafts")))
+    """Every draft, oldest first."""
+    found = (find(hub, os.path.basename(stored.path)) for stored in DRAFTS.every(hub))
     return sorted(filter(None, found), key=lambda draft: draft.written)
 
 
-def find(hub: Hub, draft_id: str) -> Draft | None:
-    """The draft with this id, or None.
+def seen_by(viewer: Viewer, found: list[Draft]) -> list[Draft]:
+    return [draft for draft in found if viewer.sees(draft.folder or None)]
 
-    One that was edited on disk no longer matches its id, and is not found.
-    """
-    if not re.fullmatch(r"d-[0-9a-f]{10}", draft_id):
-        return None
-    record = files.read_record(_path(hub, draft_id))
-    draft = files.from_record(Draft, record) if record else None
+
+def folder_of(draft: Draft) -> str | None:
+    """The folder that its alert and its approval belong to. None for the hub itself."""
+    return None if draft.folder in ("", folders.ROOT) else draft.folder
+
+
+def find(hub: Hub, draft_id: str) -> Draft | None:
+    """The draft with this id. One that was edited on disk no longer matches its id, and is not found."""
+    draft = DRAFTS.at(hub, draft_id).read() if re.fullmatch(r"d-[0-9a-f]{10}", draft_id) else None
     return draft if draft and draft.id == draft_id else None
 
 
-def move(hub: Hub, group: list[Draft], state: str, reason: str = "") -> None:
-    """Saves them. The caller holds LOCK."""
+def move(hub: Hub, group: list[Draft], state: State, reason: str = "", is_blocked: bool = False) -> None:
+    """Save drafts in a new state. The caller holds LOCK."""
     for draft in group:
         is_news = (draft.state, draft.reason) != (state, reason) or not draft.changed
-        draft.state, draft.reason, draft.changed = state, reason, time.time() if is_news else draft.changed
-        files.write_record(_path(hub, draft.id), asdict(draft), durable=True)
+        draft.state, draft.reason, draft.is_blocked = state, reason, is_blocked
         if is_news:
-            desk.log(hub, "draft", draft.line())
+            draft.changed = time.time()
+        DRAFTS.at(hub, draft.id).write(draft)
+        if is_news:
+            event_log.add(hub, LOGGED_AS, draft.line())
 
 
 def approval_mark(hub: Hub, approval_id: str) -> str:
+    """The file that exists once the owner has given that approval."""
     return hub.records("comms", "approved", approval_id)
 
 
@@ -166,17 +121,16 @@ def is_approved(hub: Hub, draft: Draft) -> bool:
 
 
 def may_go(hub: Hub, draft: Draft) -> bool:
-    return is_approved(hub, draft) or (not draft.unchecked and draft.channel in desk.read(hub, desk.LIFTED))
+    return is_approved(hub, draft) or (
+        not draft.unchecked and draft.channel in LIFTED.at(hub).read_or_empty()
+    )
 
 
 def prune(hub: Hub) -> None:
+    """Delete the drafts that were settled long ago, and the approvals that no draft has."""
     for draft in every(hub):
-        if draft.state in (SENT, RETURNED, DROPPED) and draft.changed < time.time() - KEPT_SECONDS:
-            files.remove(_path(hub, draft.id))
+        if draft.is_settled and draft.changed < time.time() - KEPT_SECONDS:
+            DRAFTS.at(hub, draft.id).remove()
     in_use = {draft.approval for draft in every(hub)}
     for name in set(files.list_names(hub.records("comms", "approved"))) - in_use:
         files.remove(approval_mark(hub, name))
-
-
-def _path(hub: Hub, draft_id: str) -> str:
-    return hub.records("comms", "drafts", draft_id)

@@ -1,12 +1,12 @@
-"""The check that every draft passes, each time that it is about to move on. It needs no Slack."""
+"""The check that every draft passes, each time that it is about to move on. It needs no chat."""
 
 from dataclasses import dataclass, field
 
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.comms import Draft, DraftKind
 
-from . import claims, lint
-from .drafts import REACT, Draft
+from . import fact_check, lint
 
 LONG_REPLY_WORDS = 60
 
@@ -27,12 +27,12 @@ def check(hub: Hub, draft: Draft) -> Verdict:
     if problems := lint.secrets(hub, draft) or lint.problems(hub, draft):
         return Verdict(problems)
     try:
-        live = claims.Live(hub, draft)
+        live = fact_check.Live(hub, draft)
         if problems := list(dict.fromkeys(live.contradictions())):
             return Verdict(problems)
-        if draft.kind == REACT and not live.is_answered_by_my_review():
+        if draft.kind == DraftKind.REACT and not live.is_answered_by_my_review():
             return Verdict(["a react needs a claim that links a pull request with your review at its head"])
-        is_reaction = draft.kind == REACT or live.only_restates()
+        is_reaction = draft.kind == DraftKind.REACT or live.only_restates()
     except HubError as error:
         return Verdict(unknown=error.reason)
     if is_reaction and not draft.thread:
@@ -41,8 +41,6 @@ def check(hub: Hub, draft: Draft) -> Verdict:
     warnings = [f"a reply reads better under {LONG_REPLY_WORDS} words"] if is_long else []
     verdict = Verdict(is_reaction=is_reaction, warnings=warnings)
     if unchecked := ", or ".join(dict.fromkeys(live.unchecked())):
-        verdict.unknown, verdict.needs_owner = (
-            f"the desk cannot check {unchecked}; the owner must judge that",
-            True,
-        )
+        verdict.unknown = f"the desk cannot check {unchecked}; the owner must judge that"
+        verdict.needs_owner = True
     return verdict

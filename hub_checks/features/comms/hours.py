@@ -1,14 +1,17 @@
-"""Whether the desk is on, and its active hours in the owner's time zone."""
+"""Whether comms is on, and its active hours in the owner's time zone."""
 
 from __future__ import annotations
 
 import time
+from datetime import datetime
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from hub_checks.adapters import chat, forges
 from hub_checks.base import config
 from hub_checks.base.clock import DAY
 from hub_checks.base.errors import HubError
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hub_checks.base.config_schema import Config
 
@@ -16,26 +19,20 @@ DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 TICK_MINUTES = (7, 22, 37, 52)
 TICK_SECONDS = 900
 MOST_COUNTED_SECONDS = 30 * DAY
+HOW_TO_TURN_ON = f"set {chat.DEFAULT}.user or {forges.DEFAULT}.owners in {config.FILE}"
 
 
 def is_on(values: Config) -> bool:
-    return bool(values.slack.user or values.slack.connector or values.github.owners)
+    return chat.is_on(chat.settings(values)) or bool(forges.settings(values).owners)
 
 
-def has_slack_app(values: Config) -> bool:
-    return bool(values.slack.user) and not values.slack.connector
-
-
-def is_active(values: Config, moment: float | None = None) -> bool:
-    """Hours that pass midnight belong to the day on which they begin."""
-    from datetime import datetime
-    from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
-
+def is_active(values: Config, at: float | None = None) -> bool:
+    """Whether now, or `at`, is in the active hours. Those past midnight belong to the day before."""
     try:
         zone = ZoneInfo(values.comms.timezone) if values.comms.timezone else None
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise HubError(f"comms.timezone in {config.FILE} must be a zone such as Europe/Berlin") from None
-    now = datetime.fromtimestamp(time.time() if moment is None else moment, zone)
+    now = datetime.fromtimestamp(time.time() if at is None else at, zone)
     (start, end), clock = values.comms.hours.split("-"), now.strftime("%H:%M")
     if start > end > clock:
         return DAYS[now.weekday() - 1] in values.comms.days
@@ -43,7 +40,7 @@ def is_active(values: Config, moment: float | None = None) -> bool:
 
 
 def missed_ticks(values: Config, last: float, now: float) -> int:
-    """Those that were due after `last`, without the one that is due now."""
+    """Count the ticks that were due after `last`, without the one that is due now."""
     last = max(last, now - MOST_COUNTED_SECONDS)
     first = int(last) + (TICK_MINUTES[0] * 60 - int(last) - 1) % TICK_SECONDS + 1
     return sum(is_active(values, due) for due in range(first, int(now) - TICK_SECONDS + 1, TICK_SECONDS))

@@ -1,79 +1,115 @@
-"""Where the desk stands, from this clone's records alone: for the brief, `comms status` and the board."""
-
-from __future__ import annotations
+"""Where comms stands, from this clone's records alone: for the brief, `comms status` and the board."""
 
 import time
+from typing import NamedTuple
 
 from hub_checks.base import config
 from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.comms import NEEDS_YOU, TICK, Draft, Event, State
+from hub_checks.base.records.reviews import QUEUE, Item
 from hub_checks.model import alerts
-from hub_checks.model.alerts import Alert
+from hub_checks.model.alerts import Alert, new_alert
+from hub_checks.model.notes import folders
+from hub_checks.model.notes.privacy import Viewer
 
-from . import desk, drafts, hours
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from . import drafts, event_log, hours
 
 RECENT_SECONDS = DAY
 SHOWN = 5
 MORE = "see bin/hub comms status"
 
 
-def summary(hub: Hub) -> dict[str, Any]:
-    """Times are in seconds since the epoch. A `title`, `quote` or needs-you `text` is outside text."""
-    values, tick, queue = config.load(hub).values, desk.read(hub, desk.TICK), desk.read(hub, desk.QUEUE)
+class Overview(NamedTuple):
+    """Times are in seconds since the epoch. A `title`, a `quote` or an event's `text` is outside text."""
+
+    is_on: bool
+    last_tick: float | None
+    missed_ticks: int
+    problems: list[str]
+    scanned: float | None
+    queue: list[Item]
+    drafts: list[Draft]
+    needs_you: dict[str, Event]
+
+
+def summary(hub: Hub, viewer: Viewer) -> Overview:
+    values, tick, queue = config.load(hub).values, TICK.at(hub).read_or_empty(), QUEUE.at(hub).read()
     is_on = bool(values and hours.is_on(values))
-    overdue = hours.missed_ticks(values, tick["at"], time.time()) if values and is_on and "at" in tick else 0
-    shown = ("id", "to", "kind", "text", "state", "reason", "folder", "session", "written", "changed")
-    return {
-        "is_on": is_on,
-        "last_tick": tick.get("at"),
-        "missed_ticks": _missed(tick) + overdue,
-        "problems": tick.get("problems", []),
-        "scanned": queue.get("at"),
-        "queue": queue.get("items", []),
-        "drafts": [{key: getattr(draft, key) for key in shown} for draft in drafts.every(hub)],
-        "needs_you": [{"id": name, **item} for name, item in desk.read(hub, desk.NEEDS_YOU).items()],
-    }
+    overdue = hours.missed_ticks(values, tick.at, time.time()) if values and is_on and tick.at else 0
+    return Overview(
+        is_on=is_on,
+        last_tick=tick.at,
+        missed_ticks=tick.missed_ticks() + overdue,
+        problems=[problem.text for problem in tick.unread()],
+        scanned=queue.at if queue else None,
+        queue=queue.items if queue else [],
+        drafts=drafts.seen_by(viewer, drafts.every(hub)),
+        needs_you=NEEDS_YOU.at(hub).read_or_empty(),
+    )
+
+
+def logged(hub: Hub, viewer: Viewer, about: str) -> list[event_log.Entry]:
+    """The entries of the log that hold `about`, without those of folders that the viewer may not see."""
+    hidden = [folder for folder in folders.list_folders(hub) if not viewer.sees(folder)]
+    seen = tuple(draft.id for draft in drafts.seen_by(viewer, drafts.every(hub)))
+    return [
+        entry
+        for entry in event_log.read(hub)
+        if about.casefold() in f"{entry.kind} {entry.text}".casefold()
+        and not any(folder in entry.text for folder in hidden)
+        and (entry.kind != drafts.LOGGED_AS or not hidden or entry.text.startswith(seen))
+    ]
 
 
 def announce(hub: Hub) -> None:
-    """Replace the desk's alerts. In the desk's own words only: no outside text gets into the brief."""
+    """Replace the alerts of comms. They are in the hub's own words: no outside text gets into the brief."""
     with hub.lock("comms-alerts"):
-        tick = desk.read(hub, desk.TICK)
-        found = [
-            Alert(f"Comms is BLOCKED, not quiet: {each}", is_notice=True) for each in tick.get("problems", [])
-        ]
-        found = _capped(found)
-        if missed := _missed(tick):
-            found.append(Alert(f"Comms missed {missed} tick(s), as when the machine sleeps", is_notice=True))
-        items = reversed(desk.read(hub, desk.NEEDS_YOU).values())
+        tick = TICK.at(hub).read_or_empty()
+        found = _capped(
+            [
+                _notice("comms-blocked", problem.service, f"Comms is BLOCKED, not quiet: {problem.text}")
+                for problem in tick.unread()
+            ]
+        )
+        if missed := tick.missed_ticks():
+            found.append(
+                _notice("comms-missed", "", f"Comms missed {missed} tick(s), as when the machine sleeps")
+            )
+        waiting = reversed(NEEDS_YOU.at(hub).read_or_empty().items())
         found += _capped(
-            [Alert(f"Needs you: {each['what']}: {each['url']}", is_notice=True) for each in items]
+            [
+                _notice("comms-needs-you", name, f"Needs you: {event.what}: {event.url}")
+                for name, event in waiting
+            ]
         )
         alerts.replace(hub, "comms", [*found, *_about_drafts(hub)])
 
 
-def _missed(tick: dict[str, Any]) -> int:
-    return sum(gap["ticks"] for gap in tick.get("gaps", []))
-
-
 def _about_drafts(hub: Hub) -> list[Alert]:
-    """One that waits for the owner's word has its approval's alert."""
+    """The alerts for drafts, except those that wait for the owner's word: their approvals have one."""
     found, sent = [], 0
     for draft in drafts.every(hub):
         is_recent = draft.changed > time.time() - RECENT_SECONDS
-        sent += draft.state == drafts.SENT and is_recent
-        is_unsettled = draft.state in (drafts.HELD, drafts.READY, drafts.UNCONFIRMED)
-        if is_unsettled or (draft.state == drafts.RETURNED and is_recent):
-            folder = None if draft.folder in ("", "hub") else draft.folder
-            found.append(Alert(f"Draft {draft.line()}", folder, draft.state != drafts.UNCONFIRMED))
-    tally = [Alert(f"Comms sent {sent} draft(s) in the last day; {MORE}", is_notice=True)] if sent else []
-    return [*_capped(sorted(found, key=lambda alert: alert.is_notice)), *tally]
+        if draft.state == State.SENT and is_recent:
+            sent += 1
+        is_stuck = draft.state in (State.HELD, State.READY, State.UNCONFIRMED)
+        if is_stuck or (draft.state == State.RETURNED and is_recent):
+            folder, is_notice = drafts.folder_of(draft), draft.state != State.UNCONFIRMED
+            found.append(
+                new_alert("draft", draft.id, f"Draft {draft.line()}", folder=folder, is_notice=is_notice)
+            )
+    found = _capped(sorted(found, key=lambda alert: alert.is_notice))
+    if sent:
+        found.append(_notice("comms-sent", "", f"Comms sent {sent} draft(s) in the last day", MORE))
+    return found
 
 
 def _capped(found: list[Alert]) -> list[Alert]:
-    more = Alert(f"Comms has {len(found) - SHOWN} more of those; {MORE}", is_notice=True)
-    return [*found[:SHOWN], more] if len(found) > SHOWN else found
+    if len(found) <= SHOWN:
+        return found
+    return [*found[:SHOWN], _notice("comms-more", "", f"Comms has {len(found) - SHOWN} more of those", MORE)]
+
+
+def _notice(kind: str, subject: str, problem: str, next_step: str = "") -> Alert:
+    return new_alert(kind, subject, problem, next_step, is_notice=True)

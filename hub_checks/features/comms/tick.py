@@ -1,27 +1,34 @@
-"""One round of the desk: scan, read, route and send. No model runs, and only new work wakes an agent."""
+"""One round of comms: scan, read, route and send. No model runs, and only new work wakes an agent."""
 
 import contextlib
 import time
+from collections.abc import Callable
 
+from hub_checks.adapters import chat, forges
+from hub_checks.adapters.chat.protocol import Chat
+from hub_checks.adapters.forges.protocol import Forge
 from hub_checks.adapters.notify import notifier
 from hub_checks.base import config
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
 from hub_checks.base.logs import log_crash
 from hub_checks.base.machine import is_this_machine
+from hub_checks.base.records.comms import NEEDS_YOU, TICK, Missed, Problem
 from hub_checks.features.peers.messages import outside
 from hub_checks.scanner.display import one_line
 
-from . import desk, drafts, hours, overview, scanning, sending
-from .reading import Reader
-from .slack_api import Slack
+from . import connecting, drafts, event_log, hours, overview, review_scan, sending
+from .watching import Reader
+
+# It returns how many events were new, and what could not be read.
+Reading = Callable[[Hub], tuple[int, list[str]]]
 
 
 def run(hub: Hub) -> str:
-    """Returns one line. Raises UnknownError, after doing all that could be done, if anything went unread."""
+    """Tick, and return one line. If anything went unread, it does the rest and then raises UnknownError."""
     values = config.require(hub)
     if not hours.is_on(values):
-        raise HubError(f"the comms desk is off; set slack.user or github.owners in {config.FILE}")
+        raise HubError("the comms desk is off", next_step=hours.HOW_TO_TURN_ON)
     if (machine := values.schedule.machine) and not is_this_machine(machine):
         raise HubError(f"the desk ticks only on {machine}, or each event would be routed twice")
     if not hours.is_active(values):
@@ -35,58 +42,72 @@ def run(hub: Hub) -> str:
 
 
 def _round(hub: Hub) -> str:
-    values, now, before = config.require(hub), time.time(), desk.read(hub, desk.NEEDS_YOU)
-    last = desk.read(hub, desk.TICK)
-    gaps = [gap for gap in last.get("gaps", []) if gap["at"] > now - overview.RECENT_SECONDS]
-    if missed := hours.missed_ticks(values, last.get("at", now), now):
-        gaps.append({"at": now, "ticks": missed})
-        desk.log(hub, "missed", f"{missed} tick(s) did not run")
-    # If this one is cut off, that is what stays on record.
-    _record(hub, at=now, gaps=gaps, problems=["the last tick has not ended"])
+    now, waited_before = time.time(), NEEDS_YOU.at(hub).read_or_empty()
+    missed = _begin(hub, now)
+    events, problems = _read(hub)
+    moved = [draft for draft in sending.send(hub) if draft.changed >= now]
+    with hub.lock(drafts.LOCK):
+        drafts.prune(hub)
+    for problem in problems:
+        event_log.add(hub, "blocked", problem.text)
+    with TICK.at(hub).edit() as tick:
+        tick.problems = list(problems)
+    overview.announce(hub)
+    outside.wake(hub)
+    waiting = NEEDS_YOU.at(hub).read_or_empty()
+    if new := [event for name, event in waiting.items() if name not in waited_before]:
+        text = "\n".join(f"{event.what}: {event.url}" for event in new[: overview.SHOWN])
+        notifier.notify(hub, f"{config.require(hub).name}: {len(new)} item(s) need you", text)
+    counts = {"new event(s)": events, "draft(s) moved on": len(moved), "tick(s) missed": missed}
+    line = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
+    if problems:
+        raise UnknownError(
+            "BLOCKED: " + "; ".join(filter(None, [*(problem.text for problem in problems), line]))
+        )
+    return f"{line or 'Quiet'}."
+
+
+def _begin(hub: Hub, now: float) -> int:
+    """Record that a tick has begun, and return how many were missed before it."""
+    with TICK.at(hub).edit() as tick:
+        tick.gaps = [gap for gap in tick.gaps if gap.at > now - overview.RECENT_SECONDS]
+        if missed := hours.missed_ticks(config.require(hub), tick.at or now, now):
+            tick.gaps.append(Missed(now, missed))
+            event_log.add(hub, "missed", f"{missed} tick(s) did not run")
+        # If this one is cut off, that is what stays on record.
+        tick.at, tick.problems = now, [Problem("", "the last tick has not ended")]
+    return missed
+
+
+def _read(hub: Hub) -> tuple[int, list[Problem]]:
+    """Read each service that is on. Returns how many events were new, and what could not be read."""
+    values = config.require(hub)
+    readings: list[tuple[Forge | Chat, Reading]] = []
+    if forges.settings(values).owners:
+        readings.append((forges.of_hub(hub), _read_forge))
+    if chat.token_name(values):
+        readings.append((chat.of_hub(hub), _read_chat))
     events, problems = 0, []
-    for name, is_on, step in (
-        (scanning.SOURCE, values.github.owners, _github),
-        ("Slack", hours.has_slack_app(values), _slack),
-    ):
+    for service, reading in readings:
         try:
-            count, unread = step(hub) if is_on else (0, [])
+            count, unread = reading(hub)
         except HubError as error:
             count, unread = 0, [error.reason]
         except Exception:  # An answer of a shape that we never foresaw must not stop the other service.
             count, unread = 0, [log_crash(hub.root, "errors.log")]
         events += count
-        problems += [one_line(f"{name}: {each}", 300) for each in unread]
-    moved = [draft for draft in sending.send(hub) if draft.changed >= now]
-    with hub.lock(drafts.LOCK):
-        drafts.prune(hub)
-    for problem in problems:
-        desk.log(hub, "blocked", problem)
-    _record(hub, problems=problems)
-    overview.announce(hub)
-    outside.wake(hub)
-    if new := [item for name, item in desk.read(hub, desk.NEEDS_YOU).items() if name not in before]:
-        text = "\n".join(f"{item['what']}: {item['url']}" for item in new[: overview.SHOWN])
-        notifier.notify(hub, f"{values.name}: {len(new)} item(s) need you", text)
-    counts = {"new event(s)": events, "draft(s) moved on": len(moved), "tick(s) missed": missed}
-    line = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
-    if problems:
-        raise UnknownError("; ".join(filter(None, [f"BLOCKED: {problems[0]}", *problems[1:], line])))
-    return f"{line or 'Quiet'}."
+        problems += [Problem(service.name, one_line(f"{service.title}: {why}", 300)) for why in unread]
+    return events, problems
 
 
-def _slack(hub: Hub) -> tuple[int, list[str]]:
-    reader = Reader(hub, Slack(hub))
+def _read_chat(hub: Hub) -> tuple[int, list[str]]:
+    reader = Reader(hub, connecting.to_chat(hub))
     problems = reader.read()
     return reader.events, problems
 
 
-def _github(hub: Hub) -> tuple[int, list[str]]:
-    count, unread = scanning.route_news(hub)
-    if config.require(hub).github.auto_resolve:
-        unread += scanning.resolve_threads(hub)
+def _read_forge(hub: Hub) -> tuple[int, list[str]]:
+    count, unread = review_scan.route_news(hub)
+    if forges.settings(config.require(hub)).auto_resolve:
+        unread += review_scan.resolve_threads(hub)
     return count, list(dict.fromkeys(unread))
-
-
-def _record(hub: Hub, **fields: object) -> None:
-    with desk.editing(hub, desk.TICK) as tick:
-        tick.update(fields)

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from hub_checks.base import config
 from hub_checks.base.hub import Hub
 
+TICKET = re.compile(r"(?<![^\W_])([A-Z][A-Z0-9]+)-[0-9]+(?![^\W_])")
 LOCAL_ID = re.compile(r"\b(?:[adgo]-[0-9a-f]{8,10}|m[0-9a-f]{6}-[0-9a-f]{8,16})\b")
 
 
 def breaches(hub: Hub, text: str, prose: str) -> Iterator[str]:
-    """Each starts with "holds". `prose` is the text without its code and links."""
+    """The rules that a text breaks, each starting with "holds". `prose` is it without code and links."""
     rules, folded, folded_prose = config.require(hub).comms, _folded(text), _folded(prose)
     for number, term in enumerate(rules.forbidden, 1):
         if _holds(folded, term):
@@ -25,7 +26,7 @@ def breaches(hub: Hub, text: str, prose: str) -> Iterator[str]:
 
 
 def _holds(folded: str, term: str) -> bool:
-    """As a whole word, in a script that has spaces."""
+    """Whether it holds the term, and as a whole word in a script that has spaces."""
     term = _folded(term)
     before, after = (letter.isascii() and letter.isalnum() for letter in (term[:1], term[-1:]))
     pattern = re.escape(term)
@@ -37,5 +38,7 @@ def _holds(folded: str, term: str) -> bool:
 
 
 def _folded(text: str) -> str:
-    letters = (each for each in unicodedata.normalize("NFKC", text) if unicodedata.category(each) != "Cf")
+    letters = (
+        letter for letter in unicodedata.normalize("NFKC", text) if unicodedata.category(letter) != "Cf"
+    )
     return " ".join("".join(letters).casefold().split())

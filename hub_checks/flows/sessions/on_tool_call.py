@@ -2,10 +2,10 @@
 
 import os
 
+from hub_checks.adapters import chat
 from hub_checks.adapters.hosts import dialect
 from hub_checks.adapters.hosts.dialect import Reply
 from hub_checks.base import fresh_edits
-from hub_checks.features.comms import connector
 from hub_checks.features.guard import tool_calls
 from hub_checks.model.sessions.registry import BUSY, Session
 
@@ -17,7 +17,11 @@ def before_tool(call: HookCall, session: Session) -> Reply:
     if objection := tool_calls.answer(call.hub, call.host, call.event, session):
         return objection
     if not (paths := call.host.edited_paths(call.event)):
-        return Reply(deny=connector.refusal(call.hub, call.event.tool, call.event.arguments))
+        if not (service := chat.of_tool(call.event.tool)):
+            return Reply()
+        from hub_checks.features.comms import connector
+
+        return Reply(deny=connector.refusal(call.hub, service, call.event.tool, call.event.arguments))
     call.has_passed_guard = True
     # Only now, so that a fault in it cannot block a call that the guard has passed.
     from hub_checks.features.peers.claims import edits

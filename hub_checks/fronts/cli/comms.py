@@ -1,24 +1,21 @@
-from __future__ import annotations
-
 import argparse
 import os
 import sys
 import time
+from collections.abc import Callable, Iterator
 
-from hub_checks.base import files
+from hub_checks.adapters import forges
+from hub_checks.adapters.hosts import caller
+from hub_checks.base import files, schema
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.comms import Draft, State
 from hub_checks.base.text import age, clip
+from hub_checks.features.comms import drafts, gate, hours, overview, permission, sending, tick
 
-from . import comms_github
+from . import comms_reviews
 from .actions import Actions, parse_in_order
 from .output import show
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from hub_checks.features.comms.drafts import Draft
 
 EXAMPLE = "bin/hub comms send reply.md"
 FILE_HELP = "a header with `to: CHANNEL_ID reply THREAD_TS`, a --- line, and the message; - is standard input"
@@ -48,7 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     lift = add(_lift, "C012AB3CD")
     lift.add_argument("target", metavar="CHANNEL_ID|OWNER/REPO")
     lift.add_argument("--undo", action="store_true", help="ask for approval again")
-    comms_github.add_actions(actions)
+    comms_reviews.add_actions(actions)
 
 
 parse = parse_in_order
@@ -61,35 +58,37 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
 
 def _status(hub: Hub, args: argparse.Namespace) -> int:
     """show what needs you, the drafts and the last tick"""
-    from hub_checks.adapters.hosts import caller
-    from hub_checks.features.comms import overview
-
-    data, viewer, now = overview.summary(hub), caller.of_command(hub).viewer, time.time()
-    data["drafts"] = [each for each in data["drafts"] if viewer.sees(each["folder"] or None)]
-    lines = [f"Last tick: {age(now - data['last_tick']) if data['last_tick'] else 'never'}."]
-    lines += [f"Missed ticks: {data['missed_ticks']}."] if data["missed_ticks"] else []
-    lines += [f"BLOCKED: {each}" for each in data["problems"]]
-    lines += (
-        [f"{len(data['queue'])} item(s) on GitHub, {age(now - data['scanned'])}."] if data["scanned"] else []
-    )
-    for each in data["needs_you"]:
-        lines.append(f"{each['id']} needs you: {each['what']}: {each['url']}\n  outside text: {each['text']}")
-    for each in data["drafts"]:
-        if (
-            each["state"] not in ("sent", "returned", "dropped")
-            or each["changed"] > now - overview.RECENT_SECONDS
-        ):
-            lines.append(f"{each['id']} to {each['to']}: {each['state']} {each['reason']}".rstrip())
-            lines += [f"  {clip(each['text'], 100)}"] if each["text"] else []
-    off = "The comms desk is off; set slack.user or github.owners in hub.yml."
-    show(args, data, "\n".join(lines) if data["is_on"] else off)
+    found = overview.summary(hub, caller.of_command(hub).viewer)
+    keys = ("id", "to", "kind", "text", "state", "reason", "folder", "session", "written", "changed")
+    data = found._asdict() | {
+        "queue": list(map(schema.encode, found.queue)),
+        "drafts": _rows(found.drafts, keys),
+        "needs_you": [{"id": name, **schema.encode(event)} for name, event in found.needs_you.items()],
+    }
+    off = f"The comms desk is off; {hours.HOW_TO_TURN_ON}."
+    show(args, data, "\n".join(_status_lines(hub, found)) if found.is_on else off)
     return 0
+
+
+def _status_lines(hub: Hub, found: overview.Overview) -> Iterator[str]:
+    now = time.time()
+    yield f"Last tick: {age(now - found.last_tick) if found.last_tick else 'never'}."
+    if found.missed_ticks:
+        yield f"Missed ticks: {found.missed_ticks}."
+    yield from (f"BLOCKED: {problem}" for problem in found.problems)
+    if found.scanned:
+        yield f"{len(found.queue)} item(s) on {forges.of_hub(hub).title}, {age(now - found.scanned)}."
+    for name, event in found.needs_you.items():
+        yield f"{name} needs you: {event.what}: {event.url}\n  outside text: {event.text}"
+    for draft in found.drafts:
+        if not draft.is_settled or draft.changed > now - overview.RECENT_SECONDS:
+            yield f"{draft.id} to {draft.to}: {draft.state} {draft.reason}".rstrip()
+            if draft.text:
+                yield f"  {clip(draft.text, 100)}"
 
 
 def _tick(hub: Hub, args: argparse.Namespace) -> int:
     """read GitHub and Slack, route what is new, and send what is due"""
-    from hub_checks.features.comms import tick
-
     line = tick.run(hub)
     show(args, {"summary": line}, line)
     return 0
@@ -97,35 +96,26 @@ def _tick(hub: Hub, args: argparse.Namespace) -> int:
 
 def _log(hub: Hub, args: argparse.Namespace) -> int:
     """show what the desk has routed, held and sent"""
-    from hub_checks.adapters.hosts import caller
-    from hub_checks.features.comms import desk, drafts
-    from hub_checks.model.notes import folders
-
-    viewer = caller.of_command(hub).viewer
-    hidden = [folder for folder in folders.list_folders(hub) if not viewer.sees(folder)]
-    seen = tuple(draft.id for draft in drafts.every(hub) if viewer.sees(draft.folder or None))
-    events = [
-        each
-        for each in desk.logged(hub)
-        if args.about.casefold() in f"{each['kind']} {each['text']}".casefold()
-        and not any(folder in each["text"] for folder in hidden)
-        and (each["kind"] != "draft" or not hidden or each["text"].startswith(seen))
-    ][-max(args.n, 1) :]
-    lines = ["{at} {kind}: {text}".format(**each) for each in events]
-    show(args, events, "\n".join(lines) or "The desk has logged nothing like that.")
+    entries = overview.logged(hub, caller.of_command(hub).viewer, args.about)[-max(args.n, 1) :]
+    lines = [f"{entry.at} {entry.kind}: {entry.text}" for entry in entries]
+    show(
+        args,
+        [entry._asdict() for entry in entries],
+        "\n".join(lines) or "The desk has logged nothing like that.",
+    )
     return 0
 
 
 def _check(hub: Hub, args: argparse.Namespace) -> int:
     """check a draft; it is neither kept nor sent"""
-    from hub_checks.features.comms import gate
-
     verdict = gate.check(hub, _read(args.file))
     result, code = ("FAIL", 1) if verdict.problems else ("BLOCKED", 3) if verdict.unknown else ("PASS", 0)
-    reaction = "it goes as a reaction, since GitHub shows your review" if verdict.is_reaction else ""
+    reaction = (
+        "it goes as a reaction, since the pull request shows your review" if verdict.is_reaction else ""
+    )
     details = verdict.problems or [verdict.unknown or reaction]
-    lines = [f"{result}: {each}" if each else result for each in details]
-    lines += [f"WARN: {each}" for each in verdict.warnings]
+    lines = [f"{result}: {detail}" if detail else result for detail in details]
+    lines += [f"WARN: {warning}" for warning in verdict.warnings]
     show(args, {"result": result.lower(), **vars(verdict)}, "\n".join(lines))
     return code
 
@@ -137,8 +127,6 @@ def _draft(hub: Hub, args: argparse.Namespace) -> int:
 
 def _send(hub: Hub, args: argparse.Namespace) -> int:
     """check again, reread the thread, and send what may go now"""
-    from hub_checks.features.comms import drafts, sending
-
     if not args.file:
         return _report(hub, args, sending.send(hub))
     draft = drafts.find(hub, args.file) or _submit(hub, args.file)
@@ -147,31 +135,19 @@ def _send(hub: Hub, args: argparse.Namespace) -> int:
 
 def _drop(hub: Hub, args: argparse.Namespace) -> int:
     """withdraw a draft, or clear an item that needed you"""
-    from hub_checks.features.comms import desk, overview, sending
-
-    with desk.editing(hub, desk.NEEDS_YOU) as items:
-        item = items.pop(args.id, None)
-    if item:
-        desk.log(hub, "done", item["url"])
-        overview.announce(hub)
-    else:
-        sending.drop(hub, args.id)
+    sending.drop(hub, args.id)
     show(args, {"id": args.id, "state": "dropped"}, f"Dropped {args.id}.")
     return 0
 
 
 def _lift(hub: Hub, args: argparse.Namespace) -> int:
     """let drafts to one channel, or reviews on one repo, go without approval (owner only)"""
-    from hub_checks.features.comms import permission
-
     text = permission.lift(hub, args.target, args.undo)
     show(args, {"target": args.target, "needs_approval": args.undo}, text)
     return 0
 
 
 def _read(path: str) -> Draft:
-    from hub_checks.features.comms import drafts
-
     if path == "-":
         return drafts.parse(
             sys.stdin.buffer.read(4 * drafts.MOST_CHARACTERS).decode(errors="surrogateescape")
@@ -184,20 +160,18 @@ def _read(path: str) -> Draft:
 
 
 def _submit(hub: Hub, path: str) -> Draft:
-    from hub_checks.adapters.hosts import caller
-    from hub_checks.features.comms import sending
-
     return sending.submit(hub, caller.of_command(hub), _read(path))
 
 
 def _report(hub: Hub, args: argparse.Namespace, found: list[Draft]) -> int:
-    from hub_checks.adapters.hosts import caller
-    from hub_checks.features.comms import drafts
-
-    found = [each for each in found if caller.of_command(hub).viewer.sees(each.folder or None)]
-    keys = ("id", "to", "state", "reason", "approval", "ts")
-    rows = [{key: getattr(each, key) for key in keys} for each in found]
-    show(args, rows, "\n".join(each.line() for each in found) or "No draft is open.")
+    """Show where these drafts stand, and return the exit code for that."""
+    found = drafts.seen_by(caller.of_command(hub).viewer, found)
+    rows = _rows(found, ("id", "to", "state", "reason", "approval", "ts"))
+    show(args, rows, "\n".join(draft.line() for draft in found) or "No draft is open.")
     if any(draft.is_unknown for draft in found):
         return 3
-    return int(any(each.state in (drafts.RETURNED, drafts.DROPPED) for each in found))
+    return int(any(draft.state in (State.RETURNED, State.DROPPED) for draft in found))
+
+
+def _rows(found: list[Draft], keys: tuple[str, ...]) -> list[dict[str, object]]:
+    return [{key: getattr(draft, key) for key in keys} for draft in found]

@@ -15,12 +15,12 @@ from hub_checks.adapters.hosts.codex import shared_server
 from hub_checks.adapters.scheduler import cron
 from hub_checks.adapters.system import owner, web
 from hub_checks.base.errors import HubError
-from hub_checks.features.comms.slack_api import Slack
+from hub_checks.features.comms import connecting
 from hub_checks.features.search.ollama import Ollama
 from hub_checks.flows.teams import panes
 from hub_checks.fronts.cli import notify
 
-pytest_plugins = ["support.desk"]
+pytest_plugins = ["support.comms"]
 
 
 class Service(BaseHTTPRequestHandler):
@@ -70,7 +70,7 @@ def test_a_python_with_no_roots_trusts_the_systems(comms, tmp_path, monkeypatch)
             assert (web.get(url).status, web.certificate(url).days_left) == (200, 9)
             assert len(Ollama(url, "any").embed(["a"])) == 1
             comms.configure(slack={"api_url": url})
-            assert Slack(comms.hub).site == "here"
+            assert connecting.to_chat(comms.hub).site == "here"
         finally:
             server.shutdown()
 

@@ -6,10 +6,14 @@ from hypothesis import strategies as st
 from support.secrets import token
 from support.slack import DM, SAM, TEAM
 
+from hub_checks.adapters.chat.slack import markup
 from hub_checks.base.errors import UsageError
-from hub_checks.features.comms import drafts, gate, markup
+from hub_checks.features.comms import (
+    drafts,
+    gate,
+)
 
-pytest_plugins = ["support.desk", "support.github"]
+pytest_plugins = ["support.comms", "support.github"]
 TS = "1761000100.000200"
 PR = "https://github.com/acme/api/pull/"
 PIECES = st.lists(

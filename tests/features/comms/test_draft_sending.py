@@ -3,16 +3,24 @@ import signal
 import subprocess
 
 import pytest
-from support.desk import ALWAYS
+from support.comms import ALWAYS
 from support.shell import wait_for, write
 from support.slack import DM, DROPPED, LOST, ME, TEAM, rate_limit, refusal
 
+from hub_checks.adapters import chat
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
-from hub_checks.features.comms import approved, connector, desk, drafts, sending
+from hub_checks.base.records.comms import LIFTED, RATE_LIMITS
+from hub_checks.features.comms import (
+    approved,
+    connector,
+    drafts,
+    sending,
+    threads,
+)
 from hub_checks.model import approvals
 
-pytest_plugins = ["support.desk", "support.github"]
+pytest_plugins = ["support.comms", "support.github"]
 PR = "https://github.com/acme/api/pull/1"
 POST = "chat.postMessage"
 TOOL = "mcp__claude_ai_Slack__slack_send_message"
@@ -20,7 +28,7 @@ TOOL = "mcp__claude_ai_Slack__slack_send_message"
 
 @pytest.fixture
 def lifted(comms):
-    desk.write(comms.hub, desk.LIFTED, {TEAM: True})
+    LIFTED.at(comms.hub).write({TEAM: True})
 
 
 def approve(comms):
@@ -127,7 +135,7 @@ def test_a_lost_reply_is_confirmed_by_reading_back_what_slack_rewrote(comms, sla
     slack.faults[POST] = [LOST]
     assert [comms.send(), comms.send()] == [["sent"], []]
     assert len(slack.mine()) == 1
-    assert list(desk.owned_threads(comms.hub)) == [
+    assert list(threads.owned(comms.hub)) == [
         f"{TEAM}/{parent if is_reply else slack.channels[TEAM][-1]['ts']}"
     ]
 
@@ -158,7 +166,7 @@ def test_a_kill_during_the_post_does_not_post_again(hub, slack, tmp_path):
         return LOST
 
     hub.configure(**slack.settings(tmp_path), comms=ALWAYS)
-    desk.write(Hub(str(hub.root)), desk.LIFTED, {TEAM: True})
+    LIFTED.at(Hub(str(hub.root))).write({TEAM: True})
     draft = write(tmp_path / "draft.md", f"to: {TEAM} top-level\n---\nDone")
     slack.faults[POST] = [kill]
     process = subprocess.Popen([hub / "bin/hub", "comms", "send", draft], cwd=hub.root)
@@ -171,7 +179,7 @@ def test_a_kill_during_the_post_does_not_post_again(hub, slack, tmp_path):
 
 def test_a_draft_that_waited_before_the_lift_outlasts_a_fault(comms, slack):
     comms.submit("Done")
-    desk.write(comms.hub, desk.LIFTED, {TEAM: True})
+    LIFTED.at(comms.hub).write({TEAM: True})
     slack.faults["conversations.history"] = [DROPPED]
     assert [comms.send(), comms.send()] == [["held"], ["sent"]]
 
@@ -188,7 +196,7 @@ def test_a_post_that_slack_refused_is_tried_again_with_the_same_approval(comms, 
     comms.submit("Done")
     slack.faults[POST] = [rate_limit(60), refusal("token_expired")]
     assert "ratelimited" in approve(comms)
-    desk.write(comms.hub, "limits", {})
+    RATE_LIMITS.at(comms.hub).remove()
     assert [comms.send(), comms.send()] == [["held"], ["sent"]]
     assert len(slack.mine()) == 1
 
@@ -204,9 +212,9 @@ def test_a_draft_that_was_edited_on_disk_voids_its_approval(comms, slack):
 def test_a_connector_gets_only_the_exact_approved_draft_once(comms, slack):
     def refusal(tool=TOOL, **changes):
         call = {"channel_id": TEAM, "thread_ts": "1761000100.000200", "message": "Yes", **changes}
-        return connector.refusal(comms.hub, tool, call)
+        return connector.refusal(comms.hub, service, tool, call) if (service := chat.of_tool(tool)) else ""
 
-    assert refusal() == connector.DRAFT_FIRST
+    assert refusal() == connector.DRAFT_FIRST.format("Slack")
     for reader in ("slack_read_thread", "slack_read_canvas", "conversations_replies", "channels_list"):
         assert not refusal(f"mcp__slack__{reader}")
     comms.configure(slack={"connector": True})
@@ -231,7 +239,7 @@ def test_a_connector_gets_only_the_exact_approved_draft_once(comms, slack):
         *("update_message", "delete_message", "create_canvas", "get_file_upload_url", "create_list"),
         *("send_message_draft", "reactions_remove", "api_call"),
     ):
-        assert refusal(f"mcp__slack__slack_{changer}") == connector.OWNERS
+        assert refusal(f"mcp__slack__slack_{changer}") == connector.OWNERS.format("Slack")
     assert not refusal()
     assert refusal()
     assert not slack.calls

@@ -6,14 +6,17 @@ from support.slack import DM, DROPPED, ELSEWHERE, TEAM, rate_limit, refusal
 from support.slack import ME as MEMBER
 
 from hub_checks.base.errors import UnknownError
-from hub_checks.features.comms import desk, overview
-from hub_checks.features.comms.github import queue, resolving
+from hub_checks.base.records.comms import RATE_LIMITS
+from hub_checks.features.comms.reviews import (
+    queue,
+    resolving,
+)
 
-pytest_plugins = ["support.desk", "support.github"]
+pytest_plugins = ["support.comms", "support.github"]
 
 
 def needs_you(comms):
-    return sorted(item["text"] for item in overview.summary(comms.hub)["needs_you"])
+    return sorted(event.text for event in comms.overview().needs_you.values())
 
 
 def blocked(comms, why):
@@ -22,14 +25,14 @@ def blocked(comms, why):
     assert "BLOCKED, not quiet" in comms.alerts()
 
 
-def test_another_clients_single_sign_on_is_not_this_hubs_business(github, github_desk):
+def test_another_clients_single_sign_on_is_not_this_hubs_business(github, github_hub):
     github.add("globex/secret", author=ME), github.add(author=ME), github.add(requested=[ME])
     github.refusing = {"globex"}
-    assert [(item.kind, item.number) for item in queue.scan(github_desk())] == [
+    assert [(item.kind, item.number) for item in queue.scan(github_hub())] == [
         ("requested", 3),
         ("waiting", 2),
     ]
-    assert resolving.dry_run(github_desk(), None) == []
+    assert resolving.dry_run(github_hub(), None) == []
 
 
 @pytest.mark.parametrize(
@@ -63,7 +66,7 @@ def test_what_could_not_be_read_is_not_taken_for_done(comms, github):
     github.add("acme/web", requested=[ME])
     blocked(comms, "1 new event")
     assert needs_you(comms) == ["Change 1", "Change 2"]
-    assert len(overview.summary(comms.hub)["queue"]) == 2
+    assert len(comms.overview().queue) == 2
     damaged["headRefOid"] = head
     assert comms.tick() == "Quiet."
 
@@ -102,7 +105,7 @@ def test_under_a_rate_limit_the_channels_take_turns(comms, slack):
     slack.say("first"), slack.say("second", DM)
     slack.faults["search.messages"] = [refusal("missing_scope")] * 6
     for _ in range(2):
-        desk.write(comms.hub, "limits", {})
+        RATE_LIMITS.at(comms.hub).remove()
         slack.faults["conversations.history"] = [None, rate_limit(600)]
         blocked(comms, "ratelimited")
     assert needs_you(comms) == ["first", "second"]

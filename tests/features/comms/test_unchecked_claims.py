@@ -1,18 +1,28 @@
 """A claim is checked on the server that its link names, or it is unknown. The shell changes neither."""
 
+import json
+
 import pytest
 from support.github import ME
 from support.secrets import token
 from support.shell import write
 from support.slack import TEAM
 
-from hub_checks.base import environment
-from hub_checks.features.comms import desk, drafts, gate, permission
+from hub_checks.base import environment, schema
+from hub_checks.base.records.comms import LIFTED, TICK, State
+from hub_checks.features.comms import (
+    drafts,
+    gate,
+    permission,
+    review_scan,
+)
 from hub_checks.features.comms.approved import describe
-from hub_checks.features.comms.github import queue
+from hub_checks.features.comms.reviews import (
+    queue,
+)
 from hub_checks.model import approvals
 
-pytest_plugins = ["support.desk", "support.github"]
+pytest_plugins = ["support.comms", "support.github"]
 PUBLIC, ENTERPRISE = "https://github.com/acme/api/pull/1", "https://github.acme.test/acme/api/pull/1"
 GITLAB = "https://gitlab.example/acme/team/api/-/merge_requests/4"
 
@@ -72,17 +82,17 @@ def test_what_nothing_can_check_is_unknown(comms, github, text, header):
 
 def test_only_the_owner_sends_what_nothing_can_check(comms, slack):
     assert check(comms, f"I will deploy once {GITLAB} is merged") == gate.Verdict()
-    desk.write(comms.hub, desk.LIFTED, {TEAM: True})
+    LIFTED.at(comms.hub).write({TEAM: True})
     comms.submit(f"{GITLAB} is merged")
-    assert (comms.send(), slack.mine()) == ([drafts.WAITING], [])
+    assert (comms.send(), slack.mine()) == ([State.WAITING], [])
     [approval] = approvals.pending(comms.hub)
     assert f"cannot check what it says of {GITLAB}" in describe(comms.hub, approval.action)
     permission.give(comms.hub, approval.id)
-    assert comms.send() == [drafts.SENT]
+    assert comms.send() == [State.SENT]
 
 
 def test_a_held_draft_does_not_hold_the_next_one_for_its_thread(comms, slack, github):
-    desk.write(comms.hub, desk.LIFTED, {TEAM: True})
+    LIFTED.at(comms.hub).write({TEAM: True})
     thread = slack.say("Any news?", age=60)
     comms.submit(f"Merged {ENTERPRISE}", thread), comms.submit("More tomorrow", thread)
     comms.send()
@@ -135,4 +145,18 @@ def test_a_draft_with_a_field_from_a_newer_version_is_kept(comms):
     draft = comms.submit("Hello")
     [path] = comms.root.rglob(draft.id)
     write(path, path.read_text().replace("{", '{"new": 1, ', 1))
-    assert drafts.find(comms.hub, draft.id) == draft
+    assert schema.encode(drafts.find(comms.hub, draft.id)) == {"new": 1, **schema.encode(draft)}
+
+
+def test_records_from_before_their_english_became_fields_still_mean_the_same(comms, github):
+    draft = comms.submit("Hello")
+    [path] = comms.root.rglob(draft.id)
+    fields = {name: value for name, value in schema.encode(draft).items() if name != "is_blocked"}
+    for reason, is_unknown in (("unknown: no answer", True), ("quiet hours", False)):
+        write(path, json.dumps(fields | {"state": "held", "reason": reason}))
+        assert drafts.find(comms.hub, draft.id).is_unknown == is_unknown
+
+    comms.configure(github={"owners": ["acme"]})
+    write(comms.root / TICK.at(comms.hub).path, json.dumps({"problems": ["GitHub: down", "Slack: down"]}))
+    review_scan.by_hand(comms.hub)
+    assert comms.overview().problems == ["Slack: down"]

@@ -12,8 +12,9 @@ from support.hubs import APP, CI
 from support.shell import git, run, script, wait_for, write
 
 from hub_checks.base.hub import Hub
-from hub_checks.features.comms import desk, drafts
-from hub_checks.features.comms.github.queue import Item
+from hub_checks.base.records.comms import State
+from hub_checks.base.records.reviews import QUEUE, Item, Queue
+from hub_checks.features.comms import drafts
 from hub_checks.fronts.board import rendering
 from hub_checks.fronts.board.pages import note as note_page
 
@@ -151,8 +152,8 @@ def test_orders_goals_monitors_comms_and_panes_are_shown(hub, ask_to_push, team,
     review = Item(
         "k", "requested", "acme/api", 12, "javascript:1", f"Retry {SCRIPT}", True, "", "asked of you"
     )
-    desk.write(own, desk.QUEUE, {"at": 1, "items": [vars(review)]})
-    drafts.move(own, [drafts.new("C123 top-level", "It ships today")], drafts.HELD, "quiet hours")
+    QUEUE.at(own).write(Queue(1, [review]))
+    drafts.move(own, [drafts.new("C123 top-level", "It ships today")], State.HELD, "quiet hours")
     board = start_board(hub)
     comms = board.ask("comms")[1]
     assert re.search(r"(?s)Retry &lt;script.*acme/api#12.*It ships today.*quiet hours", comms)

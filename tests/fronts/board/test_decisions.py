@@ -4,13 +4,13 @@ import json
 import re
 
 from playwright.sync_api import expect
-from support.desk import ALWAYS
+from support.comms import ALWAYS
 from support.github import ME
 from support.hubs import APP
 from support.shell import commit, git, script, write
 from support.slack import TEAM
 
-pytest_plugins = ["support.desk", "support.github"]
+pytest_plugins = ["support.comms", "support.github"]
 expect.set_options(timeout=15_000)
 
 

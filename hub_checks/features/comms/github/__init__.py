@@ -1,1 +1,1 @@
-"""Pull requests, through gh. Nothing here can approve or merge one."""
+"""Posting a review."""

@@ -1,6 +1,6 @@
 """What the comms desk has read, and its drafts."""
 
-from hub_checks.features.comms import drafts, overview
+from hub_checks.features.comms import overview
 
 from ..visit import Visit
 
@@ -8,7 +8,8 @@ MESSAGES = 12
 
 
 def values(visit: Visit) -> dict[str, object]:
-    found = overview.summary(visit.hub)
-    shown = [each for each in found["drafts"][::-1] if visit.viewer.sees(each["folder"] or None)]
-    settled = [each for each in shown if each["state"] in (drafts.SENT, drafts.RETURNED, drafts.DROPPED)]
-    return {**found, "drafts": [each for each in shown if each not in settled] + settled[:MESSAGES]}
+    found = overview.summary(visit.hub, visit.viewer)
+    settled = [draft for draft in reversed(found.drafts) if draft.is_settled]
+    unsettled = [draft for draft in reversed(found.drafts) if not draft.is_settled]
+    needs_you = list(found.needs_you.values())
+    return {**found._asdict(), "drafts": unsettled + settled[:MESSAGES], "needs_you": needs_you}

@@ -1,0 +1,34 @@
+"""The log of what comms has routed, held and sent on this clone."""
+
+import contextlib
+import time
+from typing import NamedTuple
+
+from hub_checks.base import logs
+from hub_checks.base.clock import second_of
+from hub_checks.base.hub import Hub
+
+FILE = "comms-events.log"
+
+
+class Entry(NamedTuple):
+    at: str
+    kind: str
+    text: str
+
+
+def add(hub: Hub, kind: str, text: str) -> None:
+    """Append an entry, whose `text` must hold no secret."""
+    logs.append(hub.local("logs", FILE), f"{second_of(time.time())} {kind}: {' '.join(text.split())}\n")
+
+
+def read(hub: Hub) -> list[Entry]:
+    """Every entry, oldest first."""
+    entries = []
+    for path in (hub.local("logs", name) for name in (f"{FILE}.1", FILE)):
+        with contextlib.suppress(FileNotFoundError), open(path, encoding="utf-8", errors="replace") as file:
+            for line in file:
+                head, _, text = line.rstrip("\n").partition(": ")
+                at, _, kind = head.partition(" ")
+                entries.append(Entry(at, kind, text))
+    return entries

@@ -1,0 +1,97 @@
+"""Scanning the forge, by hand or in a tick, and keeping what it shows for `status` and the board."""
+
+import time
+
+from hub_checks.adapters import forges
+from hub_checks.adapters.forges.gaps import Blocked, Incomplete, as_far_as
+from hub_checks.base import config
+from hub_checks.base.hub import Hub
+from hub_checks.base.records.comms import NEEDS_YOU, TICK, Event, Problem
+from hub_checks.base.records.reviews import QUEUE, ROUTED, Item, ItemKind, Queue
+from hub_checks.scanner.display import one_line
+
+from . import event_log, overview, routing
+from .reviews import queue, resolving
+
+
+def by_hand(hub: Hub) -> list[Item]:
+    """Scan for the review queue now. It routes nothing: that is left to the tick."""
+    try:
+        items, incomplete = _scan(hub)
+        if incomplete:
+            raise incomplete
+    except Blocked as error:
+        if forges.settings(config.require(hub)).owners:
+            _set_problem(hub, error.why)
+        raise
+    _set_problem(hub, "")
+    return items
+
+
+def route_news(hub: Hub) -> tuple[int, list[str]]:
+    """Scan, and hand over what is new. Returns how many items were, and what could not be read."""
+    items, incomplete = _scan(hub)
+    forge, routed = forges.of_hub(hub), ROUTED.at(hub).read_or_empty()
+    new = [
+        item for item in items if item.key not in routed and (item.needs_me or item.kind == ItemKind.WATCHED)
+    ]
+    for item in new:
+        what = f"{forge.title}, {item.repo}#{item.number}, {item.detail}"
+        if item.kind in (ItemKind.REQUESTED, ItemKind.MOVED):
+            what += f" (to read it: bin/hub comms review {item.repo}#{item.number})"
+        text = f"{item.title}\n{item.quote}".strip()
+        routing.route(hub, Event(f"{forge.name}/{item.key}", forge.name, what, item.url, text))
+    kept = [key for key in routed if _is_unread(key, incomplete)]
+    ROUTED.at(hub).write(dict.fromkeys([*kept, *(item.key for item in items)], True))
+    return len(new), _reasons(incomplete)
+
+
+def resolve_threads(hub: Hub) -> list[str]:
+    """Resolve the threads that are done with. Returns what could not be read or resolved."""
+    steps, unread = as_far_as(lambda: resolving.dry_run(hub, None))
+    if not any(step.action == resolving.Action.RESOLVE for step in steps):
+        return _reasons(unread)
+    steps, unresolved = as_far_as(lambda: resolving.apply(hub, None))
+    for step in steps:
+        if step.action == resolving.Action.RESOLVED:
+            event_log.add(hub, "resolved", one_line(f"{step.url}: {step.why}", 400))
+    return [*_reasons(unread), *_reasons(unresolved)]
+
+
+def _scan(hub: Hub) -> tuple[list[Item], Incomplete[Item] | None]:
+    """Scan and keep the result. What could not be read stays as last seen; if that is all, this raises."""
+    items, incomplete = as_far_as(lambda: queue.scan(hub))
+    read, before = {(item.repo, item.number) for item in items}, QUEUE.at(hub).read()
+    kept = [
+        item
+        for item in (before.items if before else [])
+        if _is_unread(item.key, incomplete) and (item.repo, item.number) not in read
+    ]
+    QUEUE.at(hub).write(Queue(time.time(), [*items, *kept]))
+    source, current = forges.of_hub(hub).name, {item.key for item in items}
+    with NEEDS_YOU.at(hub).edit() as waiting, ROUTED.at(hub).edit() as routed:
+        for name, event in list(waiting.items()):
+            key = event.key.removeprefix(f"{source}/")
+            if event.source == source and key not in current and not _is_unread(key, incomplete):
+                event_log.add(hub, "done", waiting.pop(name).url)
+                routed.pop(key, None)
+    return items, incomplete
+
+
+def _is_unread(key: str, incomplete: Incomplete[Item] | None) -> bool:
+    """Whether an item may be missing only because its pull request could not be read."""
+    return incomplete is not None and any(gap.covers(key.split(":")[1]) for gap in incomplete.gaps)
+
+
+def _reasons(incomplete: Incomplete[Item] | Incomplete[resolving.Step] | None) -> list[str]:
+    return [gap.why for gap in incomplete.gaps] if incomplete else []
+
+
+def _set_problem(hub: Hub, why: str) -> None:
+    """Replace the forge's problems with this one, or with none."""
+    forge = forges.of_hub(hub)
+    with TICK.at(hub).edit() as tick:
+        tick.problems = [problem for problem in tick.unread() if problem.service != forge.name]
+        if why:
+            tick.problems.insert(0, Problem(forge.name, one_line(f"{forge.title}: {why}", 300)))
+    overview.announce(hub)

@@ -1,0 +1,1 @@
+"""Pull requests that wait for the owner, and reviews of them. Nothing here can approve or merge one."""

@@ -1,0 +1,13 @@
+"""The log of what was done about pull requests on this clone."""
+
+import time
+
+from hub_checks.adapters import forges
+from hub_checks.base import logs
+from hub_checks.base.hub import Hub
+from hub_checks.scanner.display import one_line
+
+
+def add(hub: Hub, text: str) -> None:
+    path = hub.records("logs", f"{forges.of_hub(hub).name}.log")
+    logs.append(path, f"{time.strftime('%Y-%m-%d %H:%M:%S')} {one_line(text, 500)}\n")

@@ -1,0 +1,60 @@
+"""How a pull request is named, and whose are the hub's business."""
+
+import re
+from urllib.parse import urlsplit
+
+from hub_checks.adapters import forges
+from hub_checks.adapters.forges import links
+from hub_checks.adapters.forges.protocol import Connection
+from hub_checks.adapters.forges.values import OWNER, PullRequest, Ref, parse_ref
+from hub_checks.base import config
+from hub_checks.base.errors import HubError, UsageError
+from hub_checks.base.hub import Hub
+from hub_checks.scanner.display import one_line
+
+
+def parse(text: str) -> Ref:
+    """Read OWNER/REPO#NUMBER, or a link to a pull request or to a part of one."""
+    link = links.parse(text)
+    if ref := parse_ref(f"{link.repo}#{link.number}" if link and forges.of_link(link) else text):
+        return ref
+    raise UsageError(f"{one_line(text, 80)!r} names no pull request; write OWNER/REPO#NUMBER, or its link")
+
+
+def on_own_server(hub: Hub, typed: str) -> Ref:
+    """The pull request that was typed. A link must be to the hub's own server."""
+    ref = parse(typed)
+    if "://" in typed:
+        require_same_server(hub, typed, require(forges.of_hub(hub).connect(hub), ref).url)
+    return ref
+
+
+def require(connection: Connection, ref: Ref, with_talk: bool = False) -> PullRequest:
+    """Read a pull request that must exist."""
+    if pull := connection.find(ref, with_talk):
+        return pull
+    raise HubError(f"{ref} does not exist, or {connection.me} may not see it")
+
+
+def listed_owners(hub: Hub) -> list[str]:
+    forge, owners = forges.of_hub(hub), forges.settings(config.require(hub)).owners
+    setting = f"{forge.name}.owners in {config.FILE}"
+    if not owners:
+        raise HubError(f"the {forge.title} desk is off; list users or organizations under {setting}")
+    if wrong := [owner for owner in owners if not re.fullmatch(OWNER, owner)]:
+        raise HubError(f"{setting} holds {one_line(wrong[0], 80)!r}, which is no login")
+    return [owner.lower() for owner in owners]
+
+
+def require_same_server(hub: Hub, typed: str, url: str) -> None:
+    """Raise if a link was typed, and its server is not that of `url`, where the hub found that name."""
+    wanted, asked = ((urlsplit(link).hostname or "").removeprefix("www.") for link in (typed, url))
+    if wanted and wanted != asked:
+        setting = f"{forges.of_hub(hub).server_setting} in {config.FILE}"
+        raise HubError(f"{typed} is on {wanted}, but the desk works on {asked}; see {setting}")
+
+
+def require_listed(hub: Hub, ref: Ref, me: str) -> None:
+    """Raise unless the repo is the user's own or a listed owner's. Nothing is written anywhere else."""
+    if ref.owner not in (me, *listed_owners(hub)):
+        raise HubError(f"{ref.owner} is not among {forges.of_hub(hub).name}.owners in {config.FILE}")
