@@ -9,7 +9,7 @@ import json
 import os
 import time
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
 from hub_checks.base import config, files
 from hub_checks.base.errors import HubError
@@ -23,6 +23,7 @@ LEDGER, GOALS = LOGS = ("ledger", "goals")
 FULL_BYTES = 500_000
 MAX_RECORD_BYTES = 100_000
 MAX_FILE_BYTES = 20_000_000
+BOM = b"\xef\xbb\xbf"
 REPAIR = "restore it with: bin/hub ledger repair"
 
 
@@ -42,8 +43,7 @@ class Chain:
 
     @property
     def copy(self) -> str:
-        """This clone's own lines again, out of the reach of an editor and of git."""
-        return self.hub.records("logs", f"{self.directory}.{self.clone}.tsv")
+        return copy_path(self.hub, self.directory, self.clone)
 
     def _read(self) -> str:
         try:
@@ -69,7 +69,7 @@ class Chain:
         return ""
 
     def _compare_with_copy(self) -> str:
-        last = _last_copied(self.copy)
+        last = last_copied(self.hub, self.directory)
         if last is None or self.hashes[last[0] - 1 : last[0]] == [last[1]]:
             return ""
         path = self.paths[-1] if self.paths else f"{self.directory}/{self.clone}.tsv"
@@ -83,9 +83,8 @@ class Log:
 
     def __init__(self, hub: Hub, directory: str) -> None:
         self.hub, self.directory = hub, directory
-        clones = dict.fromkeys([hub.clone_id(), *map(clone_of, log_files(hub, directory))])
-        self.chains = [Chain(hub, directory, clone) for clone in clones]
-        self.problems = [f"{chain.problem}; {REPAIR}" for chain in self.chains if chain.problem]
+        self.chains = read_chains(hub, directory)
+        self.problems = problems_of(self.chains)
         # A clone without gates, or with an older scanner, may have recorded a secret.
         everything = (
             (record["at"], chain.clone, record)
@@ -95,35 +94,67 @@ class Log:
         self.records = [record for _, _, record in sorted(everything, key=lambda each: each[:2])]
 
     def require_intact(self) -> None:
-        if self.problems:
-            raise Damaged(f"nothing can be changed, because {self.problems[0]}")
+        require_no(self.problems)
 
-    def append(self, kind: str, **fields: Any) -> Record:
+    def append(self, kind: str, **fields: object) -> Record:
         """Add a record to this clone's chain. It is on the disk when this returns."""
-        from hub_checks.scanner.allow_list import AllowList
-        from hub_checks.scanner.records import scan_json
-
-        config.refuse_newer_format(self.hub)
         self.require_intact()
         own = self.chains[0]
-        # After every record that this clone knows of, whatever the clocks say.
-        at = max(int(time.time() * 1000), self.records[-1]["at"] + 1 if self.records else 0)
-        record = {"n": len(own.records) + 1, "at": at, "kind": kind, **fields}
-        record["prev"] = own.hashes[-1] if own.hashes else ""
-        body = json.dumps(record, ensure_ascii=False, separators=(", ", ": ")).encode(errors="replace")
-        line = sha256(body).hexdigest().encode() + b"\t" + body
-        if len(line) > MAX_RECORD_BYTES:
-            raise HubError(f"the record is over {MAX_RECORD_BYTES} bytes; say it more briefly")
-        if found := scan_json(body, AllowList(self.hub)):
-            raise HubError(f"that looks like a secret ({found[0].rule}), and a record is for ever; reword it")
-        if not own.paths or os.path.getsize(self.hub.path(own.paths[-1])) > FULL_BYTES:
-            own.paths.append(file_name(self.directory, own.clone, len(own.paths)))
-        _append_lines(self.hub.path(own.paths[-1]), [line])
+        end = End(self.directory, own.clone, own.paths, len(own.records), own.hashes[-1] if own.hashes else "")
+        record, digest = append(self.hub, end, self.records[-1]["at"] if self.records else 0, kind, fields)
         own.records.append(record)
-        own.hashes.append(line[:64].decode())
+        own.hashes.append(digest)
         self.records.append(record)
-        _update_copy(own, line)
         return record
+
+
+class End(NamedTuple):
+    """Where this clone's chain ends."""
+
+    directory: str
+    clone: str
+    paths: list[str]
+    records: int
+    last_hash: str
+
+
+def append(hub: Hub, end: End, latest: int, kind: str, fields: Record) -> tuple[Record, str]:
+    """Write the next record of an intact chain, and return it with its hash. A new file joins `end.paths`.
+
+    Whatever the clocks say, it is later than `latest`, the last record that this clone knows of.
+    """
+    # Readers have no need of the scanner.
+    from hub_checks.scanner import allow_list, records
+
+    config.refuse_newer_format(hub)
+    at = max(int(time.time() * 1000), latest + 1)
+    record = {"n": end.records + 1, "at": at, "kind": kind, **fields, "prev": end.last_hash}
+    body = json.dumps(record, ensure_ascii=False, separators=(", ", ": ")).encode(errors="replace")
+    line = sha256(body).hexdigest().encode() + b"\t" + body
+    if len(line) > MAX_RECORD_BYTES:
+        raise HubError(f"the record is over {MAX_RECORD_BYTES} bytes; say it more briefly")
+    if found := records.scan_json(body, allow_list.AllowList(hub)):
+        raise HubError(f"that looks like a secret ({found[0].rule}), and a record is for ever; reword it")
+    if not end.paths or os.path.getsize(hub.path(end.paths[-1])) > FULL_BYTES:
+        end.paths.append(file_name(end.directory, end.clone, len(end.paths)))
+    _append_lines(hub.path(end.paths[-1]), [line])
+    _update_copy(hub, end, line)
+    return record, line[:64].decode()
+
+
+def read_chains(hub: Hub, directory: str) -> list[Chain]:
+    """Every clone's chain, this clone's first."""
+    clones = dict.fromkeys([hub.clone_id(), *map(clone_of, log_files(hub, directory))])
+    return [Chain(hub, directory, clone) for clone in clones]
+
+
+def problems_of(chains: list[Chain]) -> list[str]:
+    return [f"{chain.problem}; {REPAIR}" for chain in chains if chain.problem]
+
+
+def require_no(problems: list[str]) -> None:
+    if problems:
+        raise Damaged(f"nothing can be changed, because {problems[0]}")
 
 
 def lock(hub: Hub, directory: str, to_read: bool = False) -> files.Lock:
@@ -162,7 +193,7 @@ def has_fields(record: object, wanted: dict[str, type]) -> bool:
 def read_lines(path: str, limit: int = MAX_FILE_BYTES) -> list[tuple[int, bytes]]:
     """Numbered. A last line that a crash tore was never acknowledged, and is left out."""
     try:
-        *lines, rest = files.read_bytes(path, limit=limit).removeprefix(b"\xef\xbb\xbf").split(b"\n")
+        *lines, rest = files.read_bytes(path, limit=limit).removeprefix(BOM).split(b"\n")
     except FileNotFoundError:
         return []
     lines += [rest] if parse(rest.rstrip()) else []
@@ -188,9 +219,15 @@ def _append_lines(path: str, lines: list[bytes]) -> None:
         files.sync_directory(os.path.dirname(path))
 
 
-def _last_copied(path: str) -> tuple[int, str] | None:
+def copy_path(hub: Hub, directory: str, clone: str) -> str:
+    """Where a clone keeps its own lines again, out of the reach of an editor and of git."""
+    return hub.records("logs", f"{directory}.{clone}.tsv")
+
+
+def last_copied(hub: Hub, directory: str) -> tuple[int, str] | None:
+    """The number and hash of the last record in this clone's copy."""
     try:
-        with open(path, "rb") as file:
+        with open(copy_path(hub, directory, hub.clone_id()), "rb") as file:
             file.seek(max(file.seek(0, os.SEEK_END) - 2 * MAX_RECORD_BYTES, 0))
             lines = file.read().split(b"\n")
     except FileNotFoundError:
@@ -200,11 +237,10 @@ def _last_copied(path: str) -> tuple[int, str] | None:
     )
 
 
-def _update_copy(own: Chain, line: bytes) -> None:
-    """The copy is written second, so a crash may have left it behind."""
-    copied = (_last_copied(own.copy) or (0, ""))[0]
-    if copied == len(own.records) - 1:
-        _append_lines(own.copy, [line])
-    else:
-        lines = [each for path in own.paths for _, each in read_lines(own.hub.path(path))]
-        _append_lines(own.copy, lines[copied:])
+def _update_copy(hub: Hub, end: End, line: bytes) -> None:
+    """Add a line to this clone's copy. That is written second, so a crash may have left it behind."""
+    copied = (last_copied(hub, end.directory) or (0, ""))[0]
+    missing = [line]
+    if copied != end.records:
+        missing = [text for path in end.paths for _, text in read_lines(hub.path(path))][copied:]
+    _append_lines(copy_path(hub, end.directory, end.clone), missing)

@@ -20,15 +20,15 @@ def problems(hub: Hub) -> list[str]:
     for directory in chain.LOGS:
         with chain.lock(hub, directory, to_read=True):
             committed = _committed(hub, directory)
-            for each in _chains(hub, directory, committed):
+            for checked in _chains(hub, directory, committed):
                 # An edit with every later hash made anew is named by history, earlier than by the chain.
-                if problem := _against_history(each, committed[each.clone]) or each.problem:
+                if problem := _against_history(checked, committed[checked.clone]) or checked.problem:
                     found.append(f"{problem}; {chain.REPAIR}")
     return found
 
 
 def count(hub: Hub) -> int:
-    return sum(len(Log(hub, directory).records) for directory in chain.LOGS)
+    return sum(len(found.records) for log in chain.LOGS for found in chain.read_chains(hub, log))
 
 
 def repair(hub: Hub, confirm_loss: Callable[[str], None]) -> list[str]:
@@ -37,15 +37,15 @@ def repair(hub: Hub, confirm_loss: Callable[[str], None]) -> list[str]:
     for directory in chain.LOGS:
         with chain.lock(hub, directory):
             committed = _committed(hub, directory)
-            for each in _chains(hub, directory, committed):
-                if each.problem or _against_history(each, committed[each.clone]):
-                    told.append(_rebuild(each, [*filter(chain.parse, committed[each.clone])], confirm_loss))
+            for checked in _chains(hub, directory, committed):
+                if checked.problem or _against_history(checked, committed[checked.clone]):
+                    told.append(_rebuild(checked, [*filter(chain.parse, committed[checked.clone])], confirm_loss))
     return told
 
 
 def _chains(hub: Hub, directory: str, committed: dict[str, list[bytes]]) -> list[Chain]:
-    present = Log(hub, directory).chains
-    deleted = committed.keys() - {each.clone for each in present}
+    present = chain.read_chains(hub, directory)
+    deleted = committed.keys() - {found.clone for found in present}
     return [*present, *(Chain(hub, directory, clone) for clone in sorted(deleted))]
 
 
@@ -77,44 +77,44 @@ def _linked(lines: list[bytes]) -> list[bytes]:
     return linked
 
 
-def _against_history(each: Chain, committed: list[bytes]) -> str:
-    if [line[:64].decode(errors="replace") for line in committed] == each.hashes[: len(committed)]:
+def _against_history(checked: Chain, committed: list[bytes]) -> str:
+    if [line[:64].decode(errors="replace") for line in committed] == checked.hashes[: len(committed)]:
         return ""  # As almost always, and known without parsing every record again.
-    path = each.paths[-1] if each.paths else chain.file_name(each.directory, each.clone, 0)
+    path = checked.paths[-1] if checked.paths else chain.file_name(checked.directory, checked.clone, 0)
     expected = [line[:64].decode() for line in _linked(committed)]
-    for number, (then, now) in enumerate(zip(expected, each.hashes, strict=False), 1):
+    for number, (then, now) in enumerate(zip(expected, checked.hashes, strict=False), 1):
         if then != now:
             return f"{path}: record {number} was edited since it was committed"
-    if len(expected) > len(each.hashes) and not each.problem:
-        return f"{path}: its end was cut off, from record {len(each.hashes) + 1} of {len(expected)} committed"
+    if len(expected) > len(checked.hashes) and not checked.problem:
+        return f"{path}: its end was cut off, from record {len(checked.hashes) + 1} of {len(expected)} committed"
     return ""
 
 
-def _rebuild(each: Chain, committed: list[bytes], confirm_loss: Callable[[str], None]) -> str:
-    hub = each.hub
-    present = [line for path in each.paths for _, line in chain.read_lines(hub.path(path))]
-    known = [*committed, *(line for _, line in chain.read_lines(each.copy, sys.maxsize)), *present]
+def _rebuild(checked: Chain, committed: list[bytes], confirm_loss: Callable[[str], None]) -> str:
+    hub = checked.hub
+    present = [line for path in checked.paths for _, line in chain.read_lines(hub.path(path))]
+    known = [*committed, *(line for _, line in chain.read_lines(checked.copy, sys.maxsize)), *present]
     lines = _linked(known)
     # A damaged line counts too, or a last record would be dropped without a word.
     numbers = (re.search(rb'\t{"n": (\d{1,9}),', line) for line in known)
     highest = max((int(match[1]) for match in numbers if match), default=0)
     if highest > len(lines):
         confirm_loss(
-            f"No intact copy of record {len(lines) + 1} of clone {each.clone} is left here; that clone "
+            f"No intact copy of record {len(lines) + 1} of clone {checked.clone} is left here; that clone "
             f"may have one. Drop records {len(lines) + 1} to {highest}?"
         )
-    saved = hub.records("logs", f"damaged-{each.directory}-{each.clone}-{int(time.time())}.txt")
+    saved = hub.records("logs", f"damaged-{checked.directory}-{checked.clone}-{int(time.time())}.txt")
     files.write_atomic(saved, b"\n".join(present), durable=True)
     parts = [b""]
     for line in lines:
         if len(parts[-1]) > chain.FULL_BYTES:
             parts.append(b"")
         parts[-1] += line + b"\n"
-    names = [chain.file_name(each.directory, each.clone, part) for part in range(len(parts))]
+    names = [chain.file_name(checked.directory, checked.clone, part) for part in range(len(parts))]
     for name, data in zip(names, parts, strict=True):
         files.write_atomic(hub.path(name), data, durable=True)
-    for name in set(each.paths) - set(names):
+    for name in set(checked.paths) - set(names):
         files.remove(hub.path(name))
-    if os.path.exists(each.copy):
-        files.write_atomic(each.copy, b"".join(parts), durable=True)
+    if os.path.exists(checked.copy):
+        files.write_atomic(checked.copy, b"".join(parts), durable=True)
     return f"Restored {len(lines)} record(s) in {names[0]}. What was there is in {saved}."

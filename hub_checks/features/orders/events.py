@@ -45,6 +45,8 @@ class Event(TypedDict, total=False):
     finding: str
     url: str
     why: str
+    # In a release: the `at` of the take or receipt whose session has ended.
+    abandoned: int
 
 
 class Issue(Event, total=False):

@@ -4,7 +4,7 @@ from hub_checks.base import git
 from hub_checks.base.hub import Hub
 from hub_checks.model.sessions.caller import Caller
 
-from . import receipts, repos, taking, verifying
+from . import abandoning, receipts, repos, taking, verifying
 from .events import PASS
 from .ledger import Ledger
 from .listing import BLOCKED, OPEN, PROPOSED, SUBMITTED, UNCLOSED, VERIFIED
@@ -15,10 +15,11 @@ NOTHING_SAID = "Not stated."
 
 def finish(hub: Hub, caller: Caller, order_id: str, commit: str, uncertain: str, directory: str) -> Order:
     """With no `commit`, it is the HEAD of the worktree that `directory` is in, or else of the checkout."""
+    abandoning.release_abandoned(hub)
     order = Ledger.read(hub).get(order_id, caller.viewer)
     require_state(order, "finished", *UNCLOSED)
     commit = repos.require_commit(_worktree(hub, order, directory), commit or "HEAD")
-    if order.state in (OPEN, BLOCKED):
+    if order.state in (OPEN, BLOCKED) or taking.has_lost_its_holder(hub, order):
         taking.take(hub, caller, order.id)
     if uncertain or commit != order.commit or order.state not in (SUBMITTED, VERIFIED, PROPOSED):
         receipt = receipts.Receipt(PASS, commit, 0, 0, 0, uncertain.strip() or NOTHING_SAID)

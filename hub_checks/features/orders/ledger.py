@@ -2,85 +2,165 @@
 
 from __future__ import annotations
 
+import json
+from typing import Literal
+
+from hub_checks.base.cache import open_cache
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.orders import WORKER, Worker
+from hub_checks.features.peers.presence import held_orders
 from hub_checks.model import chain
+from hub_checks.model.chain import Record
 from hub_checks.model.notes.privacy import Viewer
+from hub_checks.model.sessions import registry
 
 from . import events, listing
-from .listing import LANDED
+from .index import Index
+from .listing import LANDED, OPEN, SUBMITTED, TAKEN, UNCLOSED, Lane, Row
 from .order import Order
+
+AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Ledger:
-    def __init__(self, hub: Hub) -> None:
-        self.hub, self.signature = hub, listing.signature(hub)
-        self.log = chain.Log(hub, chain.LEDGER)
-        self.problems = self.log.problems
-        self.orders: dict[str, Order] = {}
-        for record in self.log.records:
-            self._apply(record)
+    """Get one from `Ledger.read`, or from `Editing` to add to it."""
+
+    def __init__(self, hub: Hub, rehash: bool = False) -> None:
+        self.hub, self._index = hub, Index(hub)
+        self._index.refresh(rehash)
+        self._loaded: dict[str, Order] = {}
 
     @classmethod
-    def read(cls, hub: Hub) -> Ledger:
-        """Read it under the lock, or a record that is being added could look like damage."""
+    def read(cls, hub: Hub, rehash: bool = False) -> Ledger:
+        """With `rehash`, every file is hashed, even one whose stat says that it is as it was."""
+        # Without the lock, a record that is being added could look like damage.
         with chain.lock(hub, chain.LEDGER, to_read=True):
-            return cls(hub)
+            return cls(hub, rehash)
+
+    @property
+    def problems(self) -> list[str]:
+        return self._index.problems
 
     def require_intact(self) -> None:
-        self.log.require_intact()
+        chain.require_no(self.problems)
 
     def find(self, order_id: str) -> Order | None:
-        return self.orders.get(order_id)
+        if order_id not in self._loaded and (order := self._index.order(order_id)):
+            self._loaded[order_id] = order
+        return self._loaded.get(order_id)
 
     def order(self, order_id: str) -> Order:
         """The order with exactly this id."""
-        return self.orders[order_id]
+        if order := self.find(order_id):
+            return order
+        raise UsageError(f"there is no order {order_id[:40]}; bin/hub order list shows them")
 
     def get(self, typed: str, viewer: Viewer | None = None) -> Order:
         """The order with this id, or with an id that starts so."""
-        matches = [self.orders[typed]] if typed in self.orders else self._starting(typed)
-        if len(found := [order for order in matches if viewer is None or viewer.sees(order.folder)]) == 1:
-            return found[0]
+        matches = self._index.ask("SELECT id, folder FROM orders WHERE id = ?", typed)
+        if not matches and len(start := f"o-{typed.removeprefix('o-')}") > 4:
+            query = "SELECT id, folder FROM orders WHERE id BETWEEN ? AND ?"
+            matches = self._index.ask(query, start, f"{start}\U0010ffff")
+        if len(found := [name for name, folder in matches if viewer is None or viewer.sees(folder)]) == 1:
+            return self.order(found[0])
         self.require_intact()
         problem = "several orders start with" if found else "there is no order"
         raise UsageError(f"{problem} {typed[:40]}; bin/hub order list shows them")
 
+    def waits_for(self, order: Order) -> list[str]:
+        """The orders that must land before this one can start, and have not."""
+        return [name for name in order.after if not ((found := self.find(name)) and found.state == LANDED)]
+
+    def with_receipts_for(self, commits: list[str]) -> list[Order]:
+        query = f"SELECT id FROM orders WHERE sha {AMONG} ORDER BY +at"
+        return [self.order(name) for (name,) in self._index.ask(query, json.dumps(commits))]
+
     def landed_among(self, commits: list[str], order: Order) -> list[str]:
         """Those of the commits that other orders landed in this order's repo."""
-        others = (other for other in self.orders.values() if other.id != order.id)
-        landed = {other.commit for other in others if other.state == LANDED and other.repo == order.repo}
-        return [commit for commit in commits if commit in landed]
+        others = (other for other in self.with_receipts_for(commits) if other.id != order.id)
+        return [other.commit for other in others if (other.state, other.repo) == (LANDED, order.repo)]
 
-    def add(self, kind: str, by: str, **fields: object) -> chain.Record:
-        record = self.log.append(kind, by=by, **fields)
-        self._apply(record)
-        self.signature = listing.signature(self.hub)
+    def worked_on_by(self, address: str) -> list[Order]:
+        """The orders that are not verified yet, and that this address was the last to work on."""
+        query = "SELECT id FROM orders WHERE state IN (?, ?, ?) AND worker = ?"
+        return [self.order(name) for (name,) in self._index.ask(query, OPEN, TAKEN, SUBMITTED, address)]
+
+    def listed(
+        self,
+        form: Literal["id", "line", "row"],
+        viewer: Viewer,
+        folder: str | None = None,
+        states: tuple[str, ...] = UNCLOSED,
+        only_ready: bool = False,
+    ) -> list[str]:
+        """Each order's id, its line in a list or its row as JSON, oldest first."""
+        known = self._index.ask("SELECT DISTINCT folder FROM orders")
+        shown = [name for (name,) in known if folder in (None, name) and viewer.sees(name)]
+        # With +, SQLite reads the table in its own order, and so need not sort.
+        query = f"SELECT {form} FROM orders WHERE +folder {AMONG} AND +state {AMONG} AND is_ready >= ?"
+        found = self._index.ask(f"{query} ORDER BY at, id", json.dumps(shown), json.dumps(states), only_ready)
+        return [text for (text,) in found]
+
+    def rows(
+        self,
+        viewer: Viewer,
+        folder: str | None = None,
+        states: tuple[str, ...] = UNCLOSED,
+        only_ready: bool = False,
+    ) -> list[Row]:
+        rows: list[Row] = json.loads(f"[{','.join(self.listed('row', viewer, folder, states, only_ready))}]")
+        return rows
+
+    def records(self, viewer: Viewer, since: float = 0, most: int = -1) -> list[Record]:
+        """The last records of every kind, oldest first. An order's or approval's first names its folder."""
+        known = self._index.ask("SELECT DISTINCT folder FROM records WHERE folder IS NOT NULL")
+        hidden = json.dumps([folder for (folder,) in known if not viewer.sees(folder)])
+        query = f"""
+            SELECT body FROM records AS this WHERE at >= ? AND NOT EXISTS (
+                SELECT 1 FROM records WHERE +folder {AMONG}
+                AND (rowid = this.rowid OR order_id = this.order_id OR approval = this.approval)
+            ) ORDER BY at DESC, clone DESC, n DESC LIMIT ?"""
+        return [json.loads(body) for (body,) in self._index.ask(query, since * 1000, hidden, most)][::-1]
+
+    def add(self, kind: str, by: str, **fields: object) -> Record:
+        """Add a record, and apply it to its order. It is on the disk when this returns."""
+        if kind == "verify":
+            self._index.refresh(rehash=True)
+        self.require_intact()
+        if kind in ("take", "receipt") and not by.startswith("terminal-"):
+            WORKER.at(self.hub, registry.file_name(by)).write(Worker(by, self.hub.clone_id()))
+        end, latest = self._index.own_end(), self._index.latest
+        record = chain.append(self.hub, end, latest, kind, {"by": by, **fields})[0]
+        self._index.refresh()
+        if events.is_event(event := dict(record)) and event["order"] in self._loaded:
+            self._loaded[event["order"]].apply(event)
         return record
 
-    def _starting(self, typed: str) -> list[Order]:
-        start = f"o-{typed.removeprefix('o-')}"
-        return [order for order in self.orders.values() if len(start) > 4 and order.id.startswith(start)]
-
-    def _apply(self, record: object) -> None:
-        if not events.is_event(record):
-            return
-        if order := self.orders.get(record["order"]):
-            order.apply(record)
-        elif events.is_issue(record):
-            self.orders[record["order"]] = Order(record)
+    def summarise(self) -> tuple[list[Lane], list[str]]:
+        """Keep what hooks and reports need where they can read it without the index, and return it."""
+        lanes = []
+        first = "SELECT row FROM orders WHERE folder = ? AND state = ? ORDER BY rank, at LIMIT ?"
+        for folder, state, count in self._index.ask("SELECT folder, state, count(*) FROM orders GROUP BY 1, 2"):
+            if state in UNCLOSED:
+                rows = [json.loads(row) for (row,) in self._index.ask(first, folder, state, listing.IN_A_LANE)]
+                lanes.append(Lane(folder=folder, state=state, count=count, rows=rows))
+        held = self._index.ask("SELECT worker, id, max(at) FROM orders WHERE state = ? GROUP BY 1", TAKEN)
+        held_orders.save(self.hub, {worker: name for worker, name, _ in held})
+        open_cache(self.hub, listing.CACHE).put("lanes", self._index.signature, (lanes, self.problems))
+        return lanes, self.problems
 
 
 class Editing:
     """`with Editing(hub) as ledger`. Keep slow work outside, since every change waits for it."""
 
-    def __init__(self, hub: Hub) -> None:
-        self.hub, self.lock = hub, chain.lock(hub, chain.LEDGER)
+    def __init__(self, hub: Hub, rehash: bool = False) -> None:
+        self.hub, self.rehash, self.lock = hub, rehash, chain.lock(hub, chain.LEDGER)
 
     def __enter__(self) -> Ledger:
         self.lock.__enter__()
         try:
-            self.ledger = Ledger(self.hub)
+            self.ledger = Ledger(self.hub, self.rehash)
             self.ledger.require_intact()
         except BaseException:
             self.lock.__exit__()
@@ -88,5 +168,7 @@ class Editing:
         return self.ledger
 
     def __exit__(self, *_: object) -> None:
-        self.lock.__exit__()
-        listing.remember(self.hub, self.ledger)
+        try:
+            self.ledger.summarise()
+        finally:
+            self.lock.__exit__()

@@ -1,62 +1,72 @@
-"""One row for each order, cached, so that neither a list nor a brief has to replay the ledger."""
+"""An order's states, and its row in a list."""
 
-from __future__ import annotations
+import time
 
 from hub_checks.base import files
-from hub_checks.base.cache import open_cache
+from hub_checks.base.clock import DAY, HOUR
 from hub_checks.base.hub import Hub
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from .ledger import Ledger
-
-    Row = dict[str, Any]
+from hub_checks.base.schema import TypedDict
 
 OPEN, TAKEN, BLOCKED, SUBMITTED, VERIFIED = "open", "taken", "blocked", "submitted", "verified"
 PROPOSED, LANDED, DROPPED = "proposed", "landed", "dropped"
 STATES = (OPEN, TAKEN, BLOCKED, SUBMITTED, VERIFIED, PROPOSED, LANDED, DROPPED)
 UNCLOSED, CLOSED = STATES[:-2], STATES[-2:]
+# An order's trouble: its checks found nothing out, its session ended first, or its work was refused.
+UNKNOWN, ABANDONED, REFUSED = "unknown", "abandoned", "refused"
+CACHE, IN_A_LANE = "orders", 12
 
 
-def remember(hub: Hub, ledger: Ledger) -> None:
-    from hub_checks.features.peers.presence import held_orders
-
-    found = [
-        {
-            "id": order.id,
-            "state": order.state,
-            "folder": order.folder,
-            "title": order.title,
-            "holder": order.holder,
-            "commit": order.commit,
-            "waits_for": waits_for(ledger, order.after),
-            "was_rejected": order.state == OPEN and bool(order.receipt),
-        }
-        for order in ledger.orders.values()
-    ]
-    unclosed = [row for row in found if row["state"] not in CLOSED]
-    held_orders.save(
-        hub, {order.holder: order.id for order in ledger.orders.values() if order.state == TAKEN}
-    )
-    for name, kept in (("orders-all", found), ("orders-open", unclosed)):
-        open_cache(hub, name).put("rows", ledger.signature, (kept, ledger.problems))
+class Row(TypedDict):
+    id: str
+    state: str
+    folder: str
+    title: str
+    holder: str
+    commit: str
+    waits_for: list[str]
+    was_rejected: bool
+    trouble: str
+    # The time of its last record.
+    active: int
 
 
-def waits_for(ledger: Ledger, after: list[str]) -> list[str]:
-    return [each for each in after if each not in ledger.orders or ledger.order(each).state != LANDED]
+class Lane(TypedDict):
+    """A folder's orders in one state: how many, and the rows of those that most need a look."""
+
+    folder: str
+    state: str
+    count: int
+    rows: list[Row]
 
 
 def is_ready(row: Row) -> bool:
     return row["state"] == OPEN and not row["waits_for"]
 
 
+def need(row: Row) -> tuple[str, str]:
+    """What holds an order up, and the action of `order` to go on with. Both are empty if nothing does."""
+    state, trouble, idle = row["state"], row["trouble"], time.time() - row["active"]
+    if state == VERIFIED:
+        return "verified and not landed", "land"
+    if trouble == UNKNOWN:
+        return "unknown, as its checks gave no answer", "show"
+    if trouble == ABANDONED:
+        return "stuck, as its session ended", "take"
+    if trouble == REFUSED and idle > HOUR:
+        return "stuck, as its work was refused", "show"
+    if state == SUBMITTED and idle > HOUR:
+        return "stuck, as nobody has verified it", "verify"
+    if state == TAKEN and idle > DAY:
+        return "stuck, with no news for over a day", "release"
+    return "", ""
+
+
 def line(row: Row) -> str:
     notes = [
         row["holder"],
         "reopened" if row["was_rejected"] else "",
-        *(f"after {each}" for each in row["waits_for"]),
+        row["trouble"] if row["trouble"] != REFUSED else "",
+        *(f"after {name}" for name in row["waits_for"]),
     ]
     remark = ", ".join(filter(None, notes))
     state = f"{row['state']} ({remark})" if remark else row["state"]
@@ -64,7 +74,7 @@ def line(row: Row) -> str:
 
 
 def signature(hub: Hub) -> int:
-    """0 for a hub that has never had a ledger."""
+    """A number that changes whenever the ledger does. It is 0 for a hub that has never had one."""
     directories = (hub.path("ledger"), hub.records("logs"))
     paths = [f"{directory}/{name}" for directory in directories for name in files.list_names(directory)]
     return hash(tuple(map(files.signature, paths))) if paths else 0

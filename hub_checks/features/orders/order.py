@@ -1,8 +1,12 @@
 """One order: its terms, and the state that its events have brought it to."""
 
+from collections.abc import Iterable
+
 from hub_checks.base.errors import HubError
 
-from . import events
+from hub_checks.model.chain import Record
+
+from . import events, listing
 from .events import FAIL, PASS, UNKNOWN, Edit, Event, Issue, Receipt, RecordedFinding, Terms, Verdict
 from .listing import BLOCKED, CLOSED, DROPPED, LANDED, OPEN, PROPOSED, SUBMITTED, TAKEN, VERIFIED
 
@@ -20,6 +24,9 @@ class Order:
         self.issue = issue
         self.history: list[Event] = [issue]
         self.state, self.holder, self.takes = OPEN, "", 0
+        # Who last took it or said that it passes, and the `at` of that record.
+        self.worker, self.worked = "", 0
+        self.is_assigned = self.is_abandoned = False
         # Both are empty until there is one.
         self.receipt: Receipt = {}
         self.verdict: Verdict = {}
@@ -52,6 +59,14 @@ class Order:
         results.add(self.verdict["checks"])
         return next((result for result in (FAIL, UNKNOWN) if result in results), PASS)
 
+    def trouble(self) -> str:
+        """What keeps it from being verified, if anything has gone wrong."""
+        if self.state == SUBMITTED and self.verdict:
+            return listing.UNKNOWN
+        if self.state == OPEN and self.worker:
+            return listing.ABANDONED if self.is_abandoned else listing.REFUSED
+        return ""
+
     def differs_only_in_title(self, terms: Terms) -> bool:
         return {**terms, "title": self.title} == self.terms
 
@@ -67,7 +82,9 @@ class Order:
             return
         if kind == "take":
             self.state, self.holder = TAKEN, event["by"]
-            self.needs_review |= "assigned_by" in event
+            self.is_assigned = "assigned_by" in event
+            self.needs_review |= self.is_assigned
+            self._note_worker(event["by"], event)
         elif kind == "review" and event["status"] == "rejected" and event["commit"] == self.commit:
             self.state, self.holder = OPEN, ""
         elif events.is_edit(event):
@@ -75,6 +92,10 @@ class Order:
         elif events.is_receipt(event):
             self.state, self.receipt, self.verdict = AFTER_RECEIPT[event["status"]], event, {}
             self.holder = event["by"] if self.state == SUBMITTED else ""
+            self._note_worker(self.holder, event)
+        elif kind == "release" and "abandoned" in event:
+            if event["abandoned"] == self.worked and self.state in (OPEN, TAKEN):
+                self.state, self.holder, self.is_abandoned = OPEN, "", True
         elif events.is_verdict(event):
             self._take_verdict(event)
         elif kind == "waive":
@@ -83,6 +104,10 @@ class Order:
                 self._judge()
         elif kind in AFTER_ENDING:
             self.state, self.holder = AFTER_ENDING[kind], ""
+            self._note_worker("", event)
+
+    def _note_worker(self, address: str, event: Event) -> None:
+        self.worker, self.worked, self.is_abandoned = address, event["at"], False
 
     def _set_terms(self, terms: Terms) -> None:
         self.terms, self.title = terms, terms["title"]
@@ -114,6 +139,17 @@ class Order:
             return
         self.state = AFTER_RESULT[self.result()]
         self.holder = "" if self.state == OPEN else self.receipt["by"]
+
+
+def replay(records: Iterable[Record]) -> Order | None:
+    """The order that these records are about, if one of them issues it. Give them in their chains' order."""
+    order = None
+    for event in filter(events.is_event, sorted(records, key=lambda record: record["at"])):
+        if order:
+            order.apply(event)
+        elif events.is_issue(event):
+            order = Order(event)
+    return order
 
 
 def require_state(order: Order, doing: str, *states: str) -> None:
