@@ -1,6 +1,7 @@
 """Hubs to measure: usual (10 folders, 500 notes, a year of journal) and large (ten times that)."""
 
 import contextlib
+import functools
 import itertools
 import json
 import os
@@ -14,8 +15,8 @@ import psutil
 from ruamel.yaml import YAML
 
 from hub_checks.base.hub import Hub as Runtime
-from hub_checks.features.orders.ledger import Editing
 from hub_checks.features.search import models
+from hub_checks.model import chain
 from hub_checks.scanner.scan import scan
 
 from .timing import Process, run
@@ -180,22 +181,19 @@ def _write_notes(hub: Hub, text: list[str]) -> None:
 
 def _add_orders(hub: Hub, count: int, text: list[str]) -> None:
     """Of every four orders, one is open, one taken, one verified and one landed."""
-    with Editing(Runtime(str(hub.root))) as ledger:
-        first = {
-            key: value for key, value in ledger.log.records[0].items() if key not in ("n", "at", "kind", "by")
-        }
-        for number in range(1, count):
-            order, commit = f"o-{number:08x}", first["base"]
-            ledger.add("issue", "bench", **{**first, "order": order, "title": text[number % len(text)][:80]})
-            if number % 4:
-                ledger.add("take", "bench", order=order)
-            if number % 4 > 1:
-                counts = {"passed": 40, "failed": 0, "skipped": 0, "commit": commit, "order": order}
-                receipt = ledger.add(
-                    "receipt", "bench", status="pass", uncertain="Nothing", branch="", **counts
-                )
-                ledger.add(
-                    "verify", "bench", receipt=receipt["at"], checks="pass", detail="", findings=[], **counts
-                )
-            if number % 4 > 2:
-                ledger.add("land", "bench", order=order, commit=commit, branch="main", was=commit)
+    log = chain.Log(Runtime(str(hub.root)), chain.LEDGER)
+    add = functools.partial(log.append, by="bench")
+    first = {
+        key: value for key, value in log.records[0].items() if key not in ("n", "at", "kind", "by", "prev")
+    }
+    for number in range(1, count):
+        order, commit, title = f"o-{number:08x}", f"{number:040x}", text[number % len(text)][:80]
+        add("issue", **{**first, "order": order, "title": title, "terms": first["terms"] | {"title": title}})
+        if number % 4:
+            add("take", order=order)
+        if number % 4 > 1:
+            counts = {"passed": 40, "failed": 0, "skipped": 0, "commit": commit, "order": order}
+            receipt = add("receipt", status="pass", uncertain="Nothing", branch="", **counts)
+            add("verify", receipt=receipt["at"], checks="pass", detail="", findings=[], **counts)
+        if number % 4 > 2:
+            add("land", order=order, commit=commit, branch="main", was=first["base"])

@@ -35,6 +35,7 @@ class Kind(Protocol):
 KINDS = {
     "push": "features.orders.pushing",
     "pull_request": "features.orders.pull_requests",
+    "terms": "features.orders.editing",
     "waive": "features.orders.waivers",
     "message": "features.comms.approved",
     "github_review": "features.comms.github.posting",
@@ -94,7 +95,7 @@ def carry_out(hub: Hub, approval: Approval) -> str:
 def accept_checks(hub: Hub, order_id: str, show: Callable[[str], None]) -> str:
     owner.require_terminal("accept checks")
     order = Ledger.read(hub).get(order_id)
-    commands = filter(None, [order.prepare, *order.checks])
+    commands = filter(None, [order.prepare, *order.checks, *(f"(given {path})" for path in order.bring)])
     show(safe("\n".join([f"{order.id}, {order.title}, in {order.repo}:", *commands])))
     owner.confirm("accept checks", "These commands will run as you. Accept them?")
     with Editing(hub) as ledger:

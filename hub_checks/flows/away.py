@@ -45,10 +45,7 @@ def turn_off(hub: Hub) -> grant.Grant | None:
 
 def report(hub: Hub, viewer: Viewer, since: float) -> dict[str, list[str]]:
     ledger, problems = Ledger.read(hub), list[str]()
-    hidden = {order.id for order in ledger.orders.values() if not viewer.sees(order.folder)}
-    records = [
-        each for each in ledger.log.records if each["at"] >= since * 1000 and each.get("order") not in hidden
-    ]
+    records = ledger.records(viewer, since)
     entries = journal.entries_since(journal.newest_first(viewer, problems), since)
     written = [f"{each.day} {each.clock} UTC {each.folder}: {one_line(each.text, 160)}" for each in entries]
     return {

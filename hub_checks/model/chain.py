@@ -100,7 +100,9 @@ class Log:
         """Add a record to this clone's chain. It is on the disk when this returns."""
         self.require_intact()
         own = self.chains[0]
-        end = End(self.directory, own.clone, own.paths, len(own.records), own.hashes[-1] if own.hashes else "")
+        end = End(
+            self.directory, own.clone, own.paths, len(own.records), own.hashes[-1] if own.hashes else ""
+        )
         record, digest = append(self.hub, end, self.records[-1]["at"] if self.records else 0, kind, fields)
         own.records.append(record)
         own.hashes.append(digest)

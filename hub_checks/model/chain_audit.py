@@ -11,7 +11,7 @@ from hub_checks.base import files, git
 from hub_checks.base.hub import Hub
 
 from . import chain
-from .chain import Chain, Log
+from .chain import Chain
 
 
 def problems(hub: Hub) -> list[str]:
@@ -39,7 +39,9 @@ def repair(hub: Hub, confirm_loss: Callable[[str], None]) -> list[str]:
             committed = _committed(hub, directory)
             for checked in _chains(hub, directory, committed):
                 if checked.problem or _against_history(checked, committed[checked.clone]):
-                    told.append(_rebuild(checked, [*filter(chain.parse, committed[checked.clone])], confirm_loss))
+                    told.append(
+                        _rebuild(checked, [*filter(chain.parse, committed[checked.clone])], confirm_loss)
+                    )
     return told
 
 
@@ -86,7 +88,9 @@ def _against_history(checked: Chain, committed: list[bytes]) -> str:
         if then != now:
             return f"{path}: record {number} was edited since it was committed"
     if len(expected) > len(checked.hashes) and not checked.problem:
-        return f"{path}: its end was cut off, from record {len(checked.hashes) + 1} of {len(expected)} committed"
+        return (
+            f"{path}: its end was cut off, from record {len(checked.hashes) + 1} of {len(expected)} committed"
+        )
     return ""
 
 

@@ -53,6 +53,16 @@ def masked_records(hub: Hub, records: list[dict[str, Any]], hashes: list[str]) -
     return shown
 
 
+def without_secrets(hub: Hub, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """As `masked_records`, for a caller that keeps the answer itself."""
+    changes = {
+        start + at: record
+        for start in range(0, len(records), RECORDS_AT_ONCE)
+        for at, record in _record_changes(hub, records[start : start + RECORDS_AT_ONCE]).items()
+    }
+    return [changes.get(at, record) for at, record in enumerate(records)]
+
+
 def _answer(hub: Hub, label: str, texts: list[str]) -> list[str]:
     key = _fingerprint([label, *texts])
     changes = open_cache(hub, CACHE).get(key, 0)

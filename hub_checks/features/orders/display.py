@@ -1,6 +1,7 @@
-"""An order in words and as data, for the command line and the tool server alike."""
+"""An order in words and as data, for every front."""
 
-from typing import Any
+import os
+from typing import TypedDict
 
 from hub_checks.base.clock import minute_of
 from hub_checks.base.hub import Hub
@@ -8,113 +9,139 @@ from hub_checks.model.chain import Record
 from hub_checks.scanner.display import safe
 
 from . import order_file
-from .events import PASS, UNKNOWN, Event, Verdict, is_verdict
+from .events import PASS, UNKNOWN, Event, Receipt, RecordedFinding, Verdict, is_verdict
+from .listing import OPEN, SUBMITTED, TAKEN, VERIFIED
 from .order import Order
 
 SHOWN_RECORDS = 20
+COUNTS = ("passed", "failed", "skipped")
+DETAILS = ("state", "status", "checks", "commit", *COUNTS, "uncertain", "finding", "why", "url", "note")
 NEXT = {
-    "open": "Fix it, then give a new receipt.",
-    "submitted": "Next: bin/hub order verify {id}",
-    "verified": "Next: bin/hub order land {id}",
+    OPEN: "Fix it and commit, then run: bin/hub order done {id}",
+    TAKEN: "When the work is committed, run: bin/hub order done {id}",
+    SUBMITTED: "Next: bin/hub order verify {id}",
+    VERIFIED: "Next: bin/hub order land {id}",
 }
 
 
-def data(order: Order) -> dict[str, Any]:
-    names = (
-        "id",
-        "state",
-        "folder",
-        "title",
-        "file",
-        "repo",
-        "base",
-        "branch",
-        "checks",
-        "paths",
-        "after",
-        "holder",
+class Judged(Verdict, total=False):
+    """A verdict with only its open findings, and what they come to."""
+
+    result: str
+
+
+class OrderData(TypedDict):
+    id: str
+    state: str
+    folder: str
+    title: str
+    file: str
+    repo: str
+    base: str
+    branch: str
+    checks: list[str]
+    prepare: str
+    paths: list[str]
+    after: list[str]
+    proof: str
+    changes: list[str]
+    holder: str
+    receipt: Receipt | None
+    verdict: Judged | None
+
+
+def data(order: Order) -> OrderData:
+    judged: Judged | None = None
+    if order.verdict:
+        judged = {**order.verdict, "result": order.result(), "findings": order.open_findings()}
+    return OrderData(
+        id=order.id,
+        state=order.state,
+        folder=order.folder,
+        title=order.title,
+        file=order.file,
+        repo=order.repo,
+        base=order.base,
+        branch=order.branch,
+        checks=order.checks,
+        prepare=order.prepare,
+        paths=order.paths,
+        after=order.after,
+        proof=order.proof if order.has_tests else "",
+        changes=order.changes,
+        holder=order.holder,
+        receipt=order.receipt or None,
+        verdict=judged,
     )
-    verdict = (
-        {**order.verdict, "result": order.result(), "findings": order.open_findings()}
-        if order.verdict
-        else None
-    )
-    return {
-        **{name: getattr(order, name) for name in names},
-        "receipt": order.receipt or None,
-        "verdict": verdict,
-    }
 
 
 def brief(order: Order) -> str:
-    has_next = order.state in NEXT and order.receipt
-    return f"{order.id} is {order.state}." + (f" {NEXT[order.state].format(id=order.id)}" if has_next else "")
+    """Its state, and the next step."""
+    if order.state not in NEXT or (order.state == OPEN and not order.receipt):
+        return f"{order.id} is {order.state}."
+    return f"{order.id} is {order.state}. {NEXT[order.state].format(id=order.id)}"
 
 
 def result_of_last_run(order: Order) -> str:
     """Unknown when that run found nothing out, even if an earlier verdict still stands."""
-    return UNKNOWN if _last_run(order)["checks"] == UNKNOWN else order.result()
+    return UNKNOWN if not order.verdict or _last_run(order)["checks"] == UNKNOWN else order.result()
 
 
 def verdict(hub: Hub, order: Order) -> str:
+    """The last verification: its result, findings and evidence."""
     last, result = _last_run(order), result_of_last_run(order)
-    counts = ", ".join(f"{last.get(key)} {key}" for key in ("passed", "failed", "skipped") if key in last)
     words = {PASS: "Verified", UNKNOWN: "Unknown"}.get(result, "Not verified")
     title = f"{words}: {order.id} at {last['commit'][:9]}"
-    lines = [f"{title} ({counts})" if counts else title, last["detail"]]
-    lines += [
-        f"- {each['id']}: {each['text']}" + (" (waived)" if each["id"] in order.waived else "")
-        for each in last["findings"]
-    ]
-    if result != PASS:
-        from .verifying import log_path
-
-        lines.append(f"The output is in {log_path(hub, order)}")
+    if any(map(last.get, COUNTS)):
+        title += f" ({', '.join(f'{last.get(name, 0)} {name}' for name in COUNTS)})"
+    lines = [title, last["detail"]]
+    for finding in last["findings"]:
+        lines += _finding_lines(finding, is_waived=finding["id"] in order.waived)
+    lines += last.get("evidence", [])
+    # Only the clone that ran the checks has their log.
+    log = hub.local("logs", "orders", last.get("log") or f"{os.path.basename(order.id)}.log")
+    if result != PASS and os.path.isfile(log):
+        lines.append(f"The output is in {log}")
     if result != PASS and order.open_findings():
         lines.append(f"To ask the owner to waive one: bin/hub order waive {order.id} FINDING --why TEXT")
     return "\n".join(filter(None, lines))
 
 
 def whole(hub: Hub, order: Order) -> str:
+    """Its file, history, verdict and next step."""
     text = order_file.read(hub, order)
     parts = [text.strip() or f"# {order.title}"]
     if order_file.fingerprint(text) != order.fingerprint:
         parts.append("Its file was edited or lost. The checks as issued:\n" + "\n".join(order.checks))
     parts.append("## History\n\n" + "\n".join(map(record_line, order.history[-SHOWN_RECORDS:])))
-    parts += [verdict(hub, order)] if order.verdict else []
+    if order.verdict:
+        parts.append(verdict(hub, order))
     return safe("\n\n".join([*parts, brief(order)]))
 
 
 def record_line(event: Event | Record, more: tuple[str, ...] = ()) -> str:
+    """One line for a record of the ledger or of goals. `more` names further fields to show."""
     record: Record = dict(event)
-    keys = (
-        *more,
-        "state",
-        "status",
-        "checks",
-        "commit",
-        "passed",
-        "failed",
-        "skipped",
-        "uncertain",
-        "finding",
-        "why",
-        "url",
-        "note",
-    )
-    shown = {
-        key: record[key]
-        for key in keys
-        if record.get(key) not in (None, "") and not isinstance(record[key], list)
-    }
-    details = ", ".join(
-        f"{key} {str(value)[:9] if key == 'commit' else value}" for key, value in shown.items()
-    )
-    when = minute_of(record["at"] / 1000)
-    line = f"- {when} {record['kind']} by {record.get('by')}"
+    details = []
+    for name in (*more, *DETAILS):
+        value = record.get(name)
+        if value in (None, "") or isinstance(value, list):
+            continue
+        if name not in COUNTS or any(map(record.get, COUNTS)):
+            details.append(f"{name} {str(value)[:9] if name == 'commit' else value}")
+    line = f"- {minute_of(record['at'] / 1000)} {record['kind']} by {record.get('by')}"
     if details:
-        line += f": {details}"
+        line += f": {', '.join(details)}"
     return " ".join(line.split())
+
+
+def _finding_lines(finding: RecordedFinding, is_waived: bool) -> list[str]:
+    if is_waived:
+        return [f"- {finding['id']}: {finding['text']} (waived)"]
+    lines = [f"- {finding['id']}: {finding['text']}", *(f"    {line}" for line in finding.get("shows", []))]
+    if step := finding.get("next"):
+        lines.append(f"  Next: {step}")
+    return lines
 
 
 def _last_run(order: Order) -> Verdict:

@@ -25,6 +25,7 @@ class Changes:
     title: str | None = None
     checks: list[str] | None = None
     prepare: str | None = None
+    bring: list[str] | None = None
     paths: list[str] | None = None
     after: list[str] | None = None
     changes: list[str] | None = None
@@ -62,7 +63,7 @@ def loosened(old: Terms, new: Terms) -> list[str]:
     ways = {
         "a check is dropped": set(old["checks"]) - set(new["checks"]),
         "another check counts as proof": new["proof"] == CHANGE and proving[1] - proving[0],
-        "the copy is prepared differently": old["prepare"] != new["prepare"],
+        "the copy is prepared differently": (old["prepare"], old["bring"]) != (new["prepare"], new["bring"]),
         "more paths may change": old["paths"] and not (new["paths"] and {*new["paths"]} <= {*old["paths"]}),
         "it waits for fewer orders": set(old["after"]) - set(new["after"]),
         "its checks need not be tests": old["has_tests"] and not new["has_tests"],
@@ -111,6 +112,8 @@ def _changed(order: Order, changes: Changes) -> Terms:
         terms["added_checks"] = [command for command in terms["checks"] if command not in proving]
     if changes.prepare is not None:
         terms["prepare"] = changes.prepare
+    if changes.bring is not None:
+        terms["bring"] = changes.bring
     if changes.paths is not None:
         terms["paths"] = changes.paths
     if changes.after is not None:

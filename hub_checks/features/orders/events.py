@@ -8,6 +8,8 @@ from .listing import BLOCKED
 
 PASS, FAIL, UNKNOWN = "pass", "fail", "unknown"
 STATUSES = (PASS, FAIL, BLOCKED)
+# What is uncertain, in a receipt that does not say.
+NOTHING_SAID = "Not stated."
 # What must be proved: that something fails at the base and passes at the commit, or that behaviour stays.
 CHANGE, REFACTOR = "change", "refactor"
 

@@ -5,12 +5,10 @@ from hub_checks.base.hub import Hub
 from hub_checks.model.sessions.caller import Caller
 
 from . import abandoning, receipts, repos, taking, verifying
-from .events import PASS
+from .events import NOTHING_SAID, PASS
 from .ledger import Ledger
 from .listing import BLOCKED, OPEN, PROPOSED, SUBMITTED, UNCLOSED, VERIFIED
 from .order import Order, require_state
-
-NOTHING_SAID = "Not stated."
 
 
 def finish(hub: Hub, caller: Caller, order_id: str, commit: str, uncertain: str, directory: str) -> Order:

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, field
-from typing import Any
 
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
@@ -39,11 +38,11 @@ class Goal:
     title: str
     state: str = STATES[0]
     orders: list[str] = field(default_factory=list)
-    history: list[dict[str, Any]] = field(default_factory=list)
+    history: list[chain.Record] = field(default_factory=list)
 
 
 def visible(hub: Hub, caller: Caller) -> tuple[list[Goal], list[str]]:
-    """And what is wrong with the log."""
+    """The goals that the caller may see, and what is wrong with their log."""
     with chain.lock(hub, chain.GOALS, to_read=True):
         log = chain.Log(hub, chain.GOALS)
     return [goal for goal in _replay(log).values() if caller.viewer.sees(goal.folder)], log.problems
@@ -81,7 +80,7 @@ def move(hub: Hub, caller: Caller, goal_id: str, state: str, note: str) -> Goal:
 
 def link(hub: Hub, caller: Caller, goal_id: str, order_ids: list[str]) -> Goal:
     ledger = Ledger.read(hub)
-    orders = [ledger.get(each, caller.viewer).id for each in order_ids]
+    orders = [ledger.get(typed, caller.viewer).id for typed in order_ids]
     with chain.lock(hub, chain.GOALS):
         log = chain.Log(hub, chain.GOALS)
         goal = _find(log, caller, goal_id)
@@ -103,13 +102,11 @@ def _note(text: str, title: str) -> str:
 def _require_earned(hub: Hub, goal: Goal, state: str) -> None:
     ledger = Ledger.read(hub)
     ledger.require_intact()
-    states = {
-        name: ledger.order(name).state if name in ledger.orders else "unknown here" for name in goal.orders
-    }
-    counted = {name: each for name, each in states.items() if each != listing.DROPPED}
+    states = {name: order.state if (order := ledger.find(name)) else "unknown here" for name in goal.orders}
+    counted = {name: reached for name, reached in states.items() if reached != listing.DROPPED}
     if not counted:
         raise HubError(f"{goal.id} has no order, so nothing shows that it is {state}; link one")
-    if behind := [f"{name} is {each}" for name, each in counted.items() if each not in EARNED[state]]:
+    if behind := [f"{name} is {now}" for name, now in counted.items() if now not in EARNED[state]]:
         raise HubError(f"{goal.id} is not {state} yet: {', '.join(behind[:5])}")
 
 
@@ -129,7 +126,7 @@ def _replay(log: chain.Log) -> dict[str, Goal]:
         if record["kind"] == "new":
             found.setdefault(record["goal"], Goal(record["goal"], record.get("folder"), record["title"]))
         if goal := found.get(record["goal"]):
-            added = [each for each in record.get("orders", []) if each not in goal.orders]
+            added = [name for name in record.get("orders", []) if name not in goal.orders]
             # More work undoes what the earlier orders had earned.
             goal.state = "active" if added and goal.state in EARNED else record.get("state", goal.state)
             goal.orders += added

@@ -1,15 +1,19 @@
 """Moving the target branch to a verified commit, by fast-forward only."""
 
 import os
+from typing import NamedTuple
 
 from hub_checks.base import config, files, git, objects, processes
-from hub_checks.base.errors import HubError
+from hub_checks.base.errors import HubError, explain
 from hub_checks.base.git_dirs import common_dir, git_dir
 from hub_checks.base.hub import Hub
 from hub_checks.model.approvals import Approval
+from hub_checks.model.notes import journal
+from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.caller import Caller
 
-from . import pull_requests, repos, reviews, verifying
+from . import pull_requests, repos, reviews, upstream, verifying
+from .events import NOTHING_SAID
 from .ledger import Editing, Ledger
 from .listing import PROPOSED, VERIFIED
 from .order import Order, require_state
@@ -19,11 +23,22 @@ UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-apply", "
 HELD_BRANCH = ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START")
 
 
-def land(hub: Hub, caller: Caller, order_id: str, by_pull_request: bool = False) -> Order | Approval:
-    """An approval is the request for a draft pull request."""
+class Landed(NamedTuple):
+    order: Order
+    # Whether the work is on the client's remote, in words.
+    pushed: str
+    next_step: str
+    # What went wrong after the landing itself.
+    problem: str = ""
+
+
+def land(hub: Hub, caller: Caller, order_id: str, by_pull_request: bool = False) -> Landed | Approval:
+    """Land a verified order and journal it. An approval is the request for a draft pull request."""
     order = Ledger.read(hub).get(order_id, caller.viewer)
     if order.state == PROPOSED:
-        return pull_requests.follow_up(hub, caller, order)
+        return _journal(
+            hub, caller, pull_requests.follow_up(hub, caller, order), "Its pull request is merged."
+        )
     repo = repos.locate(hub, order)
     # Each waits for the one before it, and then looks at the branch as that one left it.
     with hub.lock(f"land-{os.stat(common_dir(str(git_dir(repo)))).st_ino}"):
@@ -33,36 +48,49 @@ def land(hub: Hub, caller: Caller, order_id: str, by_pull_request: bool = False)
         require_state(order, "landed", VERIFIED)
         reviews.require_approval(hub, ledger, order)
         verifying.require_accepted(hub, order)
-        by_pull_request = by_pull_request or any(
-            repos.is_called(order.repo, name) for name in config.require(hub).orders.pull_requests
-        )
-        before = _tips(repo, order)
-        if not by_pull_request:
-            _require_fast_forward(repo, order, before[0])
-        counts = verifying.recheck(hub, caller, ledger, order)
-        if by_pull_request:
+        names = config.require(hub).orders.pull_requests
+        if by_pull_request or any(repos.is_called(order.repo, name) for name in names):
+            counts = verifying.recheck(hub, caller, ledger, order)
+            Ledger.read(hub, rehash=True).require_intact()
             return pull_requests.request(hub, caller, order, repo, counts)
-        with Editing(hub) as ledger:
-            now = ledger.order(order.id)
-            if (now.state, now.receipt) != (VERIFIED, order.receipt):
-                raise HubError(f"not landed: {order.id} changed while the check ran, and is {now.state}")
-            for name, old, new in zip(
-                (order.branch, order.receipt["branch"]), before, _tips(repo, order), strict=True
-            ):
-                if old != new:
-                    raise HubError(
-                        f"not landed: {name} moved while the check ran; look at it, then land again"
-                    )
-            _move(repo, order, str(before[0]))
-            ledger.add(
-                "land",
-                caller.address,
-                order=order.id,
-                commit=order.commit,
-                branch=order.branch,
-                was=before[0],
-            )
-        return now
+        before = _tips(repo, order)
+        _require_fast_forward(repo, order, before[0])
+        theirs = upstream.fetch(repo, order.branch)
+        upstream.refuse_if_ahead(repo, order, theirs)
+        verifying.recheck(hub, caller, ledger, order)
+        order = _move_and_record(hub, caller, order, repo, before)
+    return _journal(hub, caller, order, *upstream.whether_pushed(repo, order, theirs))
+
+
+def _move_and_record(
+    hub: Hub, caller: Caller, order: Order, repo: str, before: tuple[str | None, str | None]
+) -> Order:
+    """Move the branch, unless the order or either of its branches changed while the checks ran."""
+    with Editing(hub, rehash=True) as ledger:
+        now = ledger.order(order.id)
+        if (now.state, now.receipt, now.revision) != (VERIFIED, order.receipt, order.revision):
+            raise HubError(f"not landed: {order.id} changed while the check ran, and is {now.state}")
+        branches = (order.branch, order.receipt["branch"])
+        for name, old, new in zip(branches, before, _tips(repo, order), strict=True):
+            if old != new:
+                raise HubError(f"not landed: {name} moved while the check ran; look at it, then land again")
+        _move(repo, order, str(before[0]))
+        ledger.add(
+            "land", caller.address, order=order.id, commit=order.commit, branch=order.branch, was=before[0]
+        )
+    return now
+
+
+def _journal(hub: Hub, caller: Caller, order: Order, pushed: str, next_step: str = "") -> Landed:
+    where = f"{order.branch} of {order.repo} at {order.commit[:9]}"
+    lines = [f"Landed {order.id} on {where}: {order.title}", pushed]
+    if order.receipt["uncertain"] != NOTHING_SAID:
+        lines.append(f"Uncertain: {order.receipt['uncertain']}")
+    try:
+        registry.note_own_entry(caller.session, journal.write(hub, order.folder, "\n".join(lines)))
+    except (HubError, OSError) as error:
+        return Landed(order, pushed, next_step, f"the landing is not in the journal: {explain(error)}")
+    return Landed(order, pushed, next_step)
 
 
 def _tips(repo: str, order: Order) -> tuple[str | None, str | None]:
@@ -74,7 +102,8 @@ def _require_fast_forward(repo: str, order: Order, tip: str | None) -> None:
         raise HubError(f"{repo} has no branch {order.branch}")
     if not (objects.is_ancestor(repo, tip, order.commit) or objects.is_ancestor(repo, order.commit, tip)):
         raise HubError(
-            f"not landed: {order.branch} has moved on; rebase the work onto it, and give a new receipt"
+            f"not landed: {order.branch} has moved on",
+            next_step=f"rebase the work onto it, then run: bin/hub order done {order.id}",
         )
 
 

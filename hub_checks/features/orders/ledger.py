@@ -141,9 +141,13 @@ class Ledger:
         """Keep what hooks and reports need where they can read it without the index, and return it."""
         lanes = []
         first = "SELECT row FROM orders WHERE folder = ? AND state = ? ORDER BY rank, at LIMIT ?"
-        for folder, state, count in self._index.ask("SELECT folder, state, count(*) FROM orders GROUP BY 1, 2"):
+        for folder, state, count in self._index.ask(
+            "SELECT folder, state, count(*) FROM orders GROUP BY 1, 2"
+        ):
             if state in UNCLOSED:
-                rows = [json.loads(row) for (row,) in self._index.ask(first, folder, state, listing.IN_A_LANE)]
+                rows = [
+                    json.loads(row) for (row,) in self._index.ask(first, folder, state, listing.IN_A_LANE)
+                ]
                 lanes.append(Lane(folder=folder, state=state, count=count, rows=rows))
         held = self._index.ask("SELECT worker, id, max(at) FROM orders WHERE state = ? GROUP BY 1", TAKEN)
         held_orders.save(self.hub, {worker: name for worker, name, _ in held})

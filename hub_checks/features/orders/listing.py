@@ -61,6 +61,11 @@ def need(row: Row) -> tuple[str, str]:
     return "", ""
 
 
+def urgency(row: Row) -> tuple[bool, int, bool]:
+    """A sort key: what is held up comes first, and then what is nearest to landing."""
+    return not need(row)[0], -STATES.index(row["state"]), bool(row["waits_for"])
+
+
 def line(row: Row) -> str:
     notes = [
         row["holder"],

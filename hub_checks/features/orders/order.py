@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from hub_checks.base.errors import HubError
-
 from hub_checks.model.chain import Record
 
 from . import events, listing

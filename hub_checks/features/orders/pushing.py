@@ -12,7 +12,8 @@ from hub_checks.model.approvals import Approval
 from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.display import safe
 
-from . import queries, repos
+from . import repos
+from .ledger import Ledger
 from .listing import LANDED, PROPOSED, VERIFIED
 
 KIND = "push"
@@ -72,9 +73,9 @@ def describe(hub: Hub, action: Action) -> str:
 
 
 def _proof(hub: Hub, commit: str) -> str:
-    for row in queries.rows(hub, with_closed=True)[0]:
-        if row["commit"] == commit and row["state"] in (VERIFIED, PROPOSED, LANDED):
-            return f"Order {row['id']} verified the last one."
+    for order in Ledger.read(hub).with_receipts_for([commit]):
+        if order.state in (VERIFIED, PROPOSED, LANDED):
+            return f"Order {order.id} verified the last one."
     return "No order has verified the last one."
 
 

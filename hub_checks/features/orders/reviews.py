@@ -1,7 +1,9 @@
 """Another agent's verdict on an order's change. A team's orders cannot land without one."""
 
 import os
+from hashlib import sha256
 
+from hub_checks.adapters.system import owner
 from hub_checks.base import environment, git
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
@@ -17,13 +19,11 @@ SHORTEST_COMMIT = 7
 
 
 def review(hub: Hub, caller: Caller, order_id: str, commit: str, is_approved: bool, note: str) -> Order:
-    """`commit` is the one that was read, since a newer receipt may have come meanwhile."""
+    """Record a review. `commit` is the one that was read, since a newer receipt may have come meanwhile."""
     ledger = Ledger.read(hub)
     order = ledger.get(order_id, caller.viewer)
     require_state(order, "reviewed", SUBMITTED, VERIFIED)
     if caller.session is None:
-        from hub_checks.adapters.system import owner
-
         owner.require_terminal("review from outside an agent's session")
     # A client that a member starts has an address of its own, and is still that member's.
     elif (reviewer := os.environ.get(environment.MEMBER) or caller.address) in _authors(order):
@@ -49,15 +49,17 @@ def review(hub: Hub, caller: Caller, order_id: str, commit: str, is_approved: bo
 
 
 def require_approval(hub: Hub, ledger: Ledger, order: Order) -> None:
-    """A review outlasts a rebase that leaves the change itself as it was."""
-    reviews = [each for each in order.history if each["kind"] == "review"]
+    """Refuse an order that lacks a review it needs. One outlasts a rebase that leaves the change itself as it was."""
+    reviews = [event for event in order.history if event["kind"] == "review"]
     # A team's agent may give a receipt for an order that it never took.
     is_teams = order.needs_review or any(seats.exists(hub, author) for author in _authors(order))
     if not (reviews or is_teams):
         return
     change = _change_id(hub, ledger, order)
-    authors = {each for each in _authors(order) if not each.startswith("terminal-")}
-    verdicts = [each["status"] for each in reviews if each["change"] == change and each["by"] not in authors]
+    authors = {author for author in _authors(order) if not author.startswith("terminal-")}
+    verdicts = [
+        event["status"] for event in reviews if event["change"] == change and event["by"] not in authors
+    ]
     if verdicts[-1:] != ["approved"]:
         raise HubError(
             f"not landed: another agent must first approve {order.commit[:9]}, with: "
@@ -66,13 +68,11 @@ def require_approval(hub: Hub, ledger: Ledger, order: Order) -> None:
 
 
 def _authors(order: Order) -> set[str]:
-    return {each["by"] for each in order.history if each["kind"] in ("take", "receipt")}
+    return {event["by"] for event in order.history if event["kind"] in ("take", "receipt")}
 
 
 def _change_id(hub: Hub, ledger: Ledger, order: Order) -> str:
     """The lines that the work adds and removes, with their neighbours, wherever in a file they now are."""
-    from hashlib import sha256
-
     repo = repos.locate(hub, order)
     start = repos.baselines(ledger, order, repo, order.commit)[1]
     diff = git.run(repo, "diff-tree", "-p", "-U1", "--binary", "--no-renames", start, order.commit)

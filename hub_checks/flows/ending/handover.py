@@ -11,7 +11,8 @@ from hub_checks.base.clock import day_of
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import clip
 from hub_checks.features.monitors import discovery
-from hub_checks.features.orders import goals, listing, queries
+from hub_checks.features.orders import goals, listing
+from hub_checks.features.orders.ledger import Ledger
 from hub_checks.model import monitor_table
 from hub_checks.model.notes import (
     access,
@@ -41,7 +42,8 @@ class Handover:
         self.viewer = viewer
         self.folders, self.archived = viewer.list_folders(), viewer.list_folders(folders.ARCHIVE)
         self.hidden = viewer.hidden_folders() + viewer.hidden_folders(folders.ARCHIVE)
-        self.orders, problems = queries.select(hub, viewer, None, None, only_ready=False, with_closed=False)
+        ledger = Ledger.read(hub)
+        self.orders, problems = ledger.rows(viewer), ledger.problems
         self.goals, goal_problems = goals.visible(hub, Caller(hub, None, viewer.folder))
         self.monitors, self.readings = discovery.find(hub), monitor_table.Table(hub)
         # For the terminal: what could not be read, and how many items name a hidden folder.

@@ -29,9 +29,6 @@ from hub_checks.scanner.cached import masked_all
 from . import attention
 from .page import NEVER, Page
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hub_checks.features.orders.listing import Row
 
 # Ranks. Within one, every folder's first item comes before any folder's second.
 BROKEN, OWNER, WAITING, HEADLINE, DOUBT, RECENT, DETAIL, BACKGROUND = range(8)
@@ -200,23 +197,21 @@ class _Brief:
                 ahead.append(f"{name} has {amount} newer commit{'s' if count > 1 else ''}")
         return f"; state may be stale: {clip(', '.join(ahead), 200)}" if ahead else ""
 
-    def _orders(self, problems: list[str]) -> list[Row]:
-        rows, damage = queries.rows(self.hub, with_closed=False)
-        problems[:0] = masked_all(self.hub, damage)
-        return [
-            row for row in rows if self.folder in (None, row["folder"]) and self.viewer.sees(row["folder"])
-        ]
+    def _orders(self, problems: list[str]) -> list[listing.Lane]:
+        lanes, problems[:0] = queries.lanes(self.hub, self.viewer, self.folder, with_every_row=not self.cap)
+        return lanes
 
-    def _add_orders(self, rows: list[Row]) -> None:
+    def _add_orders(self, lanes: list[listing.Lane]) -> None:
         heading = f"## Orders ({self.hub.command('hub', self.from_root)} order show ID)"
-        # Those that are nearest to landing come first.
-        rows.sort(key=lambda row: (-listing.STATES.index(row["state"]), bool(row["waits_for"])))
+        rows = sorted((row for lane in lanes for row in lane["rows"]), key=listing.urgency)
         for index, row in enumerate(rows):
             is_shown = index < ORDERS or not self.cap
             rank = _nth(HEADLINE if self.folder else RECENT, index) if is_shown else NEVER
-            self.page.add(
-                rank, heading, f"- {listing.line(row)}" if is_shown else "", "orders", row["folder"], LINE
-            )
+            text = f"- {listing.line(row, with_need=True)}" if is_shown else ""
+            self.page.add(rank, heading, text, "orders", row["folder"], LINE)
+        for lane in lanes:
+            for _ in range(lane["count"] - len(lane["rows"])):
+                self.page.add(NEVER, heading, "", "orders", lane["folder"], LINE)
 
     def _journal_entries(self, problems: list[str]) -> list[journal.Entry]:
         timeline = journal.newest_first(self.viewer, problems, self.folder)

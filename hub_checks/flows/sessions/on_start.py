@@ -27,6 +27,10 @@ def start(call: HookCall) -> Reply:
         traffic.record(hub, call.host.name, dialect.START)
         session = lifecycle.begin(hub, call.host, call.event, call.folder, has_started=True)
         notes = lifecycle.start(hub, session, call.event.after_compaction)
+        if files.signature(hub.records("workers", f"{session.address}.json")):
+            from hub_checks.features.orders import reminding
+
+            notes += reminding.at_start(hub, session)
         if session.has_seat:
             assignment = f"{seats.assignment(hub, session.address)}\n\n"
         if call.host.refresh_wiring(hub):

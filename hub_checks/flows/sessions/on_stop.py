@@ -2,6 +2,7 @@
 
 from hub_checks.adapters.hosts.dialect import Reply
 from hub_checks.base import files
+from hub_checks.base.hub import Hub
 from hub_checks.base.text import length
 from hub_checks.features.peers.messages import waking
 from hub_checks.model.sessions.registry import BUSY, IDLE, Session
@@ -14,11 +15,11 @@ MOST_BLOCKS = 3
 
 
 def stop(call: HookCall, session: Session) -> Reply:
-    """Keep the agent working if it has work to write down or messages to read."""
+    """Keep the agent working if it has an order to finish, work to write down or messages to read."""
     was_blocked = session.blocks > 0 if call.event.already_stopped is None else call.event.already_stopped
     # A turn that a wake began also says that a stop was blocked.
     is_repeat = was_blocked and not session.is_woken
-    reason = "" if is_repeat else stop_check.unrecorded_work(call.hub, session)
+    reason = "" if is_repeat else _unfinished(call.hub, session)
     may_block = session.blocks < MOST_BLOCKS and call.has_mail() and waking.is_due(call.hub, session)
     if may_block and (mail := call.mail(session, call.cap - length(reason))):
         reason, session.wakes = f"{mail}\n\n{reason}".strip(), session.wakes + 1
@@ -33,6 +34,15 @@ def stop(call: HookCall, session: Session) -> Reply:
     files.remove(session.side_file("nudged"))
     session.save()
     return Reply(keep_working=reason, notice=notice)
+
+
+def _unfinished(hub: Hub, session: Session) -> str:
+    unrecorded = stop_check.unrecorded_work(hub, session)
+    if not files.signature(hub.records("workers", f"{session.address}.json")):
+        return unrecorded
+    from hub_checks.features.orders import reminding
+
+    return f"{reminding.at_stop(hub, session)}\n{unrecorded}".strip()
 
 
 def _wake_for_late_mail(call: HookCall, session: Session) -> None:

@@ -1,12 +1,11 @@
 import argparse
 
-from hub_checks.adapters.hosts import caller
-from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
-from hub_checks.model.notes.folder_lookup import resolve_folder
+from hub_checks.flows.operations import goals
 
 from .actions import Actions, parse_in_order
-from .output import show
+from .calls import call_from_shell
+from .output import report
 
 EXAMPLE = 'bin/hub goal new projects/app "Exports never time out"; bin/hub goal move g-3fa91c07 planned'
 ACTIONS = {
@@ -20,9 +19,9 @@ ACTIONS = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = Actions(parser).add_all(ACTIONS)
-    for name, each in actions.items():
+    for name, action in actions.items():
         if name not in ("new", "list"):
-            each.add_argument("id", metavar="ID")
+            action.add_argument("id", metavar="ID")
     actions["new"].add_argument("folder", help="a folder, or hub for the root")
     actions["new"].add_argument("title")
     actions["move"].add_argument("state")
@@ -35,23 +34,13 @@ parse = parse_in_order
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.features.orders import display, goals
-
-    me = caller.of_command(hub)
+    call = call_from_shell(hub)
     if args.action == "list":
-        found, problems = goals.visible(hub, me)
-        show(args, list(map(vars, found)), "\n".join(map(goals.line, found)) or "No goals.")
-        if problems:
-            raise HubError(f"this list may be wrong, because {problems[0]}")
-        return 0
+        return report(args, goals.list_goals(call))
     if args.action == "new":
-        goal = goals.create(hub, me, resolve_folder(hub, args.folder), args.title, args.note)
-    elif args.action == "move":
-        goal = goals.move(hub, me, args.id, args.state, args.note)
-    elif args.action == "link":
-        goal = goals.link(hub, me, args.id, args.orders)
-    else:
-        goal = goals.find(hub, me, args.id)
-    history = map(display.record_line, goal.history if args.action == "show" else [])
-    show(args, vars(goal), "\n".join([goals.line(goal), *history]))
-    return 0
+        return report(args, goals.create(call, args.folder, args.title, args.note))
+    if args.action == "move":
+        return report(args, goals.move(call, args.id, args.state, args.note))
+    if args.action == "link":
+        return report(args, goals.link(call, args.id, args.orders))
+    return report(args, goals.show(call, args.id))

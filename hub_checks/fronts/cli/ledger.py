@@ -1,13 +1,17 @@
 import argparse
-import functools
-from typing import Any
 
 from hub_checks.adapters.hosts import caller
+from hub_checks.adapters.system import owner
 from hub_checks.base.hub import Hub
+from hub_checks.features.orders import display
+from hub_checks.features.orders.ledger import Ledger
+from hub_checks.model import chain_audit
+from hub_checks.scanner.display import safe
 
 from .output import add_json_option, show
 
 EXAMPLE = "bin/hub ledger verify"
+MOST_RECORDS = 10**9
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,13 +23,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.model import chain_audit
-
     if args.action == "show":
         return _show(hub, args)
     if args.action == "repair":
-        from hub_checks.adapters.system import owner
-
         told = chain_audit.repair(hub, lambda question: owner.confirm("drop records", question))
         show(args, told, "\n".join(told) or "Nothing is damaged.")
         return 0
@@ -35,23 +35,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
 
 
 def _show(hub: Hub, args: argparse.Namespace) -> int:
-    from hub_checks.features.orders import display
-    from hub_checks.features.orders.ledger import Ledger
-    from hub_checks.scanner.display import safe
-
-    ledger, sees = Ledger.read(hub), functools.cache(caller.of_command(hub).viewer.sees)
-    # The first record of an order or an approval names its folder.
-    hidden = {
-        _subject(each)
-        for each in ledger.log.records
-        if "folder" in each and not sees(each["folder"] and str(each["folder"]))
-    }
-    records = [each for each in ledger.log.records if not {_subject(each), str(each.get("order"))} & hidden]
-    records = records[-max(args.n, 1) :]
-    lines = [display.record_line(each, ("order", "title", "what", "branch", "to")) for each in records]
+    ledger = Ledger.read(hub)
+    records = ledger.records(caller.of_command(hub).viewer, most=min(max(args.n, 1), MOST_RECORDS))
+    lines = [display.record_line(record, ("order", "title", "what", "branch", "to")) for record in records]
     show(args, records, safe("\n".join([*lines, *ledger.problems])) or "The ledger is empty.")
     return int(bool(ledger.problems))
-
-
-def _subject(record: dict[str, Any]) -> str:
-    return str(record.get("approval") or record.get("order") or record["at"])

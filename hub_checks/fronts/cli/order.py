@@ -1,25 +1,15 @@
-from __future__ import annotations
-
 import argparse
-import os
-import signal
 
-from hub_checks.adapters.hosts import caller
-from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
-from hub_checks.features.orders import listing, queries
-from hub_checks.model.notes.folder_lookup import resolve_folder
-from hub_checks.model.notes.privacy import Viewer
+from hub_checks.base.text import harmless_json
+from hub_checks.features.orders.listing import STATES
+from hub_checks.flows.operations.order_lists import list_orders
 
 from .actions import Actions, parse_in_order
-from .output import show, write
+from .calls import call_from_shell
+from .output import warn, write
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hub_checks.features.orders.order import Order
-
-EXAMPLE = """bin/hub order new projects/app --title "Paginate the export" --why "It times out" \\
-             --check "pytest tests/export" --bounds "No schema change\""""
+EXAMPLE = 'bin/hub order new projects/app --title "Paginate the export"; bin/hub order done o-3fa9'
 ACTIONS = {
     "new": "issue an order",
     "list": "list the orders",
@@ -27,7 +17,8 @@ ACTIONS = {
     "take": "become the one who works on it",
     "release": "give it back",
     "done": "take it if it is open, and verify the work",
-    "receipt": "say how the work ended",
+    "edit": "change its terms; looser ones need the owner's word",
+    "receipt": "say how the work ended, without verifying it",
     "verify": "rerun its checks at the receipt's commit",
     "review": "approve or reject another agent's change",
     "land": "fast-forward its branch, or ask for a draft pull request",
@@ -35,32 +26,41 @@ ACTIONS = {
     "accept": "let checks from another clone run here (owner only)",
     "drop": "end it without landing",
 }
+RUN_IN = {
+    **dict.fromkeys(("show", "take", "release", "receipt", "review", "drop"), "order_work"),
+    **dict.fromkeys(("new", "edit", "done", "verify", "land", "waive", "accept"), "order_checks"),
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = Actions(parser).add_all(ACTIONS)
-    for name, each in actions.items():
-        if name not in ("new", "list"):
-            each.add_argument("id", metavar="ID")
+    for name, action in actions.items():
+        if name not in ("new", "list", "land"):
+            action.add_argument("id", metavar="ID")
     _configure_new(actions["new"])
+    _configure_edit(actions["edit"])
     add = actions["list"].add_argument
-    add("folder", nargs="?")
+    add("folder", nargs="?", default="")
     add("--ready", action="store_true", help="only those that can start now")
-    add("--state", choices=listing.STATES)
+    add("--state", choices=STATES, default="")
     add("--all", action="store_true", help="landed and dropped ones too")
-    actions["done"].add_argument("--commit", default="", metavar="SHA")
-    actions["done"].add_argument("--uncertain", default="", metavar="TEXT")
+    add = actions["done"].add_argument
+    add("--commit", default="", metavar="SHA", help="default: HEAD of your worktree, or of the checkout")
+    add("--uncertain", default="", metavar="TEXT", help="what you did not or could not check")
     add = actions["receipt"].add_argument
     add("--status", required=True, choices=["pass", "fail", "blocked"])
     add("--commit", required=True, metavar="SHA")
     for count in ("passed", "failed", "skipped"):
-        add(f"--{count}", required=True, type=int, metavar="N", help=f"tests {count} in the order's checks")
+        add(f"--{count}", default=0, type=int, metavar="N", help=f"tests {count} in the order's checks")
     add("--uncertain", required=True, metavar="TEXT", help="what you did not or could not check")
     verdict = actions["review"].add_mutually_exclusive_group(required=True)
     for name in ("approve", "reject"):
         verdict.add_argument(f"--{name}", action="store_true")
     actions["review"].add_argument("--commit", required=True, metavar="SHA", help="the one that you read")
     actions["review"].add_argument("--note", required=True, metavar="TEXT", help="what you checked, or found")
+    which = actions["land"].add_mutually_exclusive_group(required=True)
+    which.add_argument("id", nargs="?", metavar="ID")
+    which.add_argument("--all", action="store_true", help="every verified order, oldest first")
     actions["land"].add_argument("--pr", action="store_true", help="by a draft pull request")
     actions["waive"].add_argument("finding", metavar="FINDING")
     for name in ("waive", "drop"):
@@ -72,100 +72,52 @@ def _configure_new(parser: argparse.ArgumentParser) -> None:
     add("folder")
     add("--title", required=True)
     add("--why", default="", metavar="TEXT")
-    add("--check", default=[], action="append", dest="checks", metavar="CMD", help="repeatable")
     add("--bounds", default="", metavar="TEXT", help="what the worker must not do")
+    _add_terms(parser)
+    add("--refactor", action="store_true", help="behaviour stays: the old tests must pass unchanged")
     add("--repo", default="", metavar="NAME_OR_PATH", help="default: the folder's first")
     add("--branch", default="", help="where it lands; default: the repo's default branch")
     add("--base", default="", metavar="COMMIT", help="default: that branch's tip")
-    add("--prepare", default="", metavar="CMD", help="default: orders.prepare in hub.yml")
-    add("--path", action="append", default=[], dest="paths", help="what may change; repeatable")
-    add("--after", action="append", default=[], metavar="ID", help="must land first; repeatable")
     add("--goal", default="", metavar="ID")
-    add("--refactor", action="store_true", help="behaviour stays: the old tests must pass unchanged")
-    add("--changes", action="extend", nargs="+", default=[], metavar="TEST", help="tests that may change")
-    add(
-        "--no-proof",
-        "--no-tests",
-        action="store_false",
-        dest="has_tests",
-        help="no test can show it, as for docs",
-    )
+    parser.set_defaults(checks=[], changes=[], paths=[], after=[], prepare="", has_tests=True)
+
+
+def _configure_edit(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = 'Each option replaces its term, and "" empties a list.'
+    add = parser.add_argument
+    add("--title")
+    add("--why", default="", metavar="TEXT", help="the reason for the edit")
+    _add_terms(parser)
+    add("--refactor", action=argparse.BooleanOptionalAction, help="whether behaviour must stay")
+    add("--proof", action="store_const", const=True, dest="has_tests", help="undo --no-proof")
+    add("--bring", action="append", metavar="PATH", help="an ignored file that the checks need; repeatable")
+
+
+def _add_terms(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--check", action="append", dest="checks", metavar="CMD", help="must succeed; repeatable")
+    add("--changes", action="extend", nargs="+", metavar="TEST", help="tests whose expectations may change")
+    no_proof = "no test can show the work, as for docs"
+    add("--no-proof", "--no-tests", action="store_const", const=False, dest="has_tests", help=no_proof)
+    add("--prepare", metavar="CMD", help="makes a clean copy ready for the checks")
+    add("--path", action="append", dest="paths", metavar="PATH", help="what may change; repeatable")
+    add("--after", action="append", metavar="ID", help="must land first; repeatable")
 
 
 parse = parse_in_order
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    if args.action == "list":
-        return _list(hub, args)
-    from hub_checks.features.orders import display
-    from hub_checks.features.orders.events import FAIL, PASS, UNKNOWN
-
-    # So that a check which is running ends with this process.
-    for ending in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(ending) != signal.SIG_IGN:
-            signal.signal(ending, signal.default_int_handler)
-    if (order := _change(hub, args)) is None:
-        return 0
-    if args.action in ("verify", "done"):
-        show(args, display.data(order), f"{display.verdict(hub, order)}\n{display.brief(order)}")
-        return {PASS: 0, FAIL: 1, UNKNOWN: 3}[display.result_of_last_run(order)]
-    is_whole = args.action in ("show", "take")
-    show(args, display.data(order), display.whole(hub, order) if is_whole else display.brief(order))
-    return 0
-
-
-def _change(hub: Hub, args: argparse.Namespace) -> Order | None:
-    """None when it has said all that there is to say."""
-    import dataclasses
-
-    from hub_checks.features.orders import issuing
-    from hub_checks.features.orders.ledger import Ledger
-    from hub_checks.features.orders.order import Order
-
-    me = caller.of_command(hub)
-    if args.action == "new":
-        if (folder := resolve_folder(hub, args.folder)) is None:
-            raise UsageError("an order belongs to a folder, not to the hub's root")
-        given = {field.name: getattr(args, field.name) for field in dataclasses.fields(issuing.Wanted)}
-        return issuing.issue(hub, me, issuing.Wanted(**{**given, "folder": folder}))
-    if args.action == "show":
-        return Ledger.read(hub).get(args.id, me.viewer)
-    if args.action == "drop":
-        return issuing.drop(hub, me, args.id, args.why)
-    from hub_checks.features.orders import finishing, receipts, reviews
-
-    if args.action == "done":
-        return finishing.finish(hub, me, args.id, args.commit, args.uncertain, os.getcwd())
-
-    if args.action == "review":
-        return reviews.review(hub, me, args.id, args.commit, args.approve, args.note)
-    if args.action == "receipt":
-        given = {field.name: getattr(args, field.name) for field in dataclasses.fields(receipts.Receipt)}
-        return receipts.submit(hub, me, args.id, receipts.Receipt(**given), os.getcwd())
-    from hub_checks.features.orders import landing, taking, verifying, waivers
-    from hub_checks.flows import approving
-
-    from .approve import ask
-
-    if args.action == "accept":
-        print(approving.accept_checks(hub, args.id, write))
-    elif args.action == "waive":
-        ask(hub, args, waivers.request(hub, me, args.id, args.finding, args.why))
-    elif args.action == "land":
-        if isinstance(outcome := landing.land(hub, me, args.id, args.pr), Order):
-            return outcome
-        ask(hub, args, outcome)
-    else:
-        actions = {"take": taking.take, "release": taking.give_back, "verify": verifying.verify}
-        return actions[args.action](hub, me, args.id)
-    return None
-
-
-def _list(hub: Hub, args: argparse.Namespace) -> int:
-    folder = resolve_folder(hub, args.folder) if args.folder else None
-    rows, problems = queries.select(hub, Viewer.of_caller(hub), folder, args.state, args.ready, args.all)
-    show(args, rows, "" if args.json else "\n".join(map(listing.line, rows)) or "No orders.")
-    if problems:
-        raise HubError(f"this list may be wrong, because {problems[0]}")
-    return 0
+    """List the orders. The other actions are in `RUN_IN`."""
+    result = list_orders(
+        call_from_shell(hub),
+        folder=args.folder,
+        state=args.state,
+        only_ready=args.ready,
+        with_closed=args.all,
+        as_json=args.json,
+    )
+    write(harmless_json(result.text) if args.json else result.text)
+    if result.caveat:
+        warn(result.caveat)
+    return result.exit_code

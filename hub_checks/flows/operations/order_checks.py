@@ -1,0 +1,189 @@
+"""Issuing, editing, verifying and landing an order, and asking for the owner's word."""
+
+import os
+from collections.abc import Sequence
+from typing import Annotated, Literal, TypedDict
+
+from hub_checks.base.errors import HubError, UnknownError, UsageError
+from hub_checks.features.orders import (
+    display,
+    editing,
+    finishing,
+    issuing,
+    landing,
+    pushing,
+    repos,
+    verifying,
+    waivers,
+)
+from hub_checks.features.orders.events import FAIL, PASS, UNKNOWN
+from hub_checks.features.orders.ledger import Ledger
+from hub_checks.features.orders.listing import VERIFIED
+from hub_checks.features.orders.order import Order
+from hub_checks.flows import approving
+from hub_checks.model.approvals import Approval
+
+from .call import About, Call, Result
+from .inputs import Name
+from .orders import OrderResult, directory_of
+
+EXIT_CODES = {PASS: 0, FAIL: 1, UNKNOWN: 3}
+
+
+class Request(Result):
+    """Nothing is done yet. The front puts the approval before the owner."""
+
+    def __init__(self, approval: Approval) -> None:
+        super().__init__(approval.summary)
+        self.approval = approval
+
+
+class Attempt(TypedDict):
+    """What became of one order among all that were to land."""
+
+    id: str
+    state: str
+    detail: str
+
+
+def order_new(
+    call: Call,
+    title: str,
+    why: str = "",
+    checks: Annotated[Sequence[str], About("Default: the repo's tests")] = (),
+    bounds: str = "",
+    folder: Name = "",
+    repo: Name = "",
+    paths: Annotated[Sequence[str], About("What may change")] = (),
+    after: Sequence[Name] = (),
+    goal: Name = "",
+    has_tests: bool = True,
+    refactor: bool = False,
+    changes: Annotated[Sequence[str], About("Tests that may change")] = (),
+    *,
+    branch: str = "",
+    base: str = "",
+    prepare: str = "",
+) -> OrderResult:
+    """Issue a work order."""
+    if (chosen := call.folder(folder)) is None:
+        raise UsageError("an order belongs to a folder, not to the hub's root")
+    wanted = issuing.Wanted(
+        folder=chosen,
+        title=title,
+        why=why,
+        checks=checks,
+        bounds=bounds,
+        repo=_repo(call, repo),
+        branch=branch,
+        base=base,
+        prepare=prepare,
+        paths=paths,
+        after=after,
+        goal=goal,
+        has_tests=has_tests,
+        refactor=refactor,
+        changes=changes,
+    )
+    order = issuing.issue(call.hub, call.caller, wanted)
+    return OrderResult(order, display.brief(order), *(f"Check: {command}" for command in order.checks))
+
+
+def order_edit(
+    call: Call,
+    id: Name,
+    why: str = "",
+    title: str | None = None,
+    checks: list[str] | None = None,
+    paths: list[str] | None = None,
+    has_tests: bool | None = None,
+    refactor: bool | None = None,
+    changes: list[str] | None = None,
+    *,
+    prepare: str | None = None,
+    bring: list[str] | None = None,
+    after: list[str] | None = None,
+) -> Result:
+    """Replace terms of an order. Looser ones wait for the owner."""
+    if call.fills_in_blanks:
+        title, checks, paths, changes = title or None, checks or None, paths or None, changes or None
+        refactor, has_tests = refactor or None, None if has_tests else has_tests
+    wanted = editing.Changes(title, checks, prepare, bring, paths, after, changes, refactor, has_tests)
+    outcome = editing.edit(call.hub, call.caller, id, wanted, why)
+    return Request(outcome) if isinstance(outcome, Approval) else OrderResult(outcome)
+
+
+def order_done(
+    call: Call, id: Name, commit: Name = "", uncertain: str = "", *, directory: str = ""
+) -> OrderResult:
+    """Finish an order: take it and verify the commit, by default HEAD."""
+    directory = directory or directory_of(call)
+    order = finishing.finish(call.hub, call.caller, id, commit, uncertain, directory)
+    result = _judged(call, order)
+    result.caveat = finishing.left_out(call.hub, order, directory)
+    return result
+
+
+def order_run(call: Call, action: Literal["verify", "land", "land_all"], id: Name = "") -> Result:
+    """Rerun an order's checks, or land it."""
+    if action == "land_all":
+        return land_all(call)
+    return verify(call, id) if action == "verify" else land(call, id)
+
+
+def verify(call: Call, id: str) -> OrderResult:
+    return _judged(call, verifying.verify(call.hub, call.caller, id))
+
+
+def land(call: Call, id: str, by_pull_request: bool = False) -> Result:
+    outcome = landing.land(call.hub, call.caller, id, by_pull_request)
+    if isinstance(outcome, Approval):
+        return Request(outcome)
+    result = OrderResult(outcome.order, f"{display.brief(outcome.order)} {outcome.pushed}", outcome.next_step)
+    result.caveat = outcome.problem
+    return result
+
+
+def land_all(call: Call, by_pull_request: bool = False) -> Result:
+    """Land each verified order, oldest first. One that is refused does not stop the rest."""
+    ledger = Ledger.read(call.hub)
+    ledger.require_intact()
+    attempts, codes = [], set()
+    for name in ledger.listed("id", call.viewer, states=(VERIFIED,)):
+        try:
+            landed = land(call, name, by_pull_request)
+            text = approving.ask(call.hub, landed.approval) if isinstance(landed, Request) else landed.text
+            text = f"{text} {landed.caveat}".strip()
+        except HubError as error:
+            text = f"{name}: {error}"
+            codes.add(EXIT_CODES[UNKNOWN if isinstance(error, UnknownError) else FAIL])
+        attempts.append(Attempt(id=name, state=Ledger.read(call.hub).order(name).state, detail=text))
+    result = Result("\n".join(attempt["detail"] for attempt in attempts) or "No order is verified.")
+    result.data, result.exit_code = attempts, min(codes, default=0)
+    return result
+
+
+def ask_owner(
+    call: Call,
+    action: Literal["push", "waive"],
+    target: Annotated[Name, About("The branch, or the order")],
+    what: Annotated[Name, About("The commit, or the finding")],
+    why: str = "",
+    repo: Name = "",
+) -> Request:
+    """Queue a push, or the waiver of a finding, for the owner's approval."""
+    if action == "waive":
+        return Request(waivers.request(call.hub, call.caller, target, what, why))
+    checkout = repos.choose(call.hub, call.caller.folder, _repo(call, repo))[1]
+    return Request(pushing.request(call.hub, call.caller, checkout, what, target, "origin"))
+
+
+def _judged(call: Call, order: Order) -> OrderResult:
+    result = OrderResult(order, display.verdict(call.hub, order), display.brief(order))
+    result.exit_code = EXIT_CODES[display.result_of_last_run(order)]
+    return result
+
+
+def _repo(call: Call, typed: str) -> str:
+    """A name as it is, and a path only if the caller may reach it."""
+    return call.paths([typed])[0] if typed.startswith(("/", "~", ".")) or os.path.isdir(typed) else typed
