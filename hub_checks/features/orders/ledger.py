@@ -129,7 +129,7 @@ class Ledger:
             self._index.refresh(rehash=True)
         self.require_intact()
         if kind in ("take", "receipt") and not by.startswith("terminal-"):
-            WORKER.at(self.hub, registry.file_name(by)).write(Worker(by, self.hub.clone_id()))
+            WORKER.at(self.hub, by).write(Worker(by, self.hub.clone_id()))
         end, latest = self._index.own_end(), self._index.latest
         record = chain.append(self.hub, end, latest, kind, {"by": by, **fields})[0]
         self._index.refresh()
@@ -137,18 +137,18 @@ class Ledger:
             self._loaded[event["order"]].apply(event)
         return record
 
+    def lanes(self, most: int = -1) -> list[Lane]:
+        """The orders that are not closed, by folder and state, with the `most` first rows of each lane."""
+        lanes, first = [], "SELECT row FROM orders WHERE folder = ? AND state = ? ORDER BY rank, at LIMIT ?"
+        for folder, state, count in self._index.ask("SELECT folder, state, count(*) FROM orders GROUP BY 1, 2"):
+            if state in UNCLOSED:
+                rows = [json.loads(row) for (row,) in self._index.ask(first, folder, state, most)]
+                lanes.append(Lane(folder=folder, state=state, count=count, rows=rows))
+        return lanes
+
     def summarise(self) -> tuple[list[Lane], list[str]]:
         """Keep what hooks and reports need where they can read it without the index, and return it."""
-        lanes = []
-        first = "SELECT row FROM orders WHERE folder = ? AND state = ? ORDER BY rank, at LIMIT ?"
-        for folder, state, count in self._index.ask(
-            "SELECT folder, state, count(*) FROM orders GROUP BY 1, 2"
-        ):
-            if state in UNCLOSED:
-                rows = [
-                    json.loads(row) for (row,) in self._index.ask(first, folder, state, listing.IN_A_LANE)
-                ]
-                lanes.append(Lane(folder=folder, state=state, count=count, rows=rows))
+        lanes = self.lanes(listing.IN_A_LANE)
         held = self._index.ask("SELECT worker, id, max(at) FROM orders WHERE state = ? GROUP BY 1", TAKEN)
         held_orders.save(self.hub, {worker: name for worker, name, _ in held})
         open_cache(self.hub, listing.CACHE).put("lanes", self._index.signature, (lanes, self.problems))

@@ -66,11 +66,13 @@ def urgency(row: Row) -> tuple[bool, int, bool]:
     return not need(row)[0], -STATES.index(row["state"]), bool(row["waits_for"])
 
 
-def line(row: Row) -> str:
+def line(row: Row, with_need: bool = False) -> str:
+    """An order in one line. Its need changes with the time, so a line that has it cannot be kept."""
+    trouble = "" if row["trouble"] == REFUSED else row["trouble"]
     notes = [
         row["holder"],
         "reopened" if row["was_rejected"] else "",
-        row["trouble"] if row["trouble"] != REFUSED else "",
+        need(row)[0].removeprefix(f"{VERIFIED} and ") if with_need else trouble,
         *(f"after {name}" for name in row["waits_for"]),
     ]
     remark = ", ".join(filter(None, notes))

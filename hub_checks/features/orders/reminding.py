@@ -1,13 +1,18 @@
 """What a session is told about its own orders when it stops, and when it is resumed."""
 
+import contextlib
+
+from hub_checks.base.errors import HubError
+from hub_checks.base import processes
 from hub_checks.base.hub import Hub
-from hub_checks.base.records.orders import WORKER
+from hub_checks.base.records.orders import WORKER, Worker
 from hub_checks.base.text import clip
 from hub_checks.model.sessions import registry
+from hub_checks.model.sessions.caller import Caller
 from hub_checks.model.sessions.registry import Session
 
 from .ledger import Ledger
-from .listing import CLOSED, SUBMITTED, TAKEN
+from .listing import CLOSED, OPEN, SUBMITTED, TAKEN
 from .order import Order
 
 MOST = 3
@@ -36,19 +41,20 @@ def at_stop(hub: Hub, session: Session) -> str:
     return "\n".join(requests)
 
 
-def at_start(hub: Hub, session: Session) -> list[str]:
-    """Tell a resumed session of the orders that were released when it ended."""
-    worker = WORKER.at(hub, registry.file_name(session.address)).read()
+def at_start(hub: Hub, session: Session) -> tuple[str, ...]:
+    """Tell a resumed session of the orders that were released when it ended, and take them back."""
+    worker = WORKER.at(hub, session.address).read()
+    if not worker or not worker.released:
+        return ()
+    processes.in_background(hub.root, "finish")
     ledger = Ledger.read(hub)
-    orders = filter(None, map(ledger.find, worker.released[:MOST] if worker else []))
-    return [_news(hub, order, session) for order in orders]
+    orders = filter(None, map(ledger.find, worker.released[:MOST]))
+    return tuple(_news(hub, order, session) for order in orders)
 
 
 def _news(hub: Hub, order: Order, session: Session) -> str:
     name = f"Your order {order.id} ({clip(order.title, TITLE_CHARACTERS)})"
     if order.worker == session.address and order.state not in CLOSED:
-        return (
-            f"{name} is still yours. When its work is committed: {hub.command('hub')} order done {order.id}"
-        )
+        return f"{name} is still yours. When its work is committed: {hub.command('hub')} order done {order.id}"
     holder = f" by {order.holder}" if order.state == TAKEN else ""
     return f"{name} was released when this session ended, and is now {order.state}{holder}."

@@ -52,7 +52,7 @@ def assign(hub: Hub, caller: Caller, order_id: str, holder: str) -> Order:
 def take_back(hub: Hub) -> None:
     """Give each resumed session the orders that were released when it ended, unless somebody has begun."""
     for session in registry.live(hub):
-        stored = WORKER.at(hub, registry.file_name(session.address))
+        stored = WORKER.at(hub, session.address)
         if not (worker := stored.read()) or not worker.released:
             continue
         stored.write(Worker(worker.address, worker.clone))
