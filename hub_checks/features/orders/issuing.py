@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
-from hub_checks.base import environment, files
+from hub_checks.base import config, environment, files
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.model.sessions import seats
@@ -14,7 +14,7 @@ from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.display import safe
 from hub_checks.scanner.scan import mask
 
-from . import goals, order_file, repos
+from . import code_rows, goals, order_file, repos
 from .events import CHANGE, REFACTOR, Issue, Terms
 from .ledger import Editing, Ledger
 from .listing import UNCLOSED
@@ -59,11 +59,19 @@ def issue(hub: Hub, caller: Caller, wanted: Wanted) -> Order:
         raise UsageError(f"{repo} has no branch {branch}")
     base = repos.require_commit(repo, wanted.base or f"refs/heads/{branch}")
     goal = goals.find(hub, caller, wanted.goal).id if wanted.goal else ""
+    usual = code_rows.commands(hub, wanted.folder, name, repo)
+    if not (wanted.checks or usual.test):
+        raise UsageError(
+            f"no way to test {name} was found",
+            next_step=f"give --check CMD, or fill in Test in the Code table of {wanted.folder}/ACCESS.md",
+        )
+    # What the owner has set in hub.yml is read at each run, and goes before what was detected.
+    is_set = repos.setting(config.require(hub).orders.prepare, name)
     terms = Terms(
         title=title,
-        checks=list(wanted.checks),
-        prepare=wanted.prepare,
-        bring=[],
+        checks=list(wanted.checks or [usual.test]),
+        prepare=wanted.prepare or ("" if is_set else usual.prepare),
+        bring=list(usual.bring),
         paths=list(wanted.paths),
         after=list(wanted.after),
         has_tests=wanted.has_tests,

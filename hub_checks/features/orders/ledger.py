@@ -13,7 +13,6 @@ from hub_checks.features.peers.presence import held_orders
 from hub_checks.model import chain
 from hub_checks.model.chain import Record
 from hub_checks.model.notes.privacy import Viewer
-from hub_checks.model.sessions import registry
 
 from . import events, listing
 from .index import Index
@@ -140,7 +139,8 @@ class Ledger:
     def lanes(self, most: int = -1) -> list[Lane]:
         """The orders that are not closed, by folder and state, with the `most` first rows of each lane."""
         lanes, first = [], "SELECT row FROM orders WHERE folder = ? AND state = ? ORDER BY rank, at LIMIT ?"
-        for folder, state, count in self._index.ask("SELECT folder, state, count(*) FROM orders GROUP BY 1, 2"):
+        sizes = self._index.ask("SELECT folder, state, count(*) FROM orders GROUP BY 1, 2")
+        for folder, state, count in sizes:
             if state in UNCLOSED:
                 rows = [json.loads(row) for (row,) in self._index.ask(first, folder, state, most)]
                 lanes.append(Lane(folder=folder, state=state, count=count, rows=rows))

@@ -33,12 +33,17 @@ def lanes(
     return shown, list(problems)
 
 
+def release_abandoned(hub: Hub) -> None:
+    """Release the orders of ended sessions. The ledger is loaded only if a session here has worked on one."""
+    if files.list_names(hub.records("workers")):
+        from . import abandoning
+
+        abandoning.release_abandoned(hub)
+
+
 def held_up(hub: Hub, viewer: Viewer) -> tuple[list[Notice], list[Notice], list[str]]:
     """The orders that need somebody, those that are blocked, and what is wrong with the ledger."""
-    if files.list_names(hub.records("workers")):
-        from .abandoning import release_abandoned
-
-        release_abandoned(hub)
+    release_abandoned(hub)
     found, problems = lanes(hub, viewer)
     needy, blocked = list[Notice](), list[Notice]()
     for lane in found:
@@ -56,7 +61,9 @@ def held_up(hub: Hub, viewer: Viewer) -> tuple[list[Notice], list[Notice], list[
     return needy, blocked, problems
 
 
-def select(hub: Hub, viewer: Viewer, folder: None, state: None, only_ready: bool, with_closed: bool) -> tuple[list[Row], list[str]]:
+def select(
+    hub: Hub, viewer: Viewer, folder: None, state: None, only_ready: bool, with_closed: bool
+) -> tuple[list[Row], list[str]]:
     from .ledger import Ledger
     from .listing import STATES, UNCLOSED
 

@@ -1,18 +1,13 @@
 """What a session is told about its own orders when it stops, and when it is resumed."""
 
-import contextlib
-
-from hub_checks.base.errors import HubError
 from hub_checks.base import processes
 from hub_checks.base.hub import Hub
-from hub_checks.base.records.orders import WORKER, Worker
+from hub_checks.base.records.orders import WORKER
 from hub_checks.base.text import clip
-from hub_checks.model.sessions import registry
-from hub_checks.model.sessions.caller import Caller
 from hub_checks.model.sessions.registry import Session
 
 from .ledger import Ledger
-from .listing import CLOSED, OPEN, SUBMITTED, TAKEN
+from .listing import CLOSED, SUBMITTED, TAKEN
 from .order import Order
 
 MOST = 3
@@ -21,7 +16,7 @@ TITLE_CHARACTERS = 80
 
 def at_stop(hub: Hub, session: Session) -> str:
     """Why the agent must go on. Each attempt at an order is raised once."""
-    command, requests = f"{hub.command('hub')} order", []
+    command, requests = f"{hub.command('hub')} order", list[str]()
     for order in Ledger.read(hub).worked_on_by(session.address):
         key = f"{order.id} {order.worked}"
         # A team's orchestrator verifies, and an unknown verdict is for the owner.
@@ -55,6 +50,8 @@ def at_start(hub: Hub, session: Session) -> tuple[str, ...]:
 def _news(hub: Hub, order: Order, session: Session) -> str:
     name = f"Your order {order.id} ({clip(order.title, TITLE_CHARACTERS)})"
     if order.worker == session.address and order.state not in CLOSED:
-        return f"{name} is still yours. When its work is committed: {hub.command('hub')} order done {order.id}"
+        return (
+            f"{name} is still yours. When its work is committed: {hub.command('hub')} order done {order.id}"
+        )
     holder = f" by {order.holder}" if order.state == TAKEN else ""
     return f"{name} was released when this session ended, and is now {order.state}{holder}."

@@ -37,6 +37,10 @@ def choose(hub: Hub, folder: str | None, typed: str) -> tuple[str, str]:
     return listed.name if listed else repo_name(hub, top), top
 
 
+def is_listed(hub: Hub, name: str) -> bool:
+    return any(is_called(row.name, name) for _, row in access.all_repos(hub))
+
+
 def remember(hub: Hub, name: str, path: str) -> None:
     """The main checkout, since a linked worktree may not last as long as the order."""
     access.remember_checkout(hub, access.Repo(name, "", ""), next(iter(worktrees(path))))

@@ -49,7 +49,7 @@ def review(hub: Hub, caller: Caller, order_id: str, commit: str, is_approved: bo
 
 
 def require_approval(hub: Hub, ledger: Ledger, order: Order) -> None:
-    """Refuse an order that lacks a review it needs. One outlasts a rebase that leaves the change itself as it was."""
+    """Refuse an order that lacks a review. One outlasts a rebase that leaves the change as it was."""
     reviews = [event for event in order.history if event["kind"] == "review"]
     # A team's agent may give a receipt for an order that it never took.
     is_teams = order.needs_review or any(seats.exists(hub, author) for author in _authors(order))

@@ -186,4 +186,5 @@ def _judged(call: Call, order: Order) -> OrderResult:
 
 def _repo(call: Call, typed: str) -> str:
     """A name as it is, and a path only if the caller may reach it."""
-    return call.paths([typed])[0] if typed.startswith(("/", "~", ".")) or os.path.isdir(typed) else typed
+    is_directory = os.path.isdir(typed) and not repos.is_listed(call.hub, typed)
+    return call.paths([typed])[0] if is_directory or typed.startswith(("/", "~", ".")) else typed

@@ -24,11 +24,9 @@ from hub_checks.model.notes import (
 )
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.notes.state import State
-from hub_checks.scanner.cached import masked_all
 
 from . import attention
 from .page import NEVER, Page
-
 
 # Ranks. Within one, every folder's first item comes before any folder's second.
 BROKEN, OWNER, WAITING, HEADLINE, DOUBT, RECENT, DETAIL, BACKGROUND = range(8)

@@ -1,7 +1,8 @@
 """The personas, orders, goals and approvals that completion offers, each with its title."""
 
 from hub_checks.base.hub import Hub
-from hub_checks.features.orders import goals, queries
+from hub_checks.features.orders import goals
+from hub_checks.features.orders.ledger import Ledger
 from hub_checks.flows.creating import create
 from hub_checks.model import approvals
 from hub_checks.model.notes.privacy import Viewer
@@ -14,7 +15,7 @@ def find(hub: Hub | None, kind: str) -> dict[str, str]:
             return {name: persona["title"] for name, persona in create.personas(template).items()}
     viewer = Viewer.of_caller(hub)
     if kind in ("order", "orders", "after"):
-        rows = queries.select(hub, viewer, None, None, only_ready=False, with_closed=False)[0]
+        rows = Ledger.read(hub).rows(viewer)
         return {row["id"]: row["title"] for row in rows}
     if kind == "goal":
         return {goal.id: goal.title for goal in goals.visible(hub, Caller(hub, None, viewer.folder))[0]}

@@ -11,7 +11,7 @@ from hub_checks.flows.operations.call import Call, Result
 
 from .approve import ask
 from .calls import call_from_shell
-from .output import report
+from .output import report, write
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
@@ -57,7 +57,7 @@ def _waive(call: Call, args: argparse.Namespace) -> Result:
 
 
 def _accept(call: Call, args: argparse.Namespace) -> Result:
-    result = Result(approving.accept_checks(call.hub, args.id))
+    result = Result(approving.accept_checks(call.hub, args.id, write))
     result.data = {"detail": result.text}
     return result
 
