@@ -1,7 +1,7 @@
 import argparse
 
-from hub_checks.base.hub import Hub
 from hub_checks.base.control_codes import harmless_json
+from hub_checks.base.hub import Hub
 from hub_checks.features.orders.listing import STATES
 from hub_checks.flows.operations.order_lists import list_orders
 
