@@ -11,7 +11,7 @@ from hub_checks.base.records.sync import LAST_SYNC
 from hub_checks.base.schema import Struct
 from hub_checks.base.text import age, named
 from hub_checks.features.guard import grant
-from hub_checks.features.orders import listing, queries
+from hub_checks.features.orders import queries
 from hub_checks.features.peers import heard, mirror, who
 from hub_checks.features.sync import local_files
 from hub_checks.model import approvals, open_alerts
@@ -112,15 +112,12 @@ def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Status:
     """
     states = sorted(state.read_states(viewer), key=lambda note: -note.updated)
     raised, agents = open_alerts.by_feature(viewer), _agents(viewer)
-    orders, damage = queries.select(hub, viewer, None, None, only_ready=False, with_closed=False)
+    needy, blocked, damage = queries.held_up(hub, viewer)
     problems = damage + [alert.text for found in raised.values() for alert in found if not alert.is_notice]
     items = [*_dialogs(agents), *_notices(hub, raised), *_reminders(viewer, problems)]
     broken = [Item(Kind.ALERT, None, problem) for problem in problems]
-    waiting = [
-        Item(Kind.ORDER, row["folder"], f"{row['id']} is blocked: {row['title']}")
-        for row in orders
-        if row["state"] == listing.BLOCKED
-    ]
+    items += [Item(Kind.ORDER, folder, text) for folder, text in needy]
+    waiting = [Item(Kind.ORDER, folder, text) for folder, text in blocked]
     owner = attention.owner_words(hub)
     for note in states:
         broken += [Item(Kind.ALERT, None, text) for text in attention.note_problems(hub, note)]

@@ -6,6 +6,7 @@ from hub_checks.base import files
 from hub_checks.base.errors import HubError, explain
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import clip
+from hub_checks.features.orders import abandoning, taking
 from hub_checks.features.peers.claims import holders
 from hub_checks.features.peers.messages import mailbox
 from hub_checks.features.sync import branch, commit
@@ -23,6 +24,8 @@ LISTED_COMMITS = 100
 
 
 def finish_ended(hub: Hub) -> None:
+    abandoning.release_abandoned(hub)
+    taking.take_back(hub)
     with hub.lock("finish"):
         try:
             ended = registry.list_sessions(hub, registry.ENDED)

@@ -9,8 +9,10 @@ from hub_checks.base import config
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.teams import Member, Team
-from hub_checks.features.orders import listing, queries
+from hub_checks.features.orders import listing
+from hub_checks.features.orders.ledger import Ledger
 from hub_checks.features.peers.presence import states
+from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
 
@@ -156,4 +158,5 @@ def _finished(hub: Hub, awake: list[Activity]) -> list[str]:
 
 
 def _order_states(hub: Hub) -> dict[str, str]:
-    return {row["id"]: row["state"] for row in queries.rows(hub, with_closed=True)[0]}
+    rows = Ledger.read(hub).rows(Viewer.of_owner(hub), states=listing.STATES)
+    return {row["id"]: row["state"] for row in rows}

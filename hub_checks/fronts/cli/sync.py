@@ -3,6 +3,7 @@ import argparse
 from hub_checks.base import git, objects
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import named
+from hub_checks.features.orders import queries
 from hub_checks.features.sync import commit, remote, syncing
 from hub_checks.features.sync.outcome import Outcome
 from hub_checks.model import open_alerts
@@ -52,6 +53,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
             write(safe(f"{done} {named(shown)}."))
         return show_outcome(hub, args, syncing.sync(hub, wait=True))
     if args.yes or args.auto:
+        # So that other clones hear of it in this sync.
+        queries.release_abandoned(hub)
         outcome = syncing.sync_if_automatic(hub, wait=False) if args.auto else syncing.sync(hub, wait=True)
         # A session that has long been idle fires no hook that would fetch its messages.
         if not outcome.error and registry.live(hub):
