@@ -6,7 +6,7 @@ from hub_checks.base import files
 from hub_checks.base.cache import open_cache
 from hub_checks.base.hub import Hub
 
-from .listing import BLOCKED, CACHE, Lane, Row, need, signature
+from .listing import BLOCKED, CACHE, Lane, need, signature
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,19 +59,3 @@ def held_up(hub: Hub, viewer: Viewer) -> tuple[list[Notice], list[Notice], list[
             texts.append(f"{more} more orders are {state} (bin/hub order list --state {state})")
         (blocked if state == BLOCKED else needy).extend((folder, text) for text in texts)
     return needy, blocked, problems
-
-
-def select(
-    hub: Hub, viewer: Viewer, folder: None, state: None, only_ready: bool, with_closed: bool
-) -> tuple[list[Row], list[str]]:
-    from .ledger import Ledger
-    from .listing import STATES, UNCLOSED
-
-    ledger = Ledger.read(hub)
-    return ledger.rows(viewer, states=STATES if with_closed else UNCLOSED), ledger.problems
-
-
-def rows(hub: Hub, with_closed: bool) -> tuple[list[Row], list[str]]:
-    from hub_checks.model.notes.privacy import Viewer
-
-    return select(hub, Viewer.of_owner(hub), None, None, False, with_closed)
