@@ -55,6 +55,8 @@ class Struct:
     def __init__(self, *in_order: Any, **by_name: Any) -> None:
         names, values = field_names(type(self)), self.__dict__
         values.update(zip(names, in_order, strict=False), **by_name)
+        if len(in_order) == len(names) and not by_name:
+            return
         if len(values) < len(in_order) + len(by_name) or not names.keys() >= values.keys():
             raise TypeError(f"{type(self).__name__} takes each of {', '.join(names)} once")
         for name in names.keys() - values.keys():
@@ -151,7 +153,8 @@ def _decode_union(value: Any, choices: tuple[Any, ...]) -> Any:
 
 def _decode_fields(value: dict[str, object], cls: type) -> object:
     known = {}
-    for name, schema, is_required in _fields(cls):
+    fields = _fields(cls)
+    for name, schema, is_required in fields:
         if name in value:
             item = value[name]
             known[name] = item if type(item) is schema else _decode(item, schema)
@@ -159,7 +162,7 @@ def _decode_fields(value: dict[str, object], cls: type) -> object:
             raise Mismatch(f"{cls.__name__} lacks {name}")
     if not issubclass(cls, Struct):
         return value | known
-    made = cls(**known)
+    made = cls(*known.values()) if len(known) == len(fields) else cls(**known)
     if len(known) < len(value) and cls.keeps_unknown_fields:
         vars(made)[_UNKNOWN] = {name: item for name, item in value.items() if name not in known}
     return made

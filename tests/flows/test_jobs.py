@@ -91,6 +91,21 @@ def test_a_job_that_hangs_is_ended_and_its_output_kept(tmp_path, monkeypatch):
     wait_for(lambda: is_gone(int(output.split()[0])), 5)
 
 
+@pytest.mark.parametrize(
+    ("commands", "summary"),
+    [
+        ("echo any wording >&2; echo printed later; exit 1", "any wording"),
+        ("echo a warning >&2; echo done", "done"),
+        ("echo first; echo 'failed: no remote'; exit 1", "no remote"),
+        ("exit 3", "it printed nothing"),
+    ],
+)
+def test_a_job_is_summed_up_by_its_error_or_else_its_last_line(tmp_path, monkeypatch, commands, summary):
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    with open(tmp_path / "lock", "w") as lock:
+        assert job_runner.execute(["sh", "-c", commands], str(tmp_path), 60, lock.fileno()).summary == summary
+
+
 def test_sync_logs_once_and_a_broken_config_is_a_failure(hub):
     hub.configure(sync__auto=True)
     hub.run("schedule", "run", "sync")

@@ -26,9 +26,9 @@ else:
 
     class Line:
         def accepts(value):
-            if not Text.accepts(value) or len(value) > 5000:
+            if type(value) is not str or len(value) > 5000:
                 return False
-            return value.isprintable() or not any(letter < " " or letter == "\x7f" for letter in value)
+            return value.isprintable() or (Text.accepts(value) and min(value) >= " " and "\x7f" not in value)
 
     class Text:
         def accepts(value):

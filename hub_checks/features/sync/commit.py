@@ -4,11 +4,11 @@ import os
 import re
 import stat
 import tempfile
-from dataclasses import dataclass, field
 
 from hub_checks.base import config, environment, files, fresh_edits, git, objects
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.schema import Struct
 from hub_checks.base.text import named
 from hub_checks.model import alerts
 from hub_checks.model.alerts import new_alert
@@ -25,18 +25,17 @@ STATUS_HEAD = re.compile(r"# branch\.oid ([0-9a-f]+)")
 FIELDS_BEFORE_PATH = {"1": 8, "u": 10}
 
 
-@dataclass
-class Pending:
+class Pending(Struct):
     head: str | None = None
-    changed: list[str] = field(default_factory=list)
+    changed: list[str] = []
     # The rest stays on this machine.
-    refused: list[Refusal] = field(default_factory=list)
-    staged: list[str] = field(default_factory=list)
-    foreign: list[str] = field(default_factory=list)
-    ignored: list[str] = field(default_factory=list)
+    refused: list[Refusal] = []
+    staged: list[str] = []
+    foreign: list[str] = []
+    ignored: list[str] = []
     # What looks like an accident, and the rest of a moved folder of which a file is refused.
-    removed: objects.Changes = field(default_factory=dict)
-    moving: list[str] = field(default_factory=list)
+    removed: objects.Changes = {}
+    moving: list[str] = []
 
     def left_out(self) -> set[str]:
         refused = (refusal.path for refusal in self.refused if refusal.path)

@@ -4,8 +4,9 @@ import bisect
 import itertools
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+
+from hub_checks.base.schema import Struct
 
 from . import labels
 
@@ -43,17 +44,16 @@ def shared_start(one: Items, two: Items) -> Items:
     return [a for a, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], zip(one, two, strict=False))]
 
 
-@dataclass
-class _Edits:
-    removed: set[int] = field(default_factory=set)
+class _Edits(Struct):
+    removed: set[int]
     # The items put before each position of the base.
-    added: dict[int, Items] = field(default_factory=dict)
+    added: dict[int, Items] = {}
     # For a base item that was rewritten, the position where its new text was put.
-    rewritten: dict[int, int] = field(default_factory=dict)
+    rewritten: dict[int, int] = {}
 
 
 def _edits(base: Items, side: Items) -> _Edits:
-    edits = _Edits()
+    edits = _Edits(set())
     matches = [(-1, -1), *_matches(base, side), (len(base), len(side))]
     for (above, side_above), (last, side_last) in itertools.pairwise(matches):
         first, new = above + 1, side[side_above + 1 : side_last]

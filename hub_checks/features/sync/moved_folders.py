@@ -4,12 +4,12 @@ import contextlib
 import os
 import time
 from collections.abc import Container, Iterator
-from dataclasses import dataclass, field
 
 from hub_checks.base import files, objects
 from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.sync import MOVED_FOLDERS, MovedFolder
+from hub_checks.base.schema import Struct
 from hub_checks.model.notes import folders
 
 from . import kinds, moves, overlooked, work_tree
@@ -19,15 +19,14 @@ REMEMBERED_SECONDS = 7 * DAY
 RULES = "AGENTS.md"
 
 
-@dataclass
-class Incoming:
+class Incoming(Struct):
     """Incoming changes, with the rules and scripts of folders that are gone taken out."""
 
     rest: objects.Changes
     # They go where their folder goes, as this clone has them. Any change to them is in `rest`.
-    carried: dict[str, objects.Entry] = field(default_factory=dict)
+    carried: dict[str, objects.Entry] = {}
     # A folder goes whole or not at all.
-    blocked: list[str] = field(default_factory=list)
+    blocked: list[str] = []
 
 
 def separate(hub: Hub, ours: str, changes: objects.Changes, in_use: Container[str]) -> Incoming:

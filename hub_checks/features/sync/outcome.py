@@ -3,12 +3,12 @@
 import os
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
 
-from hub_checks.base import logs, objects
+from hub_checks.base import logs, objects, schema
 from hub_checks.base.clock import second_of
 from hub_checks.base.errors import explain
 from hub_checks.base.hub import Hub
+from hub_checks.base.schema import Struct
 from hub_checks.base.text import first, named
 from hub_checks.model.alerts import Alert
 from hub_checks.model.notes import folders
@@ -30,26 +30,26 @@ TOO_BIG = (
 )
 
 
-@dataclass
-class Outcome:
+class Outcome(Struct):
     error: Exception | None = None
     is_off: bool = False
     has_no_remote: bool = False
-    pending: Pending = field(default_factory=Pending)
+    # Replaced, never changed in place.
+    pending: Pending = Pending()
     rescue: str | None = None
     side_branch: str | None = None
     pushed: str | None = None
     received: int = 0
     # The remote's commit, and what of it is not installed.
     incoming: str | None = None
-    waiting: objects.Changes = field(default_factory=dict)
-    blocked: list[str] = field(default_factory=list)
-    too_big: list[str] = field(default_factory=list)
+    waiting: objects.Changes = {}
+    blocked: list[str] = []
+    too_big: list[str] = []
     # Files that the remote would not take, and its reason.
-    declined: list[str] = field(default_factory=list)
+    declined: list[str] = []
     declined_for: str = ""
     # Secrets that others pushed, each by its place.
-    arrived: list[Alert] = field(default_factory=list)
+    arrived: list[Alert] = []
     doubt: str = ""
 
     @property
@@ -127,7 +127,7 @@ class Outcome:
             ignored=shown(self.pending.ignored),
         )
         declined = shown(self.declined)
-        return replace(
+        return schema.replace(
             self,
             pending=pending,
             # A commit's subject may name a folder, and so may the remote's reason.

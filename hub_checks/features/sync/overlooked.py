@@ -5,11 +5,11 @@ names, or that .git/info/exclude does, may be meant to stay here, and is named i
 """
 
 import os
-from dataclasses import dataclass
 
 from hub_checks.base import git, objects, processes
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.schema import Struct
 from hub_checks.model.notes import privacy
 
 from . import kinds, moves
@@ -21,8 +21,7 @@ NO_GLOBAL_RULES = ("-c", f"core.excludesFile={os.devnull}")
 OWN_HOOKS = ".githooks/"
 
 
-@dataclass
-class Listing:
+class Listing(Struct):
     # Every untracked file that no .gitignore of the hub lists.
     new: list[str]
     # Edited files that are marked assume-unchanged, as core.ignoreStat marks all, and skip-worktree.

@@ -7,10 +7,10 @@ change, nothing can look like its revert, and the next merge has the right base.
 
 import os
 from collections.abc import Container, Mapping
-from dataclasses import dataclass, field
 
 from hub_checks.base import config, git, objects
 from hub_checks.base.hub import Hub
+from hub_checks.base.schema import Struct
 
 from . import commit, kinds, moved_folders, tree_merge, work_tree
 from .gates import content, dropped, outgoing
@@ -20,15 +20,14 @@ from .remote import Refused
 LONGEST_NAME, LONGEST_PATH = 255, 1000
 
 
-@dataclass
-class Plan:
+class Plan(Struct):
     local: str
     remote: str
     # Changes from other clones that need the owner, and those that a local file is in the way of.
-    waiting: objects.Changes = field(default_factory=dict)
-    blocked: list[str] = field(default_factory=list)
+    waiting: objects.Changes = {}
+    blocked: list[str] = []
     # Those that the gates would have refused for their size. They are never read.
-    too_big: list[str] = field(default_factory=list)
+    too_big: list[str] = []
     is_newer_format: bool = False
 
 

@@ -1,11 +1,11 @@
 """The branch's remote. Nothing here prompts, forces, or waits beyond its time limit."""
 
 import contextlib
-from dataclasses import dataclass
 
 from hub_checks.base import config, defaults, git, processes
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.schema import Struct
 
 from . import push_result, repo_state
 from .gates.destination import BRANCHES, Destination, Holds, Unfit
@@ -19,8 +19,7 @@ class Rejected(HubError):
     """Another clone pushed first."""
 
 
-@dataclass
-class Remote:
+class Remote(Struct):
     hub: Hub
     name: str
     branch: str
@@ -56,15 +55,15 @@ class Remote:
     def _prefix(self) -> str:
         return f"refs/remotes/{self.name}/"
 
-    def fetch(self) -> None:
-        """Bring the tracking refs up to date. Nothing is taken from another hub's remote."""
+    def fetch(self) -> dict[str, str]:
+        """Update the tracking refs, and return their `tips`. Nothing is taken from another hub's remote."""
         try:
             refs = self._destination().look(Holds.NOTHING, Holds.NEW_HISTORY)
         except Unfit as error:
             raise Refused(str(error)) from None
         branches = {ref.removeprefix(BRANCHES): oid for ref, oid in refs.items() if ref.startswith(BRANCHES)}
         if branches == self.tips():
-            return
+            return branches
         options = (
             "--quiet",
             "--prune",
@@ -79,12 +78,14 @@ class Remote:
         )
         if result.returncode:
             raise HubError(f"could not fetch from {self.name}: {processes.complaint(result)}")
+        return self.tips()
 
     def push(self, commit: str) -> None:
         """Push after a `fetch`, which has checked whose the remote is."""
         try:
-            self._destination().check_push_urls(Holds.NOTHING)
-            self.doubt = self._destination().check_private()
+            destination = self._destination()
+            destination.check_push_urls(Holds.NOTHING)
+            self.doubt = destination.check_private()
         except Unfit as error:
             raise Refused(str(error)) from None
         options = ("--porcelain", "--no-follow-tags", "--recurse-submodules=no")
@@ -120,8 +121,13 @@ class Remote:
 def find(hub: Hub) -> Remote | None:
     """The branch's upstream, else origin, else the only remote."""
     local = repo_state.branch_name(hub)
-    settings = dict(git.settings(hub.root, r"^branch\..*\.(remote|merge)$"))
-    remotes = git.remote_urls(hub.root, with_push_urls=True)
+    rows = git.settings(hub.root, r"^(branch\..*\.(remote|merge)|remote\..*\.(push)?url)$")
+    settings = dict(rows)
+    remotes = [
+        (key.removeprefix("remote.").rpartition(".")[0], url)
+        for key, url in rows
+        if key.startswith("remote.")
+    ]
     names = list(dict(remotes))
     upstream, merge = settings.get(f"branch.{local}.remote"), settings.get(f"branch.{local}.merge", "")
     name = next(

@@ -1,9 +1,8 @@
 """Stopping when the remote's history was rewritten, and following it once the owner agrees."""
 
-from dataclasses import dataclass
-
 from hub_checks.base import git, objects
 from hub_checks.base.hub import Hub
+from hub_checks.base.schema import Struct
 from hub_checks.base.text import named
 
 from . import branch, commit, plan, private_folders, rebuild, tree_merge
@@ -12,27 +11,24 @@ from .gates.dropped import Dropped
 from .remote import Refused, Remote
 
 
-@dataclass(eq=False)
 class Rewritten(Refused):
-    ours: str
-    # None when the branch is gone from the remote.
-    theirs: str | None
-    dropped: Dropped
+    """`theirs` is None when the branch is gone from the remote."""
 
-    def __str__(self) -> str:
-        if self.theirs is None:
-            return (
-                "the remote's history was rewritten, and this branch is gone from it; "
-                "if that was no purge, the owner can send it again with bin/sync --restore"
+    def __init__(self, ours: str, theirs: str | None, dropped: Dropped) -> None:
+        if theirs is None:
+            what = "this branch is gone from it"
+            step = "if that was no purge, the owner can send it again with bin/sync --restore"
+        else:
+            what = "this clone has commits that it dropped"
+            step = (
+                "the owner can drop them here too with bin/sync --accept, "
+                "or send them again with bin/sync --restore"
             )
-        return (
-            "the remote's history was rewritten, and this clone has commits that it dropped; the owner can "
-            "drop them here too with bin/sync --accept, or send them again with bin/sync --restore"
-        )
+        super().__init__(f"the remote's history was rewritten, and {what}", next_step=step)
+        self.ours, self.theirs, self.dropped = ours, theirs, dropped
 
 
-@dataclass
-class Following:
+class Following(Struct):
     """What the branch becomes: `tree` has the files of `parent`, with this clone's own work."""
 
     parent: str
@@ -53,8 +49,7 @@ def fetch(hub: Hub, target: Remote) -> dict[str, str]:
     """Fetch, and record what the remote had before and has now. Returns its branches' tips."""
     url = target.urls[0]
     earlier = dropped.tracked(hub, target.name, url, target.branch)
-    target.fetch()
-    tips = target.tips()
+    tips = target.fetch()
     tip = tips.get(target.branch)
     # With a new and empty remote, the tracking ref was that of another.
     if tip or dropped.recorded(hub, url):

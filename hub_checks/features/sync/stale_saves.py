@@ -8,12 +8,12 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from hub_checks.base import fresh_edits, git, objects
 from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.sync import STALE_SAVES, StaleSave
+from hub_checks.base.schema import Struct
 from hub_checks.model import alerts
 from hub_checks.model.notes import folders, state_parser
 from hub_checks.scanner.display import safe
@@ -32,8 +32,7 @@ STEM = re.compile(r"\b(?!(?:the|an?)\b)(?:\w*\d\w*|\w{1,4})")
 ARRIVAL = re.compile(r"sync$|pull|merge|notes from")
 
 
-@dataclass
-class _Arrival:
+class _Arrival(Struct):
     """`before` and `after` name a note's versions to git."""
 
     at: float

@@ -7,12 +7,12 @@ import contextlib
 import random
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 
 from hub_checks.base import config, git, objects
 from hub_checks.base.clock import minute_of
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.schema import Struct
 from hub_checks.scanner import allow_list
 
 from . import (
@@ -35,15 +35,14 @@ from .repo_state import Busy
 ATTEMPTS = 8
 
 
-@dataclass
-class _Run:
+class _Run(Struct):
     hub: Hub
     outcome: Outcome
     message: str
     # The incoming code that the owner has agreed to.
     accepted: Mapping[str, objects.Entry]
     # What the remote has declined by name, and the branch as it was before that was taken out.
-    taken_out: set[rebuild.Version] = field(default_factory=set)
+    taken_out: set[rebuild.Version]
     whole: str | None = None
     is_push_hopeless: bool = False
 
@@ -58,7 +57,7 @@ def sync(hub: Hub, wait: bool, accepted: Mapping[str, objects.Entry] | None = No
     with contextlib.ExitStack() as held:
         try:
             held.enter_context(branch.exclusive(hub, wait))
-            _sync(_Run(hub, outcome, f"sync {minute_of(time.time())}", accepted or {}))
+            _sync(_Run(hub, outcome, f"sync {minute_of(time.time())}", accepted or {}, set()))
         except (HubError, OSError) as error:
             outcome.error = error
         try:

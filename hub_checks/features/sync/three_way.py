@@ -1,21 +1,20 @@
 """Three-way merges of a template's file, on bytes, so that no encoding matters."""
 
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from hub_checks.base import git, objects, processes
 from hub_checks.base.errors import HubError
 from hub_checks.base.objects import Entry
+from hub_checks.base.schema import Struct
 
 Side = Literal["mine", "template", "both"]
 FAVOURS = {"mine": "--ours", "template": "--theirs", "both": "--union"}
 LABELS = ("-L", "yours", "-L", "last update", "-L", "template")
 
 
-@dataclass
-class Merged:
+class Merged(Struct):
     """`entry` holds the preferred side wherever the two clash. Where "both" cannot be had, that is mine."""
 
     entry: Entry

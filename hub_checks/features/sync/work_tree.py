@@ -12,13 +12,13 @@ import stat
 import time
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from hub_checks.base import files, objects
 from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.sync import DISPLACED_FILE, DISPLACED_PLACES, DisplacedFile
+from hub_checks.base.schema import Struct
 from hub_checks.base.swap import swap
 
 from . import file_merge, labels
@@ -31,8 +31,7 @@ KEPT_SECONDS = DAY
 DISPLACED = "displaced"
 
 
-@dataclass
-class _Write:
+class _Write(Struct):
     path: str
     before: bytes | None
     after: bytes | None

@@ -2,11 +2,11 @@
 
 import contextlib
 import enum
+import functools
 import os
 import re
 import subprocess
 from collections.abc import Iterator
-from dataclasses import dataclass
 from hashlib import sha256
 
 from hub_checks.base import config, defaults, files, git, objects, processes
@@ -14,6 +14,7 @@ from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.git_urls import host_and_path
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.sync import JUDGED_REMOTE
+from hub_checks.base.schema import Struct
 from hub_checks.base.scratch_objects import ScratchObjects, lines
 from hub_checks.scanner.display import safe
 
@@ -75,7 +76,7 @@ class Destination:
 
     def check_push_urls(self, *accepted: Holds) -> None:
         """Look at each URL that a push goes to, unless it is the one that `look` reads."""
-        urls = self._urls()
+        urls = self._urls
         for url in urls["push"] - urls["fetch"]:
             try:
                 self.look(*accepted, url=url)
@@ -87,7 +88,7 @@ class Destination:
         # Slow to load, and a sync seldom has anything to push.
         from hub_checks.adapters.forges.visibility import Visibility, by_its_forge, to_a_stranger
 
-        used = set().union(*self._urls().values())
+        used = set().union(*self._urls.values())
         written = {url for name, url in git.remote_urls(self.hub.root, True) if name == self.name}
         by_stranger = {url: to_a_stranger(self.hub.root, url) for url in used}
         by_forge = {url: by_its_forge(self.hub, url) for url in written or used}
@@ -107,6 +108,7 @@ class Destination:
             return f"could not tell whether {self.label} is public; check that its server asks for a login"
         return ""
 
+    @functools.cached_property
     def _urls(self) -> dict[str, set[str]]:
         found = [url for url in _remote_urls(self.hub) if url.remote == self.name]
         return {
@@ -193,8 +195,7 @@ def _tips_with_prompt(hub: Hub, url: str) -> list[str] | None:
     return [line.split()[0].decode() for line in listing.splitlines()]
 
 
-@dataclass
-class _Url:
+class _Url(Struct):
     remote: str
     text: str
     use: str

@@ -7,12 +7,12 @@ had. Sync and `git pull` record them, and the tracking ref's reflog adds those o
 import contextlib
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 
 from hub_checks.base import git, objects
 from hub_checks.base.git_urls import host_and_path
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.sync import REMOTE_TIPS, RESTORING
+from hub_checks.base.schema import Struct
 
 BRANCHES = "refs/heads/"
 # Sync's commit of some notes from the remote names their source, since that is not its parent.
@@ -22,13 +22,12 @@ MOST_LOGGED = 1000
 Tips = dict[str, list[str]]
 
 
-@dataclass
-class Dropped:
+class Dropped(Struct):
     """Both lists have the newest first."""
 
-    commits: list[str] = field(default_factory=list)
+    commits: list[str] = []
     # Other commits with the same changes, as a rebase makes them.
-    copies: list[str] = field(default_factory=list)
+    copies: list[str] = []
 
     def ids(self) -> set[str]:
         return {*self.commits, *self.copies}

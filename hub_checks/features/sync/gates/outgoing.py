@@ -1,11 +1,11 @@
 """Everything that a push would send: blobs, names, commits and tags. Diffs would hide most of it."""
 
 import os
-from dataclasses import dataclass
 
 from hub_checks.base import git, objects
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.schema import Struct
 from hub_checks.scanner import allow_list
 from hub_checks.scanner.allow_list import AllowList
 from hub_checks.scanner.display import safe
@@ -17,8 +17,7 @@ from .content import HISTORY, Refusal
 REPLACEABLE = "refs/hub/"
 
 
-@dataclass
-class RefUpdate:
+class RefUpdate(Struct):
     """One ref of a push. None stands for a ref that is being deleted, or is new."""
 
     name: str
