@@ -146,7 +146,7 @@ def remove(path: str) -> None:
 
 
 def remove_empty_parents(path: str) -> None:
-    """Those inside the home directory; elsewhere only the nearest."""
+    """Remove the empty folders above a path: all inside the home directory, elsewhere only the nearest."""
     home = os.path.expanduser("~").rstrip("/") + "/"
     try:
         os.rmdir(path := os.path.dirname(path))

@@ -1,4 +1,4 @@
-"""Every call to git. Hooks run it directly; longer jobs open the repo with GitPython."""
+"""Every call to git. Only cloning goes through GitPython, which is slow to import."""
 
 from __future__ import annotations
 
@@ -142,12 +142,6 @@ def require_version() -> None:
     version = run("/", "version").split()[2]
     if tuple(int(part) for part in version.split(".")[:2]) < OLDEST:
         raise HubError(f"git {version} is too old; install {OLDEST[0]}.{OLDEST[1]} or later")
-
-
-def open_repo(path: str) -> Repo:
-    from git import Repo
-
-    return Repo(path)
 
 
 def clone(url: str, destination: str, *options: str) -> Repo:

@@ -107,7 +107,10 @@ def write(repo: str, content: bytes, kind: str = "blob") -> str:
 
 
 def set_entries(repo: str, index: str, entries: Mapping[str, Entry], any_oid: str) -> None:
-    """`any_oid` gives the length of this repo's ids, which a removal has to be written with."""
+    """Write entries into an index.
+
+    `any_oid` gives the length of this repo's ids, which a removal has to be written with.
+    """
     removal = ("0", "0" * len(any_oid))
     # Removals come first, so that a file can take the place of a directory.
     rows = sorted((entry or removal, path) for path, entry in entries.items())
@@ -145,7 +148,7 @@ def parents(repo: str, tips: Iterable[str], there: Iterable[str]) -> dict[str, l
 
 
 def newest(repo: str, tips: Iterable[str], there: Iterable[str]) -> list[str]:
-    """Those of `commits` that are no ancestor of another."""
+    """The `commits` that are no ancestor of another."""
     history = parents(repo, tips, there)
     older = {parent for several in history.values() for parent in several}
     return [commit for commit in history if commit not in older]

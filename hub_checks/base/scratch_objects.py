@@ -17,7 +17,10 @@ ONLY_OBJECTS = (
 
 
 class ScratchObjects:
-    """Git run through it reads the hub's objects too, and writes only here. Hold a lock while using it."""
+    """A store for objects that the hub must not keep.
+
+    Git run through it reads the hub's objects too, and writes only here. Hold a lock while using it.
+    """
 
     def __init__(self, hub: Hub, name: str, seconds: float) -> None:
         self.root, self.directory, self.seconds = hub.root, hub.local(name), seconds

@@ -11,7 +11,7 @@ def length(text: str) -> int:
 
 
 def clip(text: str, limit: int | None) -> str:
-    """On one line, and cut with an ellipsis to at most `limit`."""
+    """A text on one line, and cut with an ellipsis to at most `limit`."""
     if limit is None:
         return " ".join(text.split())
     text = " ".join(text[: limit * 4].split())
@@ -26,7 +26,7 @@ def cut(text: str, limit: int) -> str:
 
 
 def shell_word(text: str) -> str:
-    """As `shlex.quote`, which a hook cannot afford since it imports `re`."""
+    """Quote a word for a shell as `shlex.quote` does, which a hook cannot afford since it imports `re`."""
     if text.isascii() and text.translate(SAFE_IN_SHELL).isalnum():
         return text
     return "'" + text.replace("'", "'\"'\"'") + "'"

@@ -33,7 +33,7 @@ class Watchdog:
         self.directory, self.pipe = directory, pipe
 
     def watch(self, pid: int) -> None:
-        """The process must lead a session of its own."""
+        """Have a process ended if ours dies. The process must lead a session of its own."""
         self._tell(pid)
 
     def release(self, pid: int) -> None:

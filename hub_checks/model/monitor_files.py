@@ -35,7 +35,7 @@ def is_surely_a_monitor(hub: Hub, path: str) -> bool:
 
 
 def printable(name: str) -> str:
-    """On one line and without tabs, as the table needs it."""
+    """A name on one line and without tabs, as the table needs it."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in name)
 
 

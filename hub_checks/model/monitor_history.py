@@ -12,12 +12,12 @@ def read(hub: Hub) -> dict[str, list[tuple[float, str]]]:
     return HISTORY.at(hub).read_or_empty()
 
 
-def add(hub: Hub, moment: float, states: dict[str, str], known: set[str]) -> None:
+def add(hub: Hub, at: float, states: dict[str, str], known: set[str]) -> None:
     """Add a run to each monitor's history.
 
     Call it under the monitors' lock. A monitor that was not run and is not `known` is dropped.
     """
     history = {name: runs for name, runs in read(hub).items() if name in known or name in states}
     for name, state in states.items():
-        history[name] = [*history.get(name, []), (int(moment), state)][-MOST_RUNS:]
+        history[name] = [*history.get(name, []), (int(at), state)][-MOST_RUNS:]
     HISTORY.at(hub).write(history)

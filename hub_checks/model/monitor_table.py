@@ -30,10 +30,13 @@ OFFLINE = "this machine is offline"
 
 
 class Row:
-    """`moment` is when a state began, a snooze ends, or the machine `name` last ran the monitors."""
+    """One line of a table.
 
-    def __init__(self, kind: str, name: str, moment: float, status: str = "", text: str = "") -> None:
-        self.kind, self.name, self.moment, self.status, self.text = kind, name, int(moment), status, text
+    `at` is when a state began, a snooze ends, or the machine `name` last ran the monitors.
+    """
+
+    def __init__(self, kind: str, name: str, at: float, status: str = "", text: str = "") -> None:
+        self.kind, self.name, self.at, self.status, self.text = kind, name, int(at), status, text
         # `written` only orders the rows, and may be ahead of every clock. `ran` is when the monitor last ran.
         self.written, self.ran, self.clone = 0, 0, ""
 
@@ -85,13 +88,13 @@ class Table:
         row = self.rows.get(("state", name))
         return row if row and row.kind != GONE else None
 
-    def moment(self, kind: str, name: str) -> int:
+    def time_of(self, kind: str, name: str) -> int:
         row = self.rows.get((kind, name))
-        return row.moment if row else 0
+        return row.at if row else 0
 
     def snooze_end(self, name: str) -> int:
         """0 without a snooze. One that ends too far ahead was set by a wrong clock, and is over."""
-        end = self.moment(SNOOZE, name)
+        end = self.time_of(SNOOZE, name)
         return end if end <= time.time() + LONGEST_SNOOZE_DAYS * DAY + 2 * HOUR else 1
 
     def put(self, row: Row) -> None:
@@ -111,7 +114,7 @@ class Table:
         own = self.hub.clone_id()
         elsewhere = {row.subject for row in self.every if row.clone != own}
         lines = [
-            f"{row.written}\t{row.kind}\t{row.name}\t{row.moment}\t{row.status}\t{row.text}\t{row.ran}\n"
+            f"{row.written}\t{row.kind}\t{row.name}\t{row.at}\t{row.status}\t{row.text}\t{row.ran}\n"
             for subject, row in sorted(self.rows.items())
             if row.clone == own and (row.kind != GONE or subject in elsewhere)
         ]
@@ -130,12 +133,12 @@ class Table:
         rows = []
         for line in filter(None, text.split("\n")):
             # An editor may have trimmed the empty cells at the end.
-            written, kind, monitor, moment, status, detail, ran = [*line.split("\t"), *[""] * 6][:7]
+            written, kind, monitor, at, status, detail, ran = [*line.split("\t"), *[""] * 6][:7]
             ran = ran or written
-            if not all(number.isdecimal() and len(number) < 12 for number in (written, moment, ran)):
+            if not all(number.isdecimal() and len(number) < 12 for number in (written, at, ran)):
                 self.problems.append(f"{DIRECTORY}/{name} is damaged; delete it, then run bin/monitor")
                 break
-            row = Row(kind, monitor, int(moment), status, detail)
+            row = Row(kind, monitor, int(at), status, detail)
             row.written, row.ran, row.clone = int(written), int(ran), name.removesuffix(".tsv")
             rows.append(row)
         shown = iter(

@@ -10,6 +10,7 @@ from hub_checks.scanner.cached import masked_all
 
 from . import alerts, damage, monitor_files
 from .alerts import Alert, new_alert
+from .monitor_table import ALERT, OK, RAN, SILENT_SECONDS, Row, Table, short_name
 from .notes import folders
 from .notes.privacy import Viewer
 
@@ -74,22 +75,18 @@ def _from_monitors(viewer: Viewer) -> list[Alert]:
     hub = viewer.hub
     if not os.path.isdir(hub.path("monitors")) and not monitor_files.candidates(hub):
         return []
-    from .monitor_table import ALERT, OK, RAN, SILENT_SECONDS, Row, Table, short_name
-
     table = Table(hub)
     states = table.states(viewer)
     found = [new_alert("monitor-table", "monitors", problem) for problem in table.problems]
     # Monitors that are unknown for one reason, as after a week's holiday, must not fill the brief.
     alike: dict[tuple[str, ...], list[Row]] = {}
-    for row in sorted((row for row in states if row.kind != OK), key=lambda row: -row.moment):
+    for row in sorted((row for row in states if row.kind != OK), key=lambda row: -row.at):
         is_apart = row.kind == ALERT or table.snooze_end(row.name) > time.time()
         alike.setdefault((row.name,) if is_apart else (row.folder, row.text), []).append(row)
     for row, *others in alike.values():
         verb = "alerts" if row.kind == ALERT else "is unknown"
         more = f" (and {len(others)} more like it)" if others else ""
-        text = (
-            f"{row.folder}, monitor {short_name(row.name)} {verb} since {utc(row.moment)}{more}: {row.text}"
-        )
+        text = f"{row.folder}, monitor {short_name(row.name)} {verb} since {utc(row.at)}{more}: {row.text}"
         found.append(
             new_alert(
                 "monitor-alert" if row.kind == ALERT else "monitor-unknown",
@@ -108,10 +105,10 @@ def _from_monitors(viewer: Viewer) -> list[Alert]:
             new_alert(
                 "monitors-silent",
                 ran.name,
-                f"no word from the monitors on {ran.name} since {utc(ran.moment)}",
+                f"no word from the monitors on {ran.name} since {utc(ran.at)}",
                 "sync, then check that machine",
                 is_notice=True,
-                not_before=ran.moment + SILENT_SECONDS,
+                not_before=ran.at + SILENT_SECONDS,
             )
         )
     return found

@@ -21,7 +21,7 @@ _seen = 0
 
 
 class Anchors:
-    """`known` lists every anchor that will be asked for."""
+    """Where the anchors are in one text. `known` lists every anchor that will be asked for."""
 
     def __init__(self, text: bytes, known: tuple[bytes, ...]) -> None:
         global _seen

@@ -14,7 +14,10 @@ _KUBERNETES = (b"Secret", b"secret", b"secretGenerator", b"kubernetes_secret", b
 
 
 def find(text: bytes, found: list[names.Name], in_labels: list[names.Name]) -> Iterator[Hit]:
-    """`found` are the names in the text, and `in_labels` those that label it from outside."""
+    """Find the values that names announce.
+
+    `found` are the names in the text, and `in_labels` those that label it from outside.
+    """
     yield from tables.find(text, found)
     hits = [*_after_names(text, found), *labels.find(text, found, in_labels)]
     if any(name.spelling in _KUBERNETES for name in found) or (hits and b"encryptedData" in text):

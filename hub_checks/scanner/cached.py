@@ -7,7 +7,9 @@ from hub_checks.base.hub import Hub
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import TypeVar
+
+    Record = TypeVar("Record")
 
 CACHE, RECORD_CACHE = "masked", "masked-records"
 MOST_ANSWERS = 400
@@ -31,18 +33,18 @@ def masked_with_label(hub: Hub, label: str, text: str) -> list[str]:
 
 
 def note_masked(hub: Hub, label: str, text: str) -> None:
-    """Spares the readers of `masked_with_label` a scan of what a writer has just masked."""
+    """Note that a writer has just masked a text, which spares `masked_with_label` a scan."""
     _keep(hub, _fingerprint([label, label, text]), {})
 
 
 def labels_for(label: str, text: str) -> list[str]:
-    """A folder holds all sorts, so it labels only a lone line."""
+    """The labels that a text is judged with. A folder holds all sorts, so it labels only a lone line."""
     return [label] if "/" not in label or "\n" not in text else []
 
 
-def masked_records(hub: Hub, records: list[dict[str, Any]], hashes: list[str]) -> list[dict[str, Any]]:
+def masked_records(hub: Hub, records: list[Record], hashes: list[str]) -> list[Record]:
     """The records of one hash chain, with every text in them masked. A hash stands for all before it."""
-    shown: list[dict[str, Any]] = []
+    shown: list[Record] = []
     cache = open_cache(hub, RECORD_CACHE)
     for start in range(0, len(records), RECORDS_AT_ONCE):
         block, key = records[start : start + RECORDS_AT_ONCE], f"{hashes[0]} {start}"
@@ -53,7 +55,7 @@ def masked_records(hub: Hub, records: list[dict[str, Any]], hashes: list[str]) -
     return shown
 
 
-def without_secrets(hub: Hub, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def without_secrets(hub: Hub, records: list[Record]) -> list[Record]:
     """As `masked_records`, for a caller that keeps the answer itself."""
     changes = {
         start + at: record
@@ -67,12 +69,11 @@ def _answer(hub: Hub, label: str, texts: list[str]) -> list[str]:
     key = _fingerprint([label, *texts])
     changes = open_cache(hub, CACHE).get(key, 0)
     if changes is None:
-        from .allow_list import AllowList
-        from .scan import mask
+        from . import allow_list, scan
 
-        allowed = AllowList(hub)
+        allowed = allow_list.AllowList(hub)
         results = {
-            text: mask(text, allowed, labels_for(label, text) if text != label else ())[0]
+            text: scan.mask(text, allowed, labels_for(label, text) if text != label else ())[0]
             for text in set(texts)
         }
         changes = {at: results[text] for at, text in enumerate(texts) if results[text] != text}
@@ -80,24 +81,10 @@ def _answer(hub: Hub, label: str, texts: list[str]) -> list[str]:
     return [changes.get(at, text) for at, text in enumerate(texts)]
 
 
-def _record_changes(hub: Hub, records: list[dict[str, Any]]) -> dict[int, dict[str, Any]]:
-    import json
+def _record_changes(hub: Hub, records: list[Record]) -> dict[int, Record]:
+    from .records import masked_among
 
-    from .allow_list import AllowList
-    from .scan import mask, scan
-
-    allowed = AllowList(hub)
-
-    def without_secrets(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: without_secrets(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [without_secrets(item) for item in value]
-        return mask(value, allowed)[0] if isinstance(value, str) else value
-
-    lines = "\n".join(json.dumps(record, ensure_ascii=False) for record in records)
-    flagged = {finding.line - 1 for finding in scan(lines.encode(errors="replace"), allowed)}
-    return {at: without_secrets(records[at]) for at in flagged}
+    return masked_among(hub, records)
 
 
 def _keep(hub: Hub, key: str, changes: dict[int, str]) -> None:

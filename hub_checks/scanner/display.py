@@ -13,5 +13,8 @@ def safe(text: str) -> str:
 
 
 def one_line(text: str, limit: int) -> str:
-    """Masked before it is cut, as half a secret would go unnoticed, and again once its lines are joined."""
+    """A text as one safe line of at most `limit`.
+
+    Masked before it is cut, as half a secret would go unnoticed, and again once its lines are joined.
+    """
     return clip(safe(" ".join(safe(text).split())), limit)

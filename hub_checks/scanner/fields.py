@@ -106,7 +106,7 @@ def operator_after(text: bytes, name: Name) -> tuple[bytes, int]:
         spaced = spaced.partition(b")")[2].lstrip(b"* ")
     if not spaced.startswith(_OPERATORS) or spaced.startswith((b"::", b":-")):
         return b"", name.end + len(ahead) - len(rest)
-    operator = next(each for each in _OPERATORS if spaced.startswith(each))
+    operator = next(sign for sign in _OPERATORS if spaced.startswith(sign))
     rest = spaced[len(operator) :]
     if rest[:3].rstrip() in (b"**", b"__", b"*", b"`", b"_"):
         rest = rest.lstrip(b"*_`")

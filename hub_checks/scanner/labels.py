@@ -46,7 +46,10 @@ def of_file(path: str, data: bytes | str) -> list[str]:
 
 
 def find(text: bytes, found: list[Name], given: list[Name]) -> Iterator[Hit]:
-    """`found` are the names in the text, and `given` are those in labels from outside it."""
+    """Find the values under labels.
+
+    `found` are the names in the text, and `given` are those in labels from outside it.
+    """
     body = _body_start(text)
     of_whole = given + [
         name for name in found if name.start < body and _line_up_to(text, name).startswith(_NAMING_FIELDS)
@@ -119,7 +122,10 @@ def _section_end(text: bytes, at: int, level: int) -> int:
 
 
 def _values(text: bytes, start: int, end: int, label: Name, lone: int) -> Iterator[Hit]:
-    """`lone` is the strength that a value needs if it is all that the label labels."""
+    """Find the values that one label covers.
+
+    `lone` is the strength that a value needs if it is all that the label labels.
+    """
     content = text[start:end].strip(_LAYOUT) if end - start < _NEAR else b""
     is_lone = len(content.split()) == 1
     name = _as_name(label, is_lone)

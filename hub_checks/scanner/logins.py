@@ -37,7 +37,10 @@ _SHAPE = bytes.maketrans(DIGITS + b"#@*$%&?", b"0" * 10 + b"!" * 7)
 
 
 def pair_after(text: bytes, at: int, needed: int = LIKELY) -> Hit | None:
-    """As in "login admin / ...", "creds: admin:..." and a call's ("admin", "...")."""
+    """Find the password of a pair.
+
+    As in "login admin / ...", "creds: admin:..." and a call's ("admin", "...").
+    """
     ahead = line_after(text, at, 120)
     if not has_any(ahead, DIGITS + b"!#@$%^&*"):
         return None
@@ -92,7 +95,7 @@ def _user_names(anchors: Anchors) -> Iterator[int]:
 
 
 def _after_lead_in(text: bytes, anchors: Anchors) -> Iterator[Hit]:
-    """As in "encrypted with ..." and "u: sam p: ..."."""
+    """Find a secret after a lead-in, as in "encrypted with ..." and "u: sam p: ..."."""
     for lead_in in _LEAD_INS:
         for at in anchors.positions(lead_in):
             if lead_in == b" p: " and b"u: " not in line_before(anchors.lowered, at, 60):
@@ -103,7 +106,7 @@ def _after_lead_in(text: bytes, anchors: Anchors) -> Iterator[Hit]:
 
 
 def _opening_a_lock(text: bytes, anchors: Anchors) -> Iterator[Hit]:
-    """As in "decrypt the dump with ..." and "the archive opens with ..."."""
+    """Find what opens a lock, as in "decrypt the dump with ..." and "the archive opens with ..."."""
     lowered = anchors.lowered
     for at in anchors.positions(*_LOCKS):
         ahead = line_after(lowered, at, 100)
@@ -124,7 +127,7 @@ def _is_password(word: words.Word, needed: int) -> bool:
 
 
 def _used_to_get_in(text: bytes, anchors: Anchors) -> Iterator[Hit]:
-    """As in "use ... on the bastion" and "try ... to unlock it"."""
+    """Find what is used to get in, as in "use ... on the bastion" and "try ... to unlock it"."""
     for at in anchors.positions(*_VERBS):
         ahead = anchors.lowered[at + 4 : at + 80].split(None, 5)
         if len(ahead) < 3 or ahead[1] not in (b"on", b"to", b"for", b"at"):

@@ -31,7 +31,10 @@ _SETTINGS = frozenset(
 
 
 def find(text: bytes, found: list[Name]) -> Iterator[Hit]:
-    """`found` are the names in the text. Each way to write a Secret has one."""
+    """Find the values of Kubernetes Secrets.
+
+    `found` are the names in the text. Each way to write a Secret has one.
+    """
     if any(
         name.spelling.startswith((b"secretGenerator", b"kubernetes_"))
         or b"kind" in line_before(text, name.start, 9)

@@ -111,7 +111,9 @@ _BY_TELLING_BYTE = [(max(word), word) for word in map(str.encode, _OTHER_SCRIPTS
 
 
 class Name:
-    """`exact` is false where other words follow the telling one, as in PASSWORD_ADMIN.
+    """A word that may announce a secret.
+
+    `exact` is false where other words follow the telling one, as in PASSWORD_ADMIN.
 
     `vendor` is true after a proper noun, as in "the Datadog key".
     """
@@ -172,7 +174,7 @@ def in_label(label: str) -> list[Name]:
 
 
 def announces_codes(text: bytes, name: Name) -> bool:
-    """As "recovery key" and "app password" do."""
+    """Whether a name announces codes, as "recovery key" and "app password" do."""
     if name.kind != PASSWORD:
         return False
     phrase = text[max(0, name.start - 12) : name.end].lower().rstrip(LOWER)

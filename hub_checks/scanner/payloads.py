@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from binascii import a2b_base64
 
 from .alphabets import ALNUM, HEX, UPPER, keeping, only
 
@@ -52,8 +53,6 @@ def _with_wrapped_lines(text: bytes, first: bytes, end: int) -> tuple[bytes, int
 def _decode(encoded: bytes) -> bytes:
     if only(encoded, HEX):
         return bytes.fromhex(encoded[: len(encoded) // 2 * 2].decode())
-    from binascii import a2b_base64
-
     whole = encoded[:-1] if len(encoded) % 4 == 1 else encoded
     return a2b_base64(whole.translate(_FROM_URL_SAFE) + b"==")
 

@@ -130,7 +130,7 @@ def _depth(line: bytes) -> int:
 
 
 def _value_before(text: bytes, name: Name, behind: bytes) -> Hit | None:
-    """As in "use ... as the password" and "... is the new API key"."""
+    """Find a value before its name, as in "use ... as the password" and "... is the new API key"."""
     if _LINK_WORDS.isdisjoint(behind.rsplit(b" ", 7)):
         return None
     at = max(map(behind.rfind, _LINKS_TO_A_NAME))
@@ -145,7 +145,7 @@ def _value_before(text: bytes, name: Name, behind: bytes) -> Hit | None:
 
 
 def _value_to_enter(text: bytes, name: Name, behind: bytes) -> Hit | None:
-    """As in "enter ... when it asks for the password"."""
+    """Find a value to be typed in, as in "enter ... when it asks for the password"."""
     if name.kind != names.PASSWORD:
         return None
     raw = behind.rpartition(b". ")[2].lower().split(b" ")[-12:]
@@ -277,7 +277,7 @@ def _needed(name: Name, word: Word, between: list[bytes], connected: bool, opera
     is_about_it = first in CONNECTORS or first in PREPOSITIONS or first.endswith((b"ed", b"set"))
     if not connected or (first.isalpha() and not is_about_it):
         return STRONG
-    is_set = any(each in (b"for", b"on") or each.endswith((b"set", b"ged", b"ted")) for each in between)
+    is_set = any(link in (b"for", b"on") or link.endswith((b"set", b"ged", b"ted")) for link in between)
     if between[-1] == b"to" and len(between) > 1 and not is_set:
         return STRONG
     return WEAK if word.quoted and between[-1] in (b"is", b"now") and len(between) < 3 else LIKELY

@@ -19,7 +19,7 @@ _VOWEL_OR_CONSONANT = bytes.maketrans(LETTERS, bytes(b"cv"[letter in b"aeiouy"] 
 
 
 def is_hex(value: bytes) -> bool:
-    """Also true of a UUID."""
+    """Whether a value is hexadecimal, or a UUID."""
     return only(value, HEX + b"-")
 
 

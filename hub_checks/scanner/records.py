@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from hashlib import sha256
 
 from .allow_list import AllowList
 from .labels import of_file
@@ -32,8 +33,6 @@ def scan_file(data: bytes, allowed: Container[str] = (), path: str = "") -> list
     """As `scan`, with the path as a label. A line of a hash chain is a record, and is scanned as one."""
     if not (findings := scan(data, allowed, of_file(path, data))) or data[64:66] != b"\t{":
         return findings
-    from hashlib import sha256
-
     lines = data.split(b"\n")
 
     def is_real(finding: Finding) -> bool:

@@ -38,9 +38,9 @@ def find(text: bytes, found: list[Name]) -> Iterator[Hit]:
                 yield from _aligned_below(text, name, start, done)
             continue
         columns = {
-            text.count(delimiter, start, each.start): each
-            for each in found[index : index + 20]
-            if each.start < done and _is_heading(text[each.end : done].partition(delimiter)[0])
+            text.count(delimiter, start, near.start): near
+            for near in found[index : index + 20]
+            if near.start < done and _is_heading(text[near.end : done].partition(delimiter)[0])
         }
         width = text.count(delimiter, start, done)
         while columns and done < len(text):

@@ -12,6 +12,7 @@ from .hits import RANK_GUESS, RANK_VENDOR, Hit, line_before
 from .randomness import is_filler, is_hex, is_random, word_share
 from .runs import SHORTEST
 from .vendors import CLASSES, DETECTORS, EVERYDAY_PREFIXES, INFIXED, PREFIXED
+from .wrapping import NEXT_LINE, further_pieces
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -148,9 +149,9 @@ def _formats_at(text: bytes, at: int) -> list[Format]:
 
 def _token(text: bytes, start: int, run_end: int, formats: list[Format]) -> Hit | None:
     if run_end - start >= SHORTEST and _could_be_generated(text[start : min(run_end, start + _REACH)]):
-        for each in formats:
-            if end := each.token_end(text, start):
-                return _extended(text, Hit(each.rule, RANK_VENDOR, start, end, text[start:end]), formats)
+        for shape in formats:
+            if end := shape.token_end(text, start):
+                return _extended(text, Hit(shape.rule, RANK_VENDOR, start, end, text[start:end]), formats)
     may_be_wrapped = run_end - start < _REACH and b"\n" in text[run_end : run_end + 5]
     if may_be_wrapped and (hit := _wrapped(text, start, run_end, formats)):
         return hit
@@ -188,19 +189,17 @@ def _wrapped_from_previous_line(text: bytes, newline: int) -> Hit | None:
 
 def _wrapped(text: bytes, start: int, end: int, formats: list[Format]) -> Hit | None:
     """Join the following lines to a token that is too short, until it is whole."""
-    from .wrapping import NEXT_LINE
-
     joined = text[start:end]
     for number in range(_MOST_LINES):
-        piece = NEXT_LINE.match(text, end)
+        piece = re.compile(NEXT_LINE).match(text, end)
         if not piece or (len(piece[1]) > 8 and word_share(piece[1]) > 0.8):
             return None
         before, joined, end = len(joined), joined + piece[1], piece.end()
-        for each in formats:
+        for shape in formats:
             # After a bare prefix, the next line's word is more often a hash than the rest of a token.
-            begun = before > len(each.prefix)
-            if (begun or not is_hex(piece[1])) and (length := each.token_end(joined, 0)) > before:
-                hit = Hit(each.rule, RANK_VENDOR, start, end - len(joined) + length, joined[:length])
+            begun = before > len(shape.prefix)
+            if (begun or not is_hex(piece[1])) and (length := shape.token_end(joined, 0)) > before:
+                hit = Hit(shape.rule, RANK_VENDOR, start, end - len(joined) + length, joined[:length])
                 return _extended(text, hit, formats)
         # Only a JWT's first parts are this long. Giving up on the rest keeps the cost per line constant.
         if number >= _MOST_NARROW_LINES and (
@@ -219,9 +218,7 @@ def _extended(text: bytes, hit: Hit, formats: list[Format]) -> Hit:
         return hit
     if len(unread) > 1 and (longer := _wrapped(text, hit.start, hit.end + len(unread), formats)):
         return longer
-    from .wrapping import further_pieces
-
-    may_be_cut = any(each.reach(hit.value[:-1]) for each in formats)
+    may_be_cut = any(shape.reach(hit.value[:-1]) for shape in formats)
     joined = hit.value + unread
     ends = {}  # Where in the text each length of the joined token ends.
     for piece in islice(further_pieces(text, hit.start, hit.end + len(unread), may_be_cut), _MOST_LINES):
@@ -230,11 +227,11 @@ def _extended(text: bytes, hit: Hit, formats: list[Format]) -> Hit:
         joined += piece[1]
         bare = joined.rstrip(b".")
         ends[len(bare)] = piece.end() - len(joined) + len(bare)
-    for each in formats if ends else ():
-        reach = each.reach(joined)
+    for shape in formats if ends else ():
+        reach = shape.reach(joined)
         length = max((length for length in ends if length <= reach), default=0)
-        if length and each.token_end(joined[:length], 0) == length:
-            return Hit(each.rule, RANK_VENDOR, hit.start, ends[length], joined[:length])
+        if length and shape.token_end(joined[:length], 0) == length:
+            return Hit(shape.rule, RANK_VENDOR, hit.start, ends[length], joined[:length])
     return hit
 
 
@@ -242,7 +239,7 @@ def _starts_another(piece: bytes, token: bytes) -> bool:
     if len(piece) >= 4 and token.startswith(piece[:4]) and not piece.startswith(b"eyJ"):
         return True
     return any(
-        (at == 0 and len(each.prefix) > 3) or each.token_end(piece, at)
+        (at == 0 and len(shape.prefix) > 3) or shape.token_end(piece, at)
         for at, formats in _candidates(piece)
-        for each in formats
+        for shape in formats
     )

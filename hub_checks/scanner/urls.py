@@ -69,7 +69,10 @@ def _password(text: bytes, end: int, value: bytes, needed: int) -> Hit | None:
 
 
 def _signature(text: bytes, at: int) -> Hit | None:
-    """A signed URL is a credential until it expires, and so is one with an access code."""
+    """Find the signature in a URL.
+
+    A signed URL is a credential until it expires, and so is one with an access code.
+    """
     in_query = line_before(text, at, 24).rstrip(ALNUM + b"=-").endswith((b"?", b"&"))
     word = words.read(text, at) if in_query else None
     if not word or len(word.value) < 28 or not is_token(canonical(word.value)):

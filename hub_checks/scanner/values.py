@@ -100,7 +100,7 @@ def is_sample(value: bytes) -> bool:
 
 
 def _is_wording(value: bytes) -> bool:
-    """As "unchanged" and "from_vault" are."""
+    """Whether a value is only wording, as "unchanged" and "from_vault" are."""
     words = re.split(rb"[\W_]", value.lower())
     if len(words) == 1:
         return len(value) < LONG_WORD and words[0].endswith(_INFLECTIONS)

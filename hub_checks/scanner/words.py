@@ -14,7 +14,7 @@ _CLOSERS = {ord(")"): b"(", ord("]"): b"[", ord("}"): b"{", ord(">"): b"<"}
 
 
 class Word:
-    """`start` and `end` bound the value; `after` is where reading goes on."""
+    """A candidate value in a text. `start` and `end` bound the value; `after` is where reading goes on."""
 
     __slots__ = ("after", "end", "quoted", "start", "value")
 
@@ -49,7 +49,10 @@ def read(text: bytes, at: int) -> Word | None:
 
 
 def hit(rule: str, rank: int, text: bytes, word: Word) -> Hit:
-    """`read` stops early to keep its cost constant. A word that proved secret is read to its end here."""
+    """The hit for a word.
+
+    `read` stops early to keep its cost constant. A word that proved secret is read to its end here.
+    """
     is_cut = not word.quoted and word.after - word.start >= REACH and word.after - word.end <= 4
     rest = re.compile(rb"[\w+/=%.~-]+").match(text, word.after) if is_cut else None
     value = _trimmed(text[word.start : rest.end()]) if rest else word.value

@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-NEXT_LINE = re.compile(rb"[\\\"' +]{0,4}\r?\n[ \t>#\"'+]{0,16}+([\w+/=.~-]{1,400})")
+NEXT_LINE = rb"[\\\"' +]{0,4}\r?\n[ \t>#\"'+]{0,16}+([\w+/=.~-]{1,400})"
 _WIDEST = 1000
 
 
@@ -23,7 +23,7 @@ def further_pieces(text: bytes, start: int, end: int, may_be_cut: bool) -> Itera
     width = _column(text, start + len(earlier[0])) if earlier else 0
     if len(earlier) > 1:
         width = len(earlier[-1])
-    while piece := NEXT_LINE.match(text, end):
+    while piece := re.compile(NEXT_LINE).match(text, end):
         column = _column(text, end)
         # Line ends and margins may differ by a quote or a backslash.
         is_full = bool(width) and column >= width - 3 * (text[end : end + 1] not in b"\r\n")

@@ -60,7 +60,7 @@ def beat(hub: Hub) -> None:
         return
     with hub.lock(LOCK):
         table = Table(hub)
-        if table.recorded_states() and not is_within(table.moment(RAN, machine), HEARTBEAT_SECONDS):
+        if table.recorded_states() and not is_within(table.time_of(RAN, machine), HEARTBEAT_SECONDS):
             table.put(Row(RAN, machine, time.time()))
             table.save()
 
@@ -94,7 +94,7 @@ class _Tracker:
         if reading.state == ALERT and not was_alert and self.failures[name] < reading.monitor.failures:
             reading.early_failure = self.failures[name]
             return
-        since = min(last.moment, self.now) if last and last.kind == reading.state else self.now
+        since = min(last.at, self.now) if last and last.kind == reading.state else self.now
         row = Row(reading.state, name, since, reading.status, reading.reason)
         if not last or (last.kind, last.status) != (row.kind, row.status):
             journal.write(self.hub, reading.monitor.folder, _entry(reading, was_alert))

@@ -57,4 +57,6 @@ def is_recent(hub: Hub) -> bool:
     entries = journal.entries_since(
         journal.newest_first(Viewer(hub, folders.ROOT), []), time.time() - RECENT_SECONDS
     )
-    return any(each.folder == folders.ROOT and each.text.startswith(f"{facts.TITLE}, ") for each in entries)
+    return any(
+        entry.folder == folders.ROOT and entry.text.startswith(f"{facts.TITLE}, ") for entry in entries
+    )

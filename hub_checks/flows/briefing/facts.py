@@ -29,11 +29,11 @@ def recent_entries(viewer: Viewer) -> list[journal.Entry]:
 
 def parts(hub: Hub, viewer: Viewer) -> list[Part]:
     now = time.time()
-    states = sorted(state.read_states(viewer), key=lambda each: -each.updated)
+    states = sorted(state.read_states(viewer), key=lambda note: -note.updated)
     broken, notices = attention.hub_problems(viewer)
     dated = reminders.read(viewer, broken)
-    broken += [problem for each in states for problem in attention.note_problems(hub, each)]
-    alarms = [f"{each.folder}: {item}" for each in states for item in attention.broken_items(each)]
+    broken += [problem for note in states for problem in attention.note_problems(hub, note)]
+    alarms = [f"{note.folder}: {item}" for note in states for item in attention.broken_items(note)]
     names = attention.owner_words(hub)
     waits = _items(states, state_sections.WAITING)
     yours = [
@@ -42,7 +42,9 @@ def parts(hub: Hub, viewer: Viewer) -> list[Part]:
         if attention.awaits_owner(item, names)
     ]
     yours += [f"{line} (staged)" for line in _items(states, state_sections.STAGED)]
-    due = [f"{each.folder or folders.ROOT}: {each.text}" for each in dated if each.is_due(now)]
+    due = [
+        f"{reminder.folder or folders.ROOT}: {reminder.text}" for reminder in dated if reminder.is_due(now)
+    ]
     entries = recent_entries(viewer)
     live = [line for line in _items(states, state_sections.LIVE) if line not in alarms]
     found = {
@@ -89,7 +91,9 @@ def _upcoming(
 ) -> list[str]:
     today, last = (time.strftime("%Y-%m-%d", time.localtime(now + days * DAY)) for days in (0, AHEAD_DAYS))
     found = [
-        (each.due, f"{each.folder or folders.ROOT}: {each.text}") for each in dated if each.due[:10] <= last
+        (reminder.due, f"{reminder.folder or folders.ROOT}: {reminder.text}")
+        for reminder in dated
+        if reminder.due[:10] <= last
     ]
     lines = [(today, line) for title in state_sections.SECTIONS for line in _items(states, title)]
     # An entry names its own day for what has happened, as a monitor's timestamp does.

@@ -63,7 +63,9 @@ def write(hub: Hub, viewer: Viewer, parts: list[Part]) -> str:
 
 def _copy_notes(hub: Hub, viewer: Viewer, directory: str) -> None:
     entries = facts.recent_entries(viewer)
-    timeline = "".join(f"## {each.day} {each.clock} UTC · {each.folder}\n{each.text}\n\n" for each in entries)
+    timeline = "".join(
+        f"## {entry.day} {entry.clock} UTC · {entry.folder}\n{entry.text}\n\n" for entry in entries
+    )
     files.write_atomic(os.path.join(directory, "journal.md"), timeline)
     for top in ("memory", *viewer.list_folders()):
         for parent, subfolders, names in os.walk(hub.path(top)):
@@ -76,6 +78,9 @@ def _copy_notes(hub: Hub, viewer: Viewer, directory: str) -> None:
 
 
 def _is_plain_note(parent: str, name: str) -> bool:
-    """A client would load AGENTS.md and CLAUDE.md as instructions, and a link may lead anywhere."""
+    """Whether a file is a note to copy.
+
+    A client would load AGENTS.md and CLAUDE.md as instructions, and a link may lead anywhere.
+    """
     is_instructions = name in ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md")
     return name.endswith(".md") and not (is_instructions or os.path.islink(os.path.join(parent, name)))

@@ -20,7 +20,7 @@ class Section:
 
 
 def sections(text: str, may_show: Callable[[str], bool]) -> list[Section]:
-    """Those with something left in them. The first has no title: a note's own is dropped."""
+    """A note's sections that have something left in them. The first has no title: a note's own is dropped."""
     text = markdown.without_comments(text)
     lines, found, hidden_level, is_introduced = text.split("\n"), [Section("")], None, False
     for at, node in enumerate(SyntaxTreeNode(BLOCKS.parse(text)).children):

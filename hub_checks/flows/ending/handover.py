@@ -58,8 +58,8 @@ class Handover:
         yield f"From {answers.get('owner', 'the owner')}, as of {time.strftime('%Y-%m-%d')}."
         yield from self._part("## Access to revoke or rotate", self._to_revoke())
         yield from _under("## Shared by all areas", self._notes(None))
-        for each in state.read_states(self.viewer):
-            yield from _under(f"## {each.folder}", [*self._state(each), *self._notes(each.folder)])
+        for note in state.read_states(self.viewer):
+            yield from _under(f"## {note.folder}", [*self._state(note), *self._notes(note.folder)])
         yield from self._part("## Retired areas", self.archived)
 
     def _state(self, found: state.State) -> Iterator[str]:
@@ -77,7 +77,7 @@ class Handover:
         due = reminders.read(self.viewer, self.problems, [folder])
         yield from self._part("### Open orders", orders)
         yield from self._part("### Open goals", (f"{goal.title} ({goal.state})" for goal in unclosed))
-        yield from self._part("### Reminders", (f"{each.due or 'No date'}: {each.text}" for each in due))
+        yield from self._part("### Reminders", (f"{item.due or 'No date'}: {item.text}" for item in due))
         yield from _under("### Repos and access", self._excerpt(f"{folder or '.'}/{access.FILE}", "####"))
         yield from self._part("### Lasting facts", self._facts(folder))
         if folder:
@@ -107,30 +107,30 @@ class Handover:
     def _facts(self, folder: str | None) -> Iterator[str]:
         memories = memory.read_memories(self.viewer, folder)
         doubts = memory_doubts.doubts(self.hub, folder, memories)
-        for each in memories:
-            if each.problem:
-                self.problems.append(each.problem)
-            elif each.path.endswith(f"/{memory.INDEX}"):
-                yield each.description
+        for fact in memories:
+            if fact.problem:
+                self.problems.append(fact.problem)
+            elif fact.path.endswith(f"/{memory.INDEX}"):
+                yield fact.description
             else:
-                fields, body = markdown.split_front_matter(self._read(each.path))
+                fields, body = markdown.split_front_matter(self._read(fact.path))
                 # A fact is shown or left out whole, so nothing is filtered here.
                 parts = (part for one in excerpt.sections(body, bool) for part in (one.title, *one.blocks))
                 body = "\n\n".join(filter(None, parts))
-                lead = "" if clip(each.description, None) in clip(body, None) else f"{each.description}\n\n"
+                lead = "" if clip(fact.description, None) in clip(body, None) else f"{fact.description}\n\n"
                 # Claude Code's kind for what it has learnt about the person.
                 if str(fields.get("type")).casefold() != "user":
-                    yield lead + body + (f"\n\nRecheck: {doubts[each.path]}." if each.path in doubts else "")
+                    yield lead + body + (f"\n\nRecheck: {doubts[fact.path]}." if fact.path in doubts else "")
 
     def _monitors(self, folder: str) -> Iterator[str]:
-        for monitor in (each for each in self.monitors if each.folder == folder):
+        for monitor in (found for found in self.monitors if found.folder == folder):
             rows = [
                 row
                 for row in self.readings.states(self.viewer)
                 if row.name.partition("::")[0] == monitor.path
             ]
             for row in rows:
-                since = f"{row.kind} since {day_of(row.moment)}"
+                since = f"{row.kind} since {day_of(row.at)}"
                 detail = f"; {row.text}" if row.text else ""
                 yield f"`{monitor_table.short_name(row.name)}`: {since}{detail}"
             if not rows:

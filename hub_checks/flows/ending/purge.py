@@ -101,7 +101,10 @@ def _places(hub: Hub) -> dict[str, str]:
 
 
 def _require_synced(hub: Hub) -> None:
-    """As of the last sync, since the access to the remote may be gone already."""
+    """Raise unless the remote has everything.
+
+    As of the last sync, since the access to the remote may be gone already.
+    """
     registry.retire_dead(hub)
     if registry.list_names(hub, registry.ENDED):
         raise HubError("an ended session is not written up yet; run bin/hub finish, then repeat")
@@ -148,7 +151,7 @@ def _plan_secrets(hub: Hub, plan: Plan) -> None:
 
 
 def _other_hubs(hub: Hub) -> list[dict[str, str]]:
-    return [each for each in known_hubs.present() + known_hubs.missing() if each["id"] != hub.clone_id()]
+    return [known for known in known_hubs.present() + known_hubs.missing() if known["id"] != hub.clone_id()]
 
 
 def _shares_secrets(hub: Hub, other: dict[str, str]) -> bool:

@@ -24,34 +24,34 @@ def hub_problems(viewer: Viewer) -> tuple[list[str], list[str]]:
     ]
 
 
-def note_problems(hub: Hub, each: State) -> list[str]:
-    problems = [each.problem] if each.problem else []
+def note_problems(hub: Hub, note: State) -> list[str]:
+    problems = [note.problem] if note.problem else []
     try:
-        access.read_repos(hub, each.folder)
+        access.read_repos(hub, note.folder)
     except files.Unreadable as error:
-        problems.append(f"{each.folder}/{access.FILE} {error.cause}")
+        problems.append(f"{note.folder}/{access.FILE} {error.cause}")
     return problems
 
 
-def broken_items(each: State) -> list[str]:
+def broken_items(note: State) -> list[str]:
     """The Broken section, and items elsewhere that raise an alarm: in capitals, by a label or by a tag."""
     items = [
         item
-        for title in (state_sections.LIVE, state_sections.OPEN, *each.unranked())
-        for item in each.items(title)
+        for title in (state_sections.LIVE, state_sections.OPEN, *note.unranked())
+        for item in note.items(title)
     ]
     text = " ".join(items)
     if not (any(alarm in text for alarm in ALARMS) or "roken" in text):
-        return each.items(state_sections.BROKEN)
-    return each.items(state_sections.BROKEN) + [item for item in items if _is_alarm(item)]
+        return note.items(state_sections.BROKEN)
+    return note.items(state_sections.BROKEN) + [item for item in items if _is_alarm(item)]
 
 
 def not_understood(states: list[State]) -> list[str]:
     """The sections that keep "nothing is broken" from being known, by folder."""
     found = {
-        each.folder: each.unranked() if each.sections else ["no sections"]
-        for each in states
-        if not each.problem
+        note.folder: note.unranked() if note.sections else ["no sections"]
+        for note in states
+        if not note.problem
     }
     return [f"{folder} ({named(titles, 3)})" for folder, titles in found.items() if titles]
 

@@ -74,10 +74,10 @@ class _Brief:
         memories = {
             scope: memory.read_memories(self.viewer, scope) for scope in dict.fromkeys([folder, None])
         }
-        problems += [each.problem for scope in memories.values() for each in scope if each.problem]
-        problems += [problem for each in states for problem in attention.note_problems(hub, each)]
-        scopes = [folder] if folder else [None, *(each.folder for each in states)]
-        due = [each for each in reminders.read(self.viewer, problems, list(scopes)) if each.is_due(self.now)]
+        problems += [fact.problem for scope in memories.values() for fact in scope if fact.problem]
+        problems += [problem for note in states for problem in attention.note_problems(hub, note)]
+        scopes = [folder] if folder else [None, *(note.folder for note in states)]
+        due = [item for item in reminders.read(self.viewer, problems, list(scopes)) if item.is_due(self.now)]
         orders = self._orders(problems)
         if folder:
             write = f'{hub.command("journal", self.from_root)} {shell_word(folder)} "text"'
@@ -87,8 +87,8 @@ class _Brief:
             notes = (f"{where} Add a journal entry with: {write}", *notes)
         if granted := grant.current(hub):
             notes = (*notes, granted.in_words())
-        for note in notes:
-            self.page.add(BROKEN, "", note, "notes")
+        for remark in notes:
+            self.page.add(BROKEN, "", remark, "notes")
         self._add_attention(problems, states)
         self._add_reminders(due)
         for index, notice in enumerate(notices):
@@ -100,7 +100,7 @@ class _Brief:
         self._add_orders(orders)
         self._add_journal(entries)
         for scope, found in memories.items():
-            self._add_memory(scope, [each for each in found if not each.problem])
+            self._add_memory(scope, [fact for fact in found if not fact.problem])
         words = [hub.command("context", self.from_root), *([shell_word(folder)] if folder else []), "--all"]
         return self.page.render(self.cap, " ".join(words))
 
@@ -109,17 +109,17 @@ class _Brief:
             rank = _nth(BROKEN if index < ELSEWHERE_IN_FULL else WAITING, index)
             self.page.add(rank, ATTENTION, f"- BROKEN: {problem}", "problems", limit=400)
         words, found = attention.owner_words(self.hub), []
-        for each in states:
+        for note in states:
             for_owner = [
-                item for item in each.items(state_sections.WAITING) if attention.awaits_owner(item, words)
+                item for item in note.items(state_sections.WAITING) if attention.awaits_owner(item, words)
             ]
             groups = (
-                (BROKEN, "BROKEN", attention.broken_items(each)),
+                (BROKEN, "BROKEN", attention.broken_items(note)),
                 (OWNER, "Waiting on the owner", for_owner),
-                (OWNER, "Staged for the owner", each.items(state_sections.STAGED)),
+                (OWNER, "Staged for the owner", note.items(state_sections.STAGED)),
             )
             for rank, label, items in groups:
-                found += [(_nth(rank, index), each.folder, label, item) for index, item in enumerate(items)]
+                found += [(_nth(rank, index), note.folder, label, item) for index, item in enumerate(items)]
         elsewhere = 0
         for rank, folder, label, item in sorted(found, key=lambda line: line[0]):
             self.raised.add((folder, item))
@@ -132,20 +132,20 @@ class _Brief:
             )
 
     def _add_reminders(self, due: list[reminders.Reminder]) -> None:
-        for index, each in enumerate(due):
-            done = f"{self.hub.command('remind', self.from_root)} --done {each.id}"
-            text = clip(each.text, LINE if self.cap else None)
-            line = f"- Reminder for {each.due}, {each.folder or folders.ROOT}: {text} (then: {done})"
-            self.page.add(_nth(OWNER, index), ATTENTION, line, "reminders", each.folder or "")
+        for index, reminder in enumerate(due):
+            done = f"{self.hub.command('remind', self.from_root)} --done {reminder.id}"
+            text = clip(reminder.text, LINE if self.cap else None)
+            line = f"- Reminder for {reminder.due}, {reminder.folder or folders.ROOT}: {text} (then: {done})"
+            self.page.add(_nth(OWNER, index), ATTENTION, line, "reminders", reminder.folder or "")
 
     def _add_own_state(self, states: list[State]) -> None:
-        for each in states:
-            if each.folder == self.folder:
-                heading = self._heading(each, self._moved_on(each))
+        for note in states:
+            if note.folder == self.folder:
+                heading = self._heading(note, self._moved_on(note))
                 self.page.add(BROKEN, heading, "", "state")
-                for title in dict.fromkeys([*state_sections.SECTIONS, *each.sections]):
+                for title in dict.fromkeys([*state_sections.SECTIONS, *note.sections]):
                     rank = HEADLINE if title in state_sections.SECTIONS else DETAIL
-                    for index, item in enumerate(self._remaining(each, title)):
+                    for index, item in enumerate(self._remaining(note, title)):
                         self.page.add(
                             _nth(rank, index), heading, f"- {title}: {item}", "state items", limit=OWN_LINE
                         )
@@ -153,44 +153,44 @@ class _Brief:
     def _add_all_states(self, states: list[State]) -> None:
         idle_after = (self.values.idle_days if self.values else defaults.IDLE_DAYS) * DAY
         idle = []
-        for each in sorted(states, key=lambda each: -each.updated):
-            moved_on = self._moved_on(each)
-            if self.cap and 0 < idle_after < self.now - each.updated and not (moved_on or each.problem):
-                idle.append(each)
+        for note in sorted(states, key=lambda note: -note.updated):
+            moved_on = self._moved_on(note)
+            if self.cap and 0 < idle_after < self.now - note.updated and not (moved_on or note.problem):
+                idle.append(note)
             else:
-                self._add_summary(each, self._heading(each, moved_on))
-        for each in idle:
+                self._add_summary(note, self._heading(note, moved_on))
+        for note in idle:
             counts = [
                 f"{len(items)} {title.lower()}"
                 for title in (state_sections.OPEN, state_sections.WAITING)
-                if (items := each.items(title))
+                if (items := note.items(title))
             ]
-            line = "; ".join([f"{each.folder}: updated {age(self.now - each.updated)}", *counts])
+            line = "; ".join([f"{note.folder}: updated {age(self.now - note.updated)}", *counts])
             heading = f"## Idle ({self.hub.command('context', self.from_root)} FOLDER shows one)"
-            self.page.add(DOUBT, heading, f"- {line}", "idle folders", each.folder)
+            self.page.add(DOUBT, heading, f"- {line}", "idle folders", note.folder)
 
-    def _add_summary(self, each: State, heading: str) -> None:
-        add, folder = self.page.add, each.folder
+    def _add_summary(self, note: State, heading: str) -> None:
+        add, folder = self.page.add, note.folder
         add(HEADLINE, heading, "", "folders", folder)
-        others = () if any(map(each.items, state_sections.SECTIONS)) else SUMMARY_RANKS[state_sections.OPEN]
-        for title in dict.fromkeys([*state_sections.SECTIONS, *each.sections]):
+        others = () if any(map(note.items, state_sections.SECTIONS)) else SUMMARY_RANKS[state_sections.OPEN]
+        for title in dict.fromkeys([*state_sections.SECTIONS, *note.sections]):
             ranks = SUMMARY_RANKS.get(title, others)
-            for index, item in enumerate(self._remaining(each, title)):
+            for index, item in enumerate(self._remaining(note, title)):
                 rank = _nth(ranks[index], index) if index < len(ranks) else NEVER
                 add(rank, heading, f"- {title}: {item}", "state items", folder, LINE)
 
-    def _remaining(self, each: State, title: str) -> list[str]:
-        return [item for item in each.items(title) if (each.folder, item) not in self.raised]
+    def _remaining(self, note: State, title: str) -> list[str]:
+        return [item for item in note.items(title) if (note.folder, item) not in self.raised]
 
-    def _heading(self, each: State, moved_on: str) -> str:
-        status = "state unreadable" if each.problem else f"updated {age(self.now - each.updated)}"
-        return f"## {each.folder} ({status}{moved_on})"
+    def _heading(self, note: State, moved_on: str) -> str:
+        status = "state unreadable" if note.problem else f"updated {age(self.now - note.updated)}"
+        return f"## {note.folder} ({status}{moved_on})"
 
-    def _moved_on(self, each: State) -> str:
+    def _moved_on(self, note: State) -> str:
         ahead = []
-        for name, path in {} if each.problem else access.checkouts(self.hub, each.folder).items():
+        for name, path in {} if note.problem else access.checkouts(self.hub, note.folder).items():
             activity = repo_activity.read_activity(self.hub, path)
-            if count := activity.count_after(each.updated) if activity else 0:
+            if count := activity.count_after(note.updated) if activity else 0:
                 amount = f"{count}+" if count == repo_activity.RECENT else str(count)
                 ahead.append(f"{name} has {amount} newer commit{'s' if count > 1 else ''}")
         return f"; state may be stale: {clip(', '.join(ahead), 200)}" if ahead else ""
@@ -226,13 +226,13 @@ class _Brief:
     def _add_memory(self, scope: str | None, memories: list[memory.Memory]) -> None:
         doubts = memory_doubts.doubts(self.hub, scope, memories)
         heading = f"## Memory in {memory.directory(scope)}/"
-        for index, each in enumerate(sorted(memories, key=lambda each: each.path not in doubts)):
-            doubt = doubts.get(each.path)
+        for index, fact in enumerate(sorted(memories, key=lambda fact: fact.path not in doubts)):
+            doubt = doubts.get(fact.path)
             rank = _nth(DOUBT if doubt else BACKGROUND if index < MEMORIES else NEVER, index)
             mark = f"; RECHECK: {clip(doubt, 160)}" if doubt else ""
-            name = each.shown_path[len(memory.directory(scope)) + 1 :]
-            label = f"{name} ({age(self.now - each.written)}{mark})"
-            self.page.add(rank, heading, f"- {label}: {each.description}", "memories", limit=LINE + len(mark))
+            name = fact.shown_path[len(memory.directory(scope)) + 1 :]
+            label = f"{name} ({age(self.now - fact.written)}{mark})"
+            self.page.add(rank, heading, f"- {label}: {fact.description}", "memories", limit=LINE + len(mark))
 
 
 def _nth(rank: int, index: int) -> float:

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 
 class HookCall:
-    """`foreign` names the variables that a session of another hub had left in the environment."""
+    """A hook that is being answered.
+
+    `foreign` names the variables that a session of another hub had left in the environment.
+    """
 
     def __init__(self, hub: Hub, host: Dialect, event: Event, folder: str | None, foreign: list[str]) -> None:
         self.hub, self.host, self.event, self.folder, self.foreign = hub, host, event, folder, foreign

@@ -47,8 +47,8 @@ def _summary(dropped: list[Line]) -> str:
     for _, _, _, _, _, kind, place in dropped:
         places.setdefault(kind, []).append(place)
     parts = []
-    for kind, each in places.items():
-        names = [clip(place, 40) for place in dict.fromkeys(each) if place]
+    for kind, found in places.items():
+        names = [clip(place, 40) for place in dict.fromkeys(found) if place]
         where = f" in {named(names, NAMED_PLACES)}" if names else ""
-        parts.append(f"{kind} ({len(each)}{where})")
+        parts.append(f"{kind} ({len(found)}{where})")
     return "; ".join(parts)

@@ -15,7 +15,7 @@ SUFFIX = ".jsonl"
 
 
 def save(hub: Hub, session_id: str, transcript: str) -> str | None:
-    """Copy it, read the copy back, and put its hash beside it in the format of sha256sum."""
+    """Copy a transcript, read the copy back, and put its hash beside it in the format of sha256sum."""
     import hashlib
 
     if not _days(hub) or not os.path.isfile(transcript):
@@ -71,13 +71,14 @@ def prune(hub: Hub) -> None:
 
 def started_at(transcript: str) -> float | None:
     """When a session began whose start hook never ran."""
-    from hub_checks.adapters.hosts.long_lines import read_line
-    from hub_checks.adapters.hosts.records import Line
+    from hub_checks.adapters.hosts import long_lines, records
 
     if not os.path.isfile(transcript):
         return None
     with open(transcript, "rb") as file:
-        return next(filter(None, (Line(read_line(file)).moment() for _ in range(20))), None)
+        return next(
+            filter(None, (records.Line(long_lines.read_line(file)).moment() for _ in range(20))), None
+        )
 
 
 def _days(hub: Hub) -> int:

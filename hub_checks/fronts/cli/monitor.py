@@ -43,9 +43,9 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         until = end if (end := table.snooze_end(row.name)) > time.time() else None
         detail = row.text or row.status
         data.append(
-            {"monitor": row.name, "state": row.kind, "detail": detail, "since": row.moment, "snoozed": until}
+            {"monitor": row.name, "state": row.kind, "detail": detail, "since": row.at, "snoozed": until}
         )
         snoozed = f"; snoozed until {utc(until)}" if until else ""
-        lines.append(f"{row.kind.upper():<8}{row.name}: {detail} (since {utc(row.moment)}{snoozed})")
+        lines.append(f"{row.kind.upper():<8}{row.name}: {detail} (since {utc(row.at)}{snoozed})")
     show(args, data, "\n".join([*table.problems, *lines]) or NONE_YET)
     return 0

@@ -6,6 +6,7 @@ import sys
 from hub_checks.base import files, objects, venv
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.features.sync.gates import content
 from hub_checks.scanner.allow_list import AllowList
 
 from . import output
@@ -44,8 +45,6 @@ def _look_at_pull(root: str) -> int:
 
 
 def _check(hub: Hub, hook: str, args: list[str]) -> str:
-    from hub_checks.features.sync.gates import content
-
     if hook in ("pre-commit", "pre-merge-commit"):
         # `git commit -a` and `git commit PATH` build their commit in an index of their own.
         index = os.environ.get("GIT_INDEX_FILE")

@@ -36,7 +36,7 @@ def add(hub: Hub, folder: str, name: str, checkout: str) -> bool:
     False if the table has that repo already, in which case it only learns where the checkout is here.
     """
     with writable.lock(hub):
-        listed = next((each for each in access.read_repos(hub, folder) if _is_same(each.name, name)), None)
+        listed = next((repo for repo in access.read_repos(hub, folder) if _is_same(repo.name, name)), None)
         if listed is None:
             path = writable.own_path(hub, f"{folder}/{access.FILE}")
             files.write_atomic(path, code_table.with_row(writable.read_exactly(path), name, checkout))

@@ -28,7 +28,10 @@ def remember(
     rests_on: Sequence[str] = (),
     replace: bool = False,
 ) -> str:
-    """Returns what to say. The description defaults to the start of the fact."""
+    """Save a fact and list it in the index.
+
+    Returns what to say. The description defaults to the start of the fact.
+    """
     config.refuse_newer_format(hub)
     if not fact.strip() or len(fact) > FACT_CHARACTERS or len(description) > DESCRIPTION_CHARACTERS:
         raise UsageError(
@@ -50,7 +53,9 @@ def remember(
         index_path = writable.own_path(hub, f"{place}/{memory.INDEX}")
         index = writable.read_exactly(index_path) if os.path.exists(index_path) else ""
         # Two names that differ only in case are one file on a teammate's Mac.
-        name = next((each for each in files.list_names(hub.path(place)) if each.lower() == name), name)
+        name = next(
+            (present for present in files.list_names(hub.path(place)) if present.lower() == name), name
+        )
         path = writable.own_path(hub, f"{place}/{name}")
         is_other = os.path.exists(path) and files.read_text(path) != text
         if is_other and not replace:
@@ -86,9 +91,9 @@ def _check_rests_on(hub: Hub, viewer: Viewer, folder: str | None, names: Sequenc
     if len(names) > MOST_PATHS:
         raise UsageError(f"a fact rests on at most {MOST_PATHS} files")
     checkouts: dict[str, str] = {}
-    for each in [folder] if folder else viewer.list_folders():
-        checkouts |= access.checkouts(hub, each)
-    bases = tuple(f"{os.path.realpath(each)}/" for each in (hub.root, *checkouts.values()))
+    for place in [folder] if folder else viewer.list_folders():
+        checkouts |= access.checkouts(hub, place)
+    bases = tuple(f"{os.path.realpath(place)}/" for place in (hub.root, *checkouts.values()))
     for name in names:
         is_plain = 0 < len(name) <= PATH_CHARACTERS and name.isprintable()
         if (

@@ -14,7 +14,10 @@ FILE = "REMINDERS.md"
 
 
 class Reminder:
-    """`when` is as `open_items` gives it. `due` is that in this machine's time, such as 2027-03-01 14:30."""
+    """One open item of a REMINDERS.md.
+
+    `when` is as `open_items` gives it. `due` is that in this machine's time, such as 2027-03-01 14:30.
+    """
 
     def __init__(self, folder: str | None, when: str, text: str, first_line: int, end_line: int) -> None:
         self.folder, self.when, self.text = folder, when, text

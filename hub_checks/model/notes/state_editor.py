@@ -30,7 +30,10 @@ def edit(
     add: Sequence[str],
     remove: Sequence[str],
 ) -> tuple[str, str, str]:
-    """`items` replaces the whole section. Returns what to say, and the text before and after."""
+    """Change one section of a STATE.md.
+
+    `items` replaces the whole section. Returns what to say, and the text before and after.
+    """
     config.refuse_newer_format(hub)
     if (items is None) == (not add and not remove):
         raise UsageError("give either the section's new items, or items to add or remove")
@@ -209,7 +212,7 @@ def _title(hub: Hub, text: str, typed: str) -> tuple[str, str]:
         if not topic or topic.casefold() in topics:
             return title, topics.get(topic.casefold(), "")
     titles = dict.fromkeys([*state_sections.SECTIONS, *sections(text)])
-    if other := next((each for each in titles if each.casefold() == typed.casefold()), None):
+    if other := next((known for known in titles if known.casefold() == typed.casefold()), None):
         return other, ""
     raise UsageError(f"no such section; choose from {', '.join(masked_all(hub, list(titles)))}")
 

@@ -38,7 +38,10 @@ def is_top_item(text: str) -> bool:
 
 
 def _day(text: str) -> float | None:
-    """Only year-first dates are read, since 01/02/2027 could be either; the file's own age stands in."""
+    """The start of the UTC day that a text names.
+
+    Only year-first dates are read, since 01/02/2027 could be either; the file's own age stands in.
+    """
     numbers = "".join(letter if "0" <= letter <= "9" else " " for letter in text[:40]).split()[:3]
     if len(numbers) < 3 or len(numbers[0]) != 4:
         return None

@@ -43,7 +43,10 @@ ALONE, SET_OFF, STATEMENT, RUN_ON = range(4)
 
 
 class Title:
-    """`Live (prod)` is SET_OFF, `Live: build 41` a STATEMENT, and `Live migration` is RUN_ON."""
+    """A heading, read as a section.
+
+    `Live (prod)` is SET_OFF, `Live: build 41` a STATEMENT, and `Live migration` is RUN_ON.
+    """
 
     def __init__(self, section: str, qualifier: str = "", form: int = ALONE) -> None:
         self.section, self.qualifier, self.form = section, qualifier, form
@@ -83,7 +86,7 @@ def _by_its_start(text: str) -> Title | None:
 
 
 def _by_its_end(text: str) -> Title | None:
-    """As in "Prod: live" and "Billing (blocked)"."""
+    """Read a title by its last words. As in "Prod: live" and "Billing (blocked)"."""
     for separator in SEPARATORS:
         qualifier, _, end = text.rpartition(separator)
         title = _by_its_start(end.strip()) if qualifier and (separator != "/" or end[:1] == " ") else None
@@ -106,7 +109,7 @@ def _qualified(section: str, rest: str) -> Title:
 
 
 def _from_first_word(text: str) -> str:
-    """Without emoji, or a number such as 1.2, IV. or b)."""
+    """A title without emoji, or a number such as 1.2, IV. or b)."""
     number, _, rest = text.partition(" ")
     letters = number.strip("(.)")
     if number.endswith((".", ")")) and (len(letters) == 1 or not letters.strip("IVXivx")):

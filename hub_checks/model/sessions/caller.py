@@ -10,7 +10,10 @@ from .registry import Session
 
 
 class Caller:
-    """With no session, it is a person at a terminal, or an agent whose hooks the hub has not seen."""
+    """Who calls.
+
+    With no session, it is a person at a terminal, or an agent whose hooks the hub has not seen.
+    """
 
     def __init__(self, hub: Hub, session: Session | None, unknown_folder: str | None = folders.ROOT) -> None:
         """By default, a caller with no session is shown no private folder."""

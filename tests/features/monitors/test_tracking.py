@@ -140,7 +140,7 @@ def test_other_clones_notice_when_the_scheduled_machine_goes_quiet(monitors, say
     laptop = hub.copy_to(tmp_path / "laptop")
     assert "no word from" not in laptop.context()
     table = Table(Hub(str(laptop.root)))
-    ran = table.moment(RAN, machine_name())
+    ran = table.time_of(RAN, machine_name())
     (path,) = (laptop / "monitors").iterdir()
     path.write_text(
         path.read_text().replace(f"{machine_name()}\t{ran}", f"{machine_name()}\t{ran - 200_000}")
@@ -235,7 +235,7 @@ def test_a_machine_that_counts_as_offline_does_not_vouch_for_its_monitors(monito
         address = f"127.0.0.1:{vpn.getsockname()[1]}"
     hub.configure(schedule__machine=machine_name(), monitors__online_check=address)
     hub.run("monitor", "--auto")
-    assert not Table(Hub(str(hub.root))).moment(RAN, machine_name())
+    assert not Table(Hub(str(hub.root))).time_of(RAN, machine_name())
 
 
 def test_a_monitor_that_waits_to_be_accepted_is_not_taken_for_gone(monitors, hub, other):
