@@ -7,6 +7,7 @@ from hub_checks.base import files, store
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.teams import TEAM, Member, Team
+from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions.caller import Caller
 
 LEAD = "orchestrator"
@@ -27,6 +28,10 @@ def load_all(hub: Hub) -> list[Team]:
     return sorted(TEAM.read_all(hub, hub.clone_id()), key=lambda team: team.started)
 
 
+def visible(viewer: Viewer) -> list[Team]:
+    return [team for team in load_all(viewer.hub) if viewer.sees(team.folder)]
+
+
 @contextlib.contextmanager
 def editing(hub: Hub, team_id: str) -> Iterator[Team]:
     """Lock the teams, and save this one's changes even after a failure, unless it has been removed."""
@@ -42,7 +47,7 @@ def editing(hub: Hub, team_id: str) -> Iterator[Team]:
 
 def choose(hub: Hub, caller: Caller, typed: str) -> tuple[Team, Member | None]:
     """A team by its id, or a member by its address or name. By default, the caller's team or the only one."""
-    teams = [team for team in load_all(hub) if caller.viewer.sees(team.folder)]
+    teams = visible(caller.viewer)
     if named := [team for team in teams if typed == team.id]:
         return named[0], None
     near = [team for team in teams if member_of(team, caller)] or teams

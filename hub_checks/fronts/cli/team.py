@@ -90,8 +90,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         show(args, [far], text)
         return 3 if far["state"] == trips.UNKNOWN else 0
     elif args.action == "status":
-        teams = [manifest.choose(hub, me, args.name)[0]] if args.name else manifest.load_all(hub)
-        found = [activity.describe(hub, team) for team in teams if me.viewer.sees(team.folder)]
+        teams = [manifest.choose(hub, me, args.name)[0]] if args.name else manifest.visible(me.viewer)
+        found = [activity.describe(hub, team) for team in teams]
         if not args.name:
             found += trips.describe_all(hub, trips.seen_by(hub, me))
         show(args, [data for data, _ in found], "\n".join(text for _, text in found) or "No teams.")

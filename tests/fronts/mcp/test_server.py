@@ -104,7 +104,9 @@ def test_an_inbox_call_that_fails_halfway_loses_no_message_and_frees_the_mailbox
 def test_a_crash_is_logged_and_stray_output_misses_the_wire(hub, open_wire):
     line = '    """List the live sessions."""\n'
     replace(
-        hub / ".hub/hub_checks/fronts/mcp/tools.py", line, f"{line}    print('noise', flush=True); 1 / 0\n"
+        hub / ".hub/hub_checks/flows/operations/who.py",
+        line,
+        f"{line}    print('noise', flush=True); 1 / 0\n",
     )
     wire = open_wire()
     wire.call(1, "who")

@@ -15,7 +15,7 @@ def values(visit: Visit) -> dict[str, object]:
     hub, claims = visit.hub, dict[str, list[tuple[str, object]]]()
     for subject, holder, claim in claiming.listing(hub, visit.viewer):
         claims.setdefault(holder.address, []).append((subject, claim))
-    teams = [team for team in manifest.load_all(hub) if visit.viewer.sees(team.folder)]
+    teams = manifest.visible(visit.viewer)
     return {
         "teams": [activity.describe(hub, team)[0] for team in teams],
         "trips": trips.seen_by(hub, visit.caller),
