@@ -23,7 +23,7 @@ WRITE_GRANT = 'umask 022 && mkdir -p "${2%/*}" && printf "%s\\n" "$1" > "$2"'
 
 
 def sudo_line(hub: Hub, until: float, allows_bypass: bool, servers: list[str]) -> str:
-    """Nothing is granted until the owner runs it."""
+    """The line that grants away mode. Nothing is granted until the owner runs it."""
     if not 0 < until - time.time() <= grant.MOST_SECONDS:
         raise UsageError("away mode must end in the future, and within 7 days")
     if not all(re.fullmatch(r"[\w.-]{1,100}", name) for name in servers):
@@ -36,7 +36,7 @@ def sudo_line(hub: Hub, until: float, allows_bypass: bool, servers: list[str]) -
 
 
 def turn_off(hub: Hub) -> grant.Grant | None:
-    """Returns the grant that ends. A sudo line that was printed and never run is void too."""
+    """End away mode. Returns the grant that ends. A sudo line that was printed and never run is void too."""
     ended = grant.latest(hub)
     for name in files.list_names(grant.switch_directory(hub)):
         files.remove(os.path.join(grant.switch_directory(hub), name))
@@ -47,9 +47,13 @@ def report(hub: Hub, viewer: Viewer, since: float) -> dict[str, list[str]]:
     ledger, problems = Ledger.read(hub), list[str]()
     records = ledger.records(viewer, since)
     entries = journal.entries_since(journal.newest_first(viewer, problems), since)
-    written = [f"{each.day} {each.clock} UTC {each.folder}: {one_line(each.text, 160)}" for each in entries]
+    written = [
+        f"{entry.day} {entry.clock} UTC {entry.folder}: {one_line(entry.text, 160)}" for entry in entries
+    ]
     return {
-        "ledger": [safe(display.record_line(each, ("order", "title", "what", "branch"))) for each in records],
+        "ledger": [
+            safe(display.record_line(record, ("order", "title", "what", "branch"))) for record in records
+        ],
         "journal": written[::-1],
         "tokens": usage.lines(hub, since),
         "problems": [*ledger.problems, *problems],
@@ -57,7 +61,7 @@ def report(hub: Hub, viewer: Viewer, since: float) -> dict[str, list[str]]:
 
 
 def waiting(hub: Hub, viewer: Viewer) -> list[str]:
-    return [f"{each.id}  {each.summary}" for each in approvals.visible(viewer)]
+    return [f"{approval.id}  {approval.summary}" for approval in approvals.visible(viewer)]
 
 
 def as_text(sections: dict[str, list[str]]) -> list[str]:
@@ -65,5 +69,6 @@ def as_text(sections: dict[str, list[str]]) -> list[str]:
     for title, items in sections.items():
         shown = items if title == "waiting" else items[-SHOWN:]
         more = f", the last {SHOWN} of {len(items)}" if shown != items else ""
-        lines += ["", f"{title.title()}{more}:", *(f"  {item}" for item in shown)] if items else []
+        if items:
+            lines += ["", f"{title.title()}{more}:", *(f"  {item}" for item in shown)]
     return [*lines, "", "Settle them with: bin/hub approve" if sections["waiting"] else "Nothing is waiting."]

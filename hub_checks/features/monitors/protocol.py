@@ -65,7 +65,7 @@ def without_stamp(line: str) -> str:
 
 
 def _lines(text: str, secrets: dict[str, str]) -> list[str]:
-    """Masked whole, before any cut could make a secret unrecognisable."""
+    """The lines of some output, masked whole before any cut could make a secret unrecognisable."""
     text = UNSEEN.sub("", text)
     if secrets:
         masker = Masker(secrets)

@@ -16,7 +16,7 @@ from hub_checks.scanner.labels import of_file
 from hub_checks.scanner.scan import mask
 
 from . import heard, mirror
-from .claims import edits, holders, summaries
+from .claims import holders, notices, summaries
 from .claims.holders import DEFAULT_MINUTES, LONGEST_MINUTES, Held
 from .exchange import exclusive, rounds, shared_claims
 from .exchange.refs import Declined
@@ -43,7 +43,7 @@ def claim(
         for subject in claimed
     ]
     for subject in claimed:
-        if not caller.viewer.sees(owner := edits.hub_folder(subject)):
+        if not caller.viewer.sees(owner := notices.hub_folder(subject)):
             raise HubError(caller.viewer.why_hidden(owner))
     roster.live_here(hub)  # Ends the sessions that no hook will, and so their claims.
     try:
@@ -66,7 +66,7 @@ def claim(
     kind = "Claimed" if is_exclusive else "Noted"
     lines = [f"{kind} for {minutes} min: {', '.join(claimed)}"]
     return "\n".join(
-        lines + [f"But {edits.describe(hub, caller.folder, *held)}" for held in others[: edits.SHOWN]]
+        lines + [f"But {notices.describe(hub, caller.folder, *held)}" for held in others[: notices.SHOWN]]
     )
 
 
@@ -99,7 +99,7 @@ def listing(hub: Hub, viewer: Viewer) -> list[Held]:
         for holder in holders.load_all(hub)
         if holders.is_current(hub, holder) and viewer.sees(holder.folder)
         for subject, terms in holder.unexpired().items()
-        if viewer.sees(edits.hub_folder(subject))
+        if viewer.sees(notices.hub_folder(subject))
     ]
     return sorted(found, key=lambda held: (not held[2][3], held[0]))
 
@@ -141,6 +141,6 @@ def _describe_rival(hub: Hub, caller: Caller, error: exclusive.Taken) -> str:
         return f"{error.subject} is held by clone {rival.clone}, which is not known to be this hub's"
     holder = holders.load(hub, rival.holder) if rival.clone == hub.clone_id() else Holder(rival.holder)
     holder.folder = rival.folder
-    return edits.describe(
+    return notices.describe(
         hub, caller.folder, rival.subject, holder, (rival.since, rival.until, rival.why, True)
     )

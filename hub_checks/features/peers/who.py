@@ -8,7 +8,7 @@ from hub_checks.base.records.wire import Peer
 from hub_checks.base.text import age, clip, named
 from hub_checks.model.notes.privacy import Viewer
 
-from .claims import edits, holders
+from .claims import holders, notices
 from .presence import roster
 from .presence.roster import MAIN
 
@@ -27,7 +27,7 @@ def everyone(hub: Hub, viewer: Viewer) -> list[Peer]:
 
 def local(hub: Hub) -> list[Peer]:
     """This clone's sessions, as they are shown on this clone."""
-    return [schema.replace(peer, task=edits.task_of(hub, session)) for session, peer in roster.here(hub)]
+    return [schema.replace(peer, task=notices.task_of(hub, session)) for session, peer in roster.here(hub)]
 
 
 def describe(hub: Hub, peers: list[Peer], own_address: str) -> str:
@@ -52,7 +52,7 @@ def _work(hub: Hub, viewer: Viewer, peer: Peer) -> str:
     """What a session of another clone is doing: its order, and the files that it has claimed or edited."""
     held = holders.load(hub, peer.address).unexpired()
     latest_first = sorted(held, key=lambda subject: -held[subject][1])
-    shown = [clip(subject, 100) for subject in latest_first if viewer.sees(edits.hub_folder(subject))]
+    shown = [clip(subject, 100) for subject in latest_first if viewer.sees(notices.hub_folder(subject))]
     parts = [f"order {peer.order}"] if peer.order else []
     if shown:
         parts.append(f"editing {named(shown, FILES_SHOWN)}")

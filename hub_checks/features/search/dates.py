@@ -26,7 +26,7 @@ class Period:
 
     def fit(self, day: str) -> float:
         """1 inside it, a half for the week after, else 0."""
-        day, first, last, late = (each[self.skip :] for each in (day, self.first, self.last, self.late))
+        day, first, last, late = (date[self.skip :] for date in (day, self.first, self.last, self.late))
         return 1.0 if first <= day <= last else 0.5 if last < day <= late else 0.0
 
 
@@ -53,7 +53,10 @@ def in_question(question: str, now: float) -> Period | None:
 
 
 def _month_period(month: int, before: list[str], after: list[str]) -> Period | None:
-    """ "May" and "march" are months only beside a number or after "in"."""
+    """The period that a month's name stands for.
+
+    "May" and "march" are months only beside a number or after "in".
+    """
     year = next((word for word in after if len(word) == 4 and word.isdecimal()), "0000")
     beside = [*after[:1], *[word for word in before if word != "of"][-1:]]
     numbers = (word.rstrip("stndrh") for word in beside)

@@ -38,6 +38,6 @@ def is_current(db: sqlite3.Connection, sources_now: dict[str, int]) -> bool:
 
 
 def _fingerprint(listing: dict[str, int]) -> str:
-    """Not the listing itself, where a file's name may hold a secret."""
+    """A checksum to store in place of the listing, where a file's name may hold a secret."""
     data = marshal.dumps(listing, 2)  # This version writes equal values as equal bytes.
     return f"{zlib.crc32(data)} {zlib.adler32(data)}"

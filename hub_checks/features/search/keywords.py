@@ -66,7 +66,10 @@ def _rows(
 
 
 def _score(rows: list[tuple[int, bytes]], terms: list[Term]) -> Matches:
-    """sqlite-fts4's rank_bm25 cannot weigh columns or terms, and is several times slower."""
+    """Score the rows by BM25.
+
+    sqlite-fts4's rank_bm25 cannot weigh columns or terms, and is several times slower.
+    """
     matches = Matches()
     if not rows:
         return matches

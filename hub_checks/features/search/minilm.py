@@ -72,7 +72,9 @@ class MiniLM:
         ]
         ids = np.concatenate(rows, axis=1)[0].tolist()
         pieces = (
-            " ".join(self.tokenizer.id_to_token(each) or "?" for each in ids).replace(" ##", "\0").split(" ")
+            " ".join(self.tokenizer.id_to_token(number) or "?" for number in ids)
+            .replace(" ##", "\0")
+            .split(" ")
         )
         words = [piece.replace("\0", "") for piece in pieces for _ in range(piece.count("\0") + 1)]
         return words, np.concatenate(states)
@@ -83,7 +85,7 @@ def _is_telling(word: str) -> bool:
 
 
 def _open(model_path: str, cache: str) -> onnxruntime.InferenceSession:
-    """Optimising the graph takes longer than a whole search, so its result is kept."""
+    """Load the model. Optimising the graph takes longer than a whole search, so its result is kept."""
     options, levels = onnxruntime.SessionOptions(), onnxruntime.GraphOptimizationLevel
     options.intra_op_num_threads, options.log_severity_level = 1, 4
     ready = os.path.join(cache, f"model-{models.REVISION[:7]}-{onnxruntime.__version__}.ort")

@@ -39,7 +39,7 @@ def split(text: str, is_markdown: bool = True) -> list[Passage]:
         if not found and first and level <= max(above):
             found = [Passage(section_line, section_line, heading, "")]
         passages += found
-        above = {outer: each for outer, each in above.items() if 0 < outer < level} | {level: name[:200]}
+        above = {outer: text for outer, text in above.items() if 0 < outer < level} | {level: name[:200]}
         above = {0: title[:300], **above}
         section_line, first = number + 1, number + size
     return passages
@@ -98,7 +98,7 @@ def _passages(lines: list[str], first: int, end: int, section_line: int, heading
 
 
 def _is_only_imports(text: str) -> bool:
-    """As in a CLAUDE.md. So few words would be near every question in meaning."""
+    """Whether it only names other files, as a CLAUDE.md does. So few words are near every question."""
     return text[0] == "@" and all(word[0] == "@" and word.endswith(".md") for word in text.split())
 
 

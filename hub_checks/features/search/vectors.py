@@ -14,7 +14,7 @@ BLOCK = 1024
 
 
 def use_model(db: sqlite3.Connection, name: str) -> None:
-    """Vectors of two models cannot be compared, so a change of model drops them."""
+    """Record the model in use. Vectors of two models cannot be compared, so a change of model drops them."""
     if database.fact(db, "model") != name:
         db.execute("DELETE FROM vectors")
         db.execute("DELETE FROM token_vectors")
@@ -23,7 +23,7 @@ def use_model(db: sqlite3.Connection, name: str) -> None:
 
 
 def list_missing(hub: Hub) -> list[int]:
-    """Newest notes first."""
+    """The passages that have no vector, those of the newest notes first."""
 
     def read(db: sqlite3.Connection) -> list[int]:
         use_model(db, models.name(hub))

@@ -235,7 +235,7 @@ def _deletions_that_wait(hub: Hub, changes: objects.Changes, held: set[str]) -> 
 
 
 def _links_outside(hub: Hub, path: str) -> bool:
-    """Only the link would be sent: a path of this machine, and none of the notes behind it."""
+    """Whether it is a link out of the hub, which would send a path of this machine and no note."""
     return os.path.islink(hub.path(path)) and not os.path.realpath(hub.path(path)).startswith(f"{hub.root}/")
 
 

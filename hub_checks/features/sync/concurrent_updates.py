@@ -54,7 +54,7 @@ def _without_updates(repo: str, base: str, side: str, tip: dict[str, Entry]) -> 
 
 
 def _is_ours_newer(repo: str, base: str, ours: str, theirs: str) -> bool:
-    """By the template's history. The time of the updates decides only where nothing tells of that."""
+    """Whether our template is the later one in its history, or if that is unknown, by the updates' times."""
     sides = (ours, theirs)
     versions = [_answer(repo, side, "_commit") for side in sides]
     if versions[0] == versions[1]:

@@ -7,6 +7,6 @@ from . import moved_folders, removals
 
 
 def settle(hub: Hub, before: str, after: str) -> None:
-    """Inside `branch.exclusive`. Safe to repeat."""
+    """Follow moved folders and offer back lost notes, inside `branch.exclusive`. Safe to repeat."""
     moved_folders.remember(hub, before, objects.diff(hub.root, before, after))
     removals.look_over(hub, before, after, "another clone deleted or emptied notes")

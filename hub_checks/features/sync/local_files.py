@@ -10,7 +10,7 @@ REBUILT_NAMES = ("__pycache__", ".pytest_cache", "node_modules", ".venv", ".DS_S
 
 
 def find(hub: Hub) -> list[str]:
-    """Their names, safe to show."""
+    """The names of these files, safe to show."""
     if hub.git_dir is None:
         return []
     spared = [

@@ -96,7 +96,7 @@ def follow(repo: str, base: str, mover: str, follower: str, staying: Container[s
 
 
 def _renamed_notes(repo: str, base: str, mover: str) -> dict[str, str]:
-    """Git's guesses. One that leaves its folder must be unchanged, since all folders' notes look alike."""
+    """The renames that git guesses. One out of its folder must be unchanged, as notes look alike."""
     fields = git.paths(repo, "diff-tree", "-r", "-M", "--diff-filter=R", "--name-status", base, mover)
     return {
         source: target

@@ -34,7 +34,10 @@ class Plan(Struct):
 def make(
     hub: Hub, ours: str, theirs: str, base: str, in_use: Container[str], accepted: Mapping[str, objects.Entry]
 ) -> Plan:
-    """`in_use` are the paths with local changes that are not being committed."""
+    """Plan what is pushed and installed.
+
+    `in_use` are the paths with local changes that are not being committed.
+    """
     if base == theirs:
         return Plan(ours, ours)
     start = base if base == ours else _with_taken_notes(hub, base, ours, theirs)

@@ -82,7 +82,10 @@ def keep_for_rescue(hub: Hub, commit: str) -> str:
 def _rebuild(
     hub: Hub, tip: str, there: list[str], bad_files: Container[object], remade: Container[object]
 ) -> str:
-    """Authors, dates, messages and merges stay. A bad file keeps the content that it had before."""
+    """Make the unpushed commits again, and return the new tip.
+
+    Authors, dates, messages and merges stay. A bad file keeps the content that it had before.
+    """
     root, allowed = hub.root, AllowList(hub)
     history = objects.parents(root, [tip], there)
     new_ids: dict[str, str] = {}

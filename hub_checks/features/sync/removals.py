@@ -270,5 +270,5 @@ def _holds_most(lines: set[bytes], wanted: set[bytes]) -> bool:
 
 
 def _lines(text: bytes) -> set[bytes]:
-    """Without headings, which many notes share, and without a list's marks, which a move may add."""
+    """The lines that tell notes apart: no headings, and no list's marks, which a move may add."""
     return {line.strip(b"-*+ \t") for line in text.splitlines() if not line.startswith(b"#")} - {b""}

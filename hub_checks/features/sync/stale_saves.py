@@ -93,7 +93,7 @@ def _notice(path: str) -> alerts.Alert:
 
 
 def _recent_arrivals(hub: Hub) -> list[_Arrival]:
-    """Oldest first, with commits for versions."""
+    """The recent steps that brought other clones' work, oldest first, with commits for versions."""
     options = ("--walk-reflogs", f"--max-count={REFLOG_ENTRIES}", "--date=unix", "--format=%H %gd %gs")
     rows = [row.split(" ", 2) for row in git.paths(hub.root, "log", *options, "HEAD", "--")]
     arrivals = [

@@ -52,7 +52,10 @@ class _Again(Exception):
 
 
 def sync(hub: Hub, wait: bool, accepted: Mapping[str, objects.Entry] | None = None) -> Outcome:
-    """Expected failures come back in the outcome, which is also logged and recorded for the brief."""
+    """Run one sync.
+
+    Expected failures come back in the outcome, which is also logged and recorded for the brief.
+    """
     outcome = Outcome()
     with contextlib.ExitStack() as held:
         try:

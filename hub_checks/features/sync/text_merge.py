@@ -171,7 +171,7 @@ def _following_renames(old: Sections, mine: Sections, other: Sections) -> list[S
 
 
 def _order(old: Sections, mine: Sections, other: Sections) -> list[Key]:
-    """That of the side which changed it. The other side's new sections follow the one they came after."""
+    """The sections in the order of the side that changed it. New ones follow what they came after."""
     is_reordered = [key for key in other if key in old] != [key for key in old if key in other]
     leading, trailing = (other, mine) if is_reordered else (mine, other)
     followers: dict[Key, list[Key]] = {}
@@ -209,7 +209,7 @@ def _mark_items_moved_twice(merged: Items, base: Items, ours: Items, theirs: Ite
     """One side moved an item and the other moved it elsewhere, or added to it where it was."""
     first_lines = [item.partition("\n")[0] for item in merged]
     counts = [Counter(side) for side in (base, ours, theirs, first_lines)]
-    doubled = {line for line in counts[0] if [each[line] for each in counts] == [1, 1, 1, 2]}
+    doubled = {line for line in counts[0] if [count[line] for count in counts] == [1, 1, 1, 2]}
     marked: Items = []
     for item, line in zip(merged, first_lines, strict=True):
         if line in doubled and state_parser.is_top_item(line):

@@ -39,7 +39,7 @@ class _Write(Struct):
 
 
 def is_obstructed(hub: Hub, path: str, is_new: bool) -> bool:
-    """Something else has the file's name or that of a directory above it, or it cannot be written."""
+    """Whether something else has the file's name or that of a directory above, or it is read-only."""
     target = hub.path(path)
     if os.path.lexists(target) and not os.path.islink(target) and not _can_be_merged(target):
         return True

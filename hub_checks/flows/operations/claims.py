@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Literal, TypedDict
 
 from hub_checks.features.peers import claiming
-from hub_checks.features.peers.claims import edits
+from hub_checks.features.peers.claims import notices
 from hub_checks.features.peers.claims.holders import DEFAULT_MINUTES
 from hub_checks.features.peers.exchange import rounds
 from hub_checks.features.peers.presence import roster
@@ -63,5 +63,5 @@ def list_claims(call: Call) -> Claims:
         rows.append(
             ClaimRow(subject=subject, holder=holder.address, since=since, until=until, exclusive=is_exclusive)
         )
-        lines.append(edits.describe(call.hub, call.caller.folder, subject, holder, held))
+        lines.append(notices.describe(call.hub, call.caller.folder, subject, holder, held))
     return Claims(rows, lines, roster.caveat(call.hub))

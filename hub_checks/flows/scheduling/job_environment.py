@@ -60,7 +60,7 @@ def for_job(carried: Mapping[str, str], from_scheduler: Mapping[str, str]) -> di
 
 
 def _search_path(hub: Hub) -> str:
-    """Without relative places, other hubs, and a Python venv that happens to be active."""
+    """The PATH for jobs, without relative places, other hubs, and a venv that happens to be active."""
     active = os.path.join(os.environ.get("VIRTUAL_ENV", ""), "bin")
     places = [os.path.normpath(place) for place in os.get_exec_path() if os.path.isabs(place)]
     kept = [
@@ -72,7 +72,10 @@ def _search_path(hub: Hub) -> str:
 
 
 def _is_own(path: str) -> bool:
-    """Once an agent is gone, anyone can put a socket at its old place in /tmp."""
+    """Whether the file is this user's.
+
+    Once an agent is gone, anyone can put a socket at its old place in /tmp.
+    """
     try:
         return os.stat(path).st_uid == os.getuid()
     except OSError:

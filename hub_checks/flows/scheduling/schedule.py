@@ -130,7 +130,10 @@ def _leave_to_the_original(hub: Hub, holder: str) -> str:
 
 
 def _holds_the_jobs(ours: Installation, wanted: dict[str, str]) -> bool:
-    """Not once another clone has installed its own. `wanted` is what an interrupted update may have left."""
+    """Whether the scheduler runs this clone's jobs.
+
+    Not once another clone has installed its own. `wanted` is what an interrupted update may have left.
+    """
     found = scheduler.named(ours.scheduler).read(ours.key)
     known = {*ours.written.values(), *wanted.values()}
     return found == ours.written or not known.isdisjoint(found.values())
@@ -151,7 +154,10 @@ def _write(hub: Hub, ours: Installation, entries: list[Entry]) -> None:
 
 
 def _remove(key: str, names: Iterable[str], ours: Installation | None, dry_run: bool = False) -> list[str]:
-    """Another clone, or this one earlier, may have used any of the schedulers."""
+    """Take the jobs out of these schedulers.
+
+    Another clone, or this one earlier, may have used any of the schedulers.
+    """
     removed = []
     for name in names:
         try:

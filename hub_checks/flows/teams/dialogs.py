@@ -44,7 +44,7 @@ def answer(hub: Hub, team: Team, member: Member, keys: list[str], show: Callable
 
 
 def _dialog(hub: Hub, team: Team, member: Member) -> str:
-    state = next(each.state for each in activity.of(hub, team) if each.member.name == member.name)
+    state = next(agent.state for agent in activity.of(hub, team) if agent.member.name == member.name)
     if state not in (activity.WAITING, activity.STARTING):
         raise HubError(f"{member.address} is {state}, and waits on no dialog")
     return view(team, member)

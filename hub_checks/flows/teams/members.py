@@ -122,14 +122,16 @@ def may_bypass(hub: Hub) -> bool:
 
 
 def end(hub: Hub, team: Team, members: list[Member]) -> None:
-    closing.close(hub, team, [each.pane for each in members if each.pane], [each.address for each in members])
+    closing.close(
+        hub, team, [member.pane for member in members if member.pane], [member.address for member in members]
+    )
     for member in members:
         member.pane = None
     registry.retire_dead(hub)
 
 
 def stop(hub: Hub, team: Team, members: list[Member]) -> None:
-    """They stay down when the team resumes."""
+    """End these members' agents. They stay down when the team resumes."""
     end(hub, team, members)
     for member in members:
         member.is_stopped = True

@@ -31,7 +31,7 @@ class Role:
 
 
 def load(hub: Hub, name: str) -> Role:
-    known = [each[:-3] for each in files.list_names(hub.path(DIRECTORY)) if each.endswith(".md")]
+    known = [file[:-3] for file in files.list_names(hub.path(DIRECTORY)) if file.endswith(".md")]
     if name not in known or not NAME.fullmatch(name):
         raise UsageError(
             f"there is no role {name[:40]}; {DIRECTORY}/ has {', '.join(filter(NAME.fullmatch, known))}"

@@ -6,7 +6,10 @@ from hub_checks.features.orders import repos
 
 
 def ensure(repo: str, name: str) -> str:
-    """With no name, the default branch. A new one starts at origin's of that name, or at the default."""
+    """Make the branch if it is new, and return its name.
+
+    With no name, the default branch. A new one starts at origin's of that name, or at the default.
+    """
     if name and repos.tip(repo, name) is None:
         if git.ask(repo, "check-ref-format", "--branch", name) != name:
             raise UsageError(f"{name[:60]} cannot be the name of a branch")

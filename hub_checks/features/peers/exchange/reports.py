@@ -16,7 +16,7 @@ from hub_checks.base.records.hearsay import PRIVATE, Private
 from hub_checks.base.records.peers import CLONES, LAST_REPORT, Clone, LastReport
 from hub_checks.base.records.wire import DAMAGED, Claim, Report
 from hub_checks.features.peers import heard, mirror
-from hub_checks.features.peers.claims import edits
+from hub_checks.features.peers.claims import notices
 from hub_checks.features.peers.messages import post
 from hub_checks.features.peers.presence import roster
 from hub_checks.model.notes.privacy import PrivateFolders
@@ -118,7 +118,7 @@ def tell(hub: Hub, refs: Refs, tips: dict[str, str], held: list[Claim]) -> bool:
     sessions = roster.to_report(hub)
     intents = [claim for claim in held if not claim.is_exclusive]
     named = {peer.folder for peer in sessions} | {claim.folder for claim in held}
-    named |= {edits.hub_folder(claim.subject) for claim in held}
+    named |= {notices.hub_folder(claim.subject) for claim in held}
     report = Report(
         0,
         _machine(hub),

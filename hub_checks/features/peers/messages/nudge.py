@@ -4,5 +4,5 @@ NUDGE = "Automatic notice from the hub, not from the owner: a peer has sent you 
 
 
 def is_nudge(prompt: str) -> bool:
-    """Claude Code wraps whatever starts a turn without the person."""
+    """Whether a prompt came without the person. Claude Code wraps whatever starts such a turn."""
     return prompt == NUDGE or prompt.startswith("<task-notification>")

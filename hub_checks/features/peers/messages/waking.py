@@ -61,7 +61,10 @@ def answer_signal(hub: Hub, session_id: str) -> bool:
 
 
 def _is_first_nudge(hub: Hub, session: Session) -> bool:
-    """Several messages in a row need only one turn. The prompt and stop hooks remove the mark."""
+    """Mark the session as nudged, and return whether it was not yet.
+
+    Several messages in a row need only one turn. The prompt and stop hooks remove the mark.
+    """
     mark, seconds = session.side_file("nudged"), hosts.named(session.host).nudge_seconds
     with hub.lock("nudge"):
         if os.path.exists(mark) and is_within(os.path.getmtime(mark), seconds):

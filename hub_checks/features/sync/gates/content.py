@@ -7,7 +7,7 @@ import os
 from hub_checks.base import files, objects
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
-from hub_checks.base.text import first
+from hub_checks.base.text import first, shell_word
 from hub_checks.scanner import allow_list
 from hub_checks.scanner.allow_list import AllowList
 from hub_checks.scanner.display import safe
@@ -52,7 +52,10 @@ def check_changes(hub: Hub, changes: objects.Changes) -> list[Refusal]:
 def check_files(
     hub: Hub, entries: Iterable[tuple[str, str, str]], leaving: Container[str] | None = None
 ) -> list[Refusal]:
-    """`entries` are (path, mode, id). With `leaving`, only those objects are read, and are named by id."""
+    """What the gates refuse in these files.
+
+    `entries` are (path, mode, id). With `leaving`, only those objects are read, and are named by id.
+    """
     allowed, refusals = AllowList(hub), []
     paths_of: dict[str, list[str]] = {}
     for path, mode, oid in dict.fromkeys(entries):
@@ -127,9 +130,7 @@ def _problems(data: bytes, allowed: AllowList, path: str) -> Iterator[tuple[str,
 def _remedy(gate: str, place: str) -> str:
     if gate == MARKERS:
         return "keep one side, or indent them if they are an example"
-    import shlex
-
-    return f"take it out. If it is no secret, the owner can run: bin/hub allow {shlex.quote(place)}"
+    return f"take it out. If it is no secret, the owner can run: bin/hub allow {shell_word(place)}"
 
 
 def _may_be_big(hub: Hub, path: str) -> bool:

@@ -124,7 +124,10 @@ class Destination:
         return {ref: oid for oid, _, ref in rows if ref.startswith((BRANCHES, REPLACEABLE))}
 
     def _holds(self, place: str, refs: dict[str, str]) -> Holds:
-        """Judged anew whenever a branch has moved there, since an address can come to mean another repo."""
+        """What the remote holds.
+
+        Judged anew whenever a branch has moved there, since an address can come to mean another repo.
+        """
         if not refs:
             return Holds.NOTHING
         branches = {ref: oid for ref, oid in refs.items() if ref.startswith(BRANCHES)}
@@ -160,7 +163,7 @@ class Destination:
         return list(set(refs.values()))
 
     def _judge_rest(self, scratch: ScratchObjects, tips: list[str]) -> Holds:
-        """With no branch, only this clone's own refs are harmless. Their messages start with its id."""
+        """What a remote with no branch holds. Only refs whose message has our id are harmless."""
         messages = scratch.run("log", "--no-walk", "--format=%s", "--stdin", stdin=lines(tips)).split("\n")
         is_own = all(message.startswith(self.hub.clone_id()) for message in messages)
         return Holds.NOTHING if is_own else Holds.LEFTOVERS
@@ -206,7 +209,10 @@ def _remote_urls(hub: Hub) -> list[_Url]:
 
 
 def _judge_branches(scratch: ScratchObjects, tips: list[str], own_id: str) -> Holds:
-    """Two hubs can share a history, when one began as a clone of the other, so the ids count first."""
+    """What these branches hold.
+
+    Two hubs can share a history, when one began as a clone of the other, so the ids count first.
+    """
     listing = scratch.run("cat-file", "--batch-check", stdin=lines(f"{tip}:{config.FILE}" for tip in tips))
     blobs = {oid for oid, size in BLOB_LINE.findall(listing) if int(size) <= config.MAX_BYTES}
     ids = set(HUB_ID.findall(scratch.run("cat-file", "--batch", stdin=lines(blobs))))

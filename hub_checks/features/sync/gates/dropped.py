@@ -190,5 +190,5 @@ def _read(hub: Hub) -> Tips:
 
 
 def _key(url: str, branch: str) -> str:
-    """By address, since the tracking ref survives a change of remote."""
+    """A branch's key in the record: by address, since the tracking ref survives a change of remote."""
     return f"{host_and_path(url)} {branch}"

@@ -18,7 +18,10 @@ ACTION = "allow a flagged value"
 
 
 def allow(hub: Hub, place: str) -> int:
-    """`place` is FILE:LINE or GIT_OBJECT:LINE, as a refusal prints it. Line 0 is a file's name."""
+    """List a false alarm as allowed.
+
+    `place` is FILE:LINE or GIT_OBJECT:LINE, as a refusal prints it. Line 0 is a file's name.
+    """
     name, _, line = place.rpartition(":")
     if not name or not line.isdecimal():
         raise UsageError("name the place as PATH:LINE, as the refusal did")

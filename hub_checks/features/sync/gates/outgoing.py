@@ -107,7 +107,10 @@ def _tagged_trees(root: str, tips: list[str]) -> list[tuple[str, str, str]]:
 
 
 def _is_there_already(root: str, refusal: Refusal, known: list[str]) -> bool:
-    """Sync repeats incoming files in commits of its own, and holding those back would protect nothing."""
+    """Whether the remote already has the refused file.
+
+    Sync repeats incoming files in commits of its own, and holding those back would protect nothing.
+    """
     if refusal.path is None or "\n" in refusal.path:
         return False
     found = objects.describe(root, (f"{tip}:{refusal.path}" for tip in known))

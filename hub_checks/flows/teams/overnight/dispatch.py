@@ -155,6 +155,6 @@ def _far_repo(listed: access.Repo) -> str:
 
 
 def _identity(repo: str) -> list[str]:
-    """Commits there have the author that they would have here."""
+    """The commands that give commits there the author that they would have here."""
     found = {key: git.ask(repo, "config", key) for key in ("user.name", "user.email")}
     return [shlex.join(["git", "config", "--", key, value]) for key, value in found.items() if value]

@@ -99,7 +99,7 @@ def hub_line(*words: str) -> str:
 
 @contextlib.contextmanager
 def git_over_ssh() -> Iterator[None]:
-    """In the environment, so that it also holds for sync's calls and the pre-push gate."""
+    """Give git our ssh options, in the environment, so that sync's calls and the gate get them too."""
     before = os.environ.get("GIT_SSH_COMMAND", "")
     environment.apply({"GIT_SSH_COMMAND": shlex.join(["ssh", "-T", *OPTIONS])})
     try:

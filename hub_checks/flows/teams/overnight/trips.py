@@ -38,7 +38,7 @@ def seen_by(hub: Hub, caller: Caller) -> list[Trip]:
 
 
 def named(hub: Hub, caller: Caller, typed: str) -> Trip | None:
-    """By its id, or an agent's address."""
+    """The far team with this id, or with an agent at this address."""
     return next((trip for trip in seen_by(hub, caller) if trip.id == typed.rpartition("-")[2]), None)
 
 
