@@ -25,7 +25,7 @@ TAIL_BYTES = 20_000
 HOW_TO_BRING = "name it under Bring in the repo's row of the Code table in ACCESS.md"
 NOT_INHERITED = re.compile(
     r"PYTEST_.*|PYTHON(PATH|HOME)|NODE_(PATH|TEST_CONTEXT)|VIRTUAL_ENV|UV_PROJECT.*|npm_package_.*|OLDPWD"
-    r"|HUB_(INSIDE_TESTS|WATCHED|GO_COVERS)|BUNDLE_GEMFILE|MAKEFLAGS|MAKELEVEL"
+    r"|HUB_(INSIDE_TESTS|WATCHED|JS_WATCHED|GO_COVERS)|BUNDLE_GEMFILE|MAKEFLAGS|MAKELEVEL"
 )
 # What outlasts a change of the copy's files. Their tools notice such a change.
 LASTING = ("node_modules", *venvs.NAMES, ".tox", ".nox", "*.egg-info")
@@ -104,8 +104,8 @@ class CleanCopy(Copy):
         """
         self.prepare()
         run = self._run(command, only, cover or {}, label)
-        if cover and "go" in run.runners and run.code and not run.tests(*BAD):
-            # Go builds otherwise to watch lines, and that must never be why a check fails.
+        if cover and {"go", "vitest", "jest"} & {*run.runners} and run.code and not run.tests(*BAD):
+            # These start otherwise to watch lines, and that must never be why a check fails.
             return self._run(command, only, {}, label)
         return run
 

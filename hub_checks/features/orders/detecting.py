@@ -25,7 +25,10 @@ BY_FILE = {
 
 def commands(checkout: str) -> Commands:
     """The test command is empty if nothing tells of one."""
-    return Commands(next(_candidates(checkout), ""), libraries.install_command(checkout))
+    test = next(_candidates(checkout), "")
+    return Commands(
+        test, "poetry install" if test.startswith("poetry ") else libraries.install_command(checkout)
+    )
 
 
 def _candidates(top: str) -> Iterator[str]:
@@ -68,7 +71,9 @@ def _python(top: str, names: set[str]) -> str:
         return "python manage.py test"
     if "uv.lock" in names and "pytest" in settings:
         return "uv run pytest"
-    if (names & {"tox.ini", "tox.toml"} or "[tool.tox" in settings) and "poetry.lock" not in names:
+    if "poetry.lock" in names and "pytest" in settings:
+        return "poetry run pytest"
+    if names & {"tox.ini", "tox.toml"} or "[tool.tox" in settings:
         return "tox -e py"
     search = ("grep", "--quiet", "-E", r"^(import|from) unittest( |$)", "--", "*test*.py")
     has_unittest = not git.attempt(top, *search, env={"GIT_LITERAL_PATHSPECS": "0"}).returncode

@@ -1,11 +1,10 @@
 """What a clean copy takes from the checkout because git does not have it: libraries, and named files."""
 
-import filecmp
 import os
 import re
 import shutil
 from collections.abc import Iterator, Sequence
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from hub_checks.base import files, git
 from hub_checks.base.errors import UnknownError
@@ -18,6 +17,8 @@ INSTALLS = {
     "bun.lock": "bun install --frozen-lockfile",
     "package-lock.json": "npm ci",
     "composer.lock": "composer install --no-interaction",
+    # Where there is no lock file, if it names any library.
+    "package.json": "npm install --no-package-lock",
 }
 # What each kind of project keeps beside its manifest, out of git.
 BESIDE = {
@@ -46,7 +47,7 @@ LITTER = re.compile(
 
 def install_command(top: str) -> str:
     """The command that installs what a lock file at the top names."""
-    return next((line for name, line in INSTALLS.items() if os.path.exists(f"{top}/{name}")), "")
+    return INSTALLS.get(_lock_file(top), "")
 
 
 def installed(checkout: str, tracked: Sequence[str]) -> list[str]:
@@ -62,7 +63,7 @@ def installed(checkout: str, tracked: Sequence[str]) -> list[str]:
 
 def can_stand_in(checkout: str, top: str) -> bool:
     """Whether the checkout's libraries are what the install command would give the copy."""
-    lock = next(name for name in INSTALLS if os.path.exists(f"{top}/{name}"))
+    lock = _lock_file(top)
     folder = "vendor" if lock == "composer.lock" else "node_modules"
     if not os.path.isdir(f"{checkout}/{folder}"):
         return False
@@ -71,7 +72,7 @@ def can_stand_in(checkout: str, top: str) -> bool:
     manifest = f"{top}/package.json"
     if os.path.isfile(manifest) and BUILDS_AT_INSTALL.search(files.read_text(manifest)):
         return False
-    return os.path.isfile(f"{checkout}/{lock}") and filecmp.cmp(f"{checkout}/{lock}", f"{top}/{lock}", False)
+    return _locked(checkout, lock) == _locked(top, lock)
 
 
 def lend(checkout: str, top: str, path: str) -> None:
@@ -127,6 +128,18 @@ def marks(checkout: str, paths: Sequence[str]) -> Iterator[tuple[str, int]]:
             yield from ((name, files.signature(f"{full}/{name}")) for name in names)
         else:
             yield path, files.signature(full)
+
+
+def _lock_file(top: str) -> str:
+    return next((name for name in INSTALLS if _locked(top, name)), "")
+
+
+def _locked(top: str, name: str) -> list[bytes]:
+    """What a file says of the libraries; nothing if it is not there."""
+    if not os.path.isfile(path := f"{top}/{name}"):
+        return []
+    content = Path(path).read_bytes()
+    return re.findall(rb'ependencies"\s*:\s*\{\s*"[^}]*', content) if name == "package.json" else [content]
 
 
 def _stays_inside(top: str, path: str) -> bool:

@@ -47,9 +47,9 @@ def with_commands(text: str, repo: str, commands: Commands) -> str:
     titles = code_table.titles_of(visible[header])
     titles = titles[:-1] if visible[header].rstrip().endswith("|") else titles
     lacking = [title for title, pattern in COLUMNS.items() if code_table.column_of(titles, pattern) is None]
-    body = itertools.takewhile(lambda at: "|" in visible[at], range(header + 2, len(visible)))
+    below = itertools.takewhile(lambda at: "|" in visible[at], range(header + 2, len(visible)))
     added = {header: [f" {title} " for title in lacking], header + 1: ["---"] * len(lacking)}
-    for at in (header, header + 1, *body):
+    for at in {header, header + 1, row, *below}:
         opening, cells = _split(lines[at])
         if any(cell.strip() for cell in cells[len(titles) :]):
             return text
@@ -92,7 +92,8 @@ def _find(lines: list[str], repo: str) -> tuple[int, int] | None:
 def _split(line: str) -> tuple[str, list[str]]:
     """What comes before a row, and its cells as they are written."""
     row = markdown.unquoted(line.removeprefix("\ufeff")).lstrip()
-    return line.removesuffix(row), re.split(markdown.CELL_BORDER, row.rstrip().removeprefix("|"))
+    cells = re.split(markdown.CELL_BORDER, row.rstrip().removeprefix("|"))
+    return line.removesuffix(row), cells if cells[-1] else cells[:-1]
 
 
 def _spans(cell: str) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from hub_checks.base.errors import UnknownError
 
-from . import cargo, ctest, events, go, junit, jvm, node, phpunit, python, rspec, tap, unread
+from . import cargo, ctest, events, go, istanbul, junit, jvm, node, phpunit, python, rspec, tap, unread
 from .request import Request, text_of
 from .results import Report, Run, merged
 
@@ -48,11 +48,11 @@ def fill_in(run: Run, request: Request, log: str, xml_before: dict[str, int]) ->
         run.doubt = str(error)
         return
     reports += list(junit.reports(request, xml_before, reports))
-    if not reports and (report := unread.report(request.command, output)):
+    if report := unread.report(request.command, output, {report.runner for report in reports}):
         reports.append(report)
     run.runners = sorted({report.runner for report in reports})
     run.results = dict(sorted(merged(report.results for report in reports).items()))
     run.doubt = next((report.doubt for report in reports if report.doubt), "")
     # Without all the tests, a line would seem missed that another test runs.
     if request.cover and not request.only:
-        run.missed = python.missed(request) | go.missed(request)
+        run.missed = python.missed(request) | go.missed(request) | istanbul.missed(request)

@@ -50,7 +50,7 @@ def read(request: Request, output: str) -> Iterator[Report]:
         )
         result = Result(Outcome.UNLOADED, request.plain(errors[1][:2000]).strip() if errors else "")
         yield Report("go", {Test(_folder(package, _modules(request)), "", ""): result})
-    if re.search(r"^\? +\t\S+\t\[no test files\]$", output, re.MULTILINE):
+    if re.search(r"^\? +\t\S+\t\[no test files\]$", output, re.MULTILINE) and "ok  \t" not in output:
         yield Report("go", {})
 
 
@@ -64,13 +64,7 @@ def missed(request: Request) -> dict[str, set[int]]:
                 lines = range(int(first), int(last) + 1)
                 known[path].update(lines)
                 ran[path].update(lines if int(count) else ())
-    return {path: _code_among(request, path, lines - ran[path]) for path, lines in known.items()}
-
-
-def _code_among(request: Request, path: str, numbers: set[int]) -> set[int]:
-    lines = enumerate(text_of(f"{request.top}/{path}").split("\n"), 1)
-    code = {number for number, line in lines if line.partition("//")[0].strip(" \t{}(),")}
-    return code & numbers & set(request.cover[path])
+    return {path: request.code_among(path, lines - ran[path]) for path, lines in known.items()}
 
 
 def _results(request: Request, relayed: Relayed) -> Results:

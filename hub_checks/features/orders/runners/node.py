@@ -35,6 +35,12 @@ def arrange(request: Request) -> None:
     # pnpm would install anew in a copy, since its folder is not the one that it remembers.
     request.env |= NO_REPLAYS | {"pnpm_config_verify_deps_before_run": "false"}
     request.add("NODE_OPTIONS", "--require", _quoted(f"{request.startup}/preload.cjs"))
+    watched = [f"{request.top}/{path}" for path in request.cover if re.search(r"\.[cm]?[jt]sx?$", path)]
+    # Measuring fewer files would change whether a project's own threshold is met.
+    if watched and not _is_in(
+        request, "[tT]hresholds?.?:|coverage\\.thresholds", "*package.json", "*config*"
+    ):
+        request.env["HUB_JS_WATCHED"] = "\n".join(watched)
     if (node := request.which("node")) and _has_node_tests(request) and _has_reporters(node):
         reporter = _quoted(f"{request.startup}/node_test.cjs")
         ours = f"{request.env['NODE_OPTIONS']} --test-reporter={reporter} {SHOWN}"

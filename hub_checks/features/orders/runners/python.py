@@ -37,7 +37,10 @@ def arrange(request: Request) -> None:
         "PYTHONDONTWRITEBYTECODE": "1",
         # `uv venv` would otherwise stop at the venv that the copy was lent.
         "UV_VENV_CLEAR": "1",
+        # Whatever a check installs goes with the copy.
         "PIP_REQUIRE_VIRTUALENV": "1",
+        "POETRY_VIRTUALENVS_IN_PROJECT": "true",
+        "PIPENV_VENV_IN_PROJECT": "1",
     }
     _outlast_a_new_python_path(request)
     if watched := {f"{request.top}/{path}": spans for path, spans in _watched(request).items() if spans}:

@@ -18,6 +18,7 @@ from .results import Test
 
 MAX_BYTES = 50_000_000
 COLOUR = re.compile(r"\x1b(\[[\d;?]*[A-Za-z]|\(B)|[\r\x16]")
+NO_CODE = re.compile(r"[\s{}()\[\],;]*($|//|/\*|\* |\*/|\*$)")
 
 
 class Relayed(NamedTuple):
@@ -84,6 +85,12 @@ class Request:
         """A path from the copy's top; empty if it is outside. One that is not full starts at the top."""
         full = os.path.normpath(os.path.join(self.top, path))
         return full[len(self.top) + 1 :] if full.startswith(f"{self.top}/") else ""
+
+    def code_among(self, path: str, numbers: set[int]) -> set[int]:
+        """Those of a file's lines that are watched, and hold more than brackets or a comment in C's style."""
+        lines = enumerate(text_of(f"{self.top}/{path}").split("\n"), 1)
+        code = {number for number, line in lines if not NO_CODE.match(line)}
+        return code & numbers & set(self.cover[path])
 
     def plain(self, text: str) -> str:
         """A name or message without colours, and without the copy's place, which differs from run to run."""

@@ -32,9 +32,13 @@ COMMANDS = re.compile(
 )
 
 
-def report(command: str, output: str) -> Report | None:
+def report(command: str, output: str, read: set[str]) -> Report | None:
+    """A doubt about a runner that is not among those that were read. JUnit XML or TAP may be any runner's."""
+    if read & {"junit", "tap"}:
+        return None
     printed = (name for name, line in SUMMARIES.items() if re.search(f"^(?:{line})", output, re.MULTILINE))
-    if runner := next(printed, "") or next(iter(COMMANDS.findall(command)), ""):
+    named = [] if read else COMMANDS.findall(command)
+    if runner := next((name for name in (*printed, *named) if name not in read), ""):
         advice = "have it write JUnit XML into $HUB_JUNIT_DIR, or print TAP"
         return Report(runner, {}, f"{runner} ran, but its results could not be read; {advice}")
     return None

@@ -23,6 +23,7 @@ TESTS = """
     func TestTable(t *testing.T) { t.Run("a case", func(t *testing.T) { print("no line end") }) }
     func TestSkipped(t *testing.T) { t.Skip() }
 """
+QUITS = 'package quits\nimport "testing"\nfunc TestA(t *testing.T) { go panic(1); select {} }'
 FILES = {"go.mod": "module example.com/calc\n\ngo 1.18\n", "calc.go": CALC, "calc_test.go": TESTS}
 EXPECTED = {
     "calc_test.go::TestWrong": "failed",
@@ -39,7 +40,7 @@ def test_go(project):
             **FILES,
             "Makefile": "test:\n\tGOFLAGS=-vet=off go test -failfast ./...\n",
             "new/new_test.go": 'package new\nimport "testing"\nfunc TestNew(t *testing.T) { Missing() }',
-            "quits/a_test.go": 'package quits\nimport "testing"\nfunc TestA(t *testing.T) { go panic(1); select {} }',
+            "quits/a_test.go": QUITS,
         }
     )
     with project.copy() as copy:

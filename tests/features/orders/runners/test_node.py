@@ -60,3 +60,10 @@ def test_nodes_own_runner(project, options):
     check = project.run("npm test")
     assert outcomes(check) == EXPECTED | UNLOADED
     assert "missing is not defined" in message(check, "test/b.test.js")
+
+
+def test_jest_tells_the_lines_that_no_test_ran(project):
+    commit_with(project, "jest -i c.test")
+    code = "module.exports = (a) => {\n  if (a < 0) {\n    // Why.\n    return 0;\n  }\n  return a;\n};\n"
+    project.commit({"half.js": code, "test/c.test.js": 'it("halves", () => { require("../half")(1); });'})
+    assert project.run("npm test", cover={"half.js": range(3, 7)}).missed == {"half.js": {4}}

@@ -1,10 +1,11 @@
 """RSpec, PHPUnit, Maven, CTest and TAP."""
 
 import os
-import shutil
+from pathlib import Path
 
 import pytest
 from support.runners import message, outcomes
+from support.shell import run
 
 pytestmark = pytest.mark.slow
 SPEC = """
@@ -82,12 +83,17 @@ def test_maven(project, tmp_path):
     }
     if not all(map(os.path.isdir, [*plugins.values(), f"{DEBIANS}/junit"])):
         pytest.skip("Debian's Maven plugins are not installed")
-    shutil.copytree(DEBIANS, tmp_path / "jars", copy_function=os.symlink, ignore_dangling_symlinks=True)
+    run("cp", "-rs", DEBIANS, tmp_path / "jars")
     plugin = "<plugin><artifactId>maven-{}-plugin</artifactId><version>{}</version></plugin>"
-    pom = POM.format("".join(plugin.format(name, min(os.listdir(path))) for name, path in plugins.items()))
+    pom = POM.format(
+        "".join(
+            plugin.format(name, min(Path(path).glob("*/*.jar")).parent.name) for name, path in plugins.items()
+        )
+    )
     path = "src/test/java/calc/HalfTest.java"
     project.commit({"pom.xml": pom, path: JAVA})
-    command = f"MAVEN_OPTS=-XX:TieredStopAtLevel=1 mvn -o -Dmaven.repo.local={tmp_path}/jars compiler:testCompile surefire:test"
+    project.patch.setenv("MAVEN_OPTS", f"-XX:TieredStopAtLevel=1 -Dmaven.repo.local={tmp_path}/jars")
+    command = "mvn -o compiler:testCompile surefire:test"
     with project.copy() as copy:
         check = copy.run(command)
         assert outcomes(check) == {

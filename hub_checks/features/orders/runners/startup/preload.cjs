@@ -17,11 +17,29 @@ function dropBail() {
   if (at > 1) process.argv.splice(at, /^\d+$/.test(process.argv[at + 1]) ? 2 : 1);
 }
 
+// The files to measure, unless the check does so itself.
+const watched = words.some((word) => /^--.*coverage/i.test(word)) ? [] : (process.env.HUB_JS_WATCHED || "").split("\n");
+const patterns = watched.filter(Boolean).map((file) => path.relative("", file).replace(/[()[\]{}*?!]/g, "\\$&"));
+const coverageFolder = path.join(process.env.HUB_JUNIT_DIR || "", `istanbul.${process.pid}`);
+
+function isInstalled(name) {
+  try {
+    return Boolean(require.resolve(name, { paths: [process.cwd()] }));
+  } catch {
+    return false;
+  }
+}
+
 function vitest() {
   if (["bench", "list", "init"].includes(words[0])) return;
   const shown = has("--reporter") ? [] : ["--reporter=default"];
   const files = chosenFiles();
   if (files.length && !has("--passWithNoTests")) addOptions("--passWithNoTests=true");
+  const provider = patterns.length && ["v8", "istanbul"].find((name) => isInstalled(`@vitest/coverage-${name}`));
+  if (provider) {
+    const settings = ["enabled=true", `provider=${provider}`, "reporter=json", `reportsDirectory=${coverageFolder}`];
+    addOptions(...[...settings, ...patterns.map((one) => `include=${one}`)].map((one) => `--coverage.${one}`));
+  }
   dropBail();
   addOptions(...shown, "--bail=0", `--reporter=${ours("vitest.mjs")}`, ...files);
 }
@@ -30,6 +48,11 @@ function jest() {
   const shown = has("--reporters") ? [] : ["--reporters=default"];
   const files = chosenFiles().map((file) => file.replace(/[^\w/-]/g, "\\$&"));
   if (files.length) process.argv.splice(2, 0, ...files);
+  if (patterns.length) {
+    addOptions("--coverage=true", "--coverageReporters=json", `--coverageDirectory=${coverageFolder}`);
+    // Unlike Babel's way of measuring, V8's leaves the code as it is.
+    addOptions("--coverageProvider=v8", ...patterns.map((one) => `--collectCoverageFrom=${one}`));
+  }
   dropBail();
   addOptions(...shown, `--reporters=${ours("jest.cjs")}`);
 }

@@ -19,7 +19,7 @@ class HubEvents
 
   def message(notification)
     text = notification.message.strip
-    if (loading = text.match(/(?:An error occurred while|While) loading (.+?)(?:\.$| a `)/))
+    if (loading = text.match(/(?:An error occurred while|While) loading (.+?)(?:\.$|\. - | a `)/))
       add(File.expand_path(loading[1]), "", "", "unloaded", text)
     elsif text.start_with?("An error occurred")
       add("", "", "(the run itself)", "error", text)
