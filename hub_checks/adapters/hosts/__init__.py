@@ -53,6 +53,15 @@ class Host:
     settings_paths: tuple[str, ...] = ()
     # Whether it has hooks only after `bin/hub connect`.
     needs_connecting = True
+    # The variable with the directory in which a session started. Its hooks may run elsewhere, and if it
+    # `starts_servers_elsewhere`, so do its tool servers.
+    project_variable = ""
+    starts_servers_elsewhere = False
+    # Whether it takes a tool server that offers nothing for a broken one.
+    rejects_empty_server = False
+    # The other hosts whose hooks it runs too, and the variable that shows it to be the one running them.
+    runs_hooks_of: tuple[str, ...] = ()
+    hook_variable = ""
     # The arguments of a command that fails unless it is signed in.
     sign_in_check = ""
 

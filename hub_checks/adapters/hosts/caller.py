@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hub_checks.adapters import hosts
-from hub_checks.base import environment
+from hub_checks.base import environment, venv
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import folders
 from hub_checks.model.sessions import registry
@@ -22,7 +22,7 @@ def of_command(hub: Hub) -> Caller:
 
 
 def of_tool_call(hub: Hub, session_id: str) -> Caller:
-    """Only Codex names the session in each call. The others start one server for each, as their child."""
+    """The caller of a tool. A client that names no session starts one server for each, as its child."""
     return Caller(hub, registry.find(hub, session_id) if session_id else _by_process(hub, [os.getppid()]))
 
 
@@ -35,12 +35,12 @@ def session_of_command(hub: Hub) -> Session | None:
         return None
     # One agent may have started another, which then has the variables of both.
     nearest = _by_process(hub, _ancestors(hub))
-    same_client = [each for each in named if nearest is None or each.pid == nearest.pid]
-    return max(same_client, key=lambda each: each.started, default=nearest)
+    same_client = [session for session in named if nearest is None or session.pid == nearest.pid]
+    return max(same_client, key=lambda session: session.started, default=nearest)
 
 
 def adopt(hub: Hub) -> None:
-    """Most clients cannot be told to set the hub's variables, so a command in their shell does it."""
+    """Set the hub's variables for a command in an agent's shell. Most clients cannot be told to."""
     if not any(map(os.environ.get, (*ID_VARIABLES, *WITHOUT_ID))):
         return
     if session := session_of_command(hub):
@@ -54,13 +54,12 @@ def _by_process(hub: Hub, pids: list[int]) -> Session | None:
     for pid in pids:
         if found := [session for session in sessions if session.pid == pid]:
             # An editor runs many sessions in one process. Only when they agree is the folder certain.
-            return max(found, key=Session.last_active) if len({each.folder for each in found}) == 1 else None
+            is_certain = len({session.folder for session in found}) == 1
+            return max(found, key=Session.last_active) if is_certain else None
     return None
 
 
 def _ancestors(hub: Hub) -> list[int]:
-    from hub_checks.base import venv
-
     if not venv.is_built(hub):
         return []
     venv.load(hub)

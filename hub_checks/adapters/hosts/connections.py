@@ -21,15 +21,16 @@ def connect(hub: Hub, hosts: list[str], with_browser: bool = False) -> list[str]
     lines, places = [], {host: named(host).wiring().place(hub) for host in hosts}
     for host, changed in _wire(hub, {**places}, with_browser).items():
         client = named(host).wiring()
-        lines.append(f"{client.host.title} is {'already ' * (changed is None)}connected.")
+        lines.append(f"{client.host.title} is {'already connected' if changed is None else 'connected'}.")
         lines += [f"  wrote {with_tilde(path)}" for path in changed or []]
         lines.append(f"  In the client, {client.approval}.")
-        lines += [f"  Its server {browser.SERVER} has this hub's own browser profile."] * with_browser
+        if with_browser:
+            lines.append(f"  Its server {browser.SERVER} has this hub's own browser profile.")
     return lines
 
 
 def ensure(hub: Hub, host: str) -> list[str]:
-    """Says nothing unless this is the first use."""
+    """Connect a host at its first use. Later it says nothing."""
     clone, client = Registry().find(hub), named(host).wiring()
     if clone and clone.root == hub.root and client.place(hub) in clone.hosts.get(host, []):
         return []
@@ -37,7 +38,7 @@ def ensure(hub: Hub, host: str) -> list[str]:
 
 
 def refresh(hub: Hub) -> str:
-    """After a move or an update. A copy has a clone id of its own, and so is not connected."""
+    """Wire the hosts again after a move or an update. A copy has its own clone id, so is not connected."""
     try:
         if not Registry().find(hub):
             return "bin/hub connect HOST adds another"
@@ -72,7 +73,7 @@ def disconnect_browser(hub: Hub, hosts: list[str]) -> list[str]:
 
 
 def _wire(hub: Hub, places: dict[str, str | None], with_browser: bool = False) -> dict[str, list[str] | None]:
-    """Adds any place that is given. Returns each host's changed files, or None if all was as it should be."""
+    """Wire hosts, adding any place given. Returns each one's changed files, or None if it was in order."""
     with registry.editing() as machine:
         clone = machine.enter(hub)
         for host, place in places.items():

@@ -8,7 +8,7 @@ from hub_checks.base import quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, ClassVar
+    from typing import ClassVar
 
     from hub_checks.base.hub import Hub
 
@@ -22,10 +22,11 @@ PID_VARIABLE = "AGENT_CLIENT_PID"
 WAKE_CODE = 42
 # A payload may hold a whole file or picture.
 MAX_PAYLOAD_BYTES = 20_000_000
+PATCH_HEADERS = ("*** Add File", "*** Update File", "*** Delete File", "*** Move to")
 
 
 class Event:
-    def __init__(self, name: str, kind: str, fields: dict[str, Any]) -> None:
+    def __init__(self, name: str, kind: str, fields: dict[str, object]) -> None:
         self.name, self.kind, self.fields = name, kind, fields
         self.session_id, self.transcript = self.text("session_id"), self.text("transcript_path")
         self.cwd, self.prompt = self.text("cwd"), self.text("prompt")
@@ -67,6 +68,8 @@ class Dialect:
     served_prefix, served_tools = "mcp__{}__", "mcp__.*"
     # Whether a hook can open a permission dialog. Elsewhere "ask" may be taken for "allow".
     can_ask = False
+    # What a hook must print before a tool, where silence is taken for a refusal.
+    go_ahead = ""
     # Of one hook's context, in UTF-16 units.
     cap = 10_000
     # Whether the rules need a hook of their own, `--rules`, to fit under that cap.
@@ -120,7 +123,7 @@ class Dialect:
         output = self.answer(event, reply)
         return quick_json.dumps(output, ensure_ascii=False) if output else ""
 
-    def answer(self, event: Event, reply: Reply) -> dict[str, Any]:
+    def answer(self, event: Event, reply: Reply) -> dict[str, object]:
         own = {"additionalContext": reply.context, **(denial(reply.deny) if reply.deny else {})}
         if reply.ask:
             own |= {"permissionDecision": "ask", "permissionDecisionReason": reply.ask}
@@ -140,17 +143,23 @@ class Dialect:
         return False
 
     def put_first_in_path(self, directory: str) -> None:
-        """In the session's shell, where the client allows that."""
+        """Put a directory first in the PATH of the session's shell, where the client allows that."""
 
     def export(self, variables: dict[str, str]) -> None:
         """Set variables, or unset the empty ones, in the session's shell, where the client allows that."""
+
+
+def patched_paths(patch: str) -> list[str]:
+    """The files that a call of `apply_patch` changes. Several clients give that tool to some models."""
+    headers = (line.strip().partition(": ") for line in patch.split("\n") if line.startswith("*** "))
+    return [path for header, _, path in headers if header in PATCH_HEADERS]
 
 
 def denial(reason: str) -> dict[str, str]:
     return {"permissionDecision": "deny", "permissionDecisionReason": reason}
 
 
-def without_empty(**fields: object) -> dict[str, Any]:
+def without_empty(**fields: object) -> dict[str, object]:
     return {key: value for key, value in fields.items() if value}
 
 

@@ -22,7 +22,10 @@ class Entry(NamedTuple):
 def put(
     path: str, text: str, wanted: list[Entry], added: list[Entry]
 ) -> tuple[str, list[Entry], list[list[str]]]:
-    """`added` is ours from before. Returns the text, what is now ours, and the containers made."""
+    """Put the wanted entries in, in place of those `added` before.
+
+    Returns the text, what is now ours, and the containers made.
+    """
     places = [entry.keys for entry in wanted]
     if path.endswith(".toml"):
         text = take_out(path, text, [entry for entry in added if entry.keys not in places], [])
@@ -74,7 +77,7 @@ def name_taken(path: str, keys: list[str]) -> HubError:
 
 
 def _put_item(items: list[Any], value: Any) -> bool:
-    """An older form of it is replaced where it stands, since Codex trusts a hook by its position."""
+    """Add an item, or replace its older form where that stands: a client may trust a hook by position."""
     if value in items:
         return False
     if not _is_marked(value):
@@ -95,7 +98,7 @@ def _put_value(path: str, holder: Any, entry: Entry) -> bool:
             raise name_taken(path, entry.keys)
         # The client may have added settings of its own to it.
         holder[key].update(
-            {name: each for name, each in entry.value.items() if holder[key].get(name) != each}
+            {name: value for name, value in entry.value.items() if holder[key].get(name) != value}
         )
     return False
 
@@ -109,7 +112,7 @@ def _remove(data: Any, entry: Entry) -> None:
 
 
 def _take_out_tables(data: Any, text: str, added: list[Entry]) -> str:
-    """To tomlkit, the comments above the next table are part of ours. So ours is emptied, not deleted."""
+    """Take our tables out by emptying them: to tomlkit, the comments above the next are part of ours."""
     headers = []
     for entry in added:
         if _is_marked(table := _find(data, entry.keys)):
@@ -122,7 +125,7 @@ def _take_out_tables(data: Any, text: str, added: list[Entry]) -> str:
     rest: str = data.as_string()
     for header in headers:
         rest = header.sub("", rest)
-    return BOM * text.startswith(BOM) + rest
+    return _bom_of(text) + rest
 
 
 def _empty(table: Any) -> None:
@@ -140,7 +143,7 @@ def _user_parts(items: list[Any]) -> list[Any]:
 
 
 def _user_part(item: Any) -> Any:
-    """The user may have put a hook into a group of ours."""
+    """What is the user's of an item, such as a hook that they put into a group of ours. None if nothing."""
     if not _is_marked(item):
         return item
     hooks = item.get("hooks") if isinstance(item, dict) else None
@@ -179,13 +182,19 @@ def _new_table() -> Any:
     return tomlkit.table(is_super_table=True)
 
 
+def _bom_of(text: str) -> str:
+    return BOM if text.startswith(BOM) else ""
+
+
 def _dump(path: str, text: str, data: Any) -> str:
     if data == parse(path, text):
         return text
     if path.endswith(".toml"):
-        return BOM * text.startswith(BOM) + str(data.as_string())
+        return _bom_of(text) + str(data.as_string())
     indent = re.search(r"(?m)^[ \t]+", text)
     body = json.dumps(data, indent=indent[0] if indent else 2, ensure_ascii=False)
     # Half of a surrogate pair can be written only as an escape.
-    body = body.encode(errors="backslashreplace").decode() + "\n" * (text.endswith("\n") or not text)
-    return BOM * text.startswith(BOM) + (body.replace("\n", "\r\n") if "\r\n" in text else body)
+    body = body.encode(errors="backslashreplace").decode()
+    if text.endswith("\n") or not text:
+        body += "\n"
+    return _bom_of(text) + (body.replace("\n", "\r\n") if "\r\n" in text else body)

@@ -1,7 +1,7 @@
 """A request to start an agent."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 
 @dataclass
@@ -18,7 +18,7 @@ class Launch:
     member: str = ""
     # Only Claude Code takes these.
     remote_name: str = ""
-    specialists: dict[str, dict[str, Any]] = field(default_factory=dict)
+    specialists: Mapping[str, object] = field(default_factory=dict)
     hidden_agents: list[str] = field(default_factory=list)
 
 

@@ -10,7 +10,7 @@ NO_HUB = "No hub is connected to this directory. In a hub, run: bin/hub connect 
 RESULTS = {
     "ping": {},
     "tools/list": {"tools": []},
-    # Gemini CLI takes a server that offers nothing for a broken one. A prompt costs the model no context.
+    # Offered with --prompt, for a client that takes an empty server for a broken one. It costs no context.
     "prompts/list": {"prompts": [{"name": "hub-status", "description": NO_HUB}]},
     "prompts/get": {"messages": [{"role": "user", "content": {"type": "text", "text": NO_HUB}}]},
 }
@@ -21,7 +21,7 @@ def serve() -> None:
         params = request.get("params") or {}
         result: object = RESULTS.get(request.get("method"))
         if request.get("method") == "initialize":
-            offers = ["tools", "prompts"] if "gemini" in str(params.get("clientInfo")) else ["tools"]
+            offers = ["tools", "prompts"] if "--prompt" in sys.argv else ["tools"]
             result = {
                 "protocolVersion": params.get("protocolVersion"),
                 "capabilities": {name: {} for name in offers},

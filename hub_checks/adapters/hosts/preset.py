@@ -6,7 +6,7 @@ import re
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 
-from .claude import install
+from . import command_line
 from .launch import Launch
 
 BRIEF, PROMPT = "{brief}", "{prompt}"
@@ -20,7 +20,7 @@ def argv(hub: Hub, launch: Launch) -> list[str]:
             f"{launch.host} has no place for a prompt; put {PROMPT} in its line of `hosts` in hub.yml"
         )
     values = {BRIEF: brief_path(hub, launch), PROMPT: launch.prompt}
-    words = [word for word in install.command_words(hub, launch.command) if word != PROMPT or launch.prompt]
+    words = [word for word in command_line.words(hub, launch.command) if word != PROMPT or launch.prompt]
     pattern = "|".join(map(re.escape, values))
     return [*(re.sub(pattern, lambda found: values[found[0]], word) for word in words), *launch.client_args]
 

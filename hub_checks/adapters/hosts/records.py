@@ -33,7 +33,7 @@ class Line:
         return next((value for value in map(self.get, paths) if value and isinstance(value, str)), "")
 
     def count(self, *paths: str) -> int:
-        return sum(each for each in map(self.get, paths) if type(each) is int and 0 <= each < MOST_TOKENS)
+        return sum(count for count in map(self.get, paths) if type(count) is int and 0 <= count < MOST_TOKENS)
 
     def moment(self) -> float:
         try:

@@ -3,33 +3,28 @@
 import contextlib
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 
-from hub_checks.base import files
+from hub_checks.adapters.system import known_hubs
+from hub_checks.base import files, schema
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.connections import CONNECTIONS, Clone, Connections, Trace
 
 from . import named, router, user_files, wiring
-from .router import Clone
-from .user_files import Change, Trace, Wanted
+from .user_files import Change, Wanted
 
 FILE, LOCK = "registry.json", "lock"
 
 
 class Registry:
     def __init__(self) -> None:
-        record = files.read_record(router.beside(FILE))
         try:
-            self.clones = {key: Clone(**each) for key, each in record.get("clones", {}).items()}
-            # By host, then by file.
-            self.traces = {
-                host: {path: Trace.from_record(each) for path, each in traces.items()}
-                for host, traces in record.get("traces", {}).items()
-            }
-        except (TypeError, KeyError, AttributeError):
-            raise HubError(f"{router.beside(FILE)} is from a newer hub; run bin/hub update") from None
-        # The folders that we made.
-        self.made: list[str] = record.get("made", [])
+            self.record = schema.decode(CONNECTIONS.at_path(router.beside(FILE)).read_or_empty(), Connections)
+        except schema.Mismatch:
+            raise HubError(
+                f"{router.beside(FILE)} is from a newer hub", next_step="run bin/hub update"
+            ) from None
+        self.clones, self.traces, self.made = self.record.clones, self.record.traces, self.record.made
 
     def find(self, hub: Hub) -> Clone | None:
         return self.clones.get(hub.clone_id())
@@ -42,11 +37,11 @@ class Registry:
         return clone
 
     def present(self) -> dict[str, Clone]:
-        """A hub that is not where it was keeps its entry, for the bin/setup that follows a move."""
+        """The hubs that are where they were. Any other keeps its entry, for the bin/setup after a move."""
         return {
             key: clone
             for key, clone in self.clones.items()
-            if files.read_record(clone.record).get("id") == key and (clone.hosts or clone.ties)
+            if known_hubs.is_at(clone.record, key) and (clone.hosts or clone.ties)
         }
 
     def plan(self, host: str) -> list[Change]:
@@ -76,43 +71,42 @@ class Registry:
         return all(user_files.read(path) == text for path, text in router.contents(self.present()).items())
 
     def apply(self, hosts: Iterable[str]) -> dict[str, list[str]]:
-        """Returns the files that changed, by host."""
+        """Bring these hosts' files up to date, and return those that changed, by host."""
         plans = {host: self.plan(host) for host in hosts}
         changes = [change for plan in plans.values() for change in plan]
         for change in changes:
             user_files.require_writable(change)
-            self.made += user_files.missing_folders(change.path) if change.after else []
+            if change.after:
+                self.made += user_files.missing_folders(change.path)
         # Recorded first, so that what an interrupted run leaves can still be undone.
         for host, plan in plans.items():
-            self.traces.setdefault(host, {}).update({each.path: each.trace for each in plan if each.trace})
+            self.traces.setdefault(host, {}).update(_traces(plan))
         self.save()
         for change in changes:
             user_files.carry_out(change)
         for host, plan in plans.items():
-            self.traces[host] = {each.path: each.trace for each in plan if each.trace}
+            self.traces[host] = _traces(plan)
         return {
-            host: [each.path for each in plan if each.after != each.before] for host, plan in plans.items()
+            host: [change.path for change in plan if change.after != change.before]
+            for host, plan in plans.items()
         }
 
     def save(self) -> None:
         self.clones = {key: clone for key, clone in self.clones.items() if clone.hosts or clone.ties}
-        record = {
-            "clones": {key: asdict(clone) for key, clone in self.clones.items()},
-            "traces": {
-                host: {path: asdict(each) for path, each in traces.items()}
-                for host, traces in self.traces.items()
-            },
-            "made": sorted(set(self.made)),
-        }
+        record = schema.replace(self.record, clones=self.clones, made=sorted(set(self.made)))
         # It may hold the earlier text of a config file, with its keys.
         files.write_atomic(router.beside(FILE), wiring.as_json(record), mode=0o600, durable=True)
         for path, text in router.contents(self.present()).items():
             files.write_atomic(path, text, mode=0o644)
 
 
+def _traces(plan: list[Change]) -> dict[str, Trace]:
+    return {change.path: change.trace for change in plan if change.trace}
+
+
 @contextlib.contextmanager
 def editing() -> Iterator[Registry]:
-    """Saved unless the block fails. Once nothing is connected, nothing of ours is left."""
+    """Lock the registry, and save it unless the block fails. With nothing connected, nothing is left."""
     made = user_files.missing_folders(router.path())
     with files.Lock(router.beside(LOCK)):
         registry = Registry()

@@ -1,6 +1,8 @@
 # Made by `bin/hub connect`. Agent clients run: route HOST EVENT [--rules], or route HOST mcp|browser.
 # It hands over to the connected hub that the session belongs to, and otherwise does nothing.
 host=$1 event=$2 option=$3 hub= folder= how=
+# What `know_host` sets. `start` is where the session began, and `go_ahead` is printed before a tool.
+start= server_start= is_wired_by_hub= wake_event= go_ahead= empty_server=
 
 # @TABLES@
 
@@ -56,12 +58,8 @@ is_connected() {
     case $line in *"\"$clone\""*) [ -x "$hub/bin/hub" ] ;; *) return 1 ;; esac
 }
 
-case $host.$event in
-    cursor.*) start=$CURSOR_PROJECT_DIR ;;
-    *.mcp | *.browser) start= ;;
-    claude.*) start=$CLAUDE_PROJECT_DIR ;;
-    *) start= ;;
-esac
+know_host
+case $event in mcp | browser) start=$server_start ;; esac
 [ -d "$start" ] || start=.
 { cd -P -- "$start" && find_hub && is_connected; } >/dev/null 2>&1 || hub=
 
@@ -70,25 +68,24 @@ if [ "$event" = browser ]; then
 fi
 if [ "$event" = mcp ] || [ "$event" = browser ]; then
     [ -n "$hub" ] && exec "$hub/bin/hub" "$event"
-    exec python3 -I -S "${0%/*}/no_tools.py"
+    exec python3 -I -S "${0%/*}/no_tools.py" $empty_server
 fi
 
-# There, the hub's own settings or those of bin/work run Claude Code's hooks.
-[ "$host" = claude ] && [ "$how" != tie ] && hub=
+# There, the hub's own settings or those of bin/work run this client's hooks.
+[ -n "$is_wired_by_hub" ] && [ "$how" != tie ] && hub=
 export AGENT_CLIENT_PID=$PPID
 if [ -n "$hub" ]; then
     set -- "$hub/bin/hub" hook "$host" "$event" ${folder:+"$folder"} ${option:+"$option"}
-    if [ "$host.$event" = claude.FileChanged ]; then
+    if [ "$event" = "$wake_event" ]; then
         "$@"
         [ $? = @WAKE_CODE@ ] && exit 2
         exit 0
     fi
     "$@" 2>/dev/null && exit 0
-    case $event in [Pp]reToolUse | BeforeTool)
+    case $event in @BEFORE_TOOL@)
         echo "The guard of the hub cannot start. Ask the owner to run bin/setup." >&2
         exit 2
     esac
 fi
-# Before a tool, Cursor takes silence for a refusal. It runs Claude Code's hooks too.
-case $host.$event.$CURSOR_VERSION in cursor.preToolUse.* | claude.PreToolUse.?*) echo @ALLOW@ ;; esac
+case $event in @BEFORE_TOOL@) [ -z "$go_ahead" ] || printf '%s\n' "$go_ahead" ;; esac
 exit 0

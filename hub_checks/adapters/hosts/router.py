@@ -2,32 +2,22 @@
 
 import os
 import re
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterator
+from typing import TypedDict
 
+from hub_checks.adapters import hosts
 from hub_checks.base import environment, files
+from hub_checks.base.records.connections import Clone
 
-from . import dialect
-from .cursor.hooks import ALLOW
+from . import Host, dialect
 
 # Every command of ours holds it, which tells our entries from the user's.
 MARK = "/agent-hub/route"
 
 
-@dataclass
-class Clone:
-    """What the machine knows of one connected hub."""
-
-    root: str
-    # The file that holds its clone id.
-    record: str
-    # Each host's config folders, where an empty one is the client's default, and when it was last wired.
-    hosts: dict[str, list[str]] = field(default_factory=dict)
-    wired: dict[str, float] = field(default_factory=dict)
-    # By the checkout's common git directory: its "folder", its "path", and any "repo" remembered for it.
-    ties: dict[str, dict[str, str]] = field(default_factory=dict)
-    # The hosts whose sessions get browser tools.
-    browsers: list[str] = field(default_factory=list)
+class Server(TypedDict):
+    command: str
+    args: list[str]
 
 
 def path() -> str:
@@ -45,12 +35,12 @@ def quote(text: str) -> str:
 
 
 def hook_command(host: str, event: str, option: str = "", otherwise: str = "exit 0") -> str:
-    """With `exec`, the router's parent is the client."""
+    """The command for a hook. With its `exec`, the router's parent is the client."""
     script = quote(path())
     return f"test -r {script} && exec /bin/sh {script} {host} {event}{option}; {otherwise}"
 
 
-def server(host: str, command: str = "mcp") -> dict[str, Any]:
+def server(host: str, command: str = "mcp") -> Server:
     return {"command": "/bin/sh", "args": ["-c", f"exec /bin/sh {quote(path())} {host} {command}"]}
 
 
@@ -58,16 +48,41 @@ def contents(clones: dict[str, Clone]) -> dict[str, str]:
     """The router's files by their paths."""
     hubs, ties = [], []
     for clone_id, clone in clones.items():
-        root, hosts = quote(clone.root), quote(f" {' '.join(clone.hosts)} ")
-        facts = f"hub={root} hosts={hosts} clone={quote(clone_id)} record={quote(clone.record)}"
+        root, connected = quote(clone.root), quote(f" {' '.join(clone.hosts)} ")
+        facts = f"hub={root} hosts={connected} clone={quote(clone_id)} record={quote(clone.record)}"
         facts += " browsers=" + quote(f" {' '.join(clone.browsers)} ")
         hubs.append(f'[ "$1" -ef {root} ] && {facts}')
         for shared, tie in clone.ties.items():
             ties.append(f'[ "$1" -ef {quote(shared)} ] && {facts} folder={quote(tie["folder"])}')
     script = _source("route.sh").replace("@WAKE_CODE@", str(dialect.WAKE_CODE))
-    script = script.replace("@ALLOW@", quote(ALLOW))
-    tables = f"{_lookup('hub_at', hubs)}\n\n{_lookup('tie_of', ties)}"
+    before_tool = {event for host in hosts.every() for event in _events(host, dialect.BEFORE_TOOL)}
+    script = script.replace("@BEFORE_TOOL@", " | ".join(sorted(before_tool)))
+    cases = [f"    {host.name}) {'; '.join(_traits(host))} ;;" for host in hosts.every()]
+    know_host = "\n".join(["know_host() {", "    case $host in", *cases, "    esac", "}"])
+    tables = "\n\n".join([_lookup("hub_at", hubs), _lookup("tie_of", ties), know_host])
     return {beside("no_tools.py"): _source("no_tools.py"), path(): script.replace("# @TABLES@", tables)}
+
+
+def _traits(host: Host) -> Iterator[str]:
+    """The shell commands that set what route.sh must know of a host."""
+    if host.project_variable:
+        yield f"start=${host.project_variable}"
+    if host.starts_servers_elsewhere:
+        yield "server_start=$start"
+    if not host.needs_connecting:
+        yield "is_wired_by_hub=1"
+    if host.rejects_empty_server:
+        yield "empty_server=--prompt"
+    for event in _events(host, dialect.WAKE):
+        yield f"wake_event={event}"
+    yield f"go_ahead={quote(host.dialect().go_ahead)}"
+    for other in hosts.every():
+        if host.name in other.runs_hooks_of:
+            yield f'[ -z "${other.hook_variable}" ] || go_ahead={quote(other.dialect().go_ahead)}'
+
+
+def _events(host: Host, kind: str) -> list[str]:
+    return [event for event, its_kind in host.dialect().events.items() if its_kind == kind]
 
 
 def _lookup(name: str, cases: list[str]) -> str:

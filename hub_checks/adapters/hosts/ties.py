@@ -6,6 +6,7 @@ from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.git_dirs import common_dir, git_dir, work_tree
 from hub_checks.base.git_urls import host_and_path
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.connections import Tie
 from hub_checks.model.notes import access, repo_activity
 from hub_checks.model.notes.access import Repo
 
@@ -13,7 +14,7 @@ from . import registry
 from .registry import Registry
 
 
-def tied(hub: Hub) -> list[dict[str, str]]:
+def tied(hub: Hub) -> list[Tie]:
     clone = Registry().find(hub)
     return list(clone.ties.values()) if clone else []
 
@@ -36,7 +37,7 @@ def choose(hub: Hub, directory: str, folder: str | None) -> tuple[str, Repo]:
     here = [row for row in rows if _shared(access.checkout(hub, row[1]) or "") == shared]
     named = [row for row in rows if not row[1].owned_by and _is_named(row[1], remotes)]
     matches = here or [row for row in named if not access.checkout(hub, row[1])]
-    if len(listers := sorted({each for each, _ in matches})) > 1:
+    if len(listers := sorted({lister for lister, _ in matches})) > 1:
         raise UsageError(f"{' and '.join(listers)} list {path}; say which with --folder")
     if matches:
         return matches[0]
@@ -51,8 +52,8 @@ def tie(hub: Hub, directory: str, folder: str, repo: Repo) -> str:
     shared = _shared(directory) or ""
     path = _main_checkout(shared, directory)
     with registry.editing() as machine:
-        record = machine.enter(hub).ties.setdefault(shared, {})
-        record |= {"folder": folder, "path": path}
+        record = machine.enter(hub).ties.setdefault(shared, Tie(folder=folder, path=path))
+        record["folder"], record["path"] = folder, path
         if not access.checkout(hub, repo):
             access.remember_checkout(hub, repo, path)
             record["repo"] = repo.name
@@ -60,7 +61,7 @@ def tie(hub: Hub, directory: str, folder: str, repo: Repo) -> str:
 
 
 def untie(hub: Hub, directory: str) -> str:
-    """It may have been deleted since."""
+    """Untie a checkout, which may have been deleted since."""
     shared, path = _shared(directory), os.path.realpath(directory)
     with registry.editing() as machine:
         ties = machine.enter(hub).ties
@@ -80,7 +81,7 @@ def _shared(directory: str) -> str | None:
 
 
 def _main_checkout(shared: str, directory: str) -> str:
-    """A linked worktree may soon be removed. A bare repo and a submodule have no other."""
+    """The main work tree, as a linked one may soon be removed. A bare repo and a submodule have none."""
     parent, name = os.path.split(shared)
     return parent if name == ".git" else work_tree(os.path.realpath(directory)) or directory
 

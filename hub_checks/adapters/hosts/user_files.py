@@ -5,11 +5,11 @@ import hashlib
 import os
 import re
 import stat
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 from hub_checks.base import files
 from hub_checks.base.errors import HubError
+from hub_checks.base.records.connections import Trace
 
 from . import entries
 from .entries import Entry
@@ -22,26 +22,8 @@ Wanted = str | list[Entry]
 
 
 @dataclass
-class Trace:
-    """What was done to one file."""
-
-    is_own: bool = False
-    is_new: bool = False
-    added: list[Entry] = field(default_factory=list)
-    # The tables and lists that were made to hold the entries.
-    containers: list[list[str]] = field(default_factory=list)
-    digest: str = ""
-    # The text before, kept only when taking our entries out would not give it back.
-    original: str | None = None
-
-    @classmethod
-    def from_record(cls, record: dict[str, Any]) -> "Trace":
-        return cls(**{**record, "added": [Entry(*each) for each in record["added"]]})
-
-
-@dataclass
 class Change:
-    """None stands for no file, and for nothing left to undo."""
+    """One file's text before and after. None stands for no file, and for nothing left to undo."""
 
     path: str
     before: str | None
@@ -50,19 +32,19 @@ class Change:
 
 
 def plan(path: str, wanted: Wanted | None, trace: Trace | None) -> Change:
-    """Changes nothing yet, so that one bad file can stop them all. With nothing wanted, it is the undoing."""
+    """Work out a change, or with nothing wanted its undoing. One bad file can then stop them all."""
     before = read(path)
     if isinstance(wanted, str):
         return Change(path, before, wanted, Trace(is_own=True))
     if wanted is None:
         return Change(path, before, _without_ours(path, before, trace), None)
     earlier = trace or Trace()
-    after, added, made = entries.put(path, before or "", wanted, earlier.added)
+    after, added, made = entries.put(path, before or "", wanted, _added(earlier))
     if trace and after == before:
         return Change(path, before, after, trace)
     base = _without_ours(path, before, earlier)
-    containers = earlier.containers + [each for each in made if each not in earlier.containers]
-    trace = Trace(False, base is None, added, containers, _digest(after))
+    containers = earlier.containers + [keys for keys in made if keys not in earlier.containers]
+    trace = Trace(False, base is None, list(added), containers, _digest(after))
     if _without_ours(path, after, trace) != base:
         trace.original = base
     return Change(path, before, after, trace)
@@ -78,7 +60,7 @@ def carry_out(change: Change) -> None:
 
 
 def read(path: str) -> str | None:
-    """With its line ends and any BOM, which `files.read_text` would drop."""
+    """A file's text with its line ends and any BOM, which `files.read_text` would drop."""
     try:
         files.read_text(path, limit=LARGEST)
     except FileNotFoundError:
@@ -122,8 +104,12 @@ def _without_ours(path: str, text: str | None, trace: Trace | None) -> str | Non
         return None
     if trace.digest == _digest(text) and (trace.is_new or trace.original is not None):
         return trace.original
-    rest = entries.take_out(path, text, trace.added, trace.containers)
+    rest = entries.take_out(path, text, _added(trace), trace.containers)
     return None if trace.is_new and rest.strip() in ("", "{}") else rest
+
+
+def _added(trace: Trace) -> list[Entry]:
+    return [Entry(*row) for row in trace.added]
 
 
 def _digest(text: str) -> str:

@@ -3,14 +3,12 @@
 import json
 import os
 import shlex
-from typing import Any
 
 from hub_checks.adapters import hosts
-from hub_checks.base import config, environment
+from hub_checks.base import config, environment, schema
 from hub_checks.base.hub import Hub
 
-from . import Host, allowed, browser, dialect, hook_list, router
-from .claude import install
+from . import Host, allowed, browser, command_line, dialect, hook_list, router
 from .entries import VALUE, Entry
 from .hook_list import Hook
 from .launch import Launch
@@ -31,8 +29,8 @@ class Wiring:
         return config.require(hub).hosts.get(self.name) or self.host.program
 
     def wrapper_variables(self, hub: Hub, command: str) -> dict[str, str]:
-        is_wrapper = install.command_words(hub, command)[0] != self.host.program
-        return install.wrapper_variables(hub, command) if is_wrapper else {}
+        is_wrapper = command_line.words(hub, command)[0] != self.host.program
+        return command_line.wrapper_variables(hub, command) if is_wrapper else {}
 
     def place(self, hub: Hub) -> str:
         """Where this hub's sessions keep the client's config. Empty means the client's default."""
@@ -59,12 +57,12 @@ class Wiring:
         """What the client's config shows to be in the way of the hooks."""
         return ""
 
-    def hook_fields(self, hook: Hook) -> dict[str, Any]:
+    def hook_fields(self, hook: Hook) -> dict[str, object]:
         return {"timeout": hook.seconds}
 
-    def hook_item(self, hook: Hook) -> dict[str, Any]:
+    def hook_item(self, hook: Hook) -> dict[str, object]:
         commands = (router.hook_command(self.name, hook.event, option) for option in hook.options)
-        hooks = [{"type": "command", "command": each, **self.hook_fields(hook)} for each in commands]
+        hooks = [{"type": "command", "command": line, **self.hook_fields(hook)} for line in commands]
         return {**hook.matcher, "hooks": hooks}
 
     def hook_entries(self) -> list[Entry]:
@@ -83,7 +81,7 @@ class Wiring:
 
 
 def command(hub: Hub, host: str) -> str:
-    """Any host that is not a known one is a plain preset."""
+    """The command that starts a host. One that the hub does not know is a plain preset."""
     if host in hosts.NAMES:
         return hosts.named(host).wiring().command(hub)
     return config.require(hub).hosts.get(host) or shlex.quote(host)
@@ -103,4 +101,4 @@ def without_sessions() -> dict[str, str]:
 
 
 def as_json(value: object) -> str:
-    return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+    return json.dumps(value, indent=2, ensure_ascii=False, default=schema.encode) + "\n"

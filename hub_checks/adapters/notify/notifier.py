@@ -13,6 +13,7 @@ from hub_checks.base.clock import utc
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.base.logs import log_crash
+from hub_checks.base.records.notifications import Backlog
 from hub_checks.scanner.display import safe
 from hub_checks.scanner.scan import mask
 
@@ -57,7 +58,7 @@ def notify(hub: Hub, title: str, text: str) -> None:
             cause = "" if is_resting else _to_apprise(hub, name, title, text)
             if is_resting or cause:
                 with outbox.editing(hub) as backlogs:
-                    backlog = backlogs.setdefault(name, outbox.Backlog())
+                    backlog = backlogs.setdefault(name, Backlog())
                     backlog.waiting.append((time.time(), title, text))
                     if cause:
                         backlog.note_failure(cause)
@@ -102,11 +103,11 @@ def _deliver_next(hub: Hub, name: str) -> bool:
         return False
     cause = _to_apprise(hub, name, title, text)
     with outbox.editing(hub) as backlogs:
-        backlog = backlogs.setdefault(name, outbox.Backlog())
+        backlog = backlogs.setdefault(name, Backlog())
         if cause:
             backlog.note_failure(cause)
         elif before.waiting:
-            backlog.waiting = [each for each in backlog.waiting if each != before.waiting[0]]
+            backlog.waiting = [queued for queued in backlog.waiting if queued != before.waiting[0]]
         else:
             backlog.dropped -= before.dropped
     return not cause
@@ -147,8 +148,8 @@ def _channels(hub: Hub) -> list[str]:
     return list(dict.fromkeys(config.require(hub).notify.apprise))
 
 
-def _backlog(hub: Hub, name: str) -> outbox.Backlog:
-    return outbox.read(hub).get(name, outbox.Backlog())
+def _backlog(hub: Hub, name: str) -> Backlog:
+    return outbox.read(hub).get(name, Backlog())
 
 
 @contextlib.contextmanager

@@ -4,7 +4,9 @@ import os
 import re
 import shutil
 
-from hub_checks.base import files, processes
+import psutil
+
+from hub_checks.base import files, process_facts, processes
 from hub_checks.base.errors import HubError
 
 from . import Entry
@@ -67,10 +69,6 @@ def environment() -> dict[str, str]:
 
 
 def caveat() -> str:
-    import psutil
-
-    from hub_checks.base import process_facts
-
     names = set(map(process_facts.name, psutil.process_iter()))
     return "" if names & {"cron", "crond"} else "no cron daemon was seen, and no job starts without one"
 

@@ -3,18 +3,20 @@
 import contextlib
 import os
 
-from hub_checks.base import config, environment, files
+from hub_checks.base import config, environment, files, store
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.clone import IDENTITY
+from hub_checks.base.records.connections import KNOWN_HUB, KnownHub
 
 
 def remember(hub: Hub) -> None:
-    record = {"name": config.require(hub).name, "root": hub.root, "record": hub.records("clone.json")}
+    record = KnownHub(config.require(hub).name, hub.root, IDENTITY.at(hub).path)
     # With a read-only home, the hub is only missing from a list.
     with contextlib.suppress(OSError):
         for other in missing():
             if other["root"] == hub.root:
                 forget(other["id"])
-        files.write_record(os.path.join(_directory(), hub.clone_id()), record)
+        KNOWN_HUB.at_path(os.path.join(_directory(), hub.clone_id())).write(record)
 
 
 def forget(clone_id: str) -> None:
@@ -32,17 +34,24 @@ def missing() -> list[dict[str, str]]:
 
 
 def besides(hub: Hub) -> list[dict[str, str]]:
-    return [each for each in present() if each["root"] != hub.root]
+    return [other for other in present() if other["root"] != hub.root]
+
+
+def is_at(record: str, clone_id: str) -> bool:
+    """Whether the file that held a clone's id still does."""
+    with contextlib.suppress(store.Unusable):
+        identity = IDENTITY.at_path(record).load()
+        return identity is not None and identity.id == clone_id
+    return False
 
 
 def _listed(is_present: bool) -> list[dict[str, str]]:
     found = []
     for clone in files.list_names(_directory()):
-        entry = files.read_record(os.path.join(_directory(), clone))
-        is_there = files.read_record(entry.get("record", "")).get("id") == clone
-        if entry.keys() >= {"name", "root"} and is_there == is_present:
-            found.append({"id": clone, "name": entry["name"], "root": entry["root"]})
-    return sorted(found, key=lambda each: (each["name"], each["root"]))
+        entry = KNOWN_HUB.at_path(os.path.join(_directory(), clone)).read()
+        if entry and is_at(entry.record, clone) == is_present:
+            found.append({"id": clone, "name": entry.name, "root": entry.root})
+    return sorted(found, key=lambda hub: (hub["name"], hub["root"]))
 
 
 def _directory() -> str:

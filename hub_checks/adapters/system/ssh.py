@@ -1,20 +1,14 @@
 """Running something on the hub's remote box, without ever prompting."""
 
-from __future__ import annotations
-
 import os
 import shlex
+import subprocess
+from typing import NoReturn
 
 from hub_checks.base import config
+from hub_checks.base.config_schema import Remote
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from subprocess import CompletedProcess
-    from typing import NoReturn
-
-    from hub_checks.base.config_schema import Remote
 
 OPTIONS = ("-T", "-oBatchMode=yes", "-oConnectTimeout=10", "-oServerAliveInterval=15")
 # ssh's own exit code for a command that never ran.
@@ -22,7 +16,7 @@ NOT_RUN = 255
 
 
 def argv(remote: Remote, command: list[str]) -> list[str]:
-    """One word is a line for the box's shell; several arrive intact. A relative key needs the hub as cwd."""
+    """The ssh command, to be run in the hub. One word is a line for the box's shell; several stay intact."""
     if not remote.host:
         raise HubError(f"this hub has no remote box; set remote.host in {config.FILE}")
     options = {"-l": remote.user, "-p": str(remote.port or ""), "-i": os.path.expanduser(remote.key)}
@@ -31,10 +25,8 @@ def argv(remote: Remote, command: list[str]) -> list[str]:
     return ["ssh", *OPTIONS, *words, "--", remote.host, _entering(remote) + line]
 
 
-def run(hub: Hub, command: list[str], timeout: float) -> CompletedProcess[bytes]:
-    """ssh stays in the caller's process group, so that whatever ends the group ends it too."""
-    import subprocess
-
+def run(hub: Hub, command: list[str], timeout: float) -> subprocess.CompletedProcess[bytes]:
+    """Run a command there. ssh stays in the caller's process group, so that it ends with that."""
     remote = config.require(hub).remote
     try:
         return subprocess.run(

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from typing import Any
 
 import pytest
 
@@ -48,14 +47,14 @@ def test_agent_settings_are_valid(hub: Hub, claude: None) -> None:
 
 
 @pytest.fixture
-def layers(hub: Hub, claude: None) -> list[dict[str, Any]]:
+def layers(hub: Hub, claude: None) -> list[dict[str, object]]:
     try:
         return [settings.read(hub.path(name)) for name in (settings.SHARED, settings.LOCAL)]
     except HubError:
         pytest.skip("needs valid settings files")
 
 
-def test_agent_hooks_are_wired(hub: Hub, config: Config, layers: list[dict[str, Any]]) -> None:
+def test_agent_hooks_are_wired(hub: Hub, config: Config, layers: list[dict[str, object]]) -> None:
     """Claude Code's hooks are wired
 
     Also fails under `disableAllHooks`.
@@ -80,7 +79,7 @@ def test_agent_hooks_are_wired(hub: Hub, config: Config, layers: list[dict[str, 
             return
 
 
-def test_memory_is_in_the_hub(hub: Hub, config: Config, layers: list[dict[str, Any]]) -> None:
+def test_memory_is_in_the_hub(hub: Hub, config: Config, layers: list[dict[str, object]]) -> None:
     """Auto-memory goes into the hub"""
     if layers[1].get(settings.MEMORY_KEY) != hub.path("memory"):
         fail(f"{settings.MEMORY_KEY} in {settings.LOCAL} does not point here", "run bin/setup")

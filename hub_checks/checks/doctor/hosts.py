@@ -7,16 +7,15 @@ import time
 import pytest
 
 from hub_checks.adapters import hosts
-from hub_checks.adapters.hosts import connections, dialect, router, ties, traffic, wiring
-from hub_checks.adapters.hosts.claude import install
+from hub_checks.adapters.hosts import command_line, connections, dialect, router, ties, traffic, wiring
 from hub_checks.adapters.hosts.registry import Registry
-from hub_checks.adapters.hosts.router import Clone
 from hub_checks.base import config as hub_config
 from hub_checks.base import files
 from hub_checks.base.clock import DAY
 from hub_checks.base.config_schema import Config
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.connections import Clone
 from hub_checks.checks.verdict import fail, for_each, warn
 from hub_checks.model.notes import folders
 
@@ -102,7 +101,7 @@ def test_hooks_have_not_crashed(hub: Hub) -> None:
 
 
 def _program(hub: Hub, host: str) -> str:
-    return install.command_words(hub, wiring.command(hub, host))[0]
+    return command_line.words(hub, wiring.command(hub, host))[0]
 
 
 def _require_wiring(hub: Hub, machine: Registry, clone: Clone, host: str) -> None:

@@ -26,7 +26,7 @@ def test_notes_are_readable(hub: Hub) -> None:
 
     Conflict markers fail too.
     """
-    problems = [each.problem for each in state.read_states(Viewer.of_owner(hub)) if each.problem]
+    problems = [note.problem for note in state.read_states(Viewer.of_owner(hub)) if note.problem]
     cache = open_cache(hub, "readable")
     for path in _notes(hub):
         if not cache.get(path, signature := files.signature(f"{hub.root}/{path}")):
@@ -41,9 +41,9 @@ def test_state_has_sections(hub: Hub) -> None:
     """Every STATE.md has the sections that the brief ranks"""
     states = state.read_states(Viewer.of_owner(hub))
     if plain := [
-        each.folder
-        for each in states
-        if not each.problem and not each.sections.keys() & state_sections.SECTIONS
+        note.folder
+        for note in states
+        if not note.problem and not note.sections.keys() & state_sections.SECTIONS
     ]:
         warn(
             f"none was found in {', '.join(plain[:LISTED])}",

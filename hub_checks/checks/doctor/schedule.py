@@ -6,8 +6,7 @@ import shutil
 import pytest
 
 from hub_checks.adapters import scheduler
-from hub_checks.adapters.hosts import wiring
-from hub_checks.adapters.hosts.claude import install
+from hub_checks.adapters.hosts import command_line, wiring
 from hub_checks.adapters.keyring import secret_store
 from hub_checks.base import config as hub_config
 from hub_checks.base import environment, processes
@@ -89,7 +88,7 @@ def test_jobs_find_the_agent(hub: Hub, config: Config, variables: dict[str, str]
     """Scheduled jobs find the {} command"""
     if not config.briefing.max_cost:
         pytest.skip("the briefing uses no model")
-    program = install.command_words(hub, wiring.command(hub, model.host(hub)))[0]
+    program = command_line.words(hub, wiring.command(hub, model.host(hub)))[0]
     if shutil.which(program, path=environment.pins(hub).get("PATH") or variables["PATH"]):
         return
     report = fail if shutil.which(program) else warn

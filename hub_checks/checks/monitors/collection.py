@@ -68,8 +68,10 @@ class Monitors:
         except (HubError, OSError) as error:
             self.error, chosen = error, []
         session.items = [
-            MonitorItem.from_parent(session, name=safe(each.name), nodeid=safe(each.name), monitor=each)
-            for each in chosen
+            MonitorItem.from_parent(
+                session, name=safe(monitor.name), nodeid=safe(monitor.name), monitor=monitor
+            )
+            for monitor in chosen
         ]
         hook = session.config.hook
         hook.pytest_collection_modifyitems(session=session, config=session.config, items=session.items)
@@ -95,10 +97,10 @@ class Monitors:
         return True if self.readings is None else None
 
     def _find(self, session: pytest.Session) -> None:
-        files = [each for each in discovery.find(self.hub) if self.viewer.sees(each.folder)]
-        python = [each for each in files[:MOST_MONITORS] if each.is_python and not each.problem]
+        files = [monitor for monitor in discovery.find(self.hub) if self.viewer.sees(monitor.folder)]
+        python = [monitor for monitor in files[:MOST_MONITORS] if monitor.is_python and not monitor.problem]
         endings = self.runner.start_all(python, functools.partial(fresh_process.handle, self.hub, session))
-        listed = {each.path: ended for each, ended in zip(python, endings, strict=True)}
+        listed = {monitor.path: ended for monitor, ended in zip(python, endings, strict=True)}
         for file in files:
             ended = listed.get(file.path)
             if ended and (tests := (ended.reply or {}).get("tests")):
@@ -114,11 +116,14 @@ class Monitors:
         chosen = set()
         for word in words:
             path = os.path.relpath(os.path.realpath(word), self.hub.root) if os.path.exists(word) else word
-            in_folder = {each.name for each in self.found if folders.is_called(each.folder, path)}
-            if not (matches := in_folder or {each.name for each in self.found if path in f"./{each.name}"}):
+            in_folder = {monitor.name for monitor in self.found if folders.is_called(monitor.folder, path)}
+            if not (
+                matches := in_folder
+                or {monitor.name for monitor in self.found if path in f"./{monitor.name}"}
+            ):
                 raise UsageError(f"no monitor matches {word}; bin/monitor --collect-only lists them")
             chosen |= matches
-        return [each for each in self.found if not words or each.name in chosen]
+        return [monitor for monitor in self.found if not words or monitor.name in chosen]
 
 
 def describe(reading: Reading) -> dict[str, str]:

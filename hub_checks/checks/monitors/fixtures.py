@@ -9,12 +9,13 @@ from dataclasses import dataclass
 
 import pytest
 
+from hub_checks.adapters.keyring import secret_store
+from hub_checks.adapters.system import ssh
 from hub_checks.base import processes
 from hub_checks.base.clock import DAY, HOUR
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 
-SSH_FAILED = 255
 # What this process's one monitor has read, to be hidden in its output.
 secrets_read: dict[str, str] = {}
 
@@ -43,11 +44,9 @@ def certificate() -> Callable[..., object]:
 
 @pytest.fixture(scope="session")
 def remote(hub: Hub) -> Callable[..., subprocess.CompletedProcess[str]]:
-    from hub_checks.adapters.system import ssh
-
     def run(*command: str, check: bool = True, timeout: float = 120) -> subprocess.CompletedProcess[str]:
         result = ssh.run(hub, list(command), timeout)
-        if result.returncode == SSH_FAILED:
+        if result.returncode == ssh.NOT_RUN:
             raise HubError(f"the remote box cannot be reached: {processes.complaint(result)}")
         if check and result.returncode:
             raise AssertionError(
@@ -61,8 +60,6 @@ def remote(hub: Hub) -> Callable[..., subprocess.CompletedProcess[str]]:
 
 @pytest.fixture(scope="session")
 def secret(hub: Hub) -> Callable[[str], str]:
-    from hub_checks.adapters.keyring import secret_store
-
     def read(name: str) -> str:
         secrets_read[name] = secret_store.get(hub, name)
         return secrets_read[name]

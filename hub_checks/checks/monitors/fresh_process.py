@@ -4,7 +4,6 @@ import contextlib
 import io
 import os
 import sys
-from typing import Any
 
 import pytest
 
@@ -27,7 +26,7 @@ def handle(hub: Hub, session: pytest.Session, monitor: Monitor) -> object:
     return Afresh(in_new_session, [hub.root, monitor.path, monitor.test])
 
 
-def in_new_session(root: str, path: str, test: str) -> dict[str, Any]:
+def in_new_session(root: str, path: str, test: str) -> python_files.Reply:
     hub, monitor = Hub(root), Monitor(path, test=test)
     plugin = _OneMonitor(discovery.inspect(hub, monitor) or monitor)
     # pytest's own lines would be taken for the monitor's status.
@@ -39,7 +38,7 @@ def in_new_session(root: str, path: str, test: str) -> dict[str, Any]:
 class _OneMonitor:
     def __init__(self, monitor: Monitor) -> None:
         self.monitor, self.output, self.environment = monitor, sys.stdout, dict(os.environ)
-        self.answer: dict[str, Any] = {}
+        self.answer: python_files.Reply = {}
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.addinivalue_line("markers", MARKER)
@@ -53,5 +52,5 @@ class _OneMonitor:
         return True
 
 
-def _answer(session: pytest.Session, monitor: Monitor) -> dict[str, Any]:
+def _answer(session: pytest.Session, monitor: Monitor) -> python_files.Reply:
     return (python_files.run_test if monitor.test else python_files.list_tests)(session, monitor)

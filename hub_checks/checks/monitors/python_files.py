@@ -7,7 +7,7 @@ import traceback
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal, TypedDict
 
 import pytest
 
@@ -22,7 +22,17 @@ from . import fixtures
 REASON_CHARACTERS = 50_000
 
 
-def list_tests(session: pytest.Session, monitor: Monitor) -> dict[str, Any]:
+class Reply(TypedDict, total=False):
+    """What the child sends back: a state, or the tests of a file with their options."""
+
+    state: str
+    reason: str
+    may_be_offline: bool
+    secrets: dict[str, str]
+    tests: dict[str, dict[str, str]]
+
+
+def list_tests(session: pytest.Session, monitor: Monitor) -> Reply:
     call = pytest.CallInfo.from_call(lambda: list(_collect(session, monitor)), "collect")
     if call.excinfo:
         verdict = _verdict(monitor, call.excinfo.value)
@@ -33,11 +43,11 @@ def list_tests(session: pytest.Session, monitor: Monitor) -> dict[str, Any]:
     return {"tests": {_test_name(item): _options(item) for item in call.result}}
 
 
-def run_test(session: pytest.Session, monitor: Monitor) -> dict[str, Any]:
+def run_test(session: pytest.Session, monitor: Monitor) -> Reply:
     found = pytest.CallInfo.from_call(lambda: list(_collect(session, monitor)), "collect")
     if found.excinfo:
         return _verdict(monitor, found.excinfo.value)
-    item = next((each for each in found.result if _test_name(each) == monitor.test), None)
+    item = next((test for test in found.result if _test_name(test) == monitor.test), None)
     if item is None:
         return {"state": ALERT, "reason": "its name differs between imports; give its parameters fixed ids"}
     # `return False` must not pass.
@@ -50,7 +60,7 @@ def run_test(session: pytest.Session, monitor: Monitor) -> dict[str, Any]:
 def _phase(
     item: pytest.Item, when: Literal["setup", "call", "teardown"], **more: None
 ) -> BaseException | None:
-    """As pytest runs it, except that no reporter of the parent's hears of it."""
+    """Run a phase as pytest does, except that no reporter of the parent's hears of it."""
     hook = getattr(item.ihook, f"pytest_runtest_{when}")
     call = pytest.CallInfo.from_call(lambda: hook(item=item, **more), when)
     item.ihook.pytest_runtest_makereport(item=item, call=call)
@@ -81,7 +91,7 @@ def _walk(node: pytest.Item | pytest.Collector) -> Iterator[pytest.Item]:
 
 
 class _OneTest:
-    """Without it, each of a file's N tests would pay for collecting all N."""
+    """Collects one test alone, or each of a file's N tests would pay for collecting all N."""
 
     def __init__(self, test: str) -> None:
         names, _, parameters = test.partition("[")
@@ -101,14 +111,14 @@ def _test_name(item: pytest.Item) -> str:
 
 
 def _options(item: pytest.Item) -> dict[str, str]:
-    """The test's own marks come last, so they win over the file's."""
+    """A test's options. Its own marks come last, so they win over the file's."""
     marks = reversed(list(item.iter_markers("monitor")))
     given = [{**mark.kwargs, **dict.fromkeys(map(str, mark.args), "")} for mark in marks]
     return {key: str(value) for options in given for key, value in options.items()}
 
 
-def _verdict(monitor: Monitor, error: BaseException | None) -> dict[str, Any]:
-    verdict: dict[str, Any] = {"state": OK, "secrets": fixtures.secrets_read}
+def _verdict(monitor: Monitor, error: BaseException | None) -> Reply:
+    verdict: Reply = {"state": OK, "secrets": fixtures.secrets_read}
     if isinstance(error, pytest.Collector.CollectError) and error.__cause__:
         error = error.__cause__
     if isinstance(error, (pytest.skip.Exception, pytest.xfail.Exception)):
@@ -122,7 +132,7 @@ def _verdict(monitor: Monitor, error: BaseException | None) -> dict[str, Any]:
 
 
 def _reason(monitor: Monitor, error: BaseException) -> str:
-    """One line, and never a traceback, whose values could hold a secret."""
+    """Why it failed, in one line. Never a traceback, whose values could hold a secret."""
     if isinstance(error, pytest.FixtureLookupError):
         return f"there is no fixture called {error.argname}"
     if isinstance(error, pytest.PytestReturnNotNoneWarning):

@@ -31,7 +31,7 @@ class Command:
             if word == "--":
                 break
             if name.startswith("--"):
-                if any(each == name or (len(name) > 4 and each.startswith(name)) for each in options):
+                if any(option == name or (len(name) > 4 and option.startswith(name)) for option in options):
                     return True
             elif name in options or (name[:1] == "-" and not set(letters).isdisjoint(name)):
                 return True
@@ -68,9 +68,8 @@ class Command:
             return [path]
         import glob
 
-        return [self.path(each) for each in glob.glob(word, root_dir=self.cwd.replace(UNKNOWN, "/"))] or [
-            path
-        ]
+        matches = glob.glob(word, root_dir=self.cwd.replace(UNKNOWN, "/"))
+        return list(map(self.path, matches)) or [path]
 
 
 class Verdict:

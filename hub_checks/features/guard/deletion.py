@@ -82,7 +82,7 @@ def targets(command: Command) -> list[str]:
 
 def _moved_to(paths: list[str], earlier: list[Command]) -> list[str]:
     """What the same line first moves to a place that it then deletes."""
-    moves = [move for each in earlier if paths for move in _moves(each)]
+    moves = [move for step in earlier if paths for move in _moves(step)]
     return [source for source, place in moves if any(is_within(place, path) for path in paths)]
 
 
@@ -132,7 +132,7 @@ def _precious(situation: Situation, path: str) -> str:
     if git_dir(top) and not os.path.islink(top) and not _is_disposable(situation, top):
         return "holds a repo's history" if name == ".git" else "is a checkout"
     inside = [] if _is_disposable(situation, path) or os.path.islink(path) else _visible(path)
-    if any(os.path.isdir(f"{path}/{each}/.git") for each in inside):
+    if any(os.path.isdir(f"{path}/{name}/.git") for name in inside):
         return "holds a checkout"
     return ""
 
@@ -143,6 +143,6 @@ def _is_disposable(situation: Situation, top: str) -> bool:
         return False
     if os.path.isfile(f"{top}/.git"):
         return not situation.is_client_code(top)
-    is_temporary = any(is_within(top, each) for each in TEMPORARY) and not is_within(top, situation.home)
+    is_temporary = any(is_within(top, folder) for folder in TEMPORARY) and not is_within(top, situation.home)
     is_hidden = "/." in top.removeprefix(situation.home)
     return is_temporary or is_hidden or bool(work_tree(os.path.dirname(top), (situation.home,)))

@@ -18,22 +18,22 @@ SPLIT = str.maketrans(
 )
 WATCHED = frozenset(
     (
-        *(*programs.SHELLS, *programs.TERMINALS, *programs.WRITERS, *programs.COPIERS, *programs.DATABASES),
-        *("eval", "xargs", "parallel", "-delete", "--remove-files", "dd", *programs.DISK_ERASERS),
+        *programs.SHELLS, *programs.TERMINALS, *programs.WRITERS, *programs.COPIERS, *programs.DATABASES,
+        "eval", "xargs", "parallel", "-delete", "--remove-files", "dd", *programs.DISK_ERASERS,
     )
-)
+)  # fmt: skip
 # `install` is far more often a subcommand than a program.
 INSTALLERS = (
-    *("npm", "pnpm", "yarn", "bun", "pip", "pip3", "poetry", "bundle", "go", "cargo", "brew", "make"),
-    *("composer", "gem", "apt", "apt-get", "conda", "pre-commit", "playwright"),
-)
+    "npm", "pnpm", "yarn", "bun", "pip", "pip3", "poetry", "bundle", "go", "cargo", "brew", "make",
+    "composer", "gem", "apt", "apt-get", "conda", "pre-commit", "playwright",
+)  # fmt: skip
 GIT_HARMLESS = frozenset(
     (
-        *("status", "diff", "log", "show", "blame", "grep", "fetch", "rev-parse", "rev-list", "ls-files"),
-        *("describe", "shortlog", "merge-base", "ls-remote", "ls-tree", "cat-file", "clone", "--version"),
-        *("tag", "remote", "submodule", "bisect", "init", "for-each-ref", "show-ref", "check-ignore", "pull"),
+        "status", "diff", "log", "show", "blame", "grep", "fetch", "rev-parse", "rev-list", "ls-files",
+        "describe", "shortlog", "merge-base", "ls-remote", "ls-tree", "cat-file", "clone", "--version",
+        "tag", "remote", "submodule", "bisect", "init", "for-each-ref", "show-ref", "check-ignore", "pull",
     )
-)
+)  # fmt: skip
 # These are harmless too, without any of the words, long options and letters given.
 GIT_RISKS = {
     **dict.fromkeys(("add", "am", "cherry-pick", "merge", "mv", "rebase", "revert"), ("", "")),

@@ -92,7 +92,7 @@ def loss(call: Command, stash: Command | None) -> tuple[str, str] | None:
 def among_listed(removal: Command) -> tuple[str, str] | None:
     """What would be lost with the files that git has listed for it."""
     lost = []
-    for word in (each for each in removal.args if LISTED in each and UNKNOWN not in removal.cwd):
+    for word in (arg for arg in removal.args if LISTED in arg and UNKNOWN not in removal.cwd):
         kinds, _, path = word.partition(LISTED)[2].partition(":")
         if os.path.isfile(removal.path(path.replace(UNKNOWN, "*"))):
             continue  # One named file is deliberate.

@@ -66,7 +66,7 @@ def judge(situation: Situation, command: Command, earlier: list[Command]) -> Ver
     if is_known and (verdict := _rolls_back(situation, call)):
         return verdict
     if git_losses.may_lose(call):
-        return _loss(call, [subcommand(each) for each in earlier if each.program == "git"])
+        return _loss(call, [subcommand(command) for command in earlier if command.program == "git"])
     sends = name in ("send-pack", "send-email") or call.words[:2] in (["subtree", "push"], ["lfs", "push"])
     is_setting = name == "config" and _sets(call) and (call.has("--global", "--system") or _names_hooks(call))
     if situation.is_away and (sends or is_setting):
@@ -105,13 +105,13 @@ def _push(situation: Situation, call: Command) -> Verdict | None:
         return None
     refspecs = call.operands(PUSH_VALUED)[1:]
     instead = "Push new commits on top, or use --force-with-lease on a branch of your own."
-    if call.has("--force", "--mirror", "--prune", letters="f") or any(each[0] == "+" for each in refspecs):
+    if call.has("--force", "--mirror", "--prune", letters="f") or any(spec[0] == "+" for spec in refspecs):
         return Verdict(DENY, "it would rewrite the remote's history", instead)
-    is_deletion = call.has("--delete", letters="d") or any(each[0] == ":" for each in refspecs)
+    is_deletion = call.has("--delete", letters="d") or any(spec[0] == ":" for spec in refspecs)
     if is_deletion or call.has("--force-with-lease"):
         branches = [branch for _, branch in pushed(call)]
         if call.has("--all", "--branches") or any(
-            "*" in each or each in _defaults(call) for each in branches
+            "*" in branch or branch in _defaults(call) for branch in branches
         ):
             return Verdict(DENY, "it would rewrite or delete the remote's default branch", instead)
         if is_deletion or any(UNKNOWN in branch for branch in branches):
@@ -149,7 +149,7 @@ def _loss(call: Command, earlier: list[Command]) -> Verdict | None:
             if is_switch
             else Verdict(ASK, f"git {call.program} may destroy work where the guard cannot look")
         )
-    stashes = [each for each in earlier if each.program == "stash" and each.cwd == call.cwd]
+    stashes = [command for command in earlier if command.program == "stash" and command.cwd == call.cwd]
     if found := git_losses.loss(call, stashes[-1] if stashes else None):
         return Verdict(DENY, f"it would destroy {found[0]}", found[1])
     return None

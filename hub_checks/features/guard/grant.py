@@ -9,7 +9,7 @@ import time
 from hub_checks.base import config, environment, files
 from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
-from hub_checks.base.record_kinds import fits
+from hub_checks.base.records.grant import GRANT
 
 DIRECTORY = "/etc/agent-hub"
 MOST_SECONDS = 7 * DAY
@@ -27,8 +27,8 @@ class Grant:
         )
 
 
-def clock(moment: float) -> str:
-    return time.strftime("%a %Y-%m-%d %H:%M %Z", time.localtime(moment))
+def clock(at: float) -> str:
+    return time.strftime("%a %Y-%m-%d %H:%M %Z", time.localtime(at))
 
 
 def current(hub: Hub) -> Grant | None:
@@ -42,19 +42,15 @@ def latest(hub: Hub) -> Grant | None:
     values = config.load(hub).values if switches else None
     if values is None or not _only_root_can_write(file := path(values.id)):
         return None
-    record, since = files.read_record(file), os.path.getmtime(file)
-    if not fits(record, {"hub": str, "until": int, "servers": [str], "switch": int}):
+    record, since = GRANT.at_path(file).read(), os.path.getmtime(file)
+    if record is None:
         # The owner may be away, so it holds everything back and allows nothing.
         return Grant(since, since + MOST_SECONDS, False, ())
     # A signature holds the file's change time, which no user can set. So no copy can revive a grant.
     signatures = [files.signature(os.path.join(switch_directory(hub), name)) for name in switches]
-    if (
-        record["hub"] != values.id
-        or record["switch"] not in signatures
-        or record["until"] > since + MOST_SECONDS
-    ):
+    if record.hub != values.id or record.switch not in signatures or record.until > since + MOST_SECONDS:
         return None
-    return Grant(since, record["until"], record.get("bypass") is True, tuple(record["servers"]))
+    return Grant(since, record.until, record.bypass, tuple(record.servers))
 
 
 def is_bypassed() -> bool:
@@ -66,7 +62,7 @@ def path(hub_id: str) -> str:
 
 
 def switch_directory(hub: Hub) -> str:
-    """A grant names one file here, and ends for good when that is removed."""
+    """The folder in which a grant names one file. It ends for good when that is removed."""
     return hub.records("away")
 
 

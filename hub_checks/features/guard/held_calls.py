@@ -3,7 +3,7 @@
 import json
 import os
 from hashlib import sha256
-from typing import Any
+from typing import TypedDict
 
 from hub_checks.adapters.hosts.dialect import Event
 from hub_checks.base import files
@@ -13,7 +13,12 @@ from hub_checks.base.hub import Hub
 from . import grant
 
 KIND = "call"
-Action = dict[str, Any]
+
+
+class Action(TypedDict):
+    tool: str
+    arguments: object
+    directory: str
 
 
 def plan(cwd: str, event: Event) -> Action:
@@ -32,12 +37,12 @@ def check(hub: Hub, action: Action) -> None:
     """Do nothing, since a held call depends on nothing that could have changed."""
 
 
-def carry_out(hub: Hub, action: Action) -> dict[str, Any]:
+def carry_out(hub: Hub, action: Action) -> dict[str, str]:
     files.touch(_path(hub, action))
     return {}
 
 
-def use_permission(hub: Hub, action: Action) -> bool:
+def use_permission(hub: Hub, action: object) -> bool:
     try:
         given = os.path.getmtime(_path(hub, action))
         os.unlink(_path(hub, action))
@@ -46,5 +51,5 @@ def use_permission(hub: Hub, action: Action) -> bool:
     return is_within(given, grant.MOST_SECONDS)
 
 
-def _path(hub: Hub, action: Action) -> str:
+def _path(hub: Hub, action: object) -> str:
     return hub.records("permitted", sha256(json.dumps(action, sort_keys=True).encode()).hexdigest())

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from typing import Any
+from typing import TypedDict
 
 from hub_checks.base import git
 from hub_checks.base.errors import HubError
@@ -15,14 +15,20 @@ from .situation import Situation
 KIND = "command"
 # What these send does not come from the checkout.
 UNBOUND = ("", "gh", "glab", "mail", "mailx", "sendmail", "ssh", *programs.WEB_CLIENTS, *programs.DATABASES)
-Action = dict[str, Any]
+
+
+class Action(TypedDict):
+    command: str
+    directory: str
+    # Each is a repo, a revision, and what that resolved to.
+    commits: list[list[str]]
 
 
 def plan(text: str, directory: str, verdict: Verdict) -> Action:
     before = verdict.commands[: verdict.commands.index(verdict.held[-1])]
     if any(
-        each.program == "git" and git_rules.subcommand(each).program in programs.GIT_CHANGING
-        for each in before
+        step.program == "git" and git_rules.subcommand(step).program in programs.GIT_CHANGING
+        for step in before
     ):
         raise HubError("the owner must see the commit; run the git steps first, then this step by itself")
     commits = []
@@ -33,7 +39,7 @@ def plan(text: str, directory: str, verdict: Verdict) -> Action:
         is_push = command.program == "git" and call.program == "push"
         revisions = [source for source, _ in git_rules.pushed(call)] if is_push else ["HEAD"]
         revisions += [option for option in ("--all", "--tags") if is_push and call.has(option)]
-        for revision in (each for each in revisions if each and UNKNOWN not in each):
+        for revision in (name for name in revisions if name and UNKNOWN not in name):
             if found := _resolve(call.cwd, revision):
                 commits.append([call.cwd, revision, found])
     return {"command": text, "directory": directory, "commits": commits}
@@ -56,8 +62,8 @@ def check(hub: Hub, action: Action) -> None:
         raise HubError(f"here and now, {verdict.why}")
 
 
-def carry_out(hub: Hub, action: Action) -> dict[str, Any]:
-    """On the owner's terminal, where the command may ask its own questions."""
+def carry_out(hub: Hub, action: Action) -> dict[str, str]:
+    """Run the command on the owner's terminal, where it may ask its own questions."""
     if code := subprocess.call(["bash", "-c", action["command"]], cwd=action["directory"]):
         raise HubError(f"the command failed with exit code {code}")
     return {}

@@ -3,7 +3,7 @@
 import difflib
 import os
 from hashlib import sha256
-from typing import Any
+from typing import TypedDict
 
 from hub_checks.adapters.hosts.dialect import Event
 from hub_checks.base import files
@@ -11,7 +11,15 @@ from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 
 KIND = "edit"
-Action = dict[str, Any]
+
+
+class Action(TypedDict):
+    path: str
+    # The digest of its text, or empty if it did not exist.
+    was: str
+    # Empty if `new` is the whole text.
+    old: str
+    new: str
 
 
 def plan(cwd: str, event: Event, paths: list[str]) -> Action | None:
@@ -45,14 +53,14 @@ def check(hub: Hub, action: Action) -> None:
         raise HubError(f"{action['path']} has changed since")
 
 
-def carry_out(hub: Hub, action: Action) -> dict[str, Any]:
+def carry_out(hub: Hub, action: Action) -> dict[str, str]:
     path = action["path"]
     files.write_atomic(path, _after(action), os.stat(path).st_mode & 0o777 if action["was"] else 0o666)
     return {}
 
 
 def _after(action: Action) -> str:
-    new: str = action["new"]
+    new = action["new"]
     return _text(action["path"]).replace(action["old"], new) if action["old"] else new
 
 

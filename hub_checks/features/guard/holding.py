@@ -59,7 +59,7 @@ def _queue(hub: Hub, approval: Approval) -> Approval | None:
     data = json.dumps(approval.action, ensure_ascii=False).encode(errors="replace")
     if len(data) > MOST_BYTES:
         raise HubError("it is too large to keep")
-    if any(scan_json(each, AllowList(hub)) for each in (data, *_texts(approval.action))):
+    if any(scan_json(text, AllowList(hub)) for text in (data, *_texts(approval.action))):
         raise HubError("it holds what looks like a secret; pass that through bin/hub secret run instead")
     approvals.add(hub, approval)
     for earlier in approvals.pending(hub) if approval.kind == pushing.KIND else []:
@@ -75,18 +75,18 @@ def _approval(
 ) -> Approval:
     if event.tool in host.shell_tools:
         text = event.argument("command")
-        kind, action = held_commands.KIND, held_commands.plan(text, situation.cwd, verdict)
+        kind, action = held_commands.KIND, dict(held_commands.plan(text, situation.cwd, verdict))
         summary = f"run {_first_words(verdict.held[0])}"
     elif edit := held_edits.plan(situation.cwd, event, host.edited_paths(event)):
-        kind, action, summary = held_edits.KIND, edit, f"edit {_in_brief(edit['path'])}"
+        kind, action, summary = held_edits.KIND, dict(edit), f"edit {_in_brief(edit['path'])}"
     else:
-        kind, action = held_calls.KIND, held_calls.plan(situation.cwd, event)
+        kind, action = held_calls.KIND, dict(held_calls.plan(situation.cwd, event))
         summary = f"allow one call of {one_line(event.tool, 80)}"
     return Approval(kind, action, summary, caller.folder, caller.address)
 
 
 def _plain_push(hub: Hub, caller: Caller, verdict: Verdict) -> Approval | None:
-    commands = [each for each in verdict.commands if each.program not in BYSTANDERS]
+    commands = [command for command in verdict.commands if command.program not in BYSTANDERS]
     if len(commands) != 1 or commands[0].program != "git":
         return None
     call = git_rules.subcommand(commands[0])
@@ -103,14 +103,14 @@ def _plain_push(hub: Hub, caller: Caller, verdict: Verdict) -> Approval | None:
 
 
 def _first_words(command: Command) -> str:
-    """A summary reaches the ledger, and no scanner knows every password among a command's arguments."""
+    """A command's first plain words. They reach the ledger, and no scanner knows every password."""
     words = [command.program, *command.args[:2]]
     plain = itertools.takewhile(lambda word: re.fullmatch(r"[a-z][a-z0-9.:_-]{0,23}", word), words)
     return " ".join(plain) or "a command"
 
 
 def _in_brief(text: str) -> str:
-    """A summary reaches the ledger, which holds no path of this machine."""
+    """A text without its folders, for the ledger, which holds no path of this machine."""
     return re.sub(r"(?<![\w:/.~])/[^\s'\"]+/", "…/", one_line(text, 160))
 
 
@@ -118,6 +118,6 @@ def _texts(value: object) -> list[bytes]:
     """Each text as it was written, since JSON's escapes can hide a secret's shape."""
     if isinstance(value, (dict, list)):
         return [
-            text for each in (value.values() if isinstance(value, dict) else value) for text in _texts(each)
+            text for part in (value.values() if isinstance(value, dict) else value) for text in _texts(part)
         ]
     return [value.encode(errors="replace")] if isinstance(value, str) else []

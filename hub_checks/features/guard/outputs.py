@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from fnmatch import fnmatch
 
 from hub_checks.base.git_dirs import work_tree
 
@@ -91,8 +92,6 @@ def _keeps_most(command: Command) -> bool:
 
 def found_by(find: Command) -> list[str]:
     """The starting points, unless a test of names narrows the search to what is unknown."""
-    from fnmatch import fnmatch
-
     args = [word for word in find.args if word not in ("-H", "-L", "-P", "-E", "-x")]
     end = next((at for at, word in enumerate(args) if word[:1] in ("-", "(", "!")), len(args))
     starts, padded = args[:end] or ["."], ["", *args, "", ""]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from fnmatch import fnmatchcase
 
 from hub_checks.adapters import hosts
 from hub_checks.base import venv
@@ -21,7 +22,7 @@ SIMPLIFY = "Split it up, or write the long part to a file with the edit tool."
 
 
 def judge(situation: Situation, text: str, must_parse: bool = False) -> Verdict | None:
-    """Where the grammar fails, the parts that it did read are judged, unless it `must_parse`."""
+    """Judge a command line. Where the grammar fails, what it did read is judged, unless it `must_parse`."""
     if len(text) > MOST_CHARACTERS:
         return Verdict(DENY, f"the command is over {MOST_CHARACTERS} characters", SIMPLIFY)
     venv.load(situation.hub)
@@ -31,7 +32,7 @@ def judge(situation: Situation, text: str, must_parse: bool = False) -> Verdict 
     except (TooComplex, RecursionError):
         return Verdict(DENY, "the command has too many parts to check", SIMPLIFY)
     commands = shell.commands
-    verdicts = [judge_command(situation, each, commands[:at]) for at, each in enumerate(commands)]
+    verdicts = [judge_command(situation, command, commands[:at]) for at, command in enumerate(commands)]
     unread = (
         Verdict(DENY, "the command could not be parsed", SIMPLIFY)
         if must_parse and shell.has_errors
@@ -39,7 +40,7 @@ def judge(situation: Situation, text: str, must_parse: bool = False) -> Verdict 
     )
     if verdict := strictest([*verdicts, unread]):
         verdict.commands = commands
-        verdict.held = [command for command, each in zip(commands, verdicts, strict=True) if each]
+        verdict.held = [command for command, own in zip(commands, verdicts, strict=True) if own]
     return verdict
 
 
@@ -70,11 +71,9 @@ def judge_command(situation: Situation, command: Command, earlier: list[Command]
 
 
 def _matching(rules: list[str], command: Command) -> str:
-    """A rule matches a whole command, or its first words."""
+    """The first rule that matches the whole command, or its first words."""
     if not rules or not command.words:
         return ""
-    from fnmatch import fnmatchcase
-
     lines = [" ".join([program, *command.args, ""]) for program in (command.program, command.words[0])]
     for rule in rules:
         pattern = " ".join(rule.split()).removesuffix(" *")
@@ -89,7 +88,7 @@ def _as_the_owner(command: Command) -> Verdict | None:
         program.startswith(("python", "perl", "ruby", "node")) and ("pty" in text or "expect" in text)
     )
     is_direct = program in ("hub", "hub_checks", "sync") and not command.has("--help", "-h")
-    typed = ["hub", *["sync"] * (program == "sync"), *command.args]
+    typed = ["hub", "sync", *command.args] if program == "sync" else ["hub", *command.args]
     if (has_terminal and re.search(OWNERS_WORDS, text)) or (
         is_direct and re.match(OWNERS_WORDS, " ".join(typed))
     ):

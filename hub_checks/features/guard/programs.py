@@ -11,9 +11,9 @@ from hub_checks.adapters import hosts
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 # They give a command a terminal, or a parent other than the agent.
 TERMINALS = (
-    *("tmux", "screen", "script", "expect", "unbuffer", "ssh", "osascript", "at", "systemd-run", "socat"),
-    *("crontab", "launchctl", "xdotool"),
-)
+    "tmux", "screen", "script", "expect", "unbuffer", "ssh", "osascript", "at", "systemd-run", "socat",
+    "crontab", "launchctl", "xdotool",
+)  # fmt: skip
 # They change the files that they name: all of them, or the last.
 WRITERS = ("rm", "unlink", "shred", "truncate", "tee", "mv", "chmod", "chown", "sponge", "trash", "rimraf")
 COPIERS = ("cp", "ln", "install", "rsync")
@@ -33,9 +33,9 @@ WEB_CLIENTS = ("curl", "wget", "http", "https", "xh")
 # Calls in Python, Node and Ruby that delete a folder with all that is in it.
 TREE_REMOVERS = ("rmtree", "rmSync", "rm_rf")
 GIT_CHANGING = (
-    *("add", "am", "apply", "checkout", "cherry-pick", "clean", "commit", "merge", "mv", "rebase", "reset"),
-    *("restore", "revert", "rm", "switch"),
-)
+    "add", "am", "apply", "checkout", "cherry-pick", "clean", "commit", "merge", "mv", "rebase", "reset",
+    "restore", "revert", "rm", "switch",
+)  # fmt: skip
 # These can move a branch too.
 GIT_MOVING = ("branch", "fetch", "pull", "push", "symbolic-ref", "update-ref", "worktree")
 # A script or a task whose name starts like this sends something out.
@@ -148,7 +148,8 @@ REHEARSALS = ("--help", "--dry-run", "--dryrun")
 
 def fits(word: str, choices: str) -> bool:
     return any(
-        word == each or (each[-1] == "*" and word.startswith(each[:-1])) for each in choices.split("|")
+        word == choice or (choice[-1] == "*" and word.startswith(choice[:-1]))
+        for choice in choices.split("|")
     )
 
 

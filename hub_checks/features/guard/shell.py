@@ -67,7 +67,7 @@ class Shell:
             return stdin
         else:
             return "".join(
-                self._walk(each, stdin, extra if each == children[-1] else ()) for each in children
+                self._walk(child, stdin, extra if child == children[-1] else ()) for child in children
             )
         return ""
 
@@ -98,7 +98,9 @@ class Shell:
 
     def _loop(self, node: Node) -> None:
         name, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
-        values = [word for each in node.children_by_field_name("value") for word in self.expander.words(each)]
+        values = [
+            word for child in node.children_by_field_name("value") for word in self.expander.words(child)
+        ]
         for value in values[:MOST_ROUNDS] or [UNKNOWN]:
             if name and body:
                 self.variables[text_of(name)] = value
@@ -106,16 +108,16 @@ class Shell:
 
     def _redirected(self, node: Node, stdin: str) -> str:
         body, extra, later = node.child_by_field_name("body"), list[str](), list["Node"]()
-        redirects = [each for each in node.named_children if each != body]
+        redirects = [child for child in node.named_children if child != body]
         # A redirection after `cd x && a` belongs to `a` alone.
         while body and body.type == "list":
             self._walk(body.named_children[0], stdin)
             body = body.named_children[-1]
-        for each in redirects:
-            stdin = self._redirect(each, extra, later) or stdin
+        for redirect in redirects:
+            stdin = self._redirect(redirect, extra, later) or stdin
         printed = self._walk(body, stdin, tuple(extra)) if body else ""
-        for each in later:
-            printed = self._walk(each, printed)
+        for following in later:
+            printed = self._walk(following, printed)
         return printed
 
     def _redirect(self, node: Node, extra: list[str], later: list[Node]) -> str:
@@ -124,8 +126,8 @@ class Shell:
             return self.expander.value(node.named_children[-1])
         if node.type == "heredoc_redirect":
             return self._here_document(node, extra, later)
-        targets = [self.expander.value(each) for each in node.children_by_field_name("destination")]
-        operator = next((each.type for each in node.children if not each.is_named), "")
+        targets = [self.expander.value(child) for child in node.children_by_field_name("destination")]
+        operator = next((child.type for child in node.children if not child.is_named), "")
         extra += targets[1:]
         is_descriptor = operator == ">&" and (node.has_error or "".join(targets[:1]).isdecimal())
         if targets and ">" in operator and not is_descriptor:
@@ -179,7 +181,9 @@ class Shell:
             if UNKNOWN in place or is_checked or self.commands or os.path.isdir(place):
                 self.variables["OLDPWD"], self.cwd = self.cwd, os.path.normpath(place)
         elif command.program == "popd":
-            self.cwd = next((each.cwd for each in self.commands[::-1] if each.program == "pushd"), UNKNOWN)
+            self.cwd = next(
+                (earlier.cwd for earlier in self.commands[::-1] if earlier.program == "pushd"), UNKNOWN
+            )
         elif command.program == "read":
             first = command.stdin.partition("\n")[0] or UNKNOWN
             self.variables |= dict.fromkeys(command.operands(), first)

@@ -42,7 +42,8 @@ class Situation:
         if top is None or top == self.hub.root:
             return False
         return any(
-            is_within(top, each) or _shared(work_tree(each)) == _shared(top) for each in self.checkouts
+            is_within(top, checkout) or _shared(work_tree(checkout)) == _shared(top)
+            for checkout in self.checkouts
         )
 
 

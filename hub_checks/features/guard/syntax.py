@@ -6,6 +6,7 @@ import os
 import re
 import sys
 import time
+from importlib.machinery import PathFinder
 
 from hub_checks.base.errors import NOT_SET_UP, HubError
 
@@ -45,9 +46,7 @@ def _parses_in_time(data: bytes) -> bool:
 
 def _binding(package: str) -> Any:
     """The compiled part alone. Importing the two packages around it would double the time of a hook."""
-    from importlib.machinery import PathFinder
-
-    spec = PathFinder.find_spec(f"{package}._binding", [os.path.join(each, package) for each in sys.path])
+    spec = PathFinder.find_spec(f"{package}._binding", [os.path.join(folder, package) for folder in sys.path])
     if spec is None or spec.loader is None or (module := spec.loader.create_module(spec)) is None:
         raise HubError(NOT_SET_UP)
     spec.loader.exec_module(module)
@@ -68,7 +67,7 @@ class Expander:
         value = self.value(node)
         if node.type in EXPANSIONS:
             return value.split()
-        has_braces = node.type == "concatenation" and any(each.text == b"{" for each in node.children)
+        has_braces = node.type == "concatenation" and any(child.text == b"{" for child in node.children)
         return [self._home(word) for word in _braces(value)] if has_braces else [value]
 
     def value(self, node: Node, is_first: bool = True) -> str:
@@ -81,7 +80,7 @@ class Expander:
         if kind == "ansi_c_string":
             return unescape(text[2:-1])
         if kind == "concatenation":
-            return "".join(self.value(each, not index) for index, each in enumerate(node.children))
+            return "".join(self.value(child, not index) for index, child in enumerate(node.children))
         if kind == "string":
             return self.interpolated(node)[1:-1]
         if kind == "simple_expansion":
@@ -108,7 +107,7 @@ class Expander:
     def _expansion(self, node: Node) -> str:
         before, _, body = text_of(node)[:-1].partition("${")
         name, *rest = node.named_children or [node]
-        others = [self.value(each) for each in rest]
+        others = [self.value(child) for child in rest]
         if name.type != "variable_name" or not body.startswith(text_of(name)):
             return UNKNOWN
         value, operator = self.variable(text_of(name)), body.removeprefix(text_of(name))
@@ -144,9 +143,9 @@ def _unquoted(data: bytes) -> str:
 def _braces(word: str) -> list[str]:
     done, waiting = list[str](), [word]
     while waiting and len(done) + len(waiting) <= MOST_WORDS:
-        each = waiting.pop(0)
-        if found := re.search(r"\{([^{},]*,[^{}]*)\}", each):
-            waiting += [each[: found.start()] + part + each[found.end() :] for part in found[1].split(",")]
+        text = waiting.pop(0)
+        if found := re.search(r"\{([^{},]*,[^{}]*)\}", text):
+            waiting += [text[: found.start()] + part + text[found.end() :] for part in found[1].split(",")]
         else:
-            done.append(each)
+            done.append(text)
     return done + waiting

@@ -9,12 +9,9 @@ from hub_checks.base import environment, files
 from hub_checks.base.hub import Hub
 from hub_checks.model.sessions.registry import Session
 
-from . import grant
+from . import everyday, grant
+from .command import ASK, Verdict, strictest
 from .situation import Situation
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .command import Verdict
 
 OWN_SERVER = "hub"
 RULES = r"""(?ms)^['"]?guard\b.*?(?=^\w|\Z)"""
@@ -39,8 +36,6 @@ def answer(hub: Hub, host: Dialect, event: Event, session: Session) -> Reply | N
         verdict = _other(situation, host, event, granted.servers if granted else ())
     if verdict is None:
         return None
-    from .command import ASK
-
     if verdict.level > ASK:
         return Reply(deny=str(verdict))
     if host.can_ask and not situation.is_away:
@@ -52,8 +47,6 @@ def answer(hub: Hub, host: Dialect, event: Event, session: Session) -> Reply | N
 
 
 def _command(situation: Situation, text: str, is_bypassed: bool) -> Verdict | None:
-    from . import everyday
-
     if everyday.is_everyday(situation, text):
         return None
     from . import deadline, policy
@@ -63,7 +56,6 @@ def _command(situation: Situation, text: str, is_bypassed: bool) -> Verdict | No
 
 def _edit(situation: Situation, event: Event, paths: list[str]) -> Verdict | None:
     from . import writes
-    from .command import strictest
 
     resolved = [os.path.realpath(os.path.join(situation.cwd, path)) for path in paths]
     own = situation.hub.path("hub.yml")
@@ -87,6 +79,4 @@ def _other(situation: Situation, host: Dialect, event: Event, servers: tuple[str
         return None
     if any(host.is_served_by(event, name) for name in (OWN_SERVER, *servers)):
         return None
-    from .command import ASK, Verdict
-
     return Verdict(ASK, f"{event.tool} belongs to a tool server that the owner has not listed")

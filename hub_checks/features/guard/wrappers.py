@@ -113,7 +113,7 @@ def _executed(find: Command) -> list[Command]:
     for at, word in enumerate(find.args):
         if word in ("-exec", "-execdir", "-ok", "-okdir"):
             rest = find.args[at + 1 :]
-            end = next((index for index, each in enumerate(rest) if each in (";", "+")), len(rest))
+            end = next((index for index, word in enumerate(rest) if word in (";", "+")), len(rest))
             commands.append(find.inner(_filled(rest[:end], "{}", found_by(find))))
     return commands
 
@@ -122,7 +122,7 @@ def _filled(words: list[str], mark: str, values: list[str]) -> list[str]:
     if not any(mark in word for word in words):
         return words + values if words else []
     return [
-        each
+        part
         for word in words
-        for each in ([word.replace(mark, v) for v in values] if mark in word else [word])
+        for part in ([word.replace(mark, v) for v in values] if mark in word else [word])
     ]

@@ -56,14 +56,15 @@ def changed_by(command: Command) -> list[str]:
     if program in programs.COPIERS or program == "mv":
         folder = command.value("-t", "--target-directory") if program != "rsync" else ""
         *sources, last = [*operands, folder] if folder else operands or [""]
-        inside = [os.path.join(last, os.path.basename(each)) for each in sources]
+        inside = [os.path.join(last, os.path.basename(source)) for source in sources]
         is_folder = any(map(os.path.isdir, command.paths(last)))
-        return (inside if is_folder else [last] * bool(sources)) + (sources if program == "mv" else [])
+        targets = [last] if sources and not is_folder else inside
+        return targets + sources if program == "mv" else targets
     if program in programs.IN_PLACE:
         is_in_place = command.has("--in-place") or any(
             word[:1] == "-" and word[1:].lstrip("nErszpl0aw")[:1] == "i" for word in command.args
         )
-        return [each for each in operands if is_in_place and any(map(os.path.exists, command.paths(each)))]
+        return [word for word in operands if is_in_place and any(map(os.path.exists, command.paths(word)))]
     if program == "dd":
         return [word[3:] for word in operands if word.startswith("of=")]
     if program in ("chmod", "chown"):

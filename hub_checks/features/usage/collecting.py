@@ -43,10 +43,10 @@ class Noted(NamedTuple):
 def collect(hub: Hub, database: sqlite3.Connection) -> None:
     now = time.time()
     _note_sessions(hub, database, now)
-    sessions = [Noted(*each) for each in database.execute("SELECT * FROM sessions ORDER BY started")]
+    sessions = [Noted(*row) for row in database.execute("SELECT * FROM sessions ORDER BY started")]
     for index, session in enumerate(sessions):
         # From the moment it was resumed, the same file belongs to the later session and its folder.
-        later = (each.started for each in sessions[index + 1 :] if each[:2] == session[:2])
+        later = (other.started for other in sessions[index + 1 :] if other[:2] == session[:2])
         cause = _read_session(database, session, next(later, session.listed + LATE_SECONDS))
         if not cause:
             database.execute("DELETE FROM gaps WHERE host = ? AND id = ? AND started = ?", session[:3])
@@ -64,19 +64,19 @@ def _note_sessions(hub: Hub, database: sqlite3.Connection, now: float) -> None:
     clone = hub.clone_id()
     for state in (registry.LIVE, registry.ENDED):
         # A copied folder brings the original's sessions with it.
-        for each in (each for each in registry.list_sessions(hub, state) if each.clone == clone):
+        for found in (found for found in registry.list_sessions(hub, state) if found.clone == clone):
             # A client writes no counts, and perhaps no file, until its first answer.
             is_answering = (
-                state == registry.LIVE and each.state != registry.IDLE and hosts.named(each.host).has_reader
+                state == registry.LIVE and found.state != registry.IDLE and hosts.named(found.host).has_reader
             )
             noted = Noted(
-                each.host,
-                registry.file_name(each.id),
-                each.started,
-                each.folder or folders.ROOT,
-                each.transcript.encode(errors="replace"),
-                bool(each.task) and not is_answering,
-                each.last_active() or now,
+                found.host,
+                registry.file_name(found.id),
+                found.started,
+                found.folder or folders.ROOT,
+                found.transcript.encode(errors="replace"),
+                bool(found.task) and not is_answering,
+                found.last_active() or now,
                 now,
             )
             database.execute("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", noted)

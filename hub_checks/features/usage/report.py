@@ -25,7 +25,7 @@ def update(hub: Hub) -> None:
 
 
 def _update(hub: Hub) -> str:
-    """Returns why it failed, if it did. That is an alert too."""
+    """Update, and return why that failed, if it did. That is an alert too."""
     try:
         with store.opened(hub) as database:
             collecting.collect(hub, database)
@@ -37,7 +37,7 @@ def _update(hub: Hub) -> str:
     except Exception as error:  # Counting must never keep a session's notes from being committed.
         is_expected = isinstance(error, HubError)
         text = str(error) if is_expected else f"token use is unknown: {log_crash(hub.root, 'errors.log')}"
-        alerts.replace(hub, ALERT, [alerts.Alert(text, is_notice=True)])
+        alerts.replace(hub, ALERT, [alerts.new_alert("usage-unknown", "", text, is_notice=True)])
         return text
     if new:
         values = config.load(hub).values
@@ -65,7 +65,7 @@ def lines(hub: Hub, since: float) -> list[str]:
 
 def table(rows: list[Row]) -> str:
     cells = [["day", "folder", "host", "input", "cached", "output"]]
-    cells += [[*row[:3], *("?" if each is None else f"{each:,}" for each in row[3:6])] for row in rows]
+    cells += [[*row[:3], *("?" if count is None else f"{count:,}" for count in row[3:6])] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join(
         "  ".join([*map(str.ljust, line[:3], widths), *map(str.rjust, line[3:], widths[3:]), note]).rstrip()
@@ -95,7 +95,9 @@ def _alert(spike: spikes.Spike) -> alerts.Alert:
     normal = f"{spike.weight // spike.normal} times its normal" if spike.normal else "a lot for a new folder"
     text = f"{spike.folder} used {spike.weight / 1e6:.0f} million weighted tokens on {spike.day}, {normal}"
     folder = None if spike.folder == folders.ROOT else spike.folder
-    return alerts.Alert(f"{text}; see bin/hub usage and bin/hub who", folder, is_notice=True)
+    return alerts.new_alert(
+        "usage-spike", spike.folder, text, "see bin/hub usage and bin/hub who", folder=folder, is_notice=True
+    )
 
 
 def _ago(days: int) -> float:

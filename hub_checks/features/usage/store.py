@@ -100,7 +100,7 @@ def summed(database: sqlite3.Connection, since: float) -> list[Row]:
 
 
 def _joined(counts: sqlite3.Cursor, gaps: sqlite3.Cursor) -> list[Row]:
-    rows = {each[:3]: Row(*each) for each in counts}
+    rows = {fields[:3]: Row(*fields) for fields in counts}
     for gap in gaps:
         rows[gap[:3]] = rows.get(gap[:3], Row(*gap[:3]))._replace(unknown=gap[3])
     return [rows[key] for key in sorted(rows)]

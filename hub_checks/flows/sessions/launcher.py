@@ -7,8 +7,7 @@ import time
 from typing import NoReturn
 
 from hub_checks.adapters import hosts
-from hub_checks.adapters.hosts import connections, preset, wiring
-from hub_checks.adapters.hosts.claude import install
+from hub_checks.adapters.hosts import command_line, connections, preset, wiring
 from hub_checks.adapters.hosts.dialect import Dialect
 from hub_checks.adapters.hosts.launch import Launch
 from hub_checks.adapters.system import terminal
@@ -39,7 +38,7 @@ def argv(hub: Hub, launch: Launch) -> list[str]:
             "out of its line of `hosts` in hub.yml"
         )
     if client:
-        return [*install.command_words(hub, launch.command), *client.arguments(hub, launch)]
+        return [*command_line.words(hub, launch.command), *client.arguments(hub, launch)]
     if launch.model:
         raise UsageError(f"{launch.host} is a plain preset; give its own option for the model after --")
     return preset.argv(hub, launch)

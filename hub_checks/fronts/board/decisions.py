@@ -53,7 +53,7 @@ def pending(visit: Visit) -> list[dict[str, object]]:
 
 def _edit(hub: Hub, approval: approvals.Approval) -> Details:
     """Describe a held edit. It is never cached: its diff is true only while the file is as it was."""
-    held_edits.check(hub, approval.action)
+    approving.kind_named(approval.kind).check(hub, approval.action)
     heading, *lines, asker = approving.describe(hub, approval).split("\n")
     return Details(f"{heading}\n{asker}", _with_kinds(lines))
 

@@ -3,7 +3,7 @@
 import os
 
 from hub_checks.base.hub import Hub
-from hub_checks.features.guard import shims
+from hub_checks.features.guard import shim_calls
 
 from . import output
 
@@ -14,7 +14,7 @@ def main(root: str, words: list[str]) -> int:
     except FileNotFoundError:
         cwd = os.devnull  # No relative path leads anywhere from a folder that is gone.
     try:
-        refusal = str(shims.judge(Hub(root), words, cwd) or "")
+        refusal = str(shim_calls.judge(Hub(root), words, cwd) or "")
     except Exception as error:
         refusal = f"The hub's guard failed: {output.cause(error, root, 'hooks.log')}"
     if refusal:

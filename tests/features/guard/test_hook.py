@@ -9,7 +9,7 @@ from support.hubs import APP
 from support.shell import git, run, script, write
 
 from hub_checks.base.hub import Hub
-from hub_checks.features.guard import shims
+from hub_checks.features.guard import shim_calls
 from hub_checks.model.sessions import seats
 
 BYPASS = {"AGENT_BYPASS": "1"}
@@ -87,7 +87,7 @@ def test_a_call_that_a_hanging_git_keeps_from_being_judged_is_denied(call, hub, 
 def test_what_a_shim_decides(situation, words, world):
     if "docs" in words:
         words += " README.md build draft.py"
-    assert "would delete" in str(shims.judge(situation.hub, words.split(), situation.cwd))
+    assert "would delete" in str(shim_calls.judge(situation.hub, words.split(), situation.cwd))
 
 
 def test_shims_stop_what_shows_at_run_time_and_pass_the_rest(hub, first_hub, checkout, tmp_path):

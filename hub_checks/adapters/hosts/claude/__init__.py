@@ -3,7 +3,7 @@
 import os
 
 from hub_checks.adapters.hosts import Host
-from hub_checks.base import files
+from hub_checks.base.store import Record
 
 LOCAL_SETTINGS = ".claude/settings.local.json"
 
@@ -12,12 +12,13 @@ class Claude(Host):
     name, title = "claude", "Claude Code"
     install_folders = r"claude/versions|claude-code[\w-]*"
     id_variable = "CLAUDE_CODE_SESSION_ID"
+    project_variable = "CLAUDE_PROJECT_DIR"
     marker_variables = ("CLAUDECODE", id_variable)
     inherited_variables = (
         "CLAUDE_PID",
         "CLAUDE_EFFORT",
         "CLAUDE_ENV_FILE",
-        "CLAUDE_PROJECT_DIR",
+        project_variable,
         "CLAUDE_CODE_CHILD_SESSION",
         "CLAUDE_CODE_CHILD_NOTES_DIR",
         "CLAUDE_CODE_ENTRYPOINT",
@@ -43,9 +44,9 @@ class Claude(Host):
     has_reader = has_read_only_run = True
 
     def idle_since(self, variables: dict[str, str], pid: int) -> float:
-        """It has no hook for Esc, but it keeps each running session's status in a file."""
+        """Read the file in which it keeps a running session's status, since it has no hook for Esc."""
         folder = variables.get(self.place_variable) or os.path.expanduser("~/.claude")
-        record = files.read_record(f"{folder}/sessions/{pid}.json")
+        record = Record("", dict[str, object]).at_path(f"{folder}/sessions/{pid}.json").read_or_empty()
         changed = record.get("statusUpdatedAt")
         return changed / 1000 if record.get("status") == "idle" and isinstance(changed, int) else 0
 

@@ -1,7 +1,5 @@
 """Claude Code's hooks."""
 
-from __future__ import annotations
-
 import os
 
 from hub_checks.adapters.hosts import dialect
@@ -12,10 +10,6 @@ from hub_checks.base.hub import Hub
 from hub_checks.base.text import shell_word
 
 from . import HOST, LOCAL_SETTINGS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 class Claude(Dialect):
@@ -41,7 +35,7 @@ class Claude(Dialect):
 
     def adjust(self, event: Event) -> None:
         # Its cwd follows the agent's cd.
-        event.project_dir = os.environ.get("CLAUDE_PROJECT_DIR", "")
+        event.project_dir = os.environ.get(HOST.project_variable, "")
         event.pid = dialect.number_in("CLAUDE_PID") or event.pid
         # Copilot and Cursor run Claude Code's hook files too, and have hooks of their own.
         if "cursor_version" in event.fields or ("timestamp" in event.fields and "COPILOT_CLI" in os.environ):
@@ -57,19 +51,19 @@ class Claude(Dialect):
             reply.context if event.kind == dialect.COMPACT and reply.context else super().write(event, reply)
         )
 
-    def answer(self, event: Event, reply: Reply) -> dict[str, Any]:
+    def answer(self, event: Event, reply: Reply) -> dict[str, object]:
         output = super().answer(event, reply)
-        if reply.watch and reply.context:
-            output["hookSpecificOutput"]["watchPaths"] = [reply.watch]
+        if reply.watch and reply.context and isinstance(specific := output["hookSpecificOutput"], dict):
+            specific["watchPaths"] = [reply.watch]
         return output
 
     def wrapper_variables(self, hub: Hub) -> list[str]:
         values = config.load(hub).values
         if values is None or values.agent.command == "claude":
             return []
-        from . import install
+        from hub_checks.adapters.hosts import command_line
 
-        return list(install.wrapper_variables(hub, values.agent.command))
+        return list(command_line.wrapper_variables(hub, values.agent.command))
 
     def refresh_wiring(self, hub: Hub) -> bool:
         # An update empties the cache, and a move changes the key.

@@ -34,7 +34,7 @@ def allow_rules(root: str = "") -> list[str]:
 
 
 def write_settings(hub: Hub, launch: Launch) -> None:
-    """They live in the hub and are passed by flag, so the client's checkout is left as it was."""
+    """Write a folder's settings into the hub. They are passed by flag, so the checkout is left alone."""
     if launch.folder is None:
         return
     notes = re.sub(r"([\[\]*?\\])", r"\\\1", hub.path(launch.folder))
@@ -65,9 +65,8 @@ def _is_in_hub(hub: Hub, launch: Launch) -> bool:
 
 
 def _settings_path(hub: Hub, launch: Launch) -> str:
-    name = (
-        "in-hub.json"
-        if _is_in_hub(hub, launch)
-        else f"in-checkout{'-bypass' * (environment.BYPASS in os.environ)}.json"
-    )
+    if _is_in_hub(hub, launch):
+        name = "in-hub.json"
+    else:
+        name = "in-checkout-bypass.json" if environment.BYPASS in os.environ else "in-checkout.json"
     return os.path.join(hub.records("launch", launch.folder or ""), name)

@@ -2,28 +2,27 @@
 
 import json
 
-from hub_checks.adapters.hosts import wiring
+from hub_checks.adapters.hosts import command_line, wiring
 from hub_checks.base import processes
 from hub_checks.base.config_schema import Briefing
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 
-from . import install
-
 # An allow list is not enough: the user's own rules and auto-memory would still write. --tools is.
 LIMITS = (
-    *("--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk", "--strict-mcp-config"),
-    *("--disable-slash-commands", "--no-session-persistence", "--max-turns", "20"),
+    "--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk", "--strict-mcp-config",
+    "--disable-slash-commands", "--no-session-persistence", "--max-turns", "20",
     # The user's settings stay, since the login may be in them.
-    *("--settings", json.dumps({"disableAllHooks": True, "autoMemoryEnabled": False})),
-)
+    "--settings", json.dumps({"disableAllHooks": True, "autoMemoryEnabled": False}),
+)  # fmt: skip
 STOPS = {"error_max_budget_usd": "it reached briefing.max_cost", "error_max_turns": "it took too many turns"}
 
 
 def ask(hub: Hub, request: str, directory: str, limits: Briefing) -> str:
-    argv = install.command_words(hub, wiring.command(hub, "claude"))
+    argv = command_line.words(hub, wiring.command(hub, "claude"))
     argv += [*LIMITS, "--max-budget-usd", str(limits.max_cost), "--output-format", "json", "-p"]
-    argv += ["--model", limits.model] * bool(limits.model)
+    if limits.model:
+        argv += ["--model", limits.model]
     env = wiring.without_sessions()
     # By default it goes on trying for minutes.
     env.setdefault("CLAUDE_CODE_MAX_RETRIES", "3")

@@ -27,8 +27,10 @@ FIND_HUB = (
 CLOSED_UNDER_BYPASS = '[ -z "$AGENT_BYPASS" ] || exit 2'
 
 
-def hook_table(launcher: str = FIND_HUB, folder_word: str = "", with_rules: bool = True) -> dict[str, Any]:
-    table = {}
+def hook_table(
+    launcher: str = FIND_HUB, folder_word: str = "", with_rules: bool = True
+) -> dict[str, list[object]]:
+    table: dict[str, list[object]] = {}
     for hook in hook_list.of(HOST.dialect(), with_rules):
         command = f"{launcher} hook claude {hook.event} {folder_word}".rstrip()
         # Exit code 2, which Python gives for a missing script, would discard the user's prompt.
@@ -43,7 +45,7 @@ def hook_table(launcher: str = FIND_HUB, folder_word: str = "", with_rules: bool
     return table
 
 
-def hook_fields(hook: hook_list.Hook) -> dict[str, Any]:
+def hook_fields(hook: hook_list.Hook) -> dict[str, object]:
     return {"timeout": hook.seconds, **({"asyncRewake": True} if hook.kind == dialect.WAKE else {})}
 
 
@@ -78,18 +80,18 @@ def wire_clone(hub: Hub) -> bool:
             {**group, "hooks": [hook for hook in group.get("hooks", []) if not _is_ours(hook)]}
             for group in hooks.get(event, [])
         ]
-        hooks[event] = [group for group in groups if group["hooks"]] + ours
+        hooks[event] = [*(group for group in groups if group["hooks"]), *ours]
     wired = {**settings, MEMORY_KEY: hub.path("memory"), "hooks": hooks}
     if wired != settings:
         write(hub.path(LOCAL), wired)
     return wired != settings
 
 
-def write(path: str, settings: dict[str, Any]) -> None:
+def write(path: str, settings: object) -> None:
     files.write_atomic(path, json.dumps(settings, indent=2, ensure_ascii=False) + "\n", mode=0o600)
 
 
-def _is_ours(hook: dict[str, Any]) -> bool:
+def _is_ours(hook: dict[str, object]) -> bool:
     return '/bin/hub" hook claude ' in str(hook.get("command"))
 
 

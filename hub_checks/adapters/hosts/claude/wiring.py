@@ -1,8 +1,8 @@
 """Connecting and starting Claude Code."""
 
 import os
-from typing import Any
 
+from hub_checks.adapters.hosts import command_line
 from hub_checks.adapters.hosts.entries import Entry
 from hub_checks.adapters.hosts.hook_list import Hook
 from hub_checks.adapters.hosts.launch import Launch
@@ -11,7 +11,7 @@ from hub_checks.adapters.hosts.wiring import Wiring
 from hub_checks.base import config
 from hub_checks.base.hub import Hub
 
-from . import HOST, install, settings
+from . import HOST, settings
 from . import launch as claude
 
 
@@ -27,7 +27,7 @@ class Claude(Wiring):
         return values.agent.command if is_set else super().command(hub)
 
     def wrapper_variables(self, hub: Hub, command: str) -> dict[str, str]:
-        return install.wrapper_variables(hub, command)
+        return command_line.wrapper_variables(hub, command)
 
     def files(self, place: str, roots: list[str]) -> dict[str, Wanted]:
         rules = [rule for root in roots for rule in claude.allow_rules(root)]
@@ -43,7 +43,7 @@ class Claude(Wiring):
     def arguments(self, hub: Hub, launch: Launch) -> list[str]:
         return claude.arguments(hub, launch)
 
-    def hook_fields(self, hook: Hook) -> dict[str, Any]:
+    def hook_fields(self, hook: Hook) -> dict[str, object]:
         return settings.hook_fields(hook)
 
 

@@ -5,8 +5,6 @@ from hub_checks.adapters.hosts.dialect import Dialect, Event
 
 from . import HOST
 
-PATCH_HEADERS = ("*** Add File", "*** Update File", "*** Delete File", "*** Move to")
-
 
 class Codex(Dialect):
     events = {
@@ -27,12 +25,7 @@ class Codex(Dialect):
     reads_rules, wake_variables = ("root", "folders"), ("PATH", HOST.place_variable)
 
     def edited_paths(self, event: Event) -> list[str]:
-        return patched_paths(event.argument("command")) if event.tool in self.edit_tools else []
-
-
-def patched_paths(patch: str) -> list[str]:
-    headers = (line.strip().partition(": ") for line in patch.split("\n") if line.startswith("*** "))
-    return [path for header, _, path in headers if header in PATCH_HEADERS]
+        return dialect.patched_paths(event.argument("command")) if event.tool in self.edit_tools else []
 
 
 DIALECT = Codex(HOST)

@@ -2,8 +2,7 @@
 
 import json
 
-from hub_checks.adapters.hosts import wiring
-from hub_checks.adapters.hosts.claude import install
+from hub_checks.adapters.hosts import command_line, wiring
 from hub_checks.base import processes
 from hub_checks.base.config_schema import Briefing
 from hub_checks.base.errors import HubError
@@ -13,14 +12,14 @@ from hub_checks.base.hub import Hub
 FEATURES_OFF = ("hooks", "plugins", "apps", "multi_agent", "unbounded_connection_retries")
 LIMITS = (
     # A command that one of the user's rules allows would run outside the sandbox.
-    *("--sandbox", "read-only", "--ignore-rules", "--ephemeral", "--skip-git-repo-check"),
-    *("-c", 'web_search="disabled"', "-c", 'approval_policy="never"'),
+    "--sandbox", "read-only", "--ignore-rules", "--ephemeral", "--skip-git-repo-check",
+    "-c", 'web_search="disabled"', "-c", 'approval_policy="never"',
     *(word for feature in FEATURES_OFF for word in ("--disable", feature)),
-)
+)  # fmt: skip
 
 
 def ask(hub: Hub, request: str, directory: str, limits: Briefing) -> str:
-    program = install.command_words(hub, wiring.command(hub, "codex"))
+    program = command_line.words(hub, wiring.command(hub, "codex"))
     env = wiring.without_sessions()
     # Leaving out the user's whole config would lose their model and provider too.
     listing = processes.run(

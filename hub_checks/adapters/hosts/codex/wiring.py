@@ -19,9 +19,9 @@ SANDBOX = "sandbox_workspace_write"
 SHORT_HOOKS, SHORT_SECONDS = (dialect.END, dialect.INTERRUPT), 3
 # A tool server gets only the variables that its entry names.
 SERVER_VARIABLES = [
-    *(environment.HUB, environment.FOLDER, environment.HOST, environment.DIRECTORY),
-    *("CODEX_HOME", "HF_HOME", "XDG_CACHE_HOME", "SSH_AUTH_SOCK"),
-]
+    environment.HUB, environment.FOLDER, environment.HOST, environment.DIRECTORY,
+    "CODEX_HOME", "HF_HOME", "XDG_CACHE_HOME", "SSH_AUTH_SOCK",
+]  # fmt: skip
 
 
 class Codex(Wiring):
@@ -65,7 +65,7 @@ class Codex(Wiring):
         trusted = self._table(place, "hooks").get("state", {})
         return "" if any("hooks.json:" in key for key in trusted) else "its hooks have not been reviewed"
 
-    def hook_fields(self, hook: Hook) -> dict[str, Any]:
+    def hook_fields(self, hook: Hook) -> dict[str, object]:
         return {"timeout": SHORT_SECONDS if hook.kind in SHORT_HOOKS else hook.seconds}
 
     def _table(self, place: str, name: str) -> dict[str, Any]:

@@ -1,17 +1,11 @@
 """Copilot CLI's hooks."""
 
-from __future__ import annotations
-
 import os
 
 from hub_checks.adapters.hosts import dialect
 from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
 
 from . import HOST
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 class Copilot(Dialect):
@@ -42,12 +36,9 @@ class Copilot(Dialect):
     def edited_paths(self, event: Event) -> list[str]:
         if event.tool != "apply_patch":
             return super().edited_paths(event)
-        from hub_checks.adapters.hosts.codex.hooks import patched_paths
+        return dialect.patched_paths(event.text("toolArgs") or event.argument("input", "patch"))
 
-        # Some models get Codex's tool instead of `create` and `edit`.
-        return patched_paths(event.text("toolArgs") or event.argument("input", "patch"))
-
-    def answer(self, event: Event, reply: Reply) -> dict[str, Any]:
+    def answer(self, event: Event, reply: Reply) -> dict[str, object]:
         return dialect.without_empty(
             additionalContext=reply.context,
             decision=reply.keep_working and "block",

@@ -1,7 +1,5 @@
 """Connecting and starting Copilot CLI."""
 
-from typing import Any
-
 from hub_checks.adapters.hosts import allowed, router
 from hub_checks.adapters.hosts.hook_list import Hook
 from hub_checks.adapters.hosts.launch import Launch, options
@@ -38,9 +36,11 @@ class Copilot(Wiring):
         words += options(
             {"--add-dir": hub.root, "--model": launch.model, "--reasoning-effort": launch.effort}
         )
-        return [*words, *[f"--interactive={launch.prompt}"] * bool(launch.prompt), *launch.client_args]
+        if launch.prompt:
+            words.append(f"--interactive={launch.prompt}")
+        return [*words, *launch.client_args]
 
-    def hook_item(self, hook: Hook) -> dict[str, Any]:
+    def hook_item(self, hook: Hook) -> dict[str, object]:
         command = router.hook_command(self.name, hook.event)
         return {"type": "command", **hook.matcher, "bash": command, "timeoutSec": hook.seconds}
 

@@ -7,7 +7,9 @@ class Cursor(Host):
     name, title = "cursor", "Cursor"
     install_folders = "cursor-agent/versions"
     marker_variables = ("CURSOR_AGENT",)
-    inherited_variables = ("CURSOR_PROJECT_DIR", "CURSOR_VERSION")
+    project_variable, starts_servers_elsewhere = "CURSOR_PROJECT_DIR", True
+    runs_hooks_of, hook_variable = ("claude",), "CURSOR_VERSION"
+    inherited_variables = (project_variable, hook_variable)
     settings_paths = ("/.cursor/hooks.json/", "/.cursor/mcp.json/")
     bypass_arguments = ("--force",)
     bypass_words, bypass_letter = (*bypass_arguments, "--yolo"), "f"

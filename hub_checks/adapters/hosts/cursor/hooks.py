@@ -1,17 +1,11 @@
 """Cursor's hooks."""
 
-from __future__ import annotations
-
 import os
 
 from hub_checks.adapters.hosts import dialect
 from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
 
 from . import HOST
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 # Before a tool, Cursor takes silence for a refusal.
 ALLOW = '{"permission": "allow"}'
@@ -31,11 +25,12 @@ class Cursor(Dialect):
     # Its hooks are not told which server a tool belongs to.
     served_tools = "MCP:.*"
     prompts_after_block = True
+    go_ahead = ALLOW
     takes_context = (dialect.START, dialect.AFTER_TOOL)
 
     def adjust(self, event: Event) -> None:
         event.session_id = event.text("conversation_id") or event.session_id
-        event.project_dir = os.environ.get("CURSOR_PROJECT_DIR", "")
+        event.project_dir = os.environ.get(HOST.project_variable, "")
         event.cwd = event.cwd or event.project_dir
         # Its loop_count is of the whole conversation, so it says nothing of this turn.
         event.already_stopped = None
@@ -45,7 +40,7 @@ class Cursor(Dialect):
     def write(self, event: Event, reply: Reply) -> str:
         return super().write(event, reply) or (ALLOW if event.kind == dialect.BEFORE_TOOL else "{}")
 
-    def answer(self, event: Event, reply: Reply) -> dict[str, Any]:
+    def answer(self, event: Event, reply: Reply) -> dict[str, object]:
         if reply.deny:
             return {"permission": "deny", "user_message": reply.deny, "agent_message": reply.deny}
         if event.kind == dialect.PROMPT:

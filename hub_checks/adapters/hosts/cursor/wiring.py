@@ -1,7 +1,5 @@
 """Connecting and starting Cursor."""
 
-from typing import Any
-
 from hub_checks.adapters.hosts import dialect, router
 from hub_checks.adapters.hosts.entries import DEFAULT, Entry
 from hub_checks.adapters.hosts.hook_list import Hook
@@ -14,7 +12,7 @@ from . import HOST
 from .hooks import ALLOW
 
 # The editor does not start a user-level server in the project.
-SERVER_VARIABLES = {"CURSOR_PROJECT_DIR": "${workspaceFolder}"}
+SERVER_VARIABLES = {HOST.project_variable: "${workspaceFolder}"}
 
 
 class Cursor(Wiring):
@@ -36,7 +34,7 @@ class Cursor(Wiring):
     def arguments(self, hub: Hub, launch: Launch) -> list[str]:
         return [*options({"--model": launch.model}), *launch.client_args, *options({"--": launch.prompt})]
 
-    def hook_item(self, hook: Hook) -> dict[str, Any]:
+    def hook_item(self, hook: Hook) -> dict[str, object]:
         otherwise = f"echo {router.quote(ALLOW)}" if hook.kind == dialect.BEFORE_TOOL else "exit 0"
         command = router.hook_command(self.name, hook.event, otherwise=otherwise)
         item = {"command": command, **hook.matcher, "timeout": hook.seconds}

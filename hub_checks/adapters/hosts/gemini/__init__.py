@@ -9,6 +9,7 @@ class Gemini(Host):
     marker_variables = ("GEMINI_CLI",)
     inherited_variables = ("GEMINI_SESSION_ID", "GEMINI_PROJECT_DIR", "GEMINI_CWD")
     place_variable, is_place_a_home = "GEMINI_CLI_HOME", True
+    rejects_empty_server = True
     settings_paths = ("/.gemini/",)
     bypass_arguments = ("--approval-mode", "yolo")
     bypass_words, bypass_letter = ("yolo", "--yolo"), "y"

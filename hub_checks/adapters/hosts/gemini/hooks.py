@@ -1,15 +1,9 @@
 """Gemini CLI's hooks."""
 
-from __future__ import annotations
-
 from hub_checks.adapters.hosts import dialect
 from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
 
 from . import HOST
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 CONTEXT_END = "</hook_context>"
 
@@ -40,7 +34,7 @@ class Gemini(Dialect):
         context = event.fields.get("mcp_context")
         return isinstance(context, dict) and context.get("server_name") == server
 
-    def answer(self, event: Event, reply: Reply) -> dict[str, Any]:
+    def answer(self, event: Event, reply: Reply) -> dict[str, object]:
         return {"decision": "deny", "reason": reply.deny} if reply.deny else super().answer(event, reply)
 
 

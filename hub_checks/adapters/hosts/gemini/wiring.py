@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-from typing import Any
 
 from hub_checks.adapters.hosts import allowed, browser, router, user_files
 from hub_checks.adapters.hosts.hook_list import Hook
@@ -57,7 +56,7 @@ class Gemini(Wiring):
         values = {"include-directories": included, "model": launch.model, "prompt-interactive": launch.prompt}
         return [*(f"--{name}={value}" for name, value in values.items() if value), *launch.client_args]
 
-    def hook_fields(self, hook: Hook) -> dict[str, Any]:
+    def hook_fields(self, hook: Hook) -> dict[str, object]:
         return {"name": "hub", "timeout": hook.seconds * 1000}
 
 

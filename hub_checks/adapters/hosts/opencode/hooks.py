@@ -32,10 +32,7 @@ class Opencode(Dialect):
     def edited_paths(self, event: Event) -> list[str]:
         if event.tool != "apply_patch":
             return super().edited_paths(event)
-        from hub_checks.adapters.hosts.codex.hooks import patched_paths
-
-        # Some models get Codex's tool instead of `write` and `edit`.
-        return patched_paths(event.argument("patchText"))
+        return dialect.patched_paths(event.argument("patchText"))
 
 
 DIALECT = Opencode(HOST)

@@ -5,7 +5,8 @@ import ctypes
 import json
 import signal
 import sys
-from typing import Any
+from collections.abc import Callable
+from typing import TypedDict
 
 from keyring import core, errors
 from keyring.backend import KeyringBackend
@@ -23,7 +24,14 @@ class Problem(Exception):
     pass
 
 
-def answer(request: dict[str, Any]) -> dict[str, Any]:
+class Request(TypedDict):
+    action: str
+    service: str
+    arguments: list[str]
+    may_ask: bool
+
+
+def answer(request: Request) -> dict[str, object]:
     try:
         backend = _backend(request["may_ask"])
         return {"result": ACTIONS[request["action"]](backend, request["service"], *request["arguments"])}
@@ -110,7 +118,7 @@ def _index(backend: KeyringBackend, service: str) -> set[str]:
     return set((_get(backend, service, INDEX) or "").split())
 
 
-ACTIONS: dict[str, Any] = {"get": _get, "store": _store, "forget": _forget, "names": _names}
+ACTIONS: dict[str, Callable[..., object]] = {"get": _get, "store": _store, "forget": _forget, "names": _names}
 
 if __name__ == "__main__":
     signal.alarm(int(sys.argv[1]))
