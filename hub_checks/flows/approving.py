@@ -38,7 +38,7 @@ KINDS = {
     "terms": "features.orders.editing",
     "waive": "features.orders.waivers",
     "message": "features.comms.approved",
-    "github_review": "features.comms.github.posting",
+    "github_review": "features.comms.reviews.publishing",
     "command": "features.guard.held_commands",
     "edit": "features.guard.held_edits",
     "call": "features.guard.held_calls",

@@ -4,11 +4,10 @@ import contextlib
 import os
 from collections.abc import Iterable, Iterator
 
-from hub_checks.adapters.system import known_hubs
 from hub_checks.base import files, schema
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
-from hub_checks.base.records.connections import CONNECTIONS, Clone, Connections, Trace
+from hub_checks.base.records.connections import CONNECTIONS, Clone, Connections, Trace, holds_id
 
 from . import named, router, user_files, wiring
 from .user_files import Change, Wanted
@@ -41,7 +40,7 @@ class Registry:
         return {
             key: clone
             for key, clone in self.clones.items()
-            if known_hubs.is_at(clone.record, key) and (clone.hosts or clone.ties)
+            if holds_id(clone.record, key) and (clone.hosts or clone.ties)
         }
 
     def plan(self, host: str) -> list[Change]:

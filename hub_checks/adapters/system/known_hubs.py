@@ -3,10 +3,10 @@
 import contextlib
 import os
 
-from hub_checks.base import config, environment, files, store
+from hub_checks.base import config, environment, files
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.clone import IDENTITY
-from hub_checks.base.records.connections import KNOWN_HUB, KnownHub
+from hub_checks.base.records.connections import KNOWN_HUB, KnownHub, holds_id
 
 
 def remember(hub: Hub) -> None:
@@ -37,19 +37,11 @@ def besides(hub: Hub) -> list[dict[str, str]]:
     return [other for other in present() if other["root"] != hub.root]
 
 
-def is_at(record: str, clone_id: str) -> bool:
-    """Whether the file that held a clone's id still does."""
-    with contextlib.suppress(store.Unusable):
-        identity = IDENTITY.at_path(record).load()
-        return identity is not None and identity.id == clone_id
-    return False
-
-
 def _listed(is_present: bool) -> list[dict[str, str]]:
     found = []
     for clone in files.list_names(_directory()):
         entry = KNOWN_HUB.at_path(os.path.join(_directory(), clone)).read()
-        if entry and is_at(entry.record, clone) == is_present:
+        if entry and holds_id(entry.record, clone) == is_present:
             found.append({"id": clone, "name": entry.name, "root": entry.root})
     return sorted(found, key=lambda hub: (hub["name"], hub["root"]))
 

@@ -1,7 +1,8 @@
 """What this machine knows of its hubs. These are kept outside any of them, and every version reads them."""
 
 from ..schema import NotRequired, Struct, TypedDict
-from ..store import Record
+from ..store import Record, Unusable
+from . import clone
 
 
 class Tie(TypedDict):
@@ -53,6 +54,15 @@ class KnownHub(Struct):
     root: str
     # The file that holds its clone id.
     record: str = ""
+
+
+def holds_id(record: str, clone_id: str) -> bool:
+    """Whether the file that held a clone's id still does, so that the hub is where it was."""
+    try:
+        identity = clone.IDENTITY.at_path(record).load()
+    except Unusable:
+        return False
+    return identity is not None and identity.id == clone_id
 
 
 # It holds `Connections`. That is checked apart, since another shape is a newer hub's, and must stay.

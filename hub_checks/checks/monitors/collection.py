@@ -117,10 +117,8 @@ class Monitors:
         for word in words:
             path = os.path.relpath(os.path.realpath(word), self.hub.root) if os.path.exists(word) else word
             in_folder = {monitor.name for monitor in self.found if folders.is_called(monitor.folder, path)}
-            if not (
-                matches := in_folder
-                or {monitor.name for monitor in self.found if path in f"./{monitor.name}"}
-            ):
+            matches = in_folder or {monitor.name for monitor in self.found if path in f"./{monitor.name}"}
+            if not matches:
                 raise UsageError(f"no monitor matches {word}; bin/monitor --collect-only lists them")
             chosen |= matches
         return [monitor for monitor in self.found if not words or monitor.name in chosen]

@@ -8,10 +8,10 @@ from hub_checks.adapters.hosts import caller
 from hub_checks.base import schema
 from hub_checks.base.hub import Hub
 from hub_checks.features.comms import review_scan
-from hub_checks.features.comms.github import posting as publishing
 from hub_checks.features.comms.reviews import (
     names,
     parking,
+    publishing,
     queue,
     resolving,
     review_file,

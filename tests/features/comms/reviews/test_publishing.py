@@ -13,8 +13,8 @@ from support.terminal import type_at_terminal
 
 from hub_checks.adapters.forges.values import Ref
 from hub_checks.base.errors import HubError, UnknownError
-from hub_checks.features.comms.github import posting as publishing
 from hub_checks.features.comms.reviews import (
+    publishing,
     queue,
     review_file,
     transcript,

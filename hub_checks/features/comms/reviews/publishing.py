@@ -18,8 +18,8 @@ from hub_checks.features.orders.ledger import Editing, Ledger
 from hub_checks.model.approvals import Approval
 from hub_checks.model.sessions.caller import Caller
 
-from ..reviews import names, review_file, transcript, verdicts
-from ..reviews.review_file import Review
+from . import names, review_file, transcript, verdicts
+from .review_file import Review
 
 KIND = "github_review"
 # After a post with no reply, its absence from the forge proves nothing for this long.
