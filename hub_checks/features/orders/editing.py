@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from typing import Any
+from typing import TypedDict
 
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
@@ -16,6 +16,15 @@ from .listing import UNCLOSED
 from .order import FOR_OLD_CLONES, Order, require_state
 
 KIND = "terms"
+
+
+class Loosening(TypedDict):
+    """What the owner approves."""
+
+    order: str
+    was: Terms
+    terms: Terms
+    why: str
 
 
 @dataclass
@@ -47,8 +56,10 @@ def edit(hub: Hub, caller: Caller, order_id: str, changes: Changes, why: str = "
         if terms == order.terms:
             raise UsageError(f"that changes no term of {order.id}; see bin/hub order edit --help")
         if loosened(order.terms, terms):
-            action = {"order": order.id, "was": order.terms, "terms": terms, "why": why}
-            return Approval(KIND, action, f"loosen the terms of {order.id}", order.folder, caller.address)
+            action = Loosening(order=order.id, was=order.terms, terms=terms, why=why)
+            return Approval(
+                KIND, dict(action), f"loosen the terms of {order.id}", order.folder, caller.address
+            )
         # Commands from another clone do not become this one's by being edited here.
         if issuing.is_accepted(hub, order):
             issuing.accept_terms(hub, order.repo, terms)
@@ -73,12 +84,12 @@ def loosened(old: Terms, new: Terms) -> list[str]:
     return [way for way, applies in ways.items() if applies]
 
 
-def describe(hub: Hub, action: dict[str, Any]) -> str:
+def describe(hub: Hub, action: Loosening) -> str:
     order, old, new = Ledger.read(hub).get(action["order"]), action["was"], action["terms"]
     lines = [f"Loosen {order.id} ({order.title}): {', '.join(loosened(old, new))}."]
     for name, value in new.items():
-        if value != old[name] and name != "added_checks":
-            before, after = (json.dumps(term, ensure_ascii=False) for term in (old[name], value))
+        if value != old.get(name) and name != "added_checks":
+            before, after = (json.dumps(term, ensure_ascii=False) for term in (old.get(name), value))
             lines.append(f"- {name}: {before} -> {after}")
     lines.append(f"These will run as you. {order_file.done_when(new)}")
     if action["why"]:
@@ -86,14 +97,14 @@ def describe(hub: Hub, action: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def check(hub: Hub, action: dict[str, Any]) -> None:
+def check(hub: Hub, action: Loosening) -> None:
     order = Ledger.read(hub).get(action["order"])
     require_state(order, "edited", *UNCLOSED)
     if order.terms != action["was"]:
         raise HubError(f"{order.id} has other terms by now")
 
 
-def carry_out(hub: Hub, action: dict[str, Any]) -> dict[str, object]:
+def carry_out(hub: Hub, action: Loosening) -> dict[str, object]:
     """Return the record of the edit, which the approval adds to the ledger."""
     with Editing(hub) as ledger:
         order = ledger.order(action["order"])

@@ -1,6 +1,6 @@
 """Landing in a repo that merges through pull requests: a draft with the evidence, on the owner's word."""
 
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from hub_checks.adapters import forges
 from hub_checks.adapters.forges import links
@@ -13,12 +13,24 @@ from hub_checks.model.approvals import Approval
 from hub_checks.model.sessions.caller import Caller
 
 from . import pushing
+from .events import NOTHING_SAID
 from .ledger import Editing, Ledger
 from .listing import VERIFIED
 from .order import Order
-from .pushing import Action
+from .pushing import Push
 
 KIND = "pull_request"
+
+
+class Draft(TypedDict):
+    order: str
+    push: Push
+    # The repo, as its forge names it. 253e8f7 names no forge.
+    on: str
+    forge: NotRequired[str]
+    base: str
+    title: str
+    body: str
 
 
 def request(hub: Hub, caller: Caller, order: Order, repo: str, counts: dict[str, int]) -> Approval:
@@ -27,18 +39,20 @@ def request(hub: Hub, caller: Caller, order: Order, repo: str, counts: dict[str,
     if not (forge := forges.of_remote(remote)):
         raise HubError(f"the remote is not a {' or '.join(known.title for known in forges.every())} repo")
     slug = forge.repo_at(remote)
-    action = {"order": order.id, "push": push, "on": slug, "base": order.branch, "title": order.title}
-    action["forge"] = forge.name
+    body = _evidence(order, counts)
+    action = Draft(
+        order=order.id, push=push, on=slug, forge=forge.name, base=order.branch, title=order.title, body=body
+    )
     summary = f"open a draft pull request on {slug} for {order.id}"
-    return Approval(KIND, {**action, "body": _evidence(order, counts)}, summary, order.folder, caller.address)
+    return Approval(KIND, dict(action), summary, order.folder, caller.address)
 
 
-def describe(hub: Hub, action: Action) -> str:
+def describe(hub: Hub, action: Draft) -> str:
     draft = f"Then open a draft pull request into {action['base']} of {action['on']}:"
     return "\n\n".join([pushing.describe(hub, action["push"]), draft, action["title"], action["body"]])
 
 
-def check(hub: Hub, action: Action) -> None:
+def check(hub: Hub, action: Draft) -> None:
     order = Ledger.read(hub).get(action["order"])
     if (order.state, order.commit) != (VERIFIED, action["push"]["commit"]):
         raise HubError(f"{order.id} has changed, and is {order.state}")
@@ -47,7 +61,7 @@ def check(hub: Hub, action: Action) -> None:
     pushing.check(hub, action["push"])
 
 
-def carry_out(hub: Hub, action: Action) -> dict[str, Any]:
+def carry_out(hub: Hub, action: Draft) -> dict[str, str]:
     pushed = pushing.carry_out(hub, action["push"])
     # After a second receipt, the push has brought the first pull request up to date.
     proposal = Proposal(action["on"], pushed["branch"], action["base"], action["title"], action["body"])
@@ -60,33 +74,38 @@ def follow_up(hub: Hub, caller: Caller, order: Order) -> Order:
 
     It has landed once its pull request is merged, at the commit that was verified.
     """
-    url = next(each["url"] for each in reversed(order.history) if each["kind"] == KIND)
+    url = next(event["url"] for event in reversed(order.history) if event["kind"] == KIND)
     forge = next(filter(None, map(forges.of_link, links.find(url))), forges.named())
     state, head = forge.progress(hub, url)
     if state != PullState.MERGED:
         raise HubError(f"not landed: {url} is {state}")
     if head != order.commit:
-        raise HubError(f"{url} was merged at {head[:9]}, which is not verified; give it a receipt")
-    with Editing(hub) as ledger:
+        raise HubError(
+            f"{url} was merged at {head[:9]}, which is not verified; run: bin/hub order done {order.id} --commit {head[:9]}"
+        )
+    with Editing(hub, rehash=True) as ledger:
         ledger.add("land", caller.address, order=order.id, commit=order.commit, branch=order.branch, url=url)
     return ledger.order(order.id)
 
 
 def _evidence(order: Order, counts: dict[str, int]) -> str:
-    """The order's why and bounds stay in the hub, which the repo's readers may not be meant to see."""
-    waived = [each["text"] for each in order.verdict["findings"]]
-    lines = [
-        f"Checked in a clean copy of {order.commit}:",
-        *(f"\n    {line}" for command in order.checks for line in command.split("\n")),
-        "\n{passed} passed, {failed} failed, {skipped} skipped.".format(**counts),
-        *(["\nAccepted by the author:"] if waived else []),
-        *(f"\n    {text}" for text in waived),
-        "\nStill uncertain:",
+    """The body of the pull request. The order's why and bounds stay in the hub, as its readers are others."""
+    sections = {
+        f"Checked in a clean copy of {order.commit}:": order.checks,
+        "{passed} passed, {failed} failed, {skipped} skipped.".format(**counts): order.verdict.get(
+            "evidence", []
+        ),
+    }
+    if waived := [finding["text"] for finding in order.verdict["findings"]]:
+        sections["Accepted by the author:"] = waived
+    if order.receipt["uncertain"] != NOTHING_SAID:
+        sections["Still uncertain:"] = [order.receipt["uncertain"]]
+    paragraphs = []
+    for heading, texts in sections.items():
         # Indented, so that it mentions nobody and closes no issue.
-        *(f"\n    {line}" for line in order.receipt["uncertain"].split("\n")),
-    ]
-    return "\n".join(lines)
+        paragraphs += [heading, *(f"    {line}" for text in texts for line in text.split("\n"))]
+    return "\n\n".join(paragraphs)
 
 
-def _forge(action: Action) -> Forge:
+def _forge(action: Draft) -> Forge:
     return forges.named(action.get("forge", forges.DEFAULT))

@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import Any
+from typing import TypedDict
 
 from hub_checks.base import git, objects, processes
 from hub_checks.base.errors import HubError, UnknownError, UsageError
@@ -19,7 +19,16 @@ from .listing import LANDED, PROPOSED, VERIFIED
 KIND = "push"
 SECONDS = 300
 SHOWN_COMMITS = 30
-Action = dict[str, Any]
+
+
+class Push(TypedDict):
+    repo: str
+    commit: str
+    branch: str
+    remote: str
+    # The remote's address, and its branch's tip when the push was planned.
+    to: str
+    was: str
 
 
 def request(hub: Hub, caller: Caller, repo: str, revision: str, branch: str, remote: str) -> Approval:
@@ -29,10 +38,10 @@ def request(hub: Hub, caller: Caller, repo: str, revision: str, branch: str, rem
     summary = f"push {action['commit'][:9]} to {branch} of {action['to']}"
     # Asked for at the hub's root, it may still be about a private folder's repo.
     folder = caller.folder or repos.folder_of(hub, repo)
-    return Approval(KIND, action, summary, folder, caller.address)
+    return Approval(KIND, dict(action), summary, folder, caller.address)
 
 
-def plan(repo: str, revision: str, branch: str, remote: str) -> Action:
+def plan(repo: str, revision: str, branch: str, remote: str) -> Push:
     """Everything that the push depends on, as it is now."""
     is_plain = not branch.startswith(("refs/", "tags/", "-", "+")) and branch != "HEAD"
     if not is_plain or git.ask(repo, "check-ref-format", f"refs/heads/{branch}") is None:
@@ -56,12 +65,12 @@ def plan(repo: str, revision: str, branch: str, remote: str) -> Action:
     return {"repo": repo, "commit": commit, "branch": branch, "remote": remote, "to": to, "was": was}
 
 
-def outgoing(action: Action) -> list[str]:
+def outgoing(action: Push) -> list[str]:
     """The commits that the remote lacks, in git's words."""
     return [action["commit"], "--not", action["was"] or f"--remotes={action['remote']}", "--"]
 
 
-def describe(hub: Hub, action: Action) -> str:
+def describe(hub: Hub, action: Push) -> str:
     options = ("--format=%h %an: %s", "--shortstat", f"--max-count={SHOWN_COMMITS}")
     log = git.ask(action["repo"], "log", *options, *outgoing(action)) or ""
     count = git.ask(action["repo"], "rev-list", "--count", *outgoing(action))
@@ -79,7 +88,7 @@ def _proof(hub: Hub, commit: str) -> str:
     return "No order has verified the last one."
 
 
-def check(hub: Hub, action: Action) -> None:
+def check(hub: Hub, action: Push) -> None:
     now = plan(action["repo"], action["commit"], action["branch"], action["remote"])
     if now["to"] != action["to"]:
         raise HubError(f"{action['remote']} now points at {now['to']}")
@@ -87,7 +96,7 @@ def check(hub: Hub, action: Action) -> None:
         raise HubError(f"{action['branch']} has moved on the remote")
 
 
-def carry_out(hub: Hub, action: Action) -> dict[str, Any]:
+def carry_out(hub: Hub, action: Push) -> dict[str, str]:
     ref = f"refs/heads/{action['branch']}"
     # The lease holds it to the tip that the owner saw, of which the commit is a descendant.
     options = (f"--force-with-lease={ref}:{action['was']}", "--no-follow-tags", "--recurse-submodules=no")

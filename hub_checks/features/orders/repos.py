@@ -10,6 +10,7 @@ from hub_checks.base.hub import Hub
 from hub_checks.model.notes import access
 from hub_checks.model.subjects import repo_name
 
+from .events import PASS
 from .ledger import Ledger
 from .order import Order
 
@@ -42,7 +43,7 @@ def is_listed(hub: Hub, name: str) -> bool:
 
 
 def remember(hub: Hub, name: str, path: str) -> None:
-    """The main checkout, since a linked worktree may not last as long as the order."""
+    """Note where a repo is checked out: the main checkout, since a linked worktree may not last."""
     access.remember_checkout(hub, access.Repo(name, "", ""), next(iter(worktrees(path))))
 
 
@@ -67,7 +68,7 @@ def folder_of(hub: Hub, repo: str) -> str | None:
 
 
 def setting(table: Mapping[str, str], repo: str) -> str:
-    """hub.yml may name a repo with or without its owner."""
+    """A repo's value in a table of hub.yml, which may name a repo with or without its owner."""
     return next((value for name, value in table.items() if is_called(repo, name)), "")
 
 
@@ -102,7 +103,7 @@ def default_branch(repo: str) -> str:
 
 
 def worktrees(repo: str) -> dict[str, str]:
-    """Each one's branch, or nothing. The main one is first."""
+    """Each worktree's path with its branch, or with nothing. The main one is first."""
     found = {}
     for block in git.run(repo, "worktree", "list", "--porcelain", "-z").split("\0\0"):
         fields = dict(field.partition(" ")[::2] for field in block.split("\0"))
@@ -119,25 +120,19 @@ def baselines(ledger: Ledger, order: Order, repo: str, commit: str) -> tuple[str
     """
     ahead = git.run(repo, "rev-list", "--topo-order", f"{order.base}..{commit}").split()
     landed = ledger.landed_among(ahead, order)
-    own = {each["commit"] for each in order.history if each["kind"] == "receipt"} - {order.base, *landed}
-    own = {each for each in own & set(ahead) if each == commit or _is_work(order, each)} | {commit}
+    receipts = [event for event in order.history if event["kind"] == "receipt"]
+    # A receipt that says "blocked" may name a commit of the branch itself.
+    claimed = {receipt["commit"] for receipt in receipts if receipt["status"] == PASS}
+    own = (claimed & set(ahead)) - {order.base, *landed} | {commit}
 
     def newest(candidates: list[str | None]) -> str:
-        usable = (
-            each for each in ahead if each in candidates and objects.is_ancestor(repo, order.base, each)
-        )
-        others = (
-            each
-            for each in usable
-            if each in landed or not any(objects.is_ancestor(repo, mine, each) for mine in own)
-        )
-        return next(others, order.base)
+        for start in ahead:
+            if start not in candidates or not objects.is_ancestor(repo, order.base, start):
+                continue
+            if start in landed or not any(objects.is_ancestor(repo, mine, start) for mine in own):
+                return start
+        return order.base
 
     shared = git.ask(repo, "merge-base", commit, f"{order.branch}@{{upstream}}")
     local = git.ask(repo, "merge-base", commit, f"refs/heads/{order.branch}")
     return newest([*landed, shared]), newest([*landed, shared, local])
-
-
-def _is_work(order: Order, commit: str) -> bool:
-    """A receipt that says "blocked" may name a commit of the branch itself."""
-    return any(each.get("commit") == commit and each.get("status") == "pass" for each in order.history)

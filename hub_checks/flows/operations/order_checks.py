@@ -22,6 +22,7 @@ from hub_checks.features.orders.listing import VERIFIED
 from hub_checks.features.orders.order import Order
 from hub_checks.flows import approving
 from hub_checks.model.approvals import Approval
+from hub_checks.scanner.display import one_line
 
 from .call import About, Call, Result
 from .inputs import Name
@@ -86,7 +87,10 @@ def order_new(
         changes=changes,
     )
     order = issuing.issue(call.hub, call.caller, wanted)
-    return OrderResult(order, display.brief(order), *(f"Check: {command}" for command in order.checks))
+    # In one line, whose first word is the id, for scripts.
+    return OrderResult(
+        order, f"{display.brief(order)} It is checked by: {one_line('; '.join(order.checks), 200)}"
+    )
 
 
 def order_edit(
