@@ -5,6 +5,9 @@ import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from hub_checks.base.hub import Hub as Runtime
+from hub_checks.model import chain
+
 from . import hubs
 from .bench import Bench, Cases
 from .hubs import ORDER_TERMS, Hub, write
@@ -44,9 +47,9 @@ class Orders:
 
 def suite(bench: Bench) -> Iterator[str]:
     columns = {}
-    for count in (1000, 10_000):
+    for count in (100, 10_000):
         hub = hubs.in_use(bench.scratch / f"orders-{count}", 1, bench.text, count)
-        columns[f"{count:,} orders"] = cases(hub, list_target=8 if count == 1000 else None)
+        columns[f"{count:,} orders"] = cases(hub)
         if peer := bench.options.backlog:
             theirs = _backlog(peer, Path(f"{hub.root}-backlog"), count, bench.text)
             compared = hub.command("order", "list", "--all", against=theirs)
@@ -54,21 +57,26 @@ def suite(bench: Bench) -> Iterator[str]:
     return bench.table(columns)
 
 
-def cases(hub: Hub, list_target: float | None = 8) -> Cases:
-    def forget() -> None:
-        for path in hub.root.glob(".local/cache/orders-*"):
-            path.unlink()
+def cases(hub: Hub) -> Cases:
+    def receive() -> None:
+        """Add a record that the index has not seen."""
+        chain.Log(Runtime(str(hub.root)), chain.LEDGER).append("accept", by="bench", order="o-00000004")
 
     command, orders = hub.command, Orders(hub)
-    step, after, listed = orders.step, orders.after, {"target": list_target, "expect": "landed"}
+    step, after, listed = orders.step, orders.after, {"target": 8, "expect": "landed"}
     return {
         "`order list --all`": command("order", "list", "--all", **listed),
-        "`order list --all`, as after a sync": command("order", "list", "--all", before=forget, **listed),
+        "`order list --all`, as after a sync": command("order", "list", "--all", before=receive, **listed),
+        "`order list --all --json`": command("order", "list", "--all", "--json", **listed),
         "`order show`": command("order", "show", "o-00000003", expect="History"),
         "`order new`": command("order", "new", hub.folder, *ORDER_TERMS),
         "`order take`": step("take", before=after("new")),
         "`order receipt`": step("receipt", before=after("new")),
         "`order verify`, with a check that does nothing": step("verify", before=after("receipt")),
+        "`order done`, with the same check": step(
+            "done", "--commit", lambda: orders.commit, before=after("new")
+        ),
+        "`order edit`": step("edit", "--path", "src", before=after("new")),
         "`order land`": step("land", before=after("verify")),
         "`order drop`": step("drop", "--why", "Not needed", before=after("new")),
         "`ledger verify`": command("ledger", "verify", expect="Intact"),
@@ -91,4 +99,4 @@ def _backlog(program: str, project: Path, count: int, text: list[str]) -> Proces
         write(first.with_name(f"task-{number} - Sample.md"), copy)
     argv = [program, "task", "list", "--plain"]
     # Into a pipe, its output sometimes ends after 64 KB.
-    return Process(argv, cwd=project, label="Backlog.md", expect="TASK-500")
+    return Process(argv, cwd=project, label="Backlog.md", expect="TASK-50")

@@ -9,7 +9,7 @@ from hub_checks.base import git
 from .command import Command
 from .situation import Situation, is_in_repo
 
-INSTEAD = "Commit on your own branch, and give a receipt. To look at the branch, use git switch --detach."
+INSTEAD = "Commit on your own branch, and run order done. To look at the branch, use git switch --detach."
 # They move whichever branch is checked out.
 ADVANCING = ("am", "cherry-pick", "commit", "merge", "pull", "rebase", "reset", "revert")
 

@@ -36,9 +36,8 @@ class Draft(TypedDict):
 def request(hub: Hub, caller: Caller, order: Order, repo: str, counts: dict[str, int]) -> Approval:
     push = pushing.plan(repo, order.commit, order.receipt["branch"] or f"order/{order.id}", "origin")
     remote = dict(git.remote_urls(repo))["origin"]
-    if not (forge := forges.of_remote(remote)):
+    if not ((forge := forges.of_remote(remote)) and (slug := forge.repo_at(remote))):
         raise HubError(f"the remote is not a {' or '.join(known.title for known in forges.every())} repo")
-    slug = forge.repo_at(remote)
     body = _evidence(order, counts)
     action = Draft(
         order=order.id, push=push, on=slug, forge=forge.name, base=order.branch, title=order.title, body=body
@@ -80,9 +79,8 @@ def follow_up(hub: Hub, caller: Caller, order: Order) -> Order:
     if state != PullState.MERGED:
         raise HubError(f"not landed: {url} is {state}")
     if head != order.commit:
-        raise HubError(
-            f"{url} was merged at {head[:9]}, which is not verified; run: bin/hub order done {order.id} --commit {head[:9]}"
-        )
+        step = f"run: bin/hub order done {order.id} --commit {head[:9]}"
+        raise HubError(f"{url} was merged at {head[:9]}, which is not verified", next_step=step)
     with Editing(hub, rehash=True) as ledger:
         ledger.add("land", caller.address, order=order.id, commit=order.commit, branch=order.branch, url=url)
     return ledger.order(order.id)

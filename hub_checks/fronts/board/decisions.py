@@ -3,6 +3,7 @@
 import functools
 from typing import NamedTuple
 
+import msgspec
 from markupsafe import Markup, escape
 
 from hub_checks.base import git
@@ -64,7 +65,7 @@ def _details(root: str, approval_id: str, asked: int, ledger: int) -> Details:
     hub = Hub(root)
     approval = approvals.get(hub, approval_id)
     push = {pushing.KIND: approval.action, pull_requests.KIND: approval.action.get("push")}.get(approval.kind)
-    diff = _diff(push["repo"], pushing.outgoing(push)) if push else []
+    diff = _diff(push["repo"], pushing.outgoing(msgspec.convert(push, pushing.Push))) if push else []
     return Details(approving.describe(hub, approval), diff)
 
 
