@@ -1,12 +1,11 @@
 """Adding, listing and moving goals."""
 
 from collections.abc import Sequence
-from typing import Annotated
 
 from hub_checks.features.orders import display, goals
 from hub_checks.features.orders.goals import Goal
 
-from .call import About, Call, Result
+from .call import Call, Result
 from .inputs import Name
 
 SHOWN = 40
@@ -23,7 +22,7 @@ def goal(
     call: Call,
     id: Name = "",
     title: str = "",
-    state: Annotated[Name, About(" ".join(goals.STATES))] = "",
+    state: Name = "",
     orders: Sequence[Name] = (),
 ) -> Result:
     """List goals; add one with title; with id, move it or link orders."""

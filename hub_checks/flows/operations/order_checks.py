@@ -49,24 +49,42 @@ class Attempt(TypedDict):
 
 def order_new(
     call: Call,
-    title: str,
+    title: str = "",
     why: str = "",
     checks: Annotated[Sequence[str], About("Default: the repo's tests")] = (),
     bounds: str = "",
     folder: Name = "",
     repo: Name = "",
-    paths: Annotated[Sequence[str], About("What may change")] = (),
+    paths: Sequence[str] = (),
     after: Sequence[Name] = (),
     goal: Name = "",
     has_tests: bool = True,
     refactor: bool = False,
     changes: Annotated[Sequence[str], About("Tests that may change")] = (),
+    id: Name = "",
     *,
     branch: str = "",
     base: str = "",
     prepare: str = "",
-) -> OrderResult:
-    """Issue a work order."""
+) -> Result:
+    """Issue a work order, or with id edit its terms.
+
+    One tool does both, since a second would cost every session as many tokens again.
+    """
+    if id:
+        if bounds or goal:
+            raise UsageError("an order's bounds and goal are not among its terms; leave them out")
+        # A tool's caller may fill in every parameter, so what is empty or the default stays as it is.
+        given = editing.Changes(
+            title=title or None,
+            checks=list(checks) or None,
+            paths=list(paths) or None,
+            after=list(after) or None,
+            changes=list(changes) or None,
+            refactor=refactor or None,
+            has_tests=None if has_tests else False,
+        )
+        return edit(call, id, given, why)
     if (chosen := call.folder(folder)) is None:
         raise UsageError("an order belongs to a folder, not to the hub's root")
     wanted = issuing.Wanted(
@@ -93,46 +111,31 @@ def order_new(
     )
 
 
-def order_edit(
-    call: Call,
-    id: Name,
-    why: str = "",
-    title: str | None = None,
-    checks: list[str] | None = None,
-    paths: list[str] | None = None,
-    has_tests: bool | None = None,
-    refactor: bool | None = None,
-    changes: list[str] | None = None,
-    *,
-    prepare: str | None = None,
-    bring: list[str] | None = None,
-    after: list[str] | None = None,
-) -> Result:
-    """Replace terms of an order. Looser ones wait for the owner."""
-    if call.fills_in_blanks:
-        title, checks, paths, changes = title or None, checks or None, paths or None, changes or None
-        refactor, has_tests = refactor or None, None if has_tests else has_tests
-    wanted = editing.Changes(title, checks, prepare, bring, paths, after, changes, refactor, has_tests)
-    outcome = editing.edit(call.hub, call.caller, id, wanted, why)
+def edit(call: Call, id: str, changes: editing.Changes, why: str) -> Result:
+    outcome = editing.edit(call.hub, call.caller, id, changes, why)
     return Request(outcome) if isinstance(outcome, Approval) else OrderResult(outcome)
 
 
-def order_done(
-    call: Call, id: Name, commit: Name = "", uncertain: str = "", *, directory: str = ""
-) -> OrderResult:
-    """Finish an order: take it and verify the commit, by default HEAD."""
-    directory = directory or directory_of(call)
+def order_run(
+    call: Call,
+    action: Literal["done", "verify", "land", "land_all"],
+    id: Name = "",
+    commit: Name = "",
+    uncertain: str = "",
+) -> Result:
+    """Finish an order (done takes it and verifies HEAD), or land it."""
+    if action == "done":
+        return done(call, id, commit, uncertain, directory_of(call))
+    if action == "land_all":
+        return land_all(call)
+    return verify(call, id) if action == "verify" else land(call, id)
+
+
+def done(call: Call, id: str, commit: str, uncertain: str, directory: str) -> OrderResult:
     order = finishing.finish(call.hub, call.caller, id, commit, uncertain, directory)
     result = _judged(call, order)
     result.caveat = finishing.left_out(call.hub, order, directory)
     return result
-
-
-def order_run(call: Call, action: Literal["verify", "land", "land_all"], id: Name = "") -> Result:
-    """Rerun an order's checks, or land it."""
-    if action == "land_all":
-        return land_all(call)
-    return verify(call, id) if action == "verify" else land(call, id)
 
 
 def verify(call: Call, id: str) -> OrderResult:
@@ -170,8 +173,8 @@ def land_all(call: Call, by_pull_request: bool = False) -> Result:
 def ask_owner(
     call: Call,
     action: Literal["push", "waive"],
-    target: Annotated[Name, About("The branch, or the order")],
-    what: Annotated[Name, About("The commit, or the finding")],
+    target: Annotated[Name, About("Branch or order")],
+    what: Annotated[Name, About("Commit or finding")],
     why: str = "",
     repo: Name = "",
 ) -> Request:

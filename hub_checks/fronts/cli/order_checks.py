@@ -5,6 +5,7 @@ import os
 import signal
 
 from hub_checks.base.hub import Hub
+from hub_checks.features.orders.editing import Changes
 from hub_checks.flows import approving
 from hub_checks.flows.operations import order_checks
 from hub_checks.flows.operations.call import Call, Result
@@ -33,15 +34,15 @@ def _new(call: Call, args: argparse.Namespace) -> Result:
 
 
 def _edit(call: Call, args: argparse.Namespace) -> Result:
-    given = {name: getattr(args, name) for name in ("why", "title", "has_tests", "refactor", "prepare")}
+    given = {name: getattr(args, name) for name in ("title", "has_tests", "refactor", "prepare")}
     for name in ("checks", "paths", "changes", "after", "bring"):
         if (items := getattr(args, name)) is not None:
             given[name] = [item for item in items if item]
-    return order_checks.order_edit(call, args.id, **given)
+    return order_checks.edit(call, args.id, Changes(**given), args.why)
 
 
 def _done(call: Call, args: argparse.Namespace) -> Result:
-    return order_checks.order_done(call, args.id, args.commit, args.uncertain, directory=os.getcwd())
+    return order_checks.done(call, args.id, args.commit, args.uncertain, os.getcwd())
 
 
 def _verify(call: Call, args: argparse.Namespace) -> Result:

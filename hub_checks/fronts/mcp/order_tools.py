@@ -77,10 +77,8 @@ def _finish(call: Call, work: Callable[[], Result], outcome: Future[Result]) -> 
 
 # Those that ask first set or run shell commands, which would get round the client's own prompt.
 TOOLS = (
-    Tool(order_checks.order_new, asks_first=True),
+    Tool(_queuing(order_checks.order_new), asks_first=True),
     Tool(orders.order),
-    Tool(_in_time(order_checks.order_done), asks_first=True),
-    Tool(_queuing(order_checks.order_edit), asks_first=True),
     Tool(orders.receipt),
     Tool(_in_time(_queuing(order_checks.order_run)), asks_first=True),
     Tool(_queuing(order_checks.ask_owner)),

@@ -41,8 +41,8 @@ def test_a_title_is_enough_and_stop_sends_the_agent_back_once(job):
     assert "not landed" in job.hub.run("context", APP).stdout
 
     assert "is landed. It is not pushed." in job.hub.run("order", "land", "--all").stdout
-    (journal,) = (job.hub / "journal").glob("2*.md")
-    assert all(words in journal.read_text() for words in (f"Landed {job.id} on main", "Floats"))
+    journal = "".join(path.read_text() for path in (job.hub / "journal").glob("2*.md"))
+    assert all(words in journal for words in (f"Landed {job.id} on main", "Floats"))
     assert job.id not in needs_you(job.hub)
 
 
