@@ -3,7 +3,7 @@
 import importlib
 import re
 from collections.abc import Callable
-from typing import Any, Protocol, cast
+from typing import Protocol
 
 from hub_checks.adapters.notify import notifier
 from hub_checks.adapters.system import owner
@@ -19,16 +19,16 @@ OWNER = "owner"
 
 
 class Kind(Protocol):
-    """Met by a module."""
+    """Met by a module, which gives its own type to the action."""
 
-    def describe(self, hub: Hub, action: dict[str, Any]) -> str:
+    def describe(self, hub: Hub, action: object) -> str:
         """All that would be done, made from the action itself and not from the asker's words."""
 
-    def check(self, hub: Hub, action: dict[str, Any]) -> None:
+    def check(self, hub: Hub, action: object) -> None:
         """Raise if anything has changed since it was asked for."""
 
-    def carry_out(self, hub: Hub, action: dict[str, Any]) -> dict[str, Any]:
-        """Returns the fields of its record in the ledger, and an `outcome` to say in place of "Done"."""
+    def carry_out(self, hub: Hub, action: object) -> dict[str, object]:
+        """Do it. Returns the fields of its ledger record, and an `outcome` to say in place of "Done"."""
 
 
 # Each kind's module, which is loaded only when an approval of that kind is shown or carried out.
@@ -50,7 +50,8 @@ KINDS = {
 def kind_named(name: str) -> Kind:
     if name not in KINDS:
         raise UnknownError(f"this hub does not know approvals of the kind {name}; run bin/hub update")
-    return cast(Kind, importlib.import_module(f"hub_checks.{KINDS[name]}"))
+    kind: Kind = importlib.import_module(f"hub_checks.{KINDS[name]}")
+    return kind
 
 
 def ask(hub: Hub, approval: Approval) -> str:
@@ -86,7 +87,7 @@ def carry_out(hub: Hub, approval: Approval) -> str:
     outcome = fields.pop("outcome", f"Done: {approval.summary}.")
     with Editing(hub) as ledger:
         ledger.add(approval.kind, OWNER, approval=approval.id, **fields)
-    order = ledger.find(fields.get("order", ""))
+    order = ledger.find(str(fields.get("order", "")))
     team = fields.get("team") and f"Its id is {fields['team']}."
     parts = [outcome, fields.get("url"), team, order and f"{order.id} is {order.state}."]
     return " ".join(map(str, filter(None, parts)))
@@ -117,7 +118,7 @@ def require_unchanged(hub: Hub, approval: Approval) -> None:
         raise HubError(f"{approval.id} is void, and nothing was done: {error}") from None
 
 
-def ledger_fields(approval: Approval) -> dict[str, Any]:
+def ledger_fields(approval: Approval) -> dict[str, object]:
     """What the ledger says of an approval. A local path is cut, with all after it, as it may have spaces."""
     what = re.sub(r"(?<= )[/~].*", "a local repo", approval.summary)
     return {"approval": approval.id, "what": what, "folder": approval.folder}

@@ -30,9 +30,13 @@ class Call:
         # The messages in the result. The front settles them once it has written that.
         self.delivery: Delivery | None = None
 
+    def find_folder(self, name: str) -> str | None:
+        """The folder that a name means, or None for the root. It may be one that the caller is not shown."""
+        return resolve_folder(self.hub, name, self.viewer)
+
     def folder(self, name: str) -> str | None:
-        """The folder that a name means, or None for the root. Refuses one that the caller may not see."""
-        folder = resolve_folder(self.hub, name, self.viewer)
+        """The same, but refuses a folder that the caller may not see."""
+        folder = self.find_folder(name)
         self.viewer.require(folder)
         return folder
 

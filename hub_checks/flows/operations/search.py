@@ -38,7 +38,7 @@ def search(
     A hit's path starts at the hub's root, which `names_root` spells out for a caller who works elsewhere.
     """
     if folder:
-        folder = folders.archived(call.hub, folder) or call.folder(folder) or folders.ROOT
+        folder = folders.archived(call.hub, folder) or call.find_folder(folder) or folders.ROOT
     searcher = Searcher(call.hub, Scope(call.viewer, directory, folder, since, until), by_keyword, call.warm)
     found = Found(searcher.search(query, limit, explain), searcher)
     if names_root and found.hits:

@@ -1,9 +1,9 @@
 """The one way out for a command's text. Readers have masked it; this disarms what a terminal would obey."""
 
 import argparse
-import json
 import sys
 
+from hub_checks.base import quick_json
 from hub_checks.base.control_codes import harmless, harmless_json
 from hub_checks.base.errors import NOT_SET_UP
 
@@ -50,7 +50,7 @@ def warn(problem: str) -> None:
 
 
 def write_json(data: object) -> None:
-    write(harmless_json(json.dumps(data, ensure_ascii=False)))
+    write(harmless_json(quick_json.dumps(data, ensure_ascii=False)))
 
 
 class Parser(argparse.ArgumentParser):

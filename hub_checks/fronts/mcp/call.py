@@ -21,8 +21,8 @@ class ToolCall(Call):
     def __init__(self, hub: Hub, session_id: str, warm: Warm) -> None:
         super().__init__(hub, caller.of_tool_call(hub, session_id), warm)
 
-    def folder(self, name: str) -> str | None:
-        """Find a folder, by default the caller's own. Refuses a symbolic link, too."""
+    def find_folder(self, name: str) -> str | None:
+        """Find a folder, by default the caller's own. Refuses a private one, and a symbolic link."""
         if len(name) > LONGEST_NAME:
             raise UsageError(f"a folder's name has at most {LONGEST_NAME} characters")
         try:
