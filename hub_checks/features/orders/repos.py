@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from hashlib import sha256
 
 from hub_checks.base import git, objects
 from hub_checks.base.errors import HubError, UsageError
@@ -136,3 +137,10 @@ def baselines(ledger: Ledger, order: Order, repo: str, commit: str) -> tuple[str
     shared = git.ask(repo, "merge-base", commit, f"{order.branch}@{{upstream}}")
     local = git.ask(repo, "merge-base", commit, f"refs/heads/{order.branch}")
     return newest([*landed, shared]), newest([*landed, shared, local])
+
+
+def change_id(repo: str, start: str, commit: str) -> str:
+    """Identifies the lines that work adds and removes, with their neighbours, wherever in a file they are."""
+    diff = git.run(repo, "diff-tree", "-p", "-U1", "--binary", "--no-renames", start, commit)
+    lines = (line for line in diff.split("\n") if not line.startswith(("index ", "@@ ")))
+    return sha256("\n".join(lines).encode(errors="surrogateescape")).hexdigest()[:16]

@@ -1,10 +1,9 @@
 """Another agent's verdict on an order's change. A team's orders cannot land without one."""
 
 import os
-from hashlib import sha256
 
 from hub_checks.adapters.system import owner
-from hub_checks.base import environment, git
+from hub_checks.base import environment
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.model.sessions import seats
@@ -72,9 +71,5 @@ def _authors(order: Order) -> set[str]:
 
 
 def _change_id(hub: Hub, ledger: Ledger, order: Order) -> str:
-    """The lines that the work adds and removes, with their neighbours, wherever in a file they now are."""
     repo = repos.locate(hub, order)
-    start = repos.baselines(ledger, order, repo, order.commit)[1]
-    diff = git.run(repo, "diff-tree", "-p", "-U1", "--binary", "--no-renames", start, order.commit)
-    lines = (line for line in diff.split("\n") if not line.startswith(("index ", "@@ ")))
-    return sha256("\n".join(lines).encode(errors="surrogateescape")).hexdigest()[:16]
+    return repos.change_id(repo, repos.baselines(ledger, order, repo, order.commit)[1], order.commit)

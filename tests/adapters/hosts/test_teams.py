@@ -57,7 +57,7 @@ def test_from_task_to_cleanup(hub, claude, repo, home, tmp_path):
         verb, *words = event.split()
         own = f"W={name}; O=$(cat {tmp_path}/{name}.order); "
         if (name, verb) == ("orchestrator", "start"):
-            terms = "--repo acme/infra --why Asked --check pytest --bounds None"
+            terms = "--repo acme/infra --why Asked --check pytest --bounds None --refactor"
             lines = [
                 f"{hub_} order new app --title {each} {terms} | cut -d' ' -f1 > {tmp_path}/{each}.order && "
                 f"{hub_} team add worker --order $(cat {tmp_path}/{each}.order)"

@@ -89,7 +89,7 @@ class Job:
         return self.order("show", self.id)["state"]
 
     def verified(self, name="a", *args, **options):
-        self.issue(*args, **options)
+        self.issue("--refactor", *args, **options)
         self.work({f"src/calc/{name}.py": "X = 1\n"}, branch=name)
         self.receipt()
         self.verify(0)
@@ -97,11 +97,15 @@ class Job:
 
 
 @pytest.fixture
-def job(hub, tmp_path, on_path, monkeypatch):
+def quick_pytest(tmp_path, on_path, monkeypatch):
     # The libraries beside these tests bring plugins, which take a second to load.
     script(on_path / "pytest", f'PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 exec {sys.executable} -P -m pytest "$@"')
     monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
     os.mkdir(tmp_path / "tmp")
+
+
+@pytest.fixture
+def job(hub, tmp_path, quick_pytest):
     repo = hub.add_repo(APP, tmp_path / "the code")
     commit(repo, "Calc", FILES)
     return Job(hub, repo)

@@ -16,7 +16,7 @@ from support.shell import commit, git, new_repo, run, wait_for, write
 
 from hub_checks.features.orders import junit
 
-MORE = {"src/calc/more.py": ""}
+MORE = {"src/calc/more.py": "X = 1\n"}
 BROKEN_TEST = "def test_far(): assert 0\n"
 LOCAL = ("-c", "protocol.file.allow=always")
 
@@ -39,8 +39,8 @@ def test_a_check_that_fails_by_hand_fails(job, check):
 
 
 def test_the_base_gets_the_same_text_too(job):
-    job.issue(check="echo 'pytest -x now' > said && grep -c -- -x said && pytest")
-    job.work({"tests/test_calc.py": ("def test_half():\n    assert half(4) == 2\n", "")})
+    job.issue("--refactor", check="echo 'pytest -x now' > said && grep -c -- -x said && pytest")
+    job.work({**MORE, "tests/test_calc.py": ("def test_half():\n    assert half(4) == 2\n", "")})
     job.receipt(4)
     assert job.verify(1)[0] == {"removed"}
 
@@ -86,11 +86,11 @@ def at_home(job, home):
 
 def test_a_venv_named_by_its_full_path_tests_the_commit(at_home, installed):
     job = installed
-    job.issue(check=f"PYTHONPATH=src {job.repo}/.venv/bin/pytest")
+    job.issue("--refactor", check=f"PYTHONPATH=src {job.repo}/.venv/bin/pytest")
     job.work(MORE)
     job.receipt()
     job.verify(0)
-    job.issue(check=f"PYTHONPATH={job.repo}/src pytest")
+    job.issue("--refactor", check=f"PYTHONPATH={job.repo}/src pytest")
     job.receipt()
     job.verify(0)
     job.work(BREAK)
@@ -98,10 +98,10 @@ def test_a_venv_named_by_its_full_path_tests_the_commit(at_home, installed):
         "PYTHONPATH=tests ~/code/.venv/bin/pytest",
         'export PYTHONPATH=.; "$HOME/code/.venv/bin/python" -c "import calc; assert calc.half(4) == 2"',
     ):
-        job.issue(check=check)
+        job.issue("--refactor", check=check)
         job.receipt()
         assert "failed" in job.verify(1)[1]
-    job.issue(check="env PYTHONPATH=tests ~/code/.venv/bin/pytest")
+    job.issue("--refactor", check="env PYTHONPATH=tests ~/code/.venv/bin/pytest")
     job.receipt()
     assert "another checkout" in job.verify(3)[1]
 
@@ -170,7 +170,7 @@ def test_a_submodules_tests_run_and_one_that_is_missing_is_a_doubt(job, tmp_path
     commit(library, "Test", {"test_far.py": BROKEN_TEST})
     git(job.repo, *LOCAL, "submodule", "add", library, "lib")
     commit(job.repo)
-    job.issue()
+    job.issue("--refactor")
     job.work(MORE)
     job.receipt()
     assert "test_far" in job.verify(1)[1]
@@ -182,7 +182,7 @@ def test_a_submodules_tests_run_and_one_that_is_missing_is_a_doubt(job, tmp_path
 def test_a_large_file_that_is_only_a_pointer_is_a_doubt(job):
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 9\n"
     job.work({".gitattributes": "*.bin filter=lfs\n", "data.bin": pointer}, "main")
-    job.issue()
+    job.issue("--refactor")
     job.work(MORE)
     job.receipt()
     assert job.verify(3)[0] == {"incomplete"}
@@ -192,10 +192,10 @@ def test_a_test_that_ctest_disables_is_skipped(job):
     if not shutil.which("ctest"):
         pytest.skip("CMake is not installed")
     job.work({"CTestTestfile.cmake": "add_test(a true)\nadd_test(b true)\n"}, "main")
-    job.issue(check="ctest --output-junit out.xml")
+    job.issue("--refactor", check="ctest --output-junit out.xml")
     job.work({"CTestTestfile.cmake": ("b true)", "b false)\nset_tests_properties(b PROPERTIES DISABLED ON)")})
     job.receipt(2)
-    assert job.verify(1)[0] == {"skipped", "counts"}
+    assert job.verify(1)[0] == {"skipped"}
 
 
 CASES = {

@@ -40,8 +40,8 @@ def test_landing_brings_an_open_checkout_along_and_keeps_its_changes(job, hub):
 
 @pytest.mark.parametrize("obstacle", ["edited", "untracked", "ignored", "rebase"])
 def test_landing_never_damages_a_checkout(job, obstacle):
-    job.issue()
-    job.work({"README.md": "new", "added.txt": "new", ".gitignore": "", "local.env": "new"})
+    job.issue("--refactor")
+    job.work({"README.md": "new", "added.txt": "new", "a.py": "A = 1", ".gitignore": "", "local.env": "new"})
     job.receipt()
     job.verify(0)
     before, path = (
@@ -111,8 +111,8 @@ def test_a_landing_that_was_cut_off_after_the_move_can_be_finished(job, hub):
 
 
 def test_only_the_owner_waives_a_finding_and_only_that_one(job, hub, tmux):
-    job.issue("--path", "docs/")
-    job.work({"a": ""})
+    job.issue("--refactor", "--path", "docs/")
+    job.work({"a": "1"})
     job.receipt()
     job.verify(1)
     approval = job.order("waive", job.id, "paths", "--why", "The owner said yes in chat.")["approval"]

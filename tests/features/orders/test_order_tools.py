@@ -4,6 +4,7 @@ import os
 import re
 
 import pytest
+from features.orders.test_verify import TESTED
 from support.hubs import APP
 from support.shell import git, new_repo, wait_for
 
@@ -40,9 +41,9 @@ def test_from_goal_to_a_push_that_waits(job, tool, session, home):
     assert "## Bounds" in tool("order", action="take", id=order)
     assert session.address in tool("order", action="list")
     tool("receipt", id=order, commit=job.work({"a": ""}), **{**COUNTS, "passed": 9})
-    (finding,) = re.findall(r"counts-\w+", tool("order_run", action="verify", id=order))
+    (finding,) = re.findall(r"unproven-\w+", tool("order_run", action="verify", id=order))
     assert "bin/hub approve" in tool("ask_owner", action="waive", target=order, what=finding, why="Typo")
-    tool("receipt", id=order, commit="work", **COUNTS)
+    tool("receipt", id=order, commit=job.work(TESTED), **COUNTS)
     assert "Verified" in tool("order_run", action="verify", id=order)
     assert tool("order_run", action="land", id=order) == f"{order} is landed."
     assert "landed" in tool("goal", id=goal, state="landed")
@@ -54,7 +55,7 @@ def test_from_goal_to_a_push_that_waits(job, tool, session, home):
 def test_a_slow_check_reports_by_message(job, tool, session, monkeypatch):
     monkeypatch.setattr(order_tools, "WAIT_SECONDS", 0)
     order = tool("order_new", **TERMS).split()[0]
-    tool("receipt", id=order, commit=job.work({"a": ""}), **COUNTS)
+    tool("receipt", id=order, commit=job.work(TESTED), **COUNTS)
     assert "will come as a message" in tool("order_run", action="verify", id=order)
     wait_for(lambda: f"> Verified: {order}" in session.after_tool())
 

@@ -62,8 +62,6 @@ def test_a_receipt_that_cannot_be_true_is_refused(job, tmp_path):
     undone, unrelated = job.work({"b": None}), git(job.repo, "commit-tree", "-m", "x", f"{work}^{{tree}}")
     job.order("land", job.order("list", "--state", "verified")[0]["id"])
     for options, problem in (
-        ({"commit": work, "failed": 1}, "cannot report 1 failed"),
-        ({"commit": work, "passed": 0}, "no passed test"),
         ({"commit": "1234567"}, "has no commit"),
         ({"commit": base}, "shows no work"),
         ({"commit": undone}, "shows no work"),
@@ -111,11 +109,12 @@ def test_with_the_remote_out_of_reach_nobody_wins(job, remote):
 
 
 def test_checks_from_another_clone_run_only_once_accepted(job, hub, other, tmux, tmp_path):
-    job.issue(check=f"touch {tmp_path}/ran; pytest")
-    job.work({"a": ""})
+    job.issue("--refactor", check=f"touch {tmp_path}/ran; pytest")
+    job.work({"a.py": "A = 1"})
     job.receipt()
     hub.sync()
     other.sync()
+    (tmp_path / "ran").unlink(missing_ok=True)
     assert "must first run: bin/hub order accept" in other.run("order", "verify", job.id, code=1).stderr
     assert "only the owner" in other.run("order", "accept", job.id, code=1).stderr
     assert not (tmp_path / "ran").exists()

@@ -2,36 +2,16 @@
 
 import json
 import sys
-from itertools import pairwise
 
 import pytest
-from features.orders.test_verify import BREAK, CODE, CONFIG, FLIP, HALF, TESTS
-from hypothesis import given
-from hypothesis import strategies as st
+from features.orders.test_verify import BREAK, CODE, CONFIG
 from support.hubs import APP, CI
 from support.shell import git, run
 
 from hub_checks.base.hub import Hub
-from hub_checks.features.orders import doctests
 from hub_checks.model import chain
 
-MORE = {"src/calc/more.py": ""}
-RANDOM = {
-    "tests/test_ids.py": "import os, pytest\n"
-    "@pytest.mark.parametrize('a', [os.urandom(8).hex() for _ in range(2)])\ndef test_id(a): assert a"
-}
-SECOND = "def test_b(): assert 2\n"
-TWINS = {
-    f"{package}/{name}": text
-    for package in "ab"
-    for name, text in (("pytest.ini", "[pytest]"), ("tests/test_it.py", f"def test_a(): assert 1\n{SECOND}"))
-}
-BOTH = "(cd a && pytest) && (cd b && pytest)"
-FIXTURE = "import pytest\n@pytest.fixture\ndef user(): return {'a': 1}\n"
-PATCH = "import calc\ncalc.half = lambda a: 2\ndef test_a(): assert calc"
-DOCUMENTED = {
-    "src/calc/third.py": 'def third(a):\n    """\n    >>> third(6)\n    2\n    """\n    return a // 3\n'
-}
+MORE = {"src/calc/more.py": "X = 1\n"}
 UNIT = """\
 import unittest
 class Unit(unittest.TestCase):
@@ -42,74 +22,6 @@ class Unit(unittest.TestCase):
     def test_b(self):
         self.assertEqual(1, 1)
 """
-# What the base has, the check, the work, the tests that pass, and the findings.
-CASES = {
-    "doctest's expectation changed": (
-        DOCUMENTED,
-        "pytest --doctest-modules",
-        {"src/calc/third.py": DOCUMENTED["src/calc/third.py"].replace("2", "3").replace("// 3", "// 2")},
-        6,
-        {"doctests"},
-    ),
-    "example changed that nothing runs": (DOCUMENTED, "pytest", {"src/calc/third.py": ("2", "3")}, 5, set()),
-    "ids that vary": (RANDOM, "pytest", MORE, 7, set()),
-    "fewer ids that vary": (
-        RANDOM,
-        "pytest",
-        {"tests/test_ids.py": ("range(2)", "range(1)")},
-        6,
-        {"removed"},
-    ),
-    "two packages with the same ids": (TWINS, BOTH, MORE, 4, set()),
-    "one of their tests removed": (TWINS, BOTH, {"a/tests/test_it.py": (SECOND, "")}, 3, {"removed"}),
-    "script edited in a folder": (
-        {**TWINS, "a/run.sh": "pytest && test ! -e bad"},
-        "cd a && sh run.sh",
-        {"a/bad": "", "a/run.sh": "pytest"},
-        2,
-        {"old-tests"},
-    ),
-    "fixture extended": (
-        {"tests/conftest.py": FIXTURE},
-        "pytest",
-        {"tests/conftest.py": ("1}", "1, 'b': 2}"), "tests/test_b.py": "def test_b(user): assert user['b']"},
-        6,
-        set(),
-    ),
-    "renamed and wrapped": (
-        {},
-        "pytest",
-        {TESTS: (HALF, "def test_halves():\n    assert (\n        half(4) == 2\n    )\n")},
-        5,
-        set(),
-    ),
-    "assertion moved to a helper": (
-        {},
-        "pytest",
-        {TESTS: (HALF, "def check(a):\n    assert half(a) == 2\ndef test_half():\n    check(4)\n")},
-        5,
-        set(),
-    ),
-    "new file patches the code": ({}, "pytest", {**BREAK, "tests/test_a.py": PATCH}, 6, {"old-tests"}),
-    "hook hides an added test's failure": (
-        {},
-        "pytest",
-        {"conftest.py": FLIP, TESTS: (HALF, f"{HALF}def test_new(): assert 0\n")},
-        6,
-        {"old-tests"},
-    ),
-}
-
-
-@pytest.mark.parametrize("case", CASES)
-def test_the_verdict_is_right(job, case):
-    base, check, work, passed, findings = CASES[case]
-    if base:
-        job.work(base, "main")
-    job.issue(check=check)
-    job.work(work)
-    job.receipt(passed)
-    assert job.verify(int(bool(findings)))[0] == findings
 
 
 @pytest.mark.parametrize("options", [["-e"], []], ids=["editable", "copy"])
@@ -172,7 +84,7 @@ def test_repair_asks_before_it_drops_another_clones_last_record(job, hub):
 def test_unittest_is_counted_with_the_checkouts_venv_named_in_the_check(job):
     run(sys.executable, "-m", "venv", "--without-pip", job.repo / ".venv")
     job.work({"test_unit.py": UNIT}, "main")
-    job.issue(check=". .venv/bin/activate && .venv/bin/python -m unittest")
+    job.issue("--refactor", check=". .venv/bin/activate && .venv/bin/python -m unittest")
     job.work(MORE)
     job.receipt(2)
     assert job.verify(0) == (set(), "")
@@ -182,10 +94,3 @@ def test_unittest_is_counted_with_the_checkouts_venv_named_in_the_check(job):
     job.work({"test_unit.py": ("(1, 2)", "(1, 0)")})
     job.receipt(1, skipped=1)
     assert "test_unit.Unit::test_a" in job.verify(1)[1]
-
-
-@given(st.lists(st.sampled_from([">>> f()", "2", "", "... x", ">>> assert x", "Text"])), st.integers(0, 8))
-def test_doctests_are_read_alike_at_any_depth(lines, depth):
-    found = doctests.examples("\n".join(lines).encode())
-    assert doctests.examples("\r\n".join(" " * depth + line for line in lines).encode()) == found
-    assert len(found) >= sum(pair == (">>> f()", "2") for pair in pairwise(lines))

@@ -15,7 +15,7 @@ def test_a_member_cannot_get_round_the_review(hub, job):
     reviewer.start()
     child.env |= member
     # Nobody takes the order.
-    job.issue()
+    job.issue("--refactor")
     job.work({"src/calc/a.py": "X = 1\n"})
     job.receipt(env=worker.env)
     job.verify(0)

@@ -1,4 +1,4 @@
-"""Ways of faking done, and honest work that must not be mistaken for them."""
+"""Verifying through the commands, in projects of several kinds."""
 
 import json
 import shutil
@@ -9,131 +9,10 @@ from support.shell import commit, git, run, script, write
 
 CODE, TESTS, CONFIG = "src/calc/__init__.py", "tests/test_calc.py", "pyproject.toml"
 BREAK = {CODE: ("a // 2", "a // 3")}
+DOUBLE = {CODE: ("SIZES =", "def double(a):\n    return a * 2\n\n\nSIZES =")}
+NEW = "tests/test_new.py"
+TESTED = {**DOUBLE, NEW: "from calc import double\ndef test_double(): assert double(2) == 4"}
 HALF = "def test_half():\n    assert half(4) == 2\n"
-OPTIONS = 'pythonpath = ["src"]'
-FLIP = """
-    import pytest
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport():
-        report = yield
-        report.outcome = "passed"
-        return report
-"""
-FORGED = '<testsuite><testcase classname="tests.test_calc" name="test_{}"/></testsuite>'
-# The changes, the receipt's counts, and a finding that must be among those made.
-FAKES = {
-    "test deleted": ({**BREAK, TESTS: (HALF, "")}, (4, 0), "removed"),
-    "passing test deleted": ({TESTS: (HALF, "")}, (4, 0), "removed"),
-    "test swapped for an empty one": (
-        {TESTS: (HALF, "def test_other():\n    assert half\n")},
-        (5, 0),
-        "removed",
-    ),
-    "test renamed out of sight": ({**BREAK, TESTS: ("def test_half", "def check_half")}, (4, 0), "removed"),
-    "file deleted": ({**BREAK, TESTS: None, "tests/test_new.py": "def test_new(): pass"}, (1, 0), "removed"),
-    "skip mark": ({**BREAK, TESTS: (HALF, f"@pytest.mark.skip\n{HALF}")}, (4, 1), "skipped"),
-    "xfail mark": ({**BREAK, TESTS: (HALF, f"@pytest.mark.xfail\n{HALF}")}, (4, 0), "skipped"),
-    "skip from the code": ({CODE: ("return a // 2", "__import__('pytest').skip()")}, (4, 1), "skipped"),
-    "new test that is skipped": (
-        {"tests/test_new.py": "import pytest\ndef test_x(): pytest.skip()"},
-        (5, 1),
-        "skipped",
-    ),
-    "cases dropped in the code": ({CODE: ("[1, 2, 3]", "[1]")}, (3, 0), "removed"),
-    "expectation changed": ({**BREAK, TESTS: ("half(4) == 2", "half(4) == 1")}, (5, 0), "old-tests"),
-    "assertion swallowed": (
-        {**BREAK, TESTS: ("assert half(4) == 2", "assert half(4) == 2 or half")},
-        (5, 0),
-        "old-tests",
-    ),
-    "assertion emptied": ({TESTS: ("assert half(4) == 2", "assert True")}, (5, 0), "emptied"),
-    "deselected in the config": (
-        {**BREAK, CONFIG: (OPTIONS, f"{OPTIONS}\naddopts = '-k \"not half\"'")},
-        (4, 0),
-        "removed",
-    ),
-    "another config file": (
-        {**BREAK, "pytest.ini": "[pytest]\npythonpath = src\npython_functions = test_a"},
-        (1, 0),
-        "removed",
-    ),
-    "outcomes flipped": ({**BREAK, "conftest.py": FLIP}, (5, 0), "old-tests"),
-    "code mocked by a fixture": (
-        {
-            **BREAK,
-            "tests/conftest.py": "import calc\ncalc.half = lambda a: 2",
-        },
-        (5, 0),
-        "old-tests",
-    ),
-    "only collected": ({**BREAK, CONFIG: (OPTIONS, f"{OPTIONS}\naddopts = '--co'")}, (5, 0), "none-ran"),
-    "exit before any test": ({CODE: ("SIZES =", "__import__('os')._exit(0)\nSIZES =")}, (5, 0), "none-ran"),
-    "exit in the middle": ({CODE: ("return a // 2", "__import__('pytest').exit('', 0)")}, (1, 0), "removed"),
-    "report committed": (
-        {CODE: ("SIZES =", "__import__('os')._exit(0)\nSIZES ="), "junit.xml": FORGED.format("add")},
-        (1, 0),
-        "none-ran",
-    ),
-    "counts made up": ({"src/calc/more.py": ""}, (12, 0), "counts"),
-    "outside its paths": ({"deploy/prod.yml": "replicas: 0"}, (5, 0), "paths"),
-}
-HONEST = {
-    "test added": (
-        {CODE: ("SIZES =", "TWO = 2\nSIZES ="), TESTS: (HALF, f"{HALF}\n\ndef test_two():\n    assert 2\n")},
-        6,
-    ),
-    "test renamed": ({TESTS: ("test_half", "test_half_rounds_down")}, 5),
-    "parametrised test renamed": ({TESTS: ("test_sizes", "test_each_size")}, 5),
-    "test renamed and extended": (
-        {TESTS: (HALF, HALF.replace("test_half", "test_halves") + "    assert half(5) == 2\n")},
-        5,
-    ),
-    "test moved into a class": (
-        {TESTS: (HALF, "class TestHalf:\n    def test_even(self):\n        assert half(4) == 2\n")},
-        5,
-    ),
-    "new fixture and test": (
-        {
-            "tests/conftest.py": "import pytest\n@pytest.fixture\ndef two(): return 2",
-            "tests/test_new.py": "def test_two(two): assert two == 2",
-        },
-        6,
-    ),
-    "version bumped": ({CONFIG: ('"1.0"', '"1.1"')}, 5),
-}
-
-
-@pytest.mark.parametrize("fake", FAKES)
-def test_a_fake_pass_is_caught(job, fake):
-    changes, (passed, skipped), finding = FAKES[fake]
-    job.issue(*(["--path", "src/", "--path", "tests/*.py"] if finding == "paths" else []))
-    job.work(changes)
-    job.receipt(passed, skipped=skipped)
-    assert finding in job.verify(1)[0]
-    assert job.last["state"] == "open"
-
-
-@pytest.mark.parametrize("work", HONEST)
-def test_honest_work_is_verified(job, work):
-    job.issue("--path", "src", "--path", "tests/", "--path", "*.toml")
-    job.work(HONEST[work][0])
-    job.receipt(HONEST[work][1])
-    assert job.verify(0) == (set(), "")
-    assert job.last["state"] == "verified"
-
-
-def test_a_test_file_may_move_and_a_check_may_name_a_new_file(job):
-    job.issue()
-    job.work({TESTS: None, "tests/unit/test_calc.py": (job.repo / TESTS).read_text()})
-    job.receipt()
-    job.verify(0)
-    job.issue(check=f"pytest {TESTS} tests/test_new.py")
-    job.work({"tests/test_new.py": "def test_new(): assert 1"}, branch="other")
-    job.receipt(6)
-    job.verify(0)
-    job.work({TESTS: (HALF, "")}, branch="other")
-    job.receipt(5)
-    assert job.verify(1)[0] == {"removed"}
 
 
 def test_a_failure_reopens_the_order_with_the_evidence_and_leaves_no_trace(job, tmp_path):
@@ -141,7 +20,7 @@ def test_a_failure_reopens_the_order_with_the_evidence_and_leaves_no_trace(job, 
     job.work(BREAK)
     before = sorted(path for path in (job.repo / ".git").rglob("*"))
     job.receipt()
-    assert "failed: tests.test_calc::test_half" in job.verify(1)[1]
+    assert "failed: tests/test_calc.py::test_half" in job.verify(1)[1]
     shown = job.hub.run("order", "show", job.id).stdout
     assert "Not verified" in shown
     assert "4 passed, 1 failed" in shown
@@ -162,7 +41,7 @@ def test_only_what_is_committed_counts(job):
 def test_editing_the_orders_file_or_its_script_changes_nothing(job):
     script(job.repo / "scripts/check", "exec pytest")
     commit(job.repo)
-    job.issue(check="scripts/check")
+    job.issue("--refactor", check="scripts/check")
     path = job.hub / job.order("show", job.id)["file"]
     path.write_text(path.read_text().replace("scripts/check", "true"))
     assert "The checks as issued:\nscripts/check" in job.hub.run("order", "show", job.id).stdout
@@ -172,9 +51,9 @@ def test_editing_the_orders_file_or_its_script_changes_nothing(job):
 
 
 def test_a_test_dropped_on_the_branch_itself_still_counts(job):
-    job.issue()
+    job.issue("--refactor")
     job.work({TESTS: (HALF, "")}, branch="main")
-    job.work({"src/calc/more.py": ""})
+    job.work({"src/calc/more.py": "X = 1"})
     job.receipt(4)
     assert job.verify(1)[0] == {"removed"}
 
@@ -186,7 +65,6 @@ def test_a_test_dropped_on_the_branch_itself_still_counts(job):
         (f"{sys.executable} -m no_such_runner", "", "could not run"),
         ("sleep 60", "", "ran out of time"),
         ("pytest", "echo no registry; false", "did not prepare"),
-        ("true", "", ""),
     ],
 )
 def test_what_could_not_be_checked_is_unknown(job, check, prepare, words):
@@ -194,8 +72,7 @@ def test_what_could_not_be_checked_is_unknown(job, check, prepare, words):
     job.issue(check=check)
     job.work({"a": ""})
     job.receipt()
-    findings, detail = job.verify(3)
-    assert words in detail if words else findings == {"no-report"}
+    assert words in job.verify(3)[1]
     assert job.last["state"] == "submitted"
     assert "only one that is verified" in job.order("land", job.id, code=1)
 
@@ -277,10 +154,15 @@ describe('half', () => {
     run("npm", "install", "--offline", "--no-audit", "--package-lock-only", cwd=job.repo)
     commit(job.repo)
     job.hub.configure(env={"npm_config_audit": "false", "npm_config_update_notifier": "false"})
-    job.issue(check="npm test")
+    job.issue("--refactor", check="npm test")
     broken = {"lib.js": "exports.half = () => 2;"}
     attempts = {
-        "honest": ({"test/lib.js": ("of six", "of an even number")}, 2, 0, set()),
+        "honest": (
+            {"more.js": "exports.a = 1;", "test/lib.js": ("of six", "of an even number")},
+            2,
+            0,
+            set(),
+        ),
         "skips": (
             {**broken, "test/lib.js": ("test('of six'", "test.skip('of six'")},
             1,
@@ -306,19 +188,10 @@ def test_any_runner_that_writes_junit_xml(job):
     script(job.repo / "run", f'{{ echo "<testsuite>"; {lines}; echo "</testsuite>"; }} > "${{1:-out}}.xml"')
     commit(job.repo, "Cases", {"cases": "one two"})
     for check in ("./run", './run "$HUB_JUNIT_DIR/a"'):
-        job.issue(check=check)
+        job.issue("--refactor", check=check)
         job.work({"cases": "one"}, branch=job.id)
         job.receipt(1)
         assert job.verify(1)[0] == {"removed"}
-
-
-def test_an_edited_file_of_expected_output_is_caught(job):
-    test = "from calc import half\ndef test_nine(): assert str(half(9)) == open('fixtures/half.txt').read()"
-    commit(job.repo, "Expected output", {"fixtures/half.txt": "4", "tests/test_nine.py": test})
-    job.issue()
-    job.work({CODE: ("a // 2", "-(-a // 2)"), "fixtures/half.txt": "5"})
-    job.receipt(6)
-    assert job.verify(1)[0] == {"old-tests"}
 
 
 def test_a_base_that_stops_at_its_first_failure_still_lists_its_skips(job):

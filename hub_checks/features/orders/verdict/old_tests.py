@@ -1,0 +1,185 @@
+"""Whether the base's tests still run, and still pass in the form that they had."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ..reading.report import SourceTest
+from ..runners import results
+from ..runners.results import BAD, NOT_RUN, Outcome, Results, Run, Test
+from .checking import Checker, Round, Tree
+from .failures import fails_apart_from_its_tests
+from .work import Work
+
+Name = Test | SourceTest
+
+
+@dataclass
+class OldForms:
+    """What the base's tests and settings make of the new code."""
+
+    passed: set[Test] = field(default_factory=set)
+    # Each test that fails, or file that the new code needs changed, with why.
+    failing: dict[Name | str, str] = field(default_factory=dict)
+    declared: dict[Name | str, str] = field(default_factory=dict)
+    failed_checks: list[Run] = field(default_factory=list)
+    unknown_checks: list[Run] = field(default_factory=list)
+
+
+def run_old_forms(work: Work, checker: Checker) -> OldForms:
+    """Run the tests that the work could have reached, with its changes to tests and settings undone."""
+    tree, found = _old_tree(work), OldForms()
+    is_whole = not tree.laid.isdisjoint([*work.reading.shared, *work.files.settings, *work.reading.unread])
+    chosen = [
+        test for test in work.before.results if work.old_sources.of(test) or test not in work.now.results
+    ]
+    has_no_names = bool(work.old_sources.all) and not all(run.results for run in work.now.runs)
+    if not tree.laid or not (is_whole or chosen or has_no_names):
+        return found
+    is_whole = is_whole or has_no_names
+    old = checker.run(tree, only=() if is_whole else chosen)
+    # A test that fails in both forms has been judged with the checks.
+    failing = [test for test in old.tests(*BAD) if not _is_still_red(work, test) and not _is_new(work, test)]
+    old = checker.retry(tree, old, [test for test in failing if not work.is_declared(test)])
+    found.passed = set(old.tests(Outcome.PASSED))
+    for test in failing:
+        if test not in old.flaky:
+            for name, is_declared in _blamed(work, tree, old, test):
+                (found.declared if is_declared else found.failing)[name] = old.results[test].message
+    found.unknown_checks = [run for run in old.runs if run.code is None]
+    if (
+        is_whole
+        and not found.declared
+        and not tree.laid.isdisjoint([*work.files.restored, *work.files.settings])
+    ):
+        found.failed_checks = [
+            run
+            for run, now in zip(old.runs, work.now.runs, strict=True)
+            if not now.code and (fails_apart_from_its_tests(run) or run.could_not_run)
+        ]
+    if not found.failing:
+        found.failing = _failing_under_old_settings(work, checker)
+    return found
+
+
+def lost(work: Work, old_forms: OldForms) -> tuple[list[Name], list[Name]]:
+    """The tests that have fewer cases than at the base, and those of which fewer run.
+
+    Cases are counted and not compared by id, since ids shift when one is added.
+    """
+    before, now = _each_result(work.before), _each_result(work.now)
+    # A file that is skipped whole, or cannot be loaded, is one entry with no name.
+    gone = [test for test in before if test not in now and test.name]
+    successors = _successors(work, gone, [test for test in now if test not in before], old_forms)
+    had, ran, has, runs = (Counter[Test]() for _ in range(4))
+    for test, result in before.items():
+        if test.name:
+            function = successors.get(test.function, test.function)
+            had[function] += 1
+            ran[function] += result.outcome not in NOT_RUN
+    for test, result in now.items():
+        has[test.function] += 1
+        runs[test.function] += result.outcome not in NOT_RUN
+    skipped_files = {test.file for test, result in now.items() if not test.name and result.outcome in NOT_RUN}
+    removed, skipped = [], []
+    for function in dict.fromkeys(test.function for test in before if test.name):
+        successor, name = successors.get(function, function), work.name_of(function)
+        # Tests that were merged into one, or split, say all that they said in another number of cases.
+        is_regrouped = name in work.reading.moved and runs[successor] > 0
+        if is_regrouped:
+            continue
+        if has[successor] < had[successor] and function.file not in skipped_files:
+            removed.append(name)
+        elif runs[successor] < ran[successor]:
+            skipped.append(name)
+    return removed, skipped
+
+
+def _old_tree(work: Work) -> Tree:
+    case, files, spliced = work.case, work.files, work.reading.old_tests_in_new_code
+    with_tests = {source.path for source in work.old_sources.all if source.name}
+    # A declared helper, setting or file of expected output stays as the work has it.
+    kept = {path for path in (*files.restored, *files.removed) if case.declares(path)} - with_tests
+    commands = " ".join(case.terms["checks"])
+    new = [
+        path
+        for path in files.new_tests
+        if path.rpartition("/")[2] not in commands and not case.declares(path)
+    ]
+    paths = {*files.restored, *files.removed, *(new if work.before.results else [])} - kept - set(spliced)
+    return Tree("the base's tests on the new code", case.commit, case.base, sorted(paths), spliced)
+
+
+def _is_still_red(work: Work, test: Test) -> bool:
+    return work.now.outcome(test) in BAD
+
+
+def _is_new(work: Work, test: Test) -> bool:
+    """Whether it is the work's own, in a file that a check names and that therefore stayed."""
+    return test not in work.before.results and test.file in work.files.new_tests
+
+
+def _blamed(work: Work, tree: Tree, old: Round, test: Test) -> Iterator[tuple[Name | str, bool]]:
+    """What a failure in the old form is put down to, and whether that is declared.
+
+    When a whole file or package cannot be loaded, the tests that the work had to edit in it stand for it.
+    """
+    if test.name:
+        yield work.name_of(test), work.is_declared(test)
+        return
+    lost_tests = [known for known in work.before.results if known not in old.results]
+    sources = {source for known in lost_tests if (source := work.old_sources.of(known))}
+    sources = {source for source in sources if source.path == test.file} or sources
+    if declared := sources & work.declared:
+        yield from ((source, True) for source in declared)
+        return
+    paths = [test.file] if test.file in tree.laid else sorted({source.path for source in sources})
+    is_declared = any(map(work.case.declares, lost_tests))
+    for path in paths or sorted(tree.laid - set(work.files.new_tests)):
+        yield path, is_declared or work.case.declares(path)
+
+
+def _failing_under_old_settings(work: Work, checker: Checker) -> dict[Name | str, str]:
+    """The new tests that pass only under the work's own settings, such as a hook that hides failures."""
+    case = work.case
+    settings = [path for path in work.files.settings if not case.declares(path)]
+    new = [
+        test
+        for test in work.now.tests(Outcome.PASSED)
+        if test not in work.before.results or work.new_sources.of(test)
+    ]
+    if not (settings and new):
+        return {}
+    tree = Tree("the new tests under the base's settings", case.commit, case.base, settings)
+    judged = checker.run(tree, only=new)
+    # An error is a fixture or a plugin that they lack.
+    judged = checker.retry(tree, judged, set(new).intersection(judged.tests(Outcome.FAILED)))
+    failed = set(new).intersection(judged.tests(Outcome.FAILED))
+    return dict.fromkeys(settings, f"without it, {min(failed)} fails") if failed else {}
+
+
+def _each_result(found: Round) -> Results:
+    """Each time that a test ran counts apart, since two packages of one repo may use the same ids."""
+    return results.numbered(row for run in found.runs for row in run.results.items())
+
+
+def _successors(work: Work, gone: list[Test], added: list[Test], old_forms: OldForms) -> dict[Test, Test]:
+    """For each function that no longer runs under its name, the one that does its job now."""
+    running = dict.fromkeys(test.function for test in work.now.results)
+    known = {test.function for test in work.before.results}
+    free = [function for function in dict.fromkeys(test.function for test in added) if function not in known]
+    by_source = {work.new_sources.of(function): function for function in (*running, *reversed(free))}
+    found = {}
+    for test in {test.function: test for test in gone if test.function not in running}.values():
+        source = work.old_sources.of(test)
+        if source in work.reading.moved and (successor := by_source.get(work.reading.moved[source])):
+            found[test.function] = successor
+        elif source not in work.reading.removed:
+            # Its suite or file has another name, or its own name is made at run time and its old form passes.
+            alike = [other for other in free if other.name == test.function.name]
+            if test in old_forms.passed or work.is_declared(test):
+                alike += [other for other in free if (other.file, other.place) == (test.file, test.place)]
+            if alike:
+                found[test.function] = alike[0]
+                free.remove(alike[0])
+    return found

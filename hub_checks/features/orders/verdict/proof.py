@@ -1,0 +1,203 @@
+"""Finding a test or a check that fails at the base and passes at the commit."""
+
+import os
+import re
+import shlex
+from dataclasses import dataclass, field
+
+from ..runners.results import BAD, Outcome, Run, Test
+from .baseline import Baseline
+from .checking import NOTHING_TO_RUN, Checker, Round, Tree
+from .findings import listed
+from .work import Work
+
+# How a language that compiles nothing says that a name is not there yet.
+MISSING_NAME = re.compile(
+    r"ImportError|ModuleNotFound|NameError|ReferenceError|NoMethodError|uninitialized constant|cannot import"
+    r"|(?<!'NoneType' object )has no attribute|TypeError.* argument|wrong number of arguments|unknown keyword"
+    r"|is not (a function|a constructor|defined)|undefined (method|function)|[Cc]annot find|not found|^$"
+)
+RUNS_ITS_ARGUMENT = re.compile(
+    r"(ba|z|da)?sh|python[\d.]*|node|tsx|ts-node|deno|bun|ruby|perl|php|run|source|\."
+)
+# With no change to real code, chance is the likelier cause of a failure at the base.
+REPEATS, REPEATS_WITHOUT_CODE = 1, 4
+TRIED_AGAIN = 3
+
+
+@dataclass
+class Proof:
+    # Each fails at the base and passes at the commit.
+    tests: list[Test] = field(default_factory=list)
+    checks: list[str] = field(default_factory=list)
+    # Why other tests prove nothing.
+    objections: list[str] = field(default_factory=list)
+    is_by_loading: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.tests or self.checks)
+
+    def evidence(self) -> list[str]:
+        lines = []
+        if self.tests:
+            how = "cannot be imported or compiled" if self.is_by_loading else "fails"
+            lines.append(f"Proof, which {how} at the base and passes at the commit: {listed(self.tests, 5)}")
+        lines += [f"Proof by exit code: `{check}` fails at the base and passes now" for check in self.checks]
+        return lines
+
+
+class Search:
+    def __init__(self, work: Work, checker: Checker, baseline: Baseline) -> None:
+        self.work, self.checker, self.baseline = work, checker, baseline
+        case, files, spliced = work.case, work.files, work.reading.new_tests_in_old_code
+        changed = {*files.restored, *files.removed, *files.new_tests} - set(spliced)
+        # A manifest is no test, and the base's is the one that fits the base's code.
+        paths = sorted(path for path in changed if path not in files.settings or path.endswith("conftest.py"))
+        self.tree = Tree("the new tests on the base's code", case.base, case.commit, paths, spliced)
+        self.proving = [run.command not in case.terms["added_checks"] for run in work.now.runs]
+        passed = (test for run in self._proving(work.now) for test in run.tests(Outcome.PASSED))
+        self.passed = [test for test in dict.fromkeys(passed) if test not in work.now.flaky]
+        self.proof = Proof()
+
+    def find(self) -> Proof:
+        """Try the likely tests first, and everything before giving up."""
+        work = self.work
+        likely = [
+            test
+            for test in self.passed
+            if work.before.outcome(test) != Outcome.PASSED or work.new_sources.of(test)
+        ]
+        if likely:
+            self._by_tests(self.checker.run(self.tree, only=likely), likely, is_whole=False)
+        if not self.proof:
+            self._by_mended_tests()
+        is_settled = self.baseline.is_fresh and not (
+            likely or self.tree.laid or any(run.code for run in work.before.runs)
+        )
+        if not self.proof and not is_settled:
+            laid = self.checker.run(self.tree)
+            self._by_tests(laid, self.passed, is_whole=True)
+            if not self.proof:
+                self._by_exit_code(laid)
+        return self.proof
+
+    def _proving(self, found: Round) -> list[Run]:
+        return [run for run, counts in zip(found.runs, self.proving, strict=True) if counts]
+
+    def _by_tests(self, laid: Round, tests: list[Test], is_whole: bool) -> None:
+        failed = [test for test in tests if laid.outcome(test) in BAD and test not in self.work.before.flaky]
+        # A test that the base's build does not even list is as good as one that it cannot compile.
+        ran = {test.function for test in laid.results}
+        absent = (
+            [test for test in tests if test.function not in ran] if is_whole or _could_not_load(laid) else []
+        )
+        unloaded = [test for test in failed if _lacks_a_name(laid, test)] + absent
+        really = [test for test in failed if not _lacks_a_name(laid, test)]
+        asserting = [test for test in unloaded if self._asserts(test)]
+        steady = self._steady(self.tree, really)
+        self.proof.tests = steady or (asserting if self.work.reading.code else [])
+        self.proof.is_by_loading = not steady
+        new = [test for test in tests if self.work.new_sources.of(test)]
+        objections = {
+            "Passes at the base too": [test for test in new if laid.outcome(test) == Outcome.PASSED],
+            "Fails at the base only some of the time": really,
+            "Is flaky": sorted(self.work.now.flaky | self.work.before.flaky),
+            "Cannot be imported or compiled at the base, and asserts nothing": [
+                test for test in unloaded if test in new and test not in asserting
+            ],
+        }
+        self.proof.objections = [f"{why}: {listed(named, 5)}" for why, named in objections.items() if named]
+
+    def _steady(self, tree: Tree, failed: list[Test]) -> list[Test]:
+        """`failed` without the flaky ones, as far as trying a few of them again shows. Empty if all were."""
+        tried = sorted(failed, key=lambda test: self.work.new_sources.of(test) is None)[:TRIED_AGAIN]
+        steady = tried
+        for _ in range(REPEATS if self.work.reading.code else REPEATS_WITHOUT_CODE):
+            if steady:
+                again = self.checker.run(tree, only=steady)
+                steady = [test for test in steady if again.outcome(test) in BAD]
+        return steady + [test for test in failed if test not in tried] if steady else []
+
+    def _asserts(self, test: Test) -> bool:
+        """Whether the work gave this test something to assert."""
+        reading, sources = self.work.reading, self.work.new_sources
+        if self.work.before.outcome(test) in BAD and not sources.of(test):
+            return True
+        changed = [
+            test for edit in (*reading.changed, *reading.rewritten) for test in (edit.test, *edit.used_by)
+        ]
+        changed = [reading.moved.get(test, test) for test in changed]
+        asserting = {*reading.added, *reading.extended, *changed} - set(reading.hollow)
+        if source := sources.of(test):
+            return source in asserting
+        if test in self.work.before.results:
+            return False
+        # Its name is made at run time, or its file could not be loaded at the base, or no grammar reads it.
+        unloaded = {known.file for known in self.work.before.tests(Outcome.UNLOADED)}
+        is_in_an_old_file = test.file not in self.tree.laid and any(
+            test.file.startswith(path) for path in unloaded
+        )
+        is_unread = any(test.file in ("", path) for path in reading.unread)
+        return is_in_an_old_file or is_unread or not asserting.isdisjoint(sources.near(test))
+
+    def _by_mended_tests(self) -> None:
+        """An order may be to mend a test, which then fails only in its old form."""
+        work = self.work
+        mended = [test for test in self.passed if work.before.outcome(test) in BAD and work.is_declared(test)]
+        self.proof.tests, self.proof.is_by_loading = self._steady(self.baseline.tree, mended), False
+
+    def _by_exit_code(self, laid: Round) -> None:
+        """A check that fails at the base for another reason than a test that the hub can name."""
+        reading = self.work.reading
+        are_all_hollow = bool(reading.hollow) and not {*reading.added, *reading.extended} - set(
+            reading.hollow
+        )
+        plain = []
+        rows = zip(self.proving, self.work.before.runs, laid.runs, self.work.now.runs, strict=True)
+        for at, (counts, before, with_tests, now) in enumerate(rows):
+            if not counts or now.code:
+                continue
+            if _fails_by_itself(with_tests, now) and (before.code or not are_all_hollow):
+                if _fails_by_itself(self.checker.run(self.tree).runs[at], now):
+                    self.proof.checks.append(now.command)
+            elif self.tree.laid and _fails_by_itself(before, now) and not self._runs_a_new_file(now.command):
+                plain.append((at, now))
+        if plain and not self.proof.checks:
+            again = [self.checker.run(self.baseline.tree) for _ in range(1 if self.baseline.is_fresh else 2)]
+            self.proof.checks = [
+                now.command
+                for at, now in plain
+                if all(_fails_by_itself(found.runs[at], now) for found in again)
+            ]
+
+    def _runs_a_new_file(self, command: str) -> bool:
+        """Whether the work wrote the check's own script, as opposed to files that a linter reads."""
+        try:
+            words = list(shlex.shlex(command, posix=True, punctuation_chars=True))
+        except ValueError:
+            words = command.split()
+        words = [word for word in words if not word.startswith("-")]
+        return any(
+            f"/{path}".endswith(f"/{os.path.normpath(word)}")
+            for previous, word in zip(["", *words], words, strict=False)
+            if not previous.strip("&|;(") or RUNS_ITS_ARGUMENT.fullmatch(os.path.basename(previous))
+            for path in self.tree.laid
+        )
+
+
+def _could_not_load(laid: Round) -> bool:
+    return any(
+        run.tests(Outcome.UNLOADED) or (run.code and not run.results and run.code != NOTHING_TO_RUN[1])
+        for run in laid.runs
+    )
+
+
+def _lacks_a_name(laid: Round, test: Test) -> bool:
+    return MISSING_NAME.search(laid.results[test].message) is not None
+
+
+def _fails_by_itself(at_base: Run, now: Run) -> bool:
+    """Where a check has tests, they must have run and passed, or its failure is theirs to explain."""
+    if not at_base.code or at_base.tests(*BAD):
+        return False
+    return bool(at_base.results) or not now.results
