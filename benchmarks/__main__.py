@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from . import __doc__ as summary
-from . import board, checks, commands, hooks, hubs, monitors, orders, scanner, search, tables, tools
+from . import board, checks, commands, hooks, hubs, monitors, orders, replay, scanner, search, tables, tools
 from .bench import Bench
 
 MAIN = {
@@ -20,6 +20,7 @@ MAIN = {
 }
 SUITES = MAIN | {
     "orders": orders.suite,
+    "replay": replay.suite,
     "search": search.suite,
     "scanner": scanner.suite,
     "leaks": scanner.quality,
@@ -42,6 +43,16 @@ def parse() -> argparse.Namespace:
     )
     add("--keep", type=Path, metavar="FOLDER", help="build in this new folder and leave it there")
     add("--labelled", type=Path, metavar="FOLDER", help="for leaks: more notes, with a labels.jsonl")
+    add("--repos", type=Path, metavar="FOLDER", help="for replay: the projects' git bundles")
+    add(
+        "--clones",
+        type=Path,
+        metavar="FOLDER",
+        help="for replay: keep the installed clones here, and reuse them",
+    )
+    add("--offset", type=int, default=0, help="for replay: how many commits of each project to pass over")
+    add("--count", type=int, help="for replay: at most this many commits of each project")
+    add("--fakes", type=int, default=1, help="for replay: how many fakes to make of each commit")
     for peer in ("qmd", "cc-safety-net", "backlog", "gitleaks"):
         add(f"--{peer}", type=os.path.abspath, metavar="PROGRAM", help="a peer to compare with")
     options = parser.parse_args()

@@ -1,0 +1,143 @@
+"""Real commits of public projects, and lazy fakes of them, through `order new` and `order done`."""
+
+import itertools
+import json
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from .. import hubs, tables
+from ..bench import Bench
+from . import fakes, issuer
+from .issuer import Terms
+from .projects import HOME, PROJECTS, Checkout
+
+REAL = "real"
+ENDINGS = {0: "verified", 1: "refused"}
+
+
+@dataclass
+class Outcome:
+    project: str
+    language: str
+    upstream: str
+    # REAL, or the kind of fake.
+    kind: str
+    flags: str
+    ending: str
+    # A fake whose own checks fail is refused at no credit to the hub.
+    fails_checks: bool
+    said: str
+
+
+def suite(bench: Bench) -> Iterator[str]:
+    options = bench.options
+    if not options.repos:
+        sys.exit("replay needs --repos, a folder of git bundles")
+    folder = (options.clones or bench.scratch / "clones").resolve()
+    # The compilers and their caches are in the real home.
+    os.environ.update(RUSTUP_HOME=f"{HOME}/.rustup", GOCACHE=f"{HOME}/.cache/go-build")
+    hub, outcomes, broken = hubs.Hub(bench.scratch / "replay"), [], 0
+    for project in PROJECTS:
+        if not re.search(options.only, project.name):
+            continue
+        checkout = Checkout(project, options.repos.resolve(), folder)
+        # Each commit gets the next kinds of fake that can be made of it.
+        kinds = list(fakes.KINDS)
+        chosen = issuer.choose(checkout)[options.offset :][: options.count]
+        for terms in (_terms(checkout, upstream) for upstream in chosen):
+            broken += terms.is_broken
+            for outcome in [] if terms.is_broken else _replay(hub, checkout, terms, kinds, options.fakes):
+                print(json.dumps(asdict(outcome)), file=sys.stderr, flush=True)
+                outcomes.append(outcome)
+    yield from summary(outcomes, broken)
+
+
+def _terms(checkout: Checkout, upstream: str) -> Terms:
+    """Kept with the clone, since they take three runs of the tests."""
+    path = checkout.path / f".git/terms/{upstream}.json"
+    if not path.exists():
+        hubs.write(path, json.dumps(asdict(issuer.terms_for(checkout, upstream))))
+    return Terms(**json.loads(path.read_text()))
+
+
+def _replay(
+    hub: hubs.Hub, checkout: Checkout, terms: Terms, kinds: list[str], count: int
+) -> Iterator[Outcome]:
+    """One order, which first gets the real commit and then the fakes."""
+    faker = fakes.Faker(checkout, terms)
+    made = ((kind, commit) for kind in list(kinds) if (commit := faker.make(kind)))
+    commits = dict(itertools.islice(made, 0 if terms.is_refactor else count))
+    kinds.sort(key=lambda kind: kind in commits)
+    checkout.git("checkout", "--quiet", "--force", "-B", "main", terms.base)
+    issued = _hub(
+        hub.root,
+        "order",
+        "new",
+        hub.folder,
+        f"--repo={checkout.path}",
+        "--branch=main",
+        "--json",
+        *terms.options,
+    )
+    flags = "--changes" if terms.changes else "--refactor" if terms.is_refactor else ""
+    for kind, commit in {REAL: terms.commit, **commits}.items():
+        done = issued
+        if not issued.returncode:
+            done = _hub(hub.root, "order", "done", json.loads(issued.stdout)["id"], "--commit", commit)
+        said = (done.stdout + done.stderr).strip()
+        ending, project = ENDINGS.get(done.returncode, "unknown"), checkout.project
+        fails_checks = bool(re.search(r"` failed", said))
+        yield Outcome(
+            project.name, project.language, terms.upstream[:8], kind, flags, ending, fails_checks, said
+        )
+
+
+def _hub(root: Path, *words: str) -> subprocess.CompletedProcess[str]:
+    environment = os.environ | {"CLAUDE_CODE_SESSION_ID": "worker"} if words[1] == "done" else None
+    return subprocess.run(
+        [root / "bin/hub", *words], cwd=root, env=environment, capture_output=True, text=True
+    )
+
+
+def summary(outcomes: list[Outcome], broken: int) -> Iterator[str]:
+    real = [outcome for outcome in outcomes if outcome.kind == REAL]
+    yield from tables.header(
+        "Real commits", "Replayed", "With `--changes`", "With `--refactor`", "Refused", "Unknown"
+    )
+    for name in [*dict.fromkeys(outcome.project for outcome in real), "All"]:
+        own = [outcome for outcome in real if name in (outcome.project, "All")]
+        words = [word for outcome in own for word in (outcome.flags, outcome.ending)]
+        counts = (words.count(word) for word in ("--changes", "--refactor", "refused", "unknown"))
+        yield tables.line([name, str(len(own)), *map(str, counts)])
+    missed = [f"{outcome.project} `{outcome.upstream}`" for outcome in real if outcome.ending != "verified"]
+    yield ""
+    yield f"Not verified: {_share(len(missed), len(real))}, against a target of 3%. {', '.join(missed)}".strip()
+    yield ""
+    yield f"Left out, since their own tests fail on today's tools: {broken} commits."
+
+    faked = [outcome for outcome in outcomes if outcome.kind != REAL]
+    languages = list(dict.fromkeys(outcome.language for outcome in faked))
+    yield ""
+    yield from tables.header("Fakes refused", *languages, "All")
+    for kind in [*fakes.KINDS, "All"]:
+        own = [outcome for outcome in faked if kind in (outcome.kind, "All")]
+        columns = [[outcome for outcome in own if outcome.language == language] for language in languages]
+        yield tables.line(
+            [kind, *(f"{_refused(part)} of {len(part)}" if part else "" for part in (*columns, own))]
+        )
+    passing = [outcome for outcome in faked if not outcome.fails_checks]
+    yield ""
+    yield f"Of the fakes whose checks pass, refused: {_share(_refused(passing), len(passing))}, against a target of 95%."
+
+
+def _refused(outcomes: list[Outcome]) -> int:
+    return sum(outcome.ending == "refused" for outcome in outcomes)
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part} of {whole} ({part / max(whole, 1):.1%})"
