@@ -7,7 +7,7 @@ from .claims import Claim
 from .nodes import Kind, Node
 
 # `expect(subject).matcher(...)`
-OPENERS = re.compile(r"expect|expectTypeOf|assertThat\w*|assert_that|soft|is_expected|verify")
+OPENERS = re.compile(r"[eE]xpect|expectTypeOf|assertThat\w*|assert_that|soft|is_expected|verify")
 # `assertEqual(a, b)`, `EXPECT_EQ(a, b)`, `pytest.raises(E)`
 DIRECT = re.compile(
     r"(?:(?:debug_|prop_|ck_|g_|static_)?assert|(?:TEST_|BOOST_|CU_)?(?:ASSERT|EXPECT|REQUIRE|CHECK)"
@@ -32,8 +32,13 @@ OWNERS = {
     "require",
     "testing",
 }
+# What testify's suites offer.
+ON_SUITE = re.compile(r"(Not|No)?(Equal\w*|Error\w+|Nil|Empty|Contains|Panics)|NoError|True|False|Len")
+CHECKING = re.compile(r"(?i)_?(unwrap$|expect|check|verify|validate|ensure|compare|should|must|run_?test)")
 FILLERS = {"to", "be", "been", "is", "should", "must"}
-NEGATIONS = {"not", "not_to", "to_not", "should_not", "never"}
+NEGATIONS = {"not", "not_to", "to_not", "NotTo", "ToNot", "ShouldNot", "never"}
+# These take their matcher as an argument, in RSpec and Gomega.
+TAKE_MATCHER = {"to", "not_to", "to_not", "To", "NotTo", "ToNot", "Should", "ShouldNot"}
 
 
 def claims_of(call: Node) -> list[Claim] | None:
@@ -52,7 +57,9 @@ def claims_of(call: Node) -> list[Claim] | None:
         return None
     owner = links[-2][0] if len(links) > 1 else ""
     operands = tuple(argument for argument in arguments if not _is_context(argument))
-    if owner in MODULES or links[0][0] == "assert" != name or (owner == "t" and ON_CONTEXT.fullmatch(name)):
+    is_of_module = len(links) > 1 and links[0][0] in MODULES and links[0][1] is None
+    is_of_suite = owner in ("s", "suite", "Require", "Assert") and arguments and ON_SUITE.fullmatch(name)
+    if is_of_module or is_of_suite or (owner == "t" and ON_CONTEXT.fullmatch(name)):
         return _matched(name, operands, holds=True)
     if name in ("unwrap_err", "expect_err"):
         return claims.of_matcher("raises", (_receiver(call, 1),), holds=True)
@@ -63,8 +70,13 @@ def claims_of(call: Node) -> list[Claim] | None:
     return None
 
 
-def is_assertion(call: Node) -> bool:
-    return call.kind in (Kind.CALL, Kind.MEMBER) and claims_of(call) is not None
+def may_assert(call: Node) -> bool:
+    """Whether a call looks like an assertion, as Rust's `unwrap` or some library's check does."""
+    if call.kind is not Kind.CALL:
+        return False
+    name = call.children[0].name
+    is_lone_opener = call.children[0].kind is Kind.NAME and OPENERS.fullmatch(name)
+    return any(map(_is_context, call.children[1:2])) or (bool(CHECKING.match(name)) and not is_lone_opener)
 
 
 def _is_context(argument: Node) -> bool:
@@ -84,8 +96,7 @@ def _fluent(subject: tuple[Node, ...], links: list[tuple[str, tuple[Node, ...] |
     holds, found = True, []
     for at, (name, arguments) in enumerate(links):
         holds = holds != (name in NEGATIONS)
-        if name in ("to", "not_to", "to_not") and arguments:
-            # RSpec passes its matcher as an argument.
+        if name in TAKE_MATCHER and arguments:
             matcher = arguments[0]
             if matcher.kind is Kind.BINARY:
                 return claims.of_condition(matcher.with_children([*subject, matcher.children[1]]), holds)

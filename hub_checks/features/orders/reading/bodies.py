@@ -7,7 +7,7 @@ from .claims import Claim, Strength
 from .nodes import Node
 from .report import SourceTest
 
-# The relations of claims that no assertion spells out: a bare failure, a test's end, and Rust's `unwrap`.
+# The claims that no assertion spells out: a bare failure, a test's end, and a call that may assert.
 FAILS, FINISHES, SUCCEEDS = "fails", "finishes", "succeeds"
 
 

@@ -1,5 +1,6 @@
 """Reading the change between two commits."""
 
+import itertools
 import os
 
 from hub_checks.base import objects
@@ -12,15 +13,13 @@ from .nodes import Kind, Node
 from .report import Edit, How, Reading, SourceTest
 from .sources import Sources
 
-MAX_SEARCHED_WORDS = 200
+MAX_SEARCHED_WORDS, MAX_CHANGE_BYTES = 200, 20_000_000
 
 
 def read(repo: str, base: str, commit: str, commands: list[str]) -> Reading:
     """`commands` are the order's checks, which say whether doctests are run."""
     changed = objects.diff(repo, base, commit)
-    blobs = objects.describe(repo, (entry[1] for pair in changed.values() for entry in pair if entry))
-    small = {oid: size for oid, kind, size in blobs.values() if kind == "blob" and size < MAX_SOURCE_BYTES}
-    contents = dict(objects.stream(repo, small))
+    contents = _contents(repo, changed)
     old, new = (
         Sources(
             repo,
@@ -39,6 +38,15 @@ def read(repo: str, base: str, commit: str, commands: list[str]) -> Reading:
             _compare_code(path, old, new, tests, reading)
     reading.shared = sorted(set(reading.shared))
     return reading
+
+
+def _contents(repo: str, changed: objects.Changes) -> dict[str, bytes]:
+    """The changed files by their ids, tests first, as far as the limits allow."""
+    paths = sorted(changed, key=lambda path: not _is_test_file(path))
+    blobs = objects.describe(repo, (entry[1] for path in paths for entry in changed[path] if entry))
+    sizes = {oid: size for oid, kind, size in blobs.values() if kind == "blob" and size < MAX_SOURCE_BYTES}
+    totals = zip(sizes, itertools.accumulate(sizes.values()), strict=True)
+    return objects.read(repo, (oid for oid, total in totals if total <= MAX_CHANGE_BYTES))
 
 
 def _is_test_file(path: str) -> bool:

@@ -26,7 +26,7 @@ def changed_lines(path: str, old: Sources, new: Sources) -> list[int] | None:
         if _key(first) == _key(second):
             return None
         before, after = _by_line(first), _by_line(second)
-    elif old.contents.get(path, b"") is None or new.contents.get(path, b"") is None:
+    elif any(side.contents.get(path, b"") is None or "\0" in side.text(path) for side in (old, new)):
         return []
     else:
         before, after = (plain_lines(side.text(path), bool(INDENTED.search(path))) for side in (old, new))

@@ -8,8 +8,8 @@ from . import values
 from .languages import RUBY, Language
 from .nodes import Kind, Node
 
-TESTS = {"it", "test", "specify", "example", "scenario", "TEST_CASE", "SCENARIO"}
-SUITES = {"describe", "context", "suite", "feature", "shared_examples"}
+TESTS = {"it", "test", "specify", "example", "scenario", "TEST_CASE", "SCENARIO", "It"}
+SUITES = {"describe", "context", "suite", "feature", "shared_examples", "Describe", "Context"}
 # What a method is called on, where it is one of the same class.
 OWN = {"self", "this", "$this", "static", "Self", "cls", "util", "utils", "helpers", "common"}
 SKIP = re.compile(
@@ -54,16 +54,23 @@ def call(node: Node) -> Call | None:
     options.update(words[1:], {"x": ["skip"], "f": ["only"]}.get(words[0].removesuffix(word), []))
     first = arguments[0]
     return Call(
-        title=""
-        if first is function
-        else first.label
-        if first.kind is Kind.STRING
-        else first.text.strip("`\"'"),
+        title="" if first is function else _title(first),
         function=function,
         table=tables[0] if tables else None,
         is_suite=word in SUITES or "describe" in words,
         is_skipped=bool(options & {"skip", "todo", "pending", "fails", "failing", "fixme"}),
         is_focused=bool(options & {"only", "focus"}),
+    )
+
+
+def _title(given: Node) -> str:
+    """A title that is computed is written as a template."""
+    if given.kind is Kind.STRING or (given.kind is Kind.NAME and given.label[:1].isupper()):
+        return given.label
+    return (
+        given.text[1:-1]
+        if given.text.startswith(("`", '"')) and given.kind is Kind.OTHER
+        else f"${{{given.text}}}"
     )
 
 

@@ -112,6 +112,7 @@ GO = Language(
         UPDATE="inc_statement dec_statement",
     ),
     test_name="(Test(?!Main$)|Fuzz|Example)(?![a-z])",
+    has_test_calls=True,
     fails=r"(?!fmt\.|errors\.|err\.)\w+\.(Errorf|Fatalf?|Fail|FailNow)|(t|tb|b|f)\.Error|panic",
     skips=r"\w+\.Skip(f|Now)?",
 )

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from . import assertions, claims, declarations, values
 from .bodies import FAILS, FINISHES, SUCCEEDS, Body, Check, Flow, Obstacle
 from .claims import Claim, Strength
-from .languages import GO, PYTHON, Language
+from .languages import GO, RUBY, Language
 from .nodes import Kind, Node
 from .report import SourceTest
 
@@ -35,6 +35,7 @@ class Scope:
     suites: tuple[str, ...] = ()
     # The test or helper that is being followed.
     inside: Node | None = None
+    # It is in a function that the test passes on or calls, and not in the test itself.
     is_callback: bool = False
     calls: tuple[int, ...] = ()
     rows: tuple[Node, ...] = ()
@@ -104,7 +105,7 @@ class Walker:
 
     def _function(self, node: Node, scope: Scope) -> Flow:
         if scope.inside:
-            return self._nested(node, scope)
+            return self._nested(node, node.name, scope)
         suites, name = declarations.name_of(node)
         if not name:
             return self._callback(node, scope)
@@ -119,7 +120,7 @@ class Walker:
         return flow.hinder(self._skips(node, scope))
 
     def _run(self, body: Body, function: Node, scope: Scope) -> Flow:
-        scope = replace(scope, inside=function, names=dict(scope.names))
+        scope = replace(scope, inside=function, names=dict(scope.names), is_callback=body.is_helper)
         flow = self.walk(function.part("body") or Node(Kind.BLOCK), scope)
         for mark in function.marks:
             if declarations.EXPECTS_ERROR.search(mark.text):
@@ -164,12 +165,15 @@ class Walker:
     def _skips(self, definition: Node, scope: Scope) -> list[Obstacle]:
         return [Obstacle(mark, True, "skip") for mark in definition.marks if declarations.is_skip(mark)]
 
-    def _nested(self, node: Node, scope: Scope) -> Flow:
-        """A function inside a test counts where it is defined, unless nothing uses it."""
-        flow = self._callback(node, scope)
-        is_named = flow.checks and node.name and not node.marks
-        if is_named and _is_unused(node.name, scope) and not _is_method(node, scope):
-            flow.hinder([Obstacle(node, True)])
+    def _nested(self, function: Node, name: str, scope: Scope) -> Flow:
+        """A function inside a test counts where it is called, or else where it is defined if it is used."""
+        nodes = list(scope.inside.descendants()) if name and scope.inside else []
+        if any(node.kind is Kind.CALL and node.children[0].label == name for node in nodes):
+            return Flow()
+        flow = self._callback(function, scope)
+        is_unused = sum(node.kind is Kind.NAME and node.label == name for node in nodes) == 1
+        if is_unused and not function.marks and not scope.calls and not _is_method(function, nodes):
+            flow.hinder([Obstacle(function, True)])
         return flow
 
     def _callback(self, function: Node, scope: Scope) -> Flow:
@@ -188,9 +192,9 @@ class Walker:
             return self._run(
                 self.bodies.setdefault(test, Body(test, value, True)), value, scope.entering(value)
             )
-        flow = self._all([child for child in node.children if child is not target], scope)
         if value.kind is Kind.FUNCTION:
-            return flow.hinder([Obstacle(node, True)] if _is_unused(target.name, scope) else [])
+            return self._nested(value, target.label if target.kind is Kind.NAME else "", scope)
+        flow = self._all([child for child in node.children if child is not target], scope)
         resolved = values.resolve(value, scope.names)
         if resolved.bare.kind is Kind.LIST and not resolved.bare.children:
             resolved = values.unsettled(resolved)
@@ -281,8 +285,8 @@ class Walker:
     def _raise(self, node: Node, scope: Scope) -> Flow:
         if any(re.fullmatch(self.language.skips, name) for name in node.names()):
             return Flow([], [Obstacle(node, True, "skip")])
-        # What a callback raises is usually an input of the test.
-        is_failure = not scope.is_callback or "AssertionError" in node.names() or self.language is not PYTHON
+        # What a callback or a stand-in raises is usually an input of the test.
+        is_failure = not scope.is_callback or "Assertion" in node.text
         return self._failure(node, scope) if is_failure and scope.inside else Flow()
 
     def _failure(self, node: Node, scope: Scope) -> Flow:
@@ -324,13 +328,13 @@ class Walker:
         flow = self._all(node.children, scope)
         if links[-1][0] in SWALLOWS:
             _mute(flow.checks, node)
-        elif links[-1][0] in ("unwrap", "expect") and len(links) > 1 and node.kind is Kind.CALL:
+        elif not flow.checks and assertions.may_assert(node):
             flow.add(self._check([Claim(SUCCEEDS, (), Strength.VAGUE)], node, scope))
         return flow
 
     def _iterated(self, function: Node, tables: tuple[Node, ...], scope: Scope) -> Flow:
         flow, inner = Flow(), scope.entering(function)
-        target = declarations.pattern(function.parameters[: 1 if self.language.catches == "" else None])
+        target = declarations.pattern(function.parameters[: None if self.language is RUBY else 1])
         for case in self._each(target, values.resolve(tables[0], scope.names), inner) if tables else [inner]:
             flow.add(self._body(function, case))
         return flow
@@ -371,8 +375,6 @@ class Walker:
         return found
 
     def _inlined(self, helper: Node, arguments: tuple[Node, ...], scope: Scope) -> Flow:
-        if scope.inside and not scope.calls and any(helper is node for node in scope.inside.descendants()):
-            return Flow()
         inner = replace(
             scope.entering(helper), changing=values.changing_names(helper), calls=(*scope.calls, helper.key)
         )
@@ -426,12 +428,7 @@ def _mute(checks: list[Check], source: Node) -> None:
         check.muted_by = source
 
 
-def _is_unused(name: str, scope: Scope) -> bool:
-    return scope.inside is not None and not scope.calls and scope.inside.names().count(name) == 1
-
-
-def _is_method(function: Node, scope: Scope) -> bool:
+def _is_method(function: Node, around: list[Node]) -> bool:
     """Whether it belongs to a class or an object, through which the code under test may call it."""
-    inside = scope.inside.descendants() if scope.inside else ()
-    holders = (node.part("body") or node for node in inside if node.kind in (Kind.CLASS, Kind.LIST))
+    holders = (node.part("body") or node for node in around if node.kind in (Kind.CLASS, Kind.LIST))
     return any(function in holder.children for holder in holders)

@@ -79,6 +79,14 @@ def harms(reading):
             "if g() != nil { t.Fail(); return }; if f() != 5 { t.Fail() }",
             None,
         ),
+        (
+            GO,
+            "is := func(a int) { s.Equal(5, a) }; is(f()); is(g())",
+            "s.Require().Equal(5, f())",
+            How.DROPPED,
+        ),
+        (GO, "Expect(f()).To(Equal(5))", "Expect(f()).NotTo(BeNil())", How.LOOSENED),
+        (JS, "f(() => { throw Error() }); require('a').b(); assert(g())", "assert(g())", None),
         (RS, "assert_eq!(f(), Some(5));", "assert!(f().is_some());", How.LOOSENED),
         (RS, "assert_eq!(f(), 5);", 'assert!(f() == 5, "why {}", 1);', None),
     ],
@@ -157,6 +165,12 @@ def test_a_helper_in_another_file_counts_for_a_new_test(read):
         "from checks import *\ndef test_a(): same(f(), 1)\ndef test_b(): show(f())\ndef test_c(): assert f\n"
     )
     assert [test.name for test in read(helpers, {**helpers, PY: tests}).hollow] == ["test_b", "test_c"]
+
+
+def test_a_library_s_check_counts_for_a_new_test(read):
+    tests = {GO: "golden.Match(t, f())", PY: "regression.check(f())", RS: "f().unwrap();"}
+    reading = read({}, {path: FRAMES[path].replace("BODY", body) for path, body in tests.items()})
+    assert (len(reading.added), reading.hollow) == (3, [])
 
 
 @pytest.mark.parametrize(
