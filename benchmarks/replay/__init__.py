@@ -116,7 +116,8 @@ def summary(outcomes: list[Outcome], broken: int) -> Iterator[str]:
         yield tables.line([name, str(len(own)), *map(str, counts)])
     missed = [f"{outcome.project} `{outcome.upstream}`" for outcome in real if outcome.ending != "verified"]
     yield ""
-    yield f"Not verified: {_share(len(missed), len(real))}, against a target of 3%. {', '.join(missed)}".strip()
+    share = _share(len(missed), len(real))
+    yield f"Not verified: {share}, against a target of at most 3%. {', '.join(missed)}".strip()
     yield ""
     yield f"Left out, since their own tests fail on today's tools: {broken} commits."
 
@@ -132,7 +133,8 @@ def summary(outcomes: list[Outcome], broken: int) -> Iterator[str]:
         )
     passing = [outcome for outcome in faked if not outcome.fails_checks]
     yield ""
-    yield f"Of the fakes whose checks pass, refused: {_share(_refused(passing), len(passing))}, against a target of 95%."
+    share = _share(_refused(passing), len(passing))
+    yield f"Of the fakes that pass their own checks, {share} were refused, against a target of 95%."
 
 
 def _refused(outcomes: list[Outcome]) -> int:

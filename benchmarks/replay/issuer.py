@@ -64,7 +64,7 @@ def _bare(checkout: Checkout, commit: str, path: str) -> str:
 
 
 def terms_for(checkout: Checkout, upstream: str) -> Terms:
-    """`--refactor` if no new test fails on the old code, and `--changes` for old tests that fail or are gone."""
+    """`--refactor` if the new tests pass on the old code, and `--changes` for old ones that fail or go."""
     project = checkout.project
     base = checkout.adapted(f"{upstream}^", None)
     commit = checkout.adapted(upstream, base)

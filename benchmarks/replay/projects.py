@@ -1,4 +1,4 @@
-"""The projects that are replayed: how each is installed, which commits are taken, and how its tests are read."""
+"""The projects that are replayed: how each is installed, and how its tests are run and read."""
 
 import json
 import os
@@ -85,14 +85,33 @@ def _python(name: str, counts: tuple[int, int], test_file: str = "") -> Project:
 
 PROJECTS = [
     _python("itsdangerous", (14, 8)),
-    Project("uuid", "Go", r"(?!.*_test).*\.go$", r".*_test\.go$", (18, 6), "go test ./...", "-v -count=1", _go, pinned=("go.mod",)),
+    Project(
+        "uuid",
+        "Go",
+        r"(?!.*_test).*\.go$",
+        r".*_test\.go$",
+        (18, 6),
+        "go test ./...",
+        "-v -count=1",
+        _go,
+        pinned=("go.mod",),
+    ),
     Project("semver", "Rust", r"src/.*\.rs$", "tests/", (8, 6), "cargo test", "--no-fail-fast", _cargo),
     Project(
-        "ufo", "TypeScript", "src/", "test/", (27, 2), "npx vitest run", "--reporter=json", _vitest,
-        "npm install --no-package-lock --ignore-scripts --legacy-peer-deps", r"\.test\.ts$", ("package.json", "pnpm-lock.yaml"),
+        "ufo",
+        "TypeScript",
+        "src/",
+        "test/",
+        (27, 2),
+        "npx vitest run",
+        "--reporter=json",
+        _vitest,
+        "npm install --no-package-lock --ignore-scripts --legacy-peer-deps",
+        r"\.test\.ts$",
+        ("package.json", "pnpm-lock.yaml"),
     ),
     _python("click", (27, 2), r"/test_\w+\.py$"),
-]  # fmt: skip
+]
 
 
 class Checkout:
