@@ -40,6 +40,7 @@ CREATE INDEX IF NOT EXISTS orders_of_commit ON orders (sha);
 CREATE TABLE IF NOT EXISTS waits (earlier, id, PRIMARY KEY (earlier, id)) WITHOUT ROWID;
 """
 LARGEST_INTEGER = 2**63 - 1
+MAPPED_BYTES = 2**28
 
 
 class Index:
@@ -102,6 +103,7 @@ class Index:
             self._refresh(rehash=True)
 
     def _refresh(self, rehash: bool) -> None:
+        self.database.execute(f"PRAGMA mmap_size = {MAPPED_BYTES}")
         if not self.database.execute("SELECT 1 FROM sqlite_master WHERE name = 'waits'").fetchone():
             self.database.executescript(f"BEGIN; {SCHEMA} COMMIT;")
         signature = listing.signature(self.hub)
@@ -208,7 +210,7 @@ def _order_row(order: Order, landed: set[str]) -> Sequence[object]:
     )
     rank = 0 if row["trouble"] else 2 if row["waits_for"] else 1
     facts = (order.id, order.folder, order.state, listing.is_ready(row), rank, order.worker, order.commit)
-    return (_clamped(order.issue["at"]), *facts, listing.line(row), json.dumps(row, ensure_ascii=False))
+    return (_clamped(order.issue["at"]), *facts, " ".join(listing.line(row).split()), json.dumps(row))
 
 
 def _text(record: Record, name: str) -> str | None:

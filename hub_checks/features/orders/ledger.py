@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from typing import Literal
 
 from hub_checks.base.cache import open_cache
 from hub_checks.base.errors import UsageError
@@ -20,6 +19,7 @@ from .listing import LANDED, OPEN, SUBMITTED, TAKEN, UNCLOSED, Lane, Row
 from .order import Order
 
 AMONG = "IN (SELECT value FROM json_each(?))"
+States = tuple[str, ...]
 
 
 class Ledger:
@@ -85,30 +85,20 @@ class Ledger:
         query = "SELECT id FROM orders WHERE state IN (?, ?, ?) AND worker = ?"
         return [self.order(name) for (name,) in self._index.ask(query, OPEN, TAKEN, SUBMITTED, address)]
 
-    def listed(
-        self,
-        form: Literal["id", "line", "row"],
-        viewer: Viewer,
-        folder: str | None = None,
-        states: tuple[str, ...] = UNCLOSED,
-        only_ready: bool = False,
-    ) -> list[str]:
-        """Each order's id, its line in a list or its row as JSON, oldest first."""
-        known = self._index.ask("SELECT DISTINCT folder FROM orders")
-        shown = [name for (name,) in known if folder in (None, name) and viewer.sees(name)]
-        # With +, SQLite reads the table in its own order, and so need not sort.
-        query = f"SELECT {form} FROM orders WHERE +folder {AMONG} AND +state {AMONG} AND is_ready >= ?"
-        found = self._index.ask(f"{query} ORDER BY at, id", json.dumps(shown), json.dumps(states), only_ready)
-        return [text for (text,) in found]
+    def lines(
+        self, viewer: Viewer, folder: str | None = None, states: States = UNCLOSED, only_ready: bool = False
+    ) -> str:
+        """A line for each order, oldest first."""
+        return self._joined("line", "\n", viewer, folder, states, only_ready)
 
-    def rows(
-        self,
-        viewer: Viewer,
-        folder: str | None = None,
-        states: tuple[str, ...] = UNCLOSED,
-        only_ready: bool = False,
-    ) -> list[Row]:
-        rows: list[Row] = json.loads(f"[{','.join(self.listed('row', viewer, folder, states, only_ready))}]")
+    def as_json(
+        self, viewer: Viewer, folder: str | None = None, states: States = UNCLOSED, only_ready: bool = False
+    ) -> str:
+        """A list of the orders' rows, oldest first, in ASCII."""
+        return f"[{self._joined('row', ', ', viewer, folder, states, only_ready)}]"
+
+    def rows(self, viewer: Viewer, states: States = UNCLOSED) -> list[Row]:
+        rows: list[Row] = json.loads(self.as_json(viewer, states=states))
         return rows
 
     def records(self, viewer: Viewer, since: float = 0, most: int = -1) -> list[Record]:
@@ -153,6 +143,25 @@ class Ledger:
         held_orders.save(self.hub, {worker: name for worker, name, _ in held})
         open_cache(self.hub, listing.CACHE).put("lanes", self._index.signature, (lanes, self.problems))
         return lanes, self.problems
+
+    def _joined(
+        self,
+        column: str,
+        separator: str,
+        viewer: Viewer,
+        folder: str | None,
+        states: States,
+        only_ready: bool,
+    ) -> str:
+        """One column of the chosen orders. SQLite joins 10,000 of them faster than Python can fetch them."""
+        known = self._index.ask("SELECT DISTINCT folder FROM orders")
+        shown = [name for (name,) in known if folder in (None, name) and viewer.sees(name)]
+        # With +, SQLite reads the table in its own order, and so need not sort.
+        wanted = f"+folder {AMONG} AND +state {AMONG} AND is_ready >= ?"
+        query = f"SELECT group_concat({column}, ?) FROM (SELECT * FROM orders WHERE {wanted} ORDER BY at, id)"
+        return (
+            self._index.ask(query, separator, json.dumps(shown), json.dumps(states), only_ready)[0][0] or ""
+        )
 
 
 class Editing:

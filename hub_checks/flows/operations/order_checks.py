@@ -26,7 +26,8 @@ from hub_checks.scanner.display import one_line
 
 from .call import About, Call, Result
 from .inputs import Name
-from .orders import OrderResult, directory_of
+from .order_showing import OrderResult
+from .orders import directory_of
 
 EXIT_CODES = {PASS: 0, FAIL: 1, UNKNOWN: 3}
 
@@ -156,7 +157,7 @@ def land_all(call: Call, by_pull_request: bool = False) -> Result:
     ledger = Ledger.read(call.hub)
     ledger.require_intact()
     attempts, codes = [], set()
-    for name in ledger.listed("id", call.viewer, states=(VERIFIED,)):
+    for name in [row["id"] for row in ledger.rows(call.viewer, (VERIFIED,))]:
         try:
             landed = land(call, name, by_pull_request)
             text = approving.ask(call.hub, landed.approval) if isinstance(landed, Request) else landed.text

@@ -22,17 +22,17 @@ def list_orders(
     ledger = Ledger.read(call.hub)
     states = (state,) if state else STATES if with_closed else UNCLOSED
     chosen = call.folder(folder) if folder else None
-    found = ledger.listed("row" if as_json else "line", call.viewer, chosen, states, only_ready)
-    return _with_caveat(f"[{', '.join(found)}]" if as_json else "\n".join(found) or "No orders.", ledger)
+    text = (ledger.as_json if as_json else ledger.lines)(call.viewer, chosen, states, only_ready)
+    return _with_caveat(text or "No orders.", ledger)
 
 
 def nearest_orders(call: Call, *, only_ready: bool, most: int) -> Result:
     """The first orders that are not closed, starting with those of the caller's folder."""
     abandoning.release_abandoned(call.hub)
     ledger = Ledger.read(call.hub)
-    lines = ledger.listed("line", call.viewer, only_ready=only_ready)
+    lines = ledger.lines(call.viewer, only_ready=only_ready).splitlines()
     if call.caller.folder and len(lines) > 1:
-        own = ledger.listed("line", call.viewer, call.caller.folder, only_ready=only_ready)
+        own = ledger.lines(call.viewer, call.caller.folder, only_ready=only_ready).splitlines()
         lines = list(dict.fromkeys([*own, *lines]))
     return _with_caveat("\n".join(first(lines, most)) or "No orders.", ledger)
 

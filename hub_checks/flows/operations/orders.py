@@ -1,26 +1,16 @@
-"""Showing, taking, reporting on, reviewing and dropping an order. None of it runs a check."""
+"""Taking, reporting on, reviewing and dropping an order. None of it runs a check."""
 
 import os
 from typing import Literal
 
-from hub_checks.features.orders import abandoning, display, issuing, receipts, reviews, taking
-from hub_checks.features.orders.ledger import Ledger
-from hub_checks.features.orders.order import Order
+from hub_checks.features.orders import display, issuing, receipts, reviews, taking
 
 from .call import Call, Result
 from .inputs import Name
 from .order_lists import nearest_orders
+from .order_showing import OrderResult, show
 
 SHOWN = 40
-
-
-class OrderResult(Result):
-    """An order's state and next step, unless there is more to say."""
-
-    def __init__(self, order: Order, *lines: str) -> None:
-        super().__init__("\n".join(filter(None, lines)) or display.brief(order))
-        self.order = order
-        self.data: display.OrderData = display.data(order)
 
 
 def order(
@@ -38,13 +28,9 @@ def order(
     return {"show": show, "take": take, "release": release}[action](call, id)
 
 
-def show(call: Call, id: str) -> OrderResult:
-    abandoning.release_abandoned(call.hub)
-    return _whole(call, Ledger.read(call.hub).get(id, call.viewer))
-
-
 def take(call: Call, id: str) -> OrderResult:
-    return _whole(call, taking.take(call.hub, call.caller, id))
+    taken = taking.take(call.hub, call.caller, id)
+    return OrderResult(taken, display.whole(call.hub, taken))
 
 
 def release(call: Call, id: str) -> OrderResult:
@@ -81,7 +67,3 @@ def receipt(
 def directory_of(call: Call) -> str:
     """Where a tool's caller works, and so what HEAD means."""
     return call.session.directory if call.session else os.getcwd()
-
-
-def _whole(call: Call, found: Order) -> OrderResult:
-    return OrderResult(found, display.whole(call.hub, found))

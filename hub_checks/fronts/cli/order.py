@@ -1,6 +1,5 @@
 import argparse
 
-from hub_checks.base.control_codes import harmless_json
 from hub_checks.base.hub import Hub
 from hub_checks.features.orders.listing import STATES
 from hub_checks.flows.operations.order_lists import list_orders
@@ -27,7 +26,8 @@ ACTIONS = {
     "drop": "end it without landing",
 }
 RUN_IN = {
-    **dict.fromkeys(("show", "take", "release", "receipt", "review", "drop"), "order_work"),
+    "show": "order_show",
+    **dict.fromkeys(("take", "release", "receipt", "review", "drop"), "order_work"),
     **dict.fromkeys(("new", "edit", "done", "verify", "land", "waive", "accept"), "order_checks"),
 }
 
@@ -117,7 +117,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         with_closed=args.all,
         as_json=args.json,
     )
-    write(harmless_json(result.text) if args.json else result.text)
+    write(result.text)
     if result.caveat:
         warn(result.caveat)
     return result.exit_code
