@@ -66,7 +66,8 @@ class Project:
 
 def _python(name: str, counts: tuple[int, int], test_file: str = "") -> Project:
     python = shlex.quote(sys.executable)
-    install = f"uv venv --python {python} .venv && uv pip install --compile-bytecode --python .venv -e . pytest freezegun"
+    install = f"uv venv --python {python} .venv"
+    install += " && uv pip install --compile-bytecode --python .venv -e . pytest freezegun"
     code = r"src/.*\.py$"
     return Project(
         name,

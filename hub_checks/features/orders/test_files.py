@@ -1,4 +1,4 @@
-"""Which changed files are tests or their runner's settings, and what each test says."""
+"""Which changed files are tests or their runner's settings."""
 
 import json
 import re
@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 from hub_checks.base import git, objects
 
-from .junit import Test
 
 TESTS = re.compile(
     r"(^|/)(tests?|__tests__|specs?|testdata|fixtures|golden|__(snapshots|mocks|fixtures)__|e2e)/"
@@ -20,8 +19,6 @@ SETTINGS = re.compile(
     # These would be imported in place of the runner itself.
     r"|^(src/)?_?(pytest|unittest|pluggy)(\.py$|/)|(^|/)[^/]*\.(dist|egg)-info/"
 )
-# pytest loads these into the one process that runs the older tests too.
-LOADED = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests?/(.*/)?__init__)\.py$")
 # What lets a conftest.py act on a test that did not ask for it.
 INTRUSIVE = re.compile(r"\bpytest_\w+|autouse|^\w+\.[\w.]+ *=|^setattr|\.start\(\)")
 RUNNER_SCRIPT = re.compile(r"\.(sh|bash)$|test|check|lint|verify|(^|/)\.?ci\b", re.IGNORECASE)
@@ -30,7 +27,6 @@ NOT_ABOUT_TESTS = {
     "project", "build-system", "dependency-groups", "name", "version", "description", "bin", "type",
     "main", "exports", "imports", "files", "dependencies", "devDependencies", "peerDependencies",
 }  # fmt: skip
-ASSERTION = re.compile(r"assert(?!\(?(True|true|1)\b)|expect|raises|should|\.fail|\bt\.")
 MAX_SOURCE_BYTES = 2_000_000
 
 
@@ -44,14 +40,6 @@ class Changes:
     new_tests: list[str] = field(default_factory=list)
     # Those that have a say in how any test is judged.
     settings: list[str] = field(default_factory=list)
-    before: list[str] = field(default_factory=list)
-    after: list[str] = field(default_factory=list)
-
-    def is_in_new_file(self, test: Test) -> bool:
-        stems = (f".{path.rpartition('.')[0]}.".replace("/", ".") for path in self.new_tests)
-        # The runner's top may be a folder of the repo.
-        place = f".{test.place or test.name}.".replace("/", ".")
-        return any(stem in place or stem.endswith(place) for stem in stems)
 
 
 def changes(repo: str, base: str, commit: str, commands: list[str]) -> Changes:
@@ -85,57 +73,7 @@ def changes(repo: str, base: str, commit: str, commands: list[str]) -> Changes:
             is_setting = bool(SETTINGS.search(path)) or (path in scripts and not TESTS.search(path))
         if is_setting and path not in found.new_tests:
             found.settings.append(path)
-        if old:
-            found.before.append(old)
-        if new:
-            found.after.append(new)
     return found
-
-
-class Bodies:
-    """The lines of each test, found by its name and by indentation, so that it works for most languages."""
-
-    def __init__(self, sources: list[str]) -> None:
-        self.starts: dict[str, list[tuple[list[str], int, int]]] = {}
-        for lines in (source.split("\n") for source in sources):
-            for at, line in enumerate(lines):
-                for match in _TITLE.finditer(line[:500]):
-                    self.starts.setdefault(match[1] or match[3], []).append((lines, at, match.end()))
-
-    def of(self, test: Test) -> list[list[str]]:
-        """One for each test that has the name. jest and vitest put the names of its suites first."""
-        words = test.name.split(" ")
-        names = [test.name, test.function[1], *(" ".join(words[at:]) for at in range(1, len(words)))]
-        return [_body(*start) for start in next(filter(None, map(self.starts.get, names)), [])]
-
-    def asserting(self, test: Test) -> int:
-        """How many of them assert, themselves or through a function of the same files."""
-
-        def helpers(body: list[str]) -> list[str]:
-            called = (name for line in body for name in re.findall(r"(\w+)\(", line))
-            return [line for name in called for start in self.starts.get(name, []) for line in _body(*start)]
-
-        return sum(any(map(ASSERTION.search, body + helpers(body))) for body in self.of(test))
-
-
-_LAYOUT = re.compile(r"[(),;]")
-_TITLE = re.compile(r"""\b(?:def|func|fn|void|fun)\s+(\w+)|\b(?:it|test)(?:\.\w+)?\s*\(?\s*(["'`])(.+?)\2""")
-
-
-def says_all(old: list[str], new: list[str]) -> bool:
-    """However a formatter has wrapped the lines."""
-    whole = _LAYOUT.sub("", "".join(new))
-    return all(_LAYOUT.sub("", line) in whole for line in old)
-
-
-def _body(lines: list[str], start: int, column: int) -> list[str]:
-    depth, end = len(lines[start]) - len(lines[start].lstrip()), start + 1
-    while end < len(lines) and (not lines[end][: depth + 1].strip() or lines[end].lstrip().startswith("):")):
-        end += 1
-    # What follows the name, without the parameters, which a move into a class changes.
-    rest = re.sub(r"^\([^)]*\)|^\($", "", lines[start][column:])
-    plain = ("".join(line.split()).replace("'", '"').rstrip(";,") for line in (rest, *lines[start + 1 : end]))
-    return [line for line in plain if re.search(r"\w", line) and not line.startswith(("#", "//"))]
 
 
 def _named_scripts(repo: str, base: str, commands: list[str]) -> set[str]:

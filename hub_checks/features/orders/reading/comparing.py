@@ -11,8 +11,8 @@ from .claims import Claim, Strength
 from .nodes import LITERALS, Kind, Node
 from .report import Edit, How, Reading
 
-# How alike two tests, or assertions of different tests, must be to count as one.
-ALIKE = 0.6
+# How alike two tests, and two assertions of different tests, must be to count as one.
+ALIKE, SURELY_ALIKE = 0.6, 1.0
 MAX_PAIRS, MAX_SHOWN = 250_000, 600
 
 
@@ -46,8 +46,9 @@ class Comparison:
                 self._pair_equal(old, tests if is_anywhere else [new], key, only_sound)
         for old, new in self.successors.items():
             self._pair_alike(old, [new], 0)
-        for old in self.successors:
-            self._pair_alike(old, self.added, ALIKE)
+        # A test may have been split.
+        for old, new in self.successors.items():
+            self._pair_alike(old, self.added if _live(new.checks) else [], SURELY_ALIKE)
 
     def _pair(self, old: Body, before: Check, new: Body, after: Check) -> None:
         self.lost[old].remove(before)
