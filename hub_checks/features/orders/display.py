@@ -1,14 +1,14 @@
 """An order in words and as data, for every front."""
 
 import os
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from hub_checks.base.clock import minute_of
 from hub_checks.base.hub import Hub
 from hub_checks.model.chain import Record
 from hub_checks.scanner.display import safe
 
-from . import order_file
+from . import order_file, trial_results
 from .events import PASS, UNKNOWN, Event, Receipt, RecordedFinding, Verdict, is_verdict
 from .listing import OPEN, SUBMITTED, TAKEN, VERIFIED
 from .order import Order
@@ -48,6 +48,7 @@ class OrderData(TypedDict):
     holder: str
     receipt: Receipt | None
     verdict: Judged | None
+    trial: NotRequired[list[str]]
 
 
 def data(order: Order) -> OrderData:
@@ -116,6 +117,8 @@ def whole(hub: Hub, order: Order) -> str:
     parts.append("## History\n\n" + "\n".join(map(record_line, order.history[-SHOWN_RECORDS:])))
     if order.verdict:
         parts.append(verdict(hub, order))
+    elif tried := trial_results.lines(hub, order):
+        parts.append("\n".join(tried))
     return safe("\n\n".join([*parts, brief(order)]))
 
 

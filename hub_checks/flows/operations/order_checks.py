@@ -13,6 +13,7 @@ from hub_checks.features.orders import (
     landing,
     pushing,
     repos,
+    trial,
     verifying,
     waivers,
 )
@@ -107,14 +108,17 @@ def order_new(
     )
     order = issuing.issue(call.hub, call.caller, wanted)
     # In one line, whose first word is the id, for scripts.
-    return OrderResult(
-        order, f"{display.brief(order)} It is checked by: {one_line('; '.join(order.checks), 200)}"
+    return _tried(
+        call, order, f"{display.brief(order)} It is checked by: {one_line('; '.join(order.checks), 200)}"
     )
 
 
 def edit(call: Call, id: str, changes: editing.Changes, why: str) -> Result:
     outcome = editing.edit(call.hub, call.caller, id, changes, why)
-    return Request(outcome) if isinstance(outcome, Approval) else OrderResult(outcome)
+    if isinstance(outcome, Approval):
+        return Request(outcome)
+    text = f"The terms are changed. {display.brief(outcome)}"
+    return _tried(call, outcome, text) if changes.checks else OrderResult(outcome, text)
 
 
 def order_run(
@@ -184,6 +188,14 @@ def ask_owner(
         return Request(waivers.request(call.hub, call.caller, target, what, why))
     checkout = repos.choose(call.hub, call.caller.folder, _repo(call, repo))[1]
     return Request(pushing.request(call.hub, call.caller, checkout, what, target, "origin"))
+
+
+def _tried(call: Call, order: Order, text: str) -> OrderResult:
+    """The result, with what a trial of the order's checks at its base has to say."""
+    result = OrderResult(order, text)
+    result.data["trial"] = trial.start(call.hub, order)
+    result.caveat = "\n".join(result.data["trial"])
+    return result
 
 
 def _judged(call: Call, order: Order) -> OrderResult:

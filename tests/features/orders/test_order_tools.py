@@ -43,9 +43,11 @@ def test_from_goal_to_a_push_that_waits(job, tool, session, home):
     tool("receipt", id=order, commit=job.work({"a": ""}), **{**COUNTS, "passed": 9})
     (finding,) = re.findall(r"unproven-\w+", tool("order_run", action="verify", id=order))
     assert "bin/hub approve" in tool("ask_owner", action="waive", target=order, what=finding, why="Typo")
-    tool("receipt", id=order, commit=job.work(TESTED), **COUNTS)
-    assert "Verified" in tool("order_run", action="verify", id=order)
-    assert tool("order_run", action="land", id=order) == f"{order} is landed."
+    assert "bin/hub approve" in tool(
+        "order_new", id=order, refactor=True, title="", checks=[], has_tests=True
+    )
+    assert "Verified" in tool("order_run", action="done", id=order, commit=job.work(TESTED))
+    assert tool("order_run", action="land_all").startswith(f"{order} is landed.")
     assert "landed" in tool("goal", id=goal, state="landed")
     git(home, "init", "--bare", "forge/acme/infra.git")
     assert "Nothing is done yet" in tool("ask_owner", action="push", target="main", what=job.commit)
