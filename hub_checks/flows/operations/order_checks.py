@@ -107,10 +107,9 @@ def order_new(
         changes=changes,
     )
     order = issuing.issue(call.hub, call.caller, wanted)
-    # In one line, whose first word is the id, for scripts.
-    return _tried(
-        call, order, f"{display.brief(order)} It is checked by: {one_line('; '.join(order.checks), 200)}"
-    )
+    # One line, whose first word is the id, for scripts.
+    commands = one_line("; ".join(order.checks), 200)
+    return _tried(call, order, f"{display.brief(order)} It is checked by: {commands}")
 
 
 def edit(call: Call, id: str, changes: editing.Changes, why: str) -> Result:
