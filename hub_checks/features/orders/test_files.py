@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 from hub_checks.base import git, objects
 
-
 TESTS = re.compile(
     r"(^|/)(tests?|__tests__|specs?|testdata|fixtures|golden|__(snapshots|mocks|fixtures)__|e2e)/"
     r"|(^|/)(test[_-][^/]*|tests?\.\w+|[^/]*[._-](test|spec)\.\w+|[^/]*Tests?\.\w+)$"
