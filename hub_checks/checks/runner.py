@@ -5,6 +5,7 @@ import os
 import pytest
 
 from hub_checks.base.hub import Hub
+from hub_checks.features.sync.gates import content
 
 from .report import Printer
 
@@ -33,9 +34,7 @@ def run_monitors(hub: Hub, pytest_args: list[str], monitors: object) -> int:
 
 
 def run_gates(hub: Hub, pytest_args: list[str], is_push: bool = False) -> Result:
-    """No file of the hub has a say in it, and exit code 0 needs every gate to have run and passed."""
-    from hub_checks.features.sync.gates import content
-
+    """Run the gates. No file of the hub has a say, and exit code 0 needs each to have run and passed."""
     sealed = ["--noconftest", "-oaddopts=", "-opythonpath=", "--assert=plain"]
     quiet = ["-qq"] if is_push else []
     printer = Printer(only_failures=is_push)

@@ -14,7 +14,7 @@ def fail(problem: str, remedy: str) -> NoReturn:
 
 
 def warn(problem: str, remedy: str) -> NoReturn:
-    """For something optional: shown, and not counted as a failure."""
+    """End a check of something optional: it is shown, and not counted as a failure."""
     pytest.xfail(safe(f"{problem}; {remedy}"))
 
 

@@ -51,9 +51,10 @@ def test_a_full_hub_still_takes_25_lines_and_a_private_folder_none(hub):
 
 def test_the_scheduler_does_not_get_two_in_one_morning(hub):
     hub.configure(briefing__max_cost=0)
+    hub.run("journal", "hub", "Morning briefing, as agreed, moves to nine.")
     assert hub.run("briefing", "--auto").stdout == "written plainly: no model was asked\n"
     assert hub.run("briefing", "--auto").stdout == "already written\n"
-    assert hub.journal().count("Morning briefing") == 1
+    assert hub.journal().count("Plain, from state") == 1
 
 
 @given(st.lists(st.sampled_from([*layout.PARTS, "**Broken:** none", "- Live item", "text", "", "x" * 999])))

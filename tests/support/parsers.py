@@ -13,7 +13,7 @@ from hashlib import sha256
 from hub_checks.adapters import hosts
 from hub_checks.adapters.chat.slack import CHAT, markup
 from hub_checks.adapters.forges.values import ChangedFile
-from hub_checks.adapters.hosts import entries, records, router
+from hub_checks.adapters.hosts import entries, records, router, user_files
 from hub_checks.base import config, config_parser
 from hub_checks.base.errors import HubError
 from hub_checks.base.records import wire
@@ -244,7 +244,7 @@ def hook_payload(text):
 @parser(*JSON, '{"timestamp":"', '"}', "0001-01-01T00:00:00", "+23:59", '{"type":"assistant","message":')
 def transcript(text):
     line = records.Line(text.encode())
-    line.moment()
+    line.time()
     for reader in (host.reader() for host in hosts.every() if host.has_reader):
         reader.answer(line)
         reader.context(iter([line]))
@@ -259,7 +259,8 @@ def client_settings(text):
     hook = entries.Entry(["hooks", "Stop"], {"command": router.MARK})
     for path, ours in (("a.json", [*wanted, hook]), ("a.toml", wanted)):
         with contextlib.suppress(HubError):
-            entries.take_out(path, *entries.put(path, text, ours, []))
+            editor = user_files.editor(path)
+            editor.take_out(*editor.put(text, ours, []))
 
 
 @parser(

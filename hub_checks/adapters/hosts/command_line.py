@@ -15,7 +15,10 @@ NEVER_DROPPED = ("PATH", "HOME", "TMPDIR", "LANG", "TERM", "SHELL", "USER", "IFS
 
 
 def words(hub: Hub, command: str) -> list[str]:
-    """A program, whose path may hold spaces, or a program and its arguments. No shell reads it."""
+    """Split a command into words.
+
+    It is a program, whose path may hold spaces, or has arguments. No shell reads it.
+    """
     if os.path.isfile(hub.path(os.path.expanduser(command))):
         words = [command]
     else:

@@ -50,7 +50,10 @@ class _Blocks(Iterator[bytes]):
 
 
 def _without_long_strings(blocks: Iterable[bytes]) -> bytes | None:
-    """None as soon as too much is left. Escaped quotes and backslashes go too: no id or count has one."""
+    """The line with its long strings emptied.
+
+    None as soon as too much is left. Escaped quotes and backslashes go too: no id or count has one.
+    """
     kept, backslash = bytearray(), b""
     string: bytes | None = None
     for block in blocks:

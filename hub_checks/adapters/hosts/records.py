@@ -35,7 +35,7 @@ class Line:
     def count(self, *paths: str) -> int:
         return sum(count for count in map(self.get, paths) if type(count) is int and 0 <= count < MOST_TOKENS)
 
-    def moment(self) -> float:
+    def time(self) -> float:
         try:
             return datetime.fromisoformat(self.text("timestamp")).timestamp()
         except (ValueError, OverflowError):

@@ -39,7 +39,7 @@ def plan(path: str, wanted: Wanted | None, trace: Trace | None) -> Change:
     if wanted is None:
         return Change(path, before, _without_ours(path, before, trace), None)
     earlier = trace or Trace()
-    after, added, made = entries.put(path, before or "", wanted, _added(earlier))
+    after, added, made = editor(path).put(before or "", wanted, _added(earlier))
     if trace and after == before:
         return Change(path, before, after, trace)
     base = _without_ours(path, before, earlier)
@@ -48,6 +48,14 @@ def plan(path: str, wanted: Wanted | None, trace: Trace | None) -> Change:
     if _without_ours(path, after, trace) != base:
         trace.original = base
     return Change(path, before, after, trace)
+
+
+def editor(path: str) -> entries.JsonEditor:
+    if not path.endswith(".toml"):
+        return entries.JsonEditor(path)
+    from .toml_entries import TomlEditor  # Slow to load, and few clients keep TOML.
+
+    return TomlEditor(path)
 
 
 def carry_out(change: Change) -> None:
@@ -74,7 +82,7 @@ def require_free_name(path: str, table: str, name: str) -> None:
     text = read(path) or ""
     for extra in (COMMENT, TRAILING_COMMA):
         text = re.sub(f"(?s){STRING}|{extra}", lambda found: found[1] or "", text)
-    if name in (entries.parse(path, text).get(table) or {}):
+    if name in (editor(path).parse(text).get(table) or {}):
         raise entries.name_taken(path, [table, name])
 
 
@@ -104,7 +112,7 @@ def _without_ours(path: str, text: str | None, trace: Trace | None) -> str | Non
         return None
     if trace.digest == _digest(text) and (trace.is_new or trace.original is not None):
         return trace.original
-    rest = entries.take_out(path, text, _added(trace), trace.containers)
+    rest = editor(path).take_out(text, _added(trace), trace.containers)
     return None if trace.is_new and rest.strip() in ("", "{}") else rest
 
 

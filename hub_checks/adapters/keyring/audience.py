@@ -19,7 +19,10 @@ def is_person(descriptor: int) -> bool:
 
 
 def reaches_agent(descriptor: int) -> bool:
-    """Clients collect output in a file, socket, terminal or pipe. `$(...)` is a pipe that no client reads."""
+    """Whether an agent would see this process's output.
+
+    Clients collect output in a file, socket, terminal or pipe. `$(...)` is a pipe that no client reads.
+    """
     if not _is_agent_session():
         return False
     status = os.fstat(descriptor)
@@ -40,7 +43,7 @@ def _is_agent_session() -> bool:
 
 @functools.cache
 def _ancestors() -> list[psutil.Process] | None:
-    """Nearest first, or None if they cannot be read."""
+    """This process's ancestors, nearest first, or None if they cannot be read."""
     try:
         return psutil.Process().parents()
     except (psutil.Error, OSError):

@@ -19,7 +19,10 @@ LINGER_SECONDS = 1
 
 
 def run(argv: list[str], grants: dict[str, str], values: dict[str, str]) -> int:
-    """`grants` gives each variable's secret by name. When a signal ends the command, it ends this process."""
+    """Run a command with secrets in its variables, and mask them in its output.
+
+    `grants` gives each variable's secret by name. When a signal ends the command, it ends this process.
+    """
     environment = {**os.environ, **{variable: values[name] for variable, name in grants.items()}}
     out, err = (None if audience.is_person(descriptor) else subprocess.PIPE for descriptor in (1, 2))
     if out and err and os.path.sameopenfile(1, 2):

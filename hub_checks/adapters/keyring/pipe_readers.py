@@ -33,7 +33,10 @@ def _reads(pid: int, pipe: os.stat_result) -> bool:
 
 
 def _by_lsof(pids: list[int], descriptor: int) -> dict[int, bool]:
-    """On macOS each end of a pipe has an address as its device, and is named after the other end's."""
+    """Find a pipe's readers with lsof.
+
+    On macOS each end of a pipe has an address as its device, and is named after the other end's.
+    """
     own = os.getpid()
     argv = ["lsof", "-n", "-P", "-F", "pfdn", "-p", ",".join(map(str, [own, *pids]))]
     path = os.pathsep.join([*os.get_exec_path(), "/usr/sbin"])

@@ -100,7 +100,7 @@ def _ask_keyring(hub: Hub, action: str, *arguments: str) -> Any:
 
 
 def _from_command(hub: Hub, name: str) -> str:
-    """Nothing that the command prints goes into an error."""
+    """Ask keyring.command for a secret. Nothing that the command prints goes into an error."""
     argv = _command(config.require(hub).keyring.command, name)
     remedy = f"try it by hand for {name}, or correct it in {config.FILE}"
     try:

@@ -21,7 +21,10 @@ class NoDesktop(HubError):
 
 
 def show(title: str, text: str) -> bool:
-    """Returns whether the desktop said that it took it. osascript succeeds even when macOS shows nothing."""
+    """Show a notification, and return whether the desktop took it.
+
+    osascript succeeds even when macOS shows nothing.
+    """
     environment = session_bus.environment()
     if sys.platform == "darwin":
         argv = ["osascript", "-e", APPLESCRIPT, "--", title, text]

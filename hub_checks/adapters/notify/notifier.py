@@ -134,7 +134,7 @@ def _to_apprise(hub: Hub, name: str, title: str, text: str) -> str:
 
 
 def _prepared(hub: Hub, title: str, text: str) -> tuple[str, str]:
-    """Masked before it is cut, because half a secret would go unnoticed."""
+    """The title and text, masked and then cut: half a secret would go unnoticed."""
     title, text = title[:MAX_SCANNED], text[:MAX_SCANNED]
     title, text = safe(title).strip(), safe(mask(text, labels=[title])[0]).strip()
     return _cut(" ".join(title.split()) or config.require(hub).name, MAX_TITLE), _cut(text, MAX_TEXT)

@@ -22,7 +22,10 @@ def is_available() -> bool:
 
 
 def quote(word: str) -> str:
-    """cron reads % as a newline, and only some crons halve two backslashes, so two never meet."""
+    """Quote a word for a crontab.
+
+    cron reads % as a newline, and only some crons halve two backslashes, so two never meet.
+    """
     if re.fullmatch(r"[\w/.-]+", word):
         return word
     return "'" + word.replace("'", "'\"'\"'").replace("\\", "\\''").replace("%", "\\%") + "'"

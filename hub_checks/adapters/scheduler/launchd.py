@@ -40,7 +40,7 @@ def read(key: str) -> dict[str, str]:
 
 
 def write(key: str, entries: list[Entry]) -> None:
-    """Unloading ends a job that is running, so one that has not changed is left alone."""
+    """Install these jobs. Unloading ends a job that is running, so one that has not changed is left alone."""
     found, wanted = read(key), {entry.job: render(key, entry) for entry in entries}
     for job in found:
         if found[job] != wanted.get(job):
@@ -60,7 +60,7 @@ def is_loaded(key: str, job: str) -> bool:
 
 
 def environment() -> dict[str, str]:
-    """Every process of the session gets launchd's own SSH agent."""
+    """The variables that a job gets. Every process of the session gets launchd's own SSH agent."""
     socket = os.environ.get("SSH_AUTH_SOCK", "")
     return {"SSH_AUTH_SOCK": socket} if "com.apple.launchd." in socket else {}
 

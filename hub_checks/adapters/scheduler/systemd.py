@@ -112,7 +112,10 @@ def caveat() -> str:
 
 
 def _unquoted(value: str) -> str:
-    """A value with special characters is printed as $'...', with the escapes of C."""
+    """Read a value that systemctl printed.
+
+    A value with special characters is printed as $'...', with the escapes of C.
+    """
     if not value.startswith("$'"):
         return value
     return os.fsdecode(value[2:-1].encode().decode("unicode_escape").encode("latin-1"))

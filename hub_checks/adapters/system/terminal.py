@@ -49,7 +49,7 @@ def choose(preference: str) -> str:
 
 
 def open_window(kind: str, script: str, session: str, title: str) -> str:
-    """Returns what to tell the user."""
+    """Run a command in a new terminal window, and return what to tell the user."""
     command = ["/bin/sh", script]
     if kind == "tmux":
         return _open_in_tmux(command, session, title.replace("#", "##").rstrip(";"))

@@ -45,7 +45,10 @@ class Certificate:
 def get(
     url: str, headers: Mapping[str, str] | None = None, timeout: float = SECONDS, ca: str = ""
 ) -> Response:
-    """Any status is an answer. A redirect is not followed: it could end at a login page, with our headers."""
+    """Fetch a page.
+
+    Any status is an answer. A redirect is not followed: it could end at a login page, with our headers.
+    """
     address = urllib.parse.urlsplit(url)
     if address.scheme not in ("http", "https") or not address.hostname or "@" in address.netloc:
         raise HubError("the address must start with http:// or https://, and hold no login")
@@ -67,7 +70,10 @@ def get(
 
 
 def certificate(host: str, port: int = 443, timeout: float = SECONDS, ca: str = "") -> Certificate:
-    """`host` may be a URL. A certificate that has expired, or is not trusted for that name, is an error."""
+    """Read a server's certificate.
+
+    `host` may be a URL. A certificate that has expired, or is not trusted for that name, is an error.
+    """
     address = urllib.parse.urlsplit(host if "//" in host else f"//{host}")
     trust = _trust(ca)
     try:

@@ -21,7 +21,7 @@ SECONDS = 60
 
 
 def _secrets(hub: Hub) -> list[str]:
-    """Sync never uses them."""
+    """The secrets that scheduled jobs need. Sync never uses them."""
     values = hub_config.load(hub).values
     return secret_store.declared(hub) if values and _runs_here(hub, jobs.MONITOR) else []
 

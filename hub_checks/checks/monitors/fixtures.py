@@ -70,7 +70,7 @@ def secret(hub: Hub) -> Callable[[str], str]:
 @pytest.fixture(scope="session")
 def file_age() -> Callable[[str], Age]:
     def measure(pattern: str | os.PathLike[str]) -> Age:
-        """Of the file, or of the newest one that matches."""
+        """The age of the file, or of the newest one that matches."""
         path = os.path.expanduser(pattern)
         if not (matches := [path] if os.path.exists(path) else glob.glob(path)):
             raise AssertionError(f"there is no file {pattern}")

@@ -25,7 +25,10 @@ class Command:
         return command
 
     def has(self, *options: str, letters: str = "") -> bool:
-        """Long options may be cut short, as getopt and git allow, and letters may be run together."""
+        """Whether it has any of these options.
+
+        Long options may be cut short, as getopt and git allow, and letters may be run together.
+        """
         for word in self.args:
             name = word.partition("=")[0]
             if word == "--":
@@ -38,7 +41,7 @@ class Command:
         return False
 
     def operands(self, valued: str = "") -> list[str]:
-        """`valued` lists the options whose value is the next word."""
+        """The arguments that are no options. `valued` lists the options whose value is the next word."""
         found, words, skipped = [], iter(self.args), valued.split()
         for word in words:
             if word == "--":

@@ -138,7 +138,7 @@ def _precious(situation: Situation, path: str) -> str:
 
 
 def _is_disposable(situation: Situation, top: str) -> bool:
-    """A clone in a temporary folder, in a tool's hidden folder, or among another repo's dependencies."""
+    """Whether a clone is temporary, in a tool's hidden folder, or among another repo's dependencies."""
     if top == situation.hub.root or top in situation.checkouts:
         return False
     if os.path.isfile(f"{top}/.git"):

@@ -16,7 +16,7 @@ BY_PATTERN = {"GIT_LITERAL_PATHSPECS": "0"}
 
 
 def may_lose(call: Command) -> bool:
-    """`call` is the subcommand with its arguments."""
+    """Whether a git subcommand, with its arguments, may destroy work."""
     name, first, is_forced = call.program, "".join(call.args[:1]), call.has("--force", letters="f")
     if _reset_branch(call):
         return True
@@ -122,7 +122,7 @@ def _is_wide(call: Command, word: str) -> bool:
 
 
 def _untracked(call: Command) -> tuple[str, str] | None:
-    """Ignored files are taken to be rebuildable."""
+    """The untracked files that would be lost. Ignored files are taken to be rebuildable."""
     if call.has(letters="X"):
         return None
     spared = call.value("-e", "--exclude")

@@ -129,7 +129,10 @@ def _defaults(call: Command) -> list[str]:
 
 
 def _rolls_back(situation: Situation, call: Command) -> Verdict | None:
-    """Putting back an older version is a write like any other. Repairing a file from HEAD is not."""
+    """Judge putting back an older version, which is a write like any other.
+
+    Repairing a file from HEAD is not.
+    """
     words = call.operands("-s --source")
     if call.program == "restore":
         words.insert(0, call.value("-s", "--source") or "HEAD")
@@ -164,7 +167,7 @@ def _skips_hooks(call: Command) -> bool:
 
 
 def _has_n(commit: Command) -> bool:
-    """In -uno and -mnote, the n belongs to a value."""
+    """Whether it has the option -n. In -uno and -mnote, the n belongs to a value."""
     return any(word[:1] == "-" and word[1:].lstrip("aeiopqsvz")[:1] == "n" for word in commit.args)
 
 

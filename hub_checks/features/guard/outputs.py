@@ -84,7 +84,10 @@ def _listed_kinds(call: Command) -> str:
 
 
 def _keeps_most(command: Command) -> bool:
-    """A search for a name picks files on purpose. One for git's mark of untracked files does not."""
+    """Whether a filter lets most files through.
+
+    A search for a name picks files on purpose. One for git's mark of untracked files does not.
+    """
     return command.program == "grep" and (
         command.has(letters="v") or "??" in "".join(command.args).replace("\\", "")
     )

@@ -43,7 +43,10 @@ class Shell:
         self._walk(root)
 
     def _walk(self, node: Node, stdin: str = "", extra: tuple[str, ...] = ()) -> str:
-        """Returns what the node prints. `extra` are arguments that follow a redirection."""
+        """Collect a node's commands, and return what it prints.
+
+        `extra` are arguments that follow a redirection.
+        """
         self.steps += 1
         self._count(stdin)
         kind, children = node.type, node.named_children
@@ -121,7 +124,10 @@ class Shell:
         return printed
 
     def _redirect(self, node: Node, extra: list[str], later: list[Node]) -> str:
-        """Returns what it feeds in. The grammar hangs the rest of a here-document's line on it: `later`."""
+        """Follow a redirection, and return what it feeds in.
+
+        The grammar hangs the rest of a here-document's line on it: `later`.
+        """
         if node.type == "herestring_redirect":
             return self.expander.value(node.named_children[-1])
         if node.type == "heredoc_redirect":

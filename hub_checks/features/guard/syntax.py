@@ -38,14 +38,17 @@ def parse(source: str) -> Node | None:
 
 
 def _parses_in_time(data: bytes) -> bool:
-    """Recovering from errors takes the grammar quadratic time, and no signal interrupts it."""
+    """Whether the grammar gets through the text in time.
+
+    Recovering from errors takes it quadratic time, and no signal interrupts it.
+    """
     deadline = time.monotonic() + PARSING_SECONDS
     _parsers[0].parse(lambda at, _: data[at : at + 256] if time.monotonic() < deadline else b"")
     return time.monotonic() < deadline
 
 
 def _binding(package: str) -> Any:
-    """The compiled part alone. Importing the two packages around it would double the time of a hook."""
+    """Load a package's compiled part alone. Importing all of it would double the time of a hook."""
     spec = PathFinder.find_spec(f"{package}._binding", [os.path.join(folder, package) for folder in sys.path])
     if spec is None or spec.loader is None or (module := spec.loader.create_module(spec)) is None:
         raise HubError(NOT_SET_UP)

@@ -9,7 +9,7 @@ from hub_checks.base import environment, files
 from hub_checks.base.hub import Hub
 from hub_checks.model.sessions.registry import Session
 
-from . import everyday, grant
+from . import grant
 from .command import ASK, Verdict, strictest
 from .situation import Situation
 
@@ -47,6 +47,8 @@ def answer(hub: Hub, host: Dialect, event: Event, session: Session) -> Reply | N
 
 
 def _command(situation: Situation, text: str, is_bypassed: bool) -> Verdict | None:
+    from . import everyday
+
     if everyday.is_everyday(situation, text):
         return None
     from . import deadline, policy

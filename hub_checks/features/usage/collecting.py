@@ -11,7 +11,7 @@ from hub_checks.base.hub import Hub
 from hub_checks.model.notes import folders
 from hub_checks.model.sessions import registry
 
-from . import store
+from . import totals
 
 # A client may write its last lines after its end hook.
 LATE_SECONDS = 60
@@ -51,12 +51,12 @@ def collect(hub: Hub, database: sqlite3.Connection) -> None:
         if not cause:
             database.execute("DELETE FROM gaps WHERE host = ? AND id = ? AND started = ?", session[:3])
         elif session.expects_counts and session.listed == now:
-            gap = (*session[:3], store.day_of(session.active), session.active, session.folder, cause)
+            gap = (*session[:3], totals.day_of(session.active), session.active, session.folder, cause)
             database.execute("REPLACE INTO gaps VALUES (?, ?, ?, ?, ?, ?, ?)", gap)
     database.execute("DELETE FROM sessions WHERE listed < ?", [now - LATE_SECONDS])
-    database.execute("DELETE FROM answers WHERE moment < ?", [now - store.ANSWER_SECONDS])
-    database.execute("DELETE FROM earlier WHERE seen < ?", [now - store.ANSWER_SECONDS])
-    database.execute("DELETE FROM files WHERE changed < ?", [now - store.ANSWER_SECONDS])
+    database.execute("DELETE FROM answers WHERE moment < ?", [now - totals.ANSWER_SECONDS])
+    database.execute("DELETE FROM earlier WHERE seen < ?", [now - totals.ANSWER_SECONDS])
+    database.execute("DELETE FROM files WHERE changed < ?", [now - totals.ANSWER_SECONDS])
     database.execute("DELETE FROM oversized WHERE path NOT IN (SELECT path FROM files)")
 
 
@@ -83,7 +83,7 @@ def _note_sessions(hub: Hub, database: sqlite3.Connection, now: float) -> None:
 
 
 def _read_session(database: sqlite3.Connection, session: Noted, until: float) -> str:
-    """Returns why some of its use is unknown, if it is."""
+    """Count a session's new answers, and return why some of its use is unknown, if it is."""
     reader, transcript = hosts.named(session.host).reader(), session.transcript.decode()
     if reader is None:
         return "the hub cannot read this host's records"
@@ -104,7 +104,7 @@ def _read_session(database: sqlite3.Connection, session: Noted, until: float) ->
 def _read_file(
     database: sqlite3.Connection, session: Noted, until: float, reader: records.Reader, path: str
 ) -> bool:
-    """Returns whether the file has ever had counts."""
+    """Count a file's new answers, and return whether it has ever had counts."""
     status, name = os.stat(path), os.fsencode(path)
     known = database.execute("SELECT inode, position, has_counts FROM files WHERE path = ?", [name])
     inode, position, has_counts = known.fetchone() or ("", 0, False)
@@ -123,28 +123,28 @@ def _read_file(
             if not raw.endswith(b"\n"):
                 break  # The end, or still being written.
             line = records.Line(raw) if reader.marker in raw else None
-            if line and (answer := reader.answer(line)) and any(answer[1:]) and (moment := line.moment()):
+            if line and (answer := reader.answer(line)) and any(answer[1:]) and (at := line.time()):
                 has_counts = True
                 # A clock that ran ahead would otherwise hold up the rest of the file.
-                moment = min(moment, time.time())
-                if moment >= until:
+                at = min(at, time.time())
+                if at >= until:
                     break
-                _count(database, session, answer, moment)
+                _count(database, session, answer, at)
             position = file.tell()
     progress = (name, str(status.st_ino), position, has_counts, time.time())
     database.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", progress)
     return bool(has_counts)
 
 
-def _count(database: sqlite3.Connection, session: Noted, answer: records.Answer, moment: float) -> None:
+def _count(database: sqlite3.Connection, session: Noted, answer: records.Answer, at: float) -> None:
     """Add an answer, unless it is a copy. A client may give a copy a new request id, and a new time."""
     key, name = (
         f"{session.host} {text}".encode(errors="replace")
         for text in (answer.key, answer.key.partition(" ")[0])
     )
     # A resumed or forked transcript begins with answers from before this session.
-    if moment < max(session.started, time.time() - store.ANSWER_SECONDS):
+    if at < max(session.started, time.time() - totals.ANSWER_SECONDS):
         database.execute("REPLACE INTO earlier VALUES (?, ?)", [name, time.time()])
     elif not database.execute(FIND_ORIGINAL, [name, name + b" ", name + b"!", key]).fetchone():
-        place = (store.day_of(moment), session.folder, session.host)
-        database.execute(ADD_ANSWER, (key, moment, *place, *answer[1:]))
+        place = (totals.day_of(at), session.folder, session.host)
+        database.execute(ADD_ANSWER, (key, at, *place, *answer[1:]))

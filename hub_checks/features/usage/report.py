@@ -13,8 +13,8 @@ from hub_checks.model import alerts
 from hub_checks.model.notes import folders
 from hub_checks.model.notes.privacy import Viewer
 
-from . import collecting, spikes, store
-from .store import Row
+from . import collecting, spikes, totals
+from .totals import Row
 
 ALERT = "usage"
 
@@ -27,10 +27,10 @@ def update(hub: Hub) -> None:
 def _update(hub: Hub) -> str:
     """Update, and return why that failed, if it did. That is an alert too."""
     try:
-        with store.opened(hub) as database:
+        with totals.opened(hub) as database:
             collecting.collect(hub, database)
             # Yesterday's too, so that the morning still shows what the evening did.
-            found = spikes.find(store.by_day(database, _ago(spikes.HISTORY_DAYS)), store.day_of(_ago(1)))
+            found = spikes.find(totals.by_day(database, _ago(spikes.HISTORY_DAYS)), totals.day_of(_ago(1)))
             mark = "INSERT OR IGNORE INTO raised VALUES (?, ?)"
             new = [spike for spike in found if database.execute(mark, spike[:2]).rowcount]
             alerts.replace(hub, ALERT, [_alert(spike) for spike in found])
@@ -50,16 +50,16 @@ def recent(hub: Hub, days: int) -> list[Row]:
     """What the caller may see of today and the days before it."""
     if failure := _update(hub):
         raise UnknownError(failure)
-    with store.opened(hub) as database:
-        return _visible(caller.of_command(hub).viewer, store.by_day(database, _ago(days - 1)))
+    with totals.opened(hub) as database:
+        return _visible(caller.of_command(hub).viewer, totals.by_day(database, _ago(days - 1)))
 
 
 def lines(hub: Hub, since: float) -> list[str]:
     """One for each folder and host that has used tokens since that moment, as far as the caller may see."""
     if failure := _update(hub):
         return [failure]
-    with store.opened(hub) as database:
-        rows = _visible(caller.of_command(hub).viewer, store.summed(database, since))
+    with totals.opened(hub) as database:
+        rows = _visible(caller.of_command(hub).viewer, totals.summed(database, since))
     return [f"{row.folder}, {row.host}: {_in_words(row)}" for row in rows]
 
 

@@ -4,7 +4,7 @@ import statistics
 from collections import defaultdict
 from typing import NamedTuple
 
-from .store import Row
+from .totals import Row
 
 # Roughly as vendors price them, against one input token.
 CACHED_WEIGHT, OUTPUT_WEIGHT = 0.1, 5
@@ -22,7 +22,10 @@ class Spike(NamedTuple):
 
 
 def find(rows: list[Row], first_day: str) -> list[Spike]:
-    """Normal is the median of the folder's earlier days with any use, which one bad night does not move."""
+    """The days far above a folder's normal.
+
+    That is the median of its earlier days with any use, which one bad night does not move.
+    """
     weights: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
     for row in rows:
         if weight := weigh(row):

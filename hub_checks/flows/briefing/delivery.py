@@ -13,6 +13,7 @@ from hub_checks.model.notes.privacy import Viewer
 from hub_checks.scanner.display import safe
 
 from . import facts, layout, model
+from .title import is_briefing, of_today
 
 RECENT_SECONDS = 6 * 3600
 
@@ -33,7 +34,7 @@ def compose(hub: Hub, use_model: bool) -> Briefing:
             parts, why_plain = layout.from_reply(safe(model.write(hub, viewer, parts)), parts), ""
         except HubError as error:
             why_plain = " ".join(safe(f"the model could not be used ({error})").split())
-    title = f"{facts.TITLE}, {time.strftime('%A %Y-%m-%d')}"
+    title = of_today()
     # Counted here, since a model may leave them out.
     if alerts := len(attention.hub_problems(viewer)[0]):
         title += f", {alerts} open alert{'s' if alerts > 1 else ''}"
@@ -49,7 +50,7 @@ def compose(hub: Hub, use_model: bool) -> Briefing:
 def deliver(hub: Hub, briefing: Briefing) -> None:
     journal.write(hub, None, briefing.text)
     plain = ", written without the model" if briefing.why_plain else ""
-    notifier.notify(hub, config.require(hub).name, f"{facts.TITLE} is in the journal{plain}.")
+    notifier.notify(hub, config.require(hub).name, f"Morning briefing is in the journal{plain}.")
 
 
 def is_recent(hub: Hub) -> bool:
@@ -57,6 +58,4 @@ def is_recent(hub: Hub) -> bool:
     entries = journal.entries_since(
         journal.newest_first(Viewer(hub, folders.ROOT), []), time.time() - RECENT_SECONDS
     )
-    return any(
-        entry.folder == folders.ROOT and entry.text.startswith(f"{facts.TITLE}, ") for entry in entries
-    )
+    return any(map(is_briefing, entries))

@@ -13,8 +13,8 @@ from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.notes.state import State
 
 from .layout import BROKEN, LIVE, TASKS, UPCOMING, WAITING, Part
+from .title import is_briefing
 
-TITLE = "Morning briefing"
 AHEAD_DAYS = 14
 BACK_DAYS = 14
 TOP = 5
@@ -24,7 +24,7 @@ DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
 def recent_entries(viewer: Viewer) -> list[journal.Entry]:
     """The last days' journal, newest first. Earlier briefings are left out, so that none repeats another."""
     entries = journal.entries_since(journal.newest_first(viewer, []), time.time() - BACK_DAYS * DAY)
-    return [entry for entry in entries if not entry.text.startswith(TITLE)]
+    return [entry for entry in entries if not is_briefing(entry)]
 
 
 def parts(hub: Hub, viewer: Viewer) -> list[Part]:

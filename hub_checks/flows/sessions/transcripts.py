@@ -76,9 +76,7 @@ def started_at(transcript: str) -> float | None:
     if not os.path.isfile(transcript):
         return None
     with open(transcript, "rb") as file:
-        return next(
-            filter(None, (records.Line(long_lines.read_line(file)).moment() for _ in range(20))), None
-        )
+        return next(filter(None, (records.Line(long_lines.read_line(file)).time() for _ in range(20))), None)
 
 
 def _days(hub: Hub) -> int:

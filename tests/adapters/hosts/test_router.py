@@ -5,12 +5,13 @@ import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.hubs import APP, CI, Hub
-from support.shell import git, new_repo, run, script
+from support.shell import git, new_repo, run, script, write
 
 from hub_checks.adapters.hosts import router
 
@@ -145,3 +146,13 @@ def test_cursor_from_its_documented_payloads(hub, home, tmp_path):
     hook("sessionEnd", session_id="c1", reason="user_close")
     hub.wait_for_write_up()
     assert "Session ended." in hub.journal()
+
+
+@pytest.mark.parametrize(("host", "offers"), [("gemini", ["tools", "prompts"]), ("codex", ["tools"])])
+def test_outside_any_hub_the_server_offers_what_its_host_needs(home, tmp_path, host, offers):
+    for path, text in router.contents({}).items():
+        write(Path(path), text)
+    server = router.server(host)
+    request = json.dumps({"id": 1, "method": "initialize", "params": {}})
+    reply = json.loads(run(server["command"], *server["args"], cwd=tmp_path, stdin=request).stdout)
+    assert list(reply["result"]["capabilities"]) == offers

@@ -12,7 +12,7 @@ from support.shell import write
 
 from hub_checks.base.hub import Hub
 from hub_checks.features.usage import report, spikes
-from hub_checks.features.usage.store import Row, day_of
+from hub_checks.features.usage.totals import Row, day_of
 
 MILLION = 1_000_000
 

@@ -42,10 +42,13 @@ class Codex(Reader):
         return last is not None and bool(LIMIT.search(str(last.get("payload.error.codex_error_info"))))
 
     def subagent_files(self, transcript: str, session_id: str, since: float) -> list[str]:
-        """A subagent's file is filed under the day it began, and its first line names the session."""
+        """List a session's subagents' files.
+
+        Each is filed under the day it began, and starts with the session.
+        """
         sessions, found = glob.escape(transcript.rsplit("/", 4)[0]), []
-        for moment in range(int(since) - DAY, int(time.time()) + 2 * DAY, DAY):
-            for path in glob.glob(f"{sessions}/{time.strftime('%Y/%m/%d', time.gmtime(moment))}/*.jsonl"):
+        for day in range(int(since) - DAY, int(time.time()) + 2 * DAY, DAY):
+            for path in glob.glob(f"{sessions}/{time.strftime('%Y/%m/%d', time.gmtime(day))}/*.jsonl"):
                 with contextlib.suppress(OSError):
                     if path != transcript and os.path.getmtime(path) >= since:
                         with open(path, "rb") as file:

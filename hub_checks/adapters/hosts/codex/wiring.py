@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from hub_checks.adapters.hosts import allowed, dialect, entries, user_files
+from hub_checks.adapters.hosts import allowed, dialect, user_files
 from hub_checks.adapters.hosts.hook_list import Hook
 from hub_checks.adapters.hosts.launch import Launch, options
 from hub_checks.adapters.hosts.user_files import Wanted
@@ -70,7 +70,7 @@ class Codex(Wiring):
 
     def _table(self, place: str, name: str) -> dict[str, Any]:
         path = f"{self.folder(place)}/config.toml"
-        table = entries.parse(path, user_files.read(path) or "").unwrap().get(name)
+        table = user_files.editor(path).parse(user_files.read(path) or "").unwrap().get(name)
         return table if isinstance(table, dict) else {}
 
 

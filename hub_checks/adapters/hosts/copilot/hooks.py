@@ -48,7 +48,7 @@ class Copilot(Dialect):
 
 
 def _transcript(session_id: str) -> str:
-    """The start and prompt hooks are not told."""
+    """Where a session's transcript is, which the start and prompt hooks are not told."""
     home = os.environ.get(HOST.place_variable) or os.path.expanduser("~/.copilot")
     return os.path.join(home, "session-state", session_id, "events.jsonl")
 

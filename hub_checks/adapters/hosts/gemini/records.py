@@ -26,7 +26,10 @@ class Gemini(Reader):
         )
 
     def context(self, latest: Iterator[Line]) -> tuple[int, int]:
-        """Compression and rewinding drop messages, and leave no count of what remains."""
+        """How full the context is.
+
+        Compression and rewinding drop messages, and leave no count of what remains.
+        """
         dropped: list[object] = []
         for line in latest:
             if isinstance(ids := line.get("$patch.removeIds"), list):

@@ -15,7 +15,10 @@ from hub_checks.base.hub import Hub
 
 
 def ask(hub: Hub, worker: str, request: object, timeout: int) -> dict[str, Any]:
-    """The reply. One with a `problem` has failed, and `timeout` is the problem of one that never came."""
+    """Run a worker, and return its reply.
+
+    One with a `problem` has failed, and `timeout` is that of one that never came.
+    """
     script = os.path.join(os.path.dirname(__file__), f"{worker}.py")
     # The worker ends itself a little later, in case this process is killed first.
     argv = [venv.interpreter(hub), "-I", script, str(timeout + 5)]

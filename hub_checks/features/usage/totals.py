@@ -77,19 +77,19 @@ def opened(hub: Hub) -> Iterator[sqlite3.Connection]:
         ) from None
 
 
-def day_of(moment: float) -> str:
-    return time.strftime("%Y-%m-%d", time.localtime(moment))
+def day_of(at: float) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(at))
 
 
 def by_day(database: sqlite3.Connection, since: float) -> list[Row]:
-    """From the start of the day that `since` is in."""
+    """The totals of each day, from the start of the day that `since` is in."""
     counts = database.execute("SELECT * FROM totals WHERE day >= ?", [day_of(since)])
     gaps = database.execute("SELECT day, folder, host, cause FROM gaps WHERE day >= ?", [day_of(since)])
     return _joined(counts, gaps)
 
 
 def summed(database: sqlite3.Connection, since: float) -> list[Row]:
-    """From that very moment, with no day."""
+    """The totals from that very time, with no day."""
     counts = database.execute(
         "SELECT '', folder, host, sum(input), sum(cached), sum(output) FROM answers"
         " WHERE moment >= ? GROUP BY folder, host",
