@@ -13,10 +13,10 @@ gc.set_threshold(400_000)
 # On a full disk, some Pythons keep half of a .pyc file, and fail on it ever after.
 disk = os.statvfs(here)
 sys.dont_write_bytecode = disk.f_bavail * disk.f_frsize < 20_000_000
-if front == "hook":
-    from hub_checks.fronts.hooks import module_finder
+from hub_checks.fronts.hooks import module_finder  # noqa: E402
 
-    module_finder.install(here)
+module_finder.install(here)
+if front == "hook":
     from hub_checks.fronts.hooks.agent_hooks import main
 
     os._exit(main(root, sys.argv[2:]))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from hub_checks.base import files
 from hub_checks.base.cache import open_cache
 from hub_checks.base.hub import Hub
+from hub_checks.scanner.cached import masked_all
 
 from .listing import BLOCKED, CACHE, Lane, need, signature
 
@@ -30,7 +31,7 @@ def lanes(
         summary = (ledger.lanes(), ledger.problems) if with_every_row else ledger.summarise()
     found, problems = summary
     shown = [lane for lane in found if folder in (None, lane["folder"]) and viewer.sees(lane["folder"])]
-    return shown, list(problems)
+    return shown, masked_all(hub, list(problems))
 
 
 def release_abandoned(hub: Hub) -> None:

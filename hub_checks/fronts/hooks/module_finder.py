@@ -1,4 +1,4 @@
-"""Finding the runtime's modules by their path, which spares a hook Python's search of each folder."""
+"""Finding the runtime's modules by their path, which spares every run Python's search of each folder."""
 
 from __future__ import annotations
 

@@ -1,0 +1,92 @@
+"""What a common hook loads, and who may use its import tricks: fronts/hooks/hook_path.txt."""
+
+import json
+from fnmatch import fnmatchcase
+
+from support.hubs import APP, CI
+from support.shell import PROJECT, commit, run, script, write
+
+PACKAGE = PROJECT / "hub_checks"
+SECTIONS = (PACKAGE / "fronts/hooks/hook_path.txt").read_text().split("\n[", 1)
+ON_PATH, ELSEWHERE = (
+    [line for line in section.split("\n") if line and line[0] != "#" and line[-1] != "]"]
+    for section in SECTIONS
+)
+SLOW = {"argparse", "dataclasses", "hashlib", "inspect", "pathlib", "subprocess", "typing"}
+# A hook that scans a changed note or parses a command needs `re`.
+SLOW_WHEN_QUIET = {"collections", "enum", "functools", "json", "re", "shlex", "hub_checks.scanner.scan"}
+
+
+def is_listed(module, patterns):
+    return any(fnmatchcase(module, pattern) or pattern.startswith(f"{module}.") for pattern in patterns)
+
+
+def modules():
+    for path in sorted(PACKAGE.rglob("*.py")):
+        yield ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"), path
+
+
+def test_only_listed_modules_hold_back_their_imports():
+    tricky = [name for name, path in modules() if "\nTYPE_CHECKING = False" in path.read_text()]
+    assert [name for name in tricky if not is_listed(name, ON_PATH + ELSEWHERE)] == []
+
+
+def test_every_line_of_the_list_names_a_module():
+    names = [name for name, _ in modules()]
+    assert [line for line in ON_PATH + ELSEWHERE if not any(fnmatchcase(name, line) for name in names)] == []
+
+
+def loaded_by(session, event, host="claude", **fields):
+    """What a hook answers, and the modules that it imports."""
+    hub = session.hub
+    python = [hub / ".local/venv/bin/python", "-I", "-S", "-X", "importtime", hub / ".hub/run.py"]
+    payload = json.dumps({"session_id": session.name, "cwd": str(hub.root), **fields})
+    result = run(*python, "hook", host, event, APP, env=session.env, stdin=payload)
+    assert "hook failed" not in result.stdout
+    return result.stdout, {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+
+
+def test_common_hooks_load_only_listed_modules_and_no_library(hub, tmp_path):
+    checkout = hub.add_repo(APP, tmp_path / "infra")
+    commit(checkout)
+    write(hub / APP / "memory/port.md", "---\ndescription: It is 8080\nrests_on: [ACCESS.md]\n---\n")
+    write(hub / APP / "REMINDERS.md", "- 2020-01-01: Renew the certificate\n")
+    script(hub / APP / "monitors.d/up.sh", "true")
+    hub.run("journal", APP, "Deployed.")
+    hub.run("order", "new", APP, "--title", "Port it", "--check", "true", "--why", "Why", "--bounds", "None")
+    session, other = hub.session(APP), hub.session(CI, "two")
+    session.start()
+    other.start()
+    other.run("claim", "--why", "Splitting it", checkout / "theirs.py")
+    edit = {"tool_name": "Edit", "tool_input": {"file_path": str(checkout / "mine.py")}}
+    command = {"tool_name": "Bash", "tool_input": {"command": "git status && npm test 2>&1 | tail"}}
+    quiet = [
+        ("SessionStart", {"source": "startup"}),
+        ("SubagentStart", {"agent_id": "a1", "agent_type": "Explore"}),
+        ("UserPromptSubmit", {"prompt": "Port the build to the new runner"}),
+        ("PreToolUse", edit),
+        ("PreToolUse", command),
+        ("PermissionRequest", command),
+        ("PostToolUse", edit),
+        ("Stop", {"stop_hook_active": False}),
+        ("UserPromptSubmit", {"host": "codex", "prompt": "go"}),
+        ("BeforeAgent", {"host": "gemini", "prompt": "go"}),
+    ]
+    found = {}
+    for number, (event, fields) in enumerate(quiet):
+        loaded_by(session, event, **fields)  # What is new is parsed and asked of git once.
+        found[f"{number} {event}"] = loaded_by(session, event, **fields)[1]
+    assert {hook: slow for hook, loaded in found.items() if (slow := loaded & SLOW_WHEN_QUIET)} == {}
+
+    hub.set_state(CI, open=["flaky runner"])
+    news, found["news"] = loaded_by(session, "UserPromptSubmit", prompt="go")
+    other.run("send", session.address, "The schema is on main.")
+    mail, found["mail"] = loaded_by(session, "PostToolUse", **edit)
+    assert ("flaky runner" in news, "schema" in mail) == (True, True)
+
+    libraries = {path.name.removesuffix(".py") for path in hub.root.glob(".local/venv/lib/*/site-packages/*")}
+    for hook, loaded in found.items():
+        own = {name.removeprefix("hub_checks.") for name in loaded if name.startswith("hub_checks.")}
+        assert "fronts.hooks.agent_hooks" in own
+        assert not [name for name in sorted(own) if not is_listed(name, ON_PATH)], hook
+        assert not loaded & (SLOW | libraries), hook
