@@ -54,6 +54,8 @@ def save_caches(hub: Hub) -> None:
     for cache in hub.caches.values():
         if cache.changed and not is_runtime_replaced():
             try:
+                # Renaming over a file makes ext4 flush it, which takes ten times as long as the write.
+                files.remove(cache.path)
                 files.write_atomic(cache.path, marshal.dumps((cache.runtime, cache.entries)))
             except OSError:
                 return  # A read-only hub is slower, and still right.

@@ -17,8 +17,10 @@ SLOW = {"argparse", "dataclasses", "hashlib", "inspect", "pathlib", "subprocess"
 SLOW_WHEN_QUIET = {"collections", "enum", "functools", "json", "re", "shlex", "hub_checks.scanner.scan"}
 
 
-def is_listed(module, patterns):
-    return any(fnmatchcase(module, pattern) or pattern.startswith(f"{module}.") for pattern in patterns)
+def listed(patterns):
+    """The modules that the lines name, with their packages."""
+    names = [name.split(".") for name, _ in modules() if any(fnmatchcase(name, line) for line in patterns)]
+    return {".".join(parts[: count + 1]) for parts in names for count in range(len(parts))}
 
 
 def modules():
@@ -28,7 +30,7 @@ def modules():
 
 def test_only_listed_modules_hold_back_their_imports():
     tricky = [name for name, path in modules() if "\nTYPE_CHECKING = False" in path.read_text()]
-    assert [name for name in tricky if not is_listed(name, ON_PATH + ELSEWHERE)] == []
+    assert set(tricky) - listed(ON_PATH + ELSEWHERE) == set()
 
 
 def test_every_line_of_the_list_names_a_module():
@@ -85,8 +87,9 @@ def test_common_hooks_load_only_listed_modules_and_no_library(hub, tmp_path):
     assert ("flaky runner" in news, "schema" in mail) == (True, True)
 
     libraries = {path.name.removesuffix(".py") for path in hub.root.glob(".local/venv/lib/*/site-packages/*")}
+    on_path = listed(ON_PATH)
     for hook, loaded in found.items():
         own = {name.removeprefix("hub_checks.") for name in loaded if name.startswith("hub_checks.")}
         assert "fronts.hooks.agent_hooks" in own
-        assert not [name for name in sorted(own) if not is_listed(name, ON_PATH)], hook
+        assert own - on_path == set(), hook
         assert not loaded & (SLOW | libraries), hook
