@@ -7,22 +7,11 @@ import fcntl
 import os
 import stat
 
-from . import quick_json, record_kinds
-from .errors import HubError, UnknownError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, TypeVar
-
-    Made = TypeVar("Made")
+from .errors import HubError
 
 MAX_TEXT_BYTES = 1_000_000
-MAX_RECORD_BYTES = 50_000_000
 MAX_DEPTH = 100
 TOO_DEEP = f"is over {MAX_DEPTH} folders deep; move its files up"
-# The damaged records that this process has gone on without.
-read_as_empty: set[str] = set()
 
 
 class Unreadable(HubError):
@@ -32,14 +21,6 @@ class Unreadable(HubError):
         super().__init__(f"{path} {problem}", next_step=step, subject=path)
         self.path, self.problem = path, problem
         self.cause = f"{problem}; {step}" if step else problem
-
-
-class Damaged(UnknownError):
-    """One of our own records is there, and cannot be understood."""
-
-    def __init__(self, path: str, loss: str) -> None:
-        self.cause = f"is damaged or from a newer version, so {loss} are unknown; restore or delete it"
-        super().__init__(f"{path} {self.cause}")
 
 
 def is_too_deep(directory: str) -> bool:
@@ -161,58 +142,6 @@ def list_names(directory: str) -> list[str]:
         return sorted(os.listdir(directory))
     except (FileNotFoundError, NotADirectoryError):
         return []
-
-
-def load_record(path: str) -> dict[str, Any] | None:
-    """One of our own JSON files, or None when there is none. Raises Damaged."""
-    kind = _kind_of(path)
-    try:
-        record: dict[str, Any] = quick_json.loads(read_bytes(path, limit=MAX_RECORD_BYTES).decode())
-        if record_kinds.fits(record, kind.shape):
-            return record
-    except FileNotFoundError:
-        return None
-    except (Unreadable, OSError, ValueError, RecursionError):
-        pass
-    raise Damaged(path, kind.loss or "its contents")
-
-
-def read_record(path: str) -> dict[str, Any]:
-    """One of our own JSON files; empty when it is missing. `record_kinds` says what a damaged one gives."""
-    try:
-        return load_record(path) or {}
-    except Damaged:
-        if (policy := _kind_of(path).policy) == record_kinds.REFUSED:
-            raise
-        if policy != record_kinds.REBUILT:
-            read_as_empty.add(path)
-        return {}
-
-
-def write_record(path: str, record: dict[str, Any], durable: bool = False) -> None:
-    if _kind_of(path).policy == record_kinds.SET_ASIDE:
-        try:
-            load_record(path)
-        except Damaged:
-            name = _kept_name(path)
-            os.makedirs(aside := path.removesuffix(name) + record_kinds.ASIDE, exist_ok=True)
-            os.replace(path, f"{aside}/{name.replace('/', '+')}")
-    write_atomic(path, quick_json.dumps(record, separators=(",", ":")), durable=durable)
-
-
-def from_record(make: Callable[..., Made], record: dict[str, Any]) -> Made:
-    """An object from a record, without the fields that a newer version has added."""
-    code = make.__init__.__code__
-    return make(**{name: record[name] for name in code.co_varnames[1 : code.co_argcount] if name in record})
-
-
-def _kind_of(path: str) -> record_kinds.Kind:
-    return record_kinds.of(_kept_name(path)) or record_kinds.Kind({})
-
-
-def _kept_name(path: str) -> str:
-    """A record's path below `Hub.records()`, which is .local/kept in a hub without git."""
-    return path.rpartition("/hub/")[2].rpartition(".local/kept/")[2]
 
 
 def signature(path: str) -> int:

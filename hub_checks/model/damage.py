@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hub_checks.base import files, record_kinds, records, store
+from hub_checks.base import files, records, store
 from hub_checks.base.cache import open_cache
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.alerts import Alert, new_alert
@@ -33,9 +33,7 @@ def passed_over(hub: Hub) -> list[Alert]:
     """An alert for each record that this process took for missing, unless it has listed all problems."""
     if CACHE in hub.caches:
         return []
-    names = sorted(os.path.relpath(path, hub.records()) for path in files.read_as_empty)
-    old = [Alert(text) for name in names if (text := problem(hub, name))]
-    return old + [alert(hub, error) for _, error in sorted(store.passed_over.items())]
+    return [alert(hub, error) for _, error in sorted(store.passed_over.items())]
 
 
 def alert(hub: Hub, error: store.Unusable) -> Alert:
@@ -44,21 +42,13 @@ def alert(hub: Hub, error: store.Unusable) -> Alert:
     return new_alert(KIND, path, f"{path} {error.cause}", error.next_step)
 
 
-def problem(hub: Hub, name: str) -> str:
-    """What is wrong with the record at this path under .git/hub; empty if it is sound or missing."""
-    try:
-        files.load_record(hub.records(name))
-    except files.Damaged as error:
-        return f"{os.path.relpath(hub.records(name), hub.root)} {error.cause}"
-    return ""
-
-
 def _watched_kinds() -> dict[str, str]:
     """Where each pattern is declared, for the records whose damage is reported. Whole paths come last."""
-    kinds = {pattern: "" for pattern, kind in record_kinds.KINDS.items() if kind.policy != store.REBUILT}
-    for place, record in records.declared().items():
-        if record.pattern and record.policy != store.REBUILT:
-            kinds[record.pattern] = place
+    kinds = {
+        record.pattern: place
+        for place, record in records.declared().items()
+        if record.pattern and record.policy != store.REBUILT
+    }
     return dict(sorted(kinds.items(), key=lambda item: "*" not in item[0]))
 
 
@@ -81,8 +71,6 @@ def _present(home: str, declared: dict[str, str]) -> dict[str, str]:
 
 
 def _check(hub: Hub, name: str, place: str) -> Alert | None:
-    if not place:
-        return Alert(text) if (text := problem(hub, name)) else None
     try:
         records.declared_at(place).at_path(hub.records(name)).load()
     except store.Unusable as error:
@@ -92,7 +80,7 @@ def _check(hub: Hub, name: str, place: str) -> Alert | None:
 
 def _set_aside(hub: Hub, copy: str, declared: dict[str, str]) -> Alert:
     name = copy.replace("+", "/")
-    loss = records.declared_at(declared[name]).loss if declared.get(name) else "its contents"
+    loss = records.declared_at(declared[name]).loss if name in declared else "its contents"
     path, aside = (os.path.relpath(hub.records(part), hub.root) for part in (name, f"{store.ASIDE}/{copy}"))
     problem = f"{path} was damaged and has been started afresh, so {loss} may be lost"
     return new_alert(KIND, path, problem, f"once you have checked, delete {aside}")

@@ -13,7 +13,7 @@ from support.shell import git, script, write
 
 from hub_checks.adapters.hosts import named
 from hub_checks.adapters.notify import outbox
-from hub_checks.base import environment, files
+from hub_checks.base import environment
 from hub_checks.base.hub import Hub
 from hub_checks.base.records import schedule, teams
 from hub_checks.base.records.comms import NEEDS_YOU, TICK, Event, Missed, Problem, State, Tick
@@ -251,7 +251,7 @@ def test_any_json_in_an_alert_gives_an_alert(tmp_path_factory, fields):
     root = tmp_path_factory.getbasetemp() / "any-alert"
     write(root / ".git/HEAD", "")
     clone = Hub(str(root))
-    files.write_record(clone.records("alerts", "any.json"), {"alerts": [{"text": "Down", **fields}]})
+    write(root / ".git/hub/alerts/any.json", json.dumps({"alerts": [{"text": "Down", **fields}]}))
     (alert,) = alerts.recorded(clone, "any")
     assert isinstance(alert.text, str)
     assert alert.is_open(clone) in (True, False)

@@ -94,7 +94,7 @@ def _run_in(hub: Hub, run: Callable[[Hub, argparse.Namespace], int], args: argpa
     if os.path.exists(hub.path(UPDATE_MARK)) or files.list_names(hub.records(IGNORED_LINKS)):
         run_unlisted(hub, FOLLOW, [])
     code = run(hub, args)
-    if files.read_as_empty or store.passed_over:
+    if store.passed_over:
         from hub_checks.model import damage
 
         for alert in damage.passed_over(hub):

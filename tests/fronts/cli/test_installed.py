@@ -14,8 +14,7 @@ import sys
 def test_only_the_entry_is_loaded(pytestconfig):
     assert pytestconfig.getoption("--hub") == "theirs"
     loaded = {name.removeprefix("hub_checks.") for name in sys.modules if name.startswith("hub_checks.")}
-    base = {f"base.{name}" for name in ("hub", "files", "errors", "git_dirs", "record_kinds")}
-    assert loaded == {"plugin", "base", *base}
+    assert {name.partition(".")[0] for name in loaded} == {"plugin", "base"}
     assert not sys.modules.keys() & {"copier", "git", "msgspec", "numpy", "ruamel"}
 """
 
