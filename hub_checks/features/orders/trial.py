@@ -87,7 +87,7 @@ def _remarks(case: Case, found: Round) -> Iterator[str]:
     if needs_proof and not any(check.code != 0 or check.runners for check in found.runs):
         yield (
             "Will not work: the checks have no tests and pass already, so they cannot prove the change. "
-            f"Name one that fails now, with: {case.edit('--check CMD')}; "
+            f"Name one that fails now, with: {case.how_to_add('--check', case.terms['checks'], ['CMD'])}; "
             "if none can, use --refactor or --no-proof"
         )
 

@@ -1,6 +1,7 @@
 """Verifying an order's commit, and putting the verdict on the ledger."""
 
 import dataclasses
+import json
 
 from hub_checks.base import config, git
 from hub_checks.base.errors import HubError, UnknownError
@@ -14,7 +15,9 @@ from .listing import CLOSED
 from .order import Order
 from .verdict import examining, logs
 from .verdict.case import Case, case_of
-from .verdict.findings import Finding, Report, for_the_ledger, lines_for_the_ledger
+from .verdict.findings import NAMED, Finding, Report, for_the_ledger, lines_for_the_ledger
+
+MOST_BYTES = 20_000
 
 
 def verify(hub: Hub, caller: Caller, order_id: str) -> Order:
@@ -33,7 +36,8 @@ def verify(hub: Hub, caller: Caller, order_id: str) -> Order:
         for finding in waivable:
             finding.change = change
     if report.checks == PASS and (outside := _outside(case.repo, own_start, order)):
-        step = f"put them back, or if they belong to the work: {case.edit('--path PATH')}"
+        allowing = case.how_to_add("--path", order.paths, outside if len(outside) <= NAMED else ["PATH"])
+        step = f"put them back, or if they belong to the work: {allowing}"
         report.findings.insert(0, Finding("paths", "the work left its allowed paths", outside, step))
     return _record(hub, caller, order, case, report)
 
@@ -98,6 +102,7 @@ def _record(hub: Hub, caller: Caller, order: Order, case: Case, report: Report) 
         evidence=lines_for_the_ledger(report.evidence, case.repo),
         log=logs.name_of(case.log),
     )
+    _shorten(verdict)
     counts = report.counts._asdict() if report.counts else {}
     with Editing(hub) as ledger:
         now = ledger.order(order.id)
@@ -109,3 +114,10 @@ def _record(hub: Hub, caller: Caller, order: Order, case: Case, report: Report) 
             raise HubError(f"{order.id} was {now.state} while its checks ran")
         ledger.add("verify", caller.address, **dict(verdict), **counts)
         return ledger.order(order.id)
+
+
+def _shorten(verdict: Verdict) -> None:
+    """Drop lines until the record is small. The log has them all."""
+    lists = [verdict["evidence"], *(finding.get("shows", []) for finding in verdict["findings"])]
+    while len(json.dumps(verdict)) > MOST_BYTES and len(longest := max(lists, key=len)) > 1:
+        longest[-2:] = ["More is in the log"]

@@ -44,6 +44,12 @@ class Case:
     def edit(self, options: str) -> str:
         return f"bin/hub order edit {self.order_id} {options}"
 
+    def how_to_add(self, option: str, old: Iterable[str], new: Iterable[str]) -> str:
+        """The command that adds to a list of the terms, which an edit replaces."""
+        return self.edit(
+            shlex.join(word for value in dict.fromkeys([*old, *new]) for word in (option, value))
+        )
+
     def how_to_declare(self, tests: Iterable[Test | SourceTest | str]) -> str:
         """The command that declares these too, by their files if they are many."""
         named = {str(test.function if isinstance(test, Test) else test): _file(test) for test in tests}

@@ -25,6 +25,8 @@ class Tree:
     paths: Sequence[str] = ()
     # Files that neither commit has in this form.
     spliced: Mapping[str, bytes] = field(default_factory=dict)
+    # A shorter time limit than the usual one.
+    seconds: int = 0
 
     @property
     def laid(self) -> set[str]:
@@ -59,18 +61,28 @@ class Round:
 class Checker:
     def __init__(self, copy: CleanCopy, commands: list[str], log: str) -> None:
         self.copy, self.commands, self.log = copy, commands, log
+        self.seconds = copy.seconds
         self.tree: Tree | None = None
+        # How many of the commands it takes to reach the last one with tests.
+        self.testing = 0
 
     def run(
         self, tree: Tree, only: Sequence[Test] = (), cover: Mapping[str, Collection[int]] | None = None
     ) -> Round:
-        """Run every check, since one may build what the next needs. A runner may run more than `only`."""
+        """Run the checks. A runner may run more tests than `only`."""
         if tree != self.tree:
             self._check_out(tree)
-        runs = [self.copy.run(command, only=only, cover=cover, label=tree.label) for command in self.commands]
+        self.copy.prepare()
+        self.copy.seconds = min(tree.seconds or self.seconds, self.seconds)
+        # A check before the tests may build what they need, but one after them has no part in a few tests.
+        wanted = self.commands[: self.testing or None] if only else self.commands
+        runs = [self.copy.run(command, only=only, cover=cover, label=tree.label) for command in wanted]
+        self.copy.seconds = self.seconds
+        self.testing = max([self.testing, *(at + 1 for at, run in enumerate(runs) if run.runners)])
         for run in runs:
             scope = f", for {len(only)} chosen test(s)" if only else ""
             logs.note(self.log, f"== {tree.label}{scope}: {run.command} (exit code {run.code})\n{run.tail}")
+        runs += [Run(command, 0) for command in self.commands[len(runs) :]]
         return Round(runs, {test for run in runs for test, result in run.results.items() if result.is_flaky})
 
     def retry(self, tree: Tree, first: Round, failing: Collection[Test]) -> Round:

@@ -43,8 +43,8 @@ def examine(case: Case) -> Report:
         if gaps:
             text, step = "the copy lacks submodules or LFS files", "fetch them into the checkout"
             report.findings.append(Finding("incomplete", text, gaps, step, is_doubt=True))
+        report.evidence += _about_the_runs(reading, now)
         _compare(case, reading, now, checker, baseline, report)
-    report.evidence += _about_the_runs(reading, now)
     return report
 
 
@@ -80,7 +80,7 @@ def _compare(
         proof = Search(work, checker, baseline).find()
     expectations = Expectations(work, old_forms, proof)
     report.findings += [*_without_tests(work), *expectations.judge(*lost), *_special_cases(reading)]
-    report.evidence[:0] = [*proof.evidence(), *expectations.evidence]
+    report.evidence = [*proof.evidence(), *report.evidence, *expectations.evidence]
     if needs_proof and not proof and not doubt:
         report.findings.append(_unproven(work, proof))
     elif case.terms["proof"] and not needs_proof:
@@ -127,7 +127,7 @@ def _unproven(work: Work, proof: Proof) -> Finding:
         step = f"add a test that fails without the change, or if behaviour stays: {case.edit('--refactor')}"
     else:
         step = (
-            f"name a check that fails without the change: {case.edit('--check CMD')}; "
+            f"name a check that fails without the change: {case.how_to_add('--check', case.terms['checks'], ['CMD'])}; "
             f"or if none can: {case.edit('--no-proof')}"
         )
     text = "no test or check fails at the base and passes at the commit"

@@ -40,6 +40,7 @@ class Expectations:
         self.subjects: dict[str, dict[Name | str, list[str]]] = {kind: {} for kind in TEXTS}
         self.can_be_declared = dict.fromkeys(TEXTS, True)
         self.evidence: list[str] = []
+        self.harmless: list[SourceTest] = []
 
     def judge(self, removed: list[Name], skipped: list[Name]) -> list[Finding]:
         """`removed` and `skipped` are what the runs show, beside what the source does."""
@@ -51,6 +52,8 @@ class Expectations:
             self._judge_loss("skipped", test, How.SKIPPED)
         self._judge_new_skips()
         self._judge_old_forms()
+        if self.harmless:
+            self.evidence.append(f"Edited, and still passing in the old form: {listed(self.harmless, 5)}")
         self.evidence = list(dict.fromkeys(self.evidence))
         return [*filter(None, map(self._finding, TEXTS)), *self._of_checks()]
 
@@ -65,7 +68,7 @@ class Expectations:
         elif edit in work.reading.rewritten:
             # Its old form decides, and a failure there is a finding of its own.
             if not self.passing.isdisjoint(tests) and tests.isdisjoint(self.old_forms.failing):
-                self.evidence.append(f"Edited, and its old form still passes: {line}")
+                self.harmless.append(edit.test)
         else:
             is_in_a_test_file = edit.test.path in {*work.files.restored, *work.reading.old_tests_in_new_code}
             kind = KINDS[edit.how] if is_in_a_test_file else "doctests"

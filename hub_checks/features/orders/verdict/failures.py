@@ -64,7 +64,9 @@ def missing_files(case: Case, found: Round) -> str:
     if likely := named or [path for path in left if os.path.basename(path).startswith(".env")]:
         return (
             f"This may come from the clean copy, which lacks what the checkout has ignored or not committed: "
-            f"{listed(likely, 5)}. Commit it, or {clean_copy.HOW_TO_BRING}"
+            f"{listed(likely, 5)}. Commit it, or run: "
+            f"{case.how_to_add('--bring', case.terms['bring'], likely[:5])}. "
+            f"For later orders, {clean_copy.HOW_TO_BRING}"
         )
     return ""
 
@@ -114,7 +116,7 @@ def _failures_behind(case: Case, checker: Checker, tree: Tree, now: Round, repor
     )
     if cut_short := [run.command for run in again if run.tests(*BAD) and "&&" in run.command]:
         text = "a test that already failed may have kept the rest of a check from running"
-        step = f"split it at each &&: {case.edit('--check PART --check PART')}"
+        step = f"give each part as a check of its own: {case.edit('--check PART --check PART')}"
         report.findings.append(Finding("cut-short", text, cut_short, step, is_doubt=True))
     return [run for run in again if fails_apart_from_its_tests(run)]
 

@@ -33,10 +33,11 @@ def run_old_forms(work: Work, checker: Checker) -> OldForms:
     chosen = [
         test for test in work.before.results if work.old_sources.of(test) or test not in work.now.results
     ]
-    has_no_names = bool(work.old_sources.all) and not all(run.results for run in work.now.runs)
-    if not tree.laid or not (is_whole or chosen or has_no_names):
+    # A touched test may be among those of a check that names no tests at the base.
+    unnamed = set(work.old_sources.all) - {work.old_sources.of(test) for test in chosen}
+    is_whole |= bool(unnamed) and not all(run.results for run in work.before.runs)
+    if not tree.laid or not (is_whole or chosen):
         return found
-    is_whole = is_whole or has_no_names
     old = checker.run(tree, only=() if is_whole else chosen)
     # A test that fails in both forms has been judged with the checks.
     failing = [test for test in old.tests(*BAD) if not _is_still_red(work, test) and not _is_new(work, test)]

@@ -23,6 +23,9 @@ RUNS_ITS_ARGUMENT = re.compile(
 # With no change to real code, chance is the likelier cause of a failure at the base.
 REPEATS, REPEATS_WITHOUT_CODE = 1, 4
 TRIED_AGAIN = 3
+# A test of a hang is given up on at the base after this long, plus so many times the commit's run.
+HANG_SECONDS, HANG_FACTOR = 120, 10
+FAILS, UNLOADED, HANGS = "fails", "cannot be imported or compiled", "does not end"
 
 
 @dataclass
@@ -32,7 +35,8 @@ class Proof:
     checks: list[str] = field(default_factory=list)
     # Why other tests prove nothing.
     objections: list[str] = field(default_factory=list)
-    is_by_loading: bool = False
+    # What the tests do at the base.
+    how: str = FAILS
 
     def __bool__(self) -> bool:
         return bool(self.tests or self.checks)
@@ -40,8 +44,8 @@ class Proof:
     def evidence(self) -> list[str]:
         lines = []
         if self.tests:
-            how = "cannot be imported or compiled" if self.is_by_loading else "fails"
-            lines.append(f"Proof, which {how} at the base and passes at the commit: {listed(self.tests, 5)}")
+            named = listed((test.function for test in self.tests), 5)
+            lines.append(f"Proof, which {self.how} at the base and passes at the commit: {named}")
         lines += [f"Proof by exit code: `{check}` fails at the base and passes now" for check in self.checks]
         return lines
 
@@ -53,7 +57,8 @@ class Search:
         changed = {*files.restored, *files.removed, *files.new_tests} - set(spliced)
         # A manifest is no test, and the base's is the one that fits the base's code.
         paths = sorted(path for path in changed if path not in files.settings or path.endswith("conftest.py"))
-        self.tree = Tree("the new tests on the base's code", case.base, case.commit, paths, spliced)
+        limit = HANG_SECONDS + int(HANG_FACTOR * sum(run.seconds for run in work.now.runs))
+        self.tree = Tree("the new tests on the base's code", case.base, case.commit, paths, spliced, limit)
         self.proving = [run.command not in case.terms["added_checks"] for run in work.now.runs]
         passed = (test for run in self._proving(work.now) for test in run.tests(Outcome.PASSED))
         self.passed = [test for test in dict.fromkeys(passed) if test not in work.now.flaky]
@@ -96,7 +101,9 @@ class Search:
         asserting = [test for test in unloaded if self._asserts(test)]
         steady = self._steady(self.tree, really)
         self.proof.tests = steady or (asserting if self.work.reading.code else [])
-        self.proof.is_by_loading = not steady
+        self.proof.how = (
+            FAILS if steady else HANGS if any(run.code is None for run in laid.runs) else UNLOADED
+        )
         new = [test for test in tests if self.work.new_sources.of(test)]
         objections = {
             "Passes at the base too": [test for test in new if laid.outcome(test) == Outcome.PASSED],
@@ -132,19 +139,23 @@ class Search:
             return source in asserting
         if test in self.work.before.results:
             return False
-        # Its name is made at run time, or its file could not be loaded at the base, or no grammar reads it.
-        unloaded = {known.file for known in self.work.before.tests(Outcome.UNLOADED)}
-        is_in_an_old_file = test.file not in self.tree.laid and any(
-            test.file.startswith(path) for path in unloaded
-        )
+        if test.file not in self.tree.paths and self._is_base_broken():
+            return True
+        # Its name is made at run time, or no grammar reads it.
         is_unread = any(test.file in ("", path) for path in reading.unread)
-        return is_in_an_old_file or is_unread or not asserting.isdisjoint(sources.near(test))
+        return is_unread or not asserting.isdisjoint(sources.near(test))
+
+    def _is_base_broken(self) -> bool:
+        """Whether it cannot load its own tests, as opposed to lacking a file that a check names."""
+        words = re.findall(r"[\w-]+", " ".join(self.work.case.terms["checks"]))
+        stems = {os.path.basename(path).partition(".")[0] for path in self.work.files.new_tests}
+        return _could_not_load(self.work.before) and stems.isdisjoint(words)
 
     def _by_mended_tests(self) -> None:
         """An order may be to mend a test, which then fails only in its old form."""
         work = self.work
         mended = [test for test in self.passed if work.before.outcome(test) in BAD and work.is_declared(test)]
-        self.proof.tests, self.proof.is_by_loading = self._steady(self.baseline.tree, mended), False
+        self.proof.tests, self.proof.how = self._steady(self.baseline.tree, mended), FAILS
 
     def _by_exit_code(self, laid: Round) -> None:
         """A check that fails at the base for another reason than a test that the hub can name."""
@@ -187,7 +198,9 @@ class Search:
 
 def _could_not_load(laid: Round) -> bool:
     return any(
-        run.tests(Outcome.UNLOADED) or (run.code and not run.results and run.code != NOTHING_TO_RUN[1])
+        run.tests(Outcome.UNLOADED)
+        or run.code is None
+        or (run.code and run.runners and not run.results and run.code != NOTHING_TO_RUN[1])
         for run in laid.runs
     )
 
