@@ -8,7 +8,21 @@ import time
 from pathlib import Path
 
 from . import __doc__ as summary
-from . import board, checks, commands, hooks, hubs, monitors, orders, replay, scanner, search, tables, tools
+from . import (
+    board,
+    checks,
+    commands,
+    hooks,
+    hubs,
+    monitors,
+    orders,
+    proof,
+    replay,
+    scanner,
+    search,
+    tables,
+    tools,
+)
 from .bench import Bench
 
 MAIN = {
@@ -20,6 +34,7 @@ MAIN = {
 }
 SUITES = MAIN | {
     "orders": orders.suite,
+    "proof": proof.suite,
     "replay": replay.suite,
     "search": search.suite,
     "scanner": scanner.suite,

@@ -126,9 +126,9 @@ def _unproven(work: Work, proof: Proof) -> Finding:
     elif work.now.results:
         step = f"add a test that fails without the change, or if behaviour stays: {case.edit('--refactor')}"
     else:
+        adding = case.how_to_add("--check", case.terms["checks"], ["CMD"])
         step = (
-            f"name a check that fails without the change: {case.how_to_add('--check', case.terms['checks'], ['CMD'])}; "
-            f"or if none can: {case.edit('--no-proof')}"
+            f"name a check that fails without the change: {adding}; or if none can: {case.edit('--no-proof')}"
         )
     text = "no test or check fails at the base and passes at the commit"
     shows = proof.objections if work.reading.code else ["No real code changed", *proof.objections]
