@@ -148,9 +148,9 @@ class Checkout:
         ]
 
     def text(self, commit: str, path: str) -> str:
-        return (
-            self.git("show", f"{commit}:{path}") + "\n" if self.files(commit, f"{re.escape(path)}$") else ""
-        )
+        """Empty for a file that the commit lacks."""
+        command = ["git", "cat-file", "blob", f"{commit}:{path}"]
+        return subprocess.run(command, cwd=self.path, capture_output=True, errors="replace").stdout
 
     def switch(self, commit: str) -> None:
         self.git("checkout", "-q", "--force", "--detach", commit)
