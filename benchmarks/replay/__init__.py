@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from .. import hubs, tables
 from ..bench import Bench
 from . import fakes, issuer
 from .issuer import Terms
-from .projects import HOME, PROJECTS, Checkout
+from .projects import HOME, PROJECTS, Checkout, Project
 
 REAL = "real"
 ENDINGS = {0: "verified", 1: "refused"}
@@ -41,20 +42,24 @@ def suite(bench: Bench) -> Iterator[str]:
     folder = (options.clones or bench.scratch / "clones").resolve()
     # The compilers and their caches are in the real home.
     os.environ.update(RUSTUP_HOME=f"{HOME}/.rustup", GOCACHE=f"{HOME}/.cache/go-build")
-    hub, outcomes, broken = hubs.Hub(bench.scratch / "replay"), [], 0
-    for project in PROJECTS:
-        if not re.search(options.only, project.name):
-            continue
-        checkout = Checkout(project, options.repos.resolve(), folder)
-        # Each commit gets the next kinds of fake that can be made of it.
+    hub, broken = hubs.Hub(bench.scratch / "replay"), []
+
+    def replay(project: Project) -> list[Outcome]:
+        checkout, outcomes = Checkout(project, options.repos.resolve(), folder), []
+        # Each commit gets the kinds of fake that have waited longest.
         kinds = list(fakes.KINDS)
-        chosen = issuer.choose(checkout)[options.offset :][: options.count]
-        for terms in (_terms(checkout, upstream) for upstream in chosen):
-            broken += terms.is_broken
-            for outcome in [] if terms.is_broken else _replay(hub, checkout, terms, kinds, options.fakes):
-                print(json.dumps(asdict(outcome)), file=sys.stderr, flush=True)
+        for upstream in issuer.choose(checkout)[options.offset :][: options.count]:
+            if (terms := _terms(checkout, upstream)).is_broken:
+                broken.append(upstream)
+                continue
+            for outcome in _replay(hub, checkout, terms, kinds, options.fakes):
+                sys.stderr.write(f"{json.dumps(asdict(outcome))}\n")
                 outcomes.append(outcome)
-    yield from summary(outcomes, broken)
+        return outcomes
+
+    with ThreadPoolExecutor(len(PROJECTS)) as pool:
+        parts = pool.map(replay, [project for project in PROJECTS if re.search(options.only, project.name)])
+        yield from summary([outcome for part in parts for outcome in part], len(broken))
 
 
 def _terms(checkout: Checkout, upstream: str) -> Terms:

@@ -179,10 +179,10 @@ class Checkout:
     def run(self, commit: str, check: str) -> Results:
         self.switch(commit)
         environment = os.environ | {
-            "PATH": f"{self.path}/.venv/bin:{os.environ['PATH']}",
+            "PATH": f"{self.path}/.venv/bin:{self.path}/node_modules/.bin:{os.environ['PATH']}",
             "PYTHONDONTWRITEBYTECODE": "1",
         }
-        command = shlex.split(f"{check} {self.project.verbose}")
+        command = shlex.split(f"{check.removeprefix('npx ')} {self.project.verbose}")
         done = subprocess.run(
             command, cwd=self.path, env=environment, capture_output=True, errors="replace", timeout=600
         )
