@@ -94,13 +94,13 @@ def test_a_job_that_hangs_is_ended_and_its_output_kept(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("commands", "summary"),
     [
-        ("echo any wording >&2; echo printed later; exit 1", "any wording"),
+        ("echo first; echo any wording >&2; exit 1", "any wording"),
         ("echo a warning >&2; echo done", "done"),
         ("echo first; echo 'failed: no remote'; exit 1", "no remote"),
         ("exit 3", "it printed nothing"),
     ],
 )
-def test_a_job_is_summed_up_by_its_error_or_else_its_last_line(tmp_path, monkeypatch, commands, summary):
+def test_a_job_is_summed_up_by_its_last_line(tmp_path, monkeypatch, commands, summary):
     monkeypatch.setattr(signal, "signal", lambda *_: None)
     with open(tmp_path / "lock", "w") as lock:
         assert job_runner.execute(["sh", "-c", commands], str(tmp_path), 60, lock.fileno()).summary == summary

@@ -51,13 +51,13 @@ def execute(argv: list[str], cwd: str, seconds: float, lock: int) -> Ending:
     """Run a job's command. It shares the lock, which so stays held if this process is killed."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # A pipe would keep us waiting for whatever the job has left running on purpose.
-    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+    with tempfile.TemporaryFile() as file:
         process = subprocess.Popen(
             argv,
             cwd=cwd,
             stdin=subprocess.DEVNULL,
-            stdout=stdout,
-            stderr=stderr,
+            stdout=file,
+            stderr=file,
             start_new_session=True,
             pass_fds=[lock],
         )
@@ -69,10 +69,9 @@ def execute(argv: list[str], cwd: str, seconds: float, lock: int) -> Ending:
             result, stopped = UNKNOWN, "interrupted"
         if stopped:
             processes.end_group(process, GRACE_SECONDS)
-        printed, errors = _masked_end(stdout), _masked_end(stderr)
-    telling = (printed or errors) if result == OK else (stopped or errors or printed)
-    output = "\n".join(filter(None, [printed, errors, stopped]))[-LOGGED_CHARACTERS:]
-    return Ending(result, _last_line(telling, result), output)
+        output = f"{_masked_end(file)}\n{stopped}".strip()[-LOGGED_CHARACTERS:]
+    # Commands flush each line, so an error that ends one comes last.
+    return Ending(result, _last_line(output, result), output)
 
 
 def _masked_end(file: IO[bytes]) -> str:
