@@ -1,7 +1,6 @@
 """Hubs to measure: usual (10 folders, 500 notes, a year of journal) and large (ten times that)."""
 
 import contextlib
-import functools
 import itertools
 import json
 import os
@@ -26,6 +25,7 @@ SIZES = {"usual": 1, "large": 10}
 SECTIONS = ("Live", "Staged", "Open", "Waiting on", "Next session starts with")
 SESSIONS, CLAIMS = 16, 1000
 VECTOR_BYTES, TOKEN_BYTES_PER_WORD = 384, 48
+LINES_IN_A_FILE = 1000
 ORDER_TERMS = ("--title", "One more", "--why", "Why", "--check", "true", "--bounds", "None", "--no-tests")
 SERVERS = {"mcp", "board", "team", "--while-active"}
 
@@ -180,12 +180,16 @@ def _write_notes(hub: Hub, text: list[str]) -> None:
 
 
 def _add_orders(hub: Hub, count: int, text: list[str]) -> None:
-    """Of every four orders, one is open, one taken, one verified and one landed."""
-    log = chain.Log(Runtime(str(hub.root)), chain.LEDGER)
-    add = functools.partial(log.append, by="bench")
-    first = {
-        key: value for key, value in log.records[0].items() if key not in ("n", "at", "kind", "by", "prev")
-    }
+    """Write a teammate's chain. Of every four orders, one is open, one taken, one verified and one landed."""
+    (issued,) = chain.Log(Runtime(str(hub.root)), chain.LEDGER).records
+    first = {key: value for key, value in issued.items() if key not in ("n", "at", "kind", "by", "prev")}
+    lines: list[bytes] = []
+
+    def add(kind: str, **fields: object) -> chain.Record:
+        record = {"n": len(lines) + 1, "at": issued["at"] + len(lines), "kind": kind, "by": "bench", **fields}
+        lines.append(chain.line_of(record | {"prev": lines[-1][:64].decode() if lines else ""}) + b"\n")
+        return record
+
     for number in range(1, count):
         order, commit, title = f"o-{number:08x}", f"{number:040x}", text[number % len(text)][:80]
         add("issue", **{**first, "order": order, "title": title, "terms": first["terms"] | {"title": title}})
@@ -197,3 +201,6 @@ def _add_orders(hub: Hub, count: int, text: list[str]) -> None:
             add("verify", receipt=receipt["at"], checks="pass", detail="", findings=[], **counts)
         if number % 4 > 2:
             add("land", order=order, commit=commit, branch="main", was=first["base"])
+    for part, start in enumerate(range(0, len(lines), LINES_IN_A_FILE)):
+        path = hub.root / chain.file_name(chain.LEDGER, "ffffffff", part)
+        path.write_bytes(b"".join(lines[start : start + LINES_IN_A_FILE]))

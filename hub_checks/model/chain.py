@@ -131,11 +131,10 @@ def append(hub: Hub, end: End, latest: int, kind: str, fields: Record) -> tuple[
     config.refuse_newer_format(hub)
     at = max(int(time.time() * 1000), latest + 1)
     record = {"n": end.records + 1, "at": at, "kind": kind, **fields, "prev": end.last_hash}
-    body = json.dumps(record, ensure_ascii=False, separators=(", ", ": ")).encode(errors="replace")
-    line = sha256(body).hexdigest().encode() + b"\t" + body
+    line = line_of(record)
     if len(line) > MAX_RECORD_BYTES:
         raise HubError(f"the record is over {MAX_RECORD_BYTES} bytes; say it more briefly")
-    if found := records.scan_json(body, allow_list.AllowList(hub)):
+    if found := records.scan_json(line[65:], allow_list.AllowList(hub)):
         raise HubError(f"that looks like a secret ({found[0].rule}), and a record is for ever; reword it")
     if not end.paths or os.path.getsize(hub.path(end.paths[-1])) > FULL_BYTES:
         end.paths.append(file_name(end.directory, end.clone, len(end.paths)))
@@ -174,6 +173,11 @@ def file_name(directory: str, clone: str, part: int) -> str:
 
 def clone_of(path: str) -> str:
     return os.path.basename(path).removesuffix(".tsv").partition("_")[0]
+
+
+def line_of(record: Record) -> bytes:
+    body = json.dumps(record, ensure_ascii=False, separators=(", ", ": ")).encode(errors="replace")
+    return sha256(body).hexdigest().encode() + b"\t" + body
 
 
 def parse(line: bytes) -> Record | None:

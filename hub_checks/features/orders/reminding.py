@@ -7,7 +7,7 @@ from hub_checks.base.text import clip
 from hub_checks.model.sessions.registry import Session
 
 from .ledger import Ledger
-from .listing import CLOSED, SUBMITTED, TAKEN
+from .listing import CLOSED, REFUSED, SUBMITTED, TAKEN
 from .order import Order
 
 MOST = 3
@@ -28,7 +28,7 @@ def at_stop(hub: Hub, session: Session) -> str:
         if order.state == SUBMITTED:
             requests.append(f"{name} is not verified yet. Run: {command} verify {order.id}")
             continue
-        what = "is not finished" if order.state == TAKEN else "was refused; `order show` says why"
+        what = "was refused; `order show` says why" if order.trouble() == REFUSED else "is not finished"
         requests.append(
             f"{name} {what}. Commit the work, then run: {command} done {order.id}\n"
             f"If you cannot finish it, say why and give it back: {command} release {order.id}"
