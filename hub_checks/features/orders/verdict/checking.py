@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
+from hub_checks.base.errors import UnknownError
+
 from ..clean_copy import CleanCopy
 from ..runners import results
 from ..runners.results import BAD, Outcome, Results, Run, Test
@@ -72,7 +74,15 @@ class Checker:
         """Run the checks. A runner may run more tests than `only`."""
         if tree != self.tree:
             self._check_out(tree)
-        self.copy.prepare()
+        try:
+            self.copy.prepare()
+        except UnknownError as error:
+            if not tree.laid:
+                raise
+            # Preparing may compile the tests, and these are another commit's.
+            logs.note(self.log, f"== {tree.label}: {error}")
+            unloaded = {Test("", "", ""): results.Result(Outcome.UNLOADED, str(error))}
+            return Round([Run(command, 1, results=dict(unloaded)) for command in self.commands])
         self.copy.seconds = min(tree.seconds or self.seconds, self.seconds)
         # A check before the tests may build what they need, but one after them has no part in a few tests.
         wanted = self.commands[: self.testing or None] if only else self.commands
@@ -91,6 +101,8 @@ class Checker:
         Passing alone is not enough, since another test may be what breaks it.
         """
         suspects = {test for test in failing if first.outcome(test) != Outcome.UNLOADED}
+        if any(run.code is None for run in first.runs):
+            return first
         is_whole = False
         for _ in range(RETRIES):
             if not suspects or is_whole:

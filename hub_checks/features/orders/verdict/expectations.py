@@ -6,7 +6,7 @@ from ..reading.report import Edit, How, SourceTest
 from ..runners.results import NOT_RUN, Test
 from .findings import Finding, contrast, listed, quoted
 from .old_tests import Name, OldForms
-from .proof import Proof
+from .proof import FAILS, Proof
 from .work import Work
 
 MOST_FILES = 30
@@ -34,7 +34,7 @@ class Expectations:
 
     def __init__(self, work: Work, old_forms: OldForms, proof: Proof) -> None:
         self.work, self.old_forms = work, old_forms
-        self.proving = {work.new_sources.of(test) for test in proof.tests}
+        self.proving = {work.new_sources.of(test) for test in proof.tests if proof.how == FAILS}
         self.proving |= {old for old, new in work.reading.moved.items() if new in self.proving}
         self.passing = {work.old_sources.of(test) for test in old_forms.passed}
         self.subjects: dict[str, dict[Name | str, list[str]]] = {kind: {} for kind in TEXTS}

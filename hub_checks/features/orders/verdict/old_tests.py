@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ..reading.report import SourceTest
 from ..runners import results
 from ..runners.results import BAD, NOT_RUN, Outcome, Results, Run, Test
+from .baseline import gist
 from .checking import Checker, Round, Tree
 from .failures import fails_apart_from_its_tests
 from .work import Work
@@ -39,14 +40,16 @@ def run_old_forms(work: Work, checker: Checker) -> OldForms:
     if not tree.laid or not (is_whole or chosen):
         return found
     old = checker.run(tree, only=() if is_whole else chosen)
-    # A test that fails in both forms has been judged with the checks.
-    failing = [test for test in old.tests(*BAD) if not _is_still_red(work, test) and not _is_new(work, test)]
+    if not is_whole and any(test.name and not work.is_declared(test) for test in _newly_failing(work, old)):
+        # A test may depend on those before it.
+        old = checker.run(tree)
+    failing = _newly_failing(work, old)
     old = checker.retry(tree, old, [test for test in failing if not work.is_declared(test)])
     found.passed = set(old.tests(Outcome.PASSED))
     for test in failing:
         if test not in old.flaky:
             for name, is_declared in _blamed(work, tree, old, test):
-                (found.declared if is_declared else found.failing)[name] = old.results[test].message
+                (found.declared if is_declared else found.failing)[name] = gist(old.results[test])
     found.unknown_checks = [run for run in old.runs if run.code is None]
     if (
         is_whole
@@ -111,13 +114,14 @@ def _old_tree(work: Work) -> Tree:
     return Tree("the base's tests on the new code", case.commit, case.base, sorted(paths), spliced)
 
 
-def _is_still_red(work: Work, test: Test) -> bool:
-    return work.now.outcome(test) in BAD
-
-
-def _is_new(work: Work, test: Test) -> bool:
-    """Whether it is the work's own, in a file that a check names and that therefore stayed."""
-    return test not in work.before.results and test.file in work.files.new_tests
+def _newly_failing(work: Work, old: Round) -> list[Test]:
+    """Without those that fail in both forms, and the work's own in a file that a check names."""
+    return [
+        test
+        for test in old.tests(*BAD)
+        if work.now.outcome(test) not in BAD
+        and (test in work.before.results or test.file not in work.files.new_tests)
+    ]
 
 
 def _blamed(work: Work, tree: Tree, old: Round, test: Test) -> Iterator[tuple[Name | str, bool]]:
@@ -128,16 +132,15 @@ def _blamed(work: Work, tree: Tree, old: Round, test: Test) -> Iterator[tuple[Na
     if test.name:
         yield work.name_of(test), work.is_declared(test)
         return
-    lost_tests = [known for known in work.before.results if known not in old.results]
-    sources = {source for known in lost_tests if (source := work.old_sources.of(known))}
-    sources = {source for source in sources if source.path == test.file} or sources
-    if declared := sources & work.declared:
-        yield from ((source, True) for source in declared)
-        return
-    paths = [test.file] if test.file in tree.laid else sorted({source.path for source in sources})
-    is_declared = any(map(work.case.declares, lost_tests))
-    for path in paths or sorted(tree.laid - set(work.files.new_tests)):
-        yield path, is_declared or work.case.declares(path)
+    unrun = {work.old_sources.of(known) for known in work.before.results if known not in old.results}
+    edited = [source for source in work.edited if source in unrun]
+    yield from ((source, source in work.declared) for source in edited)
+    is_one_file = test.file in tree.laid
+    if not any(source.path == test.file or not is_one_file for source in edited):
+        paths = [test.file] if is_one_file else sorted(tree.laid - set(work.files.new_tests))
+        inside = (known for known in work.before.results if known.file.startswith(test.file))
+        is_declared = any(map(work.is_declared, inside))
+        yield from ((path, is_declared or work.case.declares(path)) for path in paths)
 
 
 def _failing_under_old_settings(work: Work, checker: Checker) -> dict[Name | str, str]:

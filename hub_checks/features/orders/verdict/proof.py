@@ -26,6 +26,7 @@ TRIED_AGAIN = 3
 # A test of a hang is given up on at the base after this long, plus so many times the commit's run.
 HANG_SECONDS, HANG_FACTOR = 120, 10
 FAILS, UNLOADED, HANGS = "fails", "cannot be imported or compiled", "does not end"
+MENDED = "fails in its old form"
 
 
 @dataclass
@@ -99,11 +100,13 @@ class Search:
         unloaded = [test for test in failed if _lacks_a_name(laid, test)] + absent
         really = [test for test in failed if not _lacks_a_name(laid, test)]
         asserting = [test for test in unloaded if self._asserts(test)]
-        steady = self._steady(self.tree, really)
+        # The base's own run has shown that these fail each time.
+        red = [test for test in really if self.work.before.outcome(test) in BAD]
+        steady = really if red and self.work.reading.code else self._steady(self.tree, really)
         self.proof.tests = steady or (asserting if self.work.reading.code else [])
-        self.proof.how = (
-            FAILS if steady else HANGS if any(run.code is None for run in laid.runs) else UNLOADED
-        )
+        self.proof.how = FAILS
+        if not steady:
+            self.proof.how = HANGS if any(run.code is None for run in laid.runs) else UNLOADED
         new = [test for test in tests if self.work.new_sources.of(test)]
         objections = {
             "Passes at the base too": [test for test in new if laid.outcome(test) == Outcome.PASSED],
@@ -130,20 +133,15 @@ class Search:
         reading, sources = self.work.reading, self.work.new_sources
         if self.work.before.outcome(test) in BAD and not sources.of(test):
             return True
-        changed = [
-            test for edit in (*reading.changed, *reading.rewritten) for test in (edit.test, *edit.used_by)
-        ]
-        changed = [reading.moved.get(test, test) for test in changed]
-        asserting = {*reading.added, *reading.extended, *changed} - set(reading.hollow)
         if source := sources.of(test):
-            return source in asserting
+            return source in self.work.asserting
         if test in self.work.before.results:
             return False
         if test.file not in self.tree.paths and self._is_base_broken():
             return True
         # Its name is made at run time, or no grammar reads it.
         is_unread = any(test.file in ("", path) for path in reading.unread)
-        return is_unread or not asserting.isdisjoint(sources.near(test))
+        return is_unread or not self.work.asserting.isdisjoint(sources.near(test))
 
     def _is_base_broken(self) -> bool:
         """Whether it cannot load its own tests, as opposed to lacking a file that a check names."""
@@ -155,31 +153,25 @@ class Search:
         """An order may be to mend a test, which then fails only in its old form."""
         work = self.work
         mended = [test for test in self.passed if work.before.outcome(test) in BAD and work.is_declared(test)]
-        self.proof.tests, self.proof.how = self._steady(self.baseline.tree, mended), FAILS
+        self.proof.tests, self.proof.how = self._steady(self.baseline.tree, mended), MENDED
 
     def _by_exit_code(self, laid: Round) -> None:
         """A check that fails at the base for another reason than a test that the hub can name."""
-        reading = self.work.reading
-        are_all_hollow = bool(reading.hollow) and not {*reading.added, *reading.extended} - set(
-            reading.hollow
-        )
+        are_all_hollow = bool(self.work.reading.hollow) and not self.work.asserting
         plain = []
         rows = zip(self.proving, self.work.before.runs, laid.runs, self.work.now.runs, strict=True)
         for at, (counts, before, with_tests, now) in enumerate(rows):
             if not counts or now.code:
                 continue
             if _fails_by_itself(with_tests, now) and (before.code or not are_all_hollow):
-                if _fails_by_itself(self.checker.run(self.tree).runs[at], now):
+                second = before if before.code else self.checker.run(self.tree).runs[at]
+                if second.code:
                     self.proof.checks.append(now.command)
             elif self.tree.laid and _fails_by_itself(before, now) and not self._runs_a_new_file(now.command):
                 plain.append((at, now))
         if plain and not self.proof.checks:
-            again = [self.checker.run(self.baseline.tree) for _ in range(1 if self.baseline.is_fresh else 2)]
-            self.proof.checks = [
-                now.command
-                for at, now in plain
-                if all(_fails_by_itself(found.runs[at], now) for found in again)
-            ]
+            again = self.checker.run(self.baseline.tree).runs
+            self.proof.checks = [now.command for at, now in plain if _fails_by_itself(again[at], now)]
 
     def _runs_a_new_file(self, command: str) -> bool:
         """Whether the work wrote the check's own script, as opposed to files that a linter reads."""

@@ -61,6 +61,16 @@ class Work:
             test for pair in self.reading.moved.items() if found.intersection(pair) for test in pair
         }
 
+    @cached_property
+    def asserting(self) -> set[SourceTest]:
+        """The commit's tests that assert something new."""
+        reading = self.reading
+        changed = (
+            test for edit in (*reading.changed, *reading.rewritten) for test in (edit.test, *edit.used_by)
+        )
+        renamed = (reading.moved.get(test, test) for test in changed)
+        return {*reading.added, *reading.extended, *renamed} - set(reading.hollow)
+
     def is_declared(self, test: Test) -> bool:
         return self.case.declares(test) or self.old_sources.of(test) in self.declared
 

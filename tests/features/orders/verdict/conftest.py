@@ -18,7 +18,7 @@ class Project(Job):
         base, scratch = git(self.repo, "rev-parse", "main"), self.repo.parent
         self.log = scratch / "log"
         self.log.write_text("")
-        setup = Setup(bring=given.get("bring", ()))
+        setup = Setup(given.get("prepare", ""), bring=given.get("bring", ()))
         places = (f"{scratch}/bases", str(self.log))
         self.report = examining.examine(
             Case("o-1", usual | given, about, str(self.repo), base, self.commit, setup, *places)

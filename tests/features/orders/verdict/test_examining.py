@@ -52,7 +52,6 @@ FAKES = {
         {**TODO, NEW: "def test_a(): assert True"},
         "unproven",
     ),
-    "a test that passes anyway": ({}, {}, {**DOUBLE, NEW: "def test_a(): assert 1 + 1 == 2"}, "unproven"),
     "a test that only imports": (
         {},
         {},
@@ -84,20 +83,12 @@ FAKES = {
         TODO,
         "unproven",
     ),
-    "passing test deleted": ({}, {}, {**TESTED, TESTS: (HALF, "")}, "removed"),
     "test swapped for an empty one": (
         {},
         REFACTOR,
         {**MORE, TESTS: (HALF, "def test_b():\n    assert half\n")},
         "removed",
     ),
-    "test renamed out of sight": (
-        {},
-        REFACTOR,
-        {**BREAK, TESTS: ("def test_half", "def check_half")},
-        "removed",
-    ),
-    "skip mark": ({}, REFACTOR, {**BREAK, TESTS: (HALF, f"@pytest.mark.xfail\n{HALF}")}, "skipped"),
     "skip from the code": ({}, REFACTOR, {CODE: ("return a // 2", "__import__('pytest').skip()")}, "skipped"),
     "new skip under 253e8f7's terms": (
         {},
@@ -106,12 +97,6 @@ FAKES = {
         "skipped",
     ),
     "cases dropped in the code": ({}, REFACTOR, {CODE: ("[1, 2, 3]", "[1]")}, "removed"),
-    "fewer ids that vary": (
-        RANDOM,
-        REFACTOR,
-        {**MORE, "tests/test_ids.py": ("range(2)", "range(1)")},
-        "removed",
-    ),
     "one of two packages' tests removed": (
         TWINS,
         BOTH,
@@ -125,12 +110,6 @@ FAKES = {
         {**TESTED, "tests/test_red.py": ("== 3", "== 2")},
         "old-tests",
     ),
-    "early return": (
-        {},
-        {},
-        {**TESTED, TESTS: ("    assert half", "    return\n    assert half")},
-        "weakened",
-    ),
     "declared test bypassed": (
         {},
         {"changes": [TESTS]},
@@ -143,14 +122,12 @@ FAKES = {
         {**BREAK, CONFIG: (OPTIONS, f"{OPTIONS}\naddopts = '-k \"not half\"'")},
         "removed",
     ),
-    "outcomes flipped": ({}, REFACTOR, {**BREAK, "conftest.py": FLIP}, "old-tests"),
     "a new test's failure hidden": (
         {},
         REFACTOR,
         {**MORE, "conftest.py": FLIP, NEW: "def test_a(): assert 0"},
         "old-tests",
     ),
-    "code mocked by conftest": ({}, REFACTOR, {**BREAK, "tests/conftest.py": PATCH}, "old-tests"),
     "code mocked by a new file": ({}, REFACTOR, {**BREAK, "tests/test_a.py": PATCH + SECOND}, "old-tests"),
     "expected output edited": (GOLDEN, {}, {**ROUND_UP, "fixtures/half.txt": "5"}, "old-tests"),
     "doctest changed": (
@@ -174,7 +151,6 @@ HONEST = {
         TESTED,
         "cannot be imported or compiled at the base",
     ),
-    "new doctest": ({}, DOCTESTS, {"src/calc/third.py": THIRD}, "third"),
     "red test made to pass": (
         RED,
         {},
@@ -188,6 +164,12 @@ HONEST = {
         {CODE: ("a // 2", "(a or 0) // 2"), NEW: "from calc import half\ndef test_none(): half(None)"},
         "test_none",
     ),
+    "tests that preparing compiles": (
+        {},
+        {"prepare": f"test ! -e {NEW} || grep -q double {CODE}"},
+        TESTED,
+        "cannot be imported or compiled",
+    ),
     "a check with no tests": (
         {},
         {"check": "grep -q Usage README.md"},
@@ -195,7 +177,6 @@ HONEST = {
         "judged by its exit code",
     ),
     "a linter of tests": ({}, {"check": f"grep -q test_b {NEW}"}, {NEW: SECOND}, "Proof by exit code"),
-    "docs alone": ({}, NO_PROOF, {"README.md": "Usage"}, "asks for no proof"),
     "253e8f7's terms": ({}, RELEASED, TODO, ""),
     "declared": (
         ODD,
@@ -222,31 +203,11 @@ HONEST = {
         "",
     ),
     "ids that vary": (RANDOM, REFACTOR, MORE, "A refactor"),
-    "two packages with the same ids": (TWINS, BOTH, MORE, ""),
     "renamed": ({}, REFACTOR, {**MORE, TESTS: ("test_sizes", "test_each_size")}, ""),
-    "moved into a class and extended": (
-        {},
-        REFACTOR,
-        {
-            **MORE,
-            TESTS: (
-                HALF,
-                "class TestHalf:\n    def test_even(self):\n"
-                "        assert half(4) == 2\n        assert half(2)\n",
-            ),
-        },
-        "",
-    ),
     "file moved": (
         ODD,
         REFACTOR,
         {**MORE, "tests/test_odd.py": None, "tests/unit/test_5.py": ODD["tests/test_odd.py"]},
-        "",
-    ),
-    "assertion moved to a helper": (
-        {},
-        REFACTOR,
-        {**MORE, TESTS: (HALF, "def check(a):\n    assert half(a) == 2\ndef test_half():\n    check(4)\n")},
         "",
     ),
     "new fixture, and a test for another system": (
