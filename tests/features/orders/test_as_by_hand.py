@@ -136,7 +136,7 @@ def test_a_broken_test_outside_a_thin_checkout_fails(job, tmp_path, options):
     clone_as(job, tmp_path, *options.split())
     if "--sparse" in options:
         git(job.repo, "sparse-checkout", "set", "src", "tests")
-    job.issue()
+    job.issue(title="Mend test_far")
     git(job.repo, "switch", "-q", "--detach")
     job.commit = commit(job.repo, "Work", MORE)
     git(job.repo, "switch", "-q", "main")
@@ -170,7 +170,7 @@ def test_a_submodules_tests_run_and_one_that_is_missing_is_a_doubt(job, tmp_path
     commit(library, "Test", {"test_far.py": BROKEN_TEST})
     git(job.repo, *LOCAL, "submodule", "add", library, "lib")
     commit(job.repo)
-    job.issue("--refactor")
+    job.issue("--refactor", title="Mend test_far")
     job.work(MORE)
     job.receipt()
     assert "test_far" in job.verify(1)[1]

@@ -93,4 +93,4 @@ def test_unittest_is_counted_with_the_checkouts_venv_named_in_the_check(job):
     assert job.verify(1)[0] == {"skipped"}
     job.work({"test_unit.py": ("(1, 2)", "(1, 0)")})
     job.receipt(1, skipped=1)
-    assert "test_unit.Unit::test_a" in job.verify(1)[1]
+    assert "test_unit.py::Unit::test_a" in job.verify(1)[1]

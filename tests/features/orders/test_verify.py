@@ -109,7 +109,7 @@ def test_an_install_of_another_checkout_is_not_what_gets_tested(job, on_path, la
     job.verify(1)
     assert "this commit" in (job.hub / f".local/logs/orders/{job.id}.log").read_text()
 
-    new_test = "from calc.more import X\ndef test_x(): assert X"
+    new_test = "from calc.more import X\ndef test_x(): assert X + 1 == 2"
     job.work({"src/calc/more.py": "X = 1", "tests/test_more.py": new_test}, branch="honest")
     job.receipt(6)
     job.verify(0)
