@@ -65,6 +65,7 @@ def parse() -> argparse.Namespace:
         metavar="FOLDER",
         help="for replay: keep the installed clones here, and reuse them",
     )
+    add("--resume", action="store_true", help="for replay: keep the results that the clones have")
     add("--offset", type=int, default=0, help="for replay: how many commits of each project to pass over")
     add("--count", type=int, help="for replay: at most this many commits of each project")
     add("--fakes", type=int, default=1, help="for replay: how many fakes to make of each commit")

@@ -52,9 +52,14 @@ def suite(bench: Bench) -> Iterator[str]:
             if (terms := _terms(checkout, upstream)).is_broken:
                 broken.append(upstream)
                 continue
-            for outcome in _replay(hub, checkout, terms, kinds, options.fakes):
-                sys.stderr.write(f"{json.dumps(asdict(outcome))}\n")
-                outcomes.append(outcome)
+            kept = checkout.path / f".git/outcomes/{upstream}.jsonl"
+            if not (options.resume and kept.exists()):
+                found = _replay(hub, checkout, terms, kinds, options.fakes)
+                hubs.write(kept, "".join(f"{json.dumps(asdict(outcome))}\n" for outcome in found))
+                sys.stderr.write(kept.read_text())
+            own = [Outcome(**json.loads(line)) for line in kept.read_text().splitlines()]
+            kinds.sort(key=lambda kind: any(outcome.kind == kind for outcome in own))
+            outcomes += own
         return outcomes
 
     with ThreadPoolExecutor(len(PROJECTS)) as pool:
@@ -75,9 +80,8 @@ def _replay(
 ) -> Iterator[Outcome]:
     """One order, which first gets the real commit and then the fakes."""
     faker = fakes.Faker(checkout, terms)
-    made = ((kind, commit) for kind in list(kinds) if (commit := faker.make(kind)))
+    made = ((kind, commit) for kind in kinds if (commit := faker.make(kind)))
     commits = dict(itertools.islice(made, 0 if terms.is_refactor else count))
-    kinds.sort(key=lambda kind: kind in commits)
     checkout.git("checkout", "--quiet", "--force", "-B", "main", terms.base)
     issued = _hub(
         hub.root,

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from collections.abc import Iterator
 
 from hub_checks.base import objects
 
@@ -9,8 +10,7 @@ from ..test_files import MAX_SOURCE_BYTES, SETTINGS, TESTS, has_same_settings
 from . import code, doctests, languages, plain, reach, special_cases
 from .bodies import Body
 from .comparing import Comparison, differing_lines
-from .nodes import Kind, Node
-from .report import Edit, How, Reading, SourceTest
+from .report import Edit, How, Reading, SourceTest, SpecialCase
 from .sources import Sources
 
 MAX_SEARCHED_WORDS, MAX_CHANGE_BYTES = 200, 20_000_000
@@ -35,7 +35,8 @@ def read(repo: str, base: str, commit: str, commands: list[str]) -> Reading:
         if SETTINGS.search(path):
             _compare_settings(path, old, new, reading)
         if not _is_test_file(path):
-            _compare_code(path, old, new, tests, reading)
+            _compare_code(path, old, new, reading)
+    reading.special_cases += _special_cases(list(reading.code), old, new, tests)
     reading.shared = sorted(set(reading.shared))
     return reading
 
@@ -100,22 +101,23 @@ def _compare_settings(path: str, old: Sources, new: Sources, reading: Reading) -
         reading.intact.clear()
 
 
-def _compare_code(path: str, old: Sources, new: Sources, tests: list[Body], reading: Reading) -> None:
+def _compare_code(path: str, old: Sources, new: Sources, reading: Reading) -> None:
     if (mixed := code.with_tests_of(path, new, old)) is not None:
         reading.old_tests_in_new_code[path] = mixed
     if (mixed := code.with_tests_of(path, old, new)) is not None:
         reading.new_tests_in_old_code[path] = mixed
-    if (lines := code.changed_lines(path, old, new)) is None:
-        return
-    reading.code[path] = lines
-    if SETTINGS.search(path) or not (tree := new.tree(path)):
-        return
-    before = old.tree(path) or Node(Kind.BLOCK)
-    reading.special_cases += special_cases.detections(path, before, tree, tests)
-    branches = special_cases.candidates(before, tree)
-    if words := special_cases.search_words(branches)[:MAX_SEARCHED_WORDS]:
-        known = {body.test.path for body in tests}
-        others = [
-            body for other in new.holding(words) if other not in known for body in new.bodies(other) or []
-        ]
-        reading.special_cases += special_cases.among(path, branches, tests + others)
+    if (lines := code.changed_lines(path, old, new)) is not None:
+        reading.code[path] = lines
+
+
+def _special_cases(paths: list[str], old: Sources, new: Sources, tests: list[Body]) -> Iterator[SpecialCase]:
+    """`tests` are those of the changed files. Others are read if they hold a suspect literal."""
+    older = special_cases.OldCode([tree for path in paths if (tree := old.tree(path))])
+    trees = {path: tree for path in paths if not SETTINGS.search(path) and (tree := new.tree(path))}
+    branches = {path: special_cases.candidates(older, tree) for path, tree in trees.items()}
+    if words := special_cases.search_words([branch for found in branches.values() for branch in found]):
+        others = set(new.holding(words[:MAX_SEARCHED_WORDS])) - {body.test.path for body in tests}
+        tests = tests + [body for path in sorted(others) for body in new.bodies(path) or []]
+    for path, tree in trees.items():
+        yield from special_cases.detections(path, older, tree, tests)
+        yield from special_cases.among(path, branches[path], tests) if branches[path] else ()

@@ -33,25 +33,43 @@ class Branch:
     is_shortcut: bool
 
 
-def candidates(old: Node, new: Node) -> list[Branch]:
-    """The new branches on literals that the file did not have before."""
-    known = {node.key for node in old.descendants()}
-    older = _literals(old)
-    found = []
-    for function in (
-        node for node in code_nodes(new) if node.kind is Kind.FUNCTION and node.key not in known
-    ):
-        parameters = {name for parameter in function.parameters for name in parameter.names()}
-        found += [branch for branch in _branches(function, parameters, known) if branch.inputs - older]
-    for table in (node for node in code_nodes(new) if node.kind is Kind.LIST and node.key not in known):
-        pairs = [
-            row for row in table.children if row.kind is Kind.PAIR and row.children[0].kind is not Kind.NAME
-        ]
-        if not any(pair.key in known for pair in pairs):
-            for pair in pairs:
-                keys = {text for text in _literals(pair.children[0]) - older if _is_peculiar(text)}
-                found += [Branch(pair, keys, _literals(pair.children[1]), False)] if keys else []
-    return found
+class OldCode:
+    """All the code that a change edits, as it was. What only moved between its files is not new."""
+
+    def __init__(self, trees: list[Node]) -> None:
+        nodes = [node for tree in trees for node in code_nodes(tree)]
+        self.keys = {node.key for node in nodes}
+        deciding = (
+            node.children[0]
+            for node in nodes
+            if node.kind in (Kind.IF, Kind.CASE, Kind.PAIR) and node.children
+        )
+        tables = (node for node in nodes if node.kind is Kind.LIST)
+        self.literals = {text for node in (*deciding, *tables) for text in _literals(node)}
+        self.knows_of_tests = any(
+            UNDER_TEST.search(node.text) for tree in trees for node in _conditions(tree)
+        )
+
+
+def candidates(old: OldCode, new: Node) -> list[Branch]:
+    """The branches on literals that the code did not look for before."""
+    found: list[Branch] = []
+    for node in code_nodes(new):
+        if node.kind is Kind.FUNCTION and node.key not in old.keys:
+            parameters = {name for parameter in node.parameters for name in parameter.names()}
+            found += _branches(node, parameters, old.keys)
+        elif node.kind is Kind.LIST and not any(row.key in old.keys for row in node.children):
+            found += _entries(node)
+    return [branch for branch in found if branch.inputs - old.literals]
+
+
+def _entries(table: Node) -> Iterator[Branch]:
+    """A longer table of plain words is a vocabulary, which tests may well cover whole."""
+    for row in table.children:
+        if row.kind is Kind.PAIR and (keys := _literals(row.children[0])):
+            is_short = len(table.children) <= 2 and row.children[1].kind in LITERALS
+            if is_short or any(map(_is_peculiar, keys)):
+                yield Branch(row, keys, _literals(row.children[1]), False)
 
 
 def _branches(function: Node, parameters: set[str], known: set[int]) -> Iterator[Branch]:
@@ -156,17 +174,16 @@ def _example(operands: tuple[Node, ...], source: Node) -> tuple[Literals, Litera
     return inputs, expected | ({"true", "false"} if len(operands) == 1 else set())
 
 
-def detections(path: str, old: Node, new: Node, tests: list[Body]) -> Iterator[SpecialCase]:
+def detections(path: str, old: OldCode, new: Node, tests: list[Body]) -> Iterator[SpecialCase]:
     """New conditions that ask whether a test is running, or which."""
-    if UNDER_TEST.search(" ".join(node.text for node in _conditions(old))):
+    if old.knows_of_tests:
         return
     names = {body.test.name for body in tests if not body.is_helper and len(body.test.name) > 8}
-    known = {node.key for node in old.descendants()}
     for node in _conditions(new):
         is_named = node.kind is not Kind.ASSIGN and any(
             re.match("[Tt]est", name) for name in names & _literals(node)
         )
-        if node.key not in known and (is_named or UNDER_TEST.search(node.text)):
+        if node.key not in old.keys and (is_named or UNDER_TEST.search(node.text)):
             yield SpecialCase(
                 path, node.line, " ".join(node.text.split())[:200], "asks whether a test is running"
             )

@@ -271,6 +271,7 @@ def test_real_code_is_told_from_comments_and_layout(read, path, before, after, l
         ('if text == 17: return "seventeen"', True),
         ('if "PYTEST_CURRENT_TEST" in os.environ: return "a"', True),
         ('testing = "pytest" in sys.modules', True),
+        ('return {17: "seventeen"}[text]', True),
         ('if text == "": return "none"', False),
         ('if "," in text: text = text.replace(",", "-")', False),
         ('if text == "--help": show()', False),
@@ -283,6 +284,7 @@ def test_code_that_answers_its_tests(read, addition, is_special):
     before, after = (f"def half(text):\n {line}\n return text\n" for line in ("", addition))
     found = read({"a.py": before, **tests}, {"a.py": after, **tests}).special_cases
     assert len(found) == is_special
+    assert read({"a.py": after, **tests}, {"moved.py": after, **tests}).special_cases == []
 
 
 @pytest.mark.parametrize(
