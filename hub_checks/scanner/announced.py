@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import fields, labels, logins, names, prose, tables
+from . import codes, fields, labels, logins, names, prose, tables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,11 +38,8 @@ def _after_names(text: bytes, found: list[names.Name]) -> Iterator[Hit]:
 
 
 def _values_of(text: bytes, name: names.Name) -> list[Hit]:
-    if names.announces_codes(text, name):
-        from . import codes
-
-        if found := list(codes.after(text, name)):
-            return found
+    if names.announces_codes(text, name) and (found := list(codes.after(text, name))):
+        return found
     operator, at = fields.operator_after(text, name)
     if hit := fields.value_of(text, name, operator, at) or fields.fallback_of(text, name):
         return [hit]

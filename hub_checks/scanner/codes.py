@@ -15,19 +15,20 @@ if TYPE_CHECKING:
 
     from .names import Name
 
-_CODE = re.compile(
+# Compiled on use, which most texts never come to.
+_CODE = (
     rb"(?<![\w/.#@$-])(?:[A-Za-z\d]{4,6}(?:-[A-Za-z\d]{4,6}){1,11}|\d{4,6}(?: \d{4,6}){1,7}"
     rb"|[a-z]{4}(?: [a-z]{4}){3}|[A-Za-z\d]{4}(?: [A-Za-z\d]{4}){5}|[A-Za-z\d]{8,16})(?![\w/@-]|\.\w)"
 )
-_LEAD = re.compile(rb"([^\n:=.|]{0,80}?)(?:[:=|]| is | are |(?=\r?\n))")
+_LEAD = rb"([^\n:=.|]{0,80}?)(?:[:=|]| is | are |(?=\r?\n))"
 # Between codes stands only layout: blanks, bullets, numbers, check boxes and fences.
-_LAYOUT = re.compile(rb"(?:```\w{0,8}(?=\r?\n)|\[[ x]\]|\d{1,2}[.)] |[\s,;|>*`\"'~\[-]|and ){0,40}+")
-_TO_NEXT_ITEM = re.compile(rb"\n?[^\n]{0,80}(?=\n[ \t]{0,8}(?:[-*]|\d{1,2}[.)]) )")
+_LAYOUT = rb"(?:```\w{0,8}(?=\r?\n)|\[[ x]\]|\d{1,2}[.)] |[\s,;|>*`\"'~\[-]|and ){0,40}+"
+_TO_NEXT_ITEM = rb"\n?[^\n]{0,80}(?=\n[ \t]{0,8}(?:[-*]|\d{1,2}[.)]) )"
 _MOST_CODES = 64
 
 
 def after(text: bytes, name: Name) -> Iterator[Hit]:
-    lead = _LEAD.match(text, name.end)
+    lead = re.compile(_LEAD).match(text, name.end)
     if not lead or not ID_WORDS.isdisjoint(lead[1].lower().split()):
         return
     yield from listed(text, lead.end(), is_password=b"pass" in name.spelling.lower())
@@ -35,12 +36,12 @@ def after(text: bytes, name: Name) -> Iterator[Hit]:
 
 def listed(text: bytes, at: int, is_password: bool = False) -> Iterator[Hit]:
     for count in range(_MOST_CODES):
-        layout = _LAYOUT.match(text, at)
-        code = _CODE.match(text, layout.end() if layout else at)
+        layout = re.compile(_LAYOUT).match(text, at)
+        code = re.compile(_CODE).match(text, layout.end() if layout else at)
         if code and _is_code(code[0], is_password):
             yield Hit("password-in-prose", RANK_SYNTAX, *code.span(), code[0])
             at = code.end()
-        elif count and (remark := _TO_NEXT_ITEM.match(text, at)):
+        elif count and (remark := re.compile(_TO_NEXT_ITEM).match(text, at)):
             at = remark.end()
         else:
             return

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from . import names, words
+from . import codes, names, words
 from .alphabets import has_any
 from .fields import accepts, hit
 from .hits import line_after, line_before, line_end
@@ -141,8 +141,6 @@ def _values(text: bytes, start: int, end: int, label: Name, lone: int) -> Iterat
     if name.kind == names.PASSWORD and (pair := pair_after(text, start + _leading_layout(text, start))):
         yield pair
     if name.kind == names.PASSWORD and name.spelling.lower().endswith(b"codes"):
-        from . import codes
-
         yield from codes.listed(text, start)
 
 

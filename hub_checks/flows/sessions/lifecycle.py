@@ -1,4 +1,4 @@
-"""A session's start, compaction and end."""
+"""Beginning a session, and catching up on what happened before it."""
 
 import os
 import time
@@ -10,7 +10,7 @@ from hub_checks.base.hub import Hub
 from hub_checks.base.records.schedule import CHECKED
 from hub_checks.base.template_files import UPDATE_MARK
 from hub_checks.features.peers.presence import abandoned
-from hub_checks.model.notes import folders, journal
+from hub_checks.model.notes import folders
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions import registry, seats
 from hub_checks.model.sessions.registry import Session
@@ -58,34 +58,24 @@ def start(hub: Hub, session: Session, after_compaction: bool) -> tuple[str, ...]
         processes.in_background(hub.root, "setup")
     elif _schedule_needs_a_look(hub):
         processes.in_background(hub.root, "schedule", "follow")
-    copy = transcripts.latest(hub, session.id) if after_compaction else None
-    notes = (f"The conversation from before compaction is in {copy}",) if copy else ()
+    notes = _after_compaction(hub, session) if after_compaction else ()
     if others := sum(other.id != session.id for other in alive):
         who = hub.command("hub", session.folder is None)
         return (*notes, f"You are {session.address}. {others} other session(s) are open; see: {who} who")
     return notes
 
 
-def before_compaction(hub: Hub, session: Session, transcript: str) -> str:
-    """Copy the transcript and journal the compaction. Returns an instruction for the summary."""
-    state_file = f"{session.folder}/STATE.md" if session.folder else "each touched folder's STATE.md"
-    text = f"Context compacted. {state_file} and the next entry should say what was in progress."
-    transcripts.save(hub, session.id, transcript)
-    if not config.load(hub).is_newer:
-        registry.note_own_entry(session, journal.write(hub, session.folder, text))
-    return f"Keep in the summary what is in progress and not yet written in {state_file}."
-
-
-def end(hub: Hub, session: Session) -> None:
-    """Retire a session. The client allows about a second, so the write-up runs detached."""
-    session.retire()
-    processes.in_background(hub.root, "finish")
-
-
 def subagent_folder(hub: Hub, folder: str | None, agent_type: str) -> str | None:
     """The folder to brief a subagent on: its own for a folder's agent, else its parent's."""
     shown = Viewer(hub, folder).list_folders()
     return next((own for own in shown if folders.agent_name(own) == agent_type), folder)
+
+
+def _after_compaction(hub: Hub, session: Session) -> tuple[str, ...]:
+    from . import transcript_copies
+
+    copy = transcript_copies.latest(hub, session.id)
+    return (f"The conversation from before compaction is in {copy}",) if copy else ()
 
 
 def _take_seat(hub: Hub, session: Session, address: str) -> None:
