@@ -127,7 +127,8 @@ def read_fronts(hub):
         manifest.load_all,
         holders.load_all,
     )
-    counts = [len(reader(clone)) for reader in (*listed, who.local, open_alerts)]
+    counts = [len(reader(clone)) for reader in (*listed, who.local)]
+    counts.append(len(open_alerts(Viewer.of_owner(clone))))
     return "\n".join(item["text"] for item in found["broken"]), text, counts
 
 
