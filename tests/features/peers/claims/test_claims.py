@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support.hubs import APP, CI
 from support.shell import git, new_repo, run
 
-from hub_checks.adapters.hosts.codex.hooks import patched_paths
+from hub_checks.adapters.hosts.dialect import patched_paths
 from hub_checks.model import subjects
 
 
