@@ -2,7 +2,6 @@
 
 import ast
 import glob
-import json
 import os
 import re
 import shlex
@@ -43,9 +42,10 @@ def arrange(request: Request) -> None:
         "PIPENV_VENV_IN_PROJECT": "1",
     }
     _outlast_a_new_python_path(request)
-    if watched := {f"{request.top}/{path}": spans for path, spans in _watched(request).items() if spans}:
-        files.write_atomic(f"{request.reports}/statements.json", json.dumps(watched))
-        request.env["HUB_WATCHED"] = "\n".join(watched)
+    watched = _watched(request).items()
+    if rows := [f"{first} {last} {request.top}/{path}\n" for path, spans in watched for first, last in spans]:
+        files.write_atomic(f"{request.reports}/statements", "".join(rows))
+        request.env["HUB_WATCHED"] = "1"
 
 
 def read(request: Request, output: str) -> Iterator[Report]:
@@ -56,9 +56,9 @@ def read(request: Request, output: str) -> Iterator[Report]:
 
 def missed(request: Request) -> dict[str, set[int]]:
     """The first watched line of each statement that did not run."""
-    ran = {line for path in request.written("python.*.lines") for line in text_of(path).splitlines()}
+    ran = {line for path in request.written("python.lines") for line in text_of(path).splitlines()}
     has_reported = request.written("pytest.*.events") or request.written("unittest.*.events")
-    if not has_reported or "unmeasured" in ran or request.written(SPARE_REPORT):
+    if not has_reported or request.written(SPARE_REPORT):
         return {}
     return {
         path: {
@@ -67,6 +67,7 @@ def missed(request: Request) -> dict[str, set[int]]:
             if f"{first} {request.top}/{path}" not in ran
         }
         for path, spans in _watched(request).items()
+        if f"unmeasured {request.top}/{path}" not in ran
     }
 
 
@@ -105,7 +106,7 @@ def _watched(request: Request) -> dict[str, list[tuple[int, int]]]:
     """The first and last line of each statement that has a line to watch. A block's body counts apart."""
     found = {}
     for path, lines in request.cover.items():
-        if path.endswith(".py") and "\n" not in path:
+        if path.endswith(".py") and path.isprintable():
             try:
                 tree = ast.parse(files.read_bytes(f"{request.top}/{path}"))
             except (OSError, SyntaxError, ValueError, RecursionError, files.Unreadable):
@@ -130,6 +131,8 @@ def _spans(parent: ast.AST, lines: Collection[int]) -> Iterator[tuple[int, int]]
 def _is_executed(node: ast.stmt) -> bool:
     if isinstance(node, ast.Expr):
         return not isinstance(node.value, ast.Constant)
+    if isinstance(node, ast.ImportFrom):
+        return node.module != "__future__"
     if isinstance(node, ast.AnnAssign):
         return node.value is not None
     return not isinstance(node, ast.Global | ast.Nonlocal | ast.Try | ast.Pass)

@@ -99,6 +99,8 @@ class Request:
 
 def text_of(path: str) -> str:
     """A report or log without colours. Raises UnknownError if it is too large."""
+    if not os.path.isfile(path):
+        return ""
     if os.path.getsize(path) > MAX_BYTES:
         raise UnknownError(f"its tests print over {MAX_BYTES // 1_000_000} MB; have them log less")
     with open(path, encoding="utf-8", errors="replace", newline="") as file:

@@ -1,84 +1,114 @@
-"""Notes which of some statements ran, and stops watching once all have. It may be any Python."""
+"""Notes which of some statements ran. It may be any Python, and imports nothing that a test could notice.
+
+Python 3.12 tells that for free. Before it, a tracer would double the tests' time, so each watched statement
+is compiled with a lookup in front of it.
+"""
 
 from __future__ import annotations
 
-import json
+import _ast
+import builtins
 import os
 import sys
-import threading
-from types import CodeType, FrameType
-from typing import Any
+from importlib.machinery import SourceFileLoader
 
-import hub_events  # type: ignore[import-not-found]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType
+    from typing import Any
 
+FOLDER = os.environ.get("HUB_JUNIT_DIR", "")
 # One of the two that Python gives no use.
 TOOL = 4
+# These read a function's bytecode.
+COMPILERS = (b"numba", b".jit", b"@jit", b"torch.compile", b"triton", b"__code__")
 
 
-class Watch:
-    def __init__(self) -> None:
-        with open(os.path.join(hub_events.FOLDER, "statements.json"), encoding="utf-8") as file:
-            wanted: dict[str, list[tuple[int, int]]] = json.load(file)
-        # For each file, the lines of the statements that have not run, each with its statement's first.
-        self.waiting = {
-            path: {line: first for first, last in spans for line in range(first, last + 1)}
-            for path, spans in wanted.items()
-        }
-        self.by_name: dict[str, tuple[str, dict[int, int]]] = {}
-        self.file = open(hub_events.new_path("python", "lines"), "ab", buffering=0)  # noqa: SIM115
-        self.set_trace = sys.settrace
+class Notes(dict):  # type: ignore[type-arg]
+    """Looking a line up writes it to the report, once."""
 
-    def of(self, code: CodeType) -> tuple[str, dict[int, int]]:
-        name = code.co_filename
-        if name not in self.by_name:
-            path = os.path.realpath(name)
-            self.by_name[name] = path, self.waiting.get(path, {})
-        return self.by_name[name]
-
-    def note(self, code: CodeType, line: int) -> None:
-        path, waiting = self.of(code)
-        first = waiting.get(line)
-        if first is not None:
-            self.file.write(b"%d %s\n" % (first, os.fsencode(path)))
-            for other in [other for other, start in list(waiting.items()) if start == first]:
-                waiting.pop(other, None)
-
-    def on_line(self, code: CodeType, line: int) -> object:
-        self.note(code, line)
-        return vars(sys)["monitoring"].DISABLE
-
-    def on_call(self, frame: FrameType, event: str, _: object) -> Any:
-        return self.on_step if self.of(frame.f_code)[1] else None
-
-    def on_step(self, frame: FrameType, event: str, _: object) -> Any:
-        if event == "line" and frame.f_lineno in self.of(frame.f_code)[1]:
-            self.note(frame.f_code, frame.f_lineno)
-            if not any(self.waiting.values()):
-                self.set_trace(None)
-        return self.on_step
-
-    def give_way(self, tracer: Any) -> None:
-        """Before Python 3.12 there is one tracer, and the tests' own comes first."""
-        if tracer != self.on_call:
-            self.file.write(b"unmeasured\n")
-        self.set_trace(tracer)
+    def __missing__(self, line: str) -> None:
+        self[line] = None
+        # A test may have replaced open(), or closed every descriptor.
+        try:
+            descriptor = _open(f"{FOLDER}/python.lines", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
+            _write(descriptor, f"{line}\n".encode(errors="replace"))
+            _close(descriptor)
+        except OSError:
+            pass
 
 
-watches: list[Watch] = []
+_open, _write, _close = os.open, os.write, os.close
+notes = Notes()
+# For each watched file, the lines of its watched statements, each with its statement's first.
+watched: dict[str, dict[int, int]] = {}
+real_paths: dict[str, str] = {}
 
 
 def start() -> None:
-    if watches:
-        return
-    watches.append(watch := Watch())
+    with open(f"{FOLDER}/statements", encoding="utf-8") as file:
+        for row in file.read().splitlines():
+            first, last, path = row.split(" ", 2)
+            watched.setdefault(path, {}).update(dict.fromkeys(range(int(first), int(last) + 1), int(first)))
     monitoring = getattr(sys, "monitoring", None)
     if monitoring and not monitoring.get_tool(TOOL):
         monitoring.use_tool_id(TOOL, "hub")
-        monitoring.register_callback(TOOL, monitoring.events.LINE, watch.on_line)
+        monitoring.register_callback(TOOL, monitoring.events.LINE, _on_line)
         monitoring.set_events(TOOL, monitoring.events.LINE)
-    elif sys.gettrace() or "coverage" in sys.modules:
-        watch.file.write(b"unmeasured\n")
     else:
-        threading.settrace(watch.on_call)
-        sys.settrace(watch.on_call)
-        vars(sys)["settrace"] = watch.give_way
+        vars(builtins)["__hub_ran__"] = notes
+        _compile_with_lookups(SourceFileLoader)
+
+
+def _watched_path(name: str) -> str:
+    """The full path of a file that is watched, and nothing for any other."""
+    if name not in real_paths:
+        is_likely = any(path.endswith(name[name.rfind("/") + 1 :]) for path in watched)
+        real_paths[name] = os.path.realpath(name) if is_likely else ""
+    return real_paths[name] if real_paths[name] in watched else ""
+
+
+def _on_line(code: CodeType, line: int) -> object:
+    path = _watched_path(code.co_filename)
+    if path and line in watched[path]:
+        notes[f"{watched[path][line]} {path}"]
+    return vars(sys)["monitoring"].DISABLE
+
+
+def _compile_with_lookups(loader_class: Any) -> None:
+    get_code = loader_class.get_code
+
+    def get_code_with_lookups(loader: Any, name: str) -> Any:
+        path = _watched_path(os.fspath(loader.path))
+        if not path or type(loader) is not loader_class:
+            return get_code(loader, name)
+        source = loader.get_data(path)
+        if any(word in source for word in COMPILERS):
+            return get_code(loader, name)
+        tree: Any = compile(source, loader.path, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+        _add_lookups(tree, path)
+        compiled.append(compile(tree, loader.path, "exec", dont_inherit=True))
+        return compiled[-1]
+
+    def notice_other_ways(event: str, args: tuple[Any, ...]) -> None:
+        """A file that is run as a script, or loaded in some other way, has no lookups."""
+        if event == "exec" and args[0] not in compiled:
+            path = _watched_path(getattr(args[0], "co_filename", "?"))
+            if path:
+                notes[f"unmeasured {path}"]
+
+    compiled: list[CodeType] = []
+    loader_class.get_code = get_code_with_lookups
+    sys.addaudithook(notice_other_ways)
+
+
+def _add_lookups(parent: Any, path: str) -> None:
+    for field in ("body", "orelse", "finalbody", "handlers", "cases"):
+        block = getattr(parent, field, [])
+        for at, node in reversed(list(enumerate(block))):
+            _add_lookups(node, path)
+            is_first = isinstance(node, _ast.stmt) and watched[path].get(node.lineno) == node.lineno
+            if is_first and not (isinstance(node, _ast.Expr) and isinstance(node.value, _ast.Constant)):
+                text = "\n" * (node.lineno - 1) + "__hub_ran__[" + repr(f"{node.lineno} {path}") + "]"
+                lookup: Any = compile(text, "", "exec", _ast.PyCF_ONLY_AST)
+                block.insert(at, lookup.body[0])

@@ -41,7 +41,9 @@ function vitest() {
     addOptions(...[...settings, ...patterns.map((one) => `include=${one}`)].map((one) => `--coverage.${one}`));
   }
   dropBail();
-  addOptions(...shown, "--bail=0", `--reporter=${ours("vitest.mjs")}`, ...files);
+  // Older versions wait for changes even with no terminal.
+  if (!has("--run")) addOptions("--run=true");
+  addOptions(...shown, `--reporter=${ours("vitest.mjs")}`, ...files);
 }
 
 function jest() {
@@ -54,7 +56,8 @@ function jest() {
     addOptions("--coverageProvider=v8", ...patterns.map((one) => `--collectCoverageFrom=${one}`));
   }
   dropBail();
-  addOptions(...shown, `--reporters=${ours("jest.cjs")}`);
+  process.argv = process.argv.filter((word) => !/^--watch(All)?(=\w+)?$/.test(word));
+  addOptions("--watchAll=false", ...shown, `--reporters=${ours("jest.cjs")}`);
 }
 
 const RUNNERS = [

@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 SCRATCH = os.environ.get("HUB_SCRATCH", "")
-# The files whose lines are watched.
-WATCHED = os.environ.get("HUB_WATCHED", "").splitlines()
 # The module of this folder that changes each of these, once it is loaded.
 REPORTERS = {"unittest": "hub_unittest", "_pytest.config": "hub_pytest", "_pytest.main": "hub_pytest"}
 INSTALLED = ("site-packages", "dist-packages")
@@ -38,10 +36,7 @@ class OwnCodeOnly:
             return spec
         if name in REPORTERS and spec.loader:
             _once_loaded(spec.loader, lambda module: _ours(REPORTERS[name]).install(module))
-        spec = self.own_version(name, spec, os.path.realpath(spec.origin))
-        if WATCHED and os.path.realpath(spec.origin or "") in WATCHED:
-            _ours("hub_lines").start()
-        return spec
+        return self.own_version(name, spec, os.path.realpath(spec.origin))
 
     def own_version(self, name: str, spec: ModuleSpec, origin: str) -> ModuleSpec:
         """The scratch copy's module in place of the one that was found."""
@@ -144,19 +139,12 @@ def _ours(name: str) -> Any:
     return sys.modules[name]
 
 
-def _is_started_here(path: str) -> bool:
-    """Whether the command line may start this file, which is then never imported."""
-    name = os.path.basename(path)
-    words = getattr(sys, "orig_argv", None) or getattr(sys, "argv", [])
-    return any(os.path.basename(word) == name for word in words)
-
-
 if SCRATCH and __name__ == "sitecustomize":
     guard = OwnCodeOnly()
     for at, entry in enumerate(sys.path):
         if os.path.isabs(entry) and guard.in_scratch(os.path.realpath(entry)) != os.path.realpath(entry):
             sys.path[at] = guard.in_scratch(os.path.realpath(entry))
     sys.meta_path.insert(0, guard)  # type: ignore[arg-type]
-    if any(map(_is_started_here, WATCHED)):
+    if "HUB_WATCHED" in os.environ and sys.version_info >= (3, 8):
         _ours("hub_lines").start()
     _load("sitecustomize", [entry for entry in sys.path if entry != HERE])
