@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.parsers import PARSERS
+from support.runners import request_in
 
 from hub_checks.base import config_parser
 from hub_checks.base.errors import HubError
 from hub_checks.features.guard.shell import Shell, TooComplex
-from hub_checks.features.orders import junit
+from hub_checks.features.orders.runners import junit
 from hub_checks.flows.importing import hub_conf
 from hub_checks.model.notes import state_parser
 
@@ -80,8 +81,8 @@ def test_a_test_report_past_its_limits_is_unknown(tmp_path):
     path = tmp_path / "report.xml"
     path.write_text("<testsuite>" * 5000 + "</testsuite>" * 5000)
     with pytest.raises(HubError, match="nested over"):
-        junit.read(str(path), "/scratch")
+        junit.results_in(request_in(tmp_path), str(path))
     with path.open("ab") as file:
         file.truncate(5 << 30)
     with pytest.raises(HubError, match="is over 50 MB"):
-        junit.read(str(path), "/scratch")
+        junit.results_in(request_in(tmp_path), str(path))

@@ -20,7 +20,7 @@ STATED = {
     "`hub.yml`": ["base.config.MAX_BYTES"],
     "A committed file": ["features.sync.gates.content.MAX_BYTES"],
     "A scanned file": ["features.sync.gates.content.MAX_SCANNED_BYTES"],
-    "A JUnit report": ["features.orders.junit.MAX_BYTES"],
+    "A JUnit report": ["features.orders.runners.request.MAX_BYTES"],
     "A journal entry": ["model.notes.journal.MAX_ENTRY_CHARACTERS"],
     "A state edit": ["model.notes.state_editor.MOST_ITEMS", "model.notes.state_editor.ITEM_CHARACTERS"],
     "A memory": ["model.notes.remembering.FACT_CHARACTERS"],
@@ -46,7 +46,7 @@ STATED = {
         "features.guard.syntax.PARSING_SECONDS",
     ],
     "Folders": ["base.files.MAX_DEPTH"],
-    "JUnit suites": ["features.orders.junit.MAX_DEPTH"],
+    "JUnit suites": ["features.orders.runners.junit.MAX_DEPTH"],
 }
 
 

@@ -23,8 +23,9 @@ from hub_checks.features.guard.shell import Shell
 from hub_checks.features.monitors import protocol
 from hub_checks.features.monitors.monitor import Monitor
 from hub_checks.features.monitors.supervisor import Ended
-from hub_checks.features.orders import events, junit
+from hub_checks.features.orders import events
 from hub_checks.features.orders.order import Order
+from hub_checks.features.orders.runners import junit
 from hub_checks.features.search import query, sections
 from hub_checks.features.sync import text_merge
 from hub_checks.flows.importing import hub_conf
@@ -40,6 +41,8 @@ from hub_checks.model.notes import (
 from hub_checks.model.notes.reminder_parser import open_items
 from hub_checks.scanner.records import scan_file
 from hub_checks.scanner.scan import mask
+
+from .runners import request_in
 
 PARSERS = {}
 PLAIN = ["\n", " ", "\t", "a", "1", "0", "-", ":", ".", ",", "é", "²", "٣", "\\", '"', "'", "(", ")"]
@@ -196,7 +199,7 @@ def chain_line(text):
 )
 def test_report(text):
     with in_file(text) as path:
-        junit.counts(junit.read(path, "/scratch") or {})
+        junit.results_in(request_in(os.path.dirname(path)), path)
 
 
 @parser(

@@ -9,6 +9,7 @@ import pytest
 
 from hub_checks.base.files import Lock
 from hub_checks.features.orders import clean_copy
+from hub_checks.features.orders.runners.request import Request
 
 from .shell import PROJECT, commit, new_repo, run, script, write
 
@@ -68,6 +69,13 @@ def _installed(name, *argv):
             run(*argv, prefix)
             write(prefix / "done", "")
     return prefix
+
+
+def request_in(folder):
+    """A run whose copy and reports are this folder, which is no repo."""
+    request = Request("true", str(folder), str(folder), "", str(folder), {}, (), {})
+    request.tracked = []
+    return request
 
 
 def outcomes(check):

@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 from support.hubs import APP
+from support.runners import Project
 from support.shell import commit, git, script
 
 CALC = "def add(a, b):\n    return a + b\n\n\ndef half(a):\n    return a // 2\n\n\nSIZES = [1, 2, 3]\n"
@@ -109,3 +110,8 @@ def job(hub, tmp_path, quick_pytest):
     repo = hub.add_repo(APP, tmp_path / "the code")
     commit(repo, "Calc", FILES)
     return Job(hub, repo)
+
+
+@pytest.fixture
+def project(tmp_path, on_path, monkeypatch):
+    return Project(tmp_path, on_path, monkeypatch)

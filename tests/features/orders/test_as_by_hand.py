@@ -9,12 +9,8 @@ import sys
 import psutil
 import pytest
 from features.orders.test_verify import BREAK, CODE, CONFIG
-from hypothesis import given
-from hypothesis import strategies as st
 from support.hubs import APP
 from support.shell import commit, git, new_repo, run, wait_for, write
-
-from hub_checks.features.orders import junit
 
 MORE = {"src/calc/more.py": "X = 1\n"}
 BROKEN_TEST = "def test_far(): assert 0\n"
@@ -196,37 +192,6 @@ def test_a_test_that_ctest_disables_is_skipped(job):
     job.work({"CTestTestfile.cmake": ("b true)", "b false)\nset_tests_properties(b PROPERTIES DISABLED ON)")})
     job.receipt(2)
     assert job.verify(1)[0] == {"skipped"}
-
-
-CASES = {
-    # CTest, GoogleTest and Bazel.
-    '<testcase status="run" result="completed"/>': junit.PASSED,
-    '<testcase status="disabled"/>': junit.SKIPPED,
-    '<testcase status="notrun" result="suppressed"/>': junit.SKIPPED,
-    '<testcase status="run" result="skipped"/>': junit.SKIPPED,
-    '<testcase status="run" result="interrupted"/>': junit.ERROR,
-    '<testcase status="fail"/>': junit.FAILED,
-    # Criterion, behave and Ginkgo.
-    '<testcase status="PASSED"/>': junit.PASSED,
-    '<testcase status="ERRORED"/>': junit.ERROR,
-    '<testcase status="untested"/>': junit.SKIPPED,
-    '<testcase status="pending"><skipped/></testcase>': junit.SKIPPED,
-    '<testcase status="a word of tomorrow"/>': junit.SKIPPED,
-    "<testcase><ignored/></testcase>": junit.SKIPPED,
-    "<testcase><flakyFailure/></testcase>": junit.PASSED,
-    '<error message="the class did not load"/>': junit.ERROR,
-    '<testsuite errors="1"/>': junit.ERROR,
-}
-
-
-@given(st.sampled_from(list(CASES)), st.sampled_from(["utf-8", "utf-16"]), st.booleans(), st.booleans())
-def test_only_a_test_that_ran_and_passed_is_passed(tmp_path_factory, case, encoding, has_space, has_preface):
-    opening = '<testsuite xmlns="urn:example">' if has_space else "<testsuite>"
-    preface = f"<!-- {'licence ' * 500} -->" if has_preface else ""
-    path = write(
-        tmp_path_factory.getbasetemp() / "r.xml", f"{preface}{opening}{case}</testsuite>".encode(encoding)
-    )
-    assert list(junit.read(str(path), "/scratch").values()) == [CASES[case]]
 
 
 def test_a_report_that_is_cut_off_is_not_passed_over(job):

@@ -12,9 +12,11 @@ WORDS = {"ok": Outcome.PASSED, "FAILED": Outcome.FAILED, "ignored": Outcome.SKIP
 TARGET = re.compile(r"^ +(?:Running (?:unittests )?(.+?) \((.+)\)|Doc-tests .+)$", re.MULTILINE)
 # Under --nocapture, what a test prints comes between its name and its outcome.
 CASE = re.compile(r"^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)?", re.M)
-SUMMARY = re.compile(r"^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored", re.MULTILINE)
+SUMMARY = re.compile(
+    r"^test result: \w+\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ignored", re.MULTILINE
+)
 REASON = re.compile(r"^---- (.+?) stdout ----\n(.*?)(?=^---- |^failures:)", re.MULTILINE | re.DOTALL)
-DOCTEST = re.compile(r"(.+?) - (.*?) ?\(line (\d+)\)")
+DOCTEST = re.compile(r"(.+?) - (.*?) ?\(line (\d{1,9})\)")
 COMPILE_ERROR = re.compile(r"^(error(?:\[\w+\])?: .*)\n +--> (.+?):\d+:\d+$", re.MULTILINE)
 
 

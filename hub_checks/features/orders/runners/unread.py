@@ -30,6 +30,7 @@ COMMANDS = re.compile(
     r"(pytest|vitest|jest|mocha|rspec|phpunit|ctest|(?:go|cargo|dotnet|mix|swift|deno|bun|bazel|gradlew?|mvnw?)"
     r"(?=(?: +-\S+)* +test(?!\S)))(?![\w./-])(?!.*(?:--version|--help|--no-run|--list))"
 )
+QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 
 
 def report(command: str, output: str, read: set[str]) -> Report | None:
@@ -37,7 +38,7 @@ def report(command: str, output: str, read: set[str]) -> Report | None:
     if read & {"junit", "tap"}:
         return None
     printed = (name for name, line in SUMMARIES.items() if re.search(f"^(?:{line})", output, re.MULTILINE))
-    named = [] if read else COMMANDS.findall(command)
+    named = [] if read else COMMANDS.findall(QUOTED.sub("", command))
     if runner := next((name for name in (*printed, *named) if name not in read), ""):
         advice = "have it write JUnit XML into $HUB_JUNIT_DIR, or print TAP"
         return Report(runner, {}, f"{runner} ran, but its results could not be read; {advice}")

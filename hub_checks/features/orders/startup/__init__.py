@@ -1,1 +1,0 @@
-"""What an order's checks load at start-up."""
