@@ -82,7 +82,8 @@ def _move_and_record(
 
 
 def _journal(hub: Hub, caller: Caller, order: Order, pushed: str, next_step: str = "") -> Landed:
-    where = f"{order.branch} of {order.repo} at {order.commit[:9]}"
+    # A repo may go by its path, which belongs in no journal.
+    where = f"{order.branch} of {os.path.basename(order.repo)} at {order.commit[:9]}"
     lines = [f"Landed {order.id} on {where}: {order.title}", pushed]
     if order.receipt["uncertain"] != NOTHING_SAID:
         lines.append(f"Uncertain: {order.receipt['uncertain']}")

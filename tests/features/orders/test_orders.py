@@ -136,7 +136,7 @@ def test_a_title_is_not_read_as_the_label_of_the_next_field(job, hub):
 def test_a_repo_may_be_given_by_path(job, hub, tmp_path):
     job.repo = new_repo(tmp_path / "loose")
     job.issue("--repo", job.repo, "--no-tests", check="test -f done")
-    job.commit = commit(job.repo, "Straight on the branch", {"done": ""})
+    job.commit = commit(job.repo, "Straight on the branch", {"done": "yes"})
     job.receipt(0)
     job.verify(0)
     assert job.order("land", job.id)["state"] == "landed"
