@@ -3,19 +3,21 @@
 import os
 import shlex
 import subprocess
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from hub_checks.base import config
-from hub_checks.base.config_schema import Remote
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
+
+if TYPE_CHECKING:  # `bin/remote` runs before the libraries are installed.
+    from hub_checks.base.config_schema import Remote
 
 OPTIONS = ("-T", "-oBatchMode=yes", "-oConnectTimeout=10", "-oServerAliveInterval=15")
 # ssh's own exit code for a command that never ran.
 NOT_RUN = 255
 
 
-def argv(remote: Remote, command: list[str]) -> list[str]:
+def argv(remote: "Remote", command: list[str]) -> list[str]:
     """The ssh command, to be run in the hub. One word is a line for the box's shell; several stay intact."""
     if not remote.host:
         raise HubError(f"this hub has no remote box; set remote.host in {config.FILE}")
@@ -48,7 +50,7 @@ def hand_over(hub: Hub, command: list[str]) -> NoReturn:
         raise HubError(f"cannot run ssh: {error.strerror}") from None
 
 
-def _entering(remote: Remote) -> str:
+def _entering(remote: "Remote") -> str:
     # A login starts at home, and a quoted ~ would not be expanded.
     directory = remote.dir.removeprefix("~/")
     if directory in ("", "~"):
