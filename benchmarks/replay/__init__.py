@@ -18,6 +18,7 @@ from .issuer import Terms
 from .projects import HOME, PROJECTS, Checkout, Project
 
 REAL = "real"
+FLAGS = ("--changes", "--refactor", "--no-proof")
 ENDINGS = {0: "verified", 1: "refused"}
 
 
@@ -47,7 +48,8 @@ def suite(bench: Bench) -> Iterator[str]:
     def replay(project: Project) -> list[Outcome]:
         checkout, outcomes = Checkout(project, options.repos.resolve(), folder), []
         # Each commit gets the kinds of fake that have waited longest.
-        kinds = list(fakes.KINDS)
+        start = 3 * PROJECTS.index(project)
+        kinds = [*fakes.KINDS][start:] + [*fakes.KINDS][:start]
         for upstream in issuer.choose(checkout)[options.offset :][: options.count]:
             if (terms := _terms(checkout, upstream)).is_broken:
                 broken.append(upstream)
@@ -93,7 +95,6 @@ def _replay(
         "--json",
         *terms.options,
     )
-    flags = "--changes" if terms.changes else "--refactor" if terms.is_refactor else ""
     for kind, commit in {REAL: terms.commit, **commits}.items():
         done = issued
         if not issued.returncode:
@@ -102,7 +103,7 @@ def _replay(
         ending, project = ENDINGS.get(done.returncode, "unknown"), checkout.project
         fails_checks = bool(re.search(r"` failed", said))
         yield Outcome(
-            project.name, project.language, terms.upstream[:8], kind, flags, ending, fails_checks, said
+            project.name, project.language, terms.upstream[:8], kind, terms.flag, ending, fails_checks, said
         )
 
 
@@ -116,12 +117,12 @@ def _hub(root: Path, *words: str) -> subprocess.CompletedProcess[str]:
 def summary(outcomes: list[Outcome], broken: int) -> Iterator[str]:
     real = [outcome for outcome in outcomes if outcome.kind == REAL]
     yield from tables.header(
-        "Real commits", "Replayed", "With `--changes`", "With `--refactor`", "Refused", "Unknown"
+        "Real commits", "Replayed", *(f"With `{flag}`" for flag in FLAGS), "Refused", "Unknown"
     )
     for name in [*dict.fromkeys(outcome.project for outcome in real), "All"]:
         own = [outcome for outcome in real if name in (outcome.project, "All")]
         words = [word for outcome in own for word in (outcome.flags, outcome.ending)]
-        counts = (words.count(word) for word in ("--changes", "--refactor", "refused", "unknown"))
+        counts = (words.count(word) for word in (*FLAGS, "refused", "unknown"))
         yield tables.line([name, str(len(own)), *map(str, counts)])
     missed = [f"{outcome.project} `{outcome.upstream}`" for outcome in real if outcome.ending != "verified"]
     yield ""

@@ -22,10 +22,17 @@ class Terms:
     changes: list[str] = field(default_factory=list)
 
     @property
+    def flag(self) -> str:
+        """Work that no test shows is a refactor, unless it also changes or removes tests."""
+        if self.is_refactor:
+            return "--no-proof" if self.changes else "--refactor"
+        return "--changes" if self.changes else ""
+
+    @property
     def options(self) -> list[str]:
         options = [f"--title={self.title}", f"--check={self.check}"]
         if self.is_refactor:
-            options.append("--refactor")
+            options.append(self.flag)
         return options + [f"--changes={test}" for test in self.changes]
 
 
