@@ -34,13 +34,13 @@ CREATE INDEX IF NOT EXISTS records_of_approval ON records (approval) WHERE appro
 CREATE TABLE IF NOT EXISTS orders (
     at, id UNIQUE, folder, state, is_ready, rank, worker, sha, line, row, PRIMARY KEY (at, id)
 ) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS orders_in_a_list ON orders (at, id, folder, state, is_ready, line);
 CREATE INDEX IF NOT EXISTS orders_by_need ON orders (folder, state, rank);
 CREATE INDEX IF NOT EXISTS orders_of_worker ON orders (state, worker);
 CREATE INDEX IF NOT EXISTS orders_of_commit ON orders (sha);
 CREATE TABLE IF NOT EXISTS waits (earlier, id, PRIMARY KEY (earlier, id)) WITHOUT ROWID;
 """
 LARGEST_INTEGER = 2**63 - 1
-MAPPED_BYTES = 2**28
 
 
 class Index:
@@ -103,7 +103,6 @@ class Index:
             self._refresh(rehash=True)
 
     def _refresh(self, rehash: bool) -> None:
-        self.database.execute(f"PRAGMA mmap_size = {MAPPED_BYTES}")
         if not self.database.execute("SELECT 1 FROM sqlite_master WHERE name = 'waits'").fetchone():
             self.database.executescript(f"BEGIN; {SCHEMA} COMMIT;")
         signature = listing.signature(self.hub)

@@ -155,12 +155,16 @@ class Ledger:
     ) -> str:
         """One column of the chosen orders. SQLite joins 10,000 of them faster than Python can fetch them."""
         known = self._index.ask("SELECT DISTINCT folder FROM orders")
-        shown = [name for (name,) in known if folder in (None, name) and viewer.sees(name)]
+        hidden = [name for (name,) in known if folder not in (None, name) or not viewer.sees(name)]
+        unwanted = {"folder": hidden, "state": [state for state in listing.STATES if state not in states]}
         # With +, SQLite reads the table in its own order, and so need not sort.
-        wanted = f"+folder {AMONG} AND +state {AMONG} AND is_ready >= ?"
-        query = f"SELECT group_concat({column}, ?) FROM (SELECT * FROM orders WHERE {wanted} ORDER BY at, id)"
+        conditions = [f"+{name} NOT {AMONG}" for name, values in unwanted.items() if values]
+        wanted = " AND ".join([*conditions, "is_ready" if only_ready else "1"])
+        chosen = f"SELECT {column} FROM orders WHERE {wanted} ORDER BY at, id"
+        lists = [json.dumps(values) for values in unwanted.values() if values]
         return (
-            self._index.ask(query, separator, json.dumps(shown), json.dumps(states), only_ready)[0][0] or ""
+            self._index.ask(f"SELECT group_concat({column}, ?) FROM ({chosen})", separator, *lists)[0][0]
+            or ""
         )
 
 
