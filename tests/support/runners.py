@@ -46,6 +46,7 @@ class Project:
 
     def needs_tox(self):
         prefix = _installed(TOX, "uv", "pip", "install", "-p", sys.executable, TOX, "--target")
+        self.patch.setenv("VIRTUALENV_NO_SEED", "1")
         start = f"import site; site.addsitedir({str(prefix)!r}); import tox.run; tox.run.run()"
         script(self.on_path / "tox", f'exec {sys.executable} -S -c "{start}" "$@"')
 

@@ -128,7 +128,7 @@ def test_make_finds_the_checkouts_venv(project):
 def test_tox(project, name, settings):
     project.needs_tox()
     project.commit({name: settings, "test_a.py": UNIT})
-    assert outcomes(project.run("VIRTUALENV_NO_SEED=1 tox -e py"))["test_a.py::Unit::test_b"] == "passed"
+    assert outcomes(project.run("tox -e py"))["test_a.py::Unit::test_b"] == "passed"
 
 
 def test_a_python_that_loads_nothing_of_ours_is_unknown_and_a_linter_has_no_tests(project):
