@@ -103,6 +103,9 @@ def _predicate(call: Node, holds: bool) -> list[Claim]:
     callee, *arguments = call.children
     word = callee.name.lower().replace("_", "")
     operands = (*callee.children[:1], *arguments) if callee.kind is Kind.MEMBER else tuple(arguments)
+    # Given only literals, the function itself is what is tested, whatever its name.
+    if not any(operand.names() for operand in operands[-2:]):
+        word = ""
     if re.fullmatch(SIGNS["=="], word) and len(operands) > 1:
         return _comparison("==" if holds else "!=", *operands[-2:])
     if PARTIAL.search(word) or NEAR.search(word):

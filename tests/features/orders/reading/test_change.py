@@ -167,6 +167,12 @@ def test_a_helper_in_another_file_counts_for_a_new_test(read):
     assert [test.name for test in read(helpers, {**helpers, PY: tests}).hollow] == ["test_b", "test_c"]
 
 
+@pytest.mark.parametrize("call", ['hasFragment("/a#b")', 'equal("a", "a")', 'versions.eq("1", "1.0")'])
+def test_tested_code_may_be_named_like_a_matcher(read, call):
+    reading = read({}, {JS: FRAMES[JS].replace("BODY", f"expect({call}).toBe(true)")})
+    assert (len(reading.added), reading.hollow) == (1, [])
+
+
 def test_a_library_s_check_counts_for_a_new_test(read):
     tests = {GO: "golden.Match(t, f())", PY: "regression.check(f())", RS: "f().unwrap();"}
     reading = read({}, {path: FRAMES[path].replace("BODY", body) for path, body in tests.items()})
