@@ -11,6 +11,7 @@ import _json
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from types import ModuleType
     from typing import Any
 
 WHITESPACE = " \t\n\r"
@@ -31,9 +32,7 @@ def loads(data: str | bytes) -> Any:
             return value
     except Exception:
         pass
-    import json
-
-    return json.loads(data)
+    return _library().loads(data)
 
 
 def dumps(
@@ -50,9 +49,13 @@ def dumps(
         write = _json.make_encoder({}, default or _refuse, encode, None, colon, comma, False, False, True)
         return "".join(write(value, 0))
     except Exception:
-        import json
+        return str(_library().dumps(value, ensure_ascii=ensure_ascii, separators=separators, default=default))
 
-        return json.dumps(value, ensure_ascii=ensure_ascii, separators=separators, default=default)
+
+def _library() -> ModuleType:
+    import json
+
+    return json
 
 
 def _refuse(value: object) -> object:

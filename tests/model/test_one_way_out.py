@@ -25,7 +25,7 @@ READS_FILES = {
     "flows/updating/*": "merges the template's files",
     "flows/ending/purge.py": "reads another hub's settings",
     "flows/scheduling/job_health.py": "reads a job's log",
-    "flows/sessions/transcripts.py": "copies a transcript, which is never shown",
+    "flows/sessions/transcript*.py": "copies a transcript, which is never shown",
     "fronts/cli/before_setup.py": "reads the runtime's own source",
     "fronts/cli/comms*.py": "reads a draft that the caller names",
     "fronts/cli/completion.py": "reads the runtime's own script",

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import zoneinfo
 
 from hub_checks.base.clock import DAY, HOUR
 from hub_checks.base.errors import UsageError
@@ -70,8 +71,6 @@ def zone_of(typed: str | None) -> datetime.tzinfo | None:
     if not typed:
         return None
     if "/" in (name := REGIONS.get(typed, typed)):
-        import zoneinfo
-
         try:
             return zoneinfo.ZoneInfo(name)
         except (zoneinfo.ZoneInfoNotFoundError, OSError):
