@@ -34,6 +34,7 @@ ONLY_INSTALLS = re.compile(
     r"(\s*(\S*/)?((npm|pnpm|yarn|bun|bundle|composer|poetry|pip3?|uv pip|python3? -m pip) (ci|install)"
     r"|uv (sync|venv)|python3? -m venv|go mod download|cargo fetch)\b[^&;|\n]*(&&|$))+"
 )
+NEED_AN_INSTALL = {"vitest", "jest", "mocha", "node", "phpunit", "tap", "junit"}
 TOOLS = ("python3", "pytest", "tox", "uv", "node", "go", "cargo", "ruby", "php", "java", "mvn", "cmake", "cc")
 
 
@@ -47,6 +48,8 @@ class Setup(NamedTuple):
     # The folders for builds that later copies reuse, and for each run's log. Nothing is kept without them.
     cache: str = ""
     logs: str = ""
+    # Without it, tests whose results cannot be read are judged by their exit code.
+    needs_results: bool = True
 
 
 class CleanCopy(Copy):
@@ -63,6 +66,7 @@ class CleanCopy(Copy):
         self.lent: list[str] = []
         # Whether node_modules came from the lock file, and not from the checkout.
         self.has_installed = False
+        self.failed_install: UnknownError | None = None
         self.cargo: dict[str, str] = {}
 
     def switch(self, commit: str) -> None:
@@ -104,6 +108,8 @@ class CleanCopy(Copy):
         """
         self.prepare()
         run = self._run(command, only, cover or {}, label)
+        if run.code and self.failed_install and (not run.runners or NEED_AN_INSTALL & {*run.runners}):
+            raise self.failed_install
         if cover and {"go", "vitest", "jest"} & {*run.runners} and run.code and not run.tests(*BAD):
             # These start otherwise to watch lines, and that must never be why a check fails.
             return self._run(command, only, {}, label)
@@ -128,6 +134,7 @@ class CleanCopy(Copy):
     def _install(self, tracked: list[str]) -> bool:
         """Lend or install the libraries. Returns whether that will do for other code too."""
         usual, command = libraries.install_command(self.path), self.setup.prepare
+        self.failed_install = None
         if command in ("", *libraries.INSTALLS.values()):
             if command in ("", usual):
                 command = "" if not usual or libraries.can_stand_in(self.repo, self.path) else usual
@@ -136,9 +143,11 @@ class CleanCopy(Copy):
             return True
         before = self._leftovers("--dry-run")
         if (run := self._run(command, (), {}, "prepare")).code != 0:
-            raise UnknownError(
-                f"`{command}` did not prepare {self.commit[:9]}", run.why_unknown or run.last_line
-            )
+            cause = run.why_unknown or run.last_line
+            self.failed_install = UnknownError(f"`{command}` did not prepare {self.commit[:9]}", cause)
+            # A lock file may be for tools that no check uses, as a formatter's is in a Go project.
+            if command != usual:
+                raise self.failed_install
         return bool(ONLY_INSTALLS.fullmatch(command)) and self._leftovers("--dry-run") == before
 
     def _lend(self, tracked: list[str], is_installing: bool) -> None:
@@ -176,7 +185,7 @@ class CleanCopy(Copy):
         argv = [shutil.which("bash") or "/bin/sh", "-c", command]
         code = self.guard.run(argv, self.path, env, output, self.seconds)
         run = Run(command, code, time.monotonic() - start, run_logs.end_of(output, TAIL_BYTES))
-        adapters.fill_in(run, request, output, xml_before)
+        adapters.fill_in(run, request, output, xml_before, self.setup.needs_results)
         if self.setup.logs:
             label = label or self.commit[:9]
             run.log = run_logs.keep(self.setup.logs, label, f"{label}: {command} (exit code {code})", output)
@@ -218,6 +227,7 @@ def fingerprint(repo: str, setup: Setup) -> str:
     ours = [os.path.join(STARTUP, name) for name in sorted(files.list_names(STARTUP)) if name[0] != "_"]
     marks = [
         setup.prepare,
+        setup.needs_results,
         list(libraries.marks(repo, lent)),
         [files.signature(path) for path in tools + ours],
     ]

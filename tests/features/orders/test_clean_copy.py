@@ -112,3 +112,19 @@ def test_each_run_has_a_log_and_both_their_size_and_number_are_bounded(project, 
     assert sorted(map(str, (tmp_path / "logs").iterdir())) == logs[1:]
     assert os.path.getsize(logs[1]) < run_logs.KEPT_BYTES + 100
     assert (tmp_path / logs[2]).read_text() == "== the base: echo a (exit code 0)\na\n"
+
+
+def test_an_install_that_fails_matters_only_to_a_check_that_fails(project, on_path):
+    script(on_path / "npm", "echo no network; exit 1")
+    project.commit({"package-lock.json": "1"})
+    with project.copy() as copy:
+        assert copy.run("true").code == 0
+        with pytest.raises(UnknownError, match="`npm ci` did not prepare"):
+            copy.run("false")
+
+
+@pytest.mark.parametrize("needs_results", [True, False])
+def test_unread_tests_are_unknown_unless_the_exit_code_is_all_that_is_asked(project, needs_results):
+    project.commit({})
+    with project.copy(needs_results=needs_results) as copy:
+        assert bool(copy.run("echo 3 passed in 0.1s").why_unknown) == needs_results

@@ -39,7 +39,9 @@ def arrange(request: Request) -> None:
         arranger(request)
 
 
-def fill_in(run: Run, request: Request, log: str, xml_before: dict[str, int]) -> None:
+def fill_in(
+    run: Run, request: Request, log: str, xml_before: dict[str, int], needs_results: bool = True
+) -> None:
     """Give a finished run its runners, results and missed lines."""
     try:
         output = text_of(log)
@@ -49,7 +51,7 @@ def fill_in(run: Run, request: Request, log: str, xml_before: dict[str, int]) ->
         return
     reports += list(junit.reports(request, xml_before, reports))
     if report := unread.report(request.command, output, {report.runner for report in reports}):
-        reports.append(report)
+        reports.append(report if needs_results else report._replace(doubt=""))
     run.runners = sorted({report.runner for report in reports})
     run.results = dict(sorted(merged(report.results for report in reports).items()))
     run.doubt = next((report.doubt for report in reports if report.doubt), "")

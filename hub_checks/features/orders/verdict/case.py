@@ -66,6 +66,8 @@ def case_of(hub: Hub, order: Order, repo: str, base: str, commit: str, log: str)
         seconds=settings.timeout,
         cache=hub.local("cache", "builds"),
         logs=log.removesuffix(".log"),
+        # The first version asked no more than an exit code of an order with --no-tests.
+        needs_results=bool(order.proof) or order.has_tests,
     )
     return Case(
         order.id, order.terms, order.about, repo, base, commit, setup, hub.local("cache", "bases"), log
