@@ -220,8 +220,8 @@ def test_a_killed_command_leaves_no_process_and_no_copy(job, tmp_path, command, 
     if command == "monitor":
         write(job.hub / APP / "monitors.d/a.sh", f"#!/bin/sh\n{check}").chmod(0o755)
     else:
-        job.issue("--no-tests", check=check)
-        job.work({CODE: ("1, 2, 3", "1")})
+        job.issue("--no-tests", check=f"test -e src/calc/more.py || exit 0; {check}")
+        job.work(MORE)
         job.receipt(0)
         job.verify(0)
     go.touch()
@@ -237,7 +237,7 @@ def test_a_killed_command_leaves_no_process_and_no_copy(job, tmp_path, command, 
 def test_nothing_is_left_when_a_whole_tree_of_processes_is_ended(job, tmp_path, ending):
     """As an agent's shell tool does at its time limit."""
     started = tmp_path / "started"
-    job.issue("--no-tests", check=f"touch {started}; sleep 100")
+    job.issue("--no-tests", check=f"test -e src/calc/more.py || exit 0; touch {started}; sleep 100")
     job.work(MORE)
     job.receipt(0)
     with psutil.Popen([job.hub / "bin/hub", "order", "verify", job.id], stdout=subprocess.DEVNULL) as process:

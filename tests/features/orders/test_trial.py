@@ -13,7 +13,9 @@ from hub_checks.features.orders.ledger import Ledger
 def test_it_says_at_once_what_will_not_work(job, hub):
     job.work({"tests/test_red.py": "def test_red(): assert 0"}, "main")
     checks = ["--check", "pytest", "--check", "no-such-linter", "--changes", "test_typo"]
-    said = hub.run("order", "new", APP, "--title", "Doubling", *checks)
+    order = job.order("new", APP, "--title", "Doubling", *checks)["id"]
+    wait_for(lambda: "At the base" in hub.run("order", "show", order).stdout, 120)
+    said = hub.run("order", "new", APP, "--title", "Halving", *checks)
     for words in (
         "`pytest` has 5 passed, 1 failed",
         "tolerated if they still do: tests/test_red.py::test_red",
