@@ -77,7 +77,7 @@ class Format:
             spec, literal = field.split("}")
             allowed = f"[{CLASSES[spec[0]]}]"
             longest = _REACH if number == len(fields) or self.rule != "jwt" else _LONGEST_INNER_FIELD
-            no_way_back = "+" * (literal == ".")
+            no_way_back = "+" if literal == "." else ""
             pattern += f"{allowed}{{{spec[1:]},{longest}}}{no_way_back}{re.escape(literal)}"
         self._compiled = re.compile(pattern.encode()), re.compile(f"{allowed}+".encode())
         return self._compiled

@@ -6,6 +6,7 @@ from hub_checks.base.clock import is_within
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.peers import CLONES, LAST_EXCHANGE, Clone, LastExchange
 from hub_checks.base.records.sync import LAST_SYNC
+from hub_checks.scanner.cached import masked
 
 TRUSTED_SECONDS = 300
 
@@ -24,7 +25,7 @@ def failure(hub: Hub) -> str:
     if not last.error:
         return ""
     synced = LAST_SYNC.at(hub).read_or_empty().reached
-    return "" if last.failed < synced <= time.time() else last.error
+    return "" if last.failed < synced <= time.time() else masked(hub, last.error)
 
 
 def strangers(hub: Hub) -> set[str]:

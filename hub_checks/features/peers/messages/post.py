@@ -36,7 +36,8 @@ def wake_takers(hub: Hub) -> None:
     """Wake one session for each waiting message, so that no other is woken for nothing."""
     if messages := mailbox.queued(hub):
         sessions = roster.live_here(hub)
-        for session in filter(None, {taker(sessions, message, hub.clone_id()) for message in messages}):
+        takers = (taker(sessions, message, hub.clone_id()) for message in messages)
+        for session in {session.id: session for session in takers if session}.values():
             if waking.is_due(hub, session):
                 waking.wake(hub, session)
 

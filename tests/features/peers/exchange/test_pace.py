@@ -4,11 +4,15 @@ import time
 
 import pytest
 from support.hubs import APP
+from support.secrets import token
 from support.shell import script
 
+from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.features.peers import mirror
+from hub_checks.features.peers.exchange import pace
 from hub_checks.features.peers.exchange.rounds import refresh
+from hub_checks.features.peers.presence import roster
 
 
 @pytest.fixture
@@ -43,3 +47,10 @@ def test_a_failing_remote_is_asked_less_and_less_often(hub, remote, rounds, tmp_
     assert 4 <= len((tmp_path / "tries").read_text()) <= 6
     hub.git("config", "--unset", "remote.origin.uploadpack")
     hub.run("exchange")
+
+
+def test_why_an_exchange_failed_is_shown_masked(hub, remote):
+    pace.note_failure(Hub(str(hub.root)), HubError(f"the remote said {token()}"))
+    for shown in (hub.run("status", "--json").stdout, roster.caveat(Hub(str(hub.root)))):
+        assert "the remote said [masked: " in shown
+        assert token() not in shown
