@@ -17,7 +17,7 @@ from hub_checks.adapters.system import owner, web
 from hub_checks.base.errors import HubError
 from hub_checks.features.comms import connecting
 from hub_checks.features.search.ollama import Ollama
-from hub_checks.flows.teams import panes
+from hub_checks.flows.teams import closing
 from hub_checks.fronts.cli import notify
 
 pytest_plugins = ["support.comms"]
@@ -87,7 +87,7 @@ def test_a_process_that_macos_withholds_is_passed_over(monkeypatch):
     assert owner.doubt()
     assert shared_server.terminals(me.pid, "/") is None
     assert "no cron daemon was seen" in cron.caveat()
-    assert not panes._is_marked(me, ["one"])
+    assert not closing._is_marked(me, ["one"])
 
 
 def test_a_notification_that_macos_may_have_dropped_is_not_called_sent(comms, on_path, monkeypatch, capsys):
