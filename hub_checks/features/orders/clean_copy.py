@@ -121,6 +121,7 @@ class CleanCopy(Copy):
             return
         self._leftovers("--force", "--force")
         tracked = git.paths(self.path, "ls-files")
+        self._drop_installed_code(tracked)
         self.cargo = build_cache.lend_to_cargo(self.builds, self.path, tracked)
         libraries.bring(self.repo, self.path, libraries.named(self.repo, self.setup.bring))
         staged = git.paths(self.path, "ls-files", "--stage")
@@ -130,6 +131,22 @@ class CleanCopy(Copy):
             if self._install(tracked):
                 self.installed_for = manifests
         self.is_ready = True
+
+    def _drop_installed_code(self, tracked: list[str]) -> None:
+        """Remove each venv that holds the code of an earlier run, so that it is made anew."""
+        stale = [venv for venv in self._venvs() if venvs.has_a_copy_from(venv, self.path)]
+        for venv in stale:
+            watchdog.remove_tree(venv)
+        if stale:
+            self.installed_for = None
+            # uv reuses its build of a package until the manifest is newer.
+            for path in filter(libraries.MANIFEST.fullmatch, tracked):
+                os.utime(f"{self.path}/{path}", follow_symlinks=False)
+
+    def _venvs(self) -> set[str]:
+        paths = (*venvs.NAMES, *self.lent)
+        found = {f"{self.path}/{path}" for path in paths if os.path.basename(path) in venvs.NAMES}
+        return {venv for venv in found if os.path.realpath(venv) == venv}
 
     def _install(self, tracked: list[str]) -> bool:
         """Lend or install the libraries. Returns whether that will do for other code too."""
@@ -175,8 +192,8 @@ class CleanCopy(Copy):
         env = self._environment(reports)
         request = Request(command, self.repo, self.path, self.startup, reports, env, only, cover)
         adapters.arrange(request)
-        for venv in {*venvs.NAMES, *(path for path in self.lent if os.path.basename(path) in venvs.NAMES)}:
-            venvs.load_at_start(f"{self.path}/{venv}", self.startup)
+        for venv in self._venvs():
+            venvs.load_at_start(venv, self.startup)
         env["PATH"] = os.pathsep.join(
             [*(f"{self.path}/{name}/bin" for name in venvs.NAMES), request.shims, env["PATH"]]
         )

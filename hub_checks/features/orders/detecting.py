@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 from collections.abc import Iterator
 
 from hub_checks.base import files, git
@@ -69,9 +70,9 @@ def _python(top: str, names: set[str]) -> str:
         return "pytest"
     if "manage.py" in names and "pytest" not in settings:
         return "python manage.py test"
-    if "uv.lock" in names and "pytest" in settings:
+    if "uv.lock" in names and "pytest" in settings and shutil.which("uv"):
         return "uv run pytest"
-    if "poetry.lock" in names and "pytest" in settings:
+    if "poetry.lock" in names and "pytest" in settings and shutil.which("poetry"):
         return "poetry run pytest"
     if names & {"tox.ini", "tox.toml"} or "[tool.tox" in settings:
         return "tox -e py"

@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+from urllib.parse import unquote
 
 from hub_checks.base import files, processes
 from hub_checks.base.errors import UnknownError
@@ -36,6 +37,13 @@ def load_at_start(venv: str, startup: str) -> None:
     for site in sites(venv):
         if os.path.realpath(site).startswith(f"{venv}/"):
             files.write_atomic(f"{site}/hub-startup.pth", f"import sys; sys.path.insert(0, {startup!a})\n")
+
+
+def has_a_copy_from(venv: str, top: str) -> bool:
+    """Whether a package from this folder is installed in it, and not as a link to its source."""
+    notes = (note for site in sites(venv) for note in glob.glob(f"{glob.escape(site)}/*/direct_url.json"))
+    texts = (unquote(files.read_text(note)) for note in notes)
+    return any(f"file://{top}" in text and not re.search(r'"editable":\s*true', text) for text in texts)
 
 
 def sites(prefix: str) -> list[str]:

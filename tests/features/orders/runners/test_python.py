@@ -138,3 +138,23 @@ def test_a_python_that_loads_nothing_of_ours_is_unknown_and_a_linter_has_no_test
         linter = copy.run("python3 -m py_compile test_a.py")
     assert "unittest ran, but its results could not be read" in unread.why_unknown
     assert (linter.runners, linter.why_unknown, linter.has_failed) == ([], "", False)
+
+
+def test_an_installed_copy_of_the_code_is_watched_and_never_outlasts_its_commit(project):
+    settings = """
+        [project]
+        name = "calc"
+        version = "1"
+        description = ""
+        [build-system]
+        requires = ["flit_core"]
+        build-backend = "flit_core.buildapi"
+    """
+    test = "import calc, unittest\nclass A(unittest.TestCase):\n def test_a(self): assert calc.half(4) == 2"
+    base = project.commit({"pyproject.toml": settings, "src/calc.py": "half = abs", "test_a.py": test})
+    project.commit({"src/calc.py": CALC})
+    with project.copy(prepare="uv venv -q -p python3 && uv pip install -q .") as copy:
+        check = copy.run("python -m unittest", cover={"src/calc.py": {4, 7}})
+        assert (check.code, check.missed) == (0, {"src/calc.py": {4}})
+        copy.switch(base)
+        assert outcomes(copy.run("python -m unittest")) == {"test_a.py::A::test_a": "failed"}

@@ -64,8 +64,26 @@ def _watched_path(name: str) -> str:
     """The full path of a file that is watched, and nothing for any other."""
     if name not in real_paths:
         is_likely = any(path.endswith(name[name.rfind("/") + 1 :]) for path in watched)
-        real_paths[name] = os.path.realpath(name) if is_likely else ""
+        real_paths[name] = _source_of(os.path.realpath(name)) if is_likely else ""
     return real_paths[name] if real_paths[name] in watched else ""
+
+
+def _source_of(path: str) -> str:
+    """The watched file that an installed one is a copy of, as under tox, or else the path itself."""
+    _, site, inside = path.rpartition("/site-packages/")
+    for source in watched if site else ():
+        if source.endswith(f"/{inside}"):
+            if _read(path) == _read(source):
+                return source
+            notes[f"unmeasured {source}"]
+    return path
+
+
+def _read(path: str) -> bytes:
+    try:
+        return SourceFileLoader("", path).get_data(path)
+    except OSError:
+        return b""
 
 
 def _on_line(code: CodeType, line: int) -> object:
