@@ -72,13 +72,14 @@ def loosened(old: Terms, new: Terms) -> list[str]:
     """Each way in which work that the old terms refuse could meet the new ones."""
     proving = [set(terms["checks"]) - set(terms["added_checks"]) for terms in (old, new)]
     ways = {
-        "a check is dropped": set(old["checks"]) - set(new["checks"]),
+        # One that ran first could change the copy under the others.
+        "a check is dropped or runs later": new["checks"][: len(old["checks"])] != old["checks"],
         "another check counts as proof": new["proof"] == CHANGE and proving[1] - proving[0],
         "the copy is prepared differently": (old["prepare"], old["bring"]) != (new["prepare"], new["bring"]),
         "more paths may change": old["paths"] and not (new["paths"] and {*new["paths"]} <= {*old["paths"]}),
         "it waits for fewer orders": set(old["after"]) - set(new["after"]),
         "its checks need not be tests": old["has_tests"] and not new["has_tests"],
-        "it asks for another proof": old["proof"] not in ("", new["proof"]),
+        "it asks for another proof": old["proof"] != new["proof"],
         "more tests may change": set(new["changes"]) - set(old["changes"]),
     }
     return [way for way, applies in ways.items() if applies]
@@ -119,6 +120,8 @@ def _changed(order: Order, changes: Changes) -> Terms:
         terms["title"] = changes.title
     if changes.checks is not None:
         terms["checks"] = [command.strip() for command in changes.checks]
+        if set(terms["checks"]) > set(order.checks):
+            terms["checks"] = [*order.checks, *(new for new in terms["checks"] if new not in order.checks)]
         proving = set(order.checks) - set(order.added_checks)
         terms["added_checks"] = [command for command in terms["checks"] if command not in proving]
     if changes.prepare is not None:

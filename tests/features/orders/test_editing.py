@@ -20,6 +20,7 @@ TERMS = {
 }
 TIGHTER = [{"title": "U"}, {"checks": ["a", "b"], "added_checks": ["b"]}, {"paths": ["src"]}, {"changes": []}]
 LOOSER = [
+    {"checks": ["b", "a"], "added_checks": ["b"]},
     *({"checks": checks} for checks in (["b"], ["a", "b"])),
     *({"paths": paths} for paths in ([], ["src", "docs"])),
     *({name: value} for name, value in (("prepare", "x"), ("bring", [".env"]), ("has_tests", False))),
@@ -30,6 +31,10 @@ LOOSER = [
 @pytest.mark.parametrize("change", [*TIGHTER, *LOOSER], ids=json.dumps)
 def test_whatever_lets_more_work_through_counts_as_looser(change):
     assert bool(loosened(TERMS, TERMS | change)) == (change in LOOSER)
+
+
+def test_an_older_order_gets_another_proof_only_from_the_owner():
+    assert loosened(TERMS | {"proof": ""}, TERMS)
 
 
 def test_tighter_terms_void_the_verdict_and_looser_ones_wait_for_the_owner(job, tmux):
