@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from hub_checks.base import git, objects
@@ -21,6 +22,11 @@ SETTINGS = re.compile(
 # What lets a conftest.py act on a test that did not ask for it.
 INTRUSIVE = re.compile(r"\bpytest_\w+|autouse|^\w+\.[\w.]+ *=|^setattr|\.start\(\)")
 RUNNER_SCRIPT = re.compile(r"\.(sh|bash)$|test|check|lint|verify|(^|/)\.?ci\b", re.IGNORECASE)
+# An interpreter, a wrapper, a keyword, a variable or a number, after which the program is still to come.
+RUNS_NEXT_WORD = re.compile(
+    r"(\S*/)?((ba|z|da)?sh|python[\d.]*|node|tsx|ts-node|deno|bun|ruby|perl|php|env|npx|uv|poetry)"
+    r"|bundle|timeout|run|exec|source|time|if|then|else|do|[.!{]|\w+=.*|\$[({]?\w+}?|\d+\w?"
+)
 # What a project changes all the time, with no effect on how its tests are judged.
 NOT_ABOUT_TESTS = {
     "project", "build-system", "dependency-groups", "name", "version", "description", "bin", "type",
@@ -77,11 +83,25 @@ def changes(repo: str, base: str, commit: str, commands: list[str]) -> Changes:
 
 def _named_scripts(repo: str, base: str, commands: list[str]) -> set[str]:
     """Files that a check runs, itself or through the base's package.json or Makefile."""
-    indirect = (
+    package, makefile = (
         git.ask(repo, "cat-file", "blob", f"{base}:{name}") or "" for name in ("package.json", "Makefile")
     )
-    words = re.findall(r"[\w./-]+", " ".join([*commands, *indirect]))
+    try:
+        scripts = [str(script) for script in json.loads(package)["scripts"].values()]
+    except (ValueError, LookupError, TypeError, AttributeError):
+        scripts = []
+    recipes = [line for line in makefile.split("\n") if line.startswith("\t")]
+    words = (word for command in (*commands, *scripts, *recipes) for word in programs(command))
     return {word.removeprefix("./") for word in words if RUNNER_SCRIPT.search(word)}
+
+
+def programs(command: str) -> Iterator[str]:
+    """The words that a shell line runs, as opposed to the files that it passes to them."""
+    for part in re.split(r"[;&|\n`]|\((?!\w+\))", command):
+        for word in (word.strip("@\"')") for word in part.split()):
+            if word and not word.startswith("-") and not RUNS_NEXT_WORD.fullmatch(word):
+                yield word
+                break
 
 
 def has_same_settings(path: str, old: str, new: str) -> bool:
