@@ -92,12 +92,12 @@ def test_an_inbox_call_that_fails_halfway_loses_no_message_and_frees_the_mailbox
     session.start()
     for text in ("first", "second"):
         hub.run("send", APP, text)
-    damaged = max((hub / ".git/hub/mail/queued").iterdir())
-    replace(damaged, '"reply_to"', '"lost"')
+    taking, failing = "    text = call.delivery.take(", "    text = 1 / call.delivery.take("
+    replace(operation := hub / ".hub/hub_checks/flows/operations/messages.py", taking, failing)
     wire = open_wire()
     wire.call(1, "inbox")
     assert wire.read()["result"]["isError"]
-    damaged.unlink()
+    replace(operation, failing, taking)
     assert "> first" in session.run("inbox", timeout=10).stdout
 
 
