@@ -33,7 +33,10 @@ class Terms:
         options = [f"--title={self.title}", f"--check={self.check}"]
         if self.is_refactor:
             options.append(self.flag)
-        return options + [f"--changes={test}" for test in self.changes]
+        # Titles that nobody could type are declared by their files.
+        can_be_typed = all(test.strip() and test.isprintable() for test in self.changes)
+        tests = self.changes if can_be_typed else [word for word in self.check.split() if "/" in word]
+        return options + [f"--changes={test}" for test in tests]
 
 
 def choose(checkout: Checkout) -> list[str]:
