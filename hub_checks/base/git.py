@@ -141,7 +141,7 @@ def remote_urls(repo: str, with_push_urls: bool = False) -> list[tuple[str, str]
 def require_version() -> None:
     version = run("/", "version").split()[2]
     if tuple(int(part) for part in version.split(".")[:2]) < OLDEST:
-        raise HubError(f"git {version} is too old; install {OLDEST[0]}.{OLDEST[1]} or later")
+        raise HubError(f"git {version} is too old", next_step=f"install {OLDEST[0]}.{OLDEST[1]} or later")
 
 
 def clone(url: str, destination: str, *options: str) -> Repo:

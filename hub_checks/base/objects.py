@@ -96,7 +96,7 @@ def read(repo: str, oids: Iterable[str]) -> dict[str, bytes]:
         start = output.find(b"\n", at) + 1
         size = output[at : start - 1].rpartition(b" ")[2]
         if not start or not size.isdigit() or start + int(size) >= len(output):
-            raise HubError(f"git cannot read the object {oid[:12]}; run: git fsck")
+            raise HubError(f"git cannot read the object {oid[:12]}", next_step="run: git fsck")
         contents[oid] = output[start : start + int(size)]
         at = start + int(size) + 1
     return contents

@@ -74,8 +74,8 @@ def recorded(answers: dict[str, str]) -> tuple[str, str]:
         raise HubError(f"{ANSWERS} is missing or damaged; get it back with: git checkout -- {ANSWERS}")
     if not answers.get("_commit") or answers["_commit"].startswith("-"):
         raise HubError(
-            f"{ANSWERS} records no template commit, as the template was not a git repo; "
-            f"add a line `_commit: COMMIT` for the version that you copied, then run: {REPOINT}"
+            f"{ANSWERS} records no template commit, as the template was not a git repo",
+            next_step=f"add a line `_commit: COMMIT` for the version that you copied, then run: {REPOINT}",
         )
     return answers["_src_path"], answers["_commit"]
 
@@ -89,10 +89,10 @@ def answer(text: str, key: str) -> str:
 def require_commit(source: str, commit: str) -> None:
     if not is_url(source):
         if not os.path.isabs(source):
-            raise HubError(f"the template's path in {ANSWERS} is relative; run: {REPOINT}")
+            raise HubError(f"the template's path in {ANSWERS} is relative", next_step=f"run: {REPOINT}")
         if not os.path.exists(source):
             remedy = "hub update, with the package installed" if is_packaged(source) else REPOINT
-            raise Unreachable(f"the template is not at {source} on this machine; run: {remedy}")
+            raise Unreachable(f"the template is not at {source} on this machine", next_step=f"run: {remedy}")
         if os.path.isdir(source):
             return _require_commit_in(source, source, commit)
     with cloned(source, "--filter=tree:0") as clone:
@@ -128,8 +128,11 @@ def depth(repo: str, ref: str) -> int:
 def _require_commit_in(repo: str, source: str, commit: str) -> None:
     if resolve(repo, commit) is None:
         if is_packaged(source):
-            raise Unreachable(f"the installed package lacks this hub's commit {commit}; install a newer one")
+            raise Unreachable(
+                f"the installed package lacks this hub's commit {commit}", next_step="install a newer one"
+            )
         raise HubError(
-            f"the template at {source} lacks this hub's commit {commit}; pull it there or, if the hub was "
-            f"copied from uncommitted changes, set _commit in {ANSWERS} to the commit that they were made on"
+            f"the template at {source} lacks this hub's commit {commit}",
+            next_step=f"pull it there or, if the hub was "
+            f"copied from uncommitted changes, set _commit in {ANSWERS} to the commit that they were made on",
         )

@@ -111,7 +111,9 @@ def _create(directory: str, with_pip: bool) -> None:
         timeout=300,
     )
     if b"ensurepip" in result.stdout + result.stderr:
-        raise HubError(f"{base} cannot make a venv; install your system's python3-venv package, or uv")
+        raise HubError(
+            f"{base} cannot make a venv", next_step="install your system's python3-venv package, or uv"
+        )
     if result.returncode:
         raise HubError(f"could not make {directory}: {processes.complaint(result)}")
 

@@ -20,14 +20,14 @@ def refusals(hub: Hub, pytestconfig: pytest.Config) -> list[Refusal]:
     tree = tree if in_main_tree(tree) == hub.root else hub.root
     head, since = git.head(tree) if hub.git_dir else None, pytestconfig.getoption("hub_since")
     if head is None:
-        raise HubError("the hub has no commit to check; run bin/setup")
+        raise HubError("the hub has no commit to check", next_step="run bin/setup")
     if not since and git.run(hub.root, "rev-parse", "--is-shallow-repository") == "true":
         pytest.skip("this clone is shallow, so most of the history is missing; run: git fetch --unshallow")
     start = (
         git.ask(hub.root, "rev-parse", "--verify", "--end-of-options", f"{since}^{{commit}}") if since else ""
     )
     if start is None:
-        raise HubError(f"there is no commit {since}; fetch it, or leave out --hub-since")
+        raise HubError(f"there is no commit {since}", next_step="fetch it, or leave out --hub-since")
     return outgoing.check_objects(
         hub, [head, *git.run(hub.root, "rev-parse", "--tags").split()], start.split()
     )

@@ -49,7 +49,9 @@ KINDS = {
 
 def kind_named(name: str) -> Kind:
     if name not in KINDS:
-        raise UnknownError(f"this hub does not know approvals of the kind {name}; run bin/hub update")
+        raise UnknownError(
+            f"this hub does not know approvals of the kind {name}", next_step="run bin/hub update"
+        )
     kind: Kind = importlib.import_module(f"hub_checks.{KINDS[name]}")
     return kind
 

@@ -39,7 +39,9 @@ def add(hub: Hub, approval: Approval) -> bool:
         if _read(hub, approval.id):
             return False
         if len(files.list_names(hub.records("approvals"))) >= MOST_PENDING:
-            raise HubError(f"{MOST_PENDING} actions already wait for the owner; see bin/hub approvals")
+            raise HubError(
+                f"{MOST_PENDING} actions already wait for the owner", next_step="see bin/hub approvals"
+            )
         approval.asked = int(time.time())
         APPROVALS.at(hub, approval.id).write(approval)
         _announce(hub)
@@ -65,8 +67,8 @@ def get(hub: Hub, approval_id: str) -> Approval:
     if approval := _read(hub, name):
         return _masked(hub, [approval])[0]
     if name and os.path.isfile(_path(hub, name)):
-        raise HubError(f"{name} was changed after it was asked for, and is void; ask again")
-    raise HubError(f"nothing called {name[:40]} is waiting; bin/hub approvals lists what is")
+        raise HubError(f"{name} was changed after it was asked for, and is void", next_step="ask again")
+    raise HubError(f"nothing called {name[:40]} is waiting", next_step="bin/hub approvals lists what is")
 
 
 def take(hub: Hub, approval: Approval) -> None:

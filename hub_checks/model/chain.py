@@ -133,7 +133,7 @@ def append(hub: Hub, end: End, latest: int, kind: str, fields: Record) -> tuple[
     record = {"n": end.records + 1, "at": at, "kind": kind, **fields, "prev": end.last_hash}
     line = line_of(record)
     if len(line) > MAX_RECORD_BYTES:
-        raise HubError(f"the record is over {MAX_RECORD_BYTES} bytes; say it more briefly")
+        raise HubError(f"the record is over {MAX_RECORD_BYTES} bytes", next_step="say it more briefly")
     if found := records.scan_json(line[65:], allow_list.AllowList(hub)):
         raise HubError(f"that looks like a secret ({found[0].rule}), and a record is for ever; reword it")
     if not end.paths or os.path.getsize(hub.path(end.paths[-1])) > FULL_BYTES:

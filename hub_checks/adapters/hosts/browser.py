@@ -14,7 +14,7 @@ PACKAGE = "@playwright/mcp@0.0.88"
 
 def require_npx() -> str:
     if not (npx := shutil.which("npx")):
-        raise HubError("browser tools need npx; install Node.js 18 or later")
+        raise HubError("browser tools need npx", next_step="install Node.js 18 or later")
     return npx
 
 

@@ -17,7 +17,8 @@ BRIEF_VARIABLE = "AGENT_BRIEF"
 def argv(hub: Hub, launch: Launch) -> list[str]:
     if launch.prompt and PROMPT not in launch.command:
         raise UsageError(
-            f"{launch.host} has no place for a prompt; put {PROMPT} in its line of `hosts` in hub.yml"
+            f"{launch.host} has no place for a prompt",
+            next_step=f"put {PROMPT} in its line of `hosts` in hub.yml",
         )
     values = {BRIEF: brief_path(hub, launch), PROMPT: launch.prompt}
     words = [word for word in command_line.words(hub, launch.command) if word != PROMPT or launch.prompt]

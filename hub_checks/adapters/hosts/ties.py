@@ -23,14 +23,19 @@ def choose(hub: Hub, directory: str, folder: str | None) -> tuple[str, Repo]:
     """The Code table's row for a checkout. The stop check and the session's end watch only what has one."""
     shared = _shared(directory)
     if shared is None:
-        raise HubError(f"{directory} is not in a git checkout; name the directory of a client's repo")
+        raise HubError(
+            f"{directory} is not in a git checkout", next_step="name the directory of a client's repo"
+        )
     path = _main_checkout(shared, directory)
     if os.path.isfile(f"{path}/.hub/run.py"):
-        raise HubError(f"{directory} is in a hub, which needs no tie; name the directory of a client's repo")
+        raise HubError(
+            f"{directory} is in a hub, which needs no tie", next_step="name the directory of a client's repo"
+        )
     for key, clone in Registry().present().items():
         if shared in clone.ties and key != hub.clone_id():
             raise HubError(
-                f"{path} is tied to the hub at {clone.root}; run its bin/hub disconnect --checkout"
+                f"{path} is tied to the hub at {clone.root}",
+                next_step="run its bin/hub disconnect --checkout",
             )
     rows = [row for row in access.all_repos(hub) if folder in (None, row[0])]
     remotes = repo_activity.remotes(hub, path) or []
@@ -38,7 +43,7 @@ def choose(hub: Hub, directory: str, folder: str | None) -> tuple[str, Repo]:
     named = [row for row in rows if not row[1].owned_by and _is_named(row[1], remotes)]
     matches = here or [row for row in named if not access.checkout(hub, row[1])]
     if len(listers := sorted({lister for lister, _ in matches})) > 1:
-        raise UsageError(f"{' and '.join(listers)} list {path}; say which with --folder")
+        raise UsageError(f"{' and '.join(listers)} list {path}", next_step="say which with --folder")
     if matches:
         return matches[0]
     if named:

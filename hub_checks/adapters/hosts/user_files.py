@@ -91,7 +91,7 @@ def require_writable(change: Change) -> None:
     while not os.path.exists(place):
         place = os.path.dirname(place)
     if change.after != change.before and not os.access(place, os.W_OK):
-        raise HubError(f"{place} is read-only, so nothing was changed; make it writable")
+        raise HubError(f"{place} is read-only, so nothing was changed", next_step="make it writable")
 
 
 def missing_folders(path: str) -> list[str]:

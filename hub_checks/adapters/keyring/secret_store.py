@@ -31,7 +31,7 @@ def get(hub: Hub, name: str) -> str:
         return _from_command(hub, name)
     if value := _ask_keyring(hub, "get", name):
         return str(value)
-    raise NotSet(f"the secret {name} is not set on this machine; run: bin/secret --set {name}")
+    raise NotSet(f"the secret {name} is not set on this machine", next_step=f"run: bin/secret --set {name}")
 
 
 def has(hub: Hub, name: str) -> bool:
@@ -87,7 +87,9 @@ def check_name(name: str) -> None:
 
 def require_writable(hub: Hub) -> None:
     if config.require(hub).keyring.command:
-        raise HubError("keyring.command supplies this hub's secrets; change them with that program")
+        raise HubError(
+            "keyring.command supplies this hub's secrets", next_step="change them with that program"
+        )
 
 
 def _ask_keyring(hub: Hub, action: str, *arguments: str) -> Any:

@@ -56,5 +56,7 @@ def choose(wanted: str | None) -> str:
         if named(name).is_available():
             return name
     if wanted:
-        raise HubError(f"{wanted} does not answer here; use a login shell, or pick another with --scheduler")
-    raise HubError("this machine has no systemd user manager and no crontab; install cron")
+        raise HubError(
+            f"{wanted} does not answer here", next_step="use a login shell, or pick another with --scheduler"
+        )
+    raise HubError("this machine has no systemd user manager and no crontab", next_step="install cron")

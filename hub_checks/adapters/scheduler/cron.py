@@ -39,7 +39,9 @@ def render(key: str, entry: Entry) -> str:
         f" # agent-hub {key} {entry.job}\n"
     )
     if len(line.encode()) > LONGEST_LINE:
-        raise HubError("the hub's path is too long for a line of cron; move the hub to a shorter one")
+        raise HubError(
+            "the hub's path is too long for a line of cron", next_step="move the hub to a shorter one"
+        )
     return line
 
 

@@ -75,8 +75,8 @@ def _load(key: str, job: str) -> None:
     while (result := processes.run(["launchctl", "bootstrap", _domain(), _plist(key, job)])).returncode:
         if time.monotonic() > deadline:
             raise HubError(
-                f"launchd did not load {job} ({processes.complaint(result)}); "
-                "log in at this Mac's screen, then run: bin/schedule install"
+                f"launchd did not load {job} ({processes.complaint(result)})",
+                next_step="log in at this Mac's screen, then run: bin/schedule install",
             )
         time.sleep(0.5)
 

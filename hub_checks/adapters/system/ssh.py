@@ -20,7 +20,7 @@ NOT_RUN = 255
 def argv(remote: "Remote", command: list[str]) -> list[str]:
     """The ssh command, to be run in the hub. One word is a line for the box's shell; several stay intact."""
     if not remote.host:
-        raise HubError(f"this hub has no remote box; set remote.host in {config.FILE}")
+        raise HubError("this hub has no remote box", next_step=f"set remote.host in {config.FILE}")
     options = {"-l": remote.user, "-p": str(remote.port or ""), "-i": os.path.expanduser(remote.key)}
     words = [word for option, value in options.items() if value for word in (option, value)]
     line = command[0] if len(command) == 1 else " ".join(map(_quoted, command))

@@ -45,7 +45,7 @@ def choose(preference: str) -> str:
         return "here"
     if shutil.which("tmux"):
         return "tmux"
-    raise HubError("there is no terminal to open here; install tmux, or add --here")
+    raise HubError("there is no terminal to open here", next_step="install tmux, or add --here")
 
 
 def open_window(kind: str, script: str, session: str, title: str) -> str:
@@ -74,11 +74,13 @@ def _open_in_tmux(command: list[str], session: str, title: str) -> str:
 def _open_on_linux(command: list[str]) -> None:
     program = _linux_terminal()
     if program is None:
-        raise HubError("found no terminal program; set TERMINAL, or add --here")
+        raise HubError("found no terminal program", next_step="set TERMINAL, or add --here")
     window = processes.detach([program, *LINUX.get(os.path.basename(program), ["-e"]), *command], "/")
     try:
         if window.wait(0.5):
-            raise HubError(f"{program} could not open a window; add --here, or set agent.terminal in hub.yml")
+            raise HubError(
+                f"{program} could not open a window", next_step="add --here, or set agent.terminal in hub.yml"
+            )
     except subprocess.TimeoutExpired:
         pass  # Still running, as most terminals are until their window closes.
 

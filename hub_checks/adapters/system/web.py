@@ -90,7 +90,7 @@ def _trust(ca: str) -> ssl.SSLContext:
     try:
         return ssl.create_default_context(cafile=os.path.expanduser(ca)) if ca else tls.system_trust()
     except OSError:
-        raise HubError(f"{ca} is not a file of certificates in PEM form; correct ca") from None
+        raise HubError(f"{ca} is not a file of certificates in PEM form", next_step="correct ca") from None
 
 
 def _no_answer(host: str, error: Exception) -> HubError:

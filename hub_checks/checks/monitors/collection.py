@@ -119,7 +119,9 @@ class Monitors:
             in_folder = {monitor.name for monitor in self.found if folders.is_called(monitor.folder, path)}
             matches = in_folder or {monitor.name for monitor in self.found if path in f"./{monitor.name}"}
             if not matches:
-                raise UsageError(f"no monitor matches {word}; bin/monitor --collect-only lists them")
+                raise UsageError(
+                    f"no monitor matches {word}", next_step="bin/monitor --collect-only lists them"
+                )
             chosen |= matches
         return [monitor for monitor in self.found if not words or monitor.name in chosen]
 

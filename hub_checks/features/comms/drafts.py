@@ -26,7 +26,7 @@ KEYS = ("to", "from", "kind", "claims", "user-approved", "fold-in", "answers", "
 
 def new(to: str, text: str, kind: str = DraftKind.REPLY) -> Draft:
     if len(text) > MOST_CHARACTERS:
-        raise UsageError(f"the draft is over {MOST_CHARACTERS} characters; shorten it")
+        raise UsageError(f"the draft is over {MOST_CHARACTERS} characters", next_step="shorten it")
     found = TO.fullmatch(to.strip())
     channel, thread = found.groups("") if found else ("", "")
     service = chat.of_channel(channel)
@@ -45,7 +45,7 @@ def parse(source: str) -> Draft:
     Errors quote nothing, since the draft has not been scanned yet.
     """
     if len(source) > MOST_CHARACTERS:
-        raise UsageError(f"the draft is over {MOST_CHARACTERS} characters; shorten it")
+        raise UsageError(f"the draft is over {MOST_CHARACTERS} characters", next_step="shorten it")
     source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
     # The header may be fenced, as front matter is.
     source = re.sub(r"(?i)\A\s*---(?=[ \t]*\n[a-z-]+ *:)", "", source)

@@ -98,7 +98,7 @@ class Live:
         self.refs = links.find(whole := "\n".join([draft.text, *draft.claims]))
         if len(self.refs) > MOST_PULL_REQUESTS:
             raise UnknownError(
-                f"it links over {MOST_PULL_REQUESTS} pull requests, too many to check; split it"
+                f"it links over {MOST_PULL_REQUESTS} pull requests, too many to check", next_step="split it"
             )
         with_checks = bool(CHECKS.search(self._words(whole)))
         self.facts = {

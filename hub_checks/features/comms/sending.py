@@ -27,7 +27,9 @@ def submit(hub: Hub, caller: Caller, draft: Draft) -> Draft:
     """Keep a draft that does not fail, and ask for the owner's word. It never reaches the chat."""
     if not chat.is_on(chat.settings(config.require(hub))):
         service = chat.of_hub(hub)
-        raise HubError(f"{service.title} is not set up; set {service.name}.user in {config.FILE}")
+        raise HubError(
+            f"{service.title} is not set up", next_step=f"set {service.name}.user in {config.FILE}"
+        )
     verdict = gate.check(hub, draft)
     if verdict.problems:
         raise HubError(f"the draft fails: {'; '.join(verdict.problems)}")
@@ -42,7 +44,7 @@ def submit(hub: Hub, caller: Caller, draft: Draft) -> Draft:
             permission.withdraw(hub, before)
             draft.written = max(draft.written, before.changed)
         if sum(other.is_open for other in drafts.every(hub)) >= MOST_OPEN:
-            raise HubError(f"{MOST_OPEN} drafts are open already; see bin/hub comms status")
+            raise HubError(f"{MOST_OPEN} drafts are open already", next_step="see bin/hub comms status")
         drafts.move(hub, [draft], State.NEW)
         results = _Run(hub, may_post=False, verdicts={draft.id: verdict}).over([draft.id])
     return next(result for result in results if result.id == draft.id)
@@ -60,7 +62,7 @@ def drop(hub: Hub, name: str) -> None:
         with hub.lock(drafts.LOCK):
             draft = drafts.find(hub, name)
             if not draft or draft.state in (State.SENT, State.DROPPED):
-                raise HubError("no open draft has that id; bin/hub comms status lists them")
+                raise HubError("no open draft has that id", next_step="bin/hub comms status lists them")
             permission.withdraw(hub, draft)
             drafts.move(hub, [draft], State.DROPPED)
     overview.announce(hub)

@@ -30,7 +30,9 @@ def plan(text: str, directory: str, verdict: Verdict) -> Action:
         step.program == "git" and git_rules.subcommand(step).program in programs.GIT_CHANGING
         for step in before
     ):
-        raise HubError("the owner must see the commit; run the git steps first, then this step by itself")
+        raise HubError(
+            "the owner must see the commit", next_step="run the git steps first, then this step by itself"
+        )
     commits = []
     for command in verdict.held:
         call = git_rules.subcommand(command) if command.program == "git" else command

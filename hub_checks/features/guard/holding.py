@@ -60,7 +60,9 @@ def _queue(hub: Hub, approval: Approval) -> Approval | None:
     if len(data) > MOST_BYTES:
         raise HubError("it is too large to keep")
     if any(scan_json(text, AllowList(hub)) for text in (data, *_texts(approval.action))):
-        raise HubError("it holds what looks like a secret; pass that through bin/hub secret run instead")
+        raise HubError(
+            "it holds what looks like a secret", next_step="pass that through bin/hub secret run instead"
+        )
     approvals.add(hub, approval)
     for earlier in approvals.pending(hub) if approval.kind == pushing.KIND else []:
         # Approved first, it would move the remote's branch, and so make the newer push void.

@@ -46,8 +46,9 @@ class Monitor:
                 setattr(self, key, int(value))
             else:
                 raise HubError(
-                    f"its option {key} is wrong; use failures=1 to {LARGEST['failures']}, "
-                    f"timeout=1 to {LARGEST['timeout']} (seconds) or network=yes or no"
+                    f"its option {key} is wrong",
+                    next_step=f"use failures=1 to {LARGEST['failures']}, "
+                    f"timeout=1 to {LARGEST['timeout']} (seconds) or network=yes or no",
                 )
 
 

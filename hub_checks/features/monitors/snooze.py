@@ -15,9 +15,11 @@ def choose(rows: list[Row], typed: str) -> Row:
     exact = [row for row in rows if typed in (row.name, short_name(row.name), row.name.rpartition("::")[2])]
     matches = exact or [row for row in rows if typed in row.name]
     if len(matches) > 1:
-        raise UsageError(f"{typed} could be {' or '.join(row.name for row in matches[:5])}; say which")
+        raise UsageError(
+            f"{typed} could be {' or '.join(row.name for row in matches[:5])}", next_step="say which"
+        )
     if not matches:
-        raise UsageError(f"no monitor called {typed} has run; bin/monitor status lists them")
+        raise UsageError(f"no monitor called {typed} has run", next_step="bin/monitor status lists them")
     return matches[0]
 
 
@@ -25,7 +27,8 @@ def snooze(hub: Hub, monitor: Row, until: float | None) -> str:
     """Silence a monitor until a time. None ends a snooze. Returns what was journaled."""
     if until and not 0 < until - time.time() <= LONGEST_SNOOZE_DAYS * DAY + HOUR:
         raise UsageError(
-            f"a snooze ends within the next {LONGEST_SNOOZE_DAYS} days; remove a monitor that can go"
+            f"a snooze ends within the next {LONGEST_SNOOZE_DAYS} days",
+            next_step="remove a monitor that can go",
         )
     news = f"is snoozed until {utc(until)}" if until else "is no longer snoozed"
     with hub.lock(LOCK):

@@ -54,7 +54,7 @@ def edit(hub: Hub, caller: Caller, order_id: str, changes: Changes, why: str = "
         if is_for_proof or loosened(order.terms, terms):
             terms["added_checks"] = []
         if terms == order.terms:
-            raise UsageError(f"that changes no term of {order.id}; see bin/hub order edit --help")
+            raise UsageError(f"that changes no term of {order.id}", next_step="see bin/hub order edit --help")
         if loosened(order.terms, terms):
             action = Loosening(order=order.id, was=order.terms, terms=terms, why=why)
             return Approval(
@@ -149,7 +149,7 @@ def _refuse_a_circle(ledger: Ledger, order: Order, after: list[str]) -> None:
     waiting, seen = list(after), set(after)
     while waiting:
         if (name := waiting.pop()) == order.id:
-            raise UsageError(f"{order.id} would wait for itself; name other orders with --after")
+            raise UsageError(f"{order.id} would wait for itself", next_step="name other orders with --after")
         if earlier := ledger.find(name):
             waiting += set(earlier.after) - seen
             seen.update(earlier.after)

@@ -114,7 +114,7 @@ def _find(log: chain.Log, caller: Caller, goal_id: str) -> Goal:
     log.require_intact()
     goal = _replay(log).get(goal_id)
     if goal is None or not caller.viewer.sees(goal.folder):
-        raise UsageError(f"there is no goal {goal_id[:40]}; bin/hub goal list shows them")
+        raise UsageError(f"there is no goal {goal_id[:40]}", next_step="bin/hub goal list shows them")
     return goal
 
 

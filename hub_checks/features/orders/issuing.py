@@ -128,12 +128,22 @@ def checked(ledger: Ledger, caller: Caller, terms: Terms) -> Terms:
     if not checks or max(map(len, (checks, paths, terms["after"], terms["bring"]))) > MOST_ITEMS:
         raise UsageError(f"an order needs from 1 to {MOST_ITEMS} checks, and no more paths or dependencies")
     if len(changes) > MOST_CHANGES:
-        raise UsageError(f"--changes takes up to {MOST_CHANGES} tests; name their files instead")
+        raise UsageError(f"--changes takes up to {MOST_CHANGES} tests", next_step="name their files instead")
     if changes and terms["proof"] == REFACTOR:
-        raise UsageError("a refactor changes no test's expectation; give --refactor or --changes, not both")
-    for text in (*checks, *filter(None, [terms["prepare"].strip()]), *paths, *changes, *terms["bring"]):
-        if required("check", text) != text.strip():
-            raise UsageError("a check or path holds a secret or a control character; use bin/secret run")
+        raise UsageError(
+            "a refactor changes no test's expectation", next_step="give --refactor or --changes, not both"
+        )
+    given = {
+        "check": checks,
+        "prepare": [terms["prepare"]] if terms["prepare"].strip() else [],
+        "path": [*paths, *terms["bring"]],
+        "changes": changes,
+    }
+    for name, texts in given.items():
+        if any(required(name, text) != text.strip() for text in texts):
+            raise UsageError(
+                "a check or path holds a secret or a control character", next_step="use bin/secret run"
+            )
     if any(path.startswith(("/", "~", "../")) for path in paths):
         raise UsageError("an allowed path starts at the repo's top, such as src/ or docs/*.md")
     kept = terms.copy()

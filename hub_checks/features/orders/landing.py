@@ -73,7 +73,9 @@ def _move_and_record(
         branches = (order.branch, order.receipt["branch"])
         for name, old, new in zip(branches, before, _tips(repo, order), strict=True):
             if old != new:
-                raise HubError(f"not landed: {name} moved while the check ran; look at it, then land again")
+                raise HubError(
+                    f"not landed: {name} moved while the check ran", next_step="look at it, then land again"
+                )
         _move(repo, order, str(before[0]))
         ledger.add(
             "land", caller.address, order=order.id, commit=order.commit, branch=order.branch, was=before[0]

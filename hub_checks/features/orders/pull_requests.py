@@ -56,7 +56,9 @@ def check(hub: Hub, action: Draft) -> None:
     if (order.state, order.commit) != (VERIFIED, action["push"]["commit"]):
         raise HubError(f"{order.id} has changed, and is {order.state}")
     if not (forge := _forge(action)).is_ready(hub, action["on"]):
-        raise UnknownError(f"{forge.program} is not installed or not signed in; run: {forge.sign_in}")
+        raise UnknownError(
+            f"{forge.program} is not installed or not signed in", next_step=f"run: {forge.sign_in}"
+        )
     pushing.check(hub, action["push"])
 
 

@@ -56,14 +56,17 @@ def _refuse_an_empty_pass(ledger: Ledger, order: Order, repo: str, receipt: Rece
     # The hub counts for itself, and tolerates tests that failed at the base. 253e8f7's terms tolerate none.
     if receipt.failed and not order.proof:
         raise HubError(
-            f"a pass cannot report {receipt.failed} failed test(s); fix them, or say --status fail"
+            f"a pass cannot report {receipt.failed} failed test(s)",
+            next_step="fix them, or say --status fail",
         )
     if not objects.is_ancestor(repo, repos.require_commit(repo, order.base), receipt.commit):
         raise HubError(
-            f"{receipt.commit[:9]} does not build on the order's base, {order.base[:9]}; rebase it"
+            f"{receipt.commit[:9]} does not build on the order's base, {order.base[:9]}",
+            next_step="rebase it",
         )
     start = repos.baselines(ledger, order, repo, receipt.commit)[1]
     if not objects.diff(repo, start, receipt.commit):
         raise HubError(
-            f"{receipt.commit[:9]} shows no work: it changes no file since {start[:9]}; commit it first"
+            f"{receipt.commit[:9]} shows no work: it changes no file since {start[:9]}",
+            next_step="commit it first",
         )

@@ -28,7 +28,9 @@ def review(hub: Hub, caller: Caller, order_id: str, commit: str, is_approved: bo
     elif (reviewer := os.environ.get(environment.MEMBER) or caller.address) in _authors(order):
         raise HubError(f"{reviewer} worked on {order.id}, so another agent must review it")
     if len(commit) < SHORTEST_COMMIT or not order.commit.startswith(commit):
-        raise HubError(f"the receipt of {order.id} is for {order.commit[:9]}; read that commit, and name it")
+        raise HubError(
+            f"the receipt of {order.id} is for {order.commit[:9]}", next_step="read that commit, and name it"
+        )
     fields = {
         "commit": order.commit,
         "change": _change_id(hub, ledger, order),

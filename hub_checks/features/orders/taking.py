@@ -77,7 +77,9 @@ def refuse_if_held_by_another(hub: Hub, caller: Caller, order: Order) -> None:
     """Once the holder's session has ended, anyone may carry on. So may a person at a terminal."""
     is_anothers = caller.session and order.state == TAKEN and order.holder != caller.address
     if is_anothers and _is_live(hub, order.holder):
-        raise HubError(f"{order.holder} has taken {order.id} and is still here; send it a message")
+        raise HubError(
+            f"{order.holder} has taken {order.id} and is still here", next_step="send it a message"
+        )
 
 
 def has_lost_its_holder(hub: Hub, order: Order) -> bool:

@@ -48,11 +48,15 @@ def send(hub: Hub, caller: Caller, to: str, text: str, is_from_person: bool = Fa
         raise UsageError("the message is empty")
     # Each line gets a mark when it is shown, and the whole must fit every host's cap.
     if length(text) + 2 * text.count("\n") > MAX_CHARACTERS:
-        raise UsageError(f"the message is over {MAX_CHARACTERS} characters; put it in a note and name that")
+        raise UsageError(
+            f"the message is over {MAX_CHARACTERS} characters", next_step="put it in a note and name that"
+        )
     target = _resolve(hub, caller, to)
     with hub.lock(mailbox.LOCK):
         if len(mailbox.queued_names(hub)) >= mailbox.MOST_QUEUED:
-            raise HubError(f"{mailbox.MOST_QUEUED} messages are already queued; see: bin/hub inbox --sent")
+            raise HubError(
+                f"{mailbox.MOST_QUEUED} messages are already queued", next_step="see: bin/hub inbox --sent"
+            )
         message = Mail(
             id=f"m{hub.clone_id()[:6]}-{os.urandom(4).hex()}",
             order=mailbox.next_order(hub),
@@ -110,7 +114,7 @@ def _resolve(hub: Hub, caller: Caller, to: str) -> Target:
     if original := mailbox.find(hub, to):
         return _answering(hub, caller, original)
     if MESSAGE_ID.fullmatch(to):
-        raise UsageError(f"no message {to} is kept on this clone; name a session or folder")
+        raise UsageError(f"no message {to} is kept on this clone", next_step="name a session or folder")
     # In a team, a teammate's name is enough.
     for address in (to, f"{to}-{caller.address[-6:]}"):
         if seats.exists(hub, address) and caller.viewer.sees(seats.folder_of(hub, address)):
@@ -138,7 +142,9 @@ def _answering(hub: Hub, caller: Caller, original: Mail) -> Target:
         caller.session and original["folder"] == (caller.folder or folders.ROOT)
     )
     if "state" not in original and not is_for_caller:
-        raise UsageError(f"{original['id']} is still queued for another; name a session or folder")
+        raise UsageError(
+            f"{original['id']} is still queued for another", next_step="name a session or folder"
+        )
     is_personal = original["sender"].startswith("terminal-") or seats.exists(hub, original["sender"])
     folder = "" if is_personal else original["sender_folder"] or folders.ROOT
     return Target(folder, original["sender"], original["origin"], original["id"])
@@ -149,10 +155,12 @@ def _session(hub: Hub, caller: Caller, address: str) -> Target:
         return next((peer for peer in who.everyone(hub, caller.viewer) if peer.address == address), None)
 
     if address == caller.address:
-        raise UsageError(f"{address} is this session; bin/hub who lists the others")
+        raise UsageError(f"{address} is this session", next_step="bin/hub who lists the others")
     peer = look() or (look() if rounds.refresh(hub) else None)
     if peer is None:
-        raise UsageError(f"no live session is called {address}; bin/hub who lists them, or name a folder")
+        raise UsageError(
+            f"no live session is called {address}", next_step="bin/hub who lists them, or name a folder"
+        )
     return Target(peer.folder or folders.ROOT, peer.address, peer.clone)
 
 

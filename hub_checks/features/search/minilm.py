@@ -29,7 +29,7 @@ class MiniLM:
         except Exception as error:  # onnxruntime's errors share no base class.
             reason = f"the search model in {os.path.dirname(tokenizer_path)} cannot be loaded"
             raise models.Unavailable(
-                f"{reason} ({type(error).__name__}); delete it and run bin/setup"
+                f"{reason} ({type(error).__name__})", next_step="delete it and run bin/setup"
             ) from None
         tokenizer.padding = tokenizer.truncation = None
         self.tokenizer = tokenizer.compile()

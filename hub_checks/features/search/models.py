@@ -43,7 +43,7 @@ def local_files(hub: Hub) -> dict[str, str]:
     paths = MODEL_FILES.at_path(hub.local("model.json")).read_or_empty().get(REVISION)
     if not paths or not all(map(os.path.isfile, paths.values())):
         require_runtime()
-        raise Unavailable("the search model is not on this machine; run bin/setup")
+        raise Unavailable("the search model is not on this machine", next_step="run bin/setup")
     return paths
 
 
@@ -65,5 +65,7 @@ def download(hub: Hub) -> None:
             role: hf_hub_download(REPO, file, revision=REVISION, token=False) for role, file in FILES.items()
         }
     except Exception as error:  # Its network errors share no base class.
-        raise Unavailable(f"{REPO} could not be fetched ({type(error).__name__}); rerun bin/setup") from None
+        raise Unavailable(
+            f"{REPO} could not be fetched ({type(error).__name__})", next_step="rerun bin/setup"
+        ) from None
     MODEL_FILES.at_path(hub.local("model.json")).write({REVISION: paths})

@@ -52,8 +52,12 @@ class Ollama:
                     np.array(json.load(response)["embeddings"], dtype=np.float32).reshape(len(texts), -1)
                 )
         except urllib.error.HTTPError as error:
-            raise Unavailable(f"Ollama answered {error.code}; run: ollama pull {self.model}") from None
+            raise Unavailable(
+                f"Ollama answered {error.code}", next_step=f"run: ollama pull {self.model}"
+            ) from None
         except (OSError, http.client.HTTPException):
-            raise Unavailable(f"Ollama does not answer at {self.url}; start it") from None
+            raise Unavailable(f"Ollama does not answer at {self.url}", next_step="start it") from None
         except (ValueError, KeyError, TypeError):
-            raise Unavailable(f"{self.url} gave no embeddings; check brain.ollama_url in hub.yml") from None
+            raise Unavailable(
+                f"{self.url} gave no embeddings", next_step="check brain.ollama_url in hub.yml"
+            ) from None

@@ -24,7 +24,7 @@ BRIEF_LOCKS = ("HEAD.lock", "config.lock", "packed-refs.lock", "refs/**/*.lock",
 def exclusive(hub: Hub, wait: bool = True) -> Iterator[None]:
     """The right to move the branch, after clearing up behind a holder that was killed."""
     if hub.git_dir is None:
-        raise HubError("the hub is not a git repo yet; run bin/setup")
+        raise HubError("the hub is not a git repo yet", next_step="run bin/setup")
     with contextlib.ExitStack() as stack:
         try:
             stack.enter_context(hub.lock("branch", wait))

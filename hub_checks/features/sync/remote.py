@@ -134,7 +134,9 @@ def find(hub: Hub) -> Remote | None:
         (name for name in (upstream, "origin") if name in names), names[0] if len(names) == 1 else None
     )
     if name is None and names:
-        raise Refused(f"there are several remotes and no origin; choose with: git push -u REMOTE {local}")
+        raise Refused(
+            "there are several remotes and no origin", next_step=f"choose with: git push -u REMOTE {local}"
+        )
     if name is None:
         return None
     is_upstream = name == upstream and merge.startswith("refs/heads/")

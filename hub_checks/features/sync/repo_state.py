@@ -23,7 +23,7 @@ class Overlap(Busy):
 def require_quiet(hub: Hub) -> None:
     assert hub.git_dir
     if any(os.path.exists(os.path.join(hub.git_dir, name)) for name in UNFINISHED):
-        raise Busy("git is busy (a merge or rebase is unfinished); finish or abort it")
+        raise Busy("git is busy (a merge or rebase is unfinished)", next_step="finish or abort it")
     if not is_released([os.path.join(hub.git_dir, "index.lock")]):
         raise Busy(f"git is busy (index.lock); if no git command is running, delete {hub.git_dir}/index.lock")
     branch_name(hub)
@@ -35,7 +35,7 @@ def branch_name(hub: Hub) -> str:
         listing = ("for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=2)", "refs/heads/")
         names = git.run(hub.root, *listing).split()
         back = "--create main" if not names else "main" if "main" in names else shlex.quote(names[0])
-        raise Busy(f"git is busy (the hub is on no branch); run: git switch {back}")
+        raise Busy("git is busy (the hub is on no branch)", next_step=f"run: git switch {back}")
     return ref.removeprefix("refs/heads/")
 
 

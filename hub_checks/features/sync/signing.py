@@ -55,7 +55,8 @@ def require_signed(hub: Hub, tip: str, there: list[str]) -> None:
     if owed(hub, tip, there):
         raise HubError(
             f"git could not sign ({_failures.get(hub.root, 'no key')}), so your notes are committed here and "
-            "not pushed; unlock the key for commit.gpgsign, then run bin/sync --yes"
+            "not pushed",
+            next_step="unlock the key for commit.gpgsign, then run bin/sync --yes",
         )
 
 

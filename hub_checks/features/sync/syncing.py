@@ -200,5 +200,5 @@ def _going_on(outcome: Outcome) -> Iterator[None]:
 def _head(hub: Hub) -> str:
     head = git.head(hub.root)
     if head is None:
-        raise HubError("the hub has no commit yet; run bin/setup")
+        raise HubError("the hub has no commit yet", next_step="run bin/setup")
     return head

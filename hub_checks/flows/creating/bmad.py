@@ -18,11 +18,13 @@ def is_installed(hub: Hub) -> bool:
 
 def install(hub: Hub) -> None:
     if not shutil.which("npx"):
-        raise HubError("BMAD needs Node 20.12 or later; install it and rerun bin/setup, or set bmad: false")
+        raise HubError(
+            "BMAD needs Node 20.12 or later", next_step="install it and rerun bin/setup, or set bmad: false"
+        )
     owner = config.load(hub).answers.get("owner", "Owner")
     options = ["--directory", hub.root, "--modules", "bmm", "--tools", "claude-code", f"--user-name={owner}"]
     processes.checked(
         ["npx", "--yes", PACKAGE, "install", *options, "--yes"], "install BMAD", cwd=hub.root, timeout=600
     )
     if not is_installed(hub):
-        raise HubError(f"BMAD's installer wrote no skills; run it by hand: npx {PACKAGE} install")
+        raise HubError("BMAD's installer wrote no skills", next_step=f"run it by hand: npx {PACKAGE} install")

@@ -49,11 +49,13 @@ def personas(template: Template) -> dict[str, Persona]:
 def render(template: Template, destination: str, answers: dict[str, object]) -> Hub:
     """Write a new hub and its venv. Nothing is left behind when that fails."""
     if answers["persona"] not in personas(template):
-        raise UsageError(f"no persona {answers['persona']}; choose from {', '.join(personas(template))}")
+        raise UsageError(
+            f"no persona {answers['persona']}", next_step=f"choose from {', '.join(personas(template))}"
+        )
     root = Path(destination).expanduser().resolve()
     existed = root.exists()
     if existed and (not root.is_dir() or any(root.iterdir())):
-        raise HubError(f"{root} already exists and is not empty; pick a new folder")
+        raise HubError(f"{root} already exists and is not empty", next_step="pick a new folder")
     root.mkdir(parents=True, exist_ok=True)
     hub = Hub(str(root))
     try:

@@ -48,10 +48,11 @@ def prepare(hub: Hub) -> Plan:
     teams = manifest.load_all(hub)
     members = {member.address for team in teams for member in team.members.values()}
     if others := [session.address for session in registry.live(hub) if session.address not in members]:
-        raise HubError(f"sessions are still running: {named(others)}; end them, then repeat")
+        raise HubError(f"sessions are still running: {named(others)}", next_step="end them, then repeat")
     if far := [trip.id for trip in trips.seen_by(hub, Caller(hub, None, None))]:
         raise HubError(
-            f"teams are on other machines: {named(far)}; run bin/hub team fetch, then team cleanup"
+            f"teams are on other machines: {named(far)}",
+            next_step="run bin/hub team fetch, then team cleanup",
         )
     _require_synced(hub)
     _require_nothing_else_inside(hub)
@@ -107,13 +108,15 @@ def _require_synced(hub: Hub) -> None:
     """
     registry.retire_dead(hub)
     if registry.list_names(hub, registry.ENDED):
-        raise HubError("an ended session is not written up yet; run bin/hub finish, then repeat")
+        raise HubError("an ended session is not written up yet", next_step="run bin/hub finish, then repeat")
     with branch.exclusive(hub):
         pending = commit.list_pending(hub, [])
     if changed := sorted({*pending.changed, *pending.left_out()} - {*pending.ignored}):
-        raise HubError(f"not committed: {named(changed)}; run bin/sync --yes or commit by hand, then repeat")
+        raise HubError(
+            f"not committed: {named(changed)}", next_step="run bin/sync --yes or commit by hand, then repeat"
+        )
     if git.run(hub.root, "remote") and git.run(hub.root, "rev-list", "-1", "HEAD", "--not", "--remotes"):
-        raise HubError("some notes have not reached the remote; run bin/sync --yes, then repeat")
+        raise HubError("some notes have not reached the remote", next_step="run bin/sync --yes, then repeat")
 
 
 def _require_nothing_else_inside(hub: Hub) -> None:
@@ -122,20 +125,23 @@ def _require_nothing_else_inside(hub: Hub) -> None:
         for place in _places(hub):
             if real.exists() and not os.path.islink(place) and real.is_relative_to(os.path.realpath(place)):
                 raise HubError(
-                    f"{with_tilde(path)} would go with {with_tilde(place)}; move it out, then repeat"
+                    f"{with_tilde(path)} would go with {with_tilde(place)}",
+                    next_step="move it out, then repeat",
                 )
 
 
 def _plan_secrets(hub: Hub, plan: Plan) -> None:
     if os.environ.get(SERVICE_OVERRIDE):
-        raise HubError(f"{SERVICE_OVERRIDE} may name another hub's secrets; unset it, then repeat")
+        raise HubError(
+            f"{SERVICE_OVERRIDE} may name another hub's secrets", next_step="unset it, then repeat"
+        )
     if config.require(hub).keyring.command:
         plan.stays.append("The secrets behind keyring.command; remove them with that program.")
     elif user := next((other for other in _other_hubs(hub) if _shares_secrets(hub, other)), None):
         if user in known_hubs.missing():
             raise HubError(
-                f"{with_tilde(user['root'])} may use the same secrets, and is not there; "
-                "run bin/setup where it is now, or drop it with bin/hub list --prune"
+                f"{with_tilde(user['root'])} may use the same secrets, and is not there",
+                next_step="run bin/setup where it is now, or drop it with bin/hub list --prune",
             )
         plan.stays.append(f"The secrets, which {with_tilde(user['root'])} uses too (see hub list).")
     else:
@@ -208,5 +214,6 @@ def _wait_for_background(hub: Hub) -> None:
             running.append(process)
     if alive := psutil.wait_procs(running, PATIENCE_SECONDS)[1]:
         raise HubError(
-            f"process {alive[0].pid} of this hub, such as a board, still runs; end it, then repeat"
+            f"process {alive[0].pid} of this hub, such as a board, still runs",
+            next_step="end it, then repeat",
         )

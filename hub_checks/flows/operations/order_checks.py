@@ -75,7 +75,7 @@ def order_new(
     """
     if id:
         if bounds or goal:
-            raise UsageError("an order's bounds and goal are not among its terms; leave them out")
+            raise UsageError("an order's bounds and goal are not among its terms", next_step="leave them out")
         # A tool's caller may fill in every parameter, so what is empty or the default stays as it is.
         given = editing.Changes(
             title=title or None,

@@ -25,7 +25,7 @@ def set_state(
     The session that makes the edit is not told of it again as news.
     """
     if (chosen := call.folder(folder)) is None:
-        raise UsageError(f"the hub root has no {state.FILE}; name a folder")
+        raise UsageError(f"the hub root has no {state.FILE}", next_step="name a folder")
     writable.require(call.hub, call.viewer, chosen)
     if call.fills_in_blanks and (add or remove) and not items:
         items = None

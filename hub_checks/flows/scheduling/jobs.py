@@ -87,7 +87,9 @@ def why_not_here(values: Config, job: str) -> str:
 
 def entries(hub: Hub, values: Config) -> list[Entry]:
     if re.search(r"[\x00-\x1f\x7f\ud800-\udfff]", hub.root + hub.records()):
-        raise HubError("the hub's path holds a newline or another character that is not text; rename it")
+        raise HubError(
+            "the hub's path holds a newline or another character that is not text", next_step="rename it"
+        )
     hour, minute = map(int, values.briefing.time.split(":"))
     return [
         Entry(

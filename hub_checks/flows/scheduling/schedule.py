@@ -28,7 +28,7 @@ def install(hub: Hub, here: bool = False, wanted: str | None = None, dry_run: bo
     from hub_checks.base import config_parser  # Setup loads this module before any library is there.
 
     if hub.git_dir is None:
-        raise HubError("the hub is not a git repo yet; run bin/setup")
+        raise HubError("the hub is not a git repo yet", next_step="run bin/setup")
     values, before = config.require(hub), jobs.own_installation(hub)
     earlier = values.schedule.machine
     if not (earlier or here) and alerts.recorded(hub, "incoming"):

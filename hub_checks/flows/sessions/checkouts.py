@@ -26,7 +26,9 @@ def choose(hub: Hub, folder: str, wanted: str | None) -> Repo | None:
     if len({repo.name for repo in matches}) == 1:
         return matches[0]
     if matches:
-        raise UsageError(f"{wanted} could be {' or '.join(repo.name for repo in matches)}; say which")
+        raise UsageError(
+            f"{wanted} could be {' or '.join(repo.name for repo in matches)}", next_step="say which"
+        )
     listed = ", ".join(repo.name for repo in repos) or "none"
     advice = access.how_to_add(folder, wanted)
     raise UsageError(
@@ -38,7 +40,8 @@ def locate(hub: Hub, repo: Repo) -> str:
     """Where the checkout is, or will be. Every hub and owner has a directory of its own."""
     if repo.owned_by and not repo.listed_checkout:
         raise HubError(
-            f"the checkout of {repo.name} belongs to {repo.owned_by}; run: bin/work {repo.owned_by}"
+            f"the checkout of {repo.name} belongs to {repo.owned_by}",
+            next_step=f"run: bin/work {repo.owned_by}",
         )
     path = access.checkout(hub, repo)
     if path is None:
@@ -71,7 +74,8 @@ def address(hub: Hub, repo: Repo) -> str:
         owner = config.require(hub).code.owner
         if not owner:
             raise HubError(
-                f"{name} has no owner; write OWNER/{name} in ACCESS.md, or set code.owner in hub.yml"
+                f"{name} has no owner",
+                next_step=f"write OWNER/{name} in ACCESS.md, or set code.owner in hub.yml",
             )
         name = f"{owner}/{name}"
     if name.startswith("-") or "::" in name or not (SLUG.fullmatch(name) or ADDRESS.fullmatch(name)):
@@ -102,7 +106,9 @@ def _is_same(location: str, remote: str) -> bool:
 def _require_same_repo(hub: Hub, repo: Repo, path: str) -> None:
     remotes = repo_activity.remotes(hub, path)
     if remotes is None:
-        raise HubError(f"{path} is not a git checkout of {repo.name}; move it, or fix the Code table")
+        raise HubError(
+            f"{path} is not a git checkout of {repo.name}", next_step="move it, or fix the Code table"
+        )
     is_bare_name = "/" not in repo.name and not config.require(hub).code.owner
     if is_bare_name:
         matches = any(host_and_path(remote)[1].rpartition("/")[2] == repo.name for remote in remotes)
@@ -112,7 +118,9 @@ def _require_same_repo(hub: Hub, repo: Repo, path: str) -> None:
     if remotes and not matches:
         # Without the login that a remote's URL may carry.
         actual = "/".join(filter(None, host_and_path(remotes[0])))
-        raise HubError(f"{path} is a checkout of {actual}, not {repo.name}; move it, or fix the Code table")
+        raise HubError(
+            f"{path} is a checkout of {actual}, not {repo.name}", next_step="move it, or fix the Code table"
+        )
 
 
 def _clone(hub: Hub, repo: Repo, path: str) -> None:

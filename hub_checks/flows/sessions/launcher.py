@@ -31,16 +31,18 @@ def hidden_agents(hub: Hub, folder: str | None) -> list[str]:
 def argv(hub: Hub, launch: Launch) -> list[str]:
     client = hosts.named(launch.host).wiring() if launch.host in hosts.NAMES else None
     if launch.effort and not (client and client.host.takes_effort):
-        raise UsageError(f"{launch.host} has no option for the effort; leave out --effort")
+        raise UsageError(f"{launch.host} has no option for the effort", next_step="leave out --effort")
     if client and (preset.BRIEF in launch.command or preset.PROMPT in launch.command):
         raise UsageError(
-            f"the hub briefs {launch.host} by itself; take {preset.BRIEF} and {preset.PROMPT} "
-            "out of its line of `hosts` in hub.yml"
+            f"the hub briefs {launch.host} by itself",
+            next_step=f"take {preset.BRIEF} and {preset.PROMPT} out of its line of `hosts` in hub.yml",
         )
     if client:
         return [*command_line.words(hub, launch.command), *client.arguments(hub, launch)]
     if launch.model:
-        raise UsageError(f"{launch.host} is a plain preset; give its own option for the model after --")
+        raise UsageError(
+            f"{launch.host} is a plain preset", next_step="give its own option for the model after --"
+        )
     return preset.argv(hub, launch)
 
 
@@ -60,7 +62,8 @@ def require_client(hub: Hub, launch: Launch) -> None:
         raise HubError(f"{program} is not installed; a host is one of {choices}, or any program on PATH")
     host = hosts.named(launch.host)
     raise HubError(
-        f"{program} is not installed; install {host.title}, or set {host.command_setting} in hub.yml"
+        f"{program} is not installed",
+        next_step=f"install {host.title}, or set {host.command_setting} in hub.yml",
     )
 
 

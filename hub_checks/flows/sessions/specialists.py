@@ -20,7 +20,8 @@ def load(
     agents = dict(_read(hub, f"{directory}/{name}") for name in names)
     if not agents and (models or efforts):
         raise UsageError(
-            f"{folder or 'the hub root'} has no specialist agents; add them in FOLDER/.claude/agents/"
+            f"{folder or 'the hub root'} has no specialist agents",
+            next_step="add them in FOLDER/.claude/agents/",
         )
     for key, choices in (("model", models), ("effort", efforts)):
         for choice in sorted(choices, key=lambda choice: "=" in choice):

@@ -34,7 +34,7 @@ def answer(hub: Hub, team: Team, member: Member, keys: list[str], show: Callable
     show(shown)
     owner.confirm("answer a dialog", f"Press {' '.join(keys)} there?")
     if _gist(_dialog(hub, team, member)) != _gist(shown):
-        raise HubError("the screen has changed, so nothing was pressed; look again")
+        raise HubError("the screen has changed, so nothing was pressed", next_step="look again")
     with Editing(hub) as ledger:
         ledger.add("answer", "owner", agent=member.address, keys=keys)
     assert member.pane

@@ -19,7 +19,7 @@ def save(hub: Hub, team: Team) -> None:
 
 def load(hub: Hub, team_id: str) -> Team:
     if not (team_id.isalnum() and (team := stored(hub, team_id).read())):
-        raise UsageError(f"there is no team {team_id[:40]}; bin/hub team status lists them")
+        raise UsageError(f"there is no team {team_id[:40]}", next_step="bin/hub team status lists them")
     return team
 
 
@@ -58,7 +58,7 @@ def choose(hub: Hub, caller: Caller, typed: str) -> tuple[Team, Member | None]:
     found: list[tuple[Team, Member | None]] = [*members] if typed else [(team, None) for team in near]
     if len(found) != 1:
         problem = "say which team or agent" if found else f"there is no team or agent {typed[:40]}".rstrip()
-        raise UsageError(f"{problem}; bin/hub team status lists them")
+        raise UsageError(f"{problem}", next_step="bin/hub team status lists them")
     return found[0]
 
 

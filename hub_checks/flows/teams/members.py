@@ -44,7 +44,8 @@ def add(hub: Hub, caller: Caller, team_id: str, wanted: Wanted) -> Member:
         own = manifest.member_of(team, caller)
         if markers.is_agent_session() and not (own and own.name == LEAD):
             raise HubError(
-                f"only its orchestrator adds to a team; send {team.members[LEAD].address} a message"
+                "only its orchestrator adds to a team",
+                next_step=f"send {team.members[LEAD].address} a message",
             )
         if team.stopped or wanted.role == LEAD:
             raise HubError(f"team {team.id} is stopped" if team.stopped else "a team has one orchestrator")
@@ -55,7 +56,7 @@ def enlist(hub: Hub, caller: Caller, team: Team, wanted: Wanted) -> Member:
     """Call it under the teams' lock."""
     role = roles.load(hub, wanted.role)
     if role.needs_order and not wanted.order:
-        raise UsageError(f"a {wanted.role} needs --order ID; bin/hub order new issues one")
+        raise UsageError(f"a {wanted.role} needs --order ID", next_step="bin/hub order new issues one")
     host = wanted.host or role.host or team.host
     require_host(hub, host, team.folder, wanted.effort or role.effort)
     activity.require_room(hub, team)
@@ -95,7 +96,7 @@ def require_host(hub: Hub, host: str, folder: str, effort: str) -> None:
     if host not in hosts.NAMES:
         raise UsageError(f"a team member needs a host with hooks: {', '.join(hosts.NAMES)}")
     if effort and not hosts.named(host).takes_effort:
-        raise UsageError(f"{host} has no option for the effort; leave it out, also of the role")
+        raise UsageError(f"{host} has no option for the effort", next_step="leave it out, also of the role")
     launcher.require_client(hub, Launch(host, wiring.command(hub, host), folder, hub.root))
 
 

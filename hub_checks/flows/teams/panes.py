@@ -14,7 +14,7 @@ SESSION = "team"
 
 def require_tmux() -> None:
     if not shutil.which("tmux"):
-        raise HubError("teams need tmux; install it")
+        raise HubError("teams need tmux", next_step="install it")
 
 
 def open_pane(hub: Hub, team: Team, title: str, *words: str) -> Pane:
@@ -87,5 +87,7 @@ def _tmux(team: Team, *words: str) -> str | None:
     result = processes.run(["tmux", "-u", "-S", team.socket, *words])
     # Or every agent would pass for dead.
     if b"Operation not permitted" in result.stderr:
-        raise HubError("a sandbox keeps this command from the team's tmux; run it outside the sandbox")
+        raise HubError(
+            "a sandbox keeps this command from the team's tmux", next_step="run it outside the sandbox"
+        )
     return None if result.returncode else result.stdout.decode(errors="replace")

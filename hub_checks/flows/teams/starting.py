@@ -49,12 +49,14 @@ def request(
 ) -> Approval:
     panes.require_tmux()
     if environment.MEMBER in os.environ:
-        raise HubError("a team's agent starts no other team; send main a message")
+        raise HubError("a team's agent starts no other team", next_step="send main a message")
     if not caller.viewer.sees(folder):
         raise HubError(caller.viewer.why_hidden(folder))
     host = lead.host or config.require(hub).agent.host
     if hosts.named(host).skips_prompts(client_args) or any(map(BYPASSING.search, client_args)):
-        raise UsageError("a team bypasses permissions only under a grant; see bin/hub away on --help")
+        raise UsageError(
+            "a team bypasses permissions only under a grant", next_step="see bin/hub away on --help"
+        )
     if (chosen := checkouts.choose(hub, folder, repo or None)) is None:
         raise HubError(f"a team needs a repo; {access.how_to_add(folder)}")
     members.require_host(hub, host, folder, lead.effort)

@@ -62,15 +62,15 @@ def update(hub: Hub, request: Request) -> list[str]:
     }
     with branch.exclusive(hub):
         if _committed_answers(hub) != recorded:
-            raise HubError("another update has arrived meanwhile; run bin/hub update again")
+            raise HubError("another update has arrived meanwhile", next_step="run bin/hub update again")
         return _bring_in(hub, changes, request, f"{SUBJECT} {new_answers['_commit']}\n\n{DEPTH}: {depth}")
 
 
 def _committed_answers(hub: Hub) -> str:
     if git.ask(hub.root, "cat-file", "-e", f"HEAD:{ANSWERS}") is None:
-        raise HubError("the hub's files are not committed yet; commit them, then update")
+        raise HubError("the hub's files are not committed yet", next_step="commit them, then update")
     if git.ask(hub.root, "diff", "--quiet", "--no-ext-diff", "HEAD", "--", ANSWERS) is None:
-        raise HubError(f"{ANSWERS} has uncommitted changes; commit or undo them, then update")
+        raise HubError(f"{ANSWERS} has uncommitted changes", next_step="commit or undo them, then update")
     return files.read_text(hub.path(ANSWERS))
 
 
@@ -80,7 +80,9 @@ def _target(template: Template, ref: str | None) -> str:
         ref = "HEAD" if template_source.is_packaged(template.source) else _newest_release(template)
     if found := template_source.resolve(template.clone, ref):
         return found
-    raise HubError(f"the template at {template.source} has no {ref}; name a commit or tag with --ref")
+    raise HubError(
+        f"the template at {template.source} has no {ref}", next_step="name a commit or tag with --ref"
+    )
 
 
 def _newest_release(template: Template) -> str:
@@ -100,10 +102,15 @@ def _require_same_answers(before: dict[str, str], after: dict[str, str], data: l
     """Copier silently resets an answer that a newer validator refuses."""
     asked = {pair.partition("=")[0] for pair in data}
     if unknown := sorted(asked - after.keys()):
-        raise HubError(f"an update does not use {', '.join(unknown)}; change it in hub.yml or with bin/new")
+        raise HubError(
+            f"an update does not use {', '.join(unknown)}", next_step="change it in hub.yml or with bin/new"
+        )
     for key, value in before.items():
         if not key.startswith("_") and key not in asked and after.get(key, value) != value:
-            raise HubError(f"the new template refuses your {key}; rerun with --data {key}=VALUE. {UNTOUCHED}")
+            raise HubError(
+                f"the new template refuses your {key}",
+                next_step=f"rerun with --data {key}=VALUE. {UNTOUCHED}",
+            )
 
 
 def _bring_in(hub: Hub, changes: objects.Changes, request: Request, message: str) -> list[str]:
@@ -122,12 +129,16 @@ def _bring_in(hub: Hub, changes: objects.Changes, request: Request, message: str
         if path in mine or not (before or path in pending.ignored)
     }
     if blocked := sorted(pending.left_out() & changes.keys()):
-        raise HubError(f"{', '.join(blocked)} has changes of yours; commit them, then update. {UNTOUCHED}")
+        raise HubError(
+            f"{', '.join(blocked)} has changes of yours", next_step=f"commit them, then update. {UNTOUCHED}"
+        )
     tree = objects.edit_tree(hub.root, parent, _merge(hub, mine, changes, request.prefer))
     changed = list(objects.diff(hub.root, parent, tree))
     # Git drops a file whose name is now a folder's, and the other way round.
     if displaced := sorted(set(changed) - changes.keys()):
-        raise HubError(f"the template needs the place of {', '.join(displaced)}; move it. {UNTOUCHED}")
+        raise HubError(
+            f"the template needs the place of {', '.join(displaced)}", next_step=f"move it. {UNTOUCHED}"
+        )
     if changed and not request.dry_run:
         made = commit.commit_tree(hub, tree, [parent], message)
         if edits:

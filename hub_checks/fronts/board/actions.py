@@ -23,7 +23,9 @@ def approve(visit: Visit) -> str:
             if approval.kind != held_commands.KIND:
                 return
             if not _terminal.acquire(blocking=False):
-                raise HubError("a command is still running in the board's terminal; finish it there first")
+                raise HubError(
+                    "a command is still running in the board's terminal", next_step="finish it there first"
+                )
             held.callback(_terminal.release)
 
         return approvals.approve(visit, visit.field("id"), confirm=take_terminal).text

@@ -14,7 +14,9 @@ def listen(port: int) -> socket.socket:
     try:
         return socket.create_server((HOST, port))
     except OSError:
-        raise HubError(f"port {port} is taken or not allowed; choose another, or leave out --port") from None
+        raise HubError(
+            f"port {port} is taken or not allowed", next_step="choose another, or leave out --port"
+        ) from None
 
 
 def open_in_browser(access: Access) -> None:

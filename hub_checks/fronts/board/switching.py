@@ -29,7 +29,7 @@ class Neighbours:
     def address(self, visit: Visit) -> str:
         root = next((hub["root"] for hub in others(visit) if hub["id"] == visit.field("id")), None)
         if root is None:
-            raise HubError("this board knows no such hub; run bin/setup in it")
+            raise HubError("this board knows no such hub", next_step="run bin/setup in it")
         with self.lock:
             if root not in self.started or self.started[root][0].poll() is not None:
                 self.started[root] = _start(root, self.variables)

@@ -24,7 +24,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     if folder is None:
         raise UsageError("name a folder to archive, such as projects/billing")
     if folder in registry.live_folders(hub):
-        raise HubError(f"a session is still working in {folder}; end it first")
+        raise HubError(f"a session is still working in {folder}", next_step="end it first")
     place = scaffold.archive(hub, folder)
     write(f"Moved {folder} to {place}. To undo: bin/hub archive --restore {place}")
     return 0

@@ -153,7 +153,7 @@ def _read(path: str) -> Draft:
             sys.stdin.buffer.read(4 * drafts.MOST_CHARACTERS).decode(errors="surrogateescape")
         )
     if not os.path.exists(path):
-        raise HubError("there is no such file or draft; bin/hub comms status lists the drafts")
+        raise HubError("there is no such file or draft", next_step="bin/hub comms status lists the drafts")
     draft = drafts.parse(files.read_text(path))
     draft.written = min(draft.written, os.path.getmtime(path))
     return draft

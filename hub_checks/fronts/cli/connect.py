@@ -34,7 +34,8 @@ def named_hosts(args: argparse.Namespace) -> list[str]:
     for name in args.hosts:
         if name not in hosts.NAMES:
             raise UsageError(
-                f"no host {name}; choose from {choices}. Any other CLI needs only bin/work --host"
+                f"no host {name}",
+                next_step=f"choose from {choices}. Any other CLI needs only bin/work --host",
             )
     return list(dict.fromkeys(args.hosts))
 
@@ -62,7 +63,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
 
 def _list(hub: Hub, args: argparse.Namespace) -> int:
     if args.hosts or args.checkout:
-        raise UsageError("--list and --json only show what is connected; leave out the rest")
+        raise UsageError("--list and --json only show what is connected", next_step="leave out the rest")
     names = connections.connected(hub)
     tied = [{key: tie[key] for key in ("path", "folder")} for tie in ties.tied(hub)]
     lines = [

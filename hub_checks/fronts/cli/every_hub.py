@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
 def run(name: str, words: list[str], args: argparse.Namespace) -> int:
     require_person()
     if getattr(args, "watch", False):
-        raise UsageError("--watch follows one hub; leave out --all")
+        raise UsageError("--watch follows one hub", next_step="leave out --all")
     hubs, words = known_hubs.present(), [name, *(word for word in words if word != "--all")]
     rows = [
         Outcome(hub["name"], hub["root"], UnknownError.exit_code, "", GONE) for hub in known_hubs.missing()

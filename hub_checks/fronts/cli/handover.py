@@ -32,7 +32,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         raise UsageError("--entries takes a number from 0 up")
     if not args.with_private and (unknown := privacy.unknown_names(hub)):
         raise HubError(
-            f"no folder is called {unknown[0]}, so it cannot be left out; correct `private` in hub.yml"
+            f"no folder is called {unknown[0]}, so it cannot be left out",
+            next_step="correct `private` in hub.yml",
         )
     path = os.path.abspath(args.output or hub.path("reports", f"handover-{time.strftime('%Y-%m-%d')}.md"))
     if args.output != "-":
@@ -70,11 +71,13 @@ def _check_output(hub: Hub, path: str, args: argparse.Namespace) -> None:
             "every session can read the hub, so with --with-private name a file outside it with -o"
         )
     if os.path.exists(path) and not os.path.isfile(path):
-        raise UsageError(f"{path} is not a regular file; name one, or - for standard output")
+        raise UsageError(f"{path} is not a regular file", next_step="name one, or - for standard output")
     if os.path.lexists(path) and is_in_hub and not real.startswith(os.path.realpath(hub.path("reports"))):
-        raise HubError(f"{path} is one of the hub's own files; name another")
+        raise HubError(f"{path} is one of the hub's own files", next_step="name another")
     if os.path.lexists(path) and not args.force:
-        raise HubError(f"{path} exists; pass --force to replace it, or name another with --output")
+        raise HubError(
+            f"{path} exists", next_step="pass --force to replace it, or name another with --output"
+        )
 
 
 def _near_mentions(folder: str, text: str) -> str:

@@ -40,4 +40,6 @@ def run_anywhere(args: argparse.Namespace) -> int:
 
 def require_person() -> None:
     if os.environ.get(environment.HUB):
-        raise HubError("a session of one hub is not shown the others; run this in a terminal of your own")
+        raise HubError(
+            "a session of one hub is not shown the others", next_step="run this in a terminal of your own"
+        )

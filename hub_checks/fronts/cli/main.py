@@ -66,7 +66,7 @@ def _run_from(hub: Hub, name: str, words: list[str]) -> int:
     if name in UNLISTED:
         return run_unlisted(hub, name, words)
     if name not in COMMANDS:
-        raise UsageError(f"no command {name}; bin/hub --help lists them")
+        raise UsageError(f"no command {name}", next_step="bin/hub --help lists them")
     needs_libraries, is_built = COMMANDS[name][2], venv.is_built(hub)
     if is_for_this_hub := not needs_no_hub([name, *words]):
         environment.drop_foreign(hub)

@@ -22,9 +22,9 @@ parse = parse_in_order
 def run(hub: Hub, args: argparse.Namespace) -> int:
     text = " ".join(args.text)
     if not text.strip():
-        raise UsageError("the text is empty; give something to say")
+        raise UsageError("the text is empty", next_step="give something to say")
     if notifier.is_quiet():
-        raise HubError("MONITOR_QUIET=1 silences notifications; unset it to send one")
+        raise HubError("MONITOR_QUIET=1 silences notifications", next_step="unset it to send one")
     outcomes = notifier.try_channels(hub, args.title, text)
     lines = [
         ": ".join(filter(None, [outcome.channel, outcome.status, outcome.detail])) for outcome in outcomes

@@ -103,7 +103,8 @@ def _read_value(hub: Hub, name: str) -> str:
 def _print_value(hub: Hub, name: str) -> None:
     if audience.reaches_agent(1):
         raise HubError(
-            f"the value could land in an agent's transcript; use: bin/secret run {name}=VAR -- CMD"
+            "the value could land in an agent's transcript",
+            next_step=f"use: bin/secret run {name}=VAR -- CMD",
         )
     if sys.stdout.isatty():
         raise HubError(f"the value is for $(bin/secret {name}); to see it on the screen, add: | cat")

@@ -35,7 +35,7 @@ def act(hub: Hub, me: Caller, args: argparse.Namespace) -> None:
         os.environ.pop("TMUX", None)
         os.execvp("tmux", ["tmux", "-S", team.socket, "attach-session"])
     elif member is None:
-        raise UsageError("name one agent; bin/hub team status lists them")
+        raise UsageError("name one agent", next_step="bin/hub team status lists them")
     elif args.action == "launch":
         members.become_agent(hub, team, member)
     elif args.action == "answer":

@@ -38,7 +38,7 @@ def fetch(hub: Hub, me: Caller, args: argparse.Namespace) -> None:
         name, teams = trip.machine, [trip]
     else:
         raise UsageError(
-            "name a team that was started with --on, or a machine; bin/hub team status lists them"
+            "name a team that was started with --on, or a machine", next_step="bin/hub team status lists them"
         )
     if args.accept:
         owner.require_terminal(ACCEPT)

@@ -54,7 +54,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     settings = config.require(hub)
     folder = resolve_folder(hub, args.folder)
     if folder is None and args.repo:
-        raise UsageError("the main session has no repo; name a folder")
+        raise UsageError("the main session has no repo", next_step="name a folder")
     if args.directory and not (folder and os.path.isdir(args.directory)):
         raise UsageError("--in needs a folder, and a directory that exists")
     repo = checkouts.choose(hub, folder, args.repo) if folder and not args.directory else None

@@ -30,7 +30,9 @@ class ToolCall(Call):
         except UsageError:
             # Its own hint names commands, and a tool's caller may have no shell.
             names = ", ".join([folders.ROOT, *self.viewer.list_folders()])
-            raise UsageError(f"{name or self.caller.folder} is not one folder; choose from {names}") from None
+            raise UsageError(
+                f"{name or self.caller.folder} is not one folder", next_step=f"choose from {names}"
+            ) from None
         writable.require(self.hub, self.viewer, folder)
         return folder
 

@@ -27,7 +27,7 @@ def resolve_folder(hub: Hub, name: str, viewer: Viewer | None = None) -> str | N
     if len(matches := [folder for folder in matches if folder in shown]) == 1:
         return matches[0]
     if matches:
-        raise UsageError(f"{name} could be {' or '.join(matches)}; say which")
+        raise UsageError(f"{name} could be {' or '.join(matches)}", next_step="say which")
     if os.path.isdir(name):
         if in_main_tree(os.path.realpath(name)) == hub.root:
             return None

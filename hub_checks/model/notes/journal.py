@@ -39,7 +39,9 @@ def write(hub: Hub, folder: str | None, text: str) -> Entry:
     if not text:
         raise UsageError("the journal entry is empty")
     if len(text) > MAX_ENTRY_CHARACTERS:
-        raise HubError(f"the entry is over {MAX_ENTRY_CHARACTERS} characters; put it in a note and name that")
+        raise HubError(
+            f"the entry is over {MAX_ENTRY_CHARACTERS} characters", next_step="put it in a note and name that"
+        )
     rules: list[str] = []
     text = writable.masked(hub, text, rules, labels_for(folder or ROOT, text))
     # Such lines would read back as a second entry, or have the gates hold back the day's journal.

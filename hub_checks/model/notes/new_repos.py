@@ -49,7 +49,7 @@ def _of_checkout(typed: str) -> tuple[str, str]:
     path = _absolute(typed)
     top = os.path.isdir(path) and work_tree(path, (os.path.expanduser("~"),))
     if not top or os.path.isfile(f"{top}/.hub/run.py"):
-        raise UsageError(f"{typed} is not a checkout of a client's repo; name one by {FORMS}")
+        raise UsageError(f"{typed} is not a checkout of a client's repo", next_step=f"name one by {FORMS}")
     remotes = dict(git.remote_urls(top))
     url = remotes.get("origin") or next(iter(remotes.values()), "")
     host, slug = host_and_path(url)

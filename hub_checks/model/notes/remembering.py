@@ -59,7 +59,9 @@ def remember(
         path = writable.own_path(hub, f"{place}/{name}")
         is_other = os.path.exists(path) and files.read_text(path) != text
         if is_other and not replace:
-            raise HubError(f"{path} holds another fact; read it, then choose another name or replace it")
+            raise HubError(
+                f"{path} holds another fact", next_step="read it, then choose another name or replace it"
+            )
         writable.require_room(f"{place}/{memory.INDEX}", index := _listed(index, name, summary))
         if is_other:
             fresh_edits.mark(hub, path)
@@ -83,7 +85,7 @@ def _file_name(hub: Hub, typed: str) -> str:
     if not re.fullmatch(NAME, stem) or name == memory.INDEX.lower() or writable.masked(hub, stem, []) != stem:
         raise UsageError("name the fact with up to 60 letters, digits and dashes, such as staging-nodes")
     if name in ("agents.md", "claude.md", "gemini.md"):
-        raise UsageError(f"agents would read {name} as rules; choose another name")
+        raise UsageError(f"agents would read {name} as rules", next_step="choose another name")
     return name
 
 

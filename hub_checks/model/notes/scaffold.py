@@ -77,7 +77,7 @@ def restore(hub: Hub, name: str) -> str:
         raise UsageError(f"there is no {folders.ARCHIVE}/{folder}")
     for taken in (folder, folders.agent_file(folder)):
         if os.path.lexists(hub.path(taken)):
-            raise HubError(f"{taken} exists again; rename it first")
+            raise HubError(f"{taken} exists again", next_step="rename it first")
     _move(hub, f"{folders.ARCHIVE}/{folder}", folder)
     _move(hub, f"{folder}/{ARCHIVED_AGENT}", folders.agent_file(folder))
     journal.write(hub, folder, "Restored from the archive.")
@@ -89,7 +89,7 @@ def _refuse_bad_name(hub: Hub, folder: str, existing: list[str]) -> None:
         raise UsageError(f"{folder} is not projects/NAME or ops/NAME, with a NAME of a-z, 0-9, - and _")
     answers, agent = config.load(hub).answers, folders.agent_name(folder)
     if agent in (answers.get("persona"), answers.get("persona_agent"), *map(folders.agent_name, existing)):
-        raise HubError(f"{folder} would be a second agent called {agent}; pick another name")
+        raise HubError(f"{folder} would be a second agent called {agent}", next_step="pick another name")
 
 
 def _move(hub: Hub, source: str, target: str) -> None:

@@ -46,7 +46,7 @@ def edit(
         try:
             before = writable.read_exactly(path)
         except FileNotFoundError:
-            raise HubError(f"{name} is missing; bin/new {folder} makes one") from None
+            raise HubError(f"{name} is missing", next_step=f"bin/new {folder} makes one") from None
         title, topic = _title(hub, before, section)
         after = edited(before, title, new, None if items is not None else remove, day_of(time.time()), topic)
         writable.require_room(name, after)
@@ -214,7 +214,7 @@ def _title(hub: Hub, text: str, typed: str) -> tuple[str, str]:
     titles = dict.fromkeys([*state_sections.SECTIONS, *sections(text)])
     if other := next((known for known in titles if known.casefold() == typed.casefold()), None):
         return other, ""
-    raise UsageError(f"no such section; choose from {', '.join(masked_all(hub, list(titles)))}")
+    raise UsageError("no such section", next_step=f"choose from {', '.join(masked_all(hub, list(titles)))}")
 
 
 def _match(items: list[Item], title: str, words: str) -> Item:

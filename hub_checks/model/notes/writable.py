@@ -23,7 +23,7 @@ def own_path(hub: Hub, name: str) -> str:
     """The absolute path. Raises for a link, which could lead out of the hub, or into a private folder."""
     path = hub.path(name)
     if os.path.realpath(path) != path:
-        raise HubError(f"{name} is reached through a symbolic link; use its files by hand")
+        raise HubError(f"{name} is reached through a symbolic link", next_step="use its files by hand")
     return path
 
 
@@ -40,7 +40,7 @@ def read_exactly(path: str) -> str:
 def require_room(name: str, text: str) -> None:
     """Raise if `text` is too big to become the whole of a note."""
     if len(text.encode(errors="replace")) > files.MAX_TEXT_BYTES:
-        raise HubError(f"{name} would be too big to read; move old items to the journal")
+        raise HubError(f"{name} would be too big to read", next_step="move old items to the journal")
 
 
 def masked(hub: Hub, text: str, rules: list[str], labels: Sequence[str] = ()) -> str:

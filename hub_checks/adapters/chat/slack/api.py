@@ -64,7 +64,7 @@ class Api:
         self.limits, self.patience = RATE_LIMITS.at(hub), patience
         is_local = _is_loopback(settings.api_url)
         if not re.fullmatch(r"[!-~]+", token):
-            raise HubError(f"the secret {TOKEN} is not one word; run: bin/secret --set {TOKEN}")
+            raise HubError(f"the secret {TOKEN} is not one word", next_step=f"run: bin/secret --set {TOKEN}")
         # The library's own retry would post again after a lost reply.
         silent = logging.Logger("slack", logging.CRITICAL)
         self.client = _Client(
@@ -176,4 +176,4 @@ def _is_loopback(url: str) -> bool:
         return False
     if urlsplit(url).hostname == "127.0.0.1" and "@" not in url:
         return True
-    raise HubError(f"the token goes only to Slack; take slack.api_url out of {config.FILE}")
+    raise HubError("the token goes only to Slack", next_step=f"take slack.api_url out of {config.FILE}")

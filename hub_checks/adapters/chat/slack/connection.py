@@ -64,7 +64,9 @@ class SlackConnection:
         self.me = config.require(hub).slack.user
         identity = shaped(self.api.call("auth.test"), _Identity)
         if identity.user_id != self.me:
-            raise HubError(f"{TOKEN} is not the user token of {self.me}; correct it, or slack.user")
+            raise HubError(
+                f"{TOKEN} is not the user token of {self.me}", next_step="correct it, or slack.user"
+            )
         self.site = identity.url
         # An organization's token must name a workspace for each search, and any other needs none.
         self.teams = [] if identity.is_enterprise_install else [""]

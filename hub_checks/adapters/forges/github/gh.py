@@ -70,5 +70,5 @@ def is_ready(hub: Hub, host: str = "") -> bool:
     pinned = config.require(hub).identity.gh_account
     login = account(hub, host) if is_installed() else None
     if pinned and (login or "").lower() != pinned.lower():
-        raise HubError(f"gh is signed in as {login or 'nobody'}, not {pinned}; run: {SIGN_IN}")
+        raise HubError(f"gh is signed in as {login or 'nobody'}, not {pinned}", next_step=f"run: {SIGN_IN}")
     return login is not None

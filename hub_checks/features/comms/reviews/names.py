@@ -18,7 +18,9 @@ def parse(text: str) -> Ref:
     link = links.parse(text)
     if ref := parse_ref(f"{link.repo}#{link.number}" if link and forges.of_link(link) else text):
         return ref
-    raise UsageError(f"{one_line(text, 80)!r} names no pull request; write OWNER/REPO#NUMBER, or its link")
+    raise UsageError(
+        f"{one_line(text, 80)!r} names no pull request", next_step="write OWNER/REPO#NUMBER, or its link"
+    )
 
 
 def on_own_server(hub: Hub, typed: str) -> Ref:
@@ -40,7 +42,9 @@ def listed_owners(hub: Hub) -> list[str]:
     forge, owners = forges.of_hub(hub), forges.settings(config.require(hub)).owners
     setting = f"{forge.name}.owners in {config.FILE}"
     if not owners:
-        raise HubError(f"the {forge.title} desk is off; list users or organizations under {setting}")
+        raise HubError(
+            f"the {forge.title} desk is off", next_step=f"list users or organizations under {setting}"
+        )
     if wrong := [owner for owner in owners if not re.fullmatch(OWNER, owner)]:
         raise HubError(f"{setting} holds {one_line(wrong[0], 80)!r}, which is no login")
     return [owner.lower() for owner in owners]
@@ -51,7 +55,7 @@ def require_same_server(hub: Hub, typed: str, url: str) -> None:
     wanted, asked = ((urlsplit(link).hostname or "").removeprefix("www.") for link in (typed, url))
     if wanted and wanted != asked:
         setting = f"{forges.of_hub(hub).server_setting} in {config.FILE}"
-        raise HubError(f"{typed} is on {wanted}, but the desk works on {asked}; see {setting}")
+        raise HubError(f"{typed} is on {wanted}, but the desk works on {asked}", next_step=f"see {setting}")
 
 
 def require_listed(hub: Hub, ref: Ref, me: str) -> None:

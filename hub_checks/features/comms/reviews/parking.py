@@ -24,5 +24,5 @@ def park(hub: Hub, ref: Ref, why: str) -> None:
 def unpark(hub: Hub, ref: Ref) -> None:
     with PARKED.at(hub).edit() as rows:
         if not rows.pop(str(ref), None):
-            raise HubError(f"{ref} is not parked; bin/hub comms park lists what is")
+            raise HubError(f"{ref} is not parked", next_step="bin/hub comms park lists what is")
     audit_log.add(hub, f"unparked {ref}")

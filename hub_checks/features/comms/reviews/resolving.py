@@ -57,7 +57,9 @@ def apply(hub: Hub, only: Ref | None) -> list[Step]:
     listed = DRY_RUN.at(hub).read_or_empty()
     listed = {thread: name for thread, name in listed.items() if only in (None, names.parse(name))}
     if not listed:
-        raise HubError("no dry run has listed a thread to resolve; run bin/hub comms resolve first")
+        raise HubError(
+            "no dry run has listed a thread to resolve", next_step="run bin/hub comms resolve first"
+        )
     steps: list[Step] = []
     gaps = Gaps()
     for thread_id, name in listed.items():

@@ -58,8 +58,8 @@ def write(hub: Hub, ref: Ref) -> tuple[str, str]:
 def require_read(hub: Hub, pull: PullRequest) -> None:
     if READ.at(hub).read_or_empty().get(str(pull.ref)) != pull.head:
         raise HubError(
-            f"the head of {pull.ref} is {pull.head[:9]}, which has not been read; "
-            f"run: bin/hub comms review '{pull.ref}'"
+            f"the head of {pull.ref} is {pull.head[:9]}, which has not been read",
+            next_step=f"run: bin/hub comms review '{pull.ref}'",
         )
 
 

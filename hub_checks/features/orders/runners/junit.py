@@ -116,7 +116,7 @@ def _parse(path: str) -> Element | None:
                 return None
         if os.path.getsize(path) > MAX_BYTES:
             raise UnknownError(
-                f"{os.path.basename(path)} is over {MAX_BYTES // 1_000_000} MB; log less in it"
+                f"{os.path.basename(path)} is over {MAX_BYTES // 1_000_000} MB", next_step="log less in it"
             )
         root = ElementTree.parse(path).getroot()
     # The last two are for an encoding that Python or expat does not know.

@@ -51,8 +51,9 @@ def _win_in_ref(refs: Refs, tip: str | None, order: str, ours: Take) -> None:
         takes = wire.decode(refs.read_one(REF, tip), wire.Takes) if tip else {}
     except wire.DAMAGED:
         raise UnknownError(
-            f"refs/hub/{REF} is damaged; sync every clone and this one last, "
-            f"then run: git push {refs.target.name} --delete refs/hub/{REF}"
+            f"refs/hub/{REF} is damaged",
+            next_step=f"sync every clone and this one last, "
+            f"then run: git push {refs.target.name} --delete refs/hub/{REF}",
         ) from None
     if last := takes.pop(order, None):
         _refuse_if_first(Take(*last), order, ours)
@@ -69,13 +70,13 @@ def _win_on_branch(refs: Refs, order: str, ours: Take) -> None:
     for _ in range(ATTEMPTS):
         target.fetch()
         if (tip := target.tip()) is None:
-            raise UnknownError(f"{target.name} has no branch {target.branch}; run bin/sync --yes")
+            raise UnknownError(f"{target.name} has no branch {target.branch}", next_step="run bin/sync --yes")
         _refuse_if_on_branch(refs, tip, order, ours)
         with contextlib.suppress(remote.Rejected):
             subject = SUBJECT.format(order=order, take=ours)
             target.push(commit.commit_tree(refs.hub, f"{tip}^{{tree}}", [tip], subject))
             return
-    raise UnknownError(f"other clones keep changing {target.branch}; try again")
+    raise UnknownError(f"other clones keep changing {target.branch}", next_step="try again")
 
 
 def _refuse_if_on_branch(refs: Refs, tip: str, order: str, ours: Take) -> None:
@@ -87,4 +88,6 @@ def _refuse_if_on_branch(refs: Refs, tip: str, order: str, ours: Take) -> None:
 def _refuse_if_first(theirs: Take, order: str, ours: Take) -> None:
     # This clone's own entry is from a run that was cut off before its record.
     if theirs.round >= ours.round and theirs.clone != ours.clone:
-        raise HubError(f"{order} was taken by {theirs.holder} on another clone; bin/sync --yes has the news")
+        raise HubError(
+            f"{order} was taken by {theirs.holder} on another clone", next_step="bin/sync --yes has the news"
+        )

@@ -90,7 +90,7 @@ class Refs:
                 return change(tips.get(name))
             time.sleep(random.uniform(0, 0.05 * attempt))
             tips = self.tips()
-        raise UnknownError(f"other clones keep changing {REPLACEABLE}{name}; try again")
+        raise UnknownError(f"other clones keep changing {REPLACEABLE}{name}", next_step="try again")
 
     def replace(self, name: str, old: str | None, data: bytes | None) -> str | None:
         """Replace the ref, or with None delete it. Returns the new commit."""
@@ -113,7 +113,7 @@ class Refs:
         if found := scan_json(data, AllowList(self.hub)):
             raise HubError(f"what this clone would tell the others holds a secret ({found[0].rule})")
         if len(data) > MAX_BYTES:
-            raise HubError("there are too many claims to share; release some")
+            raise HubError("there are too many claims to share", next_step="release some")
         blob = self.scratch.run("hash-object", "-w", "--stdin", stdin=data)
         tree = self.scratch.run("mktree", stdin=f"100644 blob {blob}\t{FILE}\n".encode())
         # Two clones that write the same content in one second must still not make the same commit.

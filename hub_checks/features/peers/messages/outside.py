@@ -27,7 +27,7 @@ def deliver(hub: Hub, key: str, source: str, folder: str, text: str, session: st
             return False
         if len(mailbox.queued_names(hub)) >= mailbox.MOST_QUEUED:
             raise UnknownError(
-                f"{mailbox.MOST_QUEUED} messages are already queued; see: bin/hub inbox --sent"
+                f"{mailbox.MOST_QUEUED} messages are already queued", next_step="see: bin/hub inbox --sent"
             )
         message = Mail(
             id=message_id,

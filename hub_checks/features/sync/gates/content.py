@@ -66,7 +66,7 @@ def check_files(
     found, sizes = objects.describe(hub.root, paths_of), {}
     for oid, paths in paths_of.items():
         if oid not in found:
-            raise HubError(f"git cannot read the object {oid[:12]}; run: git fsck")
+            raise HubError(f"git cannot read the object {oid[:12]}", next_step="run: git fsck")
         too_big = [refusal for path in paths if (refusal := check_size(hub, path, found[oid][2], oid))]
         refusals += too_big
         if len(too_big) < len(paths):

@@ -64,7 +64,9 @@ class Destination:
             return refs
         label = f"the push URL of {self.label}" if place != self.name else self.label
         if holds == Holds.NOTHING:
-            raise UnknownError(f"{label} {holds}, so it is not known to be this hub's; run bin/sync --yes")
+            raise UnknownError(
+                f"{label} {holds}, so it is not known to be this hub's", next_step="run bin/sync --yes"
+            )
         raise Foreign(f"{label} {holds}; point it at this hub's repo, or an empty one")
 
     def is_proved_by(self, tips: list[str]) -> bool:
@@ -103,7 +105,9 @@ class Destination:
             files.remove(mark)
         if os.path.exists(mark):
             was = " when it last answered" if is_unknown else ""
-            raise Unfit(f"{self.label} is a public repo{was}; make it private, or point it at one that is")
+            raise Unfit(
+                f"{self.label} is a public repo{was}", next_step="make it private, or point it at one that is"
+            )
         if is_unknown:
             return f"could not tell whether {self.label} is public; check that its server asks for a login"
         return ""
@@ -221,7 +225,7 @@ def _judge_branches(scratch: ScratchObjects, tips: list[str], own_id: str) -> Ho
     shared = scratch.attempt("merge-base", "HEAD", *tips)
     if shared.returncode > 1:
         raise UnknownError(
-            f"the remote's history could not be read: {processes.complaint(shared)}; try again"
+            f"the remote's history could not be read: {processes.complaint(shared)}", next_step="try again"
         )
     if shared.returncode == 0:
         return Holds.THIS_HUB

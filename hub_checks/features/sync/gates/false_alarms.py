@@ -31,7 +31,9 @@ def allow(hub: Hub, place: str) -> int:
     flagged = scan(data, allow_list.AllowList(hub), labels)
     findings = [finding for finding in flagged if finding.line == (int(line) or 1)]
     if not findings:
-        raise HubError(f"nothing is flagged at {safe(place)}; bin/hub scan PATH gives the current lines")
+        raise HubError(
+            f"nothing is flagged at {safe(place)}", next_step="bin/hub scan PATH gives the current lines"
+        )
     for finding in findings:
         column = finding.start - data.rfind(b"\n", 0, finding.start)
         where = f"{safe(place)}, column {column} ({finding.rule}, {finding.end - finding.start} bytes)"

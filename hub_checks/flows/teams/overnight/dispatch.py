@@ -89,7 +89,7 @@ def start(hub: Hub, action: dict[str, object]) -> tuple[Trip, TeamStatus]:
         ]
         answer = machine.ask("\n".join(lines), "start the team", dict[str, object], 900)
     if not re.fullmatch(r"[0-9a-f]+", str(answer.get("id"))):
-        raise HubError(f"the hub on {machine.name} started no team; see bin/hub approvals there")
+        raise HubError(f"the hub on {machine.name} started no team", next_step="see bin/hub approvals there")
     far = machine.check(answer, TeamStatus, "start the team")
     trip = Trip(far["id"], machine.name, folder, asked.task, repo, _far_repo(listed), branch)
     trips.save(hub, trip)
@@ -102,12 +102,14 @@ def receive(hub: Hub, folder: str, repo_name: str) -> None:
     if os.path.basename(os.path.dirname(base)) != machines.FOLDER:
         raise HubError("this is not a hub that team start --on has sent")
     if (away := grant.current(hub)) and away.allows_bypass:
-        raise HubError(f"a grant allows bypass there; run bin/hub away off in {hub.root}")
+        raise HubError("a grant allows bypass there", next_step=f"run bin/hub away off in {hub.root}")
     if listed := checkouts.choose(hub, folder, repo_name) if folder else None:
         files.touch(hub.records(access.OWN_CHECKOUTS_ONLY))
         access.remember_checkout(hub, listed, os.path.join(base, _far_repo(listed)))
     elif folder:
-        raise HubError(f"{folder}/{access.FILE} has not arrived; bin/sync shows what holds it back")
+        raise HubError(
+            f"{folder}/{access.FILE} has not arrived", next_step="bin/sync shows what holds it back"
+        )
 
 
 def _send_hub(hub: Hub, machine: Machine) -> None:
@@ -144,8 +146,8 @@ def _send_branch(machine: Machine, repo: str, far_repo: str, branch: str) -> Non
     if machine.run("\n".join(lines), f"update {branch}", TRANSFER_SECONDS).strip():
         there = f"~/{machine.directory}/{far_repo} on {machine.name}"
         raise HubError(
-            f"{there} has work that {branch} here lacks, and was left as it is; "
-            "merge what bin/hub team fetch brings, and commit or move any changed files there"
+            f"{there} has work that {branch} here lacks, and was left as it is",
+            next_step="merge what bin/hub team fetch brings, and commit or move any changed files there",
         )
 
 

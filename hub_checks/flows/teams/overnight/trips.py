@@ -49,7 +49,7 @@ def choose(hub: Hub, caller: Caller, typed: str) -> Trip | None:
         return trip
     is_only = len(found) == 1 and not manifest.load_all(hub)
     if not (typed or is_only):
-        raise UsageError("say which team; bin/hub team status lists them")
+        raise UsageError("say which team", next_step="bin/hub team status lists them")
     return found[0] if is_only else None
 
 
