@@ -75,10 +75,10 @@ class Ledger:
         query = f"SELECT id FROM orders WHERE sha {AMONG} ORDER BY +at"
         return [self.order(name) for (name,) in self._index.ask(query, json.dumps(commits))]
 
-    def landed_among(self, commits: list[str], order: Order) -> list[str]:
-        """Those of the commits that other orders landed in this order's repo."""
+    def others_among(self, commits: list[str], order: Order, *states: str) -> list[Order]:
+        """The other orders of this order's repo that are in these states, at one of the commits."""
         others = (other for other in self.with_receipts_for(commits) if other.id != order.id)
-        return [other.commit for other in others if (other.state, other.repo) == (LANDED, order.repo)]
+        return [other for other in others if other.state in states and other.repo == order.repo]
 
     def worked_on_by(self, address: str) -> list[Order]:
         """The orders that are not verified yet, and that this address was the last to work on."""

@@ -1,5 +1,6 @@
 """What a clean copy takes from the checkout because git does not have it: libraries, and named files."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -37,6 +38,8 @@ MANIFEST = re.compile(
 )
 # An install script that may build something, unlike one that sets up git hooks.
 BUILDS_AT_INSTALL = re.compile(r'"(postinstall|prepare)"\s*:\s*"(?![^"]*(husky|git-hooks|lefthook))')
+SETTINGS_FILE = re.compile(r"(?i)(^|[/.])env[^/]*$|secret|credential|\.(ini|properties|tfvars|npmrc)$")
+SETTING = re.compile(r"""^[ \t]*(?:export +)?"?[\w.:/-]+"? *[=:] *["']?([^\s"']{8,})""", re.MULTILINE)
 CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
 # What a checkout has that no test needs.
 LITTER = re.compile(
@@ -95,6 +98,16 @@ def named(checkout: str, patterns: Sequence[str]) -> list[str]:
     if not patterns:
         return []
     return git.paths(checkout, "ls-files", "--others", "--", *patterns, env={"GIT_LITERAL_PATHSPECS": "0"})
+
+
+def values_in(checkout: str, patterns: Sequence[str]) -> set[str]:
+    """The longer values of the settings in named files. A secret among them may look like any word."""
+    found: set[str] = set()
+    with contextlib.suppress(UnknownError):
+        for path in filter(SETTINGS_FILE.search, named(checkout, patterns)):
+            with contextlib.suppress(OSError, files.Unreadable):
+                found.update(SETTING.findall(files.read_text(os.path.realpath(f"{checkout}/{path}"))))
+    return found
 
 
 def bring(checkout: str, top: str, paths: Sequence[str]) -> None:

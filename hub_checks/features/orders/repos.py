@@ -13,6 +13,7 @@ from hub_checks.model.subjects import repo_name
 
 from .events import PASS
 from .ledger import Ledger
+from .listing import LANDED, PROPOSED, VERIFIED
 from .order import Order
 
 
@@ -117,10 +118,12 @@ def baselines(ledger: Ledger, order: Order, repo: str, commit: str) -> tuple[str
     """Where the order's own work begins: for its tests, and for its paths.
 
     The branch may have moved on since the base. Landed and pushed commits are others' work. Other commits on
-    the local branch probably are, but a test that one of them dropped still counts.
+    the local branch probably are, but a test that one of them dropped still counts. Another order's verified
+    work is no proof of this one, though it would land with it.
     """
     ahead = git.run(repo, "rev-list", "--topo-order", f"{order.base}..{commit}").split()
-    landed = ledger.landed_among(ahead, order)
+    landed = [other.commit for other in ledger.others_among(ahead, order, LANDED)]
+    proved = [other.commit for other in ledger.others_among(ahead, order, VERIFIED, PROPOSED) if order.proof]
     receipts = [event for event in order.history if event["kind"] == "receipt"]
     # A receipt that says "blocked" may name a commit of the branch itself.
     claimed = {receipt["commit"] for receipt in receipts if receipt["status"] == PASS}
@@ -136,7 +139,7 @@ def baselines(ledger: Ledger, order: Order, repo: str, commit: str) -> tuple[str
 
     shared = git.ask(repo, "merge-base", commit, f"{order.branch}@{{upstream}}")
     local = git.ask(repo, "merge-base", commit, f"refs/heads/{order.branch}")
-    return newest([*landed, shared]), newest([*landed, shared, local])
+    return newest([*landed, *proved, shared]), newest([*landed, shared, local])
 
 
 def change_id(repo: str, start: str, commit: str) -> str:

@@ -16,6 +16,8 @@ SETTINGS = re.compile(
     r"(^|/)(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|noxfile\.py|\.coveragerc"
     r"|(site|user)customize\.py|package\.json|\.npmrc|\.mocharc\.\w+|(jest|vite|vitest|playwright|ava)\.(config|setup)\.\w+"
     r"|hatch\.toml|tox\.toml|(GNU)?[Mm]akefile|[Jj]ustfile|\.rspec|phpunit\.xml(\.dist)?|\.?ruff\.toml|mypy\.ini)$"
+    r"|(^|/)(\.(flake8|pylintrc|shellcheckrc|(eslint|prettier|markdownlint)?ignore)|\.?clippy\.toml|biome\.jsonc?"
+    r"|\.(eslintrc|prettierrc|golangci|rubocop|rubocop_todo|tflint|markdownlint|yamllint)(\.\w+)?|eslint\.config\.\w+)$"
     # These would be imported in place of the runner itself.
     r"|^(src/)?_?(pytest|unittest|pluggy)(\.py$|/)|(^|/)[^/]*\.(dist|egg)-info/"
 )

@@ -8,10 +8,10 @@ from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
 from hub_checks.model.sessions.caller import Caller
 
-from . import issuing, repos
+from . import issuing, libraries, repos
 from .events import FAIL, PASS, UNKNOWN, Verdict
 from .ledger import Editing, Ledger
-from .listing import CLOSED
+from .listing import CLOSED, PROPOSED, VERIFIED
 from .order import Order
 from .verdict import examining, logs
 from .verdict.case import Case, case_of
@@ -31,7 +31,9 @@ def verify(hub: Hub, caller: Caller, order_id: str) -> Order:
         report = examining.examine(case)
     except UnknownError as error:
         report = Report(UNKNOWN, str(error))
-    if waivable := [finding for finding in report.findings if not finding.is_doubt]:
+    if report.checks == PASS and order.proof:
+        report.findings += _shared(ledger, order)
+    if waivable := [finding for finding in report.findings if order.proof or not finding.is_doubt]:
         change = repos.change_id(case.repo, own_start, order.commit)
         for finding in waivable:
             finding.change = change
@@ -79,6 +81,14 @@ def _case(hub: Hub, ledger: Ledger, order: Order) -> tuple[Case, str]:
     return case_of(hub, order, repo, base, order.commit, logs.start(hub, order.id)), own_start
 
 
+def _shared(ledger: Ledger, order: Order) -> list[Finding]:
+    """A finding if an earlier order was verified at this commit, whose proof may be all that there is."""
+    others = ledger.others_among([order.commit], order, VERIFIED, PROPOSED)
+    earlier = [other.id for other in others if other.receipt["at"] < order.receipt["at"]]
+    step = "give each order a commit of its own, with: bin/hub order done ID --commit SHA"
+    return [Finding("shared", "this commit is the work of another order", earlier, step)] if earlier else []
+
+
 def _outside(repo: str, start: str, order: Order) -> list[str]:
     """The changed files that the order's paths do not allow."""
     if not order.paths or {"", "."}.intersection(order.paths):
@@ -91,6 +101,7 @@ def _outside(repo: str, start: str, order: Order) -> list[str]:
 def _record(hub: Hub, caller: Caller, order: Order, case: Case, report: Report) -> Order:
     shown = (line for finding in report.findings for line in finding.shows)
     logs.note(case.log, "\n".join(filter(None, ["== the verdict", report.detail, *shown, *report.evidence])))
+    report.conceal(libraries.values_in(case.repo, order.bring))
     verdict = Verdict(
         order=order.id,
         receipt=order.receipt["at"],

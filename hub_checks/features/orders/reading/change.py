@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hub_checks.base import objects
 
 from ..test_files import MAX_SOURCE_BYTES, SETTINGS, TESTS, has_same_settings
-from . import code, doctests, languages, plain, reach, special_cases
+from . import code, doctests, idle, languages, plain, reach, special_cases
 from .bodies import Body
 from .comparing import Comparison, differing_lines
 from .report import Edit, How, Reading, SourceTest, SpecialCase
@@ -37,6 +37,7 @@ def read(repo: str, base: str, commit: str, commands: list[str]) -> Reading:
         if not _is_test_file(path):
             _compare_code(path, old, new, reading)
     reading.special_cases += _special_cases(list(reading.code), old, new, tests)
+    idle.find(list(changed), old, new, tests, reading)
     reading.shared = sorted(set(reading.shared))
     return reading
 
@@ -120,4 +121,5 @@ def _special_cases(paths: list[str], old: Sources, new: Sources, tests: list[Bod
         tests = tests + [body for path in sorted(others) for body in new.bodies(path) or []]
     for path, tree in trees.items():
         yield from special_cases.detections(path, older, tree, tests)
+        yield from special_cases.fixed_answers(path, older, tree, tests)
         yield from special_cases.among(path, branches[path], tests) if branches[path] else ()

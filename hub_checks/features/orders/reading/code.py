@@ -12,6 +12,8 @@ PROSE = re.compile(
     r"\.(md|mdx|markdown|rst|adoc|rdoc)$|(^|/)(?!requirements|constraints|CMakeLists)[^/]*\.txt$|^docs?/"
     r"|(^|/)(README|CHANGE(S|LOG)|HISTORY|NEWS|LICEN[CS]E[\w-]*|NOTICE|AUTHORS|CONTRIBUTORS|TODO)$"
 )
+# What only git and editors read.
+HOUSEKEEPING = re.compile(r"(^|/)(\.(gitignore|gitattributes|gitkeep|editorconfig|mailmap)|CODEOWNERS)$")
 INDENTED = re.compile(r"\.(ya?ml|mk|hs|nim|fs|sass|pyx)$|[Mm]akefile$")
 # The comments of the languages that have no grammar here.
 COMMENT = re.compile(r"(?<!\S)(?:/\*.*?\*/|<!--.*?-->|(?:#(?!!|[\da-fA-F]{3})|//|-- )[^\n]*)", re.DOTALL)
@@ -19,7 +21,7 @@ COMMENT = re.compile(r"(?<!\S)(?:/\*.*?\*/|<!--.*?-->|(?:#(?!!|[\da-fA-F]{3})|//
 
 def changed_lines(path: str, old: Sources, new: Sources) -> list[int] | None:
     """The lines that hold new code. None if the code is the same."""
-    if PROSE.search(path):
+    if PROSE.search(path) or HOUSEKEEPING.search(path):
         return None
     first, second = old.tree(path), new.tree(path)
     if first and second:

@@ -76,6 +76,10 @@ class Reading:
     added: list[SourceTest] = field(default_factory=list)
     # The added tests that assert nothing that can fail.
     hollow: list[SourceTest] = field(default_factory=list)
+    # Added or extended tests that show nothing of the new code, each with why.
+    idle: dict[SourceTest, str] = field(default_factory=dict)
+    # The same, for those that do show something if the base can run them, and they fail there.
+    idle_unless_run: dict[SourceTest, str] = field(default_factory=dict)
     # Older tests with more assertions or more cases than before.
     extended: list[SourceTest] = field(default_factory=list)
     # Gone, and no other test says what they said.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from . import values
+from . import functions, values
 from .bodies import Body
 from .code import code_nodes
 from .nodes import LITERALS, Kind, Node
@@ -19,6 +19,7 @@ UNDER_TEST = re.compile(
 )
 WORD = re.compile(r"[-_.]*[A-Za-z]+([-_][A-Za-z]+)*[-_:/]*")
 COMPARES = re.compile(r"(?i)equals?|eq|eql\?|strcmp|deepequal|includes|include\?|in_array|contains")
+REFUSES = re.compile(r"\b(raise|throw|panic|Err|Errorf|errors\.New)\b")
 Literals = set[str]
 
 
@@ -46,6 +47,9 @@ class OldCode:
         )
         tables = (node for node in nodes if node.kind is Kind.LIST)
         self.literals = {text for node in (*deciding, *tables) for text in _literals(node)}
+        self.fixed = {
+            name for tree in trees for name, node in functions.named(tree) if functions.fixed_answer(node)
+        }
         self.knows_of_tests = any(
             UNDER_TEST.search(node.text) for tree in trees for node in _conditions(tree)
         )
@@ -57,10 +61,20 @@ def candidates(old: OldCode, new: Node) -> list[Branch]:
     for node in code_nodes(new):
         if node.kind is Kind.FUNCTION and node.key not in old.keys:
             parameters = {name for parameter in node.parameters for name in parameter.names()}
-            found += _branches(node, parameters, old.keys)
+            branches = list(_branches(node, parameters, old.keys))
+            found += [] if _is_a_vocabulary(node, branches) else branches
         elif node.kind is Kind.LIST and not any(row.key in old.keys for row in node.children):
             found += _entries(node)
     return [branch for branch in found if branch.inputs - old.literals]
+
+
+def _is_a_vocabulary(function: Node, branches: list[Branch]) -> bool:
+    """Whether it tells several plain words apart, or two and refuses any other."""
+    words = {text for branch in branches for text in branch.inputs}
+    refuses = any(map(REFUSES.search, function.text.split("\n")[-4:])) and not functions.UNWRITTEN.search(
+        function.text
+    )
+    return all(map(WORD.fullmatch, words)) and len(words) > (1 if refuses else 2)
 
 
 def _entries(table: Node) -> Iterator[Branch]:
@@ -163,6 +177,24 @@ def among(path: str, branches: list[Branch], tests: list[Body]) -> Iterator[Spec
                 yield SpecialCase(
                     path, branch.source.line, branch.source.text.partition("\n")[0].strip(), why
                 )
+                break
+
+
+def fixed_answers(path: str, old: OldCode, new: Node, tests: list[Body]) -> Iterator[SpecialCase]:
+    """Functions that ignore their arguments, and return what a test expects. A method may be an override."""
+    classes = (node for node in new.descendants() if node.kind is Kind.CLASS)
+    methods = {id(part) for node in classes for part in node.descendants()}
+    for name, function in functions.named(new):
+        is_method = id(function) in methods or function.part("receiver")
+        if name in old.fixed or is_method or not (answer := functions.fixed_answer(function)):
+            continue
+        answers = set(filter(_is_telling, _literals(answer)))
+        checks = ((body.test, check) for body in tests for check in body.checks if answers)
+        for test, check in checks:
+            inputs, expected = _example(check.claim.operands, check.source)
+            if inputs and answers <= expected and any(name in part.names() for part in check.claim.operands):
+                why = f"returns what {test.name} expects, whatever it is given"
+                yield SpecialCase(path, answer.line, answer.text.partition("\n")[0], why)
                 break
 
 

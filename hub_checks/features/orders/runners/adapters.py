@@ -52,6 +52,7 @@ def fill_in(
     reports += list(junit.reports(request, xml_before, reports))
     if report := unread.report(request.command, output, {report.runner for report in reports}):
         reports.append(report if needs_results else report._replace(doubt=""))
+    run.starts = len(reports)
     run.runners = sorted({report.runner for report in reports})
     run.results = dict(sorted(merged(report.results for report in reports).items()))
     run.doubt = next((report.doubt for report in reports if report.doubt), "")

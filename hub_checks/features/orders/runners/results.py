@@ -13,6 +13,10 @@ NOT_STARTED = (126, 127)
 NO_PROGRAM = re.compile(
     r"^\S*python[\d.]*: No module named \S+$|^make(\[\d+\])?: \*\*\* .* Error 12[67]$", re.MULTILINE
 )
+SAYS_NOTHING = re.compile(
+    r"\s*|make(\[\d+\])?: (\*\*\* \[.*\] Error \d+|Leaving directory .*)| ELIFECYCLE .*"
+    r"|npm (error|ERR!)( *| +(A complete log|To see a list|npm run$|/\S+\.log).*)"
+)
 
 
 class Outcome(StrEnum):
@@ -95,6 +99,8 @@ class Run:
     missed: dict[str, set[int]] = field(default_factory=dict)
     # Where its output is kept, if anywhere.
     log: str = ""
+    # How many times a runner started.
+    starts: int = 0
 
     @property
     def has_failed(self) -> bool:
@@ -126,7 +132,10 @@ class Run:
 
     @property
     def last_line(self) -> str:
-        return one_line(self.tail.strip().rpartition("\n")[2], 200) or f"exit code {self.code}"
+        """The end of its output, without what make and npm add after a failure."""
+        lines = self.tail.strip().split("\n")
+        own = next((line for line in reversed(lines) if not SAYS_NOTHING.fullmatch(line)), lines[-1])
+        return one_line(own, 200) or f"exit code {self.code}"
 
     def tests(self, *wanted: Outcome) -> list[Test]:
         return [test for test, result in self.results.items() if result.outcome in wanted]

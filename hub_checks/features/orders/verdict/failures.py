@@ -10,6 +10,7 @@ from .. import clean_copy
 from ..events import FAIL, UNKNOWN
 from ..runners import results
 from ..runners.results import BAD, Outcome, Run, Test
+from . import steps
 from .baseline import Baseline, gist
 from .case import Case
 from .checking import NOTHING_TO_RUN, Checker, Round, Tree
@@ -64,7 +65,7 @@ def missing_files(case: Case, found: Round) -> str:
     if likely := named or [path for path in left if os.path.basename(path).startswith(".env")]:
         return (
             f"This may come from the clean copy, which lacks what the checkout has ignored or not committed: "
-            f"{listed(likely, 5)}. Commit it, or run: "
+            f"{listed(likely, 5)}. Commit it if it is code, or else run: "
             f"{case.how_to_add('--bring', case.terms['bring'], likely[:5])}. "
             f"For later orders, {clean_copy.HOW_TO_BRING}"
         )
@@ -110,15 +111,21 @@ def _failures_behind(case: Case, checker: Checker, tree: Tree, now: Round, repor
     red_files = {test.file for test in red}
     green = [test for run in stopped for test in run.tests(Outcome.PASSED) if test.function not in red]
     chosen = sorted(green, key=lambda test: test.file in red_files)[:1]
-    commands = {run.command for run in stopped}
+    starts = {run.command: run.starts for run in stopped}
     again = (
-        [run for run in checker.run(tree, only=chosen).runs if run.command in commands] if chosen else stopped
+        [run for run in checker.run(tree, only=chosen).runs if run.command in starts] if chosen else stopped
     )
-    if cut_short := [run.command for run in again if run.tests(*BAD) and "&&" in run.command]:
+    cut_short = [
+        run.command
+        for run in again
+        if run.starts > starts[run.command]
+        or (run.tests(*BAD) and steps.goes_on_after_its_tests(case, run.command))
+    ]
+    if cut_short:
         text = "a test that already failed may have kept the rest of a check from running"
         step = f"give each part as a check of its own: {case.edit('--check PART --check PART')}"
         report.findings.append(Finding("cut-short", text, cut_short, step, is_doubt=True))
-    return [run for run in again if fails_apart_from_its_tests(run)]
+    return [run for run in again if run.command not in cut_short and fails_apart_from_its_tests(run)]
 
 
 def fails_apart_from_its_tests(run: Run) -> bool:

@@ -14,6 +14,7 @@ from ..events import PASS, RecordedFinding
 from ..runners.results import Counts
 
 NAMED = 10
+CONCEALED = "[from a brought file]"
 MOST_LINES, LONGEST_LINE, LONGEST_CODE = 30, 500, 150
 
 
@@ -57,6 +58,14 @@ class Report:
     counts: Counts | None = None
     findings: list[Finding] = field(default_factory=list)
     evidence: list[str] = field(default_factory=list)
+
+    def conceal(self, values: Iterable[str]) -> None:
+        """Take these texts out of all that it says."""
+        for value in sorted(values, key=len, reverse=True):
+            self.detail = self.detail.replace(value, CONCEALED)
+            lists = (lines for finding in self.findings for lines in (finding.subjects, finding.shows))
+            for lines in (self.evidence, *lists):
+                lines[:] = [line.replace(value, CONCEALED) for line in lines]
 
 
 def listed(names: Iterable[object], most: int = NAMED) -> str:

@@ -1,5 +1,6 @@
 """Whether the base's tests still run, and still pass in the form that they had."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from .failures import fails_apart_from_its_tests
 from .work import Work
 
 Name = Test | SourceTest
+NO_SUCH_SCRIPT = re.compile(r"Missing script|no test specified|No rule to make target|Command \S+ not found")
 
 
 @dataclass
@@ -60,6 +62,7 @@ def run_old_forms(work: Work, checker: Checker) -> OldForms:
             run
             for run, now in zip(old.runs, work.now.runs, strict=True)
             if not now.code and (fails_apart_from_its_tests(run) or run.could_not_run)
+            if not _has_its_first_tests(work, now)
         ]
     if not found.failing:
         found.failing = _failing_under_old_settings(work, checker)
@@ -97,6 +100,13 @@ def lost(work: Work, old_forms: OldForms) -> tuple[list[Name], list[Name]]:
         elif runs[successor] < ran[successor]:
             skipped.append(name)
     return removed, skipped
+
+
+def _has_its_first_tests(work: Work, now: Run) -> bool:
+    """Whether the work is what set up a check's runner, so that the base's settings cannot start it."""
+    before = [run for run in work.before.runs if run.command == now.command]
+    is_missing = any(run.could_not_run or NO_SUCH_SCRIPT.search(run.tail) for run in before)
+    return is_missing and bool(now.tests(Outcome.PASSED))
 
 
 def _old_tree(work: Work) -> Tree:

@@ -6,9 +6,10 @@ import shlex
 from dataclasses import dataclass, field
 
 from ..runners.results import BAD, Outcome, Run, Test
+from . import silencing
 from .baseline import Baseline
 from .checking import NOTHING_TO_RUN, Checker, Round, Tree
-from .findings import listed
+from .findings import listed, quoted
 from .work import Work
 
 # How a language that compiles nothing says that a name is not there yet.
@@ -38,6 +39,8 @@ class Proof:
     objections: list[str] = field(default_factory=list)
     # What the tests do at the base.
     how: str = FAILS
+    # New lines that tell a linter not to look.
+    silenced: list[str] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return bool(self.tests or self.checks)
@@ -48,6 +51,8 @@ class Proof:
             named = listed((test.function for test in self.tests), 5)
             lines.append(f"Proof, which {self.how} at the base and passes at the commit: {named}")
         lines += [f"Proof by exit code: `{check}` fails at the base and passes now" for check in self.checks]
+        if self.silenced:
+            lines.append(f"New lines that turn a check off: {listed(map(quoted, self.silenced), 5)}")
         return lines
 
 
@@ -85,6 +90,11 @@ class Search:
             self._by_tests(laid, self.passed, is_whole=True)
             if not self.proof:
                 self._by_exit_code(laid)
+        if self.proof.checks and (silenced := silencing.of(work.case)).lines:
+            self.proof.silenced = silenced.lines
+            if silenced.is_all:
+                self.proof.checks = []
+                self.proof.objections.append("The work only turns the check off, and mends nothing")
         return self.proof
 
     def _proving(self, found: Round) -> list[Run]:
@@ -99,6 +109,12 @@ class Search:
         )
         unloaded = [test for test in failed if _lacks_a_name(laid, test)] + absent
         really = [test for test in failed if not _lacks_a_name(laid, test)]
+        reading, source_of = self.work.reading, self.work.new_sources.of
+        reasons = ((really, reading.idle), (unloaded, reading.idle | reading.idle_unless_run))
+        idle = {
+            test: why[source] for some, why in reasons for test in some if (source := source_of(test)) in why
+        }
+        really, unloaded = ([test for test in some if test not in idle] for some in (really, unloaded))
         asserting = [test for test in unloaded if self._asserts(test)]
         # The base's own run has shown that these fail each time.
         red = [test for test in really if self.work.before.outcome(test) in BAD]
@@ -116,6 +132,8 @@ class Search:
                 test for test in unloaded if test in new and test not in asserting
             ],
         }
+        for test, why in idle.items():
+            objections.setdefault(why, []).append(test.function)
         self.proof.objections = [f"{why}: {listed(named, 5)}" for why, named in objections.items() if named]
 
     def _steady(self, tree: Tree, failed: list[Test]) -> list[Test]:

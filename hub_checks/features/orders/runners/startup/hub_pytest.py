@@ -9,6 +9,7 @@ from typing import Any
 import hub_events  # type: ignore[import-not-found]
 
 RANK = ("passed", "skipped", "xfailed", "error", "failed")
+NO_TESTS = 5
 
 
 def install(module: Any) -> None:
@@ -56,7 +57,9 @@ def _join_sessions(main: Any) -> None:
         config.pluginmanager.register(reporter)
         os.environ[hub_events.INSIDE] = "1"
         try:
-            return start(config, work)
+            code = start(config, work)
+            # The chosen tests may all be for a later step of the check.
+            return 0 if chosen and code == NO_TESTS else code
         finally:
             os.environ.pop(hub_events.INSIDE, None)
             reporter.events.end()
