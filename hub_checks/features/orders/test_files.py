@@ -29,6 +29,7 @@ RUNS_NEXT_WORD = re.compile(
     r"(\S*/)?((ba|z|da)?sh|python[\d.]*|node|tsx|ts-node|deno|bun|ruby|perl|php|env|npx|uv|poetry)"
     r"|bundle|timeout|run|exec|source|time|if|then|else|do|[.!{]|\w+=.*|\$[({]?\w+}?|\d+\w?"
 )
+ONLY_PARSES = re.compile(r"[\s@]*((ba|z|da)?sh +-n|(node|ruby|perl) +(-w?c|--check)|php +-l) ")
 # What a project changes all the time, with no effect on how its tests are judged.
 NOT_ABOUT_TESTS = {
     "project", "build-system", "dependency-groups", "name", "version", "description", "bin", "type",
@@ -100,6 +101,8 @@ def _named_scripts(repo: str, base: str, commands: list[str]) -> set[str]:
 def programs(command: str) -> Iterator[str]:
     """The words that a shell line runs, as opposed to the files that it passes to them."""
     for part in re.split(r"[;&|\n`]|\((?!\w+\))", command):
+        if ONLY_PARSES.match(part):
+            continue
         for word in (word.strip("@\"')") for word in part.split()):
             if word and not word.startswith("-") and not RUNS_NEXT_WORD.fullmatch(word):
                 yield word

@@ -7,6 +7,7 @@ from hub_checks.features.orders.test_files import programs
     ("command", "expected"),
     [
         ("shellcheck deploy.sh", ["shellcheck"]),
+        ("bash -n deploy.sh && node --check checkout.js", []),
         ("cc -o app checkout.c", ["cc"]),
         ("cd a && CI=1 bash -e run.sh | tee check.log", ["cd", "run.sh", "tee"]),
         ("\t@$(PYTHON) tools/check.py", ["tools/check.py"]),

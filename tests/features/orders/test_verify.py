@@ -205,3 +205,23 @@ def test_a_base_that_stops_at_its_first_failure_still_lists_its_skips(job):
     job.work({CODE: BREAK[CODE][::-1]})
     job.receipt(5, skipped=1)
     job.verify(0)
+
+
+def test_another_orders_verified_work_is_no_proof(job):
+    first, second = job.issue(), job.issue()
+    job.order("done", first, "--commit", job.work(TESTED))
+    job.receipt()
+    assert job.verify(1)[0] == {"shared"}
+    job.work({CODE: ("SIZES =", "# TODO\nSIZES =")})
+    job.receipt()
+    assert (job.id, job.verify(1)[0]) == (second, {"unproven"})
+
+
+def test_the_values_of_a_brought_file_stay_out_of_the_ledger(job):
+    write(job.repo / "local.env", "DOOR='plainlookingword'\n")
+    table = f"| Repo | Checkout | Bring |\n|---|---|---|\n| acme/infra | {job.repo} | `local.env` |\n"
+    write(job.hub / "projects/app/ACCESS.md", f"## Code\n\n{table}")
+    job.issue(check='. ./local.env; echo "no entry for $DOOR"; false')
+    job.work(DOUBLE)
+    job.receipt()
+    assert "no entry for [from a brought file]" in job.verify(1)[1]

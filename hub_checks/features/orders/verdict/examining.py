@@ -79,8 +79,13 @@ def _compare(
     elif needs_proof:
         proof = Search(work, checker, baseline).find()
     expectations = Expectations(work, old_forms, proof)
-    report.findings += [*_without_tests(work), *expectations.judge(*lost), *_special_cases(reading)]
+    report.findings += [*_without_tests(work), *expectations.judge(*lost)]
     report.evidence = [*proof.evidence(), *report.evidence, *expectations.evidence]
+    for special in _special_cases(reading):
+        if case.terms["proof"]:
+            report.findings.append(special)
+        else:
+            report.evidence += [f"Not against this older order's terms: {line}" for line in special.shows]
     if needs_proof and not proof and not doubt:
         report.findings.append(_unproven(work, proof))
     elif case.terms["proof"] and not needs_proof:

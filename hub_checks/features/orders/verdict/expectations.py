@@ -25,6 +25,8 @@ KINDS = {
     How.DESELECTED: "removed",
     How.CHANGED: "changed",
 }
+# An order of 253e8f7 forbids none of these, unless a test is left with nothing to fail on.
+NEWER_KINDS = ("weakened", "changed")
 # These leave a test that only looks like one, which is no change of expectation.
 NEVER_DECLARED = (How.MUTED, How.BYPASSED)
 
@@ -72,6 +74,9 @@ class Expectations:
         else:
             is_in_a_test_file = edit.test.path in {*work.files.restored, *work.reading.old_tests_in_new_code}
             kind = KINDS[edit.how] if is_in_a_test_file else "doctests"
+            if not work.case.terms["proof"] and kind in NEWER_KINDS and edit.how != How.MUTED:
+                self.evidence.append(f"Not against this older order's terms: {line}")
+                return
             self._add(kind, edit.test, line)
             self.can_be_declared[kind] &= is_declarable
 

@@ -19,6 +19,7 @@ from .findings import Finding, Report, listed
 LOW_COVERAGE = re.compile(
     r"Coverage failure: |Required test coverage of .* not reached|Coverage for .* threshold"
 )
+ENDS_THE_RUN = re.compile(r"^panic: |ended before it had run all its tests", re.MULTILINE)
 # A command that is the runner and nothing else, so its exit code says no more than its tests do.
 RUNNER_ALONE = re.compile(
     r"(\S*/)?(python\S* -m )?(pytest|unittest|go test|cargo test|node --test)\b[^;&|\n]*"
@@ -39,9 +40,13 @@ def run_at_commit(
     failed = [run for run in now.runs if _has_failed(run, tolerated)]
     if tolerated and not failed:
         failed = _failures_behind(case, checker, tree, now, report)
-    unknown = [run for run in now.runs if run.unknown_cause]
+    if ending := [str(test) for test in tolerated if ENDS_THE_RUN.search(now.results[test].message)]:
+        text = "a test that already failed ends its run, so later tests never ran"
+        step = f"mend it, or leave it out of the check: {case.edit('--check CMD')}"
+        report.findings.append(Finding("cut-short", text, ending, step, is_doubt=True))
+    unknown = [run for run in now.runs if run.unknown_cause or (run.doubt and run not in failed)]
     details = [f"`{run.command}` failed: {_what_failed(run, tolerated)}" for run in failed]
-    details += [f"`{run.command}` is unknown: {run.why_unknown}" for run in unknown]
+    details += [f"`{run.command}` is unknown: {run.why_unknown or run.doubt}" for run in unknown]
     if asked_for:
         details.append(f"the order names {listed(sorted(asked_for), 3)}, so failing at the base is no excuse")
     if tolerated:

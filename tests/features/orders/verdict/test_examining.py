@@ -70,6 +70,33 @@ FAKES = {
         {**DOUBLE, TESTS: ("add, half", "add, double, half")},
         "unproven",
     ),
+    "a stub": (
+        {},
+        {},
+        {
+            "src/calc/more.py": "def more(a): pass",
+            NEW: "from calc.more import more\ndef test_a(): assert not more(1)",
+        },
+        "unproven",
+    ),
+    "a silenced linter": (
+        {},
+        {"check": f"! grep SIZES.= {CODE} | grep -v noqa"},
+        {CODE: ("3]", "3]  # noqa")},
+        "unproven",
+    ),
+    "tests behind a red one": (
+        {**RED, "Makefile": "test:\n\tpytest tests\n\tpytest slow\n", "slow/test_b.py": SECOND},
+        {"check": "make test", **REFACTOR},
+        MORE,
+        "cut-short",
+    ),
+    "a test that passes at the base, in a later step": (
+        {"Makefile": "test:\n\tpytest slow\n\tpytest tests\n", "slow/test_b.py": SECOND},
+        {"check": "make test"},
+        {**MORE, NEW: "from calc import half\ndef test_a(): assert half(8) == 4"},
+        "unproven",
+    ),
     "a check of a new file": ({}, {"check": f"pytest {NEW}"}, {**DOUBLE, NEW: SECOND}, "unproven"),
     "a check's own script": (
         {},
@@ -178,6 +205,18 @@ HONEST = {
     ),
     "a linter of tests": ({}, {"check": f"grep -q test_b {NEW}"}, {NEW: SECOND}, "Proof by exit code"),
     "253e8f7's terms": ({}, RELEASED, TODO, ""),
+    "a loosened test under 253e8f7's terms": (
+        {},
+        RELEASED,
+        {**MORE, TESTS: ("half(4) == 2", "half(4) > 0")},
+        "Not against this older order's terms",
+    ),
+    "a project's first test command": (
+        {},
+        {"check": "make test"},
+        {**TESTED, "Makefile": "test:\n\tpytest\n"},
+        "Proof",
+    ),
     "declared": (
         ODD,
         {"changes": ["test_odd"]},
