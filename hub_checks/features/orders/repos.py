@@ -127,7 +127,7 @@ def baselines(ledger: Ledger, order: Order, repo: str, commit: str) -> tuple[str
     receipts = [event for event in order.history if event["kind"] == "receipt"]
     # A receipt that says "blocked" may name a commit of the branch itself.
     claimed = {receipt["commit"] for receipt in receipts if receipt["status"] == PASS}
-    own = (claimed & set(ahead)) - {order.base, *landed} | {commit}
+    own = (claimed & set(ahead)) - {order.base, *landed, *proved} | {commit}
 
     def newest(candidates: list[str | None]) -> str:
         for start in ahead:

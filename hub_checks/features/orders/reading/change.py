@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hub_checks.base import objects
 
 from ..test_files import MAX_SOURCE_BYTES, SETTINGS, TESTS, has_same_settings
-from . import code, doctests, idle, languages, plain, reach, special_cases
+from . import code, doctests, functions, idle, languages, plain, reach, special_cases
 from .bodies import Body
 from .comparing import Comparison, differing_lines
 from .report import Edit, How, Reading, SourceTest, SpecialCase
@@ -116,7 +116,10 @@ def _special_cases(paths: list[str], old: Sources, new: Sources, tests: list[Bod
     older = special_cases.OldCode([tree for path in paths if (tree := old.tree(path))])
     trees = {path: tree for path in paths if not SETTINGS.search(path) and (tree := new.tree(path))}
     branches = {path: special_cases.candidates(older, tree) for path, tree in trees.items()}
-    if words := special_cases.search_words([branch for found in branches.values() for branch in found]):
+    named = (pair for tree in trees.values() for pair in functions.named(tree))
+    words = [name for name, function in named if name not in older.fixed and functions.fixed_answer(function)]
+    words += special_cases.search_words([branch for found in branches.values() for branch in found])
+    if words:
         others = set(new.holding(words[:MAX_SEARCHED_WORDS])) - {body.test.path for body in tests}
         tests = tests + [body for path in sorted(others) for body in new.bodies(path) or []]
     for path, tree in trees.items():
