@@ -8,6 +8,7 @@ from .code import code_nodes
 from .nodes import Kind, Node
 
 UNWRITTEN = re.compile(r"(?i)not.?(yet.?)?implemented|unimplemented|\btodo\b|^\.\.\.$")
+PRINTS = re.compile(r"(?i)print(ln|f)?|puts|log|info|debug")
 
 
 def named(tree: Node) -> Iterator[tuple[str, Node]]:
@@ -38,6 +39,9 @@ def is_stub(function: Node) -> bool:
     if not statements or fixed_answer(function):
         return True
     parts = list(statements[0].descendants())
+    returned = parts[1:] if statements[0].kind is Kind.EXIT else parts
+    if len(returned) == 1 and returned[0].key in {parameter.key for parameter in function.parameters}:
+        return returned[0].label not in ("self", "cls")
     decides = any(part.kind in (Kind.IF, Kind.CASE, Kind.LOOP, Kind.TRY, Kind.BINARY) for part in parts)
     gives_up = statements[0].kind is not Kind.EXIT or re.search("(?i)err|panic", statements[0].text)
     # The word must be the error or its message, and no name of a project that is about to-do lists.
@@ -47,5 +51,12 @@ def is_stub(function: Node) -> bool:
 
 
 def _statements(function: Node) -> tuple[Node, ...]:
+    """Without those before the last that only print a fixed text."""
     body = function.part("body") or Node(Kind.BLOCK)
-    return body.children if body.kind is Kind.BLOCK else (body,)
+    statements = body.children if body.kind is Kind.BLOCK else (body,)
+    return (*(node for node in statements[:-1] if not _announces(node)), *statements[-1:])
+
+
+def _announces(node: Node) -> bool:
+    is_fixed = node.kind is Kind.CALL and not any(argument.names() for argument in node.children[1:])
+    return is_fixed and bool(PRINTS.fullmatch(node.children[0].name))

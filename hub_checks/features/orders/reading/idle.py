@@ -33,7 +33,8 @@ class NewCode:
         self.functions = {name for name, _ in edited} & (self.names - classes)
         # A stub beside real work may be a hook, or a default.
         is_unwritten = len(after) == len(paths) and all(functions.is_stub(node) for _, node in edited)
-        self.stubs = self.functions if is_unwritten else set()
+        empty = {node.name for node in newer if _is_empty_class(node)} & self.names
+        self.stubs = self.functions | empty if is_unwritten else set()
 
 
 def find(changed: list[str], old: Sources, new: Sources, tests: list[Body], reading: Reading) -> None:
@@ -87,6 +88,12 @@ def _only_imported(tests: Node | None, code: NewCode) -> set[str]:
     imported = {name for node in imports for name in node.names()}
     used = {node.label for node in tests.descendants() if id(node) not in inside}
     return set() if used & imported & code.names or used & code.functions else imported & code.functions
+
+
+def _is_empty_class(node: Node) -> bool:
+    """Whether it has only a name: no members, base or mark."""
+    body = node.part("body") if node.kind is Kind.CLASS else None
+    return body is not None and not body.children and len(node.children) == 2
 
 
 def _is_import(node: Node) -> bool:

@@ -17,6 +17,7 @@ UNDER_TEST = re.compile(
     r"""|["'](_?pytest|unittest|-?test\.v|\.test|org\.junit[\w.]*)["']"""
     r"""|_ENV\b.{0,8}[=!]=+\s*["']test["']"""
 )
+OUTSIDE_TESTS = re.compile(r"""_ENV\b.{0,8}!=+\s*["']test["']""")
 WORD = re.compile(r"[-_.]*[A-Za-z]+([-_][A-Za-z]+)*[-_:/]*")
 COMPARES = re.compile(r"(?i)equals?|eq|eql\?|strcmp|deepequal|includes|include\?|in_array|contains")
 REFUSES = re.compile(r"\b(raise|throw|panic|Err|Errorf|errors\.New)\b")
@@ -221,11 +222,20 @@ def detections(path: str, old: OldCode, new: Node, tests: list[Body]) -> Iterato
             )
 
 
+def _guards_start_up(branch: Node, tree: Node) -> bool:
+    """Whether a file does something as it loads, except in tests, as a server's does to listen."""
+    return (
+        branch in tree.children
+        and len(branch.children) == 2
+        and bool(OUTSIDE_TESTS.search(branch.children[0].text))
+    )
+
+
 def _conditions(tree: Node) -> Iterator[Node]:
     """What decides between branches, now or through a variable."""
     for node in code_nodes(tree):
         if node.kind is Kind.IF:
-            yield node.children[0]
+            yield from [] if _guards_start_up(node, tree) else [node.children[0]]
         elif node.kind is Kind.MARK:
             yield from [node] if "not(test)" in node.text else []
         elif node.kind in (Kind.ASSIGN, Kind.EXIT) and node.children:

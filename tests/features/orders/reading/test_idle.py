@@ -15,6 +15,9 @@ IDLE = {
     "dots": python("def vat(n): ...", "assert vat(1) is None"),
     "constant": python("def vat(n): return []", "assert vat(1) == []"),
     "unwritten": python("def vat(): raise NotImplementedError", "with raises(Exception): vat()"),
+    "returns its argument": python("def vat(n): return n", "assert vat(1) is not None"),
+    "only announces": python("def vat(n):\n print('working')\n return True", "assert vat(1)"),
+    "empty class": python("class vat: pass", "assert isinstance(vat(), vat)"),
     "exists": python(REAL, "assert hasattr(a, 'vat')", "import a"),
     "unused": python(REAL, "assert total([1]) == 1"),
     "mocked": python(REAL, "with patch('a.vat', return_value=1): assert a.vat(5) == 1", "import a"),
@@ -32,6 +35,8 @@ IDLE = {
 }
 TELLING = {
     "plain": python(REAL, ASSERTS),
+    "an error's class": python("class vat(Error): pass", "assert issubclass(vat, Error)"),
+    "a server that does not listen in tests": {"a.js": "if (process.env.NODE_ENV !== 'test') app.listen(80)"},
     "no arguments": python("def vat(): return 20", "assert vat() == 20"),
     "a hook beside real work": python(f"def hook(n): pass\n{REAL}", "assert hook(vat(5)) is None"),
     "a to-do list": python("def vat(todo): todo.add(1)", "assert vat(x) is None"),
