@@ -35,10 +35,9 @@ def benchmarks(session: nox.Session) -> None:
 
 @nox.session
 def kills(session: nox.Session) -> None:
-    """Kill three syncing clones 1,000 times. HUB_TEST_SEED picks another seed."""
-    session.run(
-        "scripts/test", "tests/features/sync/test_kills.py", "-n0", "-s", env={"HUB_TEST_KILLS": "1000"}
-    )
+    """Kill syncing clones 1,000 times, and send 1,000 messages under kills. HUB_TEST_SEED is the seed."""
+    tests = ("tests/features/sync/test_kills.py", "tests/features/peers/exchange/test_exchange.py")
+    session.run("scripts/test", *tests, "-n0", "-s", env={"HUB_TEST_KILLS": "1000"})
 
 
 @nox.session

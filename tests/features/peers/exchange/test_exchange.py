@@ -14,6 +14,8 @@ from support.hubs import APP, CI
 from support.secrets import token
 from support.shell import age_file, every_object, git, replace, script, wait_for
 
+MESSAGES = int(os.environ.get("HUB_TEST_KILLS", 200))
+
 
 def exchange(*hubs):
     for hub in hubs:
@@ -246,7 +248,7 @@ def test_a_message_that_is_still_offered_after_a_month_is_not_delivered_again(hu
     assert "> once" not in there.prompt()
 
 
-def test_sixteen_sessions_on_two_clones_lose_none_of_1000_messages_under_kills(hub, other, start):
+def test_sixteen_sessions_on_two_clones_lose_no_message_under_kills(hub, other, start):
     sessions = [start(clone, APP, f"s{number}") for clone in (hub, other) for number in range(8)]
     addresses = [session.address for session in sessions]
     exchange(hub, other, hub)
@@ -278,7 +280,7 @@ def test_sixteen_sessions_on_two_clones_lose_none_of_1000_messages_under_kills(h
 
     def talk(worker):
         dice, number, own = random.Random(worker), 0, range(worker, 16, 4)
-        while sum(sender in own for _, sender, _ in acknowledged) < 250:
+        while (len(acknowledged) < MESSAGES or len(set(kills)) < 3) and number < 1000:
             at, number = dice.choice(own), number + 1
             to = dice.choice([each for each in range(16) if each != at])
             if attempt(dice, at, "send", addresses[to], f"note {at}-{number}.")[0] == 0:
@@ -296,7 +298,7 @@ def test_sixteen_sessions_on_two_clones_lose_none_of_1000_messages_under_kills(h
             pass
     exchange(hub, other, hub, other)
 
-    assert len(acknowledged) == 1000
+    assert len(acknowledged) >= MESSAGES
     assert [each for each in acknowledged if each[1:] not in heard[each[0]]] == []
     for messages in heard:
         first_seen = list(dict.fromkeys(messages))
