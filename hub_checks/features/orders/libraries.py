@@ -38,7 +38,7 @@ MANIFEST = re.compile(
 )
 # An install script that may build something, unlike one that sets up git hooks.
 BUILDS_AT_INSTALL = re.compile(r'"(postinstall|prepare)"\s*:\s*"(?![^"]*(husky|git-hooks|lefthook))')
-SETTINGS_FILE = re.compile(r"(?i)(^|[/.])env[^/]*$|secret|credential|\.(ini|properties|tfvars|npmrc)$")
+SETTINGS_FILE = re.compile(r"(?i)(^|[/.])env[^/]*$|(secret|credential)s?\b|\.(ini|properties|tfvars|npmrc)$")
 SETTING = re.compile(r"""^[ \t]*(?:export +)?"?[\w.:/-]+"? *[=:] *["']?([^\s"']{8,})""", re.MULTILINE)
 CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
 # What a checkout has that no test needs.
