@@ -52,6 +52,11 @@ def pytest_addoption(parser):
     parser.addoption("--fast", action="store_true", help="only the quick tests that need no rendered hub")
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than there are CPUs, since many tests wait for a client, a server or a timer."""
+    return os.cpu_count() + 1
+
+
 def is_fast(item):
     return "template" not in item.fixturenames and not item.get_closest_marker("slow")
 
