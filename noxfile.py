@@ -37,7 +37,7 @@ def benchmarks(session: nox.Session) -> None:
 def kills(session: nox.Session) -> None:
     """Kill syncing clones 1,000 times, and send 1,000 messages under kills. HUB_TEST_SEED is the seed."""
     tests = ("tests/features/sync/test_kills.py", "tests/features/peers/exchange/test_exchange.py")
-    session.run("scripts/test", *tests, "-n0", "-s", env={"HUB_TEST_KILLS": "1000"})
+    session.run("scripts/test", *tests, "--all", "-n0", "-s", env={"HUB_TEST_KILLS": "1000"})
 
 
 @nox.session

@@ -50,6 +50,7 @@ insteadOf = git@github.com:
 
 def pytest_addoption(parser):
     parser.addoption("--fast", action="store_true", help="only the quick tests that need no rendered hub")
+    parser.addoption("--all", action="store_true", help="also the tests that are marked long")
 
 
 def pytest_xdist_auto_num_workers():
@@ -62,9 +63,13 @@ def is_fast(item):
 
 
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("fast"):
-        config.hook.pytest_deselected(items=[item for item in items if not is_fast(item)])
-        items[:] = filter(is_fast, items)
+    def is_chosen(item):
+        if config.getoption("fast"):
+            return is_fast(item)
+        return config.getoption("all") or not item.get_closest_marker("long")
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_chosen(item)])
+    items[:] = filter(is_chosen, items)
 
 
 def use_home(home, patch):

@@ -27,7 +27,9 @@ def test_there_are_thirteen_personas():
     assert len(PERSONAS) == 13
 
 
-@pytest.mark.parametrize("persona", PERSONAS)
+@pytest.mark.parametrize(
+    "persona", [*PERSONAS[:2], *(pytest.param(name, marks=pytest.mark.long) for name in PERSONAS[2:])]
+)
 def test_every_persona_renders_and_passes_its_doctor(persona, light_template, first_hub, home, tmp_path):
     copier_copy(light_template, tmp_path / "hub", persona=persona)
     hub = Hub(tmp_path / "hub").borrow_runtime(first_hub)
@@ -122,6 +124,7 @@ def test_the_answers_file_holds_a_source_that_works_from_inside_the_hub(template
     assert yaml.safe_load((tmp_path / "hub/.copier-answers.yml").read_text())["_src_path"] == str(template)
 
 
+@pytest.mark.long
 def test_two_copies_differ_only_in_their_id(template, first_hub, tmp_path):
     """So template-owned files hold no date or path that could cause a false conflict."""
     for name in ("one", "two"):

@@ -8,6 +8,7 @@ from support.updates import RULES, release
 
 
 @pytest.mark.parametrize(("way", "first_to_sync"), [("hub", "older"), ("copier", "newer")])
+@pytest.mark.long
 def test_the_newer_template_stands_whoever_updated_last(
     source, hub, remote, other, tmp_path, way, first_to_sync
 ):

@@ -95,6 +95,7 @@ def test_a_folder_in_use_is_refused(template, tmp_path):
 
 
 @pytest.mark.parametrize("answer", ["y", ""])
+@pytest.mark.long
 def test_on_a_terminal_it_offers_a_private_remote(template, home, on_path, tmp_path, answer):
     script(on_path / "gh", f'[ "$1" = api ] && echo robin || echo "$@" > {tmp_path}/asked')
     terminal, inside = pty.openpty()

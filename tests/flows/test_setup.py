@@ -13,6 +13,7 @@ def claude_memory(config_dir, repo):
     return config_dir / "projects" / re.sub("[^A-Za-z0-9]", "-", str(repo)) / "memory"
 
 
+@pytest.mark.long
 def test_a_clone_at_a_path_with_a_space_works_after_setup_with_pip_alone(
     hub, isolated, tmp_path, monkeypatch
 ):

@@ -53,6 +53,7 @@ def test_rules_and_runtime_move_on_and_the_users_files_do_not(hub, source, updat
     hub.run("doctor", "--offline")
 
 
+@pytest.mark.long
 def test_changing_every_answer_touches_no_users_file(hub, source, update):
     write(hub / ".claude/agents/tech-lead.md", "The user's own agent.")
     replace(hub / ".claude/agents/devops-sre.md", "five lines or fewer.", "five lines or fewer.\n\nMy edit.")
@@ -68,6 +69,7 @@ def test_changing_every_answer_touches_no_users_file(hub, source, update):
     assert "My edit." in agent
 
 
+@pytest.mark.long
 def test_dropping_or_adding_a_folder_in_the_answers_changes_no_notes(hub, source):
     hub.set_state(CI, open=["keep me"])
     commit(hub.root)
@@ -81,6 +83,7 @@ def test_dropping_or_adding_a_folder_in_the_answers_changes_no_notes(hub, source
     assert "new in the template" in (hub / "ops/later/STATE.md").read_text()
 
 
+@pytest.mark.long
 def test_fifteen_thousand_notes_survive(hub, source):
     for number in range(15_000):
         write(
@@ -130,6 +133,7 @@ def test_a_conflict_leaves_the_hub_untouched(hub, source, is_committed):
 @pytest.mark.parametrize(
     ("side", "kept"), [("mine", "Read everything."), ("template", "Read only on demand.")]
 )
+@pytest.mark.long
 def test_a_conflict_can_be_settled_either_way(hub, source, side, kept):
     replace(hub / "AGENTS.md", "Read on demand.", "Read everything.")
     commit(hub.root)
@@ -139,6 +143,7 @@ def test_a_conflict_can_be_settled_either_way(hub, source, side, kept):
     assert "<<<<" not in (hub / "AGENTS.md").read_text()
 
 
+@pytest.mark.long
 def test_the_doctor_finds_the_markers_that_plain_copier_leaves(hub, source):
     replace(hub / "AGENTS.md", "Read on demand.", "Read everything.")
     commit(hub.root)
@@ -158,6 +163,7 @@ def test_a_new_template_file_does_not_replace_the_users_own(hub, source):
     assert (hub / "templates/incident.md").read_text() == "Mine.\n"
 
 
+@pytest.mark.long
 def test_a_stricter_validator_cannot_reset_an_answer(hub, source):
     hub.run("update", "-d", "model=haiku")
     replace(source / "copier.yml", "{% if model.split() != [model] %}", "{% if model == 'haiku' %}")
@@ -166,6 +172,7 @@ def test_a_stricter_validator_cannot_reset_an_answer(hub, source):
     assert answers(hub)["model"] == "haiku"
 
 
+@pytest.mark.long
 def test_a_template_that_moved_can_be_named_again(hub, source, tmp_path):
     release(source)
     source.rename(tmp_path / "moved here")
@@ -178,6 +185,7 @@ def test_a_template_that_moved_can_be_named_again(hub, source, tmp_path):
     assert hub.doctor("-k", "updated")["hub_can_be_updated"]["status"] == "passed"
 
 
+@pytest.mark.long
 def test_uncommitted_template_changes_never_reach_a_hub(hub, source):
     new = release(source)
     replace(source / RULES, "Reply briefly.", "A draft.")
@@ -187,6 +195,7 @@ def test_uncommitted_template_changes_never_reach_a_hub(hub, source):
 
 
 @pytest.mark.whole_template
+@pytest.mark.long
 def test_the_doctor_names_a_hub_that_was_copied_from_uncommitted_changes(first_hub, source, tmp_path):
     replace(source / RULES, "Reply briefly.", "A draft.")
     copier_copy(source, tmp_path / "draft")
@@ -196,6 +205,7 @@ def test_the_doctor_names_a_hub_that_was_copied_from_uncommitted_changes(first_h
     assert (check["status"], "uncommitted changes" in check["detail"]) == ("failed", True)
 
 
+@pytest.mark.long
 def test_the_newest_tag_is_taken_unless_a_ref_is_given(hub, source):
     tagged = release(source)
     git(source, "tag", "v1.0.0")
@@ -219,6 +229,7 @@ def test_one_malformed_persona_breaks_only_itself(source, tmp_path):
 
 
 @pytest.mark.parametrize("trigger", ["hub update", "a command", "a session"])
+@pytest.mark.long
 def test_the_venv_follows_by_itself(hub, source, trigger):
     (hub / ".local/venv").unlink()
     hub.run("setup")

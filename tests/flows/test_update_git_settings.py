@@ -58,6 +58,7 @@ def test_an_update_under_the_users_settings(hub, released, home):
     assert "\ngpgsig " in hub.git("cat-file", "commit", "HEAD")
 
 
+@pytest.mark.long
 def test_an_update_runs_no_hook_of_the_users_and_heeds_no_global_ignore(hub, released, home):
     script(home / "hooks/post-checkout", "exit 1")
     configure(home, {"core.hooksPath": home / "hooks"})
@@ -66,6 +67,7 @@ def test_an_update_runs_no_hook_of_the_users_and_heeds_no_global_ignore(hub, rel
     assert_updates(hub, released)
 
 
+@pytest.mark.long
 def test_an_update_of_a_sha_256_repo(hub, released):
     shutil.rmtree(hub / ".git")
     hub.git("init", "--object-format=sha256")
@@ -79,6 +81,7 @@ def test_an_update_of_a_sha_256_repo(hub, released):
     assert "Reply in verse." in (hub / "AGENTS.md").read_text()
 
 
+@pytest.mark.long
 def test_a_hub_is_made_the_same_under_the_users_settings(template, first_hub, home, tmp_path):
     configure(home, SETTINGS)
     hub = Hub(tmp_path / "made")
@@ -91,6 +94,7 @@ def test_a_hub_is_made_the_same_under_the_users_settings(template, first_hub, ho
     assert hub.run("update").stdout == "Already up to date.\n"
 
 
+@pytest.mark.long
 def test_plain_copier_makes_scripts_that_run_when_git_converts_line_endings(template, home, tmp_path):
     configure(home, {"core.autocrlf": "true"})
     copier_copy(template, tmp_path / "hub")

@@ -62,6 +62,7 @@ def test_edits_survive_plain_copier_in_files_that_the_global_gitignore_lists(hub
     assert "The template's." in (hub / "roles/worker.md").read_text()
 
 
+@pytest.mark.long
 def test_a_clash_that_was_settled_for_the_template_stays_settled(hub, source):
     replace(hub / "AGENTS.md", "Read on demand.", "Read everything.")
     commit(hub.root)
@@ -73,6 +74,7 @@ def test_a_clash_that_was_settled_for_the_template_stays_settled(hub, source):
     assert "Read everything." not in (hub / "AGENTS.md").read_text()
 
 
+@pytest.mark.long
 def test_a_clash_in_another_encoding_is_shown_and_can_be_settled(hub, source):
     rules = hub / "AGENTS.md"
     write(rules, rules.read_bytes().replace(b"Read on demand.", WINDOWS_1251.strip()))
@@ -82,6 +84,7 @@ def test_a_clash_in_another_encoding_is_shown_and_can_be_settled(hub, source):
     assert WINDOWS_1251.strip() in rules.read_bytes()
 
 
+@pytest.mark.long
 def test_rules_saved_with_windows_line_endings_take_the_update(hub, source):
     write(hub / "AGENTS.md", ((hub / "AGENTS.md").read_bytes() + b"Mine.\n").replace(b"\n", b"\r\n"))
     before = (hub / "AGENTS.md").read_bytes()
@@ -109,6 +112,7 @@ def test_an_edited_file_that_plain_copier_removed_comes_back_once(hub, source, i
     assert not (hub / PROPOSAL).exists()
 
 
+@pytest.mark.long
 def test_a_session_start_brings_it_back_too_even_with_the_template_gone(hub, source):
     commit(hub.root, files={PROPOSAL: "Mine.\n"})
     git(source, "rm", f"template/{PROPOSAL}")
@@ -147,6 +151,7 @@ def test_the_hubs_own_update_leaves_ignored_files_alone(hub, source):
     assert contents(hub / "templates") == mine
 
 
+@pytest.mark.long
 def test_a_command_that_runs_while_copier_does_leaves_the_mending_to_the_next(hub, source, on_path):
     commit(hub.root, files={PROPOSAL: "Mine.\n"})
     git(source, "rm", f"template/{PROPOSAL}")
@@ -158,6 +163,7 @@ def test_a_command_that_runs_while_copier_does_leaves_the_mending_to_the_next(hu
     assert PROPOSAL in next_command(hub)
 
 
+@pytest.mark.long
 def test_a_file_that_is_tracked_again_is_updated_again(hub, source):
     untrack(hub, "AGENTS.md")
     replace(hub / ".git/info/exclude", "/AGENTS.md\n", "")

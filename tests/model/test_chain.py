@@ -121,6 +121,7 @@ def test_a_full_file_gets_a_sequel(tmp_path):
     assert len(chain.Log(hub, "ledger").records) == 15
 
 
+@pytest.mark.long
 def test_no_acknowledged_record_is_lost_under_kills(hub, tmp_path):
     hub.add_repo(APP, tmp_path / "code")
 

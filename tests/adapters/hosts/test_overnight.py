@@ -52,6 +52,7 @@ def far(hub, repo, claude, tmp_path, on_path, tmux):
             run("tmux", "-S", each, "kill-server", code=None)
 
 
+@pytest.mark.long
 def test_a_night_on_another_machine(hub, repo, claude, far, tmux, tmp_path):
     def play(name, event):
         work = "echo 1 > night.txt && git add . && git commit -qm Night && echo idea > unsaved.txt"

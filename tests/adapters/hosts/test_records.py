@@ -48,6 +48,10 @@ def test_every_answer_counts_once_with_subagents_and_after_resuming(agent, hub):
     hub.wait_for_write_up()
     count = len(agent.model.requests)
     assert count > first >= 4
+    if agent.name == "codex":
+        # It may exit while its subagent's last request is under way, and then never sees that answer.
+        written = "".join(path.read_text() for path in agent.config_dir.rglob("*.jsonl"))
+        count -= sum(f'"resp_{number}"' not in written for number in range(first - 1, first + 1))
     assert "Look" in agent.model.saw()
     for path in agent.config_dir.rglob("*.jsonl"):
         path.unlink()

@@ -23,6 +23,7 @@ SETTINGS = {
 
 
 @pytest.mark.parametrize("kind", SETTINGS)
+@pytest.mark.long
 def test_two_clones_sync_and_the_gates_hold(hub, home, tmp_path, monkeypatch, kind):
     for setting in SETTINGS[kind].split():
         git(home, "config", "--global", *setting.split("="))

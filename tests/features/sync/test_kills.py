@@ -11,6 +11,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
+import pytest
 from support.hubs import APP, CI
 from support.shell import contents, git, write
 
@@ -43,6 +44,7 @@ def write_line(hub, line, way):
         write(hub / ".local/saving", text).rename(path) if way == "replace" else path.write_text(text)
 
 
+@pytest.mark.long
 def test_every_acknowledged_line_reaches_every_clone(hub, remote, tmp_path):
     write(hub / SHARED, "start\n")
     hub.sync()

@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 
+import pytest
 from support.hubs import APP, Hub
 from support.shell import commit, git, replace, run, write
 
@@ -31,6 +32,7 @@ def install(wheel, place):
     return place / "bin"
 
 
+@pytest.mark.long
 def test_a_wheel_makes_a_hub_with_its_source_gone_and_a_newer_wheel_updates_it(template, home, tmp_path):
     source, hub = tmp_path / "source", Hub(tmp_path / "hub")
     git(tmp_path, "clone", template, source)

@@ -10,6 +10,7 @@ import threading
 import time
 
 import psutil
+import pytest
 from support.hubs import APP, CI
 from support.secrets import token
 from support.shell import age_file, every_object, git, replace, script, wait_for
@@ -248,6 +249,7 @@ def test_a_message_that_is_still_offered_after_a_month_is_not_delivered_again(hu
     assert "> once" not in there.prompt()
 
 
+@pytest.mark.long
 def test_sixteen_sessions_on_two_clones_lose_no_message_under_kills(hub, other, start):
     sessions = [start(clone, APP, f"s{number}") for clone in (hub, other) for number in range(8)]
     addresses = [session.address for session in sessions]
