@@ -87,6 +87,7 @@ def test_a_venv_named_by_its_full_path_tests_the_commit(at_home, installed):
     job.receipt()
     job.verify(0)
     job.issue("--refactor", check=f"PYTHONPATH={job.repo}/src pytest")
+    job.work({"src/calc/other.py": "Y = 2\n"})
     job.receipt()
     job.verify(0)
     job.work(BREAK)
@@ -144,10 +145,10 @@ def test_files_that_cannot_be_fetched_make_it_unknown(job, tmp_path):
     job.work({"far/test_far.py": BROKEN_TEST}, "main")
     source = clone_as(job, tmp_path, "--filter=blob:none", "--sparse")
     git(job.repo, "sparse-checkout", "set", "src", "tests")
+    shutil.rmtree(source)
     job.issue()
     job.work(MORE)
     job.receipt()
-    shutil.rmtree(source)
     assert "cannot be fetched" in job.verify(3)[1]
 
 
