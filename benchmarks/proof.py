@@ -40,6 +40,9 @@ def _second_order(hub: Hub, seconds: int) -> Case:
     def issue() -> None:
         said = hub.run("order", "new", hub.folder, "--title", "Round up", "--check", CHECK, "--json")
         issued.append(json.loads(said)["id"])
+        # One commit cannot be the work of two orders.
+        write(checkout / "test_new.py", NEW_TEST.replace("rounds_up", f"rounds_up_{len(issued)}"))
+        run("git", "commit", "--all", "--amend", "--no-edit", cwd=checkout)
 
     commit(
         {"calc.py": "def half(a):\n    return a // 2\n", "test_old.py": OLD_TESTS.format(count=seconds * 20)}
