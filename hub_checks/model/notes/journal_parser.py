@@ -3,6 +3,10 @@
 from .folders import KINDS, ROOT
 
 IN_NAMES = dict.fromkeys(map(ord, "/-_."))
+# A write-up's first line is one of these, then the host with the session's id, then the duration.
+ENDED, CRASHED, DOT = "Session ended", "Session ended without closing", " · "
+# Those of earlier versions name no session.
+UNNAMED_WRITE_UPS = (f"{ENDED}.", f"{CRASHED}; written up later.")
 
 
 class Entry:
@@ -13,6 +17,22 @@ class Entry:
         self.text = text
         # The scanner's rule for each value that was masked as the entry was written.
         self.masked: list[str] = []
+
+    @property
+    def is_write_up(self) -> bool:
+        return is_write_up(self.text)
+
+
+def is_write_up(text: str) -> bool:
+    """Whether an entry's text is the hub's own record of a session, and not a note that someone wrote."""
+    opening = text.partition("\n")[0]
+    return opening in UNNAMED_WRITE_UPS or bool(session_of(opening))
+
+
+def session_of(text: str) -> str:
+    """The host's own id for the session that an entry's text writes up. Empty for any other entry."""
+    parts = text.partition("\n")[0].split(DOT)
+    return parts[1].partition(" ")[2] if len(parts) > 2 and parts[0] in (ENDED, CRASHED) else ""
 
 
 def parse(day: str, text: str) -> list[Entry]:

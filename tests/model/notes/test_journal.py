@@ -8,7 +8,7 @@ from support.hubs import APP, CI
 from support.shell import write
 
 from hub_checks.base.hub import Hub
-from hub_checks.model.notes import journal
+from hub_checks.model.notes import journal, journal_parser
 from hub_checks.model.notes.privacy import Viewer
 
 
@@ -90,3 +90,18 @@ def test_a_bad_entry_is_refused(hub, args, code, message):
 def test_text_may_look_like_options(hub):
     hub.run("journal", "hub", "-hotfix", "needs", "--json", "now")
     assert "-hotfix needs --json now" in [entry.text for entry in entries(hub.root)]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_write_up", "session"),
+    [
+        ("Session ended · codex 0199-ab · 4 min\nChanged in api: a.py", True, "0199-ab"),
+        ("Session ended without closing · claude 5a69 · 2 h 5 min", True, "5a69"),
+        ("Session ended.\nCommits in api:\n- 123456789 wip", True, ""),
+        ("Session ended. We decided on Postgres.", False, ""),
+        ("Decided on Postgres.\nSession ended · codex 0199-ab · 4 min", False, ""),
+    ],
+)
+def test_a_write_up_is_told_from_a_note_by_its_first_line(text, is_write_up, session):
+    (entry,) = journal_parser.parse("2027-01-01", f"## 09:00 UTC · {APP}\n{text}\n")
+    assert (entry.is_write_up, journal_parser.session_of(entry.text)) == (is_write_up, session)
