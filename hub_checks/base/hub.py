@@ -29,8 +29,8 @@ class Hub:
         self.git_dir = git_dir(root)
         self.config: Loaded | None = None
         self.caches: dict[str, Cache] = {}
-        # The search index of a hub that cannot be written to.
-        self.index_copy: Connection | None = None
+        # The indexes of a hub that cannot be written to, by name.
+        self.index_copies: dict[str, Connection] = {}
 
     def path(self, *parts: str) -> str:
         return os.path.join(self.root, *parts)

@@ -15,7 +15,7 @@ ENDLESS = "yes | tr -d '\\n'"
 STATED = {
     "A note": ["base.files.MAX_TEXT_BYTES"],
     "A journal file": ["model.notes.journal.MAX_FILE_BYTES"],
-    "A file that search reads": ["features.search.indexer.MAX_FILE_BYTES"],
+    "A file that search reads": ["features.search.reading.MAX_FILE_BYTES"],
     "A ledger or goals file": ["model.chain.MAX_FILE_BYTES"],
     "`hub.yml`": ["base.config.MAX_BYTES"],
     "A committed file": ["features.sync.gates.content.MAX_BYTES"],
@@ -31,7 +31,7 @@ STATED = {
     "A ledger record": ["model.chain.MAX_RECORD_BYTES"],
     "A draft": ["features.comms.drafts.MOST_CHARACTERS", "adapters.chat.slack.MOST_CHARACTERS"],
     "A team's task": ["flows.teams.members.LONGEST_TASK"],
-    "A search query": ["features.search.query.MAX_CHARACTERS"],
+    "A search query": ["model.index.query.MAX_CHARACTERS"],
     "A secret": ["adapters.keyring.secret_store.MAX_BYTES"],
     "A hook's payload": ["adapters.hosts.dialect.MAX_PAYLOAD_BYTES"],
     "A shell command": ["features.guard.command.MOST_CHARACTERS"],

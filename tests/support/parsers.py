@@ -26,10 +26,11 @@ from hub_checks.features.monitors.supervisor import Ended
 from hub_checks.features.orders import events
 from hub_checks.features.orders.order import Order
 from hub_checks.features.orders.runners import junit
-from hub_checks.features.search import query, sections
+from hub_checks.features.search import sections
 from hub_checks.features.sync import text_merge
 from hub_checks.flows.importing import hub_conf
 from hub_checks.model import chain
+from hub_checks.model.index import query
 from hub_checks.model.notes import (
     code_table,
     journal,

@@ -6,8 +6,8 @@ from typing import TypedDict
 
 import sqlite_fts4
 
-from .keywords import COLUMNS, FORMAT, WEIGHTS, any_of
-from .query import Query
+from hub_checks.model.index.keywords import COLUMNS, FORMAT, WEIGHTS, any_of
+from hub_checks.model.index.query import Query
 
 TermHit = TypedDict("TermHit", {"term": str, "in": str, "times": int, "passages": int})
 

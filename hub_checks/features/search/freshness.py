@@ -8,8 +8,10 @@ import zlib
 
 from hub_checks.base import config
 from hub_checks.base.hub import Hub
+from hub_checks.model.index import database
 
-from . import database, sources
+from . import sources
+from .tables import ALL_EMBEDDED, clear_keywords
 
 
 def refresh(hub: Hub, db: sqlite3.Connection) -> int:
@@ -17,7 +19,7 @@ def refresh(hub: Hub, db: sqlite3.Connection) -> int:
     # A newer runtime may cut, stem or mask differently.
     runtime = config.load(hub).answers.get("_commit", "")
     if database.fact(db, "runtime") != runtime:
-        database.clear_keywords(db)
+        clear_keywords(db)
         database.set_fact(db, "runtime", runtime)
     current = sources.list_sources(hub)
     if is_current(db, current):
@@ -26,10 +28,8 @@ def refresh(hub: Hub, db: sqlite3.Connection) -> int:
 
     changed = update(hub, db, current)
     database.set_fact(db, "listing", _fingerprint(current))
-    database.set_fact(db, database.ALL_EMBEDDED, False)
-    # FTS4 holds new terms in memory until then, where fts4aux does not count them.
-    db.execute("COMMIT")
-    db.execute("BEGIN")
+    database.set_fact(db, ALL_EMBEDDED, False)
+    database.publish_terms(db)
     return changed
 
 

@@ -7,8 +7,10 @@ import sqlite3
 
 from hub_checks.base.hub import Hub
 from hub_checks.base.schema import TypedDict
+from hub_checks.model.index import database
 
-from . import database, freshness, models, sources
+from . import freshness, models, sources
+from .tables import ALL_EMBEDDED, HAS_NO_VECTOR, NOTES
 
 
 class Status(TypedDict):
@@ -25,7 +27,7 @@ class Status(TypedDict):
 
 
 def index_keywords(hub: Hub) -> int:
-    return database.use(hub, lambda db: freshness.refresh(hub, db))
+    return NOTES.use(hub, lambda db: freshness.refresh(hub, db))
 
 
 def embed_missing(hub: Hub, wait: bool = True, seconds: float = float("inf")) -> None:
@@ -60,26 +62,26 @@ def status(hub: Hub, refresh: bool = False) -> Status:
             "unreadable": [problem for (problem,) in unreadable],
             "unmatched": unmatched,
             "model": models.name(hub),
-            "db": os.path.relpath(database.path(hub), hub.root),
+            "db": os.path.relpath(NOTES.path(hub), hub.root),
         }
 
     unmatched = [pattern for pattern in sources.patterns(hub) if not sources.expand(hub, pattern)]
-    return database.use(hub, read)
+    return NOTES.use(hub, read)
 
 
 def count_unembedded(hub: Hub) -> int:
-    return database.use(hub, lambda db: _unembedded(hub, db))
+    return NOTES.use(hub, lambda db: _unembedded(hub, db))
 
 
 def _unembedded(hub: Hub, db: sqlite3.Connection) -> int:
     is_same_model = database.fact(db, "model") == models.name(hub)
-    if is_same_model and database.fact(db, database.ALL_EMBEDDED):
+    if is_same_model and database.fact(db, ALL_EMBEDDED):
         return 0
-    sql = f"SELECT count(*) FROM passages WHERE {database.HAS_NO_VECTOR if is_same_model else 1}"
+    sql = f"SELECT count(*) FROM passages WHERE {HAS_NO_VECTOR if is_same_model else 1}"
     count: int = db.execute(sql).fetchone()[0]
     if is_same_model and not count:
         # Reached once after each change, so also the time to drop what no passage needs any more.
         for table in ("vectors", "token_vectors"):
             db.execute(f"DELETE FROM {table} WHERE hash NOT IN (SELECT hash FROM passages)")
-        database.set_fact(db, database.ALL_EMBEDDED, True)
+        database.set_fact(db, ALL_EMBEDDED, True)
     return count

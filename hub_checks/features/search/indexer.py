@@ -9,16 +9,15 @@ from collections.abc import Iterator
 from hashlib import blake2b
 
 from hub_checks.base import files
-from hub_checks.base.clock import day_of
 from hub_checks.base.hub import Hub
+from hub_checks.model.index import dates
+from hub_checks.model.index.terms import Vocabulary
 from hub_checks.model.notes import folders, journal
 from hub_checks.model.notes.masking import mask_note
 from hub_checks.scanner.scan import scan
 
-from . import dates, sections
-from .terms import Vocabulary
+from . import reading, sections
 
-MAX_FILE_BYTES = 20_000_000
 BATCH = 5000
 # Their headings come from the template, so an empty section says nothing.
 FORMS = ("STATE.md", "ACCESS.md", "MEMORY.md")
@@ -37,8 +36,9 @@ def update(hub: Hub, db: sqlite3.Connection, current: dict[str, int]) -> int:
         db.execute("DELETE FROM files WHERE id = ?", (number,))
     writer = _Writer(hub, db)
     new = [path for path in current if (path not in known or path in outdated) and _may_be_stored(path)]
+    days = reading.days_written(hub, [path for path in new if not dates.in_name(path)])
     for path in new:
-        writer.add(path, current[path])
+        writer.add(path, current[path], days.get(path, ""))
     writer.flush()
     return len({*new, *outdated})
 
@@ -51,20 +51,17 @@ class _Writer:
         self.texts: list[tuple[object, ...]] = []
         self.words: list[tuple[object, ...]] = []
 
-    def add(self, path: str, signature: int) -> None:
-        text, problem, modified = "", None, 0.0
+    def add(self, path: str, signature: int, written: str) -> None:
+        text, problem = "", None
         try:
-            text = files.read_text(self.hub.path(path), limit=MAX_FILE_BYTES)
-            modified = os.path.getmtime(self.hub.path(path))
-        except FileNotFoundError:
-            pass
+            text = reading.text_of(self.hub, path)
         except files.Unreadable as error:
             problem = error.cause
         file = self.db.execute(
             "INSERT INTO files VALUES (NULL, ?, ?, ?)", (path, signature, problem)
         ).lastrowid
         named_day, columns = dates.in_name(path), self.vocabulary.columns
-        day, is_journal = named_day or day_of(modified), path.startswith("journal/")
+        day, is_journal = named_day or written, path.startswith("journal/")
         # A file's name and folder say what it is about, as a heading does.
         name = named_day if is_journal else " ".join(os.path.splitext(path)[0].split("/")[-2:])
         # Neighbouring ids are neighbouring passages, so files are kept one apart.

@@ -4,10 +4,12 @@ import sqlite3
 
 from hub_checks.base import files
 from hub_checks.base.hub import Hub
+from hub_checks.model.index import keywords
 
-from . import database, keywords, models, ranking, vectors
+from . import models, ranking, vectors
 from .embedding import Embedder, Question
 from .ranking import Scores
+from .tables import NOTES
 from .vectors import Matrix
 
 
@@ -38,7 +40,7 @@ class Meaning:
         return ranking.scaled(vectors.word_by_word(db, self.question, passages))
 
     def _matrix(self, db: sqlite3.Connection, condition: tuple[str, list[str]]) -> Matrix:
-        key = files.signature(database.path(self.hub)), condition[0], *condition[1]
+        key = files.signature(NOTES.path(self.hub)), condition[0], *condition[1]
         if key not in self.kept or db.total_changes:
             self.kept.clear()
             self.kept[key] = Matrix(db, condition, len(self.question.vector))

@@ -11,9 +11,10 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
+from hub_checks.model.index.terms import STOP_WORDS
+
 from . import models
 from .embedding import Embedded, Question, Vectors, unit
-from .terms import STOP_WORDS
 
 MAX_TOKENS, MAX_PARTS = 254, 3
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .keywords import Matches
+from hub_checks.model.index.keywords import Matches
 
 NEIGHBOUR = 0.2
 MEANING = 0.4

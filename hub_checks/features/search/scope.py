@@ -5,9 +5,8 @@ from __future__ import annotations
 import sqlite3
 
 from hub_checks.base.errors import UsageError
+from hub_checks.model.index import dates
 from hub_checks.model.notes.privacy import Viewer
-
-from . import dates
 
 
 class Scope:

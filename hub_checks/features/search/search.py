@@ -8,12 +8,14 @@ import time
 from hub_checks.base import config, processes
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.model.index import database, keywords, snippets, terms
+from hub_checks.model.index.query import MAX_CHARACTERS, Query
 
-from . import database, freshness, keywords, model_loader, models, ranking, snippets, sources, terms
-from .query import MAX_CHARACTERS, Query
+from . import freshness, model_loader, models, ranking, sources
+from .hits import Hit
 from .ranking import Scores
 from .scope import Scope
-from .snippets import Hit
+from .tables import HAS_NO_VECTOR, NOTES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,7 +48,7 @@ class Warm:
         return self._model[1]
 
     def start_embedding(self, hub: Hub) -> None:
-        if time.monotonic() >= self._next_embedding and not database.is_read_only(hub):
+        if time.monotonic() >= self._next_embedding and not NOTES.is_read_only(hub):
             self._next_embedding = time.monotonic() + EMBED_AGAIN_SECONDS
             processes.in_background(hub.root, "brain", "index", "--background")
 
@@ -72,15 +74,13 @@ class Searcher:
             return self._hits(db, query, self._rank(db, query, question, count), count, explain)
 
         if not self.wants_meaning:
-            return database.use(self.hub, lambda db: answer(db, prepare(db)[0], None))
+            return NOTES.use(self.hub, lambda db: answer(db, prepare(db)[0], None))
         # The model runs between two turns at the index, so that others need not wait for it.
-        (query, weights), newest = database.use(
-            self.hub, lambda db: (prepare(db), self._newest_unembedded(db))
-        )
+        (query, weights), newest = NOTES.use(self.hub, lambda db: (prepare(db), self._newest_unembedded(db)))
         question = self._ask(query, weights)
         if question and newest:
             question.embed(newest)
-        return database.use(
+        return NOTES.use(
             self.hub,
             lambda db: answer(db, query if database.fact(db, "listing") else prepare(db)[0], question),
         )
@@ -89,7 +89,7 @@ class Searcher:
         if models.kind(self.hub) != models.LOCAL:
             return []  # Another model may take seconds.
         newest = f"SELECT id, hash FROM passages ORDER BY id DESC LIMIT {EMBEDDED_AT_ONCE}"
-        return [at for (at,) in db.execute(f"SELECT id FROM ({newest}) WHERE {database.HAS_NO_VECTOR}")]
+        return [at for (at,) in db.execute(f"SELECT id FROM ({newest}) WHERE {HAS_NO_VECTOR}")]
 
     def _ask(self, query: Query, weights: dict[str, float]) -> Meaning | None:
         if query.is_only_identifiers():

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from hub_checks.base.hub import Hub
+from hub_checks.model.index import database
 
-from . import database, models
+from . import models
 from .embedding import Embedded, Embedder, Question, Vectors
+from .tables import ALL_EMBEDDED, HAS_NO_VECTOR, NOTES
 
 BLOCK = 1024
 
@@ -19,7 +21,7 @@ def use_model(db: sqlite3.Connection, name: str) -> None:
         db.execute("DELETE FROM vectors")
         db.execute("DELETE FROM token_vectors")
         database.set_fact(db, "model", name)
-        database.set_fact(db, database.ALL_EMBEDDED, False)
+        database.set_fact(db, ALL_EMBEDDED, False)
 
 
 def list_missing(hub: Hub) -> list[int]:
@@ -30,11 +32,11 @@ def list_missing(hub: Hub) -> list[int]:
         return [
             passage
             for (passage,) in db.execute(
-                f"SELECT id FROM passages WHERE {database.HAS_NO_VECTOR} GROUP BY hash ORDER BY day DESC"
+                f"SELECT id FROM passages WHERE {HAS_NO_VECTOR} GROUP BY hash ORDER BY day DESC"
             )
         ]
 
-    return database.use(hub, read)
+    return NOTES.use(hub, read)
 
 
 def fill(hub: Hub, model: Embedder, passages: list[int]) -> Iterator[int]:
@@ -48,9 +50,9 @@ def fill(hub: Hub, model: Embedder, passages: list[int]) -> Iterator[int]:
 def _fill_batch(hub: Hub, model: Embedder, batch: list[int]) -> None:
     ids = database.listed(batch)
     sql = f"SELECT hash, heading || char(10) || text FROM passages JOIN texts USING (id) WHERE id IN {ids}"
-    texts: dict[int, str] = dict(database.use(hub, lambda db: db.execute(sql).fetchall()))
+    texts: dict[int, str] = dict(NOTES.use(hub, lambda db: db.execute(sql).fetchall()))
     embedded = dict(zip(texts, model.embed(list(texts.values())), strict=True)) if texts else {}
-    database.use(hub, lambda db: _save(db, models.name(hub), embedded))
+    NOTES.use(hub, lambda db: _save(db, models.name(hub), embedded))
 
 
 def _save(db: sqlite3.Connection, model_name: str, embedded: dict[int, Embedded]) -> None:

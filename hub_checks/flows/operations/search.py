@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from hub_checks.features.search import snippets
-from hub_checks.features.search.query import MAX_CHARACTERS
+from hub_checks.features.search.hits import Hit, as_text
 from hub_checks.features.search.scope import Scope
 from hub_checks.features.search.search import Searcher
+from hub_checks.model.index.query import MAX_CHARACTERS
 from hub_checks.model.notes import folders
 
 from .call import About, Call, Result
@@ -14,8 +14,8 @@ Day = Annotated[str, About("YYYY-MM-DD", most=10)]
 
 
 class Found(Result):
-    def __init__(self, hits: list[snippets.Hit], searcher: Searcher) -> None:
-        super().__init__("\n".join(map(snippets.as_text, hits)) or "No match.")
+    def __init__(self, hits: list[Hit], searcher: Searcher) -> None:
+        super().__init__("\n".join(map(as_text, hits)) or "No match.")
         self.hits = self.data = hits
         self.caveat, self.is_by_keyword = searcher.caveat, not searcher.wants_meaning
 

@@ -4,7 +4,8 @@ import argparse
 import os
 
 from hub_checks.base.hub import Hub
-from hub_checks.features.search import database, index, models
+from hub_checks.features.search import index, models
+from hub_checks.features.search.tables import NOTES
 
 from . import output
 
@@ -12,7 +13,7 @@ from . import output
 def run(hub: Hub, args: argparse.Namespace) -> int:
     if args.action == "index":
         if args.full:
-            database.discard(hub)
+            NOTES.discard(hub)
         if args.background:
             os.nice(10)
         try:

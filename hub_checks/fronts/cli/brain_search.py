@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from hub_checks.base import streams
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
-from hub_checks.features.search.query import MAX_CHARACTERS
 from hub_checks.features.search.search import Warm
 from hub_checks.flows.operations.search import search
+from hub_checks.model.index.query import MAX_CHARACTERS
 from hub_checks.model.notes.folder_lookup import resolve_folder
 
 from . import output

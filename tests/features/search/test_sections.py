@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hub_checks.features.search import dates
 from hub_checks.features.search.sections import PASSAGE_CHARACTERS, split
+from hub_checks.model.index import dates
 
 
 def outline(text):

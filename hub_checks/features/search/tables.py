@@ -1,0 +1,32 @@
+"""The tables of the notes' index."""
+
+import sqlite3
+
+from hub_checks.model.index import database
+
+HAS_NO_VECTOR = "hash NOT IN (SELECT hash FROM vectors)"
+# A fact that spares counting, until a passage is added or the model changes.
+ALL_EMBEDDED = "all_embedded"
+KEYWORD_TABLES = f"""
+CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, signature INTEGER, problem TEXT);
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY, file INTEGER, section_line INTEGER, folder TEXT,
+    day TEXT, is_dated INTEGER, hash INTEGER
+);
+CREATE INDEX passages_of_file ON passages (file);
+CREATE TABLE texts (id INTEGER PRIMARY KEY, line INTEGER, heading TEXT, text TEXT);
+{database.WORD_TABLES}
+"""
+# Keyed by a passage's hash, so that they outlive a move, an edit elsewhere, and a keyword rebuild.
+VECTOR_TABLES = """
+CREATE TABLE vectors (hash INTEGER PRIMARY KEY, vector BLOB);
+CREATE TABLE token_vectors (hash INTEGER PRIMARY KEY, bits BLOB);
+"""
+NOTES = database.Database("brain", 1, KEYWORD_TABLES + VECTOR_TABLES)
+
+
+def clear_keywords(db: sqlite3.Connection) -> None:
+    for table in ("terms", "words", "texts", "passages", "files"):
+        db.execute(f"DROP TABLE {table}")
+    database.create(db, KEYWORD_TABLES)
+    database.set_fact(db, "listing", None)

@@ -1,0 +1,1 @@
+"""What every keyword index shares: its file, its terms, queries, scores and snippets."""
