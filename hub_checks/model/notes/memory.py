@@ -12,6 +12,8 @@ from . import folders
 from .privacy import Viewer
 
 INDEX = "MEMORY.md"
+# Beside memory/, where no client loads it, and every version of the hub syncs it.
+RETIRED = "retired-memory"
 
 
 class Memory:
@@ -32,6 +34,13 @@ class Memory:
 
 def directory(folder: str | None) -> str:
     return f"{folder}/memory" if folder else "memory"
+
+
+def is_current(viewer: Viewer, path: str) -> bool:
+    """Whether a note still holds. Only a memory can fail to: once it is retired, or another replaces it."""
+    folder = folders.owning(path)
+    inside = path.removeprefix(f"{folders.ARCHIVE}/").removeprefix(f"{folder}/")
+    return not inside.startswith(f"{RETIRED}/")
 
 
 def file_times(hub: Hub, place: str) -> dict[str, os.stat_result]:

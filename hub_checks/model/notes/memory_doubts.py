@@ -2,11 +2,25 @@
 
 import os
 
+from hub_checks.base.git_dirs import in_main_tree
 from hub_checks.base.hub import Hub
 from hub_checks.base.last_change import changed_at
 
 from . import access, folders
-from .memory import Memory, directory
+from .memory import Memory, directory, read_memories
+from .privacy import Viewer
+
+
+def resting_on(viewer: Viewer, folder: str | None, path: str) -> list[Memory]:
+    """The current memories of a folder and of the hub that rest on the file at an absolute path."""
+    hub, wanted, found = viewer.hub, in_main_tree(os.path.realpath(path)), []
+    for scope in dict.fromkeys([folder, None]):
+        checkouts = access.checkouts(hub, folder) if folder else {}
+        for memory in read_memories(viewer, scope):
+            places = [locate(hub, scope, checkouts, name) for name in memory.rests_on]
+            if wanted in map(os.path.realpath, filter(None, places)):
+                found.append(memory)
+    return found
 
 
 def doubts(hub: Hub, folder: str | None, memories: list[Memory]) -> dict[str, str]:
