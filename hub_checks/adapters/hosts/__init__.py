@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from hub_checks.base.hub import Hub
 
     from .dialect import Dialect
+    from .history import History
     from .records import Reader
     from .wiring import Wiring
 
@@ -128,6 +129,10 @@ class Host:
     def reader(self) -> Reader | None:
         """The reader of its transcripts."""
         return _load(f"{self.name}.records").READER if self.has_reader else None
+
+    def history(self) -> History | None:
+        """How it keeps its past sessions."""
+        return _load(f"{self.name}.history").HISTORY if self.name == DEFAULT else None
 
     def ask_read_only(self, hub: Hub, request: str, directory: str, limits: Briefing) -> str:
         """Its answer to one question, from a run that can change nothing."""

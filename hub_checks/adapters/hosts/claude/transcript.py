@@ -1,0 +1,197 @@
+"""The steps in one of Claude Code's files. Most of a file is tool output, which is not decoded."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from hub_checks.adapters.hosts import json_lines
+from hub_checks.adapters.hosts.steps import Kind, Skipped, Step
+from hub_checks.adapters.hosts.tool_calls import Calls
+
+from . import prompts
+
+NOTHING = msgspec.Raw(b'""')
+# The person's words when they refuse a tool call.
+REFUSAL = re.compile(
+    r"The user doesn't want to (?:proceed|take this action)(?:.*?the user said:\n(.*))?", re.DOTALL
+)
+NEVER_RAN = ("<tool_use_error>Sibling tool call", "<tool_use_error>Cancelled", "[Request interrupted")
+
+
+class Block(msgspec.Struct, gc=False):
+    type: str = ""
+    text: str = ""
+    id: str = ""
+    name: str = ""
+    input: msgspec.Raw = NOTHING
+    tool_use_id: str = ""
+    is_error: bool | None = None
+    content: msgspec.Raw = NOTHING
+
+
+class Message(msgspec.Struct, gc=False):
+    content: str | list[Block] = ""
+    model: str | None = None
+
+
+class Attachment(msgspec.Struct, rename="camel", gc=False):
+    type: str = ""
+    prompt: msgspec.Raw = NOTHING
+    command_mode: str = "prompt"
+    is_meta: bool = False
+
+
+class Fork(msgspec.Struct, rename="camel", gc=False):
+    message_uuid: str = ""
+
+
+class Record(msgspec.Struct, rename="camel", gc=False):
+    type: str
+    uuid: str = ""
+    timestamp: str = ""
+    cwd: str = ""
+    git_branch: str | None = None
+    message: Message | str | None = None
+    attachment: Attachment | None = None
+    forked_from: Fork | None = None
+    is_sidechain: bool = False
+    is_meta: bool = False
+    is_compact_summary: bool = False
+    is_api_error_message: bool = False
+    operation: str = ""
+    content: msgspec.Raw = NOTHING
+
+
+class Input(msgspec.Struct, gc=False):
+    command: str = ""
+    file_path: str = ""
+    notebook_path: str = ""
+    content: str = ""
+    old_string: str = ""
+    new_string: str = ""
+    new_source: str = ""
+    plan: str = ""
+    edits: "list[Input]" = []
+
+
+RECORD, INPUT = msgspec.json.Decoder(Record), msgspec.json.Decoder(Input)
+CONTENT = msgspec.json.Decoder(str | list[Block] | None)
+SHELLS, EDITORS = ("Bash", "PowerShell"), ("Write", "Edit", "MultiEdit", "NotebookEdit")
+TOOLS = frozenset((*SHELLS, *EDITORS, "Read", "ExitPlanMode"))
+
+
+class Transcript:
+    def __init__(self, directory: str, by_subagent: bool, skipped: Skipped) -> None:
+        self.calls, self.by_subagent, self.skipped = Calls(directory), by_subagent, skipped
+        # Prompts typed during a turn. Older versions record them only as entering and leaving the queue.
+        self.queued: list[Step] = []
+        self.taken: list[Step] = []
+
+    def read(self, path: str) -> Iterator[Step]:
+        calls = self.calls
+        for record in json_lines.records(path, RECORD, self.skipped):
+            if record.type not in ("user", "assistant", "attachment", "queue-operation"):
+                if isinstance(record.message, Message) or not record.type:
+                    self.skipped.unknown += 1
+                continue
+            calls.set_time(record.timestamp)
+            calls.directory, calls.branch = record.cwd or calls.directory, record.git_branch or calls.branch
+            calls.by_subagent = self.by_subagent or record.is_sidechain
+            key = (record.forked_from and record.forked_from.message_uuid) or record.uuid or record.timestamp
+            if record.type == "queue-operation":
+                self._queue(record)
+            elif record.attachment:
+                yield from self._attachment(record.attachment, key)
+            elif not isinstance(record.message, Message):
+                self.skipped.unknown += 1
+            elif record.type == "assistant":
+                yield from self.taken
+                self.taken.clear()
+                yield from self._assistant(record, record.message, key)
+            elif not record.is_compact_summary:
+                yield from self._user(record, record.message, key)
+        yield from calls.unfinished()
+
+    def _assistant(self, record: Record, message: Message, key: str) -> Iterator[Step]:
+        for index, block in enumerate(_blocks(message.content)):
+            if block.type == "tool_use" and block.name in TOOLS:
+                given = json_lines.decode(block.input, INPUT, self.skipped)
+                if given and given.plan:
+                    yield self.calls.stamp(Step(Kind.ANSWER, text=given.plan), f"{key}.{index}")
+                elif given:
+                    yield from self.calls.begin(block.id, f"{key}.{index}", _tool_steps(block.name, given))
+            elif block.type == "text" and (text := block.text.strip()):
+                if record.is_api_error_message:
+                    yield self.calls.error(f"{key}.{index}", text)
+                elif message.model != "<synthetic>":
+                    yield self.calls.stamp(Step(Kind.ANSWER, text=text), f"{key}.{index}")
+
+    def _user(self, record: Record, message: Message, key: str) -> Iterator[Step]:
+        blocks = _blocks(message.content)
+        for index, block in enumerate(blocks):
+            if block.type == "tool_result":
+                yield from self._result(block, f"{key}.{index}")
+        if not record.is_meta:
+            yield from self._prompt([block.text for block in blocks if block.type == "text"], key)
+
+    def _result(self, block: Block, key: str) -> Iterator[Step]:
+        call, failed = block.tool_use_id, bool(block.is_error)
+        output = "\n".join(self._texts(block.content)) if failed or self.calls.needs_output(call) else ""
+        refusal = REFUSAL.match(output) if failed else None
+        if refusal or (failed and output.startswith(NEVER_RAN)):
+            self.calls.cancel(call)
+            yield from self._prompt([refusal[1]] if refusal and refusal[1] else [], key)
+        else:
+            output = output.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
+            yield from self.calls.end(call, key, failed, output)
+
+    def _attachment(self, attachment: Attachment, key: str) -> Iterator[Step]:
+        if attachment.type == "queued_command":
+            self.taken.clear()
+            if attachment.command_mode == "prompt" and not attachment.is_meta:
+                yield from self._prompt(self._texts(attachment.prompt), key)
+
+    def _queue(self, record: Record) -> None:
+        if record.operation == "enqueue":
+            text = prompts.typed(self._texts(record.content))
+            step = self.calls.stamp(Step(Kind.PROMPT, text=text), f"queued {record.timestamp}")
+            self.queued = [*self.queued[-20:], step]
+        elif record.operation == "popAll":
+            self.queued.clear()
+        elif self.queued:
+            step = self.queued.pop(0)
+            if record.operation == "remove" and step.text and not step.text.startswith("/"):
+                self.taken = [*self.taken[-20:], step]
+
+    def _prompt(self, texts: list[str], key: str) -> Iterator[Step]:
+        # A subagent's prompt was written by the agent.
+        if texts and not self.calls.by_subagent and (text := prompts.typed(texts)):
+            yield self.calls.stamp(Step(Kind.PROMPT, text=text), key)
+
+    def _texts(self, content: msgspec.Raw) -> list[str]:
+        blocks = _blocks(json_lines.decode(content, CONTENT, self.skipped) or "")
+        return [block.text for block in blocks if block.type == "text"]
+
+
+def _blocks(content: str | list[Block]) -> list[Block]:
+    return [Block("text", content)] if isinstance(content, str) else content
+
+
+def _tool_steps(name: str, given: Input) -> list[Step]:
+    path = given.file_path or given.notebook_path
+    if name in SHELLS:
+        return [Step(Kind.COMMAND, text=given.command)] if given.command else []
+    if not path:
+        return []
+    if name not in EDITORS:
+        return [Step(Kind.READ, path=path)]
+    return [
+        Step(
+            Kind.EDIT,
+            path=path,
+            added=edit.new_string or edit.content or edit.new_source,
+            removed=edit.old_string,
+        )
+        for edit in given.edits or [given]
+    ]
