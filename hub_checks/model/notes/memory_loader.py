@@ -6,10 +6,9 @@ import os
 
 from hub_checks.base import files
 from hub_checks.base.hub import Hub
-from hub_checks.base.last_change import changed_at
 from hub_checks.scanner.cached import masked
 
-from . import markdown
+from . import ages, markdown
 from .masking import read_note
 from .privacy import Viewer
 
@@ -20,11 +19,11 @@ Fact = tuple[str, list[str], str | None]
 
 def load(hub: Hub, paths: list[str], index: str) -> dict[str, tuple[str, float, list[Fact]]]:
     """For each file: its path as it is shown, when it was written, and its facts. `index` names an index."""
-    times = changed_at(hub, [hub.path(path) for path in paths])
+    times = ages.written_at(hub, paths)
     return {
         path: (
             masked(hub, path),
-            times.get(hub.path(path), 0.0),
+            times.get(path, 0.0),
             _read(hub, path, path.endswith(f"/{index}")),
         )
         for path in paths

@@ -7,8 +7,8 @@ import zlib
 from hub_checks.base import files, git
 from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
-from hub_checks.base.last_change import changed_at
 
+from .ages import written_at
 from .masking import read_note
 from .privacy import Viewer
 from .state_parser import parse
@@ -17,8 +17,8 @@ from .state_sections import FILE, State
 
 def load(hub: Hub, earlier: dict[str, State | None]) -> list[State]:
     """The state of each folder, given what it was when it was last read."""
-    times = changed_at(hub, [hub.path(folder, FILE) for folder in earlier])
-    return [_read(hub, folder, times.get(hub.path(folder, FILE), 0.0), earlier[folder]) for folder in earlier]
+    times = written_at(hub, [f"{folder}/{FILE}" for folder in earlier])
+    return [_read(hub, folder, times.get(f"{folder}/{FILE}", 0.0), earlier[folder]) for folder in earlier]
 
 
 def hash_lines(state: State) -> list[str]:
