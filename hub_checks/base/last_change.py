@@ -49,6 +49,12 @@ def changed_at(
     return times
 
 
+def edited_paths(repo: str, *among: str, env: dict[str, str] | None = None) -> set[str]:
+    """The tracked files that differ from the last commit. Unlike `git diff`, this never writes the index."""
+    status = git.attempt(repo, "status", "--porcelain", "-z", "-uno", "--no-renames", "--", *among, env=env)
+    return {row[3:] for row in os.fsdecode(status.stdout).split("\0") if row}
+
+
 def _is_older_than_index(path: str) -> bool:
     """Whether a pull may have written the file: git writes its index last."""
     top = work_tree(os.path.dirname(path))
@@ -78,14 +84,13 @@ def _commit_times(hub: Hub, paths: list[str]) -> dict[str, float]:
 def _last_commits(repo: str, paths: list[str]) -> dict[str, int]:
     """The time of each path's last commit, leaving out those that differ from it."""
     names = {os.path.relpath(path, repo): path for path in paths}
-    edited = git.glean(repo, "diff", "--name-only", "-z", "HEAD", "--", *names)
     log = git.glean(repo, "log", "--format=%x01%ct", "--name-only", "--no-renames", "-z", "--", *names)
-    if edited is None or log is None:
+    if log is None:
         return {}
     times: dict[str, int] = {}
     for commit in log.split("\x01")[1:]:
         time, *changed = (field.lstrip("\n") for field in commit.split("\0"))
         for name in changed:
             times.setdefault(name, int(time))
-    clean = names.keys() - set(edited.split("\0"))
+    clean = names.keys() - edited_paths(repo, *names)
     return {names[name]: time for name, time in times.items() if name in clean}

@@ -8,7 +8,6 @@ import sqlite3
 from collections.abc import Iterator
 from hashlib import blake2b
 
-from hub_checks.base import files
 from hub_checks.base.hub import Hub
 from hub_checks.model.index import dates
 from hub_checks.model.index.terms import Vocabulary
@@ -36,9 +35,8 @@ def update(hub: Hub, db: sqlite3.Connection, current: dict[str, int]) -> int:
         db.execute("DELETE FROM files WHERE id = ?", (number,))
     writer = _Writer(hub, db)
     new = [path for path in current if (path not in known or path in outdated) and _may_be_stored(path)]
-    days = reading.days_written(hub, [path for path in new if not dates.in_name(path)])
-    for path in new:
-        writer.add(path, current[path], days.get(path, ""))
+    for source in reading.read(hub, new):
+        writer.add(source, current[source.path])
     writer.flush()
     return len({*new, *outdated})
 
@@ -51,12 +49,8 @@ class _Writer:
         self.texts: list[tuple[object, ...]] = []
         self.words: list[tuple[object, ...]] = []
 
-    def add(self, path: str, signature: int, written: str) -> None:
-        text, problem = "", None
-        try:
-            text = reading.text_of(self.hub, path)
-        except files.Unreadable as error:
-            problem = error.cause
+    def add(self, source: reading.Source, signature: int) -> None:
+        path, text, problem, written = source.path, source.text, source.problem, source.day
         file = self.db.execute(
             "INSERT INTO files VALUES (NULL, ?, ?, ?)", (path, signature, problem)
         ).lastrowid
@@ -67,7 +61,7 @@ class _Writer:
         # Neighbouring ids are neighbouring passages, so files are kept one apart.
         self.last_id += 1
         # Allowed values are masked too, since an allowance can be withdrawn.
-        for folder, passage in _passages(path, mask_note(path, text, mark="[masked]")):
+        for folder, passage in _passages(source, mask_note(path, text, mark="[masked]")):
             if not passage.text and path.endswith(FORMS):
                 continue
             self.last_id += 1
@@ -89,11 +83,11 @@ class _Writer:
         self.passages, self.texts, self.words = [], [], []
 
 
-def _passages(path: str, text: str) -> Iterator[tuple[str | None, sections.Passage]]:
+def _passages(source: reading.Source, text: str) -> Iterator[tuple[str | None, sections.Passage]]:
     """Each with its folder. A journal is cut at its entries first, so no passage spans two folders."""
-    if not path.startswith("journal/"):
-        found = sections.split(text, is_markdown=not path.lower().endswith(".txt"))
-        yield from ((folders.owning(path), passage) for passage in found)
+    if not source.path.startswith("journal/"):
+        found = sections.split(text, is_markdown=not source.path.lower().endswith(".txt"))
+        yield from ((source.folder, passage) for passage in found)
         return
     lines = text.split("\n")
     starts = [(0, "", folders.ROOT), *journal.entry_starts(lines), (len(lines), "", "")]

@@ -8,6 +8,8 @@ from hub_checks.base.errors import UsageError
 from hub_checks.model.index import dates
 from hub_checks.model.notes.privacy import Viewer
 
+from .repos.listing import SEPARATOR
+
 
 class Scope:
     def __init__(
@@ -33,7 +35,7 @@ class Scope:
             )
             values += [self.directory, f"{self.directory}/", f"{self.directory}0"]
         for clause, value in (
-            ("folder = ?", self.folder),
+            ("instr(char(10) || folder || char(10), char(10) || ? || char(10))", self.folder),
             ("day >= ?", self.since),
             ("day <= ?", self.until),
         ):
@@ -42,7 +44,7 @@ class Scope:
                 values.append(value)
         if self.viewer.is_limited():
             named = db.execute("SELECT DISTINCT folder FROM passages WHERE folder IS NOT NULL")
-            shown = [folder for (folder,) in named if self.viewer.sees(folder)]
+            shown = [owners for (owners,) in named if any(map(self.viewer.sees, owners.split(SEPARATOR)))]
             clauses.append(f"(folder IS NULL OR folder IN ({', '.join('?' * len(shown))}))")
             values += shown
         return " AND ".join(clauses), values

@@ -8,6 +8,8 @@ from hub_checks.base import config, files
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import folders
 
+from .repos import listing
+
 SUFFIXES = (".md", ".markdown", ".txt")
 NEVER_NOTES = frozenset({"node_modules", "__pycache__"})
 SKIPPED = NEVER_NOTES | {
@@ -19,7 +21,12 @@ OWN = (*folders.KINDS, folders.ARCHIVE, "memory")
 
 
 def list_sources(hub: Hub) -> dict[str, int]:
-    """Each file's signature, by its path: relative inside the hub, and absolute outside it."""
+    """Each source's signature, by its path: relative inside the hub, and absolute outside it."""
+    return list_notes(hub) | listing.list_sources(hub)
+
+
+def list_notes(hub: Hub) -> dict[str, int]:
+    """The same for the hub's own files and those that its settings add, without asking git."""
     found: dict[str, int] = {}
     _walk(hub.root, "", SKIPPED, found)
     for path in (path for pattern in patterns(hub) for path in expand(hub, pattern)):

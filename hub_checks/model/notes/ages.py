@@ -8,7 +8,7 @@ from hub_checks.base import git
 from hub_checks.base.cache import open_cache
 from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
-from hub_checks.base.last_change import changed_at
+from hub_checks.base.last_change import changed_at, edited_paths
 
 from . import stated_dates
 
@@ -52,7 +52,7 @@ def _committed(hub: Hub) -> dict[str, tuple[int, bool] | None]:
         return {}
     tree = git.glean(hub.root, "ls-tree", "-r", "-z", head) or ""
     blobs = {row.partition("\t")[2]: row.split(None, 3)[2] for row in tree.split("\0") if row}
-    edited = set((git.glean(hub.root, "diff", "--name-only", "--no-renames", "-z", head) or "").split("\0"))
+    edited = edited_paths(hub.root)
     cache = open_cache(hub, "note-versions")
     known: tuple[str, Versions] = cache.earlier("versions") or ("", {})
     known_head, versions = known

@@ -94,6 +94,13 @@ def remotes(hub: Hub, checkout: str) -> list[str] | None:
     return urls
 
 
+def ref_files(hub: Hub, checkout: str) -> list[str]:
+    """Files of which one changes with each commit, switch or fetch."""
+    own = _git_dir(hub, checkout)
+    fetched = [f"{own}/FETCH_HEAD", f"{common_dir(own)}/packed-refs"] if own else []
+    return [*_witnesses(hub, checkout), *fetched]
+
+
 def _git_dir(hub: Hub, checkout: str) -> str | None:
     """The git directory of a checkout or of the repo around it, which is never the hub or a home."""
     return git_dir(checkout) or (

@@ -1,0 +1,60 @@
+"""A repo's newest commits, each as a source whose path is REPO/@COMMIT."""
+
+from __future__ import annotations
+
+import os
+
+from hub_checks.base import git
+from hub_checks.base.clock import day_of
+
+MOST, MOST_CHARACTERS = 5000, 20_000
+# A part of a monorepo has only its share of them.
+MOST_IN_PARTS = 20_000
+MARK, DIGITS = "/@", 12
+TIPS = ("--ignore-missing", "HEAD", "--branches", "--remotes=*/HEAD")
+SAYS_NOTHING = ("-E", "--invert-grep", "--grep=^Merge (remote-tracking )?branch ")
+TRAILERS = ("signed-off-by:", "co-authored-by:", "reviewed-by:", "change-id:")
+AS_GIVEN = ("--no-walk=unsorted", "--ignore-missing", "--stdin")
+
+
+def is_commit(path: str) -> bool:
+    _, mark, name = path.rpartition(MARK)
+    return path[:1] == "/" and bool(mark) and len(name) == DIGITS and not name.strip("0123456789abcdef")
+
+
+def by_part(top: str, parts: list[str]) -> dict[str, list[str]]:
+    """The commits that touch each part. One that touches several goes to the first."""
+    newest = _ask(top, "rev-list", f"-n{MOST_IN_PARTS if any(parts) else MOST}", *SAYS_NOTHING, *TIPS, "--")
+    found, taken = {}, set[str]()
+    for part in parts if newest else ():
+        touching = _ask(top, "rev-list", *AS_GIVEN, "--", part, stdin=newest) if part else newest
+        own = [commit for commit in touching.split() if commit not in taken]
+        taken.update(own)
+        found[part] = [f"{top}{MARK}{commit[:DIGITS]}" for commit in own[:MOST]]
+    return found
+
+
+def messages(top: str, paths: list[str]) -> dict[str, tuple[str, float]]:
+    """Each commit as Markdown, not yet masked, with its time. One that is gone is left out."""
+    names = "".join(f"{path[-DIGITS:]}\n" for path in paths)
+    log = _ask(top, "log", "-z", "--format=%H %at %an%n%B", *AS_GIVEN, stdin=names) if paths else ""
+    found = {}
+    for record in filter(None, log.split("\0")):
+        title, *lines = record[:MOST_CHARACTERS].replace("\r", "").split("\n")
+        commit, when, author = title.split(" ", 2)
+        seconds = min(int(when or 0), 2**32)
+        # A comment in a message is no heading.
+        kept = (
+            f"    {line}" if line.lstrip()[:1] == "#" else line
+            for line in lines
+            if not line.lower().startswith(TRAILERS)
+        )
+        text = "\n".join([f"# {day_of(seconds)} commit {commit[:7]} by {author}", *kept])
+        found[f"{top}{MARK}{commit[:DIGITS]}"] = text, float(seconds)
+    return found
+
+
+def _ask(top: str, *args: str, stdin: str = "") -> str:
+    """Git's answer, which is empty if the repo cannot be read. A partial clone fetches nothing for it."""
+    result = git.attempt(top, *args, stdin=os.fsencode(stdin), env={"GIT_NO_LAZY_FETCH": "1"})
+    return result.stdout.decode(errors="replace")
