@@ -238,6 +238,8 @@ class Config(Struct):
     """When a folder shrinks to one line in the brief; 0 is never"""
     transcript_days: Days = TRANSCRIPT_DAYS
     """How long transcript copies are kept; 0 saves none"""
+    history_days: Days | None = None
+    """How long [past sessions](history.md#how-long-they-are-kept) are kept; 0 keeps none. Unset, they stay"""
     agent: Agent = field(default_factory=Agent)
     hosts: dict[Slug, str] = {}
     """A command line for a host, or for a [plain preset](hosts.md#starting-a-host)"""

@@ -1,0 +1,1 @@
+"""Past sessions: their archive on this machine, and its index."""
