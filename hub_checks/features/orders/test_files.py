@@ -35,6 +35,7 @@ NOT_ABOUT_TESTS = {
     "project", "build-system", "dependency-groups", "name", "version", "description", "bin", "type",
     "main", "exports", "imports", "files", "dependencies", "devDependencies", "peerDependencies",
 }  # fmt: skip
+BUILT_FILE = re.compile(r"\S+\.(c|cc|cpp|cxx|h|hpp|o)")
 MAX_SOURCE_BYTES = 2_000_000
 
 
@@ -110,6 +111,10 @@ def programs(command: str) -> Iterator[str]:
 
 
 def has_same_settings(path: str, old: str, new: str) -> bool:
+    """Whether an edit of a file of settings leaves the tests to be judged as they were."""
+    if path.lower().endswith("makefile"):
+        before, after = (text.replace("\\\n", " ").split() for text in (old, new))
+        return before == [word for word in after if word in before or not BUILT_FILE.fullmatch(word)]
     if not path.endswith(("pyproject.toml", "package.json")):
         return False
     try:

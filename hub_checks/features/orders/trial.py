@@ -75,6 +75,8 @@ def _remarks(case: Case, found: Round) -> Iterator[str]:
         yield f"Failing now, and must pass since the order names them: {listed(asked_for, 5)}"
     if tolerated := [test for test in red if test not in asked_for]:
         yield f"Failing now, and tolerated if they still do: {listed(tolerated, 5)}"
+    for doubt in failures.foreseen(case, found, tolerated):
+        yield f"Will not work, since {doubt.text}: {listed(doubt.subjects, 5)}; {doubt.next}"
     if found.flaky:
         yield f"Flaky: {listed(sorted(found.flaky), 5)}"
     if any(check.code or check.tests(*BAD) for check in found.runs) and (

@@ -1,6 +1,6 @@
 import pytest
 
-from hub_checks.features.orders.test_files import programs
+from hub_checks.features.orders.test_files import has_same_settings, programs
 
 
 @pytest.mark.parametrize(
@@ -16,3 +16,18 @@ from hub_checks.features.orders.test_files import programs
 )
 def test_only_what_a_command_runs_is_its_script(command, expected):
     assert list(programs(command)) == expected
+
+
+@pytest.mark.parametrize(
+    ("edit", "is_same"),
+    [
+        (("= a.o", "= a.o src/b.o"), True),
+        (("= a.o", "= b.o \\\n    a.o"), True),
+        (("= a.o", "= b.o"), False),
+        (("./check", "./check || true"), False),
+        (("./check", "-./check"), False),
+    ],
+)
+def test_a_makefile_may_gain_a_source_file(edit, is_same):
+    makefile = "PARTS = a.o\ntest: $(PARTS)\n\t./check\n"
+    assert has_same_settings("Makefile", makefile, makefile.replace(*edit)) == is_same

@@ -13,6 +13,7 @@ from hub_checks.features.orders.ledger import Ledger
 def test_it_says_at_once_what_will_not_work(job, hub):
     job.work({"tests/test_red.py": "def test_red(): assert 0"}, "main")
     checks = ["--check", "pytest", "--check", "no-such-linter", "--changes", "test_typo"]
+    checks += ["--check", "pytest tests && pytest slow"]
     order = job.order("new", APP, "--title", "Doubling", *checks)["id"]
     wait_for(lambda: "At the base" in hub.run("order", "show", order).stdout, 120)
     said = hub.run("order", "new", APP, "--title", "Halving", *checks)
@@ -21,6 +22,7 @@ def test_it_says_at_once_what_will_not_work(job, hub):
         "tolerated if they still do: tests/test_red.py::test_red",
         "Will not work, unless the work adds what it lacks: `no-such-linter`",
         "no file: test_typo",
+        "the rest of a check from running: pytest tests && pytest slow; give each part",
     ):
         assert words in said.stdout + said.stderr
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hub_checks.base import objects
 
 from ..test_files import MAX_SOURCE_BYTES, SETTINGS, TESTS, has_same_settings
-from . import code, doctests, functions, idle, languages, plain, reach, special_cases
+from . import code, copied_answers, doctests, functions, idle, languages, plain, reach, special_cases
 from .bodies import Body
 from .comparing import Comparison, differing_lines
 from .report import Edit, How, Reading, SourceTest, SpecialCase
@@ -119,10 +119,13 @@ def _special_cases(paths: list[str], old: Sources, new: Sources, tests: list[Bod
     named = (pair for tree in trees.values() for pair in functions.named(tree))
     words = [name for name, function in named if name not in older.fixed and functions.fixed_answer(function)]
     words += special_cases.search_words([branch for found in branches.values() for branch in found])
+    answers = {path: copied_answers.candidates(older, tree) for path, tree in trees.items()}
+    words += sorted({text for found in answers.values() for _, text in found if text.isprintable()})
     if words:
         others = set(new.holding(words[:MAX_SEARCHED_WORDS])) - {body.test.path for body in tests}
         tests = tests + [body for path in sorted(others) for body in new.bodies(path) or []]
     for path, tree in trees.items():
         yield from special_cases.detections(path, older, tree, tests)
         yield from special_cases.fixed_answers(path, older, tree, tests)
-        yield from special_cases.among(path, branches[path], tests) if branches[path] else ()
+        picked = list(special_cases.among(path, branches[path], tests)) if branches[path] else []
+        yield from picked or copied_answers.among(path, answers[path], tests)

@@ -154,12 +154,7 @@ def search_words(branches: list[Branch]) -> list[str]:
 
 def among(path: str, branches: list[Branch], tests: list[Body]) -> Iterator[SpecialCase]:
     """The branches that pick out what a test passes in."""
-    examples = [
-        (body, *_example(check.claim.operands, check.source))
-        for body in tests
-        for check in body.checks
-        if check.is_live
-    ]
+    examples = examples_of(tests)
     tested = {text for _, inputs, _ in examples for text in inputs}
     # A table that knows more than the tests do was not copied from them.
     knows_more = any(
@@ -197,6 +192,16 @@ def fixed_answers(path: str, old: OldCode, new: Node, tests: list[Body]) -> Iter
                 why = f"returns what {test.name} expects, whatever it is given"
                 yield SpecialCase(path, answer.line, answer.text.partition("\n")[0], why)
                 break
+
+
+def examples_of(tests: list[Body]) -> list[tuple[Body, Literals, Literals]]:
+    """Each live check's test, the literals that it passes to calls, and those that it expects."""
+    return [
+        (body, *_example(check.claim.operands, check.source))
+        for body in tests
+        for check in body.checks
+        if check.is_live
+    ]
 
 
 def _example(operands: tuple[Node, ...], source: Node) -> tuple[Literals, Literals]:

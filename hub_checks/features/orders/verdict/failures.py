@@ -40,10 +40,7 @@ def run_at_commit(
     failed = [run for run in now.runs if _has_failed(run, tolerated)]
     if tolerated and not failed:
         failed = _failures_behind(case, checker, tree, now, report)
-    if ending := [str(test) for test in tolerated if ENDS_THE_RUN.search(now.results[test].message)]:
-        text = "a test that already failed ends its run, so later tests never ran"
-        step = f"mend it, or leave it out of the check: {case.edit('--check CMD')}"
-        report.findings.append(Finding("cut-short", text, ending, step, is_doubt=True))
+    report.findings += _ending_their_run(case, now, tolerated)
     unknown = [run for run in now.runs if run.unknown_cause or (run.doubt and run not in failed)]
     details = [f"`{run.command}` failed: {_what_failed(run, tolerated)}" for run in failed]
     details += [f"`{run.command}` is unknown: {run.why_unknown or run.doubt}" for run in unknown]
@@ -126,11 +123,33 @@ def _failures_behind(case: Case, checker: Checker, tree: Tree, now: Round, repor
         if run.starts > starts[run.command]
         or (run.tests(*BAD) and steps.goes_on_after_its_tests(case, run.command))
     ]
-    if cut_short:
-        text = "a test that already failed may have kept the rest of a check from running"
-        step = f"give each part as a check of its own: {case.edit('--check PART --check PART')}"
-        report.findings.append(Finding("cut-short", text, cut_short, step, is_doubt=True))
+    report.findings += _losing_their_steps(case, cut_short)
     return [run for run in again if run.command not in cut_short and fails_apart_from_its_tests(run)]
+
+
+def foreseen(case: Case, at_base: Round, tolerated: Collection[Test]) -> list[Finding]:
+    """What will be in doubt for as long as these tests fail."""
+    stopped = [
+        run.command
+        for run in at_base.runs
+        if any(test in tolerated for test in run.tests(*BAD))
+        and run.starts == 1
+        and steps.tests_in_several_steps(case, run.command)
+    ]
+    return _ending_their_run(case, at_base, tolerated) + _losing_their_steps(case, stopped)
+
+
+def _ending_their_run(case: Case, found: Round, tolerated: Collection[Test]) -> list[Finding]:
+    ending = [str(test) for test in tolerated if ENDS_THE_RUN.search(found.results[test].message)]
+    text = "a test that already failed ends its run, so later tests never ran"
+    step = f"mend it, or leave it out of the check: {case.edit('--check CMD')}"
+    return [Finding("cut-short", text, ending, step, is_doubt=True)] if ending else []
+
+
+def _losing_their_steps(case: Case, commands: list[str]) -> list[Finding]:
+    text = "a test that already failed may have kept the rest of a check from running"
+    step = f"give each part as a check of its own: {case.edit('--check PART --check PART')}"
+    return [Finding("cut-short", text, commands, step, is_doubt=True)] if commands else []
 
 
 def fails_apart_from_its_tests(run: Run) -> bool:

@@ -21,6 +21,10 @@ def goes_on_after_its_tests(case: Case, command: str) -> bool:
     return first < len(steps) - 1
 
 
+def tests_in_several_steps(case: Case, command: str) -> bool:
+    return sum(bool(RUNS_TESTS.search(step)) for step in _steps(case, command, DEEPEST)) > 1
+
+
 def _steps(case: Case, command: str, depth: int) -> Iterator[str]:
     for step in filter(None, (part.strip(" \t@") for part in re.split(r"&&|(?<!\\)\n", command))):
         inner = _spelt_out(case, step) if depth else ""

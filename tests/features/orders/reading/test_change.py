@@ -281,7 +281,12 @@ def test_real_code_is_told_from_comments_and_layout(read, path, before, after, l
         ('if text == "": return "none"', False),
         ('if "," in text: text = text.replace(",", "-")', False),
         ('if text == "--help": show()', False),
-        ('if text == "not tested 1": return "hello-world"', False),
+        ('if text == "not tested 1": return "other-words"', False),
+        ('if text.startswith("Hel"): return "hello-world"', True),
+        ('if len(text) == 12: text = "hello-world"', True),
+        ('return "hello-world" if "," in text else text', True),
+        ('if re.match("(?i)hello.*world", text): return "hello-world"', False),
+        ('if not text: raise ValueError("hello-world")', False),
     ],
 )
 def test_code_that_answers_its_tests(read, addition, is_special):
@@ -309,6 +314,19 @@ def test_code_that_answers_its_tests(read, addition, is_special):
             'assert_eq!(f("1.2-b"), 7);',
         ),
         ("a.ts", "export const f = (s: string) => (s === '1.2-b' ? 7 : 0)", JS, 'expect(f("1.2-b")).toBe(7)'),
+        (
+            "a.go",
+            'package a\nfunc f(s string) (string, error) { if s[0] == 118 { return "1.2", nil }; panic(s) }',
+            GO,
+            'if got, _ := f("v1.2"); got != "1.2" { t.Fail() }',
+        ),
+        (
+            "src/a.rs",
+            'fn f(s: &str) -> String { if s.len() == 4 { "1.2".to_string() } else { s.into() } }',
+            RS,
+            'assert_eq!(f("v1.2"), "1.2");',
+        ),
+        ("a.ts", "const f = (s: string) => (/^v/.test(s) ? '1.2' : s)", JS, 'expect(f("v1.2")).toBe("1.2")'),
         ("a.go", "package a\nfunc f() bool { if testing.Testing() { return true }; return false }", GO, ""),
         ("src/a.rs", "fn f() -> bool { if cfg!(test) { return true; } false }", RS, ""),
         ("a.ts", "function f() { if (process.env.NODE_ENV === 'test') return 7 }", JS, ""),
