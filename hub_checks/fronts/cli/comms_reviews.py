@@ -18,39 +18,13 @@ from hub_checks.features.comms.reviews import (
     transcript,
 )
 
-from .actions import Actions
 from .approve import ask
 from .output import show
 
-PULL = "OWNER/REPO#NUMBER, or its link"
 
-
-def add_actions(group: Actions) -> None:
-    table = {
-        "scan": (_scan, "list the pull requests that wait, for you or for others", ""),
-        "park": (
-            _park,
-            "keep one out of the scan until it asks something, or list those",
-            "acme/api#12 stale",
-        ),
-        "unpark": (_unpark, "bring it back", "acme/api#12"),
-        "resolve": (_resolve, "resolve your answered threads whose authors then approved", "--apply"),
-        "review": (_review, "write a transcript, or post a review of it", "acme/api#12 --post review.json"),
-    }
-    actions = {}
-    for name, (run, text, example) in table.items():
-        parser = group.add(name, text, example)
-        parser.set_defaults(run_action=run)
-        if name != "scan":
-            parser.add_argument(
-                "pull", metavar="PR", nargs="?" if name in ("park", "resolve") else None, help=PULL
-            )
-        actions[name] = parser
-    actions["park"].add_argument("why", metavar="WHY", nargs="?", default="")
-    actions["resolve"].add_argument("--apply", action="store_true", help="resolve what the dry run listed")
-    step = actions["review"].add_mutually_exclusive_group()
-    step.add_argument("--post", metavar="FILE", help="lint this review, and ask the owner's word to post it")
-    step.add_argument("--nothing-new", metavar="WHY", help="record a re-look that found nothing to say")
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    actions = {"scan": _scan, "park": _park, "unpark": _unpark, "resolve": _resolve, "review": _review}
+    return actions[args.action](hub, args)
 
 
 def _scan(hub: Hub, args: argparse.Namespace) -> int:
