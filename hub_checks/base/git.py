@@ -12,7 +12,6 @@ from .text import shell_word
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
-    from subprocess import CompletedProcess
 
     from git import Repo
 
@@ -61,7 +60,7 @@ def clean_environment() -> dict[str, str]:
 
 def attempt(
     repo: str, *args: str, env: Mapping[str, str] | None = None, stdin: bytes = b"", timeout: float = 60
-) -> CompletedProcess[bytes]:
+) -> processes.Finished:
     return processes.run(
         ["git", "-C", repo, *(word for setting in SETTINGS for word in ("-c", setting)), *args],
         env={**clean_environment(), **UNATTENDED, **(env or {})},

@@ -1,17 +1,34 @@
-"""Running other programs. Hooks import this module but seldom use it, so subprocess is imported late."""
+"""Running other programs."""
 
 from __future__ import annotations
 
 import os
+import select
 import sys
+import time
 
-from . import quick_json
+from . import quick_json, spawning
 from .errors import HubError, UnknownError
+from .schema import Struct
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
-    from subprocess import CompletedProcess, Popen
+    from io import FileIO
+    from subprocess import Popen
+
+    Child = spawning.Spawned | Popen[bytes]
+
+SIGKILL, SIGTERM = 9, 15
+BLOCK_BYTES = 65_536
+
+
+class Finished(Struct):
+    """How a program ended, and what it wrote."""
+
+    returncode: int
+    stdout: bytes
+    stderr: bytes
 
 
 def run(
@@ -21,26 +38,67 @@ def run(
     env: Mapping[str, str] | None = None,
     stdin: bytes = b"",
     timeout: float = 60,
-) -> CompletedProcess[bytes]:
+) -> Finished:
     """Run with no terminal, so that nothing can prompt. At the time limit its whole group is ended."""
-    import subprocess
-
-    pipe = subprocess.PIPE
-    try:
-        process = subprocess.Popen(
-            argv, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-        )
-    except OSError as error:
-        raise HubError(f"cannot run {argv[0]}: {error.strerror}") from None
-    with process:
+    deadline = time.monotonic() + timeout
+    (its_input, to_input), (output, its_output), (errors, its_errors) = os.pipe(), os.pipe(), os.pipe()
+    with open(to_input, "wb", 0) as feed, open(output, "rb", 0), open(errors, "rb", 0):
         try:
-            output, errors = process.communicate(stdin, timeout)
-        except (subprocess.TimeoutExpired, KeyboardInterrupt) as error:
+            process = spawning.start(argv, (its_input, its_output, its_errors), cwd, env)
+        except OSError as error:
+            raise HubError(f"cannot run {argv[0]}: {error.strerror}") from None
+        finally:
+            for descriptor in (its_input, its_output, its_errors):
+                os.close(descriptor)
+        try:
+            written = _exchange(feed, stdin, (output, errors), deadline)
+            if written is None or (code := _wait(process, deadline)) is None:
+                raise UnknownError(f"{os.path.basename(argv[0])} gave no answer in {timeout:g} s")
+        except BaseException:
             end_group(process)
-            if isinstance(error, KeyboardInterrupt):
-                raise
-            raise UnknownError(f"{os.path.basename(argv[0])} gave no answer in {timeout:g} s") from None
-    return subprocess.CompletedProcess(argv, process.returncode, output, errors)
+            raise
+    return Finished(code, *written)
+
+
+def _exchange(feed: FileIO, data: bytes, outputs: Sequence[int], deadline: float) -> list[bytes] | None:
+    """Feed a program while reading its outputs to their ends, so that neither side waits for the other.
+
+    Returns None at the deadline.
+    """
+    unsent, blocks = memoryview(data), {output: list[bytes]() for output in outputs}
+    waiting = {feed.fileno(): select.POLLOUT} | dict.fromkeys(outputs, select.POLLIN)
+    os.set_blocking(feed.fileno(), False)
+    while waiting:
+        if (seconds := deadline - time.monotonic()) <= 0:
+            return None
+        poller = select.poll()
+        for descriptor, event in waiting.items():
+            poller.register(descriptor, event)
+        for descriptor, _ in poller.poll(min(seconds, 60) * 1000):
+            if descriptor in blocks:
+                blocks[descriptor].append(block := os.read(descriptor, BLOCK_BYTES))
+                if not block:
+                    del waiting[descriptor]
+            elif not (unsent := _send(feed, unsent)):
+                feed.close()
+                del waiting[descriptor]
+    return [b"".join(blocks[output]) for output in outputs]
+
+
+def _send(feed: FileIO, data: memoryview) -> memoryview:
+    """Write what the pipe takes, and return the rest. None is left once the program has stopped reading."""
+    try:
+        return data[feed.write(data[:BLOCK_BYTES]) or 0 :]
+    except BrokenPipeError:
+        return data[:0]
+
+
+def _wait(process: Child, deadline: float) -> int | None:
+    """The exit code, or None at the deadline."""
+    pause = 0.00005
+    while (code := process.poll()) is None and time.monotonic() < deadline:
+        time.sleep(pause := min(pause * 2, 0.05))
+    return code
 
 
 def python_call(function: Callable[..., object], *args: object) -> list[str]:
@@ -63,20 +121,17 @@ def python_call(function: Callable[..., object], *args: object) -> list[str]:
     ]
 
 
-def end_group(process: Popen[bytes], grace_seconds: float = 2) -> None:
-    import signal
-    import subprocess
-
+def end_group(process: Child, grace_seconds: float = 2) -> None:
     # git removes its lock files on SIGTERM, so that comes first.
-    for ending in (signal.SIGTERM, signal.SIGKILL):
+    for ending in (SIGTERM, SIGKILL):
         try:
             os.killpg(process.pid, ending)
-            process.wait(grace_seconds)
-        except (OSError, subprocess.TimeoutExpired):
+        except OSError:
             pass
+        _wait(process, time.monotonic() + grace_seconds)
 
 
-def complaint(result: CompletedProcess[bytes]) -> str:
+def complaint(result: Finished) -> str:
     """The line of a failed program's output that most likely says why."""
     text = (result.stderr or result.stdout).decode(errors="replace")
     lines = [line.strip() for line in text.splitlines() if line.strip()]
@@ -93,14 +148,19 @@ def checked(argv: Sequence[str], doing: str, *, cwd: str | None = None, timeout:
 
 def detach(argv: Sequence[str], cwd: str) -> Popen[bytes]:
     """Start a program that outlives this process, even when the client ends the hook's process group."""
-    import subprocess
-
-    null = subprocess.DEVNULL
-    return subprocess.Popen(argv, cwd=cwd, stdin=null, stdout=null, stderr=null, start_new_session=True)
+    with open(os.devnull, "r+b", 0) as null:
+        return spawning.popen(argv, [null.fileno()] * 3, cwd)
 
 
 def in_background(root: str, *command: str) -> None:
-    detach([os.path.join(root, "bin", "hub"), *command], root)
+    """Detach one of the hub's commands, at its root."""
+    argv = [os.path.join(root, "bin", "hub"), *command]
+    # A server has subprocess loaded, and needs it to reap its children. A hook ends before they do.
+    if "subprocess" in sys.modules:
+        detach(argv, root)
+        return
+    with open(os.devnull, "r+b", 0) as null:
+        spawning.start(["/bin/sh", "-c", 'cd "$0" && exec "$@"', root, *argv], [null.fileno()] * 3)
 
 
 def is_alive(pid: int) -> bool:

@@ -3,11 +3,11 @@
 import os
 import shutil
 from collections.abc import Iterable
-from subprocess import CompletedProcess
 
 from . import files, git
 from .git_dirs import common_dir
 from .hub import Hub
+from .processes import Finished
 
 # Whatever the user's config says, such a fetch changes no ref.
 ONLY_OBJECTS = (
@@ -28,13 +28,13 @@ class ScratchObjects:
         self.remove()
         files.write_atomic(f"{self.directory}/info/alternates", f"{common_dir(str(hub.git_dir))}/objects\n")
 
-    def attempt(self, *args: str, stdin: bytes = b"") -> CompletedProcess[bytes]:
+    def attempt(self, *args: str, stdin: bytes = b"") -> Finished:
         return git.attempt(self.root, *args, env=self.env, stdin=stdin, timeout=self.seconds)
 
     def run(self, *args: str, stdin: bytes = b"") -> str:
         return git.run(self.root, *args, env=self.env, stdin=stdin)
 
-    def fetch(self, place: str, refs: Iterable[str]) -> CompletedProcess[bytes]:
+    def fetch(self, place: str, refs: Iterable[str]) -> Finished:
         """Fetch what the refs reach from a remote's name or a URL."""
         return self.attempt("fetch", *ONLY_OBJECTS, "--stdin", "--", place, stdin=lines(refs))
 

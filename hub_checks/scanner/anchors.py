@@ -6,7 +6,7 @@ which anchors each block holds. The positions are the same either way.
 
 from __future__ import annotations
 
-from functools import cache
+from hub_checks.base.quick_functools import lru_cache
 
 from .hits import positions
 
@@ -53,7 +53,7 @@ class Anchors:
         return sorted(found)
 
 
-@cache
+@lru_cache(maxsize=None)
 def _matcher(known: tuple[bytes, ...]) -> Callable[[bytes], list[int] | None] | None:
     from importlib import import_module
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from hub_checks.base import quick_re as re
 
 from .alphabets import DIGITS, has_any
 from .hits import RANK_SYNTAX, Hit

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
+
+from hub_checks.base import quick_re as re
 
 from .alphabets import HEX, only
 from .hits import positions

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from hub_checks.base import quick_re as re
 
 from . import words
 from .alphabets import ALNUM, DIGITS, LETTERS, ONLY_LETTERS, has_any, only

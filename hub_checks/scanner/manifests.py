@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
+
+from hub_checks.base import quick_re as re
 
 from . import names, words
 from .alphabets import BASE64, only

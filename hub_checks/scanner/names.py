@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
-from functools import lru_cache
+from hub_checks.base import quick_re as re
+from hub_checks.base.quick_functools import lru_cache
 
 from .alphabets import ALNUM, LOWER, ONLY_LETTERS
 from .anchors import Anchors

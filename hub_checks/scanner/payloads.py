@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from binascii import a2b_base64
+
+from hub_checks.base import quick_re as re
 
 from .alphabets import ALNUM, HEX, UPPER, keeping, only
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from hub_checks.base import quick_re as re
 
 from .hits import RANK_KEY, Hit
 from .randomness import is_mixed_case, word_share

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache, partial
+from hub_checks.base.quick_functools import lru_cache, partial
 
 from . import names, words
 from .alphabets import LOWER, has_any, only

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from hub_checks.base import quick_re as re
 
 from .alphabets import ALNUM, BASE64, DIGITS, has_any, only
 from .randomness import is_hex, is_mixed_case, word_share

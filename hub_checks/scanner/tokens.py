@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import re
-from functools import cache
 from itertools import islice
+
+from hub_checks.base import quick_re as re
+from hub_checks.base.quick_functools import lru_cache
 
 from . import words
 from .alphabets import ALNUM, BASE64, HEX, ONLY_ALNUM, TOKEN, has_any, only
@@ -90,7 +91,7 @@ def _index() -> dict[bytes, tuple[bytes, ...]]:
     return by_head
 
 
-@cache
+@lru_cache(maxsize=None)
 def _formats_beginning(head: bytes) -> list[Format]:
     return [
         Format(rule, prefix, shape)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from hub_checks.base import quick_re as re
 
 from .alphabets import ALNUM, ONLY_ALNUM, only
 from .hits import RANK_GUESS, Hit, line_before

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NoReturn
 from hub_checks.base import config
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
+from hub_checks.base.processes import Finished
 
 if TYPE_CHECKING:  # `bin/remote` runs before the libraries are installed.
     from hub_checks.base.config_schema import Remote
@@ -27,17 +28,18 @@ def argv(remote: "Remote", command: list[str]) -> list[str]:
     return ["ssh", *OPTIONS, *words, "--", remote.host, _entering(remote) + line]
 
 
-def run(hub: Hub, command: list[str], timeout: float) -> subprocess.CompletedProcess[bytes]:
+def run(hub: Hub, command: list[str], timeout: float) -> Finished:
     """Run a command there. ssh stays in the caller's process group, so that it ends with that."""
     remote = config.require(hub).remote
     try:
-        return subprocess.run(
+        done = subprocess.run(
             argv(remote, command), cwd=hub.root, input=b"", capture_output=True, timeout=timeout
         )
     except subprocess.TimeoutExpired:
         raise UnknownError(f"{remote.host} gave no answer in {timeout:g} s") from None
     except OSError as error:
         raise HubError(f"cannot run ssh: {error.strerror}") from None
+    return Finished(done.returncode, done.stdout, done.stderr)
 
 
 def hand_over(hub: Hub, command: list[str]) -> NoReturn:

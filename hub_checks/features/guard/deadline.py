@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import signal
-
 from hub_checks.base.errors import UnknownError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import signal
     from collections.abc import Callable
     from typing import TypeVar
 
     Result = TypeVar("Result")
+else:
+    import _signal as signal  # Without the enums around it.
 
 # Together they stay well under the hook's time limit.
 JUDGING, ASKING_THE_REMOTE, QUEUEING = 6, 5, 3

@@ -2,8 +2,8 @@
 
 import os
 import re
-from subprocess import CompletedProcess
 
+from hub_checks.base.processes import Finished
 from hub_checks.scanner.display import safe
 
 MOST_CHARACTERS = 1500
@@ -14,16 +14,16 @@ VERDICT = re.compile(r"^!\t.*\t\[.*?\] \((.*)\)$", re.MULTILINE)
 NOISE = ("hint:", "To ", "error: failed to push some refs")
 
 
-def is_locked(result: CompletedProcess[bytes]) -> bool:
+def is_locked(result: Finished) -> bool:
     return LOCKED.search(result.stderr + result.stdout) is not None
 
 
-def is_declined(result: CompletedProcess[bytes]) -> bool:
+def is_declined(result: Finished) -> bool:
     """Whether the server took the push and said no, which it would say again."""
     return b"[remote rejected]" in result.stdout and not is_locked(result)
 
 
-def reason(result: CompletedProcess[bytes]) -> str:
+def reason(result: Finished) -> str:
     """All that the server and the hooks said, on one line. Of a very long text, the start and the end."""
     said = [line for line in os.fsdecode(result.stderr).splitlines() if not line.startswith(NOISE)]
     said += [f"({verdict})" for verdict in VERDICT.findall(os.fsdecode(result.stdout))]

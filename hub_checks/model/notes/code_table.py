@@ -1,16 +1,19 @@
 """Reading the rows of the Code table in an ACCESS.md, and adding one."""
 
+from __future__ import annotations
+
 import itertools
-import re
+
+from hub_checks.base import quick_re as re
 
 from . import markdown
 
 REPO_COLUMN = re.compile(r"(code |git |github )?repo(sitory|s|sitories)?( name| url)?( ?\(.*)?")
 CHECKOUT_COLUMN = re.compile(r".*(check ?out|clone|path|local|directory|folder).*")
-OWNED_BY = re.compile(r"checkout owned by[\s`*]+([\w./-]*\w)", re.I)
+OWNED_BY = re.compile(r"checkout owned by[\s`*]+([\w./-]*\w)", re.IGNORECASE)
 BEFORE_A_PATH = r"(?:[\s:,(=→–—-]|\b(?:at|in|checked out|checkout)\b)+"
 LISTED = rf"(?i:repo\w*: )?([\w.:@-]+/[\w./@-]*\w)(?:{BEFORE_A_PATH}([~/][^\s,)]*[\w/]))?"
-BLANK = re.compile(r"[-–—?.…_ ]*|[(<_].*|none\b.*|n/a|tbd", re.I)
+BLANK = re.compile(r"[-–—?.…_ ]*|[(<_].*|none\b.*|n/a|tbd", re.IGNORECASE)
 
 
 def parse(text: str) -> list[list[str]]:
@@ -21,7 +24,7 @@ def parse(text: str) -> list[list[str]]:
     listed: list[list[str]] = []
     for number, (header, rule) in enumerate(itertools.pairwise([*lines, ""])):
         if header.startswith(("#", "**", "[!")):
-            is_under_code = bool(re.search("code|repo", header, re.I))
+            is_under_code = bool(re.search("code|repo", header, re.IGNORECASE))
         if is_under_code and header.startswith(("- ", "* ", "+ ")):
             listed += _list_item(header[2:])
         if not markdown.is_table_rule(rule):

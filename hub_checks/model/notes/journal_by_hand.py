@@ -1,6 +1,8 @@
 """The parts of a journal file that only a person writes: a heading in any form, and text above the first."""
 
-import re
+from __future__ import annotations
+
+from hub_checks.base import quick_re as re
 
 from .folders import KINDS
 from .markdown import plain, split_front_matter, without_comments, without_markup

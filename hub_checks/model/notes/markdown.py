@@ -3,8 +3,13 @@
 Compiling a pattern costs a hook more than reading a note does, so a cheap test comes before each one.
 """
 
-import re
-from collections.abc import Iterator
+from __future__ import annotations
+
+from hub_checks.base import quick_re as re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 IN_CODE = r"(?P<code>^[ \t]*(?P<fence>`{3,}|~{3,})[^\n`]*\n.*?^[ \t]*(?P=fence)|`[^`\n]+`)"
 # By the mark that ends them. One of Obsidian's that starts in a line of text ends with the paragraph.

@@ -1,7 +1,10 @@
 """From the text of a REMINDERS.md to its open items, as the hub, people and Obsidian's plugins write them."""
 
+from __future__ import annotations
+
 import datetime
-import re
+
+from hub_checks.base import quick_re as re
 
 from . import markdown, typed_times
 

@@ -1,7 +1,8 @@
 """Reading a STATE.md line by line: its headings and items, and the lines that each is on."""
 
 import itertools
-import re
+
+from hub_checks.base import quick_re as re
 
 from . import markdown
 from .state_sections import BROKEN, LIVE, OPEN, SECTIONS, STAGED, UNTITLED, WAITING

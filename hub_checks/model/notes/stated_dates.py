@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 import time
 
 from hub_checks.base import files
+from hub_checks.base import quick_re as re
 from hub_checks.base.clock import DAY, second_of
 
 from . import markdown

@@ -13,8 +13,9 @@ ON_PATH, ELSEWHERE = (
     for section in SECTIONS
 )
 SLOW = {"argparse", "dataclasses", "hashlib", "inspect", "pathlib", "subprocess", "typing"}
-# A hook that scans a changed note or parses a command needs `re`.
-SLOW_WHEN_QUIET = {"collections", "enum", "functools", "json", "re", "shlex", "hub_checks.scanner.scan"}
+# A hook that parses a command needs `re`, and so does one that is the first to use a pattern.
+SLOW_WHEN_WARM = {"collections", "enum", "functools", "json", "re", "shlex"}
+SLOW_WHEN_QUIET = SLOW_WHEN_WARM | {"hub_checks.scanner.scan"}
 
 
 def listed(patterns):
@@ -85,6 +86,12 @@ def test_common_hooks_load_only_listed_modules_and_no_library(hub, tmp_path):
     other.run("send", session.address, "The schema is on main.")
     mail, found["mail"] = loaded_by(session, "PostToolUse", **edit)
     assert ("flaky runner" in news, "schema" in mail) == (True, True)
+
+    hub.set_state(CI, open=["slow runner"])
+    commit(checkout)
+    brief, found["changed"] = loaded_by(session, "SessionStart", source="startup")
+    assert "newer commit" in brief
+    assert found["changed"] & SLOW_WHEN_WARM == set()
 
     libraries = {path.name.removesuffix(".py") for path in hub.root.glob(".local/venv/lib/*/site-packages/*")}
     on_path = listed(ON_PATH)

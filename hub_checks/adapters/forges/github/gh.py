@@ -2,11 +2,11 @@
 
 import os
 import shutil
-from subprocess import CompletedProcess
 
 from hub_checks.base import config, environment, processes
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
+from hub_checks.base.processes import Finished
 
 PUBLIC_HOST = "github.com"
 NOT_SIGNED_IN = 4
@@ -27,7 +27,7 @@ def pinned_host(hub: Hub) -> str:
 
 def run(
     hub: Hub, *words: str, host: str = "", stdin: bytes = b"", cwd: str | None = None, timeout: float = 60
-) -> CompletedProcess[bytes]:
+) -> Finished:
     """Run it against `host`, or else the hub's server, or else the one that gh is signed in to."""
     variables = {name: value for name, value in os.environ.items() if name not in IGNORED} | PLAIN
     if host := host or pinned_host(hub):
