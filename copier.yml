@@ -24,6 +24,10 @@ _exclude:
     /projects
     /.claude/agents/*
     !/.claude/agents/{{ persona_agent }}.md
+    {#- Any edit of the long rules would clash with the short ones. The runtime merges those afterwards. #}
+    {%- if short_rules is not defined %}
+    /AGENTS.md
+    {%- endif %}
     {#- Files that git ignores, of which it has no copy. The runtime lists them as names with % for /. #}
     {%- for hub in [_copier_conf.dst_path, '.'] %}
     {%- for link in (hub ~ '/.git/hub/ignored/%*') | fileglob %}

@@ -73,6 +73,8 @@ def fill_notes(hub, tmux):
     write(hub / APP / "export.csv", "id,name\n" * 150_000)
     write(hub / ".bigfiles-allow", f"{APP}/export.csv\n")
     replace(hub / "hub.yml", "idle_days: 30", "idle_days: 11")
+    replace(hub / "AGENTS.md", "Cite what you opened", "Cite what you read")
+    replace(hub / "AGENTS.md", "- Send to Slack", "- Lint before a push.\n- Send to Slack")
     write(hub / "AGENTS.md", (hub / "AGENTS.md").read_bytes() + b"My own rule.\n")
     write(hub / "roles/worker.md", (hub / "roles/worker.md").read_bytes() + WINDOWS_1251)
     return {
@@ -181,7 +183,9 @@ def test_the_oldest_hub_updates_whole_beside_a_clone_that_does_not(hub, slack, t
     assert (hub / ".hub/hub_checks/base/template_files.py").exists()
     # The update may add to the journal.
     assert [name for name, text in before.items() if not after.get(name, b"").startswith(text)] == []
-    assert (hub / "AGENTS.md").read_text().endswith("My own rule.\n")
+    rules = (hub / "AGENTS.md").read_text()
+    assert rules.endswith("My own rule.\n")
+    assert [part in rules for part in ("Cite what you read", "Lint before", "Slack")] == [True, True, False]
     assert (hub / "roles/worker.md").read_bytes().endswith(WINDOWS_1251)
     assert missing_from(hub, views) == []
     assert "Value the target" not in hub.context(APP, "--all")

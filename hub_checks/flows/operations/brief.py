@@ -23,5 +23,5 @@ def brief(
     else:
         text = briefs.overview_for(call.hub, call.viewer, cap, from_root)
     if with_rules:
-        text = f"{rules.rules(call.hub, chosen, cap)}\n\n{text}"
+        text = f"{rules.rules(call.hub, chosen, cap, from_root)}\n\n{text}"
     return Brief(text, chosen)

@@ -14,11 +14,17 @@ from hub_checks.model.open_alerts import open_alerts
 PRONOUNS = ("owner", "you", "your", "me", "my")
 ALARMS = ("BROKEN", "ALERT", "DOWN", "FAILING", "OUTAGE")
 PUNCTUATION = dict.fromkeys(map(ord, "*_`@:;,.()[]|/'’\"!?—–"), " ")
+# Upkeep that only the owner can do, and that changes nothing for an agent's work.
+CHORES = ("no-remote", "usage-unknown", "jobs-orphaned", "job-misdated", "notifications-wait")
 
 
-def hub_problems(viewer: Viewer) -> tuple[list[str], list[str]]:
+def hub_problems(viewer: Viewer, with_chores: bool = True) -> tuple[list[str], list[str]]:
     """What is broken, and notices."""
-    found = open_alerts(viewer)
+    found = [
+        alert
+        for alert in open_alerts(viewer)
+        if with_chores or not (alert.is_notice and alert.kind in CHORES)
+    ]
     return [alert.text for alert in found if not alert.is_notice], [
         alert.text for alert in found if alert.is_notice
     ]

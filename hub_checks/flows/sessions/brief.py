@@ -8,12 +8,13 @@ import time
 from hub_checks.base import config, defaults
 from hub_checks.base.clock import DAY, day_of
 from hub_checks.base.hub import Hub
-from hub_checks.base.text import age, clip, shell_word
+from hub_checks.base.text import age, clip, named, shell_word
 from hub_checks.features.guard import grant
 from hub_checks.features.orders import listing, queries
 from hub_checks.model.notes import (
     access,
     folders,
+    instructions,
     journal,
     memory,
     memory_doubts,
@@ -25,7 +26,7 @@ from hub_checks.model.notes import (
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.notes.state import State
 
-from . import attention
+from . import attention, rules
 from .page import NEVER, Page
 
 # Ranks. Within one, every folder's first item comes before any folder's second.
@@ -41,6 +42,7 @@ SUMMARY_RANKS = {
 LINE, OWN_LINE = 240, 1000
 ELSEWHERE_IN_FULL = 10
 MEMORIES = 25
+EMPTY_FOLDERS = 30
 ORDERS = 12
 JOURNAL_ENTRIES = {True: 5, False: 8}
 
@@ -69,7 +71,7 @@ class _Brief:
     def render(self, notes: tuple[str, ...]) -> str:
         hub, folder = self.hub, self.folder
         states = state.read_states(self.viewer)
-        problems, notices = attention.hub_problems(self.viewer)
+        problems, notices = attention.hub_problems(self.viewer, with_chores=not self.cap)
         entries = self._journal_entries(problems)
         memories = {
             scope: memory.read_memories(self.viewer, scope) for scope in dict.fromkeys([folder, None])
@@ -80,11 +82,9 @@ class _Brief:
         due = [item for item in reminders.read(self.viewer, problems, list(scopes)) if item.is_due(self.now)]
         orders = self._orders(problems)
         if folder:
-            write = f'{hub.command("journal", self.from_root)} {shell_word(folder)} "text"'
-            where = (
-                f"Its notes are in {hub.path(folder)}. Save what you learn in its own memory/, not the hub's."
-            )
-            notes = (f"{where} Add a journal entry with: {write}", *notes)
+            place = folder if self.from_root else hub.path(folder)
+            notes = (f"Its ACCESS.md, STATE.md and memory/ are in {place}. Keep its facts there.", *notes)
+        notes = (*notes, *rules.of_features(hub, self.from_root))
         if granted := grant.current(hub):
             notes = (*notes, granted.in_words())
         for remark in notes:
@@ -92,7 +92,9 @@ class _Brief:
         self._add_attention(problems, states)
         self._add_reminders(due)
         for index, notice in enumerate(notices):
-            self.page.add(_nth(OWNER, index), ATTENTION, f"- {notice}", "notices", limit=400)
+            self.page.add(
+                _nth(OWNER, index), ATTENTION, f"- {self._typed_here(notice)}", "notices", limit=400
+            )
         if folder:
             self._add_own_state(states)
         else:
@@ -104,10 +106,13 @@ class _Brief:
         words = [hub.command("context", self.from_root), *([shell_word(folder)] if folder else []), "--all"]
         return self.page.render(self.cap, " ".join(words))
 
+    def _typed_here(self, alert: str) -> str:
+        return alert if self.from_root else instructions.with_full_commands(self.hub, alert)
+
     def _add_attention(self, problems: list[str], states: list[State]) -> None:
         for index, problem in enumerate(problems):
             rank = _nth(BROKEN if index < ELSEWHERE_IN_FULL else WAITING, index)
-            self.page.add(rank, ATTENTION, f"- BROKEN: {problem}", "problems", limit=400)
+            self.page.add(rank, ATTENTION, f"- BROKEN: {self._typed_here(problem)}", "problems", limit=400)
         words, found = attention.owner_words(self.hub), []
         for note in states:
             for_owner = [
@@ -152,10 +157,12 @@ class _Brief:
 
     def _add_all_states(self, states: list[State]) -> None:
         idle_after = (self.values.idle_days if self.values else defaults.IDLE_DAYS) * DAY
-        idle = []
+        idle, empty = [], []
         for note in sorted(states, key=lambda note: -note.updated):
             moved_on = self._moved_on(note)
-            if self.cap and 0 < idle_after < self.now - note.updated and not (moved_on or note.problem):
+            if not (any(note.sections.values()) or moved_on or note.problem):
+                empty.append(note.folder)
+            elif self.cap and 0 < idle_after < self.now - note.updated and not (moved_on or note.problem):
                 idle.append(note)
             else:
                 self._add_summary(note, self._heading(note, moved_on))
@@ -168,6 +175,9 @@ class _Brief:
             line = "; ".join([f"{note.folder}: updated {age(self.now - note.updated)}", *counts])
             heading = f"## Idle ({self.hub.command('context', self.from_root)} FOLDER shows one)"
             self.page.add(DOUBT, heading, f"- {line}", "idle folders", note.folder)
+        if empty:
+            names = named(sorted(empty), EMPTY_FOLDERS if self.cap else len(empty))
+            self.page.add(DOUBT, "## No state yet", names, "empty folders")
 
     def _add_summary(self, note: State, heading: str) -> None:
         add, folder = self.page.add, note.folder
@@ -200,7 +210,7 @@ class _Brief:
         return lanes
 
     def _add_orders(self, lanes: list[listing.Lane]) -> None:
-        heading = f"## Orders ({self.hub.command('hub', self.from_root)} order show ID)"
+        heading = f"## Orders ({self.hub.command('hub', self.from_root)} order show ID, then take and done)"
         rows = sorted((row for lane in lanes for row in lane["rows"]), key=listing.urgency)
         for index, row in enumerate(rows):
             is_shown = index < ORDERS or not self.cap

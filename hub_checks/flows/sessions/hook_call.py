@@ -30,6 +30,13 @@ class HookCall:
         self.afterwards: Callable[[], None] | None = None
         self.has_lost_track = self.has_passed_guard = False
 
+    @property
+    def is_at_root(self) -> bool:
+        """Whether `bin/hub` works as it is typed."""
+        return (
+            self.folder is None and os.path.realpath(self.event.project_dir or self.hub.root) == self.hub.root
+        )
+
     def set_state(self, session: Session, state: str) -> None:
         try:
             # A background subagent goes on working while its session is idle.

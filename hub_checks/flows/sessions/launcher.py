@@ -108,7 +108,8 @@ def _begin_plain_session(hub: Hub, launch: Launch) -> None:
     session.directory, session.task = launch.directory, launch.prompt
     notes = lifecycle.start(hub, session, after_compaction=False)
     text = brief.brief(hub, launch.folder, Dialect.cap, launch.folder is None, notes)
-    files.write_atomic(preset.brief_path(hub, launch), f"{rules.rules(hub, launch.folder, None)}\n\n{text}\n")
+    given = rules.rules(hub, launch.folder, None, launch.folder is None)
+    files.write_atomic(preset.brief_path(hub, launch), f"{given}\n\n{text}\n")
     mirror.poke(hub)
 
 

@@ -43,14 +43,14 @@ def start(call: HookCall) -> Reply:
     except (HubError, OSError) as error:
         notes = (f"BROKEN: {explain(error)[:400]}",)
     room = call.cap - length(assignment)
-    reply = _with_rules(call, assignment + brief.brief(hub, call.folder, room, call.folder is None, notes))
+    reply = _with_rules(call, assignment + brief.brief(hub, call.folder, room, call.is_at_root, notes))
     reply.watch = watch
     return reply
 
 
 def subagent(call: HookCall) -> Reply:
     own = lifecycle.subagent_folder(call.hub, call.folder, call.event.agent_type)
-    return _with_rules(call, brief.brief(call.hub, own, call.cap, from_root=call.folder is None))
+    return _with_rules(call, brief.brief(call.hub, own, call.cap, call.is_at_root))
 
 
 def _with_rules(call: HookCall, text: str) -> Reply:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from hub_checks.base import git, objects, processes, template_source, venv
+from hub_checks.base import config_parser, files, git, objects, processes, template_source, venv
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import ANSWERS, Hub
 from hub_checks.base.objects import Entry
@@ -102,3 +102,14 @@ def open_template(source: str) -> Iterator[Template]:
     with template_source.cloned(source) as clone, tempfile.TemporaryDirectory(prefix="hub-") as scratch:
         Path(scratch, "settings.yml").write_text("{}")
         yield Template(source, clone, Path(scratch).resolve())
+
+
+def renders(hub: Hub, before: str) -> list[dict[str, Entry]]:
+    """The files that the template made before the update, and those that it makes now."""
+    source, _ = template_source.recorded(config_parser.read_answers(hub.path(ANSWERS)))
+    earlier = git.run(hub.root, "cat-file", "blob", f"{before}:{ANSWERS}")
+    with open_template(source) as template:
+        return [
+            template.store(hub, template.render(hub, template_source.answer(text, "_commit"), text))
+            for text in (earlier, files.read_text(hub.path(ANSWERS)))
+        ]

@@ -14,7 +14,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from hub_checks.base import config_parser, files, git, objects, template_source
+from hub_checks.base import files, git, objects
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import ANSWERS, Hub
 from hub_checks.base.objects import Entry
@@ -23,7 +23,7 @@ from hub_checks.features.sync import three_way
 from hub_checks.features.sync.concurrent_updates import DEPTH, SUBJECT
 from hub_checks.model.notes import journal
 
-from . import copier_runs, ignored_files
+from . import copier_runs, ignored_files, short_rules
 
 
 def follow(hub: Hub) -> list[str]:
@@ -35,9 +35,12 @@ def follow(hub: Hub) -> list[str]:
                 return []
             before = _commit_before(hub, int(os.path.getmtime(mark)))
             repairs += [*_restore_files(hub, before), *_restore_lines(hub, before), *_restore_ignored(hub)]
+            repairs += short_rules.bring_in(hub, before)
             shutil.rmtree(os.path.dirname(mark))
-        elif _is_head_copiers_merge(hub):
-            repairs += _restore_lines(hub, "HEAD^")
+        elif (message := _last_move(hub)).startswith(SUBJECT):
+            # Without the depth, it was by a runtime whose `bin/hub update` left the merge to Copier.
+            repairs += _restore_lines(hub, "HEAD^") if DEPTH not in message else ()
+            repairs += short_rules.bring_in(hub, "HEAD^")
         ignored_files.link_all(hub)
     # The command may be one that runs unwatched, and the journal reaches the brief.
     if repairs:
@@ -45,10 +48,9 @@ def follow(hub: Hub) -> list[str]:
     return repairs
 
 
-def _is_head_copiers_merge(hub: Hub) -> bool:
-    """Whether this clone was just updated by a runtime whose `bin/hub update` left the merge to Copier."""
-    message = git.ask(hub.root, "log", "--walk-reflogs", "-1", "--format=%gs%n%B") or ""
-    return message.startswith(SUBJECT) and DEPTH not in message
+def _last_move(hub: Hub) -> str:
+    """Why this clone's HEAD last moved, and that commit's message."""
+    return git.ask(hub.root, "log", "--walk-reflogs", "-1", "--format=%gs%n%B") or ""
 
 
 def _is_copier_running(hub: Hub) -> bool:
@@ -98,7 +100,7 @@ def _restore_lines(hub: Hub, before: str) -> Iterator[str]:
 def _restore_files(hub: Hub, before: str) -> Iterator[str]:
     removed = _changed(hub, before, "D")
     try:
-        old, new = _renders(hub, before)
+        old, new = copier_runs.renders(hub, before)
     except HubError:
         # With no template to tell which were edited, all come back that a user is meant to edit.
         old, new = {path: None for path in removed if path.startswith(EDITABLE)}, {}
@@ -131,17 +133,6 @@ def _is_ignored(hub: Hub, path: str) -> bool:
 
 def _is_same(made: Entry, entry: tuple[str, str]) -> bool:
     return made is not None and made[1] == entry[1]
-
-
-def _renders(hub: Hub, before: str) -> list[dict[str, Entry]]:
-    """The files that the template made before the update, and those that it makes now."""
-    source, _ = template_source.recorded(config_parser.read_answers(hub.path(ANSWERS)))
-    earlier = git.run(hub.root, "cat-file", "blob", f"{before}:{ANSWERS}")
-    with copier_runs.open_template(source) as template:
-        return [
-            template.store(hub, template.render(hub, template_source.answer(text, "_commit"), text))
-            for text in (earlier, files.read_text(hub.path(ANSWERS)))
-        ]
 
 
 def _restore_ignored(hub: Hub) -> Iterator[str]:

@@ -92,7 +92,7 @@ def test_a_failed_delivery_is_raised_kept_and_sent_once(hub, opened, phone):
     notifier.notify(opened(), "Title", f"second {token()}")
     assert phone.attempts == 1
     notifier.deliver_pending(opened())
-    assert "have not reached phone (2 waiting): the service answered 503" in hub.context()
+    assert "have not reached phone (2 waiting): the service answered 503" in hub.context("--all")
     kept = b"".join([*contents(hub / ".git/hub").values(), *contents(hub / ".local/logs").values()])
     assert (KEY.encode() in kept, token().encode() in kept) == (False, False)
     phone.status = 200

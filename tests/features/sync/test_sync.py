@@ -42,11 +42,13 @@ def test_review_changes_nothing_and_a_first_push_sets_the_upstream(hub, tmp_path
     assert ("meetings/kick off.md" in review, "3 files changed" in review) == (True, True)
     assert hub.git("rev-parse", "HEAD") == head
     assert "no remote" in hub.sync("local only")
-    assert "no remote" in hub.context()
+    assert "no remote" not in hub.context()
+    assert "no remote" in hub.context("--all")
+    assert "no remote" in hub.run("status", code=None).stdout
     assert "no remote" in hub.doctor()["notes_are_synced"]["detail"]
     git(tmp_path, "init", "--bare", "remote.git")
     hub.git("remote", "add", "origin", tmp_path / "remote.git")
-    assert "no remote" not in hub.context()
+    assert "no remote" not in hub.context("--all")
     hub.sync()
     hub.sync("nothing to sync")
     assert hub.git("status", "--porcelain", "--branch") == "## main...origin/main"

@@ -1,4 +1,6 @@
 import os
+import re
+import shlex
 import shutil
 import time
 
@@ -6,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.hubs import APP, CI, Hub
-from support.shell import age_file, commit, git, replace, write
+from support.shell import age_file, commit, git, replace, run, write
 
 from hub_checks.flows.sessions.attention import awaits_owner
 from hub_checks.flows.sessions.page import Page, clip
@@ -158,6 +160,32 @@ def test_rules_come_whole_or_say_where_they_were_cut(hub):
     rules = hub.session(APP).hook("SessionStart", "--rules")
     assert units(rules) <= 10_000
     assert "The rules are cut here" in rules
+
+
+def test_a_session_gets_what_applies_with_commands_that_work_where_it_is(hub, home):
+    checkout = hub.add_repo(APP, home / "infra")
+    write(hub / APP / "AGENTS.md", "Run `bin/setup` in the repo first.\n")
+
+    def given():
+        return hub.context(APP, "--rules", cwd=checkout)
+
+    features = ("Slack", "team start", "BMAD", "secret run", "remote CMD")
+    text = given()
+    assert [word for word in (*features, "At the hub root", "no remote") if word in text] == []
+    assert "Run `bin/setup` in the repo" in text
+    launcher = shlex.split(re.search(r"Run `([^`]*)` with one of these", text)[1])
+    for command in re.findall(r"(?m)^- `(\w+) ", text):
+        assert run(*launcher, command, "--help", cwd=checkout).stdout
+    assert f"## No state yet\n{CI}" in hub.context()
+    hub.configure(
+        slack__user="U012AB3CD",
+        teams__machines={"box": "me@box"},
+        bmad=True,
+        secrets=["db"],
+        remote__host="box",
+    )
+    text = given()
+    assert [word for word in features if word not in text] == []
 
 
 @pytest.mark.parametrize(
