@@ -11,6 +11,8 @@ FOLDER = "AGENT_FOLDER"
 HOST, DIRECTORY = "AGENT_HOST", "AGENT_DIRECTORY"
 # A team member's address, and whether its client was started without permission prompts.
 MEMBER, BYPASS = "AGENT_MEMBER", "AGENT_BYPASS"
+# The name of what `work --continue` hands to the session.
+HANDOFF = "AGENT_HANDOFF"
 PINNED = "AGENT_HUB_PINNED"
 SWITCHES = (
     "WORK_DRY",
@@ -36,6 +38,7 @@ def drop_foreign(hub: Hub) -> list[str]:
         HOST,
         DIRECTORY,
         MEMBER,
+        HANDOFF,
         PINNED,
         *os.environ.get(PINNED, "").split(),
         *config.OVERRIDES,

@@ -16,6 +16,8 @@ class Launch:
     client_args: list[str] = field(default_factory=list)
     # The address that it takes, in a team.
     member: str = ""
+    # The name of what another session hands to it.
+    handoff: str = ""
     # Only Claude Code takes these.
     remote_name: str = ""
     specialists: Mapping[str, object] = field(default_factory=dict)

@@ -37,6 +37,28 @@ class SessionRecord(Struct):
     looked_at_own: int = 0
     asked: list[str] = []
     crashed: bool = False
+    is_resumed: bool = False
+    # Whether it called a tool of another server than the hub's, which may change files unseen.
+    has_used_a_server: bool = False
+    # Each checkout's newest commit as it started.
+    tips: list[str] = []
+    # The name of what it was handed by another session.
+    handoff: str = ""
+    # When it ended. Until a crashed one is written up, when it was last heard of.
+    ended: Timestamp = 0.0
+    # The files that it changed, and its entry for each folder, once those are worked out.
+    files: list[str] = []
+    write_up: dict[str, str] | None = None
+    is_written_up: bool = False
+
+
+class Handoff(Struct):
+    """What `work --continue` gives a new session."""
+
+    folder: str | None
+    summary: str
+    prompts: list[str]
+    taken_by: str = ""
 
 
 class Seen(Struct):
@@ -56,5 +78,9 @@ class Asked(Struct):
 
 LIVE = Record("sessions/*.live", SessionRecord, REPORTED, "a session's folder and state", lock="sessions")
 ENDED = Record("sessions/*.ended", SessionRecord)
+PAST = Record("past-sessions/*.json", SessionRecord)
+# By repo, a checksum of each file that was uncommitted when a session started.
+DIRTY_AT_START = Record("dirty-at-start/*.json", dict[str, dict[str, str]])
+HANDOFF = Record("handoffs/*.json", Handoff)
 SEEN = Record("sessions/*.seen", Seen)
 ASKED = Record("asked.json", Asked, lock="asked")

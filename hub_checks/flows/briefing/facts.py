@@ -83,7 +83,8 @@ def _healthy_monitors(hub: Hub, viewer: Viewer) -> list[str]:
 def _latest(entries: list[journal.Entry], now: float) -> list[str]:
     fresh = list(journal.entries_since(entries, now - DAY))
     count = f"{len(fresh)} journal {'entry' if len(fresh) == 1 else 'entries'} in the last day"
-    return [f"{count}; the latest, {entry.folder}: {entry.text}" for entry in entries[:1]]
+    notes_first = sorted(fresh or entries[:1], key=lambda entry: entry.is_write_up)
+    return [f"{count}; the latest, {entry.folder}: {entry.text}" for entry in notes_first[:1]]
 
 
 def _upcoming(
@@ -96,8 +97,9 @@ def _upcoming(
         if reminder.due[:10] <= last
     ]
     lines = [(today, line) for title in state_sections.SECTIONS for line in _items(states, title)]
+    notes = [entry for entry in entries if not entry.is_write_up]
     # An entry names its own day for what has happened, as a monitor's timestamp does.
-    lines += [(max(today, f"{entry.day}+"), f"{entry.folder}: {entry.text}") for entry in entries]
+    lines += [(max(today, f"{entry.day}+"), f"{entry.folder}: {entry.text}") for entry in notes]
     for first, line in lines:
         if days := [day for day in DATE.findall(line) if first <= day <= last]:
             found.append((min(days), line))

@@ -137,7 +137,8 @@ class Handover:
                 yield f"`{monitor_table.short_name(monitor.name)}`: never run"
 
     def _history(self, folder: str) -> Iterator[str]:
-        for entry in itertools.islice(journal.newest_first(self.viewer, self.problems, folder), self.entries):
+        notes = journal.newest_first(self.viewer, self.problems, folder, with_write_ups=False)
+        for entry in itertools.islice(notes, self.entries):
             if self._may_show(entry.text):
                 yield f"{entry.day}: {clip(entry.text, ENTRY_CHARACTERS)}"
 

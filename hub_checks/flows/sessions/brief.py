@@ -26,7 +26,7 @@ from hub_checks.model.notes import (
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.notes.state import State
 
-from . import attention, rules
+from . import attention, last_session, rules
 from .page import NEVER, Page
 
 # Ranks. Within one, every folder's first item comes before any folder's second.
@@ -89,6 +89,7 @@ class _Brief:
             notes = (*notes, granted.in_words())
         for remark in notes:
             self.page.add(BROKEN, "", remark, "notes")
+        last_session.add_to(self.page, self.viewer, folder, WAITING, is_whole=not self.cap)
         self._add_attention(problems, states)
         self._add_reminders(due)
         for index, notice in enumerate(notices):
@@ -222,7 +223,7 @@ class _Brief:
                 self.page.add(NEVER, heading, "", "orders", lane["folder"], LINE)
 
     def _journal_entries(self, problems: list[str]) -> list[journal.Entry]:
-        timeline = journal.newest_first(self.viewer, problems, self.folder)
+        timeline = journal.newest_first(self.viewer, problems, self.folder, with_write_ups=False)
         return list(itertools.islice(timeline, JOURNAL_ENTRIES[bool(self.folder)]))
 
     def _add_journal(self, entries: list[journal.Entry]) -> None:

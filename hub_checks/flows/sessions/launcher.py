@@ -109,7 +109,8 @@ def _begin_plain_session(hub: Hub, launch: Launch) -> None:
     notes = lifecycle.start(hub, session, after_compaction=False)
     text = brief.brief(hub, launch.folder, Dialect.cap, launch.folder is None, notes)
     given = rules.rules(hub, launch.folder, None, launch.folder is None)
-    files.write_atomic(preset.brief_path(hub, launch), f"{given}\n\n{text}\n")
+    handed = lifecycle.handed_over(hub, session)
+    files.write_atomic(preset.brief_path(hub, launch), f"{given}\n\n{handed}{text}\n", mode=0o600)
     mirror.poke(hub)
 
 
@@ -121,6 +122,7 @@ def _variables(hub: Hub, launch: Launch) -> dict[str, str]:
     return environment.for_session(hub, launch.folder, list(wrapper)) | {
         environment.HOST: launch.host,
         environment.MEMBER: launch.member,
+        environment.HANDOFF: launch.handoff,
         environment.DIRECTORY: top if top and os.path.isdir(launch.directory) else launch.directory,
         preset.BRIEF_VARIABLE: "" if is_known else preset.brief_path(hub, launch),
     }

@@ -24,6 +24,7 @@ def compact(call: HookCall, session: Session) -> Reply:
 
 def end(call: HookCall, session: Session) -> Reply:
     """Retire the session. The client allows about a second, so the write-up runs detached."""
+    session.touch()  # The record's time is when it ended.
     session.retire()
     processes.in_background(call.hub.root, "finish")
     return Reply()

@@ -15,9 +15,13 @@ REMINDED = "reminded"
 REMEMBERED_COMMITS = 200
 
 
-def watched_checkouts(hub: Hub, session: Session) -> dict[str, list[str]]:
-    """Each checkout whose commits a session answers for, and the folders that list it."""
-    is_shown, live = Viewer(hub, session.folder or folders.ROOT).sees, registry.live_folders(hub)
+def watched_checkouts(hub: Hub, session: Session, until: float = float("inf")) -> dict[str, list[str]]:
+    """Each checkout whose commits a session answers for, and the folders that list it.
+
+    Sessions that started after `until` take none from it.
+    """
+    is_shown = Viewer(hub, session.folder or folders.ROOT).sees
+    live = {other.folder for other in registry.live(hub) if other.folder and other.started < until}
     # The main session leaves a repo to the session that works in it, and every session to a private one.
     is_private = session.folder is not None and not Viewer(hub, folders.ROOT).sees(session.folder)
     ahead = (

@@ -6,13 +6,14 @@ from hub_checks.adapters.hosts import wiring
 from hub_checks.adapters.hosts.claude import launch as claude
 from hub_checks.adapters.hosts.launch import Launch
 from hub_checks.adapters.system import terminal
-from hub_checks.base import config, defaults
+from hub_checks.base import config, defaults, progress
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.flows.creating import auto_memory
-from hub_checks.flows.sessions import checkouts, launcher, specialists
+from hub_checks.flows.sessions import checkouts, continuing, launcher, specialists
 from hub_checks.model.notes import folders
 from hub_checks.model.notes.folder_lookup import resolve_folder
+from hub_checks.model.sessions import handoffs
 
 from .output import add_json_option, show, write
 
@@ -32,6 +33,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--member", default="", help=argparse.SUPPRESS)
     add("--dry-run", action="store_true", help="print the command; clone and start nothing")
     add("--prompt", default="", metavar="TEXT", help="the session's first message")
+    add(
+        "--continue",
+        dest="continues",
+        nargs="?",
+        const="",
+        metavar="SESSION",
+        help="hand over a session's task, findings, failed attempts and open files; by default the latest",
+    )
     add("--host", help=f"{', '.join(hosts.NAMES)}, a name from `hosts` in hub.yml, or a program")
     add("--claude", metavar="CMD", help="the Claude Code program or wrapper to run")
     add("--model")
@@ -57,6 +66,10 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         raise UsageError("the main session has no repo", next_step="name a folder")
     if args.directory and not (folder and os.path.isdir(args.directory)):
         raise UsageError("--in needs a folder, and a directory that exists")
+    earlier, told = (None, None) if args.continues is None else continuing.find(hub, folder, args.continues)
+    # It goes on in the checkout or worktree that it worked in.
+    if earlier and folder and not (args.directory or args.repo) and continuing.has_own_tree(hub, earlier):
+        args.directory = earlier.directory
     repo = checkouts.choose(hub, folder, args.repo) if folder and not args.directory else None
     usual = checkouts.locate(hub, repo) if repo else hub.path(*filter(None, [folder]))
     host = _from_here(args.host or "") or ("claude" if args.claude else settings.agent.host)
@@ -71,6 +84,9 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         client_args=args.client_args,
         member=args.member,
     )
+    if earlier:
+        args.continues, launch.handoff = earlier.id, handoffs.new_name()
+        launch.prompt = launch.prompt or continuing.first_message(hub, launch)
     if host == "claude":
         _prepare_claude(hub, args, launch)
     elif args.claude or args.agent_model or args.agent_effort:
@@ -88,6 +104,9 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         auto_memory.copy_existing(hub)
     launcher.connect_on_first_use(hub, launch)
     if kind == "here":
+        if earlier and told:
+            continuing.hand_over(hub, folder, earlier, told, launch.handoff)
+            progress.say(f"Continuing the {earlier.host} session {earlier.id}.")
         launcher.run_here(hub, launch)
     write(launcher.run_in_window(hub, folder, kind, _repeated(args, launch)))
     return 0
@@ -116,7 +135,8 @@ def _repeated(args: argparse.Namespace, launch: Launch) -> list[str]:
         "claude": launch.command if launch.host == "claude" else "",
         "model": launch.model,
         "effort": launch.effort,
-        "prompt": launch.prompt,
+        "prompt": args.prompt,
+        "continue": args.continues,
     }
     words = [
         *filter(None, [launch.folder or folders.ROOT, args.repo]),

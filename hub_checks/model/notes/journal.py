@@ -15,9 +15,9 @@ from hub_checks.scanner.cached import labels_for, masked, masked_with_label, not
 from . import folders
 from .folders import ROOT
 from .journal_files import list_files as list_files
+from .journal_parser import ENDED, heading, parse
 from .journal_parser import Entry as Entry
 from .journal_parser import entry_starts as entry_starts
-from .journal_parser import heading, parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 MAX_ENTRY_CHARACTERS = 50_000
 FULL_FILE_BYTES = 500_000
 MAX_FILE_BYTES = 20_000_000
+# How many files are searched for the last write-up of a folder, and of the whole hub.
+FOLDER_FILES, HUB_FILES = 30, 4
 
 
 def write(hub: Hub, folder: str | None, text: str) -> Entry:
@@ -93,7 +95,9 @@ def problem(hub: Hub, name: str, cause: str) -> str:
     return masked(hub, f"journal/{name} {cause}")
 
 
-def newest_first(viewer: Viewer, problems: list[str], folder: str | None = None) -> Iterator[Entry]:
+def newest_first(
+    viewer: Viewer, problems: list[str], folder: str | None = None, with_write_ups: bool = True
+) -> Iterator[Entry]:
     """The timeline or one folder's, read a day at a time. What is amiss goes into `problems`."""
     hub = viewer.hub
     names = list_files(hub)
@@ -107,10 +111,30 @@ def newest_first(viewer: Viewer, problems: list[str], folder: str | None = None)
             yield from _as_shown(viewer, latest_first(day))
             day = []
         try:
-            day[:0] = [entry for entry in _entries(hub, name) if folder in (None, entry.folder)]
+            own = (entry for entry in _entries(hub, name) if folder in (None, entry.folder))
+            day[:0] = [entry for entry in own if with_write_ups or not entry.is_write_up]
         except files.Unreadable as error:
             problems.append(problem(hub, name, error.cause))
     yield from _as_shown(viewer, latest_first(day))
+
+
+def last_write_up(viewer: Viewer, folder: str | None) -> Entry | None:
+    """The latest write-up of a folder's session, or with None of any."""
+    hub, found = viewer.hub, list[Entry]()
+    names = (
+        _mentioning(hub, list_files(hub), folder)[-FOLDER_FILES:] if folder else list_files(hub)[-HUB_FILES:]
+    )
+    for name in reversed(names):
+        if found and found[0].day != name[:10]:
+            break
+        try:
+            text = _text(hub, name)
+        except files.Unreadable:
+            continue  # The timeline names it.
+        if f"{folder or ''}\n{ENDED}" in text:
+            own = (entry for entry in parse(name[:10], text) if folder in (None, entry.folder))
+            found[:0] = [entry for entry in own if entry.is_write_up and viewer.sees(entry.folder)]
+    return next(_as_shown(viewer, latest_first(found)), None)
 
 
 def latest_first(entries: list[Entry]) -> list[Entry]:

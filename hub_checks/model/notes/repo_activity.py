@@ -42,25 +42,31 @@ def read_activity(hub: Hub, checkout: str) -> Activity | None:
     return Activity(*record) if record else None
 
 
-def made_since(hub: Hub, checkout: str, start: float) -> tuple[dict[str, str], list[str]]:
-    """The subjects of commits made in this checkout, and the branches pushed. Pulled commits are neither."""
-    log = git.glean(
-        checkout, "log", "-g", "--all", "-n5000", "--date=unix", "--format=%H%x00%gd%x00%gs%x00%at %s"
-    )
+def made_between(
+    hub: Hub, checkout: str, start: float, end: float, tips: list[str], refs: str = "--all"
+) -> tuple[dict[str, str], list[str]]:
+    """The subjects of commits made in this checkout, and the branches pushed. Pulled commits are neither.
+
+    Git keeps whole seconds, so `tips` name the newest commits from before the start.
+    """
+    fields = "--format=%H%x00%gd%x00%gs%x00%at %s"
+    log = git.glean(checkout, "log", "-g", refs, "-n5000", "--date=unix", fields, "--")
+    older = git.glean(checkout, "rev-list", f"-{RECENT}", "--ignore-missing", *tips, "--") if tips else ""
     commits: dict[str, str] = {}
     pushed: dict[str, None] = {}
-    tips: dict[str, str] = {}
+    heads: dict[str, str] = {}
     for line in reversed(log.split("\n") if log else []):
         commit, selector, action, subject = line.split("\0")
         ref, _, time = selector.removesuffix("}").rpartition("@{")
-        if int(time) >= int(start):
+        if int(start) <= int(time) <= end:
             if action.startswith("commit (amend)"):
-                commits.pop(tips.get(ref, ""), None)
+                commits.pop(heads.get(ref, ""), None)
             if action.startswith(MADE_HERE) or ": Merge made by" in action:
                 commits[commit] = subject
             elif action == "update by push":
                 pushed[ref.removeprefix("refs/remotes/")] = None
-        tips[ref] = commit
+        heads[ref] = commit
+    commits = {commit: subject for commit, subject in commits.items() if commit not in (older or "")}
     subjects = {
         commit: masked(hub, text) for commit, text in _as_they_are_now(checkout, commits, start).items()
     }

@@ -94,7 +94,8 @@ class Session(SessionRecord):
         with self._lock():
             if os.path.exists(self.path):
                 if crashed:
-                    sessions.LIVE.at_path(self.path).write(schema.replace(self, crashed=True))
+                    record = schema.replace(self, crashed=True, ended=self.last_active())
+                    sessions.LIVE.at_path(self.path).write(record)
                 # A rename needs no space, so a session can end on a full disk.
                 os.replace(self.path, self.side_file(f"{self.started:.3f}{ENDED}"))
                 for kind in SIDE_FILES:
@@ -133,6 +134,12 @@ def list_names(hub: Hub, state: str) -> list[str]:
 def list_sessions(hub: Hub, state: str) -> list[Session]:
     kind = sessions.LIVE if state == LIVE else sessions.ENDED
     return [Session(stored.path, record) for stored in kind.every(hub) if (record := stored.read())]
+
+
+def not_written_up(hub: Hub) -> list[Session]:
+    """This clone's ended sessions that the journal does not have yet."""
+    ended = list_sessions(hub, ENDED)
+    return [session for session in ended if not session.is_written_up and session.clone == hub.clone_id()]
 
 
 def remove_damaged_ended(hub: Hub) -> None:

@@ -104,7 +104,7 @@ def test_codex_uses_the_hub_from_its_sandbox_and_is_stopped_and_written_up(codex
     assert re.search(r"README\.md.*codex-|codex-.*README\.md", saw)
     assert "Deploy build 42) newer than" in saw
     assert re.search(r"(?s)codex-\w+.*Sent from the sandbox", other.prompt())
-    wait_for(lambda: "Session ended." in hub.journal())
+    wait_for(lambda: "Session ended · codex " in hub.journal())
     hub.wait_for_write_up()
     assert all(words in hub.journal() for words in ("From the sandbox.", "Deploy build 42"))
 

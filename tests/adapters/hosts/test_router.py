@@ -145,7 +145,7 @@ def test_cursor_from_its_documented_payloads(hub, home, tmp_path):
     assert "Deploy build 42" in hook("stop", status="completed", loop_count=0)["followup_message"]
     hook("sessionEnd", session_id="c1", reason="user_close")
     hub.wait_for_write_up()
-    assert "Session ended." in hub.journal()
+    assert "Session ended · cursor c1 · " in hub.journal()
 
 
 @pytest.mark.parametrize(("host", "offers"), [("gemini", ["tools", "prompts"]), ("codex", ["tools"])])

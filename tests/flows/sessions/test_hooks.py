@@ -118,7 +118,7 @@ def test_session_end_journals_its_commits_and_commits_only_its_notes(hub, sessio
     hub.git("add", CI)
     hub.configure(identity__git_name="Robin at Acme")
     session.end()
-    entry = hub.journal().partition("Session ended.")[2]
+    entry = hub.journal().partition("Session ended · claude one · ")[2]
     assert [line.partition(" ")[2][10:] for line in entry.split("\n") if line.startswith("- ")] == [
         "Renew the certificate"
     ]
