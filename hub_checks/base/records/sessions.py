@@ -32,6 +32,8 @@ class SessionRecord(Struct):
     blocks: int = 0
     is_woken: bool = False
     is_owed_news: bool = False
+    # What a prompt recalled, where the client takes it only after a tool.
+    owed_recall: str = ""
     # When it last looked for changes, elsewhere and in its own folder, in the nanoseconds of file times.
     looked: int = 0
     looked_at_own: int = 0

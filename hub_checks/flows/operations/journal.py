@@ -6,6 +6,7 @@ from hub_checks.model.notes import journal as timeline
 from hub_checks.model.notes import writable
 from hub_checks.model.notes.journal_parser import Entry
 from hub_checks.model.sessions import registry
+from hub_checks.model.sessions.shown import Shown
 
 from .call import About, Call, Result
 
@@ -25,4 +26,6 @@ def journal(call: Call, text: Annotated[str, About(most=MAX_CHARACTERS)], folder
     writable.require(call.hub, call.viewer, chosen)
     entry = timeline.write(call.hub, chosen, text)
     registry.note_own_entry(call.session, entry)
+    if call.session:
+        Shown(call.hub, call.session.id).add(entry.text)
     return Journaled(entry)

@@ -13,7 +13,7 @@ from hub_checks.features.sync import branch, commit
 from hub_checks.features.usage import report
 from hub_checks.model import alerts
 from hub_checks.model.notes import folders
-from hub_checks.model.sessions import past, registry
+from hub_checks.model.sessions import past, registry, shown
 from hub_checks.model.sessions.registry import Session
 
 from . import transcripts
@@ -43,6 +43,7 @@ def finish_ended(hub: Hub) -> None:
             raise
         alerts.replace(hub, ALERT, [])
         past.prune(hub, transcripts.days_kept(hub))
+        shown.prune(hub)
         holders.sweep(hub)
         mailbox.prune(hub)
 

@@ -6,6 +6,7 @@ from hub_checks.base import config, processes
 from hub_checks.model.notes import journal
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
+from hub_checks.model.sessions.shown import Shown
 
 from . import transcript_copies
 from .hook_call import HookCall
@@ -18,6 +19,8 @@ def compact(call: HookCall, session: Session) -> Reply:
     transcript_copies.save(call.hub, session.id, call.event.transcript)
     if not config.load(call.hub).is_newer:
         registry.note_own_entry(session, journal.write(call.hub, session.folder, text))
+    if not call.event.is_subagent:
+        Shown(call.hub, session.id).forget()
     advice = f"Keep in the summary what is in progress and not yet written in {state_file}."
     return Reply(advice if dialect.COMPACT in call.host.takes_context else "")
 

@@ -10,6 +10,7 @@ from hub_checks.base.git_dirs import in_main_tree, work_tree
 from hub_checks.base.text import length
 from hub_checks.features.guard import shims
 from hub_checks.model.sessions import seats
+from hub_checks.model.sessions.shown import Shown
 
 from . import brief, lifecycle, rules
 from .hook_call import HookCall
@@ -44,6 +45,10 @@ def start(call: HookCall) -> Reply:
         notes = (f"BROKEN: {explain(error)[:400]}",)
     room = call.cap - length(assignment)
     reply = _with_rules(call, assignment + brief.brief(hub, call.folder, room, call.is_at_root, notes))
+    shown = Shown(hub, call.event.session_id)
+    if call.event.after_compaction:
+        shown.forget()
+    shown.add(reply.context)
     reply.watch = watch
     return reply
 

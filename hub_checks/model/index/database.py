@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 
 from hub_checks.base import files
 from hub_checks.base.errors import HubError
@@ -11,10 +10,14 @@ from hub_checks.base.hub import Hub
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import sqlite3
     from collections.abc import Callable
     from typing import Any, TypeVar
 
     Result = TypeVar("Result")
+else:
+    # The package around this core adds only conversions of dates, and would cost a hook a tenth of its time.
+    import _sqlite3 as sqlite3
 
 # SQLite lets a database in memory grow to 1 GB.
 MAX_COPIED_BYTES = 800_000_000
@@ -34,11 +37,14 @@ class Database:
     def path(self, hub: Hub) -> str:
         return hub.local(f"{self.name}.db")
 
-    def use(self, hub: Hub, action: Callable[[sqlite3.Connection], Result]) -> Result:
-        """Run `action` as one transaction. Users queue on our lock, so SQLite never reports "locked"."""
+    def use(self, hub: Hub, action: Callable[[sqlite3.Connection], Result], wait: bool = True) -> Result:
+        """Run `action` as one transaction. Users queue on our lock, so SQLite never reports "locked".
+
+        Without `wait`, raises BlockingIOError in place of queueing.
+        """
         if self.is_read_only(hub):
             return self._in_memory(hub, action)
-        with files.Lock(self._lock_path(hub)):
+        with files.Lock(self._lock_path(hub), wait):
             try:
                 return self._on_disk(hub, action)
             except sqlite3.DatabaseError:
