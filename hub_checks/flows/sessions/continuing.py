@@ -127,7 +127,7 @@ def _account(viewer: Viewer, earlier: Earlier) -> Account:
 
 def _open_files(hub: Hub, earlier: Earlier, told: Account) -> dict[str, list[str]]:
     """The files that it was working on by a label, with paths from its own directory."""
-    edited = [*reversed(told.edited), *(earlier.record.files if earlier.record else [])]
+    edited = dict.fromkeys([*reversed(told.edited), *(earlier.record.files if earlier.record else [])])
     start, found = os.path.realpath(earlier.directory or hub.root), {}
     for top in dict.fromkeys(dirty_files.top_of(hub, path) for path in [start, *edited]):
         if top and (dirty := dirty_files.uncommitted(top)):
@@ -135,7 +135,7 @@ def _open_files(hub: Hub, earlier: Earlier, told: Account) -> dict[str, list[str
             own_first = sorted(dirty, key=lambda path: path not in edited)
             found[f"Uncommitted now in {top}, on {branch}"] = own_first
     listed = {path for paths in found.values() for path in paths}
-    found["Changed"] = [path for path in dict.fromkeys(edited) if path not in listed]
+    found["Changed"] = [path for path in edited if path not in listed]
     found["Read last"] = [path for path in reversed(told.read) if path not in listed and path not in edited]
     return {label: [path.removeprefix(f"{start}/") for path in paths] for label, paths in found.items()}
 

@@ -21,7 +21,8 @@ def watched_checkouts(hub: Hub, session: Session, until: float = float("inf")) -
     Sessions that started after `until` take none from it.
     """
     is_shown = Viewer(hub, session.folder or folders.ROOT).sees
-    live = {other.folder for other in registry.live(hub) if other.folder and other.started < until}
+    present = [*registry.live(hub), *registry.not_written_up(hub)]
+    live = {other.folder for other in present if other.folder and other.started < until}
     # The main session leaves a repo to the session that works in it, and every session to a private one.
     is_private = session.folder is not None and not Viewer(hub, folders.ROOT).sees(session.folder)
     ahead = (

@@ -1,16 +1,21 @@
 """The sessions that are written up. They say where a resumed one left off, and what --continue can take."""
 
 import os
+import sqlite3
 import time
 
 from hub_checks.base import files, schema
 from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.sessions import DIRTY_AT_START, HANDOFF, PAST, SessionRecord
+from hub_checks.model.index.sessions import SESSIONS
 from hub_checks.scanner.cached import masked
 
 from . import dirty_files, registry
 from .registry import Session
+
+# In characters.
+LATEST_PROMPTS = 1_000_000
 
 
 def remember(hub: Hub, session: Session, with_task: bool) -> None:
@@ -19,7 +24,10 @@ def remember(hub: Hub, session: Session, with_task: bool) -> None:
     task = task_of(hub, session) if with_task else ""
     earlier = stored.read()
     handoff = session.handoff or (earlier.handoff if earlier else "")
-    stored.write(schema.replace(session, task=task, handoff=handoff, write_up={}, wake_variables={}))
+    changed = session.files or (earlier.files if earlier else [])
+    stored.write(
+        schema.replace(session, task=task, handoff=handoff, files=changed, write_up={}, wake_variables={})
+    )
 
 
 def task_of(hub: Hub, session: SessionRecord) -> str:
@@ -29,6 +37,20 @@ def task_of(hub: Hub, session: SessionRecord) -> str:
 
 def find(hub: Hub, session_id: str) -> SessionRecord | None:
     return PAST.at(hub, registry.file_name(session_id)).read()
+
+
+def latest_prompts(hub: Hub) -> str:
+    """What was last typed to the sessions in the archive, to keep it out of a write-up. Not to be shown."""
+
+    def read(db: sqlite3.Connection) -> str:
+        prompts, size = [], 0
+        for (text,) in db.execute("SELECT text FROM steps WHERE kind = 'prompt' ORDER BY id DESC"):
+            prompts.append(text[:LATEST_PROMPTS])
+            if (size := size + len(text)) > LATEST_PROMPTS:
+                break
+        return "\n".join(prompts)
+
+    return SESSIONS.peek(hub, read) or ""
 
 
 def ended_since(hub: Hub, since: float) -> list[SessionRecord]:

@@ -16,6 +16,7 @@ from support.shell import commit, git, write
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.sessions import ENDED
+from hub_checks.features.history import intake
 from hub_checks.flows.sessions import brief, continuing
 from hub_checks.flows.sessions.write_ups import commands, writing
 from hub_checks.model.notes import journal, privacy
@@ -162,6 +163,17 @@ def test_nothing_typed_and_no_path_of_this_machine_is_in_it(notes, repo, home):
     assert [text for text in (secret, odd.lower(), "globex", str(home.parent)) if text in entry.lower()] == []
     assert secret not in entry
     assert f'You asked me to "[…]". See {APP}/STATE.md.' in entry
+
+
+def test_a_prompt_to_an_earlier_session_is_not_quoted_either(notes, repo):
+    wish, odd = "work out what we would save by closing the Leeds office", "k7Qx" + "92mZpw"
+    earlier = Agent(notes, repo).hears(f"{wish}, with {odd}").says("No.")
+    earlier.ends()
+    intake.take(earlier.hub, earlier.session)
+    entry = (
+        Agent(notes, repo, "two").writes(repo / "a.py").says(f"The archive says: {wish}. Used {odd}.").ends()
+    )
+    assert "The archive says: […]. Used […]." in entry
 
 
 def test_a_resumed_session_adds_only_what_is_new(notes, repo):

@@ -1,15 +1,15 @@
 """What a session's transcript says that it did. Nothing here is masked yet."""
 
-import contextlib
 import itertools
 import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from hub_checks.adapters.hosts import history
+from hub_checks.adapters.hosts import history, traffic
 from hub_checks.adapters.hosts.steps import Kind, Step
 from hub_checks.base.hub import Hub
+from hub_checks.base.logs import log_crash
 from hub_checks.base.records.sessions import SessionRecord
 
 from . import commands
@@ -48,17 +48,21 @@ class Account:
 
 
 def read(hub: Hub, session: SessionRecord, since: float = 0) -> Account:
-    return of_steps(steps_of(hub, session), since)
+    return of_steps(_steps(hub, session), since)
 
 
-def steps_of(hub: Hub, session: SessionRecord) -> list[Step]:
-    """The steps in its host's own record, without the text of edits. None if that cannot be read."""
+def _steps(hub: Hub, session: SessionRecord) -> list[Step]:
+    """The steps in its host's own record, without the text of edits. Empty if that cannot be read."""
     steps = []
-    with contextlib.suppress(OSError):
+    try:
         found = history.locate(hub, session.host, session.id, session.transcript)
         for step in history.steps(found) if found else ():
             step.added = step.removed = ""
             steps.append(step)
+    except Exception:
+        # No format is promised, and an odd one must not keep every later session's notes uncommitted.
+        log_crash(hub.root, traffic.LOG)
+        return []
     return steps
 
 

@@ -19,8 +19,9 @@ MOST_UNCOMMITTED, MOST_CHANGED = 10, 6
 WORDS, COMMAND, ERROR = 500, 160, 200
 # A shorter last answer, such as "Committed.", does not say where things stand.
 FULL_ANSWER = 100
+SHORT_CODE = 120
 LONGEST_READ = 50_000
-CODE_BLOCK = re.compile(r"^ *```.*?(?:^ *```[^\n]*|\Z)", re.MULTILINE | re.DOTALL)
+CODE_BLOCK = re.compile(r"^ *```[^\n]*(.*?)(?:^ *```[^\n]*|\Z)", re.MULTILINE | re.DOTALL)
 MARKUP = re.compile(r"^ *(?:#+|[-*>]|\d+\.) +|\*\*|^[-|: ]+$|^\||\|$|\A\w{4,9}! ", re.MULTILINE)
 
 
@@ -95,9 +96,10 @@ def command_line(command: str, clean: Clean) -> str:
 
 
 def gist(answer: str, clean: Clean, limit: int) -> str:
-    """An answer on one line, without its code. A long one keeps its end, which says what is next."""
+    """An answer on one line, without long code. A long one keeps its end, which says what is next."""
     cleaned = clean(_start(answer))
-    prose = MARKUP.sub("", CODE_BLOCK.sub("", cleaned)).strip() or cleaned
+    short = CODE_BLOCK.sub(lambda block: block[1] if len(block[1]) <= SHORT_CODE else "", cleaned)
+    prose = MARKUP.sub("", short).strip() or cleaned
     lines = [" ".join(line.split()) for line in prose.split("\n") if line.strip()]
     text = " ".join([*(line if line[-1] in ".:;,!?" else f"{line};" for line in lines[:-1]), *lines[-1:]])
     if len(text) <= limit:

@@ -22,6 +22,8 @@ from .work import Survey
 # How long after its last sign of life a killed session's command may still have changed things.
 GRACE_SECONDS = 600
 REMEMBERED_FILES = 1000
+# In characters. The journal refuses an entry of 50,000.
+MOST_ABOUT_REPOS = 40_000
 
 
 def before_brief(hub: Hub, starting: Session) -> None:
@@ -78,11 +80,14 @@ def _compose(hub: Hub, session: Session, written: str) -> dict[str, str]:
     if not (found or told.failures or changes):
         return {}
     prompts = [*told.prompts, session.task, *handoffs.prompts(hub, session), *handoffs.prompts(hub, earlier)]
-    roots = [hub.root, session.directory, *(work.top for work in found)]
-    clean = TypedText(hub, prompts, list(filter(os.path.isabs, roots))).removed_from
+    roots = list(filter(os.path.isabs, [hub.root, session.directory, *(work.top for work in found)]))
+    clean = TypedText(hub, prompts, roots, past.latest_prompts(hub)).removed_from
     entries: dict[str | None, list[str]] = {}
     for work in found:
-        entries.setdefault(work.folder, []).extend(wording.work_lines(work, clean))
+        lines = entries.setdefault(work.folder, [])
+        lines += wording.work_lines(work, clean)
+        while sum(map(len, lines)) > MOST_ABOUT_REPOS:
+            lines[-2:] = ["And more, which git's log has."]
     said = wording.said_lines(told, clean)
     if changes and not found:
         said.insert(0, f"Ran: {wording.command_line(changes[-1], clean)}")
