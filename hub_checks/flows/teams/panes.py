@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 
 from hub_checks.adapters.hosts import wiring
 from hub_checks.base import config, environment, processes
@@ -10,6 +11,7 @@ from hub_checks.base.hub import Hub
 from hub_checks.base.records.teams import Pane, Team
 
 SESSION = "team"
+PAUSES = (0, 0.1, 0.5)
 
 
 def require_tmux() -> None:
@@ -20,20 +22,27 @@ def require_tmux() -> None:
 def open_pane(hub: Hub, team: Team, title: str, *words: str) -> Pane:
     """Runs `bin/hub team WORDS`. Only ids go through tmux, which would read some text as its own commands."""
     shown = ("-d", "-P", "-F", "#{pane_id} #{pane_pid} #{socket_path}", "-n", title)
-    command = (hub.path("bin", "hub"), "team", *words)
-    if team.socket and _tmux(team, "has-session", "-t", f"={SESSION}") is not None:
-        argv = ["tmux", "-S", team.socket, "new-window", "-t", f"={SESSION}:", *shown, *command]
-    else:
-        # The user's own tmux.conf might restore other sessions here, or end one that nobody has attached.
-        server = ("-f", os.devnull, "-L", f"hub-{config.require(hub).id[:8]}-{team.id}")
-        argv = ["tmux", *server, "new-session", "-s", SESSION, "-x", "200", "-y", "50", *shown, *command]
     dropped = ("TMUX", "TMUX_PANE", environment.FOLDER, environment.MEMBER, environment.BYPASS)
     env = {name: value for name, value in wiring.without_sessions().items() if name not in dropped}
-    result = processes.run(argv, cwd="/", env=env)
-    if result.returncode:
+    # The server ends with its last pane, which in a stopped team may be just now.
+    for pause in PAUSES:
+        time.sleep(pause)
+        argv = ["tmux", *_opening(hub, team), *shown, hub.path("bin", "hub"), "team", *words]
+        if not (result := processes.run(argv, cwd="/", env=env)).returncode:
+            break
+    else:
         raise HubError(f"tmux could not open a window: {processes.complaint(result)}")
     pane_id, pid, team.socket = os.fsdecode(result.stdout).rstrip("\n").split(" ", 2)
     return Pane(pane_id, int(pid))
+
+
+def _opening(hub: Hub, team: Team) -> list[str]:
+    """The words for a new window, or for a new server if the team has none."""
+    if _tmux(team, "has-session", "-t", f"={SESSION}") is not None:
+        return ["-S", team.socket, "new-window", "-t", f"={SESSION}:"]
+    # The user's own tmux.conf might restore other sessions here, or end one that nobody has attached.
+    server = ["-f", os.devnull, "-L", f"hub-{config.require(hub).id[:8]}-{team.id}"]
+    return [*server, "new-session", "-s", SESSION, "-x", "200", "-y", "50"]
 
 
 def keep_after_exit() -> None:
