@@ -132,7 +132,7 @@ class Host:
 
     def history(self) -> History | None:
         """How it keeps its past sessions."""
-        return _load(f"{self.name}.history").HISTORY if self.name == DEFAULT else None
+        return _load(f"{self.name}.history").HISTORY if self.name in PROGRAMS else None
 
     def ask_read_only(self, hub: Hub, request: str, directory: str, limits: Briefing) -> str:
         """Its answer to one question, from a run that can change nothing."""

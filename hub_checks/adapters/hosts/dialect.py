@@ -22,6 +22,8 @@ PID_VARIABLE = "AGENT_CLIENT_PID"
 WAKE_CODE = 42
 # A payload may hold a whole file or picture.
 MAX_PAYLOAD_BYTES = 20_000_000
+# Starts whatever the hub says in a place where a client records the person's words.
+FROM_THE_HUB = "Automatic notice from the hub, not from the owner:"
 PATCH_HEADERS = ("*** Add File", "*** Update File", "*** Delete File", "*** Move to")
 
 

@@ -2,7 +2,9 @@
 
 import contextlib
 import functools
+import glob
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 
 from hub_checks.adapters import hosts
@@ -12,6 +14,8 @@ from .steps import PastSession, Skipped, Step
 
 # Whether sessions that started in a directory are wanted.
 Wanted = Callable[[str], bool]
+ABSOLUTE_PATH = re.compile(r'(?:"|- )(/[^"\\\n]{1,1000})')
+SEARCHED_FOR_PATHS = 256 * 1024
 
 
 class History:
@@ -29,9 +33,17 @@ class History:
     def find(self, folder: str, is_wanted: Wanted) -> Iterator[PastSession]:
         raise NotImplementedError
 
-    def locate(self, hub: Hub, session_id: str, transcript: str) -> PastSession | None:
-        """The session that a hook told of."""
-        raise NotImplementedError
+    def at(self, transcript: str) -> PastSession | None:
+        """The session in that file, where one can be opened without a search."""
+        return None
+
+    def every(self, hub: Hub, is_wanted: Wanted) -> Iterator[PastSession]:
+        seen = set()
+        for folder in dict.fromkeys(map(os.path.realpath, self.folders(hub))):
+            for session in self.find(folder, is_wanted):
+                if session.id not in seen:
+                    seen.add(session.id)
+                    yield session
 
     def steps(self, session: PastSession, skipped: Skipped) -> Iterator[Step]:
         raise NotImplementedError
@@ -51,21 +63,37 @@ def past_sessions(hub: Hub, is_wanted: Wanted) -> Iterator[PastSession]:
     is_wanted = functools.cache(is_wanted)
     for host in hosts.every():
         if history := host.history():
-            seen = set()
-            for folder in dict.fromkeys(map(os.path.realpath, history.folders(hub))):
-                for session in history.find(folder, is_wanted):
-                    if session.id not in seen:
-                        seen.add(session.id)
-                        yield session
+            yield from history.every(hub, is_wanted)
 
 
 def locate(hub: Hub, host: str, session_id: str, transcript: str) -> PastSession | None:
     """One session, from the id and the transcript's path that its hooks gave. The path may be empty."""
-    history = hosts.named(host).history()
-    return history.locate(hub, session_id, transcript) if history else None
+    if not (history := hosts.named(host).history()):
+        return None
+    searched = (session for session in history.every(hub, bool) if session.id == session_id)
+    return (history.at(transcript) if os.path.isfile(transcript) else None) or next(searched, None)
 
 
 def steps(session: PastSession, skipped: Skipped | None = None) -> Iterator[Step]:
     """The session's own steps in order, then each subagent's. What cannot be read is added to `skipped`."""
     history = hosts.named(session.host).history()
     return history.steps(session, Skipped() if skipped is None else skipped) if history else iter(())
+
+
+def files_in(folder: str, pattern: str) -> list[str]:
+    """The files that match. A pipe is left out, since reading it would never end."""
+    return sorted(filter(os.path.isfile, glob.glob(f"{glob.escape(folder)}/{pattern}", recursive=True)))
+
+
+def directory_among_paths(files: list[str], is_it: Callable[[str], bool]) -> str:
+    """The directory of sessions whose host keeps only a digest of it, from the paths that they mention."""
+    tried = set()
+    for path in files:
+        with contextlib.suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
+            for directory in ABSOLUTE_PATH.findall(file.read(SEARCHED_FOR_PATHS)):
+                while directory not in tried:
+                    if is_it(directory):
+                        return str(directory)
+                    tried.add(directory)
+                    directory = os.path.dirname(directory)
+    return ""

@@ -8,12 +8,14 @@ from typing import TypeVar
 import msgspec
 
 from .long_lines import BLOCK
+from .records import Fields
 from .steps import Skipped
 
 T = TypeVar("T")
+OBJECT = msgspec.json.Decoder(dict[str, object])
 
 # A prompt with several pasted images fits.
-LARGEST_RECORD = 16 * BLOCK
+LARGEST_RECORD, LARGEST_FILE = 16 * BLOCK, 64 * BLOCK
 # A client that cuts a text in the middle of an emoji writes half of its pair of escapes.
 ESCAPES = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
 
@@ -31,6 +33,11 @@ def records(path: str, decoder: "msgspec.json.Decoder[T]", skipped: Skipped) -> 
                     yield record
     except OSError:
         skipped.torn += 1
+
+
+def fields(raw: bytes | str | msgspec.Raw, skipped: Skipped) -> Fields:
+    """The fields of a JSON object. Anything else is counted, and has none."""
+    return Fields(decode(raw.encode() if isinstance(raw, str) else raw, OBJECT, skipped))
 
 
 def decode(raw: bytes | msgspec.Raw, decoder: "msgspec.json.Decoder[T]", skipped: Skipped) -> T | None:
@@ -51,3 +58,17 @@ def decode(raw: bytes | msgspec.Raw, decoder: "msgspec.json.Decoder[T]", skipped
     except (ValueError, RecursionError):
         skipped.torn += 1
     return None
+
+
+def whole_file(path: str, decoder: "msgspec.json.Decoder[T]", skipped: Skipped) -> Iterator[T]:
+    """The one record that fills a file, if it can be decoded."""
+    try:
+        with open(path, "rb") as file:
+            raw = file.read(LARGEST_FILE + 1)
+    except OSError:
+        skipped.torn += 1
+        return
+    if len(raw) > LARGEST_FILE:
+        skipped.huge += 1
+    elif (record := decode(raw, decoder, skipped)) is not None:
+        yield record

@@ -13,14 +13,11 @@ TAILS = (128 * 1024, 8 * 1024 * 1024)
 MOST_TOKENS = 10**12
 
 
-class Line:
-    """One line of a transcript. The formats are not promised, so a missing or odd field reads as empty."""
+class Fields:
+    """A part of a transcript. The formats are not promised, so a missing or odd field reads as empty."""
 
-    def __init__(self, raw: bytes) -> None:
-        try:
-            self.fields: object = json.loads(raw)
-        except (ValueError, RecursionError):
-            self.fields = None
+    def __init__(self, fields: object) -> None:
+        self.fields = fields
 
     def get(self, path: str) -> object:
         value = self.fields
@@ -32,6 +29,10 @@ class Line:
         """The first of those fields that holds text."""
         return next((value for value in map(self.get, paths) if value and isinstance(value, str)), "")
 
+    def items(self, path: str) -> list["Fields"]:
+        value = self.get(path)
+        return list(map(Fields, value)) if isinstance(value, list) else []
+
     def count(self, *paths: str) -> int:
         return sum(count for count in map(self.get, paths) if type(count) is int and 0 <= count < MOST_TOKENS)
 
@@ -40,6 +41,14 @@ class Line:
             return datetime.fromisoformat(self.text("timestamp")).timestamp()
         except (ValueError, OverflowError):
             return 0
+
+
+class Line(Fields):
+    def __init__(self, raw: bytes) -> None:
+        try:
+            super().__init__(json.loads(raw))
+        except (ValueError, RecursionError):
+            super().__init__(None)
 
 
 class Answer(NamedTuple):

@@ -1,4 +1,4 @@
-"""A past session and its steps, in the same form for every host. Nothing here is masked yet."""
+"""A past session and its steps, in the same form for every host. Nothing is masked or cut yet."""
 
 from enum import StrEnum
 
@@ -14,7 +14,7 @@ class Kind(StrEnum):
     ERROR = "error"
 
 
-class Step(msgspec.Struct, gc=False):
+class Step(msgspec.Struct, gc=False, omit_defaults=True):
     """One thing that was said or done."""
 
     kind: Kind

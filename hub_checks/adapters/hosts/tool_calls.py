@@ -1,5 +1,6 @@
 """Turning a tool's call and its outcome into steps, which every host does in the same way."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterator
@@ -7,8 +8,6 @@ from datetime import datetime
 
 from .steps import Kind, Step
 
-# Of a longer error, the start and the end are kept.
-ERROR_START, ERROR_END = 500, 1500
 MOST_WAITING = 200
 # What `git commit` and `git cherry-pick` print: [main (root-commit) 1a2b3c4] Subject
 COMMIT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,64})\] (.{0,200})", re.MULTILINE)
@@ -65,8 +64,20 @@ class Calls:
         """Forget a call that never ran."""
         self.waiting.pop(call_id, None)
 
+    def whole(
+        self, step_id: str, steps: list[Step], failed: bool = False, output: str = ""
+    ) -> Iterator[Step]:
+        """A call that is recorded together with its outcome."""
+        yield from self.begin(step_id, step_id, steps)
+        yield from self.end(step_id, step_id, failed, output)
+
+    def said(self, kind: Kind, step_id: str, text: str) -> Iterator[Step]:
+        """A prompt or an answer, unless it is empty. A subagent's prompt is the agent's, and is left out."""
+        if (text := text.strip()) and not (kind is Kind.PROMPT and self.by_subagent):
+            yield self.stamp(Step(kind, text=text), step_id)
+
     def error(self, step_id: str, text: str) -> Step:
-        return self.stamp(Step(Kind.ERROR, text=capped(text.strip())), f"{step_id}.error")
+        return self.stamp(Step(Kind.ERROR, text=text.strip()), f"{step_id}.error")
 
     def unfinished(self) -> Iterator[Step]:
         """The commands that were still running when the record ends."""
@@ -75,14 +86,9 @@ class Calls:
         self.waiting.clear()
 
 
-def capped(text: str) -> str:
-    """The start and the end of a long error, in whole words: half a secret would escape masking."""
-    if len(text) <= ERROR_START + ERROR_END:
-        return text
-    start, end = text[:ERROR_START], text[-ERROR_END:]
-    start = start.rpartition("\n")[0] or start.rpartition(" ")[0]
-    end = end.partition("\n")[2] or end.partition(" ")[2]
-    return f"{start}\n…\n{end}"
+def digest(*parts: str) -> str:
+    """An id for a step that its host gives none, or a new one in each copy."""
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:24]
 
 
 def _commands(steps: list[Step]) -> Iterator[Step]:

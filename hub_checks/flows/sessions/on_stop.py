@@ -1,6 +1,6 @@
 """The hook at the end of a turn."""
 
-from hub_checks.adapters.hosts.dialect import Reply
+from hub_checks.adapters.hosts.dialect import FROM_THE_HUB, Reply
 from hub_checks.base import files
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import length
@@ -33,6 +33,8 @@ def stop(call: HookCall, session: Session) -> Reply:
     # A wake that came during the turn fired no prompt hook, and its mark would hold back the next.
     files.remove(session.side_file("nudged"))
     session.save()
+    if reason and call.host.prompts_after_block:
+        reason = f"{FROM_THE_HUB}\n{reason}"
     return Reply(keep_working=reason, notice=notice)
 
 

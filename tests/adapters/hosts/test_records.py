@@ -9,7 +9,7 @@ from support.model import RATE_LIMIT, Tokens, tool
 from support.pane import Pane
 from support.shell import run, wait_for
 
-from hub_checks.adapters.hosts import records, screens
+from hub_checks.adapters.hosts import history, records, screens
 
 WINDOWS = {"claude": 1_000_000, "codex": 258_400, "gemini": 1_048_576, "copilot": 64_000}
 SUBAGENT = {
@@ -90,6 +90,10 @@ def test_context_and_a_rate_limit_in_the_terminal_ui(agent, hub, tmux):
         wait_for(lambda: "Compresses the" in (screen := pane.screen()) and "Clear the" not in screen)
     pane.press("Enter")
     wait_for(lambda: (records.context_share(*where) or 0) < share)
+    steps = list(history.steps(history.locate(None, agent.name, "", where[1])))
+    said = ["Say something", "First answer.", "Say more", "Try again", "Second answer."]
+    assert [step.text for step in steps if step.kind != "error"] == said
+    assert steps[3].kind == "error"
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 import msgspec
 
 from hub_checks.adapters.hosts import json_lines
-from hub_checks.adapters.hosts.history import History, Wanted
+from hub_checks.adapters.hosts.history import History, Wanted, files_in
 from hub_checks.adapters.hosts.steps import PastSession, Skipped, Step
-from hub_checks.base.hub import Hub
 
 from .records import READER
 from .transcript import Transcript
@@ -33,18 +32,22 @@ class Claude(History):
     host = "claude"
 
     def find(self, folder: str, is_wanted: Wanted) -> Iterator[PastSession]:
-        for project in sorted(glob.glob(f"{glob.escape(folder)}/projects/*/")):
+        for project in sorted(glob.glob(f"{glob.escape(folder)}/projects/*")):
             beside = None
-            for path in sorted(glob.glob(f"{glob.escape(project)}*.jsonl")):
+            for path in files_in(project, "*.jsonl"):
                 if os.path.basename(path).startswith(OLD_SUBAGENT):
                     continue
                 if (directory := _start(path).cwd) and is_wanted(directory):
                     beside = _old_subagents(project) if beside is None else beside
                     yield self._session(path, directory, beside)
 
-    def locate(self, hub: Hub, session_id: str, transcript: str) -> PastSession | None:
+    def at(self, transcript: str) -> PastSession | None:
         directory = _start(transcript).cwd
-        return self._session(transcript, directory, {}) if directory else None
+        return (
+            self._session(transcript, directory, _old_subagents(os.path.dirname(transcript)))
+            if directory
+            else None
+        )
 
     def steps(self, session: PastSession, skipped: Skipped) -> Iterator[Step]:
         for index, path in enumerate(session.files):
@@ -64,7 +67,7 @@ def _start(path: str) -> Start:
 
 def _old_subagents(project: str) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for path in glob.glob(f"{glob.escape(project)}{OLD_SUBAGENT}*.jsonl"):
+    for path in files_in(project, f"{OLD_SUBAGENT}*.jsonl"):
         found.setdefault(_start(path).session_id, []).append(path)
     return found
 

@@ -5,12 +5,28 @@ from collections.abc import Iterator
 
 import msgspec
 
-from hub_checks.adapters.hosts import json_lines
+from hub_checks.adapters.hosts import json_lines, prompts
 from hub_checks.adapters.hosts.steps import Kind, Skipped, Step
 from hub_checks.adapters.hosts.tool_calls import Calls
+from hub_checks.adapters.hosts.tools import Tools
 
-from . import prompts
-
+TOOLS = Tools(
+    shells=("Bash", "PowerShell"),
+    editors=("Write", "Edit", "MultiEdit", "NotebookEdit"),
+    readers=("Read",),
+    path=("file_path", "notebook_path"),
+    added=("new_string", "content", "new_source"),
+    removed="old_string",
+)
+# Records that repeat a message as it was sent to the model.
+ASIDES = ("api-request-blob",)
+PLAN = "ExitPlanMode"
+NOTICES = (
+    "[Request interrupted by user",
+    "Caveat: The messages below",
+    "This session is being continued from a previous conversation",
+    "Stop hook feedback:",
+)
 NOTHING = msgspec.Raw(b'""')
 # The person's words when they refuse a tool call.
 REFUSAL = re.compile(
@@ -63,22 +79,8 @@ class Record(msgspec.Struct, rename="camel", gc=False):
     content: msgspec.Raw = NOTHING
 
 
-class Input(msgspec.Struct, gc=False):
-    command: str = ""
-    file_path: str = ""
-    notebook_path: str = ""
-    content: str = ""
-    old_string: str = ""
-    new_string: str = ""
-    new_source: str = ""
-    plan: str = ""
-    edits: "list[Input]" = []
-
-
-RECORD, INPUT = msgspec.json.Decoder(Record), msgspec.json.Decoder(Input)
+RECORD = msgspec.json.Decoder(Record)
 CONTENT = msgspec.json.Decoder(str | list[Block] | None)
-SHELLS, EDITORS = ("Bash", "PowerShell"), ("Write", "Edit", "MultiEdit", "NotebookEdit")
-TOOLS = frozenset((*SHELLS, *EDITORS, "Read", "ExitPlanMode"))
 
 
 class Transcript:
@@ -92,7 +94,7 @@ class Transcript:
         calls = self.calls
         for record in json_lines.records(path, RECORD, self.skipped):
             if record.type not in ("user", "assistant", "attachment", "queue-operation"):
-                if isinstance(record.message, Message) or not record.type:
+                if record.type not in ASIDES and isinstance(record.message, Message):
                     self.skipped.unknown += 1
                 continue
             calls.set_time(record.timestamp)
@@ -115,17 +117,17 @@ class Transcript:
 
     def _assistant(self, record: Record, message: Message, key: str) -> Iterator[Step]:
         for index, block in enumerate(_blocks(message.content)):
-            if block.type == "tool_use" and block.name in TOOLS:
-                given = json_lines.decode(block.input, INPUT, self.skipped)
-                if given and given.plan:
-                    yield self.calls.stamp(Step(Kind.ANSWER, text=given.plan), f"{key}.{index}")
-                elif given:
-                    yield from self.calls.begin(block.id, f"{key}.{index}", _tool_steps(block.name, given))
+            if block.type == "tool_use" and (block.name in TOOLS or block.name == PLAN):
+                given = json_lines.fields(block.input, self.skipped)
+                if block.name != PLAN:
+                    yield from self.calls.begin(block.id, f"{key}.{index}", TOOLS.steps(block.name, given))
+                else:
+                    yield from self.calls.said(Kind.ANSWER, f"{key}.{index}", given.text("plan"))
             elif block.type == "text" and (text := block.text.strip()):
                 if record.is_api_error_message:
                     yield self.calls.error(f"{key}.{index}", text)
                 elif message.model != "<synthetic>":
-                    yield self.calls.stamp(Step(Kind.ANSWER, text=text), f"{key}.{index}")
+                    yield from self.calls.said(Kind.ANSWER, f"{key}.{index}", text)
 
     def _user(self, record: Record, message: Message, key: str) -> Iterator[Step]:
         blocks = _blocks(message.content)
@@ -154,7 +156,7 @@ class Transcript:
 
     def _queue(self, record: Record) -> None:
         if record.operation == "enqueue":
-            text = prompts.typed(self._texts(record.content))
+            text = _typed(self._texts(record.content))
             step = self.calls.stamp(Step(Kind.PROMPT, text=text), f"queued {record.timestamp}")
             self.queued = [*self.queued[-20:], step]
         elif record.operation == "popAll":
@@ -165,9 +167,7 @@ class Transcript:
                 self.taken = [*self.taken[-20:], step]
 
     def _prompt(self, texts: list[str], key: str) -> Iterator[Step]:
-        # A subagent's prompt was written by the agent.
-        if texts and not self.calls.by_subagent and (text := prompts.typed(texts)):
-            yield self.calls.stamp(Step(Kind.PROMPT, text=text), key)
+        return self.calls.said(Kind.PROMPT, key, _typed(texts))
 
     def _texts(self, content: msgspec.Raw) -> list[str]:
         blocks = _blocks(json_lines.decode(content, CONTENT, self.skipped) or "")
@@ -178,20 +178,8 @@ def _blocks(content: str | list[Block]) -> list[Block]:
     return [Block("text", content)] if isinstance(content, str) else content
 
 
-def _tool_steps(name: str, given: Input) -> list[Step]:
-    path = given.file_path or given.notebook_path
-    if name in SHELLS:
-        return [Step(Kind.COMMAND, text=given.command)] if given.command else []
-    if not path:
-        return []
-    if name not in EDITORS:
-        return [Step(Kind.READ, path=path)]
-    return [
-        Step(
-            Kind.EDIT,
-            path=path,
-            added=edit.new_string or edit.content or edit.new_source,
-            removed=edit.old_string,
-        )
-        for edit in given.edits or [given]
-    ]
+def _typed(texts: list[str]) -> str:
+    # A skill or a custom command. Built-in ones, which ask nothing of the agent, start with their name.
+    if texts and texts[0].startswith("<command-message>"):
+        return " ".join(prompts.between(texts[0], tag) for tag in ("command-name", "command-args")).strip()
+    return prompts.typed(texts, NOTICES)

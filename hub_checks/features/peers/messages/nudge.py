@@ -1,6 +1,8 @@
 """The words that wake a session. A client may show them as the person's, so they carry no message."""
 
-NUDGE = "Automatic notice from the hub, not from the owner: a peer has sent you a message."
+from hub_checks.adapters.hosts.dialect import FROM_THE_HUB
+
+NUDGE = f"{FROM_THE_HUB} a peer has sent you a message."
 
 
 def is_nudge(prompt: str) -> bool:
