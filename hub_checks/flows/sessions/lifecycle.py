@@ -51,7 +51,7 @@ def begin(hub: Hub, host: Dialect, event: Event, folder: str | None, has_started
 
 def start(hub: Hub, session: Session, after_compaction: bool) -> tuple[str, ...]:
     """Catch up on sessions that crashed, and on a changed hub. Returns notes for the brief."""
-    if not after_compaction:
+    if not (after_compaction or session.tips):
         _note_checkouts(hub, session)
     session.save()
     alive = registry.retire_dead(hub)
@@ -97,9 +97,8 @@ def _note_checkouts(hub: Hub, session: Session) -> None:
         forks.call(
             hub, "hub_checks.model.sessions.dirty_files", "note_start", session, [session.directory, *listed]
         )
-    if not session.tips:
-        activities = (repo_activity.read_activity(hub, path) for path in listed)
-        session.tips = [activity.newest for activity in activities if activity]
+    activities = (repo_activity.read_activity(hub, path) for path in listed)
+    session.tips = [activity.newest for activity in activities if activity]
 
 
 def _wait_for_write_ups(hub: Hub, session: Session) -> tuple[str, ...]:

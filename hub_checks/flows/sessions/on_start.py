@@ -34,6 +34,7 @@ def start(call: HookCall) -> Reply:
             notes += reminding.at_start(hub, session)
         if session.has_seat:
             assignment = f"{seats.assignment(hub, session.address)}\n\n"
+        assignment += lifecycle.handed_over(hub, session)
         if call.host.refresh_wiring(hub):
             memory = hub.path(call.folder or "", "memory")
             notes += (f"The hub moved or was updated. Save memories in {memory}.",)

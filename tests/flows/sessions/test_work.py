@@ -275,6 +275,27 @@ def test_a_plain_preset_is_briefed_listed_and_written_up(hub, on_path, tmp_path)
     assert "Plainly" in hub.journal()
 
 
+def test_continue_opens_a_window_in_the_same_worktree_with_the_task_on_no_command_line(
+    hub, launched, on_path, tmp_path
+):
+    git(hub.add_repo(APP, tmp_path / "infra"), "worktree", "add", "-b", "side", tree := tmp_path / "side")
+    earlier = hub.session(APP)
+    earlier.env["CLAUDE_PROJECT_DIR"] = tree
+    earlier.start()
+    earlier.prompt("Renew the staging certificate")
+    assert "no session nobody" in hub.run("work", APP, "--continue", "nobody", code=1).stderr
+    assert dry(hub, APP, "--continue")["directory"] == str(tree)
+    assert not (hub / ".git/hub/handoffs").exists()
+    script(on_path / "x-terminal-emulator", 'shift; exec "$@"')
+    hub.run("work", APP, "--continue", earlier.address, env={"DISPLAY": ":99"})
+    launch = launched()
+    assert (launch["cwd"], "staging" in json.dumps(launch)) == (str(tree), False)
+    (page,) = hub.root.glob(".git/hub/handoffs/*.md")
+    assert launch["argv"][-1].endswith(str(page))
+    assert "Renew the staging certificate" in page.read_text()
+    assert "Renew the staging certificate" in hub.session(APP, "two").start(env=launch["env"])
+
+
 def test_a_preset_line_for_a_client_that_is_a_host_is_refused(hub, on_path):
     script(on_path / "opencode", "true")
     hub.configure(hosts={"opencode": "opencode --prompt {prompt}"})
