@@ -40,7 +40,8 @@ class SessionRecord(Struct):
     asked: list[str] = []
     crashed: bool = False
     is_resumed: bool = False
-    # Whether it called a tool of another server than the hub's, which may change files unseen.
+    # Whether it ran a command or edited, and whether it called a tool server other than the hub's.
+    has_used_tools: bool = False
     has_used_a_server: bool = False
     # Each checkout's newest commit as it started.
     tips: list[str] = []

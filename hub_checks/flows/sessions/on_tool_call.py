@@ -13,10 +13,9 @@ from .hook_call import HookCall
 
 
 def before_tool(call: HookCall, session: Session) -> Reply:
-    tool = call.event.tool
-    if tool not in (*call.host.shell_tools, *call.host.edit_tools) and not call.host.is_served_by(
-        call.event, "hub"
-    ):
+    if call.event.tool in (*call.host.shell_tools, *call.host.edit_tools):
+        session.has_used_tools = True
+    elif not call.host.is_served_by(call.event, "hub"):
         session.has_used_a_server = True
     call.set_state(session, BUSY)
     if objection := tool_calls.answer(call.hub, call.host, call.event, session):

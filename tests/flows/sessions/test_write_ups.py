@@ -142,6 +142,15 @@ def test_a_question_leaves_no_entry_even_while_the_person_works(notes, repo):
     assert agent.says("In a.py.").ends() == ""
 
 
+@pytest.mark.parametrize("seen", [{"has_used_tools": True}, {"has_used_a_server": True}, {"state": "busy"}])
+def test_work_that_only_the_hooks_saw_is_no_question(notes, repo, seen):
+    agent = Agent(notes, repo).hears("Regenerate it")
+    vars(agent.session).update(seen)
+    agent.session.save()
+    write(repo / "a.py", "generated")
+    assert "on main: a.py" in agent.ends(crashed="state" in seen)
+
+
 def test_work_that_git_does_not_show_is_written_up(notes, repo):
     agent = Agent(notes, notes / CI, folder=CI).runs("kubectl rollout restart deploy/api")
     assert "Ran: `kubectl rollout restart deploy/api`" in agent.ends()

@@ -35,6 +35,8 @@ class Failure:
 class Account:
     # Whether there was a transcript to read.
     is_known: bool = False
+    # Whether it has any command or edit, even one that only looks.
+    has_calls: bool = False
     # All of them, also those from before it was resumed.
     prompts: list[str] = field(default_factory=list)
     answers: list[str] = field(default_factory=list)
@@ -68,12 +70,13 @@ def _steps(hub: Hub, session: SessionRecord) -> list[Step]:
 
 def of_steps(steps: list[Step], since: float = 0) -> Account:
     """The account of the steps from `since` on."""
-    account = Account(bool(steps), [step.text for step in steps if step.kind is Kind.PROMPT])
+    account = Account(is_known=bool(steps), prompts=[step.text for step in steps if step.kind is Kind.PROMPT])
     errors = {id(step): after for step, after in itertools.pairwise(steps) if step.failed}
     # A subagent's steps come last, whenever they were taken.
-    own = sorted((step for step in steps if not 0 < step.time < since), key=lambda step: step.time)
+    own = sorted((step for step in steps if not _is_before(step, since)), key=lambda step: step.time)
     for step in own:
         account.last_time = step.time
+        account.has_calls |= step.kind in (Kind.COMMAND, Kind.EDIT)
         if step.kind is Kind.ANSWER and not step.by_subagent:
             account.answers.append(step.text)
         elif step.kind is Kind.EDIT and account.failures:
@@ -93,6 +96,11 @@ def telling_line(error: str) -> str:
         if found := next((line for line in lines if pattern.search(line)), ""):
             return found
     return lines[-1] if lines else ""
+
+
+def _is_before(step: Step, time: float) -> bool:
+    # Cursor tells only the minute.
+    return 0 < step.time < (time // 60 * 60 if step.time % 60 == 0 else time)
 
 
 def _add_command(account: Account, step: Step, error: str) -> None:

@@ -51,8 +51,7 @@ class Survey:
         self.since, self.until, self.written = since, until, written
         self._top = functools.cache(functools.partial(dirty_files.top_of, hub))
         self.before = dirty_files.at_start(hub, session).read_or_empty()
-        # Otherwise, whatever else has changed is the person's or another session's.
-        self.may_have_done_more = not told.is_known or bool(told.commands) or session.has_used_a_server
+        self.may_have_done_more = _may_have_done_more(session, told)
         self.listers: dict[str, list[str]] = {}
         for folder in folders.list_folders(hub):
             for path in access.checkouts(hub, folder).values():
@@ -153,6 +152,13 @@ class Survey:
                 folder = self._folder_for([owner] if owner else [])
                 found.setdefault(folder, Work(folder, root, "the hub")).changed.append(path)
         return list(found.values())
+
+
+def _may_have_done_more(session: Session, told: Account) -> bool:
+    """Whether it may have changed more than it edited. If not, the rest is someone else's."""
+    was_cut_off = session.crashed and session.state != registry.IDLE
+    has_gaps = not told.is_known or was_cut_off or (session.has_used_tools and not told.has_calls)
+    return has_gaps or bool(told.commands) or session.has_used_a_server
 
 
 def _files_in(top: str, commits: list[str]) -> list[str]:
