@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from hub_checks.base import config_parser, files, git, objects, processes, template_source, venv
+from hub_checks.base import files, git, objects, processes, template_source, venv
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import ANSWERS, Hub
 from hub_checks.base.objects import Entry
@@ -104,9 +104,9 @@ def open_template(source: str) -> Iterator[Template]:
         yield Template(source, clone, Path(scratch).resolve())
 
 
-def renders(hub: Hub, before: str) -> list[dict[str, Entry]]:
+def renders(hub: Hub, before: str, answers: dict[str, str]) -> list[dict[str, Entry]]:
     """The files that the template made before the update, and those that it makes now."""
-    source, _ = template_source.recorded(config_parser.read_answers(hub.path(ANSWERS)))
+    source, _ = template_source.recorded(answers)
     earlier = git.run(hub.root, "cat-file", "blob", f"{before}:{ANSWERS}")
     with open_template(source) as template:
         return [

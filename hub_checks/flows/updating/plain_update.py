@@ -14,7 +14,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from hub_checks.base import files, git, objects
+from hub_checks.base import config_parser, files, git, objects
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import ANSWERS, Hub
 from hub_checks.base.objects import Entry
@@ -100,7 +100,7 @@ def _restore_lines(hub: Hub, before: str) -> Iterator[str]:
 def _restore_files(hub: Hub, before: str) -> Iterator[str]:
     removed = _changed(hub, before, "D")
     try:
-        old, new = copier_runs.renders(hub, before)
+        old, new = copier_runs.renders(hub, before, config_parser.read_answers(hub.path(ANSWERS)))
     except HubError:
         # With no template to tell which were edited, all come back that a user is meant to edit.
         old, new = {path: None for path in removed if path.startswith(EDITABLE)}, {}

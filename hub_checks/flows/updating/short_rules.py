@@ -7,7 +7,7 @@ AGENTS.md out of that one update, and it is merged here, a section at a time.
 import os
 import re
 
-from hub_checks.base import files, git, objects
+from hub_checks.base import config_parser, files, git, objects
 from hub_checks.base.hub import ANSWERS, Hub
 from hub_checks.features.sync import branch, commit, three_way
 from hub_checks.model.notes.instructions import FILE
@@ -25,7 +25,8 @@ def bring_in(hub: Hub, before: str) -> list[str]:
     is_due = earlier and ANSWER not in earlier and ANSWER in files.read_text(hub.path(ANSWERS))
     if not is_due or os.path.islink(path) or not git.paths(hub.root, "ls-files", "--", FILE):
         return []
-    oids = [entry[1] for render in copier_runs.renders(hub, before) if (entry := render.get(FILE))]
+    renders = copier_runs.renders(hub, before, config_parser.read_answers(hub.path(ANSWERS)))
+    oids = [entry[1] for render in renders if (entry := render.get(FILE))]
     long, short = map(objects.read(hub.root, oids).__getitem__, oids)
     mine = files.read_bytes(path)
     merged, kept = merge(mine, long, short)
