@@ -18,7 +18,18 @@ COMMENTS = {
     "%%": r"^[ \t]*%%.*?%%|%%(?:[^\n]|\n(?![\n#]))*?%%",
 }
 FRONT_MATTER = r"(?sm)\s*---[ \t]*\n(?=[\w#\"'-])(.*?)^(?:---|\.\.\.)[ \t]*$"
-FIELD = r"([\w-][\w -]*):(.*)"
+FIELD = r"""["']?([\w-][\w -]*)["']?:(.*)"""
+BLOCK_MARK = r"[>|][-+\d]{0,2}(?:\s+#.*)?"
+# After a comment or an empty block; fenced in another way; as TOML or JSON; or never closed.
+ODD_STARTS = ("---", "+++", ";;;", "<!-", "%YA", "```", "—\n", "–––")
+ODD_FRONT_MATTER = (
+    r"(?s)\s*(?:<!--.*?-->\s*|%YAML[^\n]*\n|---\s*\n---\s*(?=---))?(?:-{3,}|\+{3}|;{3}|[—–]+|```(?=ya?ml))[^\n]{0,80}\n"
+    r"(?:(?P<closed>.*?)\n[ \t]*(?:-{3,}|\+{3}|;{3}|\.{3}|[—–]+|```)[ \t]*(?=\n|$)"
+    r"|(?P<open>(?:[\w-]+:[^\n]*\n|[ \t]+\S[^\n]*\n)*[\w-]+:[^\n]*))"
+)
+ODD_CHARACTERS = 8000
+TELLING_FIELD = r"""(?im)^[ \t{]*["']?(?:description|summary|title|name)["']?[ \t]*[:=]"""
+ODD_FIELD = r"""(?m)^[ \t]*["']?([\w-]+)["']?[ \t]*[:=][ \t]*(.*?),?$"""
 FENCE_LINE = r"\s*(`{3,}(?=[^`]*$)|~{3,})"
 CELL_BORDER = r"(?<!\\)\|(?![^][|]{0,200}\]\])"
 LIST_ITEM = r"""\s*("[^"]*"|'[^']*'|[^,]+)"""
@@ -35,13 +46,23 @@ TEXT, CODE, FENCE = range(3)
 def split_front_matter(text: str) -> tuple[dict[str, str | list[str]], str]:
     """Flat fields and the body. Agents write `description: a: b`, which a YAML parser would refuse."""
     text = plain(text)
-    match = text.lstrip().startswith("---") and re.match(FRONT_MATTER, text)
+    start = text.lstrip()[:3]
+    match = start == "---" and re.match(FRONT_MATTER, text)
     # A note may also start with a rule, and a heading under it.
-    if not match or match[1].startswith("##") or not re.search(r"(?m)^\w[\w -]*:", match[1]):
-        return {}, text
+    if match and not match[1].startswith("##") and re.search(r"(?m)^\w[\w -]*:", match[1]):
+        return _fields(match[1]), text[match.end() :]
+    match = start in ODD_STARTS and re.match(ODD_FRONT_MATTER, text[:ODD_CHARACTERS])
+    # Other shapes count only with a field that says what the note is.
+    if match and re.search(TELLING_FIELD, block := match["closed"] or match["open"] or ""):
+        block = re.sub(r"(?<=[\"'\]]),\s*(?=\"[\w-]+\":)", "\n", block.strip().strip("{}"))
+        return _fields(re.sub(ODD_FIELD, lambda field: f"{field[1]}: {field[2]}", block)), text[match.end() :]
+    return {}, text
+
+
+def _fields(block: str) -> dict[str, str | list[str]]:
     fields: dict[str, str | list[str]] = {}
     key, key_indent = "", 0
-    for line in match[1].splitlines():
+    for line in block.splitlines():
         stripped, indent, earlier = line.strip(), len(line) - len(line.lstrip()), fields.get(key)
         if not stripped or stripped.startswith("#"):
             continue
@@ -50,15 +71,13 @@ def split_front_matter(text: str) -> tuple[dict[str, str | list[str]], str]:
             assert isinstance(earlier, list)
             earlier.append(_unquote(stripped[2:]))
         elif indent > key_indent and isinstance(earlier, str) and (earlier or not re.match(FIELD, stripped)):
-            fields[key] = (
-                stripped if earlier in ("", ">", "|", ">-", "|-") else f"{earlier[:2000]} {stripped}"
-            )
+            fields[key] = f"{earlier[:2000]} {stripped}" if earlier else stripped
         elif field := re.match(FIELD, stripped):
             key, key_indent, value = field_name(field[1]), indent, field[2].strip()
+            is_block = value[:1] in (">", "|") and re.fullmatch(BLOCK_MARK, value)
             is_list = value[:1] + value[-1:] == "[]" and not (value[1] == "[" and value.count("[[") == 1)
-            fields[key] = split_list(value[1:-1]) if is_list else value
-    values = {name: _unquote(value) if isinstance(value, str) else value for name, value in fields.items()}
-    return values, text[match.end() :]
+            fields[key] = split_list(value[1:-1]) if is_list else " " if is_block else value
+    return {name: _unquote(value) if isinstance(value, str) else value for name, value in fields.items()}
 
 
 def field_name(typed: str) -> str:
