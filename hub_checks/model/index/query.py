@@ -27,10 +27,14 @@ class Term:
 
 class Query:
     def __init__(self, db: sqlite3.Connection, text: str) -> None:
-        self.db, self.text, self.words = db, text, terms.words(text)
-        self.period = dates.in_question(text, time.time())
+        self.period = dates.in_question(text, time.time() + time.localtime().tm_gmtoff)
+        if self.period and self.period.words:
+            # A note that says "yesterday" means another day.
+            text = " ".join(run for at, run in enumerate(text.split()) if at not in self.period.words)
+        self.db, self.text, self.words, self.humps = db, text, terms.words(text), terms.humps(text)
         self.counts: dict[str, int] = {}
-        found = self._terms(skip=terms.STOP_WORDS if self._has_content() else frozenset())
+        found = self._terms(skip=terms.STOP_WORDS if self.period or self.has_content() else frozenset())
+        found += self._day_terms()
         present = {term.expression: term for term in found if term.count}
         # Rarest first, which is also most telling first.
         self.terms = sorted(present.values(), key=lambda term: (term.kind == PAIR, term.count))[:MAX_TERMS]
@@ -46,7 +50,8 @@ class Query:
             self.counts[key] = int(self.db.execute(sql, (token, last)).fetchone()[0])
         return self.counts[key]
 
-    def _has_content(self) -> bool:
+    def has_content(self) -> bool:
+        """Whether it says more than "what is it"."""
         return any(word.exact or not terms.STOP_WORDS.issuperset(word.parts) for word in self.words)
 
     def _terms(self, skip: frozenset[str]) -> list[Term]:
@@ -65,6 +70,8 @@ class Query:
                     continue
                 is_prefix = is_unspaced and len(part) == 1
                 found.append(Term(WORD, [stem], self.count(stem, is_prefix), is_prefix))
+                if not found[-1].count and (inner := self.humps.get(part)):
+                    found.append(self._phrase(inner))
                 if previous:
                     found.append(Term(PAIR, [previous, stem], min(self.count(previous), found[-1].count)))
                 previous = stem
@@ -82,4 +89,22 @@ class Query:
         is_key = word.parts[0].isalpha() and word.parts[-1].isdecimal()
         if len(word.parts) == 1 or (count and not is_key):
             return [whole]
-        return [whole, Term(WORD, word.stems, min(map(self.count, word.stems)))]
+        return [whole, self._phrase(word.stems)]
+
+    def _day_terms(self) -> list[Term]:
+        """The one day that the question names, in the other ways that a note may write it."""
+        period = self.period
+        if period is None or period.first != period.last or period.first.startswith(dates.ANY_YEAR):
+            return []
+        exact = period.first.replace("-", terms.JOINER)
+        if all(word.exact != exact for word in self.words):
+            return self._identifier(terms.words(period.first)[0])[:1]
+        year, month, day = period.first.split("-")
+        name, number = dates.MONTHS[int(month) - 1], day.lstrip("0")
+        forms = [f"{year} {month} {day}"]
+        for short in (name, name[:3]):
+            forms += [f"{short} {number} {year}", f"{number} {short} {year}"]
+        return [self._phrase([word.stems[0] for word in terms.words(form)]) for form in forms]
+
+    def _phrase(self, stems: list[str]) -> Term:
+        return Term(WORD, stems, min(map(self.count, stems)))
