@@ -15,11 +15,9 @@ from hub_checks.model.notes import folders, journal
 from hub_checks.model.notes.masking import mask_note
 from hub_checks.scanner.scan import scan
 
-from . import reading, sections
+from . import kinds, reading, sections
 
 BATCH = 5000
-# Their headings come from the template, so an empty section says nothing.
-FORMS = ("STATE.md", "ACCESS.md", "MEMORY.md")
 
 
 def update(hub: Hub, db: sqlite3.Connection, current: dict[str, int]) -> int:
@@ -44,6 +42,7 @@ def update(hub: Hub, db: sqlite3.Connection, current: dict[str, int]) -> int:
 class _Writer:
     def __init__(self, hub: Hub, db: sqlite3.Connection) -> None:
         self.hub, self.db, self.vocabulary = hub, db, Vocabulary()
+        self.kinds = kinds.Kinds(hub)
         self.last_id: int = db.execute("SELECT coalesce(max(id), 0) FROM passages").fetchone()[0]
         self.passages: list[tuple[object, ...]] = []
         self.texts: list[tuple[object, ...]] = []
@@ -55,47 +54,65 @@ class _Writer:
             "INSERT INTO files VALUES (NULL, ?, ?, ?)", (path, signature, problem)
         ).lastrowid
         named_day, columns = dates.in_name(path), self.vocabulary.columns
-        day, is_journal = named_day or written, path.startswith("journal/")
         # A file's name and folder say what it is about, as a heading does.
-        name = named_day if is_journal else " ".join(os.path.splitext(path)[0].split("/")[-2:])
+        name = (
+            named_day if path.startswith("journal/") else " ".join(os.path.splitext(path)[0].split("/")[-2:])
+        )
         # Neighbouring ids are neighbouring passages, so files are kept one apart.
         self.last_id += 1
         # Allowed values are masked too, since an allowance can be withdrawn.
-        for folder, passage in _passages(source, mask_note(path, text, mark="[masked]")):
-            if not passage.text and path.endswith(FORMS):
+        for folder, clock, kind, passage in self._passages(source, mask_note(path, text, mark="[masked]")):
+            heading, body = passage.heading, passage.text
+            # A form's headings come from the template, so an empty section says nothing.
+            if not body and path.endswith(kinds.FORMS):
                 continue
             self.last_id += 1
-            heading, body = passage.heading, passage.text
-            digest = int.from_bytes(blake2b(f"{heading}\n{body}".encode(), digest_size=7).digest())
             (stems, exact), (heading_stems, heading_exact) = columns(body), columns(f"{name} {heading}")
-            self.passages.append(
-                (self.last_id, file, passage.section_line, folder, day, bool(named_day), digest)
-            )
+            own_day = named_day or _day_in(heading)
+            series = _series(folder, body, stems or heading_stems) if own_day else None
+            place = (self.last_id, file, passage.section_line, folder)
+            digest = _digest(f"{heading}\n{body}")
+            self.passages.append((*place, own_day or written, bool(own_day), clock, kind, series, digest))
             self.texts.append((self.last_id, passage.line, heading, body))
             self.words.append((self.last_id, stems, heading_stems, f"{exact} {heading_exact}"))
         if len(self.passages) > BATCH:
             self.flush()
 
     def flush(self) -> None:
-        self.db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", self.passages)
+        self.db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", self.passages)
         self.db.executemany("INSERT INTO texts VALUES (?, ?, ?, ?)", self.texts)
         self.db.executemany("INSERT INTO words (docid, body, heading, exact) VALUES (?, ?, ?, ?)", self.words)
         self.passages, self.texts, self.words = [], [], []
 
+    def _passages(self, source: reading.Source, text: str) -> Iterator[tuple[str | None, str, str, sections.Passage]]:
+        """Each with its folder, time of day and kind. A journal is cut at its entries first."""
+        if not (path := source.path).startswith("journal/"):
+            for passage in sections.split(text, is_markdown=not path.lower().endswith(".txt")):
+                yield source.folder, "", source.kind or self.kinds.of_note(path, passage.text), passage
+            return
+        lines = text.split("\n")
+        starts = [(0, "", folders.ROOT), *journal.entry_starts(lines), (len(lines), "", "")]
+        for (start, clock, folder), (end, _, _) in itertools.pairwise(starts):
+            found = sections.split("\n".join(lines[start:end]))
+            for passage in found:
+                passage.line += start
+                passage.section_line += start
+                yield folder, clock, kinds.of_entry(found[0].text), passage
 
-def _passages(source: reading.Source, text: str) -> Iterator[tuple[str | None, sections.Passage]]:
-    """Each with its folder. A journal is cut at its entries first, so no passage spans two folders."""
-    if not source.path.startswith("journal/"):
-        found = sections.split(text, is_markdown=not source.path.lower().endswith(".txt"))
-        yield from ((source.folder, passage) for passage in found)
-        return
-    lines = text.split("\n")
-    starts = [(0, "", folders.ROOT), *journal.entry_starts(lines), (len(lines), "", "")]
-    for (start, _, folder), (end, _, _) in itertools.pairwise(starts):
-        for passage in sections.split("\n".join(lines[start:end])):
-            passage.line += start
-            passage.section_line += start
-            yield folder, passage
+
+def _day_in(heading: str) -> str:
+    """The date that starts the innermost heading that has one, as in a log of decisions."""
+    days = map(dates.at_start, reversed(heading.split(sections.SEPARATOR)))
+    return next(filter(None, days), "")
+
+
+def _series(folder: str | None, text: str, stems: str) -> int:
+    words = kinds.monitor_of(text) or " ".join(filter(str.isalpha, stems.split())) or stems
+    return _digest(f"{folder}\n{words}")
+
+
+def _digest(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=7).digest())
 
 
 def _may_be_stored(path: str) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sqlite3
 
-from hub_checks.base.errors import UsageError
 from hub_checks.model.index import dates
 from hub_checks.model.notes.privacy import Viewer
 
@@ -15,15 +14,8 @@ class Scope:
     def __init__(
         self, viewer: Viewer, directory: str = "", folder: str = "", since: str = "", until: str = ""
     ) -> None:
-        if any(day != dates.in_name(day) for day in (since, until)):
-            raise UsageError("write a date as YYYY-MM-DD")
-        self.viewer, self.directory, self.folder, self.since, self.until = (
-            viewer,
-            directory,
-            folder,
-            since,
-            until,
-        )
+        self.viewer, self.directory, self.folder = viewer, directory, folder
+        self.since, self.until = dates.typed_range(since, until)
 
     def condition(self, db: sqlite3.Connection) -> tuple[str, list[str]]:
         """The SQL condition for this scope, and its values. Empty when everything is in scope."""

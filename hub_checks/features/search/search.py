@@ -11,7 +11,7 @@ from hub_checks.base.hub import Hub
 from hub_checks.model.index import database, keywords, snippets, terms
 from hub_checks.model.index.query import MAX_CHARACTERS, Query
 
-from . import freshness, model_loader, models, ranking, sources
+from . import freshness, model_loader, models, ranking
 from .hits import Hit
 from .ranking import Scores
 from .scope import Scope
@@ -200,10 +200,8 @@ def _word_weights(db: sqlite3.Connection, query: Query) -> dict[str, float]:
 
 
 def _stock(db: sqlite3.Connection, passages: list[int]) -> Scores:
-    sql = "SELECT passages.id, path FROM passages JOIN files ON files.id = file WHERE passages.id IN"
-    return {
-        at: 1.0 for at, path in db.execute(f"{sql} {database.listed(passages)}") if sources.is_stock(path)
-    }
+    sql = f"SELECT id, 1.0 FROM passages WHERE kind = 'stock' AND id IN {database.listed(passages)}"
+    return dict(db.execute(sql))
 
 
 def _date_fits(db: sqlite3.Connection, query: Query, passages: list[int]) -> Scores:
