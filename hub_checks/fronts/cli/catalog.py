@@ -7,7 +7,7 @@ TOPICS = {
         "status": ("status", "Show what needs you, what is broken and who is working", True),
         "board": ("board", "Serve a live page of folders, agents and decisions", True),
         "work": ("work", "Start an agent in a folder's repo", True),
-        "journal": ("journal", "Add an entry to the journal", False),
+        "journal": ("journal", "Add an entry to the journal, or read some days of it", False),
         "state": ("state", "Change one section of a folder's STATE.md", False),
         "remember": ("remember", "Save a lasting fact as a memory", False),
         "remind": ("remind", "Leave a reminder that reaches the brief when it is due", False),
