@@ -84,7 +84,9 @@ class _Writer:
         self.db.executemany("INSERT INTO words (docid, body, heading, exact) VALUES (?, ?, ?, ?)", self.words)
         self.passages, self.texts, self.words = [], [], []
 
-    def _passages(self, source: reading.Source, text: str) -> Iterator[tuple[str | None, str, str, sections.Passage]]:
+    def _passages(
+        self, source: reading.Source, text: str
+    ) -> Iterator[tuple[str | None, str, str, sections.Passage]]:
         """Each with its folder, time of day and kind. A journal is cut at its entries first."""
         if not (path := source.path).startswith("journal/"):
             for passage in sections.split(text, is_markdown=not path.lower().endswith(".txt")):

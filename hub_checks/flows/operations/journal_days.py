@@ -13,7 +13,6 @@ from .call import Call, Result
 LIMIT = 100
 
 
-
 class Days(Result):
     def __init__(self, entries: list[Entry], left_out: int, problems: list[str]) -> None:
         self.left_out = f"{left_out} earlier left out; narrow the days, or raise -n" if left_out else ""
