@@ -3,11 +3,11 @@
 import hashlib
 import os
 import sqlite3
-import time
 from collections.abc import Iterator
 
 from hub_checks.adapters.hosts.steps import Kind, Step
 from hub_checks.base import files
+from hub_checks.base.clock import day_of
 from hub_checks.base.hub import Hub
 from hub_checks.model.index.sessions import FAILURE, TALK, WORK, archive_path
 from hub_checks.model.index.terms import Vocabulary
@@ -89,8 +89,7 @@ class Indexer:
             self.vocabulary = Vocabulary()
         for number, passage in enumerate(_passages(session.steps), self._next_id("passages")):
             text = "\n".join(passage.texts)
-            when = session.steps[passage.step].time or session.summary.ended
-            day = time.strftime("%Y-%m-%d", time.localtime(when))
+            day = day_of(session.steps[passage.step].time or session.summary.ended)
             cells = (number, row, passage.kind, first_step + passage.step, day)
             self.db.execute("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", cells)
             self.db.execute("INSERT INTO texts VALUES (?, ?)", (number, text))

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from hub_checks.adapters.hosts import history
 from hub_checks.adapters.hosts.steps import Kind, PastSession, Skipped, Step
 from hub_checks.base import schema
+from hub_checks.base.errors import HubError, explain
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import clip
 from hub_checks.model.index import database
@@ -73,6 +74,15 @@ def take_all(
         found = [past for past in found if all(session.id != past.id for session in live)]
     hooked = {session.id: session.folder for session in (*live, *registry.list_sessions(hub, registry.ENDED))}
     return index.use(hub, lambda db: Intake(hub, db).take_all(found, places, hooked, progress))
+
+
+def catch_up(hub: Hub) -> str:
+    """Take in the sessions of which no hook has told. Returns what went wrong, if anything did."""
+    try:
+        take_all(hub, with_live=False)
+    except (HubError, OSError) as error:
+        return f"the latest sessions may be missing: {explain(error)}"
+    return ""
 
 
 class Intake:

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import time
-
 from hub_checks.base import schema
 from hub_checks.base.errors import HubError, UsageError
+from hub_checks.base.hub import Hub
 from hub_checks.base.text import named
 from hub_checks.model.index import dates, sessions
 from hub_checks.model.notes import folders
 from hub_checks.model.notes.privacy import Viewer
 
-from . import index
+from . import index, retention
 from .summary import Summary
 
 TYPE_CHECKING = False
@@ -43,8 +42,8 @@ class Scope:
         for clause, value in (
             ("instr(char(10) || sessions.folders || char(10), char(10) || ? || char(10))", folder),
             ("sessions.host = ?", host),
-            ("date(sessions.ended, 'unixepoch', 'localtime') >= ?", _checked(since)),
-            ("date(sessions.started, 'unixepoch', 'localtime') <= ?", _checked(until)),
+            ("date(sessions.ended, 'unixepoch') >= ?", _checked(since)),
+            ("date(sessions.started, 'unixepoch') <= ?", _checked(until)),
             ("sessions.session != ?", without),
         ):
             if value:
@@ -88,8 +87,16 @@ def summary_of(row: Sequence[object]) -> Summary:
     return schema.decode(cells | {"folders": str(cells["folders"]).splitlines()}, Summary)
 
 
-def local_time(when: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(when))
+def why_none(hub: Hub) -> str:
+    """Why the archive holds no session at all. Empty if it holds one."""
+    if index.use(hub, lambda db: db.execute("SELECT 1 FROM sessions").fetchone()):
+        return ""
+    return retention.why_off(hub) or "No past session is archived yet; bin/hub sessions import looks for them."
+
+
+def damaged_files(hub: Hub) -> list[str]:
+    rows = index.use(hub, lambda db: db.execute("SELECT name FROM files WHERE is_damaged").fetchall())
+    return [sessions.archive_path(hub, name) for (name,) in rows]
 
 
 def _matching(scope: Scope, clause: str, *values: object) -> list[Summary]:

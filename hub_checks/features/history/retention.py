@@ -15,8 +15,18 @@ if TYPE_CHECKING:
 
 
 def is_off(hub: Hub) -> bool:
-    """Whether the owner wants no session kept, or may want that in a hub.yml that cannot be read."""
-    return config.load(hub).values is None or oldest_kept(hub) == math.inf
+    return bool(why_off(hub))
+
+
+def why_off(hub: Hub) -> str:
+    """Why no session is stored: the owner wants none, or may say so in a hub.yml that cannot be read."""
+    loaded = config.load(hub)
+    if loaded.error or loaded.values is None:
+        return "no session is stored while hub.yml cannot be read; run bin/doctor"
+    if oldest_kept(hub) < math.inf:
+        return ""
+    key = "transcript_days" if loaded.values.history_days is None else "history_days"
+    return f"no session is kept, since {key} is 0 in hub.yml; set history_days to keep them"
 
 
 def oldest_kept(hub: Hub) -> float:

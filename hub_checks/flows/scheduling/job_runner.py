@@ -13,6 +13,7 @@ from hub_checks.base.clock import second_of
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.schedule import INSTALLED, LAST_RUN, Run
+from hub_checks.features.history import intake
 from hub_checks.scanner.display import safe
 
 from . import job_environment, job_health, jobs, schedule
@@ -44,6 +45,9 @@ def run(hub: Hub, job: str) -> tuple[str, str]:
         os.environ.update(variables)
         outcome = _run_and_record(hub, job, lock.descriptor)
     _look_after_schedule(hub)
+    if job == jobs.SYNC:
+        # A checkout with no hooks tells of no session, and its client deletes them in time.
+        intake.catch_up(hub)
     return outcome.result, outcome.summary
 
 

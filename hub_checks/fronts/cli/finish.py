@@ -3,6 +3,7 @@ import contextlib
 import os
 
 from hub_checks.base.hub import Hub
+from hub_checks.features.history import intake
 from hub_checks.features.peers.exchange.rounds import run_if_needed
 from hub_checks.features.peers.messages import post
 from hub_checks.features.peers.presence import abandoned, roster
@@ -11,7 +12,7 @@ from hub_checks.features.sync import syncing
 from hub_checks.flows.sessions import finish
 from hub_checks.model.sessions import registry
 
-from .output import write
+from .output import warn, write
 
 EXAMPLE = "bin/hub finish"
 EMBEDDING_SECONDS = 120
@@ -33,6 +34,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     run_if_needed(hub)
     if os.environ.get("AGENT_AUTO_SYNC", "").strip().lower() not in ("0", "false", "no", "off"):
         write(syncing.sync_if_automatic(hub, wait=True).line())
+    if caveat := intake.catch_up(hub):
+        warn(caveat)
     index.index_keywords(hub)
     with contextlib.suppress(models.Unavailable):  # The doctor and the next search say so.
         index.embed_missing(hub, wait=False, seconds=EMBEDDING_SECONDS)

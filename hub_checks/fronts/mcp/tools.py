@@ -1,6 +1,6 @@
 """The tools: which operations an agent is offered."""
 
-from hub_checks.flows.operations import brief, claims, drafts, journal, messages, remember, search, state, who
+from hub_checks.flows.operations import brief, claims, drafts, journal, messages, remember, search_everything, state, who
 
 from . import order_tools
 from .table import Tool
@@ -16,7 +16,7 @@ TOOLS = {
     tool.name: tool
     for tool in (
         Tool(brief.brief, is_read_only=True),
-        Tool(search.search, is_read_only=True),
+        Tool(search_everything.search, is_read_only=True),
         Tool(journal.journal),
         Tool(state.set_state),
         Tool(remember.remember),

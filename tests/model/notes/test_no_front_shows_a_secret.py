@@ -19,6 +19,7 @@ LISTINGS = [
     *("context --all", f"context {APP} --rules", "status", "remind", "brain search planted -n 60"),
     *("brain status", "who", "inbox --sent", "claim", "usage", "order list --all", "order show {order}"),
     *("goal list", "goal show {goal}", "ledger show", "approvals", "away", "team status", "comms status"),
+    *("sessions list", "sessions search planted"),
     *("monitor --dry-run", "monitor status", "schedule status", "doctor --offline", "scan .", "sync"),
 ]
 PLAIN = ["context", "briefing --plain", "handover --output -", "comms log", "gates", "work nowhere"]
