@@ -16,7 +16,7 @@ TITLE = 60
 
 
 def heading(summary: Summary) -> str:
-    place = ",".join(summary.folders) or folders.ROOT
+    place = ",".join(summary.folders)
     parts = (summary.session, utc(summary.ended), summary.host, place, clip(summary.title, TITLE))
     return "  ".join(parts).rstrip()
 

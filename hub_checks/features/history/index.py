@@ -25,7 +25,7 @@ def use(hub: Hub, action: Callable[[sqlite3.Connection], Result]) -> Result:
         if not _is_current(hub, db):
             from .upkeep import refresh
 
-            refresh(hub, db, is_rebuilt=database.fact(db, "runtime") != _runtime(hub))
+            refresh(hub, db, is_new_runtime=database.fact(db, "runtime") != _runtime(hub))
             mark_current(hub, db)
         return action(db)
 

@@ -48,8 +48,15 @@ class Indexer:
         if gone := indexed.keys() - current.keys():
             for name in gone:
                 self._drop(name)
-            # Only a merge takes a deleted row's words out of FTS4.
-            self.db.execute("INSERT INTO words (words) VALUES ('optimize')")
+            self.erase_dropped_words()
+
+    def clear(self) -> None:
+        for table in ("files", "sessions", "steps", "passages", "texts", "words"):
+            self.db.execute(f"DELETE FROM {table}")
+
+    def erase_dropped_words(self) -> None:
+        """Merge FTS4's segments, which keep the words of deleted rows until then."""
+        self.db.execute("INSERT INTO words (words) VALUES ('optimize')")
 
     def put(self, name: str, session: Archived | None, signature: int = 0) -> None:
         """Index a file's session in place of what it held before. None stands for a damaged one."""

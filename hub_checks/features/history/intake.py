@@ -1,33 +1,27 @@
 """Taking sessions from their hosts' transcripts into the archive."""
 
-import collections
 import contextlib
+import copy
 import os
 import sqlite3
-import time
 from collections.abc import Callable
 
 from hub_checks.adapters.hosts import history
-from hub_checks.adapters.hosts.steps import Kind, PastSession, Skipped, Step
+from hub_checks.adapters.hosts.steps import PastSession, Step
 from hub_checks.base import schema
 from hub_checks.base.errors import HubError, explain
 from hub_checks.base.hub import Hub
-from hub_checks.base.text import clip
 from hub_checks.model.index import database
 from hub_checks.model.notes import folders
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
 from hub_checks.scanner.allow_list import AllowList
-from hub_checks.scanner.scan import mask
 
-from . import archive, index, retention
+from . import archive, index, parsing, retention
 from .archive import Archived
 from .indexer import Indexer, key
-from .masking import masked_steps
 from .places import Places
-from .summary import Summary
 
-TITLE = 200
 KEYS_AT_ONCE = 10_000
 
 
@@ -49,12 +43,13 @@ def take(hub: Hub, session: Session) -> Archived | None:
     past = history.locate(hub, session.host, session.id, session.transcript)
     if past is None:
         return archive.read(hub, archive.file_name(session.host, session.id))
-    own_folders = [session.folder] if session.folder else []
+    folder = session.folder or folders.ROOT
     if retention.is_off(hub):
-        return _read(past, own_folders, [], AllowList(hub), lambda steps: (steps, ""))
+        return parsing.read(past, [folder], [], AllowList(hub), lambda steps: (steps, ""))
 
     def take_one(db: sqlite3.Connection) -> Archived:
-        taken = Intake(hub, db).take(past, own_folders)
+        intake = Intake(hub, db)
+        taken = intake.take(past, intake.folders_of(past, folder, []))
         index.mark_current(hub, db)
         return taken
 
@@ -72,7 +67,8 @@ def take_all(
     live = registry.live(hub)
     if not with_live:
         found = [past for past in found if all(session.id != past.id for session in live)]
-    hooked = {session.id: session.folder for session in (*live, *registry.list_sessions(hub, registry.ENDED))}
+    with_hooks = [*registry.list_sessions(hub, registry.ENDED), *live]
+    hooked = {session.id: session.folder or folders.ROOT for session in with_hooks}
     return index.use(hub, lambda db: Intake(hub, db).take_all(found, places, hooked, progress))
 
 
@@ -90,32 +86,24 @@ class Intake:
         self.hub, self.db = hub, db
         self.indexer, self.allowed = Indexer(hub, db), AllowList(hub)
         self.oldest = retention.oldest_kept(hub)
+        self.present = {folders.ROOT, *folders.list_folders(hub), *folders.list_folders(hub, folders.ARCHIVE)}
 
     def take_all(
         self,
         found: list[PastSession],
         places: Places,
-        hooked: dict[str, str | None],
+        hooked: dict[str, str],
         progress: Callable[[int, int], None],
     ) -> Tally:
         archive.remove_leftovers(self.hub)
         self.indexer.follow_archive()
-        rows = self.db.execute("SELECT host, session, source, folders FROM sessions")
-        known = {(host, session): (source, listed.splitlines()) for host, session, source, listed in rows}
-        present = {*folders.list_folders(self.hub), *folders.list_folders(self.hub, folders.ARCHIVE)}
         tally, due = Tally(), []
         for past in found:
-            source, earlier = known.get((past.host, past.id), ("", None))
-            if past.id in hooked:
-                own_folders = list(filter(None, [hooked[past.id]]))
-            elif earlier is not None and present.issuperset(earlier):
-                own_folders = earlier
-            else:
-                own_folders = places.folders_of(past.directory) or []
-            if (source, earlier) == (past.signature, own_folders):
+            own_folders = self.folders_of(past, hooked.get(past.id), places.folders_of(past.directory) or [])
+            if (known := self._known(past)) == (past.signature, own_folders):
                 tally.unchanged += 1
-            elif _last_written(past) >= self.oldest:
-                due.append((past, own_folders, earlier is None))
+            elif parsing.last_written(past) >= self.oldest:
+                due.append((past, own_folders, known is None))
         due.sort(key=lambda entry: _originals_first(entry[0]))
         for done, (past, own_folders, is_new) in enumerate(due, 1):
             summary = self.take(past, own_folders).summary
@@ -133,10 +121,26 @@ class Intake:
         if earlier and (earlier.summary.source, earlier.summary.folders) == (past.signature, own_folders):
             return earlier
         kept = earlier.steps if earlier else []
-        session = _read(past, own_folders, kept, self.allowed, lambda steps: self._own(past, steps))
+        before = list(map(copy.copy, kept))
+        session = parsing.read(past, own_folders, kept, self.allowed, lambda steps: self._own(past, steps))
         if session.summary.ended >= self.oldest:
             self.indexer.put(archive.write(self.hub, session), session)
+        if not _are_all_in(before, session.steps):
+            self.indexer.erase_dropped_words()  # A later step has given away a secret in an earlier one.
         return session
+
+    def folders_of(self, past: PastSession, told: str | None, by_place: list[str]) -> list[str]:
+        """What a hook `told` counts first. A session resumed in another folder stays its first one's too."""
+        _, earlier = self._known(past) or ("", [])
+        if not self.present.issuperset(earlier) and (told or by_place):
+            earlier = [*filter(self.present.__contains__, earlier), *by_place]  # A folder has been renamed.
+        return list(dict.fromkeys([told, *earlier] if told else earlier or by_place))
+
+    def _known(self, past: PastSession) -> tuple[str, list[str]] | None:
+        """The signature and the folders with which a session was last taken in."""
+        name = archive.file_name(past.host, past.id)
+        row = self.db.execute("SELECT source, folders FROM sessions WHERE file = ?", (name,)).fetchone()
+        return (row[0], row[1].splitlines()) if row else None
 
     def _own(self, past: PastSession, steps: list[Step]) -> tuple[list[Step], str]:
         """The steps that no other session holds, and the session that holds the last of the others."""
@@ -150,54 +154,9 @@ class Intake:
         return own, next((holders[number] for number in reversed(keys) if number in holders), "")
 
 
-def _read(
-    past: PastSession,
-    own_folders: list[str],
-    kept: list[Step],
-    allowed: AllowList,
-    choose: Callable[[list[Step]], tuple[list[Step], str]],
-) -> Archived:
-    """Read and mask a transcript. Steps that are `kept` stay, though the host has since dropped them."""
-    skipped = Skipped()
-    read = _with_ids(past, list(history.steps(past, skipped)))
-    every = [*(step for step in kept if step.id not in read), *read.values()]
-    if all(step.time for step in every):
-        every.sort(key=lambda step: step.time)
-    # Shared steps are masked too, since they may give away a secret that a later step repeats.
-    steps, continues = choose(masked_steps(every, allowed))
-    times = [step.time for step in steps if 0 < step.time < schema.LATEST_TIMESTAMP] or [_last_written(past)]
-    prompts = (step.text for step in steps if step.kind is Kind.PROMPT and not step.by_subagent)
-    summary = Summary(
-        past.host,
-        past.id,
-        own_folders,
-        mask(past.directory, allowed)[0],
-        started=min(times),
-        ended=max(times),
-        title=clip(next(prompts, ""), TITLE),
-        steps=len(steps),
-        skipped=skipped.total,
-        continues=continues,
-        source=past.signature,
-    )
-    return Archived(summary, steps)
-
-
-def _with_ids(past: PastSession, steps: list[Step]) -> dict[str, Step]:
-    """The steps by id, each once. One that has no id gets one from its place among those of its kind."""
-    counts: collections.Counter[str] = collections.Counter()
-    for step in steps:
-        if not step.id:
-            counts[step.kind] += 1
-            step.id = f"{past.id} {step.kind} {counts[step.kind]}"
-    return {step.id: step for step in steps}
-
-
-def _last_written(past: PastSession) -> float:
-    try:
-        return max(map(os.path.getmtime, past.files))
-    except (OSError, ValueError):
-        return time.time()
+def _are_all_in(earlier: list[Step], steps: list[Step]) -> bool:
+    texts = {(step.text, step.added) for step in steps}
+    return all((step.text, step.added) in texts for step in earlier)
 
 
 def _originals_first(past: PastSession) -> tuple[float, int]:

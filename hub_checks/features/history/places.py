@@ -50,7 +50,7 @@ class Places:
         )
 
     def _folders_of(self, directory: str) -> list[str] | None:
-        """The folders of a session that started there: none at the hub's root, and None if it is not ours."""
+        """The folders of a session that started there, or None if it is not this hub's."""
         if not os.path.isabs(directory) or "\0" in directory:
             return None
         path = self._in_main_tree(directory)
@@ -60,7 +60,7 @@ class Places:
         if len(hub_root) > len(checkout) or (hub_root and hub_root == checkout):
             if hub_root != self.hub.root:
                 return None
-            return [folder] if (folder := folders.owning(f"{os.path.relpath(path, hub_root)}/")) else []
+            return [folders.owning(f"{os.path.relpath(path, hub_root)}/") or folders.ROOT]
         if not checkout or any(other._has_better_claim(path, checkout) for other in self.others):
             return None
         return self.checkouts[checkout]

@@ -7,7 +7,6 @@ from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import named
 from hub_checks.model.index import dates, sessions
-from hub_checks.model.notes import folders
 from hub_checks.model.notes.privacy import Viewer
 
 from . import index, retention
@@ -36,9 +35,6 @@ class Scope:
         self.viewer, self.hub = viewer, viewer.hub
         self.clauses: list[str] = []
         self.values: list[str] = []
-        if folder == folders.ROOT:
-            self.clauses.append("sessions.folders = ''")
-            folder = ""
         for clause, value in (
             ("instr(char(10) || sessions.folders || char(10), char(10) || ? || char(10))", folder),
             ("sessions.host = ?", host),
@@ -91,7 +87,9 @@ def why_none(hub: Hub) -> str:
     """Why the archive holds no session at all. Empty if it holds one."""
     if index.use(hub, lambda db: db.execute("SELECT 1 FROM sessions").fetchone()):
         return ""
-    return retention.why_off(hub) or "No past session is archived yet; bin/hub sessions import looks for them."
+    return (
+        retention.why_off(hub) or "No past session is archived yet; bin/hub sessions import looks for them."
+    )
 
 
 def damaged_files(hub: Hub) -> list[str]:

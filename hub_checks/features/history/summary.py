@@ -1,14 +1,15 @@
 """What is known of a past session without reading its steps."""
 
 from hub_checks.base.schema import Struct, Timestamp
+from hub_checks.model.notes.folders import ROOT
 
 
 class Summary(Struct):
     host: str
     # The host's own id.
     session: str
-    # The folder that it ran for, or each folder that lists its checkout. The main session has none.
-    folders: list[str] = []
+    # The folders that it ran for, latest first, or each that lists its checkout. A main session's is "hub".
+    folders: list[str] = [ROOT]
     directory: str = ""
     started: Timestamp = 0.0
     ended: Timestamp = 0.0
@@ -24,4 +25,4 @@ class Summary(Struct):
 
     @property
     def folder(self) -> str | None:
-        return self.folders[0] if self.folders else None
+        return None if self.folders[:1] in ([], [ROOT]) else self.folders[0]

@@ -1,22 +1,38 @@
 """Bringing the index in step with the archive, and the archive with the owner's retention."""
 
+import copy
 import sqlite3
 
 from hub_checks.base import files
 from hub_checks.base.hub import Hub
 from hub_checks.model.index.sessions import SESSIONS, archive_path
+from hub_checks.scanner.allow_list import AllowList
 
-from . import retention
+from . import archive, retention
 from .indexer import Indexer
+from .masking import masked_steps
+from .parsing import title
 
 
-def refresh(hub: Hub, db: sqlite3.Connection, is_rebuilt: bool) -> None:
-    """Follow the archive, and drop what has expired. With `is_rebuilt`, every session is indexed again."""
-    if is_rebuilt:
-        db.execute("UPDATE files SET signature = 0")
-    indexer = Indexer(hub, db)
+def refresh(hub: Hub, db: sqlite3.Connection, is_new_runtime: bool) -> None:
+    """Follow the archive, and drop what has expired. A new runtime may mask, cut or stem differently."""
+    indexer, can_write = Indexer(hub, db), not SESSIONS.is_read_only(hub)
+    if is_new_runtime:
+        if can_write:
+            _mask_again(hub)
+        indexer.clear()
     indexer.follow_archive()
-    if (names := retention.expired(hub, db)) and not SESSIONS.is_read_only(hub):
+    if can_write and (names := retention.expired(hub, db)):
         for name in names:
             files.remove(archive_path(hub, name))
         indexer.follow_archive()
+
+
+def _mask_again(hub: Hub) -> None:
+    allowed = AllowList(hub)
+    for name in archive.signatures(hub):
+        if session := archive.read(hub, name):
+            before = list(map(copy.copy, session.steps))
+            if masked_steps(session.steps, allowed) != before:
+                session.summary.title = title(session.steps)
+                archive.write(hub, session)

@@ -1,6 +1,16 @@
 """The tools: which operations an agent is offered."""
 
-from hub_checks.flows.operations import brief, claims, drafts, journal, messages, remember, search_everything, state, who
+from hub_checks.flows.operations import (
+    brief,
+    claims,
+    drafts,
+    journal,
+    messages,
+    remember,
+    search_everything,
+    state,
+    who,
+)
 
 from . import order_tools
 from .table import Tool

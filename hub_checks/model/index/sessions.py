@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hub_checks.base.hub import Hub
+from hub_checks.model.notes.folders import ROOT
 from hub_checks.model.notes.privacy import Viewer
 
 from . import database
@@ -46,11 +47,8 @@ def archive_path(hub: Hub, *name: str) -> str:
 
 
 def sees(viewer: Viewer, folders: list[str]) -> bool:
-    """Whether a session of these folders is shown.
-
-    One with none is a main session. It was shown every private folder, and so counts as private too.
-    """
-    return all(map(viewer.sees, folders)) if folders else not viewer.is_limited()
+    """Whether a session of these folders is shown. A main session knew the private ones, so it is private."""
+    return not viewer.is_limited() or (ROOT not in folders and all(map(viewer.sees, folders)))
 
 
 def shown(viewer: Viewer, db: sqlite3.Connection, column: str) -> str:

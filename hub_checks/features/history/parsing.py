@@ -1,0 +1,75 @@
+"""From a host's transcript to a masked session."""
+
+import collections
+import os
+import time
+from collections.abc import Callable
+
+from hub_checks.adapters.hosts import history
+from hub_checks.adapters.hosts.steps import Kind, PastSession, Skipped, Step
+from hub_checks.base import schema
+from hub_checks.base.text import clip
+from hub_checks.scanner.allow_list import AllowList
+from hub_checks.scanner.scan import mask
+
+from .archive import Archived
+from .masking import masked_steps
+from .summary import Summary
+
+TITLE = 200
+
+
+def read(
+    past: PastSession,
+    own_folders: list[str],
+    kept: list[Step],
+    allowed: AllowList,
+    choose: Callable[[list[Step]], tuple[list[Step], str]],
+) -> Archived:
+    """Read and mask a transcript. Steps that are `kept` stay, though the host has since dropped them.
+
+    `choose` picks the session's own steps, and names the session that holds the others.
+    """
+    skipped = Skipped()
+    found = _with_ids(past, list(history.steps(past, skipped)))
+    every = [*(step for step in kept if step.id not in found), *found.values()]
+    if all(step.time for step in every):
+        every.sort(key=lambda step: step.time)
+    # Shared steps are masked too, since they may give away a secret that a later step repeats.
+    steps, continues = choose(masked_steps(every, allowed))
+    times = [step.time for step in steps if 0 < step.time < schema.LATEST_TIMESTAMP] or [last_written(past)]
+    summary = Summary(
+        past.host,
+        past.id,
+        own_folders,
+        mask(past.directory, allowed)[0],
+        started=min(times),
+        ended=max(times),
+        title=title(steps),
+        steps=len(steps),
+        skipped=skipped.total,
+        continues=continues,
+        source=past.signature,
+    )
+    return Archived(summary, steps)
+
+
+def title(steps: list[Step]) -> str:
+    return clip(next((step.text for step in steps if step.kind is Kind.PROMPT), ""), TITLE)
+
+
+def _with_ids(past: PastSession, steps: list[Step]) -> dict[str, Step]:
+    """The steps by id, each once. One that has no id gets one from its place among those of its kind."""
+    counts: collections.Counter[str] = collections.Counter()
+    for step in steps:
+        if not step.id:
+            counts[step.kind] += 1
+            step.id = f"{past.id} {step.kind} {counts[step.kind]}"
+    return {step.id: step for step in steps}
+
+
+def last_written(past: PastSession) -> float:
+    try:
+        return max(map(os.path.getmtime, past.files))
+    except (OSError, ValueError):
+        return time.time()
