@@ -87,9 +87,7 @@ def why_none(hub: Hub) -> str:
     """Why the archive holds no session at all. Empty if it holds one."""
     if index.use(hub, lambda db: db.execute("SELECT 1 FROM sessions").fetchone()):
         return ""
-    return (
-        retention.why_off(hub) or "No past session is archived yet; bin/hub sessions import looks for them."
-    )
+    return retention.why_off(hub) or "No session is archived yet; bin/hub sessions import looks for them."
 
 
 def damaged_files(hub: Hub) -> list[str]:
