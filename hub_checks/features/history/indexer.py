@@ -122,8 +122,12 @@ class Indexer:
 
 
 def key(host: str, step: Step) -> int:
-    """A number that a step shares with its copies in resumed and forked sessions."""
-    digest = hashlib.blake2b(f"{host} {step.id}".encode(errors="replace"), digest_size=8).digest()
+    """A number that a step shares with its copies in resumed and forked sessions.
+
+    Its text counts too, since not every host's ids differ from one session to the next.
+    """
+    text = f"{host} {step.id} {step.text} {os.path.basename(step.path)} {step.added}"
+    digest = hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
 
 

@@ -3,7 +3,7 @@
 import collections
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from hub_checks.adapters.hosts import history
 from hub_checks.adapters.hosts.steps import Kind, PastSession, Skipped, Step
@@ -31,7 +31,7 @@ def read(
     `choose` picks the session's own steps, and names the session that holds the others.
     """
     skipped = Skipped()
-    found = _with_ids(past, list(history.steps(past, skipped)))
+    found = _by_id(past, history.steps(past, skipped))
     every = [*(step for step in kept if step.id not in found), *found.values()]
     if all(step.time for step in every):
         every.sort(key=lambda step: step.time)
@@ -58,14 +58,18 @@ def title(steps: list[Step]) -> str:
     return clip(next((step.text for step in steps if step.kind is Kind.PROMPT), ""), TITLE)
 
 
-def _with_ids(past: PastSession, steps: list[Step]) -> dict[str, Step]:
-    """The steps by id, each once. One that has no id gets one from its place among those of its kind."""
+def _by_id(past: PastSession, steps: Iterable[Step]) -> dict[str, Step]:
+    """The steps, each once. One whose id is missing, or is that of a different step, gets a new one."""
+    found: dict[str, Step] = {}
     counts: collections.Counter[str] = collections.Counter()
     for step in steps:
-        if not step.id:
-            counts[step.kind] += 1
-            step.id = f"{past.id} {step.kind} {counts[step.kind]}"
-    return {step.id: step for step in steps}
+        step.id = step.id or past.id
+        other = found.get(step.id, step)
+        if (other.text, other.path, other.added) != (step.text, step.path, step.added):
+            counts[step.id] += 1
+            step.id = f"{step.id}+{counts[step.id]}"
+        found[step.id] = step
+    return found
 
 
 def last_written(past: PastSession) -> float:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from hub_checks.model.index import database, keywords, snippets
 from hub_checks.model.index.query import Query
 from hub_checks.model.index.sessions import TALK, archive_path
@@ -17,7 +19,6 @@ if TYPE_CHECKING:
 
 # Code is full of words that say nothing of why it was written.
 WEIGHT_OF_WORK = 0.5
-PASSAGES_FOR_EACH_HIT = 20
 
 
 class Hit:
@@ -35,9 +36,11 @@ def _search(scope: Scope, db: sqlite3.Connection, text: str, limit: int) -> list
     query = Query(db, text)
     wanted = f"passages.session IN (SELECT id FROM sessions WHERE {scope.condition(db)})"
     condition = ("" if scope.is_everything() else wanted, scope.values)
-    scores = keywords.match(db, query, condition, limit * PASSAGES_FOR_EACH_HIT).scores
+    best = _best_passages(db, keywords.match(db, query, condition, limit).scores)
+    if len(best) < limit:  # The passages with the rarest words may all be a few sessions'.
+        best = _best_passages(db, keywords.match(db, query, condition, sys.maxsize).scores)
     vocabulary, hits = Vocabulary(), []
-    for passage in _best_passages(db, scores)[:limit]:
+    for passage in best[:limit]:
         *cells, name, line, found = db.execute(
             f"""SELECT {queries.COLUMNS}, file, line, texts.text FROM passages JOIN texts USING (id)
             JOIN sessions ON sessions.id = passages.session JOIN steps ON steps.id = passages.step

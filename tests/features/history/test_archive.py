@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import signal
 import stat
@@ -151,6 +152,14 @@ def test_resumed_and_forked_sessions_count_once(history, code):
     assert history.texts("a-fork") == ["Try draining it"]
     chain = reading.with_originals(history.viewer(), "a-fork")
     assert [one.summary.session for one in chain] == ["original", "a-fork"]
+
+
+def test_different_steps_with_one_id_are_all_kept(history, code):
+    for name in ("one", "two"):
+        past = Transcript(name, code).prompt(f"Ask {name}").answer(f"Answer {name}")
+        past.path.write_text(re.sub('"uuid": "[^"]*"', '"uuid": "same"', past.path.read_text()) * 2)
+    history.take_all()
+    assert history.texts("two") == ["Ask two", "Answer two"]
 
 
 def test_a_private_folders_sessions_and_the_main_ones_are_hidden_from_other_folders(history, code):
