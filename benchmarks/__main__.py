@@ -20,6 +20,7 @@ from . import (
     replay,
     scanner,
     search,
+    sessions,
     tables,
     tools,
 )
@@ -37,6 +38,7 @@ SUITES = MAIN | {
     "proof": proof.suite,
     "replay": replay.suite,
     "search": search.suite,
+    "sessions": sessions.suite,
     "scanner": scanner.suite,
     "leaks": scanner.quality,
     "monitors": monitors.suite,
@@ -58,6 +60,7 @@ def parse() -> argparse.Namespace:
     )
     add("--keep", type=Path, metavar="FOLDER", help="build in this new folder and leave it there")
     add("--labelled", type=Path, metavar="FOLDER", help="for leaks: more notes, with a labels.jsonl")
+    add("--sessions", type=Path, metavar="FOLDER", help="for sessions: transcripts.tar.xz and queries.jsonl")
     add("--repos", type=Path, metavar="FOLDER", help="for replay: the projects' git bundles")
     add(
         "--clones",
@@ -69,7 +72,7 @@ def parse() -> argparse.Namespace:
     add("--offset", type=int, default=0, help="for replay: how many commits of each project to pass over")
     add("--count", type=int, help="for replay: at most this many commits of each project")
     add("--fakes", type=int, default=1, help="for replay: how many fakes to make of each commit")
-    for peer in ("qmd", "cc-safety-net", "backlog", "gitleaks"):
+    for peer in ("qmd", "cc-safety-net", "backlog", "gitleaks", "agentsview"):
         add(f"--{peer}", type=os.path.abspath, metavar="PROGRAM", help="a peer to compare with")
     options = parser.parse_args()
     if unknown := set(options.suites) - SUITES.keys():
