@@ -23,6 +23,7 @@ LEFT_OUT = {
     "mcp": "see the tool server",
     "notify": "needs a desktop or a service",
     "remote": "needs a remote box",
+    "sessions": "see past sessions",
 }
 NOTE = "Rotated the staging token; see commit 4e1243b."
 

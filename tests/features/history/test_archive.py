@@ -14,7 +14,7 @@ from support.bare_hubs import bare_hub
 from support.hubs import APP, CI, Hub
 from support.past_sessions import Transcript
 from support.secrets import token
-from support.shell import PROJECT, git, new_repo, wait_for, write
+from support.shell import PROJECT, git, wait_for, write
 
 from hub_checks.adapters.system import known_hubs
 from hub_checks.base.clock import DAY, day_of
@@ -276,7 +276,9 @@ def test_a_page_of_a_session_says_what_it_left_out(history, code):
 
     page = transcript.as_text(session)
     line = int(page.partition("--line ")[2].partition(",")[0])
-    assert f"answer-{line - 3} " in page and f"answer-{line - 2} " not in page and "end-0" not in page
+    assert f"answer-{line - 3} " in page
+    assert f"answer-{line - 2} " not in page
+    assert "end-0" not in page
     assert f"{line} answer: answer-{line - 2} " in transcript.as_text(session, line)
     assert "end-29" in transcript.as_text(session, is_full=True)
 
