@@ -1,10 +1,15 @@
 """Reading a pipe in bounded memory, whatever is sent."""
 
+from __future__ import annotations
+
 import time
-from collections.abc import Callable, Iterator
-from typing import IO
 
 from .errors import HubError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import IO
 
 BLOCK_BYTES = 1 << 16
 END_BYTES = 200

@@ -17,12 +17,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
+    from hub_checks.base.hub import Hub
+
 # Code is full of words that say nothing of why it was written.
 WEIGHT_OF_WORK = 0.5
 
 
 class Hit:
-    """A session, its best lines, and where their passage starts in the archive."""
+    """A session, its best lines, and where the archive has them."""
 
     def __init__(self, summary: Summary, snippet: str, path: str, line: int) -> None:
         self.summary, self.snippet, self.path, self.line = summary, snippet, path, line
@@ -39,17 +41,38 @@ def _search(scope: Scope, db: sqlite3.Connection, text: str, limit: int) -> list
     best = _best_passages(db, keywords.match(db, query, condition, limit).scores)
     if len(best) < limit:  # The passages with the rarest words may all be a few sessions'.
         best = _best_passages(db, keywords.match(db, query, condition, sys.maxsize).scores)
-    vocabulary, hits = Vocabulary(), []
-    for passage in best[:limit]:
-        *cells, name, line, found = db.execute(
-            f"""SELECT {queries.COLUMNS}, file, line, texts.text FROM passages JOIN texts USING (id)
-            JOIN sessions ON sessions.id = passages.session JOIN steps ON steps.id = passages.step
-            WHERE passages.id = ?""",
-            (passage,),
-        ).fetchone()
-        snippet = snippets.best_lines(query, found, vocabulary)[1]
-        hits.append(Hit(queries.summary_of(cells), snippet, archive_path(scope.hub, name), line))
-    return hits
+    vocabulary = Vocabulary()
+    return [_hit(scope.hub, db, query, passage, vocabulary) for passage in best[:limit]]
+
+
+def _hit(hub: Hub, db: sqlite3.Connection, query: Query, passage: int, vocabulary: Vocabulary) -> Hit:
+    *cells, name, session, step, text = db.execute(
+        f"""SELECT {queries.COLUMNS}, file, sessions.id, step, text FROM passages JOIN texts USING (id)
+        JOIN sessions ON sessions.id = passages.session WHERE passages.id = ?""",
+        (passage,),
+    ).fetchone()
+    lines = _likely_lines(query, text)
+    best, snippet = snippets.best_lines(query, "\n".join(lines), vocabulary)
+    # The step with the best line, or else the one at which the passage starts.
+    sql = "SELECT line FROM steps WHERE session = ? AND id >= ? AND instr(text || added || path, ?) LIMIT 1"
+    row = db.execute(sql, (session, step, lines[best or 0].strip())).fetchone()
+    (line,) = row or db.execute(sql, (session, step, "")).fetchone()
+    return Hit(queries.summary_of(cells), snippet, archive_path(hub, name), line)
+
+
+def _likely_lines(query: Query, text: str) -> list[str]:
+    """The few lines in which most of the query is spelled out. Stemming them all would triple a search."""
+    # A stem may end in a letter that its word does not have there, as "retri" does.
+    starts = {
+        token[: max(len(token) - 1, 3)]: 1 / term.count**0.3 for term in query.terms for token in term.tokens
+    }
+    lines = text.split("\n")
+    scores = [
+        sum([weight for start, weight in starts.items() if start in line])
+        for line in text.lower().split("\n")
+    ]
+    likely = sorted(range(len(lines)), key=scores.__getitem__, reverse=True)[: snippets.LINES]
+    return [lines[at] for at in sorted(likely)] if any(scores) else lines
 
 
 def _best_passages(db: sqlite3.Connection, scores: dict[int, float]) -> list[int]:

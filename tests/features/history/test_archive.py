@@ -7,6 +7,7 @@ import shutil
 import signal
 import stat
 import sys
+from pathlib import Path
 from subprocess import Popen
 
 import pytest
@@ -191,6 +192,16 @@ def test_sessions_are_chosen_by_folder_host_and_day(history, code):
         ({"since": day_of(old.time + DAY)}, ["new"]),
     ]:
         assert list(history.listed(**wanted)) == history.found("deploy", **wanted) == names
+
+
+def test_a_hit_shows_the_line_that_matched_and_says_where_it_is(history, code):
+    past = Transcript("one", code).prompt("Hello").command("ls").answer("First.\nIt retries twice.\nLast.")
+    past.answer("One.\nTwo.\nThe Éclair is stale.")
+    history.take_all()
+    for query, line, snippet in [("retry", 4, "It retries twice."), ("eclair", 5, "The Éclair is stale.")]:
+        (hit,) = search.search(Scope(history.viewer()), query, 5)
+        assert (hit.line, hit.snippet) == (line, snippet)
+        assert snippet in Path(hit.path).read_text().split("\n")[line - 1]
 
 
 def test_a_long_session_does_not_crowd_out_the_others(history, code):
