@@ -63,11 +63,13 @@ def take_all(
     if retention.is_off(hub):
         return index.use(hub, lambda db: Tally())
     places = Places(hub)
-    found = [past for past in history.past_sessions(hub, places.holds) if not places.is_another_hubs(past)]
-    live = registry.live(hub)
-    if not with_live:
-        found = [past for past in found if all(session.id != past.id for session in live)]
-    with_hooks = [*registry.list_sessions(hub, registry.ENDED), *live]
+    left_out = set() if with_live else {session.id for session in registry.live(hub)}
+    found = [
+        past
+        for past in history.past_sessions(hub, places.holds)
+        if past.id.isprintable() and past.id not in left_out and not places.is_another_hubs(past)
+    ]
+    with_hooks = [*registry.list_sessions(hub, registry.ENDED), *registry.list_sessions(hub, registry.LIVE)]
     hooked = {session.id: session.folder or folders.ROOT for session in with_hooks}
     return index.use(hub, lambda db: Intake(hub, db).take_all(found, places, hooked, progress))
 

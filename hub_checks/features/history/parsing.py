@@ -13,7 +13,7 @@ from hub_checks.scanner.allow_list import AllowList
 from hub_checks.scanner.scan import mask
 
 from .archive import Archived
-from .masking import masked_steps
+from .masking import Masker
 from .summary import Summary
 
 TITLE = 200
@@ -30,13 +30,13 @@ def read(
 
     `choose` picks the session's own steps, and names the session that holds the others.
     """
-    skipped = Skipped()
-    found = _by_id(past, history.steps(past, skipped))
+    skipped, masker = Skipped(), Masker(allowed)
+    found = _by_id(past, map(masker.shortened, history.steps(past, skipped)))
     every = [*(step for step in kept if step.id not in found), *found.values()]
     if all(step.time for step in every):
         every.sort(key=lambda step: step.time)
     # Shared steps are masked too, since they may give away a secret that a later step repeats.
-    steps, continues = choose(masked_steps(every, allowed))
+    steps, continues = choose(masker.masked(every))
     times = [step.time for step in steps if 0 < step.time < schema.LATEST_TIMESTAMP] or [last_written(past)]
     summary = Summary(
         past.host,

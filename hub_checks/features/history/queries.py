@@ -61,7 +61,8 @@ def listed(scope: Scope) -> list[Summary]:
 
 def find(viewer: Viewer, typed: str) -> Summary:
     """The session whose id is, or starts with, what was typed."""
-    found = _matching(Scope(viewer), "substr(session, 1, ?) = ?", len(typed), typed) if typed else []
+    is_possible = typed and typed.isprintable()
+    found = _matching(Scope(viewer), "substr(session, 1, ?) = ?", len(typed), typed) if is_possible else []
     found = [summary for summary in found if summary.session == typed] or found
     if not found:
         raise HubError(f"no past session {typed}", next_step="bin/hub sessions list shows them")

@@ -1,22 +1,23 @@
 """Bringing the index in step with the archive, and the archive with the owner's retention."""
 
 import copy
+import os
 import sqlite3
 
 from hub_checks.base import files
 from hub_checks.base.hub import Hub
-from hub_checks.model.index.sessions import SESSIONS, archive_path
+from hub_checks.model.index.sessions import archive_path
 from hub_checks.scanner.allow_list import AllowList
 
 from . import archive, retention
 from .indexer import Indexer
-from .masking import masked_steps
+from .masking import Masker
 from .parsing import title
 
 
 def refresh(hub: Hub, db: sqlite3.Connection, is_new_runtime: bool) -> None:
     """Follow the archive, and drop what has expired. A new runtime may mask, cut or stem differently."""
-    indexer, can_write = Indexer(hub, db), not SESSIONS.is_read_only(hub)
+    indexer, can_write = Indexer(hub, db), os.access(archive_path(hub), os.W_OK)
     if is_new_runtime:
         if can_write:
             _mask_again(hub)
@@ -33,6 +34,6 @@ def _mask_again(hub: Hub) -> None:
     for name in archive.signatures(hub):
         if session := archive.read(hub, name):
             before = list(map(copy.copy, session.steps))
-            if masked_steps(session.steps, allowed) != before:
+            if Masker(allowed).masked(session.steps) != before:
                 session.summary.title = title(session.steps)
                 archive.write(hub, session)

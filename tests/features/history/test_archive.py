@@ -125,6 +125,17 @@ def test_sessions_outlive_their_transcripts_and_the_index(history, code):
     assert [stat.S_IMODE(path.stat().st_mode) for path in paths] == [0o700, 0o600, 0o600]
 
 
+def test_odd_characters_stop_no_import(history, code):
+    Transcript("one", code).prompt("half \ud83d of an emoji, a \0 and a \u2028 zebra").edit("a\nb", "\ud83d")
+    Transcript("two", code).prompt("okapi")
+    history.take_all()
+    assert history.found('okapi \udcff "') == ["two"]
+    one = queries.find(history.viewer(), "one")
+    assert history.found("zebra") == ["one"] or one.skipped == 2
+    with pytest.raises(HubError, match="no past session"):
+        queries.find(history.viewer(), "\udcff")
+
+
 def test_a_damaged_file_is_named_and_spoils_no_other(history, code):
     for name in ("one", "two"):
         Transcript(name, code).prompt("Hello").answer("Goodbye")
