@@ -23,6 +23,7 @@ TOPICS = {
         "claim": ("claim", "Keep other sessions from editing files, or list the claims", True),
         "release": ("release", "Give up claims", True),
         "exchange": ("exchange", "Trade sessions, claims and messages with other clones now", True),
+        "sessions": ("sessions", "Import, list, show and search past sessions", True),
         "usage": ("usage", "Show token use by folder, day and host", True),
     },
     "Orders and teams": {
