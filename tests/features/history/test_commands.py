@@ -30,10 +30,8 @@ def test_past_sessions_arrive_and_are_listed_shown_and_found(hub, tools, tmp_pat
     Transcript("no-hooks", code).prompt("Rotate the certificate")
     session = hub.session(APP, "hooked")
     session.start(transcript_path=str(Transcript("hooked", code).prompt("Renew the certificate").path))
-    assert [row["session"] for row in hub.data("sessions", "list", "--folder", "app")] == [
-        "no-hooks",
-        "early",
-    ]
+    listed = json.loads(hub.run("sessions", "list", "--folder", "app", "--json").stdout)
+    assert [row["session"] for row in listed] == ["no-hooks", "early"]
     Transcript("later", code).prompt("Pin the certificate")
     session.end()
     wait_for(lambda: sorted(found("certificate")[0]) == ["hooked", "later", "no-hooks"])
