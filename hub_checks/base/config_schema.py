@@ -217,6 +217,8 @@ class Notify(Struct):
 class Brain(Struct):
     paths: list[str] = []
     """Folders, files and globs for [search](search.md) to cover too"""
+    recall: bool = True
+    """Whether hooks [bring up notes and past sessions](recall.md) unasked"""
     meaning: Annotated[str, _one_of(("auto", "local", "ollama", "off"))] = "auto"
     """Search by meaning. `auto` is `ollama` if `embed_model` is set, else `local`"""
     embed_model: Word = ""

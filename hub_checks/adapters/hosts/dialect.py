@@ -35,6 +35,7 @@ class Event:
         # Where the session started, which decides its folder.
         self.project_dir = self.cwd
         self.agent_type, self.is_subagent = self.text("agent_type"), bool(self.text("agent_id"))
+        self.subagent_id = self.text("agent_id")
         self.after_compaction = self.text("source") == "compact"
         # None where the client does not say so of this turn.
         self.already_stopped: bool | None = fields.get("stop_hook_active") is True
@@ -113,6 +114,10 @@ class Dialect:
         path = event.argument("file_path", "path", "notebook_path")
         return [path] if path and event.tool in self.edit_tools else []
 
+    def outcome(self, event: Event) -> tuple[str, bool | None]:
+        """The output of the command that just ran, and whether it failed: None if the client does not say."""
+        raise NotImplementedError
+
     def is_served(self, event: Event) -> bool:
         import re
 
@@ -168,6 +173,11 @@ def without_empty(**fields: object) -> dict[str, object]:
 def number_in(variable: str) -> int:
     text = os.environ.get(variable, "")
     return int(text) if text.isdecimal() else 0
+
+
+def texts(fields: object, *keys: str) -> str:
+    """The texts that an object of a payload has under these keys, each on its own lines."""
+    return "\n".join(filter(None, (_text(fields, key) for key in keys)))
 
 
 def _text(fields: object, key: str) -> str:

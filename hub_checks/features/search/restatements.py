@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import itertools
-import sqlite3
 
 from hub_checks.model.index import database
 from hub_checks.model.index.terms import STOP_WORDS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
 
 SHARED = 0.6
 

@@ -1,8 +1,12 @@
 """The tables of the notes' index."""
 
-import sqlite3
+from __future__ import annotations
 
 from hub_checks.model.index import database
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
 
 HAS_NO_VECTOR = "hash NOT IN (SELECT hash FROM vectors)"
 # A fact that spares counting, until a passage is added or the model changes.

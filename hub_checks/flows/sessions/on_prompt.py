@@ -6,12 +6,14 @@ from hub_checks.base import files
 from hub_checks.base.text import length
 from hub_checks.features.peers.messages.nudge import NUDGE, is_nudge
 from hub_checks.model.sessions.registry import BUSY, IDLE, Session
+from hub_checks.model.sessions.shown import Shown
 
-from . import changes
+from . import changes, recalling
 from .hook_call import HookCall
 
 SHORTEST_TASK, LONGEST_TASK = 20, 2000
-NEWS_ROOM = 2000
+# Messages leave this much for the news, which leaves that much for recall.
+NEWS_ROOM, RECALL_ROOM = 2000, 910
 
 
 def prompt(call: HookCall, session: Session) -> Reply:
@@ -23,6 +25,8 @@ def prompt(call: HookCall, session: Session) -> Reply:
         reply = news_and_mail(call, session)
     else:
         session.is_owed_news = True
+    if is_person:
+        reply = _with_recall(call, session, reply)
     # On resuming, Gemini tells its start hook of a file that it then drops.
     session.transcript = call.event.transcript or session.transcript
     session.is_woken = is_nudge(text)
@@ -38,6 +42,15 @@ def prompt(call: HookCall, session: Session) -> Reply:
     return reply
 
 
+def _with_recall(call: HookCall, session: Session, reply: Reply) -> Reply:
+    """Add what the prompt recalls. Where the client takes no context now, the next tool's hook gives it."""
+    recalled = recalling.at_prompt(call, session)
+    if dialect.PROMPT in call.host.takes_context:
+        return Reply("\n\n".join(filter(None, [reply.context, recalled])))
+    session.owed_recall = recalled or session.owed_recall
+    return reply
+
+
 def interrupt(call: HookCall, session: Session) -> Reply:
     changes.mark_own_folder_seen(call.hub, session)
     session.state, session.blocks = IDLE, 0
@@ -46,9 +59,11 @@ def interrupt(call: HookCall, session: Session) -> Reply:
 
 
 def news_and_mail(call: HookCall, session: Session, warning: str = "") -> Reply:
+    cap = call.cap - RECALL_ROOM
     parts = [warning, call.mail(session, call.cap - length(warning) - NEWS_ROOM)]
     if call.has_lost_track:  # As after a week of silence, or when the clock has jumped.
         command = f"{call.hub.command('context', call.folder is None)} {call.folder or ''}".strip()
         parts.append(f"The hub cannot tell what has changed since your brief. Run: {command}")
-    parts.append(changes.report(call.hub, session, call.cap - sum(map(length, parts)) - 4))
+    parts.append(changes.report(call.hub, session, cap - sum(map(length, parts)) - 4))
+    Shown(call.hub, session.id).add(parts[-1])
     return Reply("\n\n".join(filter(None, parts)))

@@ -9,6 +9,7 @@ from hub_checks.base import fresh_edits
 from hub_checks.features.guard import tool_calls
 from hub_checks.model.sessions.registry import BUSY, Session
 
+from . import recalling
 from .hook_call import HookCall
 
 
@@ -35,4 +36,5 @@ def before_tool(call: HookCall, session: Session) -> Reply:
     if not deny:
         for path in call.absolute(paths):
             fresh_edits.mark(call.hub, os.path.realpath(path))
-    return Reply(warning, deny)
+    recalled = recalling.at_edit(call, session) if can_tell and not deny else ""
+    return Reply("\n\n".join(filter(None, [warning, recalled])), deny)

@@ -1,31 +1,34 @@
 """The hooks in the middle of a turn: after a tool, and at a dialog."""
 
+from hub_checks.adapters.hosts import dialect
 from hub_checks.adapters.hosts.dialect import Reply
 from hub_checks.base import files
 from hub_checks.base.text import length
 from hub_checks.model.sessions.registry import BUSY, WAITING, Session
 
+from . import recalling
 from .hook_call import HookCall
 
 WORDS_OF_A_COMMAND = 12
 
 
 def after_tool(call: HookCall, session: Session) -> Reply:
-    """Warn of a claimed file that the tool touched, and hand over messages and any news that is owed."""
+    """Warn of a claimed file that the tool touched, recall, and hand over messages and what is owed."""
     call.set_state(session, BUSY)
     warning = ""
     if any(name != session.address for name in files.list_names(call.hub.records("claims"))):
         from hub_checks.features.peers.claims import edits
 
         warning = edits.after_tool(call.hub, session, call.absolute(_touched_paths(call)))
+    warning = "\n\n".join(filter(None, [warning, _recalled(call, session)]))
     if call.event.is_subagent:
         return Reply(warning)
     if not session.is_owed_news:
         return Reply("\n\n".join(filter(None, [warning, call.mail(session, call.cap - length(warning))])))
     from .on_prompt import news_and_mail
 
-    reply = news_and_mail(call, session, warning)
-    session.is_owed_news = False
+    reply = news_and_mail(call, session, "\n\n".join(filter(None, [warning, session.owed_recall])))
+    session.is_owed_news, session.owed_recall = False, ""
     session.save()
     return reply
 
@@ -33,6 +36,12 @@ def after_tool(call: HookCall, session: Session) -> Reply:
 def dialog(call: HookCall, session: Session) -> Reply:
     call.set_state(session, WAITING)
     return Reply()
+
+
+def _recalled(call: HookCall, session: Session) -> str:
+    if call.event.tool in call.host.shell_tools:
+        return recalling.after_command(call, session)
+    return "" if dialect.BEFORE_TOOL in call.host.takes_context else recalling.at_edit(call, session)
 
 
 def _touched_paths(call: HookCall) -> list[str]:

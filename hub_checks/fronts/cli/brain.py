@@ -3,16 +3,21 @@ import argparse
 from .output import add_json_option
 
 EXAMPLE = 'bin/brain search --since 2027-01-01 "what did the client decide about SMS"'
-RUN_IN = {"search": "brain_search", "index": "brain_index", "status": "brain_index"}
+RUN_IN = {
+    "search": "brain_search",
+    "index": "brain_index",
+    "status": "brain_index",
+    "recalled": "brain_recalled",
+}
 VALUE_OPTIONS = ("-n", "--in", "--folder", "--since", "--until")
 FLAGS = ("--keyword", "--stdin", "--explain", "--json", "--full", "--background", "-h", "--help")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("action", choices=["search", "index", "status"])
+    add("action", choices=["search", "index", "status", "recalled"])
     add("query", nargs="*", help="any text")
-    add("-n", type=int, default=8, metavar="N", help="how many hits (default: 8)")
+    add("-n", type=int, default=8, metavar="N", help="how many hits or recalled items (default: 8)")
     add("--in", dest="directory", default="", metavar="DIR", help="only files in that directory")
     add("--folder", default="", help="only that folder's notes and journal entries")
     add("--since", default="", metavar="DAY", help="only notes from that day on: 2027-01-01, yesterday, 7d")

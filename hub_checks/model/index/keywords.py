@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import math
-import sqlite3
 
 from .query import IDENTIFIER, PAIR, WORD, Query, Term
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
 
 SATURATION, LENGTH_WEIGHT = 1.2, 0.75
 COLUMNS = ("body", "heading", "exact")

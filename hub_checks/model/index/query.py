@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-import sqlite3
 import time
 
 from . import dates, terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
 
 MAX_CHARACTERS = 10_000
 MAX_TERMS = 40

@@ -7,16 +7,10 @@ import unicodedata
 
 import snowballstemmer
 
+from .stop_words import STOP_WORDS as STOP_WORDS
+
 # FTS4's simple tokenizer splits at ASCII punctuation only, so this keeps an identifier in one piece.
 JOINER = "·"
-STOP_WORDS = frozenset(
-    """a about after all also am an and any are as at be because been before being between both but by
-    can could did do does doing during each for from had has have having he her here hers him his how
-    i if in into is it its just me more most my no nor not of on once only or other our out over own s
-    same she should so some such t than that the their them then there these they this those through
-    to too under until up very was we were what when where which while who whom why will with would
-    you your""".split()  # noqa: SIM905
-)
 # Thai and Lao, Hangul, kana and Chinese characters.
 UNSPACED = ("\u0e00\u0eff", "\u1100\u11ff", "\u3040\u30ff", "\u3400\u9fff", "\uac00\ud7af")
 # These stand for the endings of C++ and C# while the other punctuation is cleared away.

@@ -6,6 +6,7 @@ import shlex
 import time
 
 import pytest
+from support import recall
 from support.hubs import APP, CI, Hub
 from support.pane import Pane
 from support.shell import git, new_repo, wait_for, write
@@ -18,7 +19,7 @@ def checkout(hub, tmp_path):
     return hub.add_repo(APP, tmp_path / "the $code/infra")
 
 
-def follow_script(agent, hub, directory, start):
+def follow_script(agent, hub, directory, start, more=()):
     """Another session holds README.md, and writes to this one while it works."""
     other = hub.session(CI, "other")
     other.start()
@@ -28,6 +29,7 @@ def follow_script(agent, hub, directory, start):
     agent.model.steps = [
         agent.mcp("hub", "journal", text="Written through the tool."),
         agent.edit_file(directory / "README.md", "# infra", "# edited"),
+        *more,
         "Scripted goodbye.",
     ]
     result = start()
@@ -54,7 +56,15 @@ def test_started_by_work(agent, hub, checkout):
         # Then Claude Code has two sources of hooks, and Copilot can see the hub's own as well.
         hub.run("connect", "claude")
         agent.trust(hub.root)
-    result = follow_script(agent, hub, checkout, lambda: work(hub, agent))
+    recall.write_notes(hub)
+    more = [
+        agent.write_file(checkout / "free.txt", "mine"),
+        recall.failing_command(agent),
+        agent.shell("rm free.txt"),
+    ]
+    prompt = agent.headless(recall.PROMPT)
+    result = follow_script(agent, hub, checkout, lambda: work(hub, agent, APP, *prompt), more)
+    recall.check(agent.model)
     assert ("bin/hub disconnect" in result.stderr) == (agent.name != "claude")
     assert "clamp" not in result.stderr
     assert hub.doctor("-k", "host_is_ready")[f"host_is_ready[{agent.name}]"]["status"] == "passed"

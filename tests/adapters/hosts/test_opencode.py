@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from support import recall
 from support.hubs import APP, CI
 from support.model import Tokens, tool
 from support.shell import git, new_repo, wait_for, write
@@ -42,8 +43,11 @@ def test_a_session_is_briefed_guarded_served_and_counted(opencode, hub, checkout
         tool("task", description="Look", prompt="Look", subagent_type="general"),
         [clean, "The subagent is done."],
         clean,
+        recall.failing_command(opencode),
     ]
-    hub.run("work", APP, "--here", "--host", "opencode", "--", *opencode.headless("go"))
+    recall.write_notes(hub)
+    hub.run("work", APP, "--here", "--host", "opencode", "--", *opencode.headless(recall.PROMPT))
+    recall.check(opencode.model)
     saw, subagent_saw = opencode.model.saw(), opencode.model.saw(5)
     assert (saw.count(BRIEF), saw.count(RULES), saw.count("The blue valve is open.")) == (1, 1, 1)
     assert "Rewording the title" in saw

@@ -16,6 +16,7 @@ SLOW = {"argparse", "dataclasses", "hashlib", "inspect", "pathlib", "subprocess"
 # A hook that parses a command needs `re`, and so does one that is the first to use a pattern.
 SLOW_WHEN_WARM = {"collections", "enum", "functools", "json", "re", "shlex"}
 SLOW_WHEN_QUIET = SLOW_WHEN_WARM | {"hub_checks.scanner.scan"}
+LOADED_BY_SQLITE, STEMMER = {"collections", "functools"}, {"snowballstemmer", "Stemmer"}
 
 
 def listed(patterns):
@@ -66,7 +67,7 @@ def test_common_hooks_load_only_listed_modules_and_no_library(hub, tmp_path):
     quiet = [
         ("SessionStart", {"source": "startup"}),
         ("SubagentStart", {"agent_id": "a1", "agent_type": "Explore"}),
-        ("UserPromptSubmit", {"prompt": "Port the build to the new runner"}),
+        ("UserPromptSubmit", {"prompt": "Yes, fix the build and push it"}),
         ("PreToolUse", edit),
         ("PreToolUse", command),
         ("PermissionRequest", command),
@@ -92,6 +93,13 @@ def test_common_hooks_load_only_listed_modules_and_no_library(hub, tmp_path):
     brief, found["changed"] = loaded_by(session, "SessionStart", source="startup")
     assert "newer commit" in brief
     assert found["changed"] & SLOW_WHEN_WARM == set()
+
+    write(hub / "journal/2020-01-01.a.md", f"## 09:00 UTC · {APP}\nThe arm64 runner lacks Docker.\n")
+    loaded_by(session, "UserPromptSubmit", prompt="Why Bazel?")  # Indexes what is new.
+    recalled, loaded = loaded_by(session, "UserPromptSubmit", prompt="Port the build to the arm64 runner")
+    assert "lacks Docker" in recalled
+    assert loaded & SLOW_WHEN_QUIET <= LOADED_BY_SQLITE
+    found["recall"] = loaded - STEMMER
 
     libraries = {path.name.removesuffix(".py") for path in hub.root.glob(".local/venv/lib/*/site-packages/*")}
     on_path = listed(ON_PATH)

@@ -41,6 +41,14 @@ class Claude(Dialect):
         if "cursor_version" in event.fields or ("timestamp" in event.fields and "COPILOT_CLI" in os.environ):
             event.kind = ""
 
+    def outcome(self, event: Event) -> tuple[str, bool | None]:
+        if event.name == "PostToolUseFailure":
+            first, _, rest = (error := event.text("error")).partition("\n")
+            return rest if first.startswith("Exit code ") else error, event.fields.get(
+                "is_interrupt"
+            ) is not True
+        return dialect.texts(event.fields.get("tool_response"), "stdout", "stderr"), False
+
     def write(self, event: Event, reply: Reply) -> str:
         if "cursor_version" in event.fields:
             from hub_checks.adapters.hosts.cursor.hooks import ALLOW

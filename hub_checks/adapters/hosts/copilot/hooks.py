@@ -28,6 +28,7 @@ class Copilot(Dialect):
     def adjust(self, event: Event) -> None:
         event.session_id = event.text("parentAgentId") or event.text("sessionId")
         event.is_subagent, event.agent_type = bool(event.text("parentAgentId")), event.text("agentName")
+        event.subagent_id = event.text("sessionId") if event.is_subagent else ""
         event.transcript = event.text("transcriptPath") or _transcript(event.session_id)
         event.tool, event.arguments = event.text("toolName"), event.fields.get("toolArgs")
         if event.kind == dialect.DIALOG and event.text("notification_type") != "permission_prompt":
@@ -37,6 +38,10 @@ class Copilot(Dialect):
         if event.tool != "apply_patch":
             return super().edited_paths(event)
         return dialect.patched_paths(event.text("toolArgs") or event.argument("input", "patch"))
+
+    def outcome(self, event: Event) -> tuple[str, bool | None]:
+        output, _, status = dialect.texts(event.fields.get("toolResult"), "textResultForLlm").rpartition("<")
+        return output, "exit code " in status and "exit code 0" not in status
 
     def answer(self, event: Event, reply: Reply) -> dict[str, object]:
         return dialect.without_empty(

@@ -4,6 +4,7 @@ import os
 
 from hub_checks.adapters.hosts import dialect
 from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
+from hub_checks.base import quick_json
 
 from . import HOST
 
@@ -36,6 +37,14 @@ class Cursor(Dialect):
         event.already_stopped = None
         if event.kind == dialect.STOP and event.text("status") != "completed":
             event.kind = dialect.INTERRUPT
+
+    def outcome(self, event: Event) -> tuple[str, bool | None]:
+        try:
+            result = quick_json.loads(event.text("tool_output") or "{}")
+        except (ValueError, RecursionError):
+            return event.text("tool_output"), None
+        code = result.get("exitCode") if isinstance(result, dict) else None
+        return dialect.texts(result, "output", "stdout", "stderr"), None if code is None else code != 0
 
     def write(self, event: Event, reply: Reply) -> str:
         return super().write(event, reply) or (ALLOW if event.kind == dialect.BEFORE_TOOL else "{}")

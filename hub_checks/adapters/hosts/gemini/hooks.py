@@ -30,6 +30,13 @@ class Gemini(Dialect):
         if event.kind == dialect.DIALOG and event.text("notification_type") != "ToolPermission":
             event.kind = ""
 
+    def outcome(self, event: Event) -> tuple[str, bool | None]:
+        # The model is told the exit code last, and only if it is not 0.
+        told = dialect.texts(event.fields.get("tool_response"), "llmContent")
+        output, found, code = told.partition("Output: ")[2].rpartition("\nExit Code: ")
+        has_failed = bool(found) and code.count("\n") < 5 and code[:1] != "0"
+        return output if has_failed else told, has_failed
+
     def is_served_by(self, event: Event, server: str) -> bool:
         context = event.fields.get("mcp_context")
         return isinstance(context, dict) and context.get("server_name") == server

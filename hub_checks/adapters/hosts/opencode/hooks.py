@@ -34,5 +34,9 @@ class Opencode(Dialect):
             return super().edited_paths(event)
         return dialect.patched_paths(event.argument("patchText"))
 
+    def outcome(self, event: Event) -> tuple[str, bool | None]:
+        code = event.fields.get("exit_code")
+        return event.text("tool_response"), None if code is None else code != 0
+
 
 DIALECT = Opencode(HOST)

@@ -124,7 +124,8 @@ export const AgentHub = async ({ client, directory }) => {
     },
 
     "tool.execute.after": async ({ sessionID, tool, args }, result) => {
-      const { context } = hook("PostToolUse", await find(sessionID), { tool_name: tool, tool_input: args })
+      const outcome = tool === "bash" ? { tool_response: result?.output, exit_code: result?.metadata?.exit } : {}
+      const { context } = hook("PostToolUse", await find(sessionID), { tool_name: tool, tool_input: args, ...outcome })
       if (!context || !result) return
       // A tool server's result is a list.
       if (Array.isArray(result.content)) result.content.push({ type: "text", text: context })

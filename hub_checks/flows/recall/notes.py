@@ -1,0 +1,125 @@
+"""The passages of the notes' index as items: only those that the viewer may see, and that still hold."""
+
+from __future__ import annotations
+
+from hub_checks.base import files
+from hub_checks.base.text import clip
+from hub_checks.features.search import restatements
+from hub_checks.model.notes import folders, memory, memory_doubts
+from hub_checks.model.notes.privacy import Viewer
+
+from .fit import Cue
+from .items import Item
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+# A client reads these by itself.
+INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+# Each item of their lists is a note of its own.
+LISTS = ("STATE.md", "REMINDERS.md", memory.INDEX)
+CONSIDERED, OWN_FOLDER = 10, 1.2
+ROW = """
+SELECT path, signature, line, day, folder, kind, heading, text
+FROM passages JOIN texts USING (id) JOIN files ON files.id = file WHERE passages.id = ?
+"""
+
+
+def best(viewer: Viewer, db: Connection, scores: dict[int, float]) -> list[Item]:
+    """The first of some passages that may be recalled. A later statement takes an earlier one's place."""
+    found: dict[int, Item] = {}
+    for passage in scores:
+        if len(found) < CONSIDERED and (item := _read(viewer, db, passage)):
+            found[passage] = item
+
+    def score(passage: int) -> float:
+        return scores[passage] * (OWN_FOLDER if found[passage].folder == viewer.folder else 1)
+
+    later = restatements.later(db, list(found)) if len(found) > 1 else {}
+    current = [_latest(passage, later) for passage in sorted(found, key=score, reverse=True)]
+    return list({found[passage].key: found[passage] for passage in current}.values())
+
+
+def fit(cue: Cue, item: Item, name: str) -> Item:
+    """Measure an item against a cue, which the owner is told of by its `name`."""
+    if item.path.endswith(LISTS):
+        narrow(item, cue.fit(item.text).start)
+    # A journal's headings are only times and folders.
+    title = "" if item.path.startswith("journal/") else f"{_file_name(item.path)} {item.heading}"
+    found = cue.fit(item.text, title)
+    item.start, item.end, item.focus = found.start, found.end, found.focus
+    item.strength, item.share, item.why = found.strength, found.share, found.reason(name)
+    return item
+
+
+def of_memory(fact: memory.Memory, folder: str | None, day: str) -> Item:
+    return Item(fact.shown_path, 1, day, folder, fact.description, _memory_name(fact.path, day))
+
+
+def add_doubts(viewer: Viewer, items: list[Item]) -> None:
+    """Mark the memories that the brief would mark."""
+    for item in items:
+        if item.path.startswith(f"{memory.directory(item.folder)}/"):
+            facts = [fact for fact in memory.read_memories(viewer, item.folder) if fact.path == item.path]
+            if doubt := memory_doubts.doubts(viewer.hub, item.folder, facts).get(item.path):
+                item.remark = f"RECHECK: {clip(doubt, 80)}"
+
+
+def _read(viewer: Viewer, db: Connection, passage: int) -> Item | None:
+    path, signature, line, day, folder, kind, heading, text = db.execute(ROW, (passage,)).fetchone()
+    if kind or path.endswith(INSTRUCTIONS) or files.signature(viewer.hub.path(path)) != signature:
+        return None
+    if not (viewer.sees(folder) and memory.is_current(viewer, path)):
+        return None
+    folder = None if folder == folders.ROOT else folder
+    is_memory = path.startswith(f"{memory.directory(folder)}/") and not path.endswith(memory.INDEX)
+    text = _without_front_matter(text) if line == 1 else text
+    text = _without_links(text) if path.endswith(memory.INDEX) else text
+    item = Item(path, line, day, folder, text, _memory_name(path, day) if is_memory else "")
+    item.heading = heading
+    if path.startswith("journal/"):
+        item.remark = folder if folder and folder != viewer.folder else ""
+    elif not is_memory:
+        item.title = heading.rpartition(" > ")[2]
+    return item if text.strip() else None
+
+
+def _latest(passage: int, later: dict[int, int]) -> int:
+    for _ in later:
+        passage = later.get(passage, passage)
+    return passage
+
+
+def narrow(item: Item, at: int) -> None:
+    """Cut a list down to the line at an offset, and the indented lines that go on with it."""
+    lines, first = item.text.split("\n"), item.text.count("\n", 0, at)
+    while first and lines[first][:1] == " ":
+        first -= 1
+    end = next((at for at in range(first + 1, len(lines)) if lines[at][:1] != " "), len(lines))
+    item.line += first
+    item.text = item.name = "\n".join(lines[first:end]).removeprefix("- ")
+
+
+def _without_front_matter(text: str) -> str:
+    """The text with its lines in place, but of the front matter only a description that the body lacks."""
+    fields, end, body = text.partition("\n---")
+    if not (text.startswith("---") and end):
+        return text
+    values = (
+        line[12:].strip(" \"'|>") if line.startswith("description:") else "" for line in fields.split("\n")
+    )
+    return "\n".join(["" if value in body else value for value in values]) + "\n" + body
+
+
+def _without_links(text: str) -> str:
+    """An index of memories without the lines that only point to one, which is recalled itself."""
+    return "\n".join("" if ".md)" in line else line for line in text.split("\n"))
+
+
+def _memory_name(path: str, day: str) -> str:
+    return f"{path} {day}"
+
+
+def _file_name(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[0]
