@@ -23,7 +23,7 @@ def suite(bench: Bench) -> Iterator[str]:
 
 
 def _held_to_target(hub: Hub, cases: Cases) -> Cases:
-    return {name: dataclasses.replace(case, target=hub.by_size(2.8, 5)) for name, case in cases.items()}
+    return {name: dataclasses.replace(case, target=hub.by_size(2.8, 4)) for name, case in cases.items()}
 
 
 def _sessions(hub: Hub) -> Cases:
@@ -37,11 +37,17 @@ def _sessions(hub: Hub) -> Cases:
         with (hub.root / "hub.yml").open("a") as file:
             file.write("# edited\n")
 
+    def forget() -> None:
+        hub.settle()
+        for record in hub.root.glob(".git/hub/sessions/session-new.*"):
+            record.unlink()
+
     hook, start, prompt = hub.hook, "SessionStart", "UserPromptSubmit"
     transcript = {"transcript_path": str(write(Path(f"{hub.root}.jsonl"), '{"type": "summary"}\n' * 50_000))}
     everyday = {
         "`SessionStart`, root": hook(start, "root", expect=BRIEF),
         "`SessionStart`, folder": hook(start, 0, expect=BRIEF),
+        "`SessionStart`, a new session": hook(start, "new", before=forget, after=forget, expect=BRIEF),
         "`SessionStart`, a STATE.md changed": hook(start, "root", before=hub.edit_state, expect=BRIEF),
         "`SubagentStart`": hook("SubagentStart", "root", expect=BRIEF),
         "`UserPromptSubmit`, no news": hook(prompt, 0),

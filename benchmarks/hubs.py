@@ -167,9 +167,7 @@ def _write_notes(hub: Hub, text: list[str]) -> None:
         parts = (f"## {title}\n" + "".join(f"- {item}\n" for item in each) for title, each in items.items())
         write(place / "STATE.md", "\n".join(parts))
         for number in range(50):
-            rests = "rests_on: [ACCESS.md]\n" * (number % 10 == 0)
-            note = f"---\ndescription: {dice.choice(text)}\n{rests}---\n" + "\n".join(dice.sample(text, 8))
-            write(place / f"memory/fact-{number}.md", note)
+            write(place / f"memory/fact-{number}.md", _memory(dice, text, has_source=number % 10 == 0))
     write(hub.root / hub.folder / "monitors.d/up.sh", "#!/bin/sh\necho up\n").chmod(0o755)
     for days_ago, clone in itertools.product(range(1, 366), range(hub.scale)):
         day = time.strftime("%Y-%m-%d", time.gmtime(time.time() - days_ago * 86_400))
@@ -177,6 +175,16 @@ def _write_notes(hub: Hub, text: list[str]) -> None:
             f"## {hour:02}:00 UTC · {dice.choice(hub.folders)}\n{dice.choice(text)}\n" for hour in range(8)
         )
         write(hub.root / f"journal/{day}.{clone:08x}.md", "\n".join(entries))
+
+
+def _memory(dice: random.Random, text: list[str], has_source: bool) -> str:
+    """Lines that are harmless apart can read as a password together, which would fail the gates' rows."""
+    rests = "rests_on: [ACCESS.md]\n" if has_source else ""
+    notes = (
+        f"---\ndescription: {dice.choice(text)}\n{rests}---\n" + "\n".join(dice.sample(text, 8))
+        for _ in range(100)
+    )
+    return next(note for note in notes if not scan(note.encode()))
 
 
 def _add_orders(hub: Hub, count: int, text: list[str]) -> None:

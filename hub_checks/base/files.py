@@ -156,6 +156,16 @@ def signature_of(status: os.stat_result) -> int:
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
 
 
+def is_locked(path: str) -> bool:
+    """Whether someone holds the `Lock` at this path. Those who only ask never count."""
+    try:
+        with open(path, "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
 class Lock:
     """Held until the block ends or the process dies, so it is never stale.
 

@@ -25,6 +25,11 @@ def cut(text: str, limit: int) -> str:
     return text
 
 
+def printable(name: str) -> str:
+    """A name with an escape in place of each line break, tab or other letter that cannot be shown."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in name)
+
+
 def shell_word(text: str) -> str:
     """Quote a word for a shell as `shlex.quote` does, which a hook cannot afford since it imports `re`."""
     if text.isascii() and text.translate(SAFE_IN_SHELL).isalnum():

@@ -34,11 +34,6 @@ def is_surely_a_monitor(hub: Hub, path: str) -> bool:
     return is_python(path) or path.endswith(SCRIPT_ENDINGS) or os.access(hub.path(path), os.X_OK)
 
 
-def printable(name: str) -> str:
-    """A name on one line and without tabs, as the table needs it."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in name)
-
-
 class Waiting:
     """The monitors' files that another clone has changed, and that the owner has not yet accepted here."""
 

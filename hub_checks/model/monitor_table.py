@@ -12,6 +12,7 @@ from hub_checks.base import files
 from hub_checks.base.clock import DAY, HOUR, day_of
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.monitors import FAILURES
+from hub_checks.base.text import printable
 from hub_checks.scanner.cached import masked_all
 
 from . import monitor_files
@@ -63,7 +64,7 @@ class Table:
         One that never ran is unknown, and so is an OK that is in doubt.
         """
         present = monitor_files.candidates(self.hub)
-        paths = dict(zip(map(monitor_files.printable, masked_all(self.hub, present)), present, strict=True))
+        paths = dict(zip(map(printable, masked_all(self.hub, present)), present, strict=True))
         waiting, rows = monitor_files.Waiting(self.hub), self.recorded_states()
         offline = own.offline if (own := FAILURES.at(self.hub).read()) else []
         has_run = {row.name.partition("::")[0] for row in rows}

@@ -1,6 +1,5 @@
 """Every alert that is open now: the features' own, the monitors', and one for each damaged record."""
 
-import os
 import time
 
 from hub_checks.base import config, files, venv
@@ -8,7 +7,7 @@ from hub_checks.base.clock import utc
 from hub_checks.base.hub import Hub
 from hub_checks.scanner.cached import masked_all
 
-from . import alerts, damage, monitor_files
+from . import alerts, damage
 from .alerts import Alert, new_alert
 from .monitor_table import ALERT, OK, RAN, SILENT_SECONDS, Row, Table, short_name
 from .notes import folders
@@ -39,9 +38,9 @@ def by_feature(viewer: Viewer) -> dict[str, list[Alert]]:
         for feature, found in raised.items()
     }
     every = [alert for found in shown.values() for alert in found]
-    texts = iter(masked_all(hub, [text for alert in every for text in (alert.text, alert.next_step)]))
-    for alert in every:
-        alert.text, alert.next_step = next(texts), next(texts)
+    for alert, text in zip(every, masked_all(hub, [alert.text for alert in every]), strict=True):
+        # The text ends with the step, unless that held a secret.
+        alert.text, alert.next_step = text, alert.next_step if text.endswith(alert.next_step) else ""
     return shown
 
 
@@ -73,8 +72,6 @@ def _approval_notices(hub: Hub) -> list[Alert]:
 
 def _from_monitors(viewer: Viewer) -> list[Alert]:
     hub = viewer.hub
-    if not os.path.isdir(hub.path("monitors")) and not monitor_files.candidates(hub):
-        return []
     table = Table(hub)
     states = table.states(viewer)
     found = [new_alert("monitor-table", "monitors", problem) for problem in table.problems]

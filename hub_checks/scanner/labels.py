@@ -30,19 +30,15 @@ _BEFORE_OTHER_THINGS = frozenset((*BEFORE_A_PLACE, *b"user username host hostnam
 _VARIANTS = frozenset(
     b"value description current new old prod production staging stage dev uat replica".split()
 )
-# Programs, and the list of allowed values' hashes.
-_NAMED_FOR_THEIR_WORK = (".py", ".sh", ".js", ".ts", ".go", ".rs", ".rb", ".java", ".tf", ".secrets-allow")
 _NESTED_KEY = rb"\n {1,40}[a-z_]{1,40}:\r?\n"  # What looked like a heading was a comment in YAML.
 _WORD = rb"[^\s|]{4,}"
-
-
-def of_file(path: str, data: bytes | str) -> list[str]:
-    """The labels that a path gives its file. Folders hold all sorts, so they label only a lone line."""
-    if data[:2] in (b"#!", "#!") or path.endswith(_NAMED_FOR_THEIR_WORK):
-        return []
-    *folders, name = path.split("/")
-    is_one_line = len(data) < _NEAR and len(data.strip().splitlines()) == 1
-    return [name.removesuffix(".md"), *(folders[-2:] if is_one_line else ())]
+# What documentation is full of, and has the letters, digits and symbols of a password.
+_NOTATION = (
+    rb"@?[a-z][a-z./_-]*@[v~^]?\d+(?:\.[\dx]+){1,2}"  # A package at a version.
+    rb"|[v~^<>=]{0,2}\d+(?:\.[\dx]+){2}(?:-[a-z]+[.\d]*)?|(?:alpha|beta|rc)\.\d+"  # A version or a range.
+    rb"|(?:(?:Ctrl|Alt|Shift|Cmd|Meta|Option)\+)+(?:\w|F\d+|[A-Z][a-z]+)"  # A shortcut.
+    rb"|!\[[A-Za-z]+|[A-Za-z]+\]\(#[\w()!-]+"  # The start of a picture, or the end of a link to a heading.
+)
 
 
 def find(text: bytes, found: list[Name], given: list[Name]) -> Iterator[Hit]:
@@ -174,6 +170,8 @@ def _needed(text: bytes, word: Word, label: Name, is_near: bool) -> int:
     if not ID_WORDS.isdisjoint(before) or not _BEFORE_OTHER_THINGS.isdisjoint(before[-1:]):
         return 0
     if word.value.startswith((b".", b"AAAA")) or text.startswith(b":", word.end):
+        return 0
+    if re.fullmatch(_NOTATION, word.value):
         return 0
     is_last = not line_after(text, word.after, 20).strip(_LAYOUT)
     if word.value.isalpha() and len(names.split(word.value)) * 5 < len(word.value) and not is_last:

@@ -42,7 +42,9 @@ def word_share(value: bytes) -> float:
     odd = re.compile(_ODD_PAIR)
     for word in re.findall(rb"[A-Z][a-z]{2,}|[a-z]{3,}|[A-Z]{3,}(?![a-z])", sample):
         sounds = word.translate(_VOWEL_OR_CONSONANT)
-        if sounds.count(b"v") * 6 >= len(sounds) and b"ccccc" not in sounds and not odd.search(word.lower()):
+        # A plural's ending is not counted, or "scripts" and "strings" would be no words.
+        has_vowels = sounds.count(b"v") * 6 >= len(word.removesuffix(b"s"))
+        if has_vowels and b"ccccc" not in sounds and not odd.search(word.lower()):
             in_words += len(word)
     return in_words / max(1, len(sample) - len(sample.translate(None, ALNUM)))
 

@@ -6,7 +6,7 @@ import json
 from hashlib import sha256
 
 from .allow_list import AllowList
-from .labels import of_file
+from .file_labels import of_file
 from .scan import Finding, mask, scan
 
 TYPE_CHECKING = False

@@ -27,7 +27,6 @@ READS_FILES = {
     "flows/scheduling/job_health.py": "reads a job's log",
     "flows/sessions/transcript*.py": "copies a transcript, which is never shown",
     "fronts/cli/before_setup.py": "reads the runtime's own source",
-    "fronts/hooks/module_finder.py": "loads the runtime's own code",
     "fronts/cli/comms*.py": "reads a draft that the caller names",
     "fronts/cli/completion.py": "reads the runtime's own script",
     "fronts/cli/scan.py": "scans the files that the caller names",

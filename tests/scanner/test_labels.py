@@ -44,6 +44,16 @@ IN_THE_TEXT = [
     "<details><summary>Root password</summary>\n\n<<pw>>\n</details>\n",
 ]
 HARMLESS = [
+    *(
+        ("memory/reset.md", f"---\ndescription: How to reset your password\n---\nFirst try {words} again.\n")
+        for words in (
+            "`npm exec @acme/create@2.0.0`",
+            "`^1.2.3-beta.2` or `1.x.x`",
+            "`Ctrl+Shift+Z`",
+            "the [last option](#all-2)",
+        )
+    ),
+    ("notes.md", "This is a one-time password. It's needed\nto drop stale allowScripts entries.\n"),
     ("bin/secret", "#!/bin/sh\nexec hub secret\n"),
     (".secrets-allow", "<<hex>><<hex>>  # 2027-01-02\n"),
     (

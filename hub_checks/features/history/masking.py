@@ -6,7 +6,8 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 
 from hub_checks.adapters.hosts.steps import Kind, Step
 from hub_checks.model.notes.markdown import plain
-from hub_checks.scanner import labels, names
+from hub_checks.scanner import names
+from hub_checks.scanner.file_labels import of_file
 from hub_checks.scanner.scan import Finding, mask
 
 # How many characters are kept of a text. A longer one loses its middle.
@@ -113,7 +114,7 @@ def _most_kept(step: Step) -> int:
 def _labels(step: Step, field: str) -> list[str]:
     """What an edited file's path says of its text. That may be all there is, as with `db_password.txt`."""
     text = getattr(step, field)
-    return list(filter(_names_a_secret, labels.of_file(step.path, text))) if step.path and text else []
+    return list(filter(_names_a_secret, of_file(step.path, text))) if step.path and text else []
 
 
 def _is_distinctive(value: str) -> bool:

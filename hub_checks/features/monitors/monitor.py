@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from hub_checks.base.errors import HubError
+from hub_checks.base.text import printable
 from hub_checks.model import monitor_files
 
 LARGEST = {"failures": 100, "timeout": 3600}
@@ -27,7 +28,7 @@ class Monitor:
 
     @property
     def name(self) -> str:
-        return monitor_files.printable(f"{self.path}::{self.test}" if self.test else self.path)
+        return printable(f"{self.path}::{self.test}" if self.test else self.path)
 
     @property
     def folder(self) -> str:

@@ -6,7 +6,8 @@ from hub_checks.base import config
 from hub_checks.base.hub import Hub
 from hub_checks.base.machine import is_this_machine, machine_name
 from hub_checks.base.records.monitors import WAITING, Unaccepted
-from hub_checks.model.monitor_files import DIRECTORY, printable
+from hub_checks.base.text import printable
+from hub_checks.model.monitor_files import DIRECTORY
 
 
 def note(hub: Hub, incoming: Iterable[str]) -> None:

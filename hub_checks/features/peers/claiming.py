@@ -12,7 +12,7 @@ from hub_checks.model import subjects
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.display import safe
-from hub_checks.scanner.labels import of_file
+from hub_checks.scanner.file_labels import of_file
 from hub_checks.scanner.scan import mask
 
 from . import heard, mirror

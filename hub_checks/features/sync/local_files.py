@@ -2,7 +2,8 @@
 
 from hub_checks.base import git
 from hub_checks.base.hub import Hub
-from hub_checks.scanner.display import safe
+from hub_checks.base.text import printable
+from hub_checks.scanner.cached import masked_all
 
 # Made again by bin/setup or by a tool, or kept in a repo of their own.
 REBUILT_PLACES = (".local", "repos", ".claude", ".codex", ".githooks", "_bmad")
@@ -18,6 +19,5 @@ def find(hub: Hub) -> list[str]:
         *(f":(glob,exclude)**/{name}{below}" for name in REBUILT_NAMES for below in ("", "/**")),
     ]
     options = ("--others", "--ignored", "--exclude-standard", "--", ".", *spared)
-    return [
-        safe(path) for path in git.paths(hub.root, "ls-files", *options, env={"GIT_LITERAL_PATHSPECS": "0"})
-    ]
+    paths = git.paths(hub.root, "ls-files", *options, env={"GIT_LITERAL_PATHSPECS": "0"})
+    return list(map(printable, masked_all(hub, paths)))

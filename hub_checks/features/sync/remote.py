@@ -92,9 +92,10 @@ class Remote(Struct):
         refspec = f"{commit}:refs/heads/{self.branch}"
         # The user's own pre-push hook runs under this too, and may rely on pathspec globs.
         env, seconds = {"GIT_LITERAL_PATHSPECS": "0"}, 4 * self._seconds()
-        result = git.attempt(
-            self.hub.root, "push", *options, "--", self.name, refspec, env=env, timeout=seconds
-        )
+        with destination.just_checked():
+            result = git.attempt(
+                self.hub.root, "push", *options, "--", self.name, refspec, env=env, timeout=seconds
+            )
         if result.returncode:
             before = self.tip()
             # The push's own reason matters more than that of a fetch that fails too.

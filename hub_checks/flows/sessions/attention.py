@@ -88,11 +88,12 @@ def awaits_owner(item: str, names: set[str]) -> bool:
     """
     party, colon, _ = item[:60].partition(": ")
     text = party if colon and party.count(" ") < 4 else item
-    first = next(iter(_words(text[:40].casefold().removeprefix("the "))), "")
-    if first in PRONOUNS or first in map(str.casefold, names):
+    start, called = text[:40].casefold().removeprefix("the "), (*PRONOUNS, *map(str.casefold, names))
+    # Splitting into words is slow, and most items start with a letter that rules them out.
+    if (start.startswith(called) or not start[:1].isalpha()) and next(iter(_words(start)), "") in called:
         return True
     # Names in scripts that use no spaces are found inside a word.
-    return any(name in text and (name > "\u2e7f" or name in _words(text)) for name in names)
+    return any(name > "\u2e7f" or name in _words(text) for name in names if name in text)
 
 
 def _words(text: str) -> list[str]:

@@ -149,7 +149,7 @@ class _Brief:
             if note.folder == self.folder:
                 heading = self._heading(note, self._moved_on(note))
                 self.page.add(BROKEN, heading, "", "state")
-                for title in dict.fromkeys([*state_sections.SECTIONS, *note.sections]):
+                for title in note.titles():
                     rank = HEADLINE if title in state_sections.SECTIONS else DETAIL
                     for index, item in enumerate(self._remaining(note, title)):
                         self.page.add(
@@ -158,15 +158,16 @@ class _Brief:
 
     def _add_all_states(self, states: list[State]) -> None:
         idle_after = (self.values.idle_days if self.values else defaults.IDLE_DAYS) * DAY
-        idle, empty = [], []
+        idle, empty = list[State](), list[State]()
         for note in sorted(states, key=lambda note: -note.updated):
-            moved_on = self._moved_on(note)
-            if not (any(note.sections.values()) or moved_on or note.problem):
-                empty.append(note.folder)
-            elif self.cap and 0 < idle_after < self.now - note.updated and not (moved_on or note.problem):
-                idle.append(note)
+            is_empty = not any(note.sections.values())
+            is_idle = self.cap and 0 < idle_after < self.now - note.updated
+            if (is_empty or is_idle) and not (note.problem or self._moved_on(note)):
+                (empty if is_empty else idle).append(note)
+            elif self.cap and self.page.is_full(self.cap, WAITING):
+                self._count_summary(note)
             else:
-                self._add_summary(note, self._heading(note, moved_on))
+                self._add_summary(note, self._heading(note, self._moved_on(note)))
         for note in idle:
             counts = [
                 f"{len(items)} {title.lower()}"
@@ -177,18 +178,24 @@ class _Brief:
             heading = f"## Idle ({self.hub.command('context', self.from_root)} FOLDER shows one)"
             self.page.add(DOUBT, heading, f"- {line}", "idle folders", note.folder)
         if empty:
-            names = named(sorted(empty), EMPTY_FOLDERS if self.cap else len(empty))
+            names = named(sorted(note.folder for note in empty), EMPTY_FOLDERS if self.cap else len(empty))
             self.page.add(DOUBT, "## No state yet", names, "empty folders")
 
     def _add_summary(self, note: State, heading: str) -> None:
         add, folder = self.page.add, note.folder
         add(HEADLINE, heading, "", "folders", folder)
         others = () if any(map(note.items, state_sections.SECTIONS)) else SUMMARY_RANKS[state_sections.OPEN]
-        for title in dict.fromkeys([*state_sections.SECTIONS, *note.sections]):
+        for title in note.titles():
             ranks = SUMMARY_RANKS.get(title, others)
             for index, item in enumerate(self._remaining(note, title)):
                 rank = _nth(ranks[index], index) if index < len(ranks) else NEVER
                 add(rank, heading, f"- {title}: {item}", "state items", folder, LINE)
+
+    def _count_summary(self, note: State) -> None:
+        """Count a folder that the page has no room for, which spares a look at its checkouts."""
+        self.page.leave_out("folders", note.folder, 1)
+        count = sum(len(self._remaining(note, title)) for title in note.sections)
+        self.page.leave_out("state items", note.folder, count)
 
     def _remaining(self, note: State, title: str) -> list[str]:
         return [item for item in note.items(title) if (note.folder, item) not in self.raised]
@@ -219,8 +226,7 @@ class _Brief:
             text = f"- {listing.line(row, with_need=True)}" if is_shown else ""
             self.page.add(rank, heading, text, "orders", row["folder"], LINE)
         for lane in lanes:
-            for _ in range(lane["count"] - len(lane["rows"])):
-                self.page.add(NEVER, heading, "", "orders", lane["folder"], LINE)
+            self.page.leave_out("orders", lane["folder"], lane["count"] - len(lane["rows"]))
 
     def _journal_entries(self, problems: list[str]) -> list[journal.Entry]:
         timeline = journal.newest_first(self.viewer, problems, self.folder, with_write_ups=False)

@@ -15,12 +15,31 @@ class Page:
     def __init__(self, title: str) -> None:
         self.title = title
         self.lines: list[Line] = []
+        # For each kind of line that is left out, how many in each place.
+        self.left_out: dict[str, dict[str, int]] = {}
+        # For a rank, how many lines `is_full` has looked at, and the room that they take up to that rank.
+        self._used: dict[float, tuple[int, int]] = {}
 
     def add(
         self, rank: float, heading: str, text: str, kind: str, place: str = "", limit: int | None = None
     ) -> None:
         """Lower ranks are kept first. `kind` and `place` name the line if it is left out."""
         self.lines.append((rank, len(self.lines), heading, text, limit, kind, place))
+
+    def is_full(self, cap: int, rank: float) -> bool:
+        """Whether a line of this rank or a later one would be left out, if it were added now."""
+        measured, used = self._used.get(rank, (0, 0))
+        for its_rank, _, _, text, limit, _, _ in self.lines[measured:]:
+            if its_rank <= rank and used <= cap:
+                used += length(clip(text, limit))
+        self._used[rank] = len(self.lines), used
+        return used > cap
+
+    def leave_out(self, kind: str, place: str, count: int) -> None:
+        """Count lines that are not worth making, since they would never be kept."""
+        if count:
+            places = self.left_out.setdefault(kind, {})
+            places[place] = places.get(place, 0) + count
 
     def render(self, cap: int | None, show_all: str) -> str:
         """The page as text that fits `cap`. Without a cap, nothing is cut or left out."""
@@ -37,18 +56,20 @@ class Page:
         for _, heading, text in sorted(kept):
             output += filter(None, [f"\n{heading}" if heading != current else "", text])
             current = heading
-        if dropped := ranked[len(kept) :]:
-            output.append(f"\nLeft out: {clip(_summary(dropped), FOOTER_ROOM - 60)}. To see it: {show_all}")
+        if summary := _summary(ranked[len(kept) :], self.left_out):
+            output.append(f"\nLeft out: {clip(summary, FOOTER_ROOM - 60)}. To see it: {show_all}")
         return "\n".join(output)
 
 
-def _summary(dropped: list[Line]) -> str:
+def _summary(dropped: list[Line], left_out: dict[str, dict[str, int]]) -> str:
     places: dict[str, list[str]] = {}
     for _, _, _, _, _, kind, place in dropped:
         places.setdefault(kind, []).append(place)
     parts = []
-    for kind, found in places.items():
-        names = [clip(place, 40) for place in dict.fromkeys(found) if place]
+    for kind in {**places, **left_out}:
+        found, counted = places.get(kind, []), left_out.get(kind, {})
+        names = [place for place in dict.fromkeys([*found, *counted]) if place]
+        names[:NAMED_PLACES] = [clip(place, 40) for place in names[:NAMED_PLACES]]
         where = f" in {named(names, NAMED_PLACES)}" if names else ""
-        parts.append(f"{kind} ({len(found)}{where})")
+        parts.append(f"{kind} ({len(found) + sum(counted.values())}{where})")
     return "; ".join(parts)

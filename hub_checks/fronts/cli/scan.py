@@ -10,7 +10,7 @@ from hub_checks.base.hub import Hub
 from hub_checks.features.sync.gates.content import MAX_SCANNED_BYTES
 from hub_checks.scanner.allow_list import AllowList
 from hub_checks.scanner.display import safe
-from hub_checks.scanner.labels import of_file
+from hub_checks.scanner.file_labels import of_file
 from hub_checks.scanner.scan import scan
 
 from .output import add_json_option, show, warn

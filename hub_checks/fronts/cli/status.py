@@ -115,7 +115,9 @@ def _agent(agent: Agent) -> str:
 
 def _fit(text: str, columns: int) -> str:
     """Cut a line to a width. A wide letter takes two columns, and one that cannot be shown takes one."""
-    text = "".join(letter if letter.isprintable() else "?" for letter in clip(text, max(columns, 2)))
+    text = clip(text, max(columns, 2))
+    if not text.isprintable():
+        text = "".join(letter if letter.isprintable() else "?" for letter in text)
     if text.isascii():
         return text
     while len(text) > 2 and sum(1 + (east_asian_width(letter) in "WF") for letter in text) > columns:

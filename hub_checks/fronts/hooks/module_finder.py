@@ -17,6 +17,7 @@ else:
     from _frozen_importlib_external import MAGIC_NUMBER, SourceFileLoader
 
 NAME = __name__.partition(".")[0]
+MOST_BYTES = 100_000
 
 
 class Loader(SourceFileLoader):
@@ -32,11 +33,10 @@ class Loader(SourceFileLoader):
 
     def get_code(self, name: str) -> CodeType | None:
         try:
-            with open(self.compiled, "rb", buffering=0) as file:
-                data = file.read()
+            data = _read(self.compiled)
         except OSError:
             data = b""
-        if data.startswith(self.header):
+        if data.startswith(self.header) and len(data) < MOST_BYTES:
             code: CodeType = marshal.loads(data[len(self.header) :])
             # After a move of the hub, Python corrects the path that tracebacks show.
             if code.co_filename == self.path:
@@ -61,6 +61,14 @@ class Finder:
             spec.has_location, spec.submodule_search_locations, spec.cached = True, inner, loader.compiled
             return spec
         return None
+
+
+def _read(path: str) -> bytes:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(descriptor, MOST_BYTES)
+    finally:
+        os.close(descriptor)
 
 
 def install(directory: str) -> None:

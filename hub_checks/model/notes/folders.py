@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from hub_checks.base import files
 from hub_checks.base.git_dirs import in_main_tree
 from hub_checks.base.hub import Hub
 
@@ -28,18 +27,24 @@ def name_problems(hub: Hub) -> list[str]:
 
 
 def _as_shown(hub: Hub, inside: str) -> dict[str, str]:
-    found = [
-        f"{kind}/{name}"
-        for kind in KINDS
-        for name in files.list_names(f"{hub.root}/{inside}/{kind}")
-        if not name.startswith(".") and os.path.isdir(f"{hub.root}/{inside}/{kind}/{name}")
-    ]
+    found = [f"{kind}/{name}" for kind in KINDS for name in _directories(f"{hub.root}/{inside}/{kind}")]
     shown = dict(zip(found, found, strict=True))
     if doubtful := [folder for folder in found if not _is_plain(folder.partition("/")[2])]:
         from hub_checks.scanner.cached import masked_all
 
         shown.update(zip(doubtful, masked_all(hub, doubtful), strict=True))
     return shown
+
+
+def _directories(path: str) -> list[str]:
+    """The names of the directories in one, but for hidden ones. Only a link costs a look of its own."""
+    try:
+        entries = [entry for entry in os.scandir(path) if entry.name[0] != "."]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    return sorted(
+        [entry.name for entry in entries if (os.path.isdir(entry) if entry.is_symlink() else entry.is_dir())]
+    )
 
 
 def _is_plain(name: str) -> bool:

@@ -7,7 +7,7 @@ import os
 
 from hub_checks.base import files
 from hub_checks.scanner.allow_list import AllowList
-from hub_checks.scanner.labels import of_file
+from hub_checks.scanner.file_labels import of_file
 from hub_checks.scanner.scan import mask
 
 from . import folders

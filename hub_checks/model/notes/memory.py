@@ -52,13 +52,15 @@ def file_times(hub: Hub, place: str) -> dict[str, os.stat_result]:
         return {}
     found = {place: os.fstat(descriptor)} if files.is_too_deep(f"{hub.root}/{place}") else {}
     for entry in () if found else os.scandir(descriptor):
-        if entry.name[-3:] == ".md" and entry.name[0] != ".":
+        if (name := entry.name)[0] == ".":
+            continue
+        if name[-3:] == ".md":
             try:
-                found[f"{place}/{entry.name}"] = entry.stat()
+                found[f"{place}/{name}"] = entry.stat()
             except OSError:
                 continue  # Renamed under us, or a link to nothing.
-        elif entry.name[0] != "." and entry.is_dir(follow_symlinks=False):
-            found |= file_times(hub, f"{place}/{entry.name}")
+        elif entry.is_dir(follow_symlinks=False):
+            found |= file_times(hub, f"{place}/{name}")
     os.close(descriptor)
     return found
 

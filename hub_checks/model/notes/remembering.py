@@ -8,7 +8,7 @@ from hub_checks.base import config, files, fresh_edits
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import clip
-from hub_checks.scanner.labels import of_file
+from hub_checks.scanner.file_labels import of_file
 
 from . import access, folders, markdown, memory, memory_doubts, writable
 from .privacy import Viewer

@@ -28,6 +28,11 @@ class State:
     def items(self, section: str) -> list[str]:
         return self.sections.get(section, [])
 
+    def titles(self) -> list[str]:
+        """The titles of its sections, the usual ones first."""
+        usual = [title for title in SECTIONS if title in self.sections]
+        return usual + [title for title in self.sections if title not in SECTIONS]
+
     def unranked(self) -> list[str]:
         """The titles of the sections whose items may be anything, even what is broken."""
         return [

@@ -112,6 +112,11 @@ class Destination:
             return f"could not tell whether {self.label} is public; check that its server asks for a login"
         return ""
 
+    def just_checked(self) -> files.Lock:
+        """The lock to hold while pushing right after `check_private`. The gate then does not ask again."""
+        urls = sorted(set().union(*self._urls.values()))
+        return self.hub.lock(f"not-public-{_digest(self.name, *urls)}")
+
     @functools.cached_property
     def _urls(self) -> dict[str, set[str]]:
         found = [url for url in _remote_urls(self.hub) if url.remote == self.name]
@@ -188,7 +193,7 @@ def check_push(hub: Hub, url: str, updates: list[RefUpdate]) -> None:
         tips = replaced or _tips_with_prompt(hub, url)
         if tips is None or (tips and not any(git.ask(hub.root, "merge-base", "HEAD", tip) for tip in tips)):
             raise
-    if any(update.new for update in updates):
+    if any(update.new for update in updates) and not files.is_locked(destination.just_checked().path):
         destination.check_private()
 
 

@@ -9,7 +9,7 @@ from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.scanner import allow_list
 from hub_checks.scanner.display import safe
-from hub_checks.scanner.labels import of_file
+from hub_checks.scanner.file_labels import of_file
 from hub_checks.scanner.scan import scan
 
 from .content import MAX_SCANNED_BYTES

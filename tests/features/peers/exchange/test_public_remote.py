@@ -43,6 +43,8 @@ def test_the_users_login_has_no_say_in_it(hub, forge, remote, home, way):
     assert "confidential" not in every_object(remote)
     forge.anonymous_status = 401
     assert "could not tell" not in hub.sync()
+    # Sync has just asked, so its push's gate does not.
+    assert way != "header" or len(forge.strangers) == 1
 
 
 def test_no_route_reaches_a_remote_that_has_become_public(hub, forge, remote, home, start, order):
