@@ -28,7 +28,7 @@ def test_a_clone_at_a_path_with_a_space_works_after_setup_with_pip_alone(
     assert "run bin/setup" in brief
     assert "run bin/setup" in clone.run("doctor", code=1).stderr
     clone.run("journal", APP, "Before setup.")
-    assert "[1/9]" in run(clone / "bin/setup").stdout
+    assert "[1/10]" in run(clone / "bin/setup").stdout
     run(clone / "bin/doctor", "--offline")
     assert "bin/setup" not in clone.context()
     assert len(list((clone / "journal").iterdir())) == 2

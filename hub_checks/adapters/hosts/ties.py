@@ -4,10 +4,9 @@ import os
 
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.git_dirs import common_dir, git_dir, work_tree
-from hub_checks.base.git_urls import host_and_path
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.connections import Tie
-from hub_checks.model.notes import access, repo_activity
+from hub_checks.model.notes import access, new_repos
 from hub_checks.model.notes.access import Repo
 
 from . import registry
@@ -17,6 +16,12 @@ from .registry import Registry
 def tied(hub: Hub) -> list[Tie]:
     clone = Registry().find(hub)
     return list(clone.ties.values()) if clone else []
+
+
+def is_free(directory: str) -> bool:
+    """Whether it is in a git checkout that no hub has tied."""
+    shared = _shared(directory)
+    return shared is not None and all(shared not in clone.ties for clone in Registry().present().values())
 
 
 def choose(hub: Hub, directory: str, folder: str | None) -> tuple[str, Repo]:
@@ -38,9 +43,8 @@ def choose(hub: Hub, directory: str, folder: str | None) -> tuple[str, Repo]:
                 next_step="run its bin/hub disconnect --checkout",
             )
     rows = [row for row in access.all_repos(hub) if folder in (None, row[0])]
-    remotes = repo_activity.remotes(hub, path) or []
     here = [row for row in rows if _shared(access.checkout(hub, row[1]) or "") == shared]
-    named = [row for row in rows if not row[1].owned_by and _is_named(row[1], remotes)]
+    named = [row for row in rows if not row[1].owned_by and new_repos.is_checkout_of(hub, *row, path)]
     matches = here or [row for row in named if not access.checkout(hub, row[1])]
     if len(listers := sorted({lister for lister, _ in matches})) > 1:
         raise UsageError(f"{' and '.join(listers)} list {path}", next_step="say which with --folder")
@@ -49,7 +53,8 @@ def choose(hub: Hub, directory: str, folder: str | None) -> tuple[str, Repo]:
     if named:
         lister, repo = named[0]
         other = access.checkout(hub, repo)
-        raise HubError(f"{lister} has {repo.name} at {other}; tie that one, or put {path} in its Code table")
+        advice = access.how_to_add(lister, path)
+        raise HubError(f"{lister} has {repo.name} at {other}; tie that one, or to use this one, {advice}")
     raise HubError(f"no Code table lists {path}; {access.how_to_add(folder, path)}")
 
 
@@ -89,8 +94,3 @@ def _main_checkout(shared: str, directory: str) -> str:
     """The main work tree, as a linked one may soon be removed. A bare repo and a submodule have none."""
     parent, name = os.path.split(shared)
     return parent if name == ".git" else work_tree(os.path.realpath(directory)) or directory
-
-
-def _is_named(repo: Repo, remotes: list[str]) -> bool:
-    tail = "/" + "/".join(host_and_path(repo.name)[1].split("/")[-2:]).casefold()
-    return any(f"/{host_and_path(remote)[1]}".casefold().endswith(tail) for remote in remotes)

@@ -53,6 +53,14 @@ class Wiring:
         """All that follows the program."""
         raise NotImplementedError
 
+    def wire_clone(self, hub: Hub) -> bool:
+        """Write the settings that it reads from the hub's own folder. False if it has none."""
+        return False
+
+    def memory_folders(self, hub: Hub, repo: str) -> list[str]:
+        """Where it has kept what it learned by itself in the hub, or in a checkout."""
+        return []
+
     def hook_blocker(self, place: str) -> str:
         """What the client's config shows to be in the way of the hooks."""
         return ""

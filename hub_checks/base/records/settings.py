@@ -37,7 +37,7 @@ class VenvHome(Struct):
 PARSED = Record("config.json", Parsed)
 ALLOWED = Record("allowed.json", Allowed, SET_ASIDE, "the values that the owner allowed here", lock="allow")
 WAITING_PRIVATE = Record("private-waiting.json", WaitingPrivate)
-# The path of each checkout that `work` made, by its repo's name.
+# Where this machine has a checkout, by its repo's name, and by `Repo.key` for one that was named for a row.
 CHECKOUTS = Record(
     "checkouts.json", dict[str, str], SET_ASIDE, "the places of this clone's checkouts", lock="checkouts"
 )

@@ -58,7 +58,7 @@ def locate(hub: Hub, order: Order) -> str:
         path for row in rows if (path := access.checkout(hub, row)) and repo_name(hub, path) == order.repo
     ]
     if not paths:
-        raise HubError(f"{order.repo} is not checked out here; put its path in {order.folder}/ACCESS.md")
+        raise HubError(f"{order.repo} is not checked out here; {access.how_to_add(order.folder)}")
     return work_tree(os.path.realpath(paths[0])) or paths[0]
 
 

@@ -6,7 +6,7 @@ import os
 
 from hub_checks.base import config, files
 from hub_checks.base.hub import Hub
-from hub_checks.model.notes import folders
+from hub_checks.model.notes import access, folders
 
 from .repos import listing
 
@@ -52,7 +52,7 @@ def expand(hub: Hub, pattern: str) -> list[str]:
     """The real paths that a pattern of sources matches. A file that is named outright may have any suffix."""
     import glob
 
-    pattern = os.path.expanduser(pattern)
+    pattern = access.relocated(hub, os.path.expanduser(pattern))
     if os.path.exists(hub.path(pattern)):
         return [os.path.realpath(hub.path(pattern))]
     matches = (

@@ -5,22 +5,24 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 
+from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts import connections
-from hub_checks.adapters.hosts.claude import settings
 from hub_checks.adapters.system import known_hubs
 from hub_checks.base import config, files, git, processes, venv
 from hub_checks.base.errors import HubError
 from hub_checks.base.git_dirs import git_dir
 from hub_checks.base.hub import Hub
+from hub_checks.features.search import index, models
 from hub_checks.features.sync import branch, commit, health
 from hub_checks.flows.scheduling import jobs, schedule
 from hub_checks.flows.sessions.brief import brief
-from hub_checks.model.notes import folders, journal, memory, memory_doubts
+from hub_checks.model.notes import access, folders, journal, memory, memory_doubts
 from hub_checks.model.notes.privacy import Viewer
 
-from . import auto_memory, bmad
+from . import auto_memory, bmad, existing
 
 GIT_HOOKS = ".githooks"
+MARK = "setup.json"
 EMBEDDING_SECONDS = 5
 # Passed on only in a clone that has one, since some of them run many times in every git command.
 RARE_GIT_HOOKS = (
@@ -37,6 +39,7 @@ def set_up(hub: Hub, say: Callable[[str], None]) -> None:
         "Git repo": _repo,
         "Git hooks": _git_hooks,
         "Settings": _settings,
+        "Checkouts": _checkouts,
         "First commit": _first_commit,
         "Agent clients": _clients,
         "Schedule": _schedule,
@@ -49,6 +52,10 @@ def set_up(hub: Hub, say: Callable[[str], None]) -> None:
     health.record_at_setup(hub)
     known_hubs.remember(hub)
     _warm_caches(hub)
+
+
+def is_set_up(hub: Hub) -> bool:
+    return os.path.exists(hub.records(MARK))
 
 
 def _libraries(hub: Hub) -> Iterator[str]:
@@ -103,6 +110,22 @@ def _settings(hub: Hub) -> Iterator[str]:
     yield f"{config.FILE} is valid"
 
 
+def _checkouts(hub: Hub) -> Iterator[str]:
+    """Take in what exists. Only a new hub's notes are filled in: on a later clone they are the owner's."""
+    rows = access.all_repos(hub)
+    is_new_hub = not journal.list_files(hub)
+    if not (is_new_hub or is_set_up(hub)):
+        existing.set_strangers_aside(hub, rows)
+    yield from existing.missing(hub, rows)
+    if is_new_hub:
+        for row in rows:
+            yield from existing.unfailing(existing.notes(hub, [row]))
+    yield from auto_memory.copy_existing(hub)
+    if not is_set_up(hub):
+        yield from existing.unfailing(existing.sessions(hub))
+    yield f"{sum(bool(access.checkout(hub, repo)) for _, repo in rows)} of {len(rows)} are on this machine"
+
+
 def _first_commit(hub: Hub) -> Iterator[str]:
     if git.head(hub.root):
         yield "already there"
@@ -116,10 +139,9 @@ def _first_commit(hub: Hub) -> Iterator[str]:
 
 
 def _clients(hub: Hub) -> Iterator[str]:
-    yield from auto_memory.copy_existing(hub)
-    settings.wire_clone(hub)
-    files.write_atomic(hub.records("setup.json"), "{}")  # Hooks only ask whether it is there.
-    yield f"Claude Code is wired in the hub; {connections.refresh(hub)}"
+    wired = [host for host in hosts.every() if host.wiring().wire_clone(hub)]
+    files.write_atomic(hub.records(MARK), "{}")  # Hooks only ask whether it is there.
+    yield f"{', '.join(host.title for host in wired)} is wired in the hub; {connections.refresh(hub)}"
 
 
 def _schedule(hub: Hub) -> Iterator[str]:
@@ -129,10 +151,7 @@ def _schedule(hub: Hub) -> Iterator[str]:
 
 
 def _search(hub: Hub) -> Iterator[str]:
-    # Imported here, since they need the libraries that the first step installs.
-    from hub_checks.features.search import index, models
-
-    index.index_keywords(hub)
+    yield from existing.search(hub, folders.list_folders(hub))
     try:
         if models.kind(hub) == models.LOCAL:
             models.require_runtime()

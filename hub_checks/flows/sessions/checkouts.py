@@ -10,10 +10,11 @@ from hub_checks.base import config, git, progress
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.git_urls import ADDRESS, host_and_path
 from hub_checks.base.hub import Hub
-from hub_checks.model.notes import access, repo_activity
+from hub_checks.model.notes import access, new_repos, repo_activity
 from hub_checks.model.notes.access import Repo
 
 SLUG = re.compile(r"\w[\w.-]*/[\w.][\w.-]*")
+ELSEWHERE = "fix the Code table, or say where it is on this machine: bin/new FOLDER --repo PATH"
 
 
 def choose(hub: Hub, folder: str, wanted: str | None) -> Repo | None:
@@ -106,21 +107,20 @@ def _is_same(location: str, remote: str) -> bool:
 def _require_same_repo(hub: Hub, repo: Repo, path: str) -> None:
     remotes = repo_activity.remotes(hub, path)
     if remotes is None:
-        raise HubError(
-            f"{path} is not a git checkout of {repo.name}", next_step="move it, or fix the Code table"
-        )
+        raise HubError(f"{path} is not a git checkout of {repo.name}", next_step=ELSEWHERE)
     is_bare_name = "/" not in repo.name and not config.require(hub).code.owner
     if is_bare_name:
         matches = any(host_and_path(remote)[1].rpartition("/")[2] == repo.name for remote in remotes)
     else:
         location = address(hub, repo)
-        matches = location == path or any(_is_same(location, remote) for remote in remotes)
+        # A local repo has no remote to be known by, so the owner's word on where it lies now counts.
+        is_moved = new_repos.is_local(repo) and path != access.listed_path(hub, repo)
+        is_there = is_moved or f"{path}/".startswith(f"{location}/")
+        matches = is_there or any(_is_same(location, remote) for remote in remotes)
     if remotes and not matches:
         # Without the login that a remote's URL may carry.
         actual = "/".join(filter(None, host_and_path(remotes[0])))
-        raise HubError(
-            f"{path} is a checkout of {actual}, not {repo.name}", next_step="move it, or fix the Code table"
-        )
+        raise HubError(f"{path} is a checkout of {actual}, not {repo.name}", next_step=ELSEWHERE)
 
 
 def _clone(hub: Hub, repo: Repo, path: str) -> None:

@@ -43,22 +43,27 @@ def named_hosts(args: argparse.Namespace) -> list[str]:
 def run(hub: Hub, args: argparse.Namespace) -> int:
     if args.list or args.json:
         return _list(hub, args)
-    names, default = named_hosts(args), config.require(hub).agent.host
+    names = named_hosts(args)
     folder = resolve_folder(hub, args.folder) if args.folder else None
     if args.folder and not (folder and args.checkout):
         raise UsageError("--folder takes a folder under projects/ or ops/, and goes with --checkout DIR")
-    row = ties.choose(hub, args.checkout, folder) if args.checkout else None
+    write(connect(hub, names, args.checkout, folder, args.browser))
+    return 0
+
+
+def connect(hub: Hub, names: list[str], checkout: str, folder: str | None, with_browser: bool = False) -> str:
+    """Connect hosts, by default the hub's own, and tie a checkout. Returns what to say."""
+    default = config.require(hub).agent.host
+    row = ties.choose(hub, checkout, folder) if checkout else None
     if not (names or connections.connected(hub)) and default in hosts.NAMES:
         names = [default]
-    lines = connections.connect(hub, names, args.browser) if names else []
+    lines = connections.connect(hub, names, with_browser) if names else []
     if row:
-        lines.append(ties.tie(hub, args.checkout, *row))
+        lines.append(ties.tie(hub, checkout, *row))
         served = ", ".join(connections.connected(hub)) or "no host yet"
         lines.append(f"  Connected: {served}. To add one: bin/hub connect HOST")
-    write(
-        "\n".join([*lines, "Sessions that are open need a restart. bin/doctor shows when a host is ready."])
-    )
-    return 0
+    lines.append("Sessions that are open need a restart. bin/doctor shows when a host is ready.")
+    return "\n".join(lines)
 
 
 def _list(hub: Hub, args: argparse.Namespace) -> int:

@@ -1,9 +1,11 @@
 import argparse
 
 from hub_checks.base.hub import Hub
+from hub_checks.flows.creating import existing
 from hub_checks.model.notes import new_repos, scaffold
 
-from .output import add_json_option, show
+from .connect_offer import offer
+from .output import add_json_option, aside, show
 
 EXAMPLE = "bin/new projects/billing --repo ~/code/billing"
 
@@ -14,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--repo",
         action="append",
         default=[],
-        help="a checkout's path, OWNER/NAME[=CHECKOUT] or a git URL, for its Code table; repeatable",
+        help="a checkout's path, OWNER/NAME[=CHECKOUT] or a git URL, to list and take in; repeatable",
     )
     parser.add_argument("--private", action="store_true", help="leave it out of other folders' sessions")
     add_json_option(parser)
@@ -26,7 +28,13 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     outcomes = {path: "created" if is_new else "kept" for path, is_new in written.items()}
     # With a repo to add, the files that were there are beside the point.
     outcomes = {path: outcome for path, outcome in outcomes.items() if written[path] or not rows}
+    repos = []
     for name, checkout in rows:
-        outcomes[name] = "added" if new_repos.add(hub, folder, name, checkout) else "kept"
+        repo, is_new = new_repos.add(hub, folder, name, checkout)
+        outcomes[repo.name] = "added" if is_new else "kept"
+        repos.append((folder, repo))
     show(args, outcomes, "\n".join(f"{outcome:<8}{path}" for path, outcome in outcomes.items()))
+    for line in existing.take_in(hub, repos):
+        aside(line)
+    offer(hub, repos, may_ask=not args.json)
     return 0

@@ -14,6 +14,8 @@ from . import folders
 FILE = "ACCESS.md"
 # Marks a clone that was sent to another machine, where the table's paths may be the owner's own work.
 OWN_CHECKOUTS_ONLY = "own-checkouts-only"
+# In place of a row's path: the one in the table holds something else on this machine.
+NOT_THERE = ""
 
 
 class Repo:
@@ -25,6 +27,17 @@ class Repo:
     @property
     def short_name(self) -> str:
         return self.name.rstrip("/").removesuffix(".git").replace(":", "/").rpartition("/")[2]
+
+    @property
+    def key(self) -> str:
+        """Names the row in this clone's records, until someone gives it another path in the table."""
+        return f"{self.name}={self.listed_checkout}"
+
+    @property
+    def part(self) -> str:
+        """The directory inside the repo that the table's path seems to name, as in a monorepo."""
+        _, name, inside = f"{self.listed_checkout}/".rpartition(f"/{self.short_name}/")
+        return inside.rstrip("/") if name else ""
 
 
 def read_repos(hub: Hub, folder: str) -> list[Repo]:
@@ -61,13 +74,40 @@ def all_repos(hub: Hub) -> list[tuple[str, Repo]]:
 
 
 def checkout(hub: Hub, repo: Repo) -> str | None:
-    """The table's path if it exists here, else the clone that `work` made."""
-    if repo.listed_checkout and not os.path.exists(hub.records(OWN_CHECKOUTS_ONLY)):
-        listed = hub.path(os.path.expanduser(os.path.expandvars(repo.listed_checkout)))
-        if os.path.isdir(listed):
-            return os.path.normpath(listed)
-    cloned = CHECKOUTS.at(hub).read_or_empty().get(repo.name)
-    return cloned if cloned and os.path.isdir(cloned) else None
+    """Where a row's checkout is on this machine.
+
+    That is the path which this clone was given for the row, else the table's if it exists here, else the
+    same part of the clone that this one knows of, such as one that `work` made.
+    """
+    known = CHECKOUTS.at(hub).read_or_empty()
+    places = [known.get(repo.key)]
+    if repo.listed_checkout and places != [NOT_THERE] and not os.path.exists(hub.records(OWN_CHECKOUTS_ONLY)):
+        places.append(listed_path(hub, repo))
+    if clone := known.get(repo.name):
+        places += [os.path.join(clone, repo.part), clone]
+    return next((os.path.normpath(place) for place in places if place and os.path.isdir(place)), None)
+
+
+def listed_path(hub: Hub, repo: Repo) -> str:
+    """The table's path in full, whether or not it exists here. Empty if the table gives none."""
+    path = hub.path(os.path.expanduser(os.path.expandvars(repo.listed_checkout)))
+    return os.path.normpath(path) if repo.listed_checkout else ""
+
+
+def found_elsewhere(hub: Hub, folder: str) -> dict[str, str]:
+    """Path by repo name, for those checkouts that are not where the folder's table says."""
+    here = checkouts(hub, folder)
+    rows = (repo for repo in read_repos(hub, folder) if repo.listed_checkout) if here else ()
+    return {row.name: path for row in rows if (path := here.get(row.name)) and path != listed_path(hub, row)}
+
+
+def relocated(hub: Hub, path: str) -> str:
+    """A full path under a checkout that a table lists, as it is on this machine. Any other stays as it is."""
+    for _, repo in all_repos(hub):
+        listed = listed_path(hub, repo)
+        if listed and f"{path}/".startswith(f"{listed}/") and (here := checkout(hub, repo)):
+            return here + path[len(listed) :]
+    return path
 
 
 def checkouts(hub: Hub, folder: str) -> dict[str, str]:
@@ -86,3 +126,14 @@ def how_to_add(folder: str | None, repo: str = "PATH") -> str:
 def remember_checkout(hub: Hub, repo: Repo, path: str) -> None:
     with CHECKOUTS.at(hub).edit() as paths:
         paths[repo.name] = path
+
+
+def ignore_listed_path(hub: Hub, repo: Repo) -> None:
+    with CHECKOUTS.at(hub).edit() as paths:
+        paths[repo.key] = NOT_THERE
+
+
+def relocate(hub: Hub, repo: Repo, top: str, path: str) -> None:
+    """Use `path`, in the work tree at `top`, for this row. Other rows of the repo follow if they must."""
+    with CHECKOUTS.at(hub).edit() as paths:
+        paths[repo.key], paths[repo.name] = path, top

@@ -63,7 +63,8 @@ def with_row(text: str, repo: str, checkout: str) -> str:
         cells = {column_of(titles, pattern): value for pattern, value in values.items()}
         end = next((at for at in range(number + 2, len(lines)) if "|" not in lines[at]), len(lines))
         quote_marks = header.removesuffix(markdown.unquoted(header))
-        row = quote_marks + _row([cells.get(at, "") for at in range(len(titles))])
+        columns = len(titles) - header.rstrip().endswith("|")  # Nothing follows the closing bar.
+        row = quote_marks + _row([cells.get(at, "") for at in range(columns)])
         # Reading it back rules out a table in a comment, or one with no column for the checkout.
         if parse(as_read(result := ending.join([*lines[:end], row, *lines[end:]]))) == wanted:
             return result

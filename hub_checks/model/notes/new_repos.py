@@ -10,7 +10,8 @@ from hub_checks.base.git_urls import host_and_path
 from hub_checks.base.home import with_tilde
 from hub_checks.base.hub import Hub
 
-from . import access, code_table, writable
+from . import access, code_cells, code_table, repo_activity, writable
+from .access import Repo
 
 FORMS = "a checkout's path, OWNER/NAME, OWNER/NAME=CHECKOUT or a git URL"
 NAME = re.compile(r"\w[\w.+:@~/-]*")
@@ -22,27 +23,69 @@ def row(typed: str) -> tuple[str, str]:
     """The repo and its checkout, as the hub must read them from its own folder and on another machine."""
     if re.search(r"[`\x00-\x1f]", typed):
         raise UsageError("a repo's name and path can hold no backtick or control character")
+    name, _, checkout = typed.partition("=")
+    if typed.startswith(("/", "~")) and checkout and not os.path.exists(_absolute(typed)):
+        return with_tilde(name), _of_checkout(checkout)[1]
     if typed.startswith(("/", "~", ".")) or os.path.exists(f"{typed}/.git"):
         return _of_checkout(typed)
-    name, _, checkout = typed.partition("=")
     if not NAME.fullmatch(name := _without_login(name)):
         raise UsageError(f"name a repo by {FORMS}")
     return name, checkout and with_tilde(_absolute(checkout))
 
 
-def add(hub: Hub, folder: str, name: str, checkout: str) -> bool:
-    """Add a repo to the folder's Code table.
+def add(hub: Hub, folder: str, name: str, checkout: str) -> tuple[Repo, bool]:
+    """Add a repo to the folder's Code table. Returns its row, and whether that is new.
 
-    False if the table has that repo already, in which case it only learns where the checkout is here.
+    If the table has that repo already, it stays as it is, and this clone learns where the checkout is here.
     """
+    path = checkout and _absolute(checkout)
     with writable.lock(hub):
-        listed = next((repo for repo in access.read_repos(hub, folder) if _is_same(repo.name, name)), None)
-        if listed is None:
-            path = writable.own_path(hub, f"{folder}/{access.FILE}")
-            files.write_atomic(path, code_table.with_row(writable.read_exactly(path), name, checkout))
-    if listed and checkout and not access.checkout(hub, listed):
-        access.remember_checkout(hub, listed, _absolute(checkout))
-    return listed is None
+        rows = access.read_repos(hub, folder)
+        same = [row for row in rows if _is_same(row.name, name)]
+        if not (same := same or [row for row in rows if path and _has_moved_to(hub, folder, row, path)]):
+            file = writable.own_path(hub, f"{folder}/{access.FILE}")
+            files.write_atomic(file, code_table.with_row(writable.read_exactly(file), name, checkout))
+            return Repo(name, checkout, ""), True
+    tops = [_top(access.checkout(hub, row) or "") for row in same]
+    if path and not (_top(path) and _top(path) in tops):
+        relocate(hub, same[0], path)
+    return same[0], False
+
+
+def relocate(hub: Hub, repo: Repo, path: str) -> None:
+    """Note where a row's checkout is on this machine. Given the repo's top, the row keeps its part of it."""
+    top = work_tree(path, (os.path.expanduser("~"),)) or path
+    part = os.path.normpath(os.path.join(top, repo.part))
+    access.relocate(hub, repo, top, part if path == top and os.path.isdir(part) else path)
+
+
+def is_checkout_of(hub: Hub, folder: str, repo: Repo, path: str) -> bool:
+    """Whether `path` is in a clone of a row's repo: by any remote, or else by its first commit."""
+    if not is_local(repo):
+        tail = "/" + "/".join(host_and_path(repo.name)[1].split("/")[-2:]).casefold()
+        remotes = repo_activity.remotes(hub, path) or []
+        return any(f"/{host_and_path(remote)[1]}".casefold().endswith(tail) for remote in remotes)
+    cells = code_cells.read(files.read_text(hub.path(folder, access.FILE)), repo.name)
+    if first := cells["First commit"].strip("`"):
+        return first.isalnum() and git.glean(path, "cat-file", "-t", first) == "commit"
+    return os.path.basename(_top(path) or path) == repo.short_name
+
+
+def is_local(repo: Repo) -> bool:
+    """Whether it is named by a path, for want of a remote that every machine reaches."""
+    return repo.name.startswith(("/", "~", "./", "../"))
+
+
+def _has_moved_to(hub: Hub, folder: str, repo: Repo, path: str) -> bool:
+    """A fork or a copy beside a checkout that is in order is a repo of its own."""
+    if not is_checkout_of(hub, folder, repo, path):
+        return False
+    here = access.checkout(hub, repo)
+    return not (here and _top(here) and _top(here) != _top(path) and is_checkout_of(hub, folder, repo, here))
+
+
+def _top(path: str) -> str | None:
+    return work_tree(os.path.realpath(path), (os.path.expanduser("~"),)) if os.path.isdir(path) else None
 
 
 def _of_checkout(typed: str) -> tuple[str, str]:

@@ -7,7 +7,7 @@ from support.hubs import APP
 from support.secrets import token
 from support.shell import new_repo, write
 
-from hub_checks.model.notes import code_table, new_repos
+from hub_checks.model.notes import code_table, markdown, new_repos
 
 TABLES = [
     "",
@@ -25,6 +25,8 @@ def test_a_new_row_reads_back_and_no_line_is_lost(text, tail):
     before, after = (code_table.parse(each.lstrip("\ufeff").replace("\r", "")) for each in (text, result))
     assert after == [*before, ["acme/b", f"~/{tail}x", ""]]
     assert set(text.splitlines()) <= set(result.splitlines())
+    rows = [line for line in result.rpartition("## Code")[2].splitlines() if "|" in line]
+    assert len({len(markdown.cells(row)) - row.endswith("|") for row in rows}) == 1
 
 
 @pytest.mark.parametrize(

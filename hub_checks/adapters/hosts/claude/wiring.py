@@ -11,7 +11,7 @@ from hub_checks.adapters.hosts.wiring import Wiring
 from hub_checks.base import config
 from hub_checks.base.hub import Hub
 
-from . import HOST, settings
+from . import HOST, memory, settings
 from . import launch as claude
 
 
@@ -42,6 +42,13 @@ class Claude(Wiring):
 
     def arguments(self, hub: Hub, launch: Launch) -> list[str]:
         return claude.arguments(hub, launch)
+
+    def wire_clone(self, hub: Hub) -> bool:
+        settings.wire_clone(hub)
+        return True
+
+    def memory_folders(self, hub: Hub, repo: str) -> list[str]:
+        return memory.folders(hub, repo)
 
     def hook_fields(self, hook: Hook) -> dict[str, object]:
         return settings.hook_fields(hook)

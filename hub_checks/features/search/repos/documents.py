@@ -67,6 +67,16 @@ def commit_times(top: str, paths: list[str]) -> dict[str, float]:
     return {f"{top}/{name}": times.get(name, oldest) for name in wanted if oldest}
 
 
+def landmark(name: str) -> str:
+    """Where to point a newcomer for this document: to itself, to its folder, or nowhere."""
+    *above, file = name.split("/")
+    if os.path.splitext(file.lower())[0] in (*RULE_FILES, *GUIDES[:4]) and not above:
+        return name
+    keys = (at for at, folder in enumerate(above) if folder.lower() in KEY_FOLDERS or folder == "rules")
+    end = next(keys, 0 if above and above[0].lower() in DOC_FOLDERS else None)
+    return "" if end is None else "/".join([*above[: end + 1], ""])
+
+
 def _rank(name: str) -> tuple[int, int] | None:
     """Where a file stands in line when there are too many; None if it is no document."""
     *above, file = name.lower().split("/")
