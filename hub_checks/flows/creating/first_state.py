@@ -11,6 +11,7 @@ from hub_checks.base.hub import Hub
 from hub_checks.base.last_change import edited_paths
 from hub_checks.base.text import clip, named
 from hub_checks.features.search.repos import documents
+from hub_checks.features.search.repos.commits import is_robot
 from hub_checks.model.notes import markdown, state_editor, state_sections, writable
 from hub_checks.model.notes.access import Repo
 
@@ -20,7 +21,6 @@ HISTORY = "History"
 BRANCHES, COMMITS, SUBJECT = 5, 5, 100
 # A branch that is this much older than the newest commit has been given up.
 STALE_SECONDS = 90 * DAY
-BY_ROBOTS = re.compile(r"(dependabot|renovate|pre-commit-ci|gh-pages|gh-readonly-queue|snyk-|release-please)")
 
 
 def draft(hub: Hub, folder: str, repo: Repo, top: str, checkout: str, branch: str) -> int:
@@ -54,8 +54,8 @@ def _items(hub: Hub, top: str, checkout: str, branch: str) -> dict[str, list[str
     if not bases:
         return {}
     part = [] if checkout == top else [os.path.relpath(checkout, top)]
-    log = git.run(top, "log", "--no-merges", "-n200", "--format=%ct%x00%h%x00%s", *bases, "--", *part)
-    commits = [line.split("\0", 2) for line in log.split("\n") if line]
+    log = git.run(top, "log", "--no-merges", "-n200", "--format=%an%x00%ct%x00%h%x00%s", *bases, "--", *part)
+    commits = [line.split("\0", 3)[1:] for line in log.split("\n") if line and not is_robot(line)]
     edited = sorted(edited_paths(top, *part))
     today = day_of(time.time())
     uncommitted = [f"on {today} the checkout had uncommitted changes to {named(edited, 3)}"] if edited else []
@@ -92,7 +92,7 @@ def _branches(
     for ref, when, remark, subject in (line.split("\0", 3) for line in listing.split("\n") if line):
         name = ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1]
         is_over = remark == "[gone]" or subject in landed or int(when or 0) < oldest
-        if len(seen) == BRANCHES or name in seen or is_over or remark[:5] == "refs/" or BY_ROBOTS.match(name):
+        if len(seen) == BRANCHES or name in seen or is_over or remark[:5] == "refs/" or is_robot(name):
             continue
         if ahead := int(git.run(top, "rev-list", "--count", ref, "--not", *bases, "--", *part)):
             seen.add(name)
@@ -106,7 +106,8 @@ def _reading(top: str, part: list[str]) -> str:
     """The documents to begin with. Folders of them are named once."""
     found = documents.by_part(top, [f"{part[0]}/" if part else ""])
     names = (path[len(top) + 1 :] for paths in found.values() for path in paths)
-    places = list(dict.fromkeys(filter(None, map(documents.landmark, names))))
+    landmarks = dict.fromkeys(filter(None, map(documents.landmark, names)))
+    places = sorted(landmarks, key=lambda place: not place.lower().startswith("readme"))
     return f" Search covers its documents and commits; begin with {', '.join(places[:6])}." if places else ""
 
 

@@ -14,12 +14,21 @@ MARK, DIGITS = "/@", 12
 TIPS = ("--ignore-missing", "HEAD", "--branches", "--remotes=*/HEAD")
 SAYS_NOTHING = ("-E", "--invert-grep", "--grep=^Merge (remote-tracking )?branch ")
 TRAILERS = ("signed-off-by:", "co-authored-by:", "reviewed-by:", "change-id:")
+ROBOTS = (
+    "dependabot", "renovate", "pre-commit-ci", "release-please", "github-actions", "autofix-ci", "snyk-",
+    "gh-pages", "gh-readonly-queue",
+)  # fmt: skip
 AS_GIVEN = ("--no-walk=unsorted", "--ignore-missing", "--stdin")
 
 
 def is_commit(path: str) -> bool:
     _, mark, name = path.rpartition(MARK)
     return path[:1] == "/" and bool(mark) and len(name) == DIGITS and not name.strip("0123456789abcdef")
+
+
+def is_robot(name: str) -> bool:
+    """Whether an author or a branch is that of a robot which does chores."""
+    return name.lower().startswith(ROBOTS)
 
 
 def by_part(top: str, parts: list[str]) -> dict[str, list[str]]:
@@ -43,11 +52,13 @@ def messages(top: str, paths: list[str]) -> dict[str, tuple[str, float]]:
         title, *lines = record[:MOST_CHARACTERS].replace("\r", "").split("\n")
         commit, when, author = title.split(" ", 2)
         seconds = min(int(when or 0), 2**32)
-        # A comment in a message is no heading.
+        # A robot's message is mostly other projects' release notes.
+        lines = lines[:1] if is_robot(author) else lines
+        # Nothing in a message is a heading.
         kept = (
             f"    {line}" if line.lstrip()[:1] == "#" else line
             for line in lines
-            if not line.lower().startswith(TRAILERS)
+            if not (line.lower().startswith(TRAILERS) or (line and not line.strip("-= ")))
         )
         text = "\n".join([f"# {day_of(seconds)} commit {commit[:7]} by {author}", *kept])
         found[f"{top}{MARK}{commit[:DIGITS]}"] = text, float(seconds)
