@@ -125,6 +125,7 @@ def test_a_second_laptop_has_the_checkout_elsewhere(root, shop, home, remote, is
     assert [checkouts.locate(hub, repo) for _, repo in access.all_repos(hub)] == [f"{moved}/pay", str(moved)]
     assert ties.choose(hub, str(moved), SHOP)[0] == SHOP
     assert {f"{moved}/go.mod", f"{moved}/docs/adr/1.md"} <= sources.list_sources(hub).keys()
+    assert f"is at {moved}," in brief(hub, SHOP, None, True)
 
 
 def test_another_local_repo_is_not_taken_for_one_that_is_missing(root, home):

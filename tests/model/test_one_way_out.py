@@ -35,6 +35,7 @@ READS_FILES = {
 MASKS = {"mask", "mask_note", "masked", "masked_all", "masked_with_label"}
 MASKS_BY_ITSELF = {
     "flows/briefing/model.py": "scans all that it sends to a model",
+    "flows/creating/*": "masks what it writes into notes from a checkout or an earlier memory",
     "flows/ending/handover.py": "scans the whole document, which leaves the hub",
     "fronts/board/app.py": "masks errors",
     "fronts/board/rendering.py": "is the board's one way out",

@@ -84,6 +84,8 @@ class _Brief:
         if folder:
             place = folder if self.from_root else hub.path(folder)
             notes = (f"Its ACCESS.md, STATE.md and memory/ are in {place}. Keep its facts there.", *notes)
+            for name, path in access.found_elsewhere(hub, folder).items():
+                notes = (*notes, f"On this machine {name} is at {path}, whatever ACCESS.md says.")
         notes = (*notes, *rules.of_features(hub, self.from_root))
         if granted := grant.current(hub):
             notes = (*notes, granted.in_words())

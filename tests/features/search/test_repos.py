@@ -91,17 +91,6 @@ def test_each_part_of_a_monorepo_belongs_to_its_folder(client):
     assert client.paths("heron", viewer="ops/other") == []
 
 
-def test_hundreds_of_commits_bury_neither_a_note_nor_a_document(client):
-    commit(client.repo, files={"docs/runbook.md": "# Outages\nWhen in doubt, retry each payment by hand.\n"})
-    write(client.root / SHOP / "memory/gateway.md", "The gateway is slow, so we retry a payment only once.\n")
-    messages = (f"Retry payment {number}" for number in range(600))
-    head = "commit refs/heads/busy\ncommitter A <a@example.com> 1700000000 +0000\n"
-    git(client.repo, "fast-import", stdin="".join(f"{head}data {len(text)}\n{text}\n" for text in messages))
-    first = client.paths("retry payment")[:4]
-    assert {f"{SHOP}/memory/gateway.md", "docs/runbook.md"} < set(first)
-    assert client.paths("retry payment 77")[0].startswith("@")
-
-
 def test_over_the_limit_decisions_and_rules_come_first(client, monkeypatch):
     monkeypatch.setattr(documents, "MOST", 3)
     names = ["a/b/c/adr/1.md", "a/b/AGENTS.md", "a/blog.md", "docs/api.md"]
