@@ -33,13 +33,14 @@ class Scope:
         without: str = "",
     ) -> None:
         self.viewer, self.hub = viewer, viewer.hub
+        since, until = dates.typed_range(since, until)
         self.clauses: list[str] = []
         self.values: list[str] = []
         for clause, value in (
             ("instr(char(10) || sessions.folders || char(10), char(10) || ? || char(10))", folder),
             ("sessions.host = ?", host),
-            ("date(sessions.ended, 'unixepoch') >= ?", _checked(since)),
-            ("date(sessions.started, 'unixepoch') <= ?", _checked(until)),
+            ("date(sessions.ended, 'unixepoch') >= ?", since),
+            ("date(sessions.started, 'unixepoch') <= ?", until),
             ("sessions.session != ?", without),
         ):
             if value:
@@ -102,9 +103,3 @@ def _matching(scope: Scope, clause: str, *values: object) -> list[Summary]:
         return list(map(summary_of, db.execute(sql, [*scope.values, *values])))
 
     return index.use(scope.hub, select)
-
-
-def _checked(day: str) -> str:
-    if day != dates.in_name(day):
-        raise UsageError("write a date as YYYY-MM-DD")
-    return day

@@ -1,6 +1,7 @@
 import argparse
 
 from .output import add_json_option
+from .query_arguments import parse_around_query
 
 EXAMPLE = 'bin/brain search --since 2027-01-01 "what did the client decide about SMS"'
 RUN_IN = {
@@ -9,8 +10,6 @@ RUN_IN = {
     "status": "brain_index",
     "recalled": "brain_recalled",
 }
-VALUE_OPTIONS = ("-n", "--in", "--folder", "--since", "--until")
-FLAGS = ("--keyword", "--stdin", "--explain", "--json", "--full", "--background", "-h", "--help")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,23 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
-    """Parse the arguments. What is not one of our options is query text, even with a dash in front."""
-    options, text, remaining = [], list[str](), iter(words)
-    for word in remaining:
-        if word == "--":
-            text += remaining
-        elif word in VALUE_OPTIONS:
-            options.append(f"{word}={next(remaining, '')}")
-        elif (
-            word in FLAGS
-            or word.partition("=")[0] in VALUE_OPTIONS
-            or (word[:2] == "-n" and word[2:].isdecimal())
-        ):
-            options.append(word)
-        else:
-            text.append(word)
-    args = parser.parse_args([*options, *text[:1]])
-    args.query = text[1:]
+    args = parse_around_query(parser, words)
     if args.query and (args.action != "search" or args.stdin):
         parser.error("a query is only for search, and not with --stdin")
     return args

@@ -2,10 +2,7 @@
 
 import argparse
 import os
-import sys
-from collections.abc import Iterator
 
-from hub_checks.base import streams
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.features.search.search import Warm
@@ -15,6 +12,7 @@ from hub_checks.model.notes.folder_lookup import resolve_folder
 
 from . import output
 from .calls import call_from_shell
+from .query_arguments import piped_queries
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
@@ -22,7 +20,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         raise UsageError("give a query, and with -n a number from 1 to 1000")
     call, directory = call_from_shell(hub), _directory(hub, args.directory)
     call.warm, by_keyword, caveat = Warm(), args.keyword, ""
-    for query in _piped_queries() if args.stdin else [" ".join(args.query)]:
+    for query in piped_queries(MAX_CHARACTERS) if args.stdin else [" ".join(args.query)]:
         found = search(
             call,
             query,
@@ -44,15 +42,6 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     if caveat:
         output.warn(caveat)
     return 0
-
-
-def _piped_queries() -> Iterator[str]:
-    for line, is_whole in streams.lines(sys.stdin.buffer, 4 * MAX_CHARACTERS):
-        text = line.decode(errors="replace")
-        if not is_whole or len(text) > MAX_CHARACTERS:
-            output.warn(f"skipped a query of over {MAX_CHARACTERS} characters")
-            text = ""
-        yield text
 
 
 def _directory(hub: Hub, typed: str) -> str:

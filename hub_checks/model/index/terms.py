@@ -90,7 +90,8 @@ def humps(text: str) -> dict[str, list[str]]:
     for name in text.translate(_AROUND_NAMES).split():
         if name[1:].islower() or name.isupper() or name.isdecimal() or len(name) > MAX_NAME:
             continue
-        starts = [0, *(at for at in range(1, len(name)) if _starts_hump(name, at)), len(name)]
+        capitals = itertools.compress(itertools.count(1), map(str.isupper, name[1:]))
+        starts = [0, *[at for at in capitals if _starts_hump(name, at)], len(name)]
         if len(starts) > 2:
             inner = [_fold(name[start:end]) for start, end in itertools.pairwise(starts)]
             found[_fold(name)] = [_stem(part) for part in inner if part.isalnum()]
@@ -98,10 +99,11 @@ def humps(text: str) -> dict[str, list[str]]:
 
 
 def _starts_hump(name: str, at: int) -> bool:
-    """As the T of fetchTotals and the S of HTTPServer do, but not the L of URLs."""
+    """Whether a capital starts a word: the T of fetchTotals and the S of HTTPServer, not the L of URLs."""
+    if not name[at - 1].isupper():
+        return True
     after = name[at + 1 : at + 3]
-    is_word = len(after) == 2 and after.isalpha() and after.islower()
-    return name[at].isupper() and (not name[at - 1].isupper() or is_word)
+    return len(after) == 2 and after.isalpha() and after.islower()
 
 
 def _is_unspaced(letter: str) -> bool:
@@ -131,6 +133,8 @@ def _days(word: Word) -> list[str]:
 
 
 def _fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
     letters = unicodedata.normalize("NFKD", text.casefold()).translate(LETTERS_WITHOUT_MARKS)
     letters = letters.replace("и\u0306", "й")  # A letter of its own, which the Russian stemmer needs.
     return "".join([letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Mc", "Cf")])

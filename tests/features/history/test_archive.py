@@ -126,12 +126,11 @@ def test_sessions_outlive_their_transcripts_and_the_index(history, code):
 
 
 def test_odd_characters_stop_no_import(history, code):
-    Transcript("one", code).prompt("half \ud83d of an emoji, a \0 and a \u2028 zebra").edit("a\nb", "\ud83d")
+    Transcript("one", code).prompt("Half \ud83d of an emoji").prompt("a \0, a \u2028 zebra").edit("a\nb", "c")
     Transcript("two", code).prompt("okapi")
     history.take_all()
     assert history.found('okapi \udcff "') == ["two"]
-    one = queries.find(history.viewer(), "one")
-    assert history.found("zebra") == ["one"] or one.skipped == 2
+    assert history.found("zebra") == history.found("emoji") == ["one"]
     with pytest.raises(HubError, match="no past session"):
         queries.find(history.viewer(), "\udcff")
 

@@ -24,7 +24,7 @@ def test_past_sessions_arrive_and_are_listed_shown_and_found(hub, tools, tmp_pat
     assert found("--stdin", stdin='idle socket\n"(* OR\n\n') == [["early"], [], []]
     assert "3 failed command: make test\n4 error: socket timeout" in hub.run("sessions", "show", "ea").stdout
     assert "no past session" in hub.run("sessions", "show", "../x", code=1).stderr
-    assert "YYYY-MM-DD" in hub.run("sessions", "list", "--since", "May", code=2).stderr
+    assert "YYYY-MM-DD" in hub.run("sessions", "list", "--since", "someday", code=2).stderr
     assert "The proxy drops idle sockets." in tools("search", query="proxy")
 
     Transcript("no-hooks", code).prompt("Rotate the certificate")

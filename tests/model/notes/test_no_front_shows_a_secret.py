@@ -6,6 +6,7 @@ from hashlib import sha256
 from urllib.parse import urlencode
 
 from support.hubs import APP, CI
+from support.past_sessions import Transcript
 from support.secrets import token
 from support.shell import commit, script, write
 from support.slack import ME, TEAM
@@ -19,7 +20,7 @@ LISTINGS = [
     *("context --all", f"context {APP} --rules", "status", "remind", "brain search planted -n 60"),
     *("brain status", "who", "inbox --sent", "claim", "usage", "order list --all", "order show {order}"),
     *("goal list", "goal show {goal}", "ledger show", "approvals", "away", "team status", "comms status"),
-    *("sessions list", "sessions search planted"),
+    *("sessions list", "sessions search planted", "sessions show past"),
     *("monitor --dry-run", "monitor status", "schedule status", "doctor --offline", "scan .", "sync"),
 ]
 PLAIN = ["context", "briefing --plain", "handover --output -", "comms log", "gates", "work nowhere"]
@@ -140,6 +141,8 @@ def test_no_front_shows_a_secret(hub, tools, start_board, on_path, tmp_path, mon
     plant_in_names(hub, plant)
     plant_in_records(hub, plant, **ids)
     plant_through_commands(hub, plant, checkout)
+    past = Transcript("past", checkout).prompt(plant("asked")).answer(plant("answered"))
+    past.command(plant("run"), plant("failed"), failed=True).edit(plant.secret("path"), plant("edited"))
     commit(checkout, f"{plant('commit')} {'a word ' * 19}{plant.secret('cut commit')}", days_ago=-0.001)
 
     shown = {}
