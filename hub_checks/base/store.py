@@ -105,8 +105,7 @@ class Record(Generic[Value]):
         directory, _, pattern = self.pattern.rpartition("/")
         home = hub.records()
         directory = f"{home}/{directory.replace('*', '{}').format(*outer)}"
-        names = files.list_names(directory)
-        return [Stored(self, f"{directory}/{name}", home) for name in names if matches(name, pattern)]
+        return [Stored(self, f"{directory}/{name}", home) for name in names_like(directory, pattern)]
 
     def read_all(self, hub: Home, *outer: str) -> list[Value]:
         """What `Stored.read` gives for `every` file."""
@@ -208,6 +207,19 @@ class Edit(Generic[Value]):
 def dumps(value: object) -> str:
     """Compact JSON, Structs included."""
     return quick_json.dumps(value, separators=(",", ":"), default=schema.encode)
+
+
+def names_like(directory: str, pattern: str) -> list[str]:
+    """The paths under a directory that fit a pattern, in order. One with no * at its end need not exist."""
+    paths = [""]
+    for part in pattern.split("/"):
+        paths = [
+            f"{path}/{name}"
+            for path in paths
+            for name in (files.list_names(directory + path) if "*" in part else [part])
+            if matches(name, part)
+        ]
+    return [path[1:] for path in paths]
 
 
 def matches(name: str, pattern: str) -> bool:

@@ -54,19 +54,13 @@ def _watched_kinds() -> dict[str, str]:
 
 def _present(home: str, declared: dict[str, str]) -> dict[str, str]:
     """The files that may be there, each with the place where its record is declared."""
-    tops, found = files.list_names(home), {}
-    for pattern, place in declared.items():
-        top, *parts = pattern.split("/")
-        paths = [top] if top in tops else []
-        for part in parts:
-            paths = [
-                f"{path}/{name}"
-                for path in paths
-                for name in (files.list_names(f"{home}/{path}") if "*" in part else [part])
-                if store.matches(name, part)
-            ]
-        for path in paths:
-            found[path] = place
+    tops = files.list_names(home)
+    found = {
+        path: place
+        for pattern, place in declared.items()
+        if pattern.partition("/")[0] in tops
+        for path in store.names_like(home, pattern)
+    }
     return dict(sorted(found.items()))
 
 

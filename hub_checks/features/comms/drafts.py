@@ -16,7 +16,6 @@ from hub_checks.model.notes.privacy import Viewer
 from . import event_log
 
 LOCK = "drafts"
-LOGGED_AS = "draft"
 MOST_CHARACTERS = 20_000
 KEPT_SECONDS = 30 * DAY
 TO = re.compile(r"(\S+)\s+(?i:reply\s+(\S+)|top[- ]level)")
@@ -108,7 +107,7 @@ def move(hub: Hub, group: list[Draft], state: State, reason: str = "", is_blocke
             draft.changed = time.time()
         DRAFTS.at(hub, draft.id).write(draft)
         if is_news:
-            event_log.add(hub, LOGGED_AS, draft.line())
+            event_log.add(hub, event_log.DRAFT, draft.line(), draft.folder or folders.ROOT)
 
 
 def approval_mark(hub: Hub, approval_id: str) -> str:

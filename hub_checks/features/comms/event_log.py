@@ -9,17 +9,22 @@ from hub_checks.base.clock import second_of
 from hub_checks.base.hub import Hub
 
 FILE = "comms-events.log"
+# The kinds of entry that are about a folder.
+ROUTED, DRAFT = "routed", "draft"
 
 
 class Entry(NamedTuple):
     at: str
     kind: str
     text: str
+    # Empty where it is about no folder, and in the entries of older versions.
+    folder: str
 
 
-def add(hub: Hub, kind: str, text: str) -> None:
+def add(hub: Hub, kind: str, text: str, folder: str = "") -> None:
     """Append an entry, whose `text` must hold no secret."""
-    logs.append(hub.local("logs", FILE), f"{second_of(time.time())} {kind}: {' '.join(text.split())}\n")
+    line = f"{second_of(time.time())} {kind} {folder}".rstrip() + f": {text}"
+    logs.append(hub.local("logs", FILE), f"{' '.join(line.split())}\n")
 
 
 def read(hub: Hub) -> list[Entry]:
@@ -29,6 +34,7 @@ def read(hub: Hub) -> list[Entry]:
         with contextlib.suppress(FileNotFoundError), open(path, encoding="utf-8", errors="replace") as file:
             for line in file:
                 head, _, text = line.rstrip("\n").partition(": ")
-                at, _, kind = head.partition(" ")
-                entries.append(Entry(at, kind, text))
+                at, _, about = head.partition(" ")
+                kind, _, folder = about.partition(" ")
+                entries.append(Entry(at, kind, text, folder))
     return entries

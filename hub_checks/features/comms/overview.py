@@ -10,7 +10,6 @@ from hub_checks.base.records.comms import NEEDS_YOU, TICK, Draft, Event, State
 from hub_checks.base.records.reviews import QUEUE, Item
 from hub_checks.model import alerts
 from hub_checks.model.alerts import Alert, new_alert
-from hub_checks.model.notes import folders
 from hub_checks.model.notes.privacy import Viewer
 
 from . import drafts, event_log, hours
@@ -51,15 +50,18 @@ def summary(hub: Hub, viewer: Viewer) -> Overview:
 
 def logged(hub: Hub, viewer: Viewer, about: str) -> list[event_log.Entry]:
     """The entries of the log that hold `about`, without those of folders that the viewer may not see."""
-    hidden = [folder for folder in folders.list_folders(hub) if not viewer.sees(folder)]
-    seen = tuple(draft.id for draft in drafts.seen_by(viewer, drafts.every(hub)))
     return [
         entry
         for entry in event_log.read(hub)
-        if about.casefold() in f"{entry.kind} {entry.text}".casefold()
-        and not any(folder in entry.text for folder in hidden)
-        and (entry.kind != drafts.LOGGED_AS or not hidden or entry.text.startswith(seen))
+        if about.casefold() in f"{entry.kind} {entry.text}".casefold() and _is_shown(viewer, entry)
     ]
+
+
+def _is_shown(viewer: Viewer, entry: event_log.Entry) -> bool:
+    if entry.folder:
+        return viewer.sees(entry.folder)
+    # An older entry that does not name its folder may be a private one's.
+    return entry.kind not in (event_log.ROUTED, event_log.DRAFT) or not viewer.is_limited()
 
 
 def announce(hub: Hub) -> None:

@@ -55,7 +55,7 @@ def route(hub: Hub, event: Event) -> None:
     if event.channel:
         head += f" (a draft in answer goes to: {event.channel} reply {event.thread})"
     if outside.deliver(hub, event.key, event.source, folder, f"{head}\n{event.text}", session):
-        event_log.add(hub, "routed", one_line(f"{event.what} {event.url} to {folder}", 400))
+        event_log.add(hub, event_log.ROUTED, one_line(f"{event.what} {event.url} to {folder}", 400), folder)
 
 
 def _to_owner(hub: Hub, event: Event) -> None:

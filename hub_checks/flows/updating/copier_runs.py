@@ -16,6 +16,8 @@ from hub_checks.base.errors import HubError
 from hub_checks.base.hub import ANSWERS, Hub
 from hub_checks.base.objects import Entry
 
+from . import runtime_files
+
 SECONDS = 900
 
 
@@ -41,13 +43,22 @@ class Template:
         data = self.scratch / "answers.yml"
         data.write_text(answers, encoding="utf-8", errors="replace")
         options = (f"--vcs-ref={version}", f"--data-file={data}")
-        self._copier(hub, "copy", *options, self.clone, str(destination))
+        is_spared = self._can_spare(version)
+        self._copier(hub, "copy", *options, self.clone, str(destination), with_links=not is_spared)
+        if is_spared:
+            runtime_files.write(self.clone, self._commit(version), destination)
 
     def update(self, hub: Hub, version: str, data: list[str], copy: Path) -> None:
         """Update a `render` that nobody has edited, which leaves Copier nothing to merge."""
+        rendered = template_source.answer(files.read_text(str(copy / ANSWERS)), "_commit")
+        if is_spared := self._can_spare(rendered) and self._can_spare(version):
+            runtime_files.take_out(copy)
         self.git(copy, "add", "--all")
         self.git(copy, "commit", "--quiet", "--message", "As the template made it")
-        self._copier(hub, "update", f"--vcs-ref={version}", *(f"--data={pair}" for pair in data), str(copy))
+        options = (f"--vcs-ref={version}", *(f"--data={pair}" for pair in data))
+        self._copier(hub, "update", *options, str(copy), with_links=not is_spared)
+        if is_spared:
+            runtime_files.write(self.clone, self._commit(version), copy)
 
     def render(self, hub: Hub, version: str, answers: str) -> Path:
         """A scratch repo that holds what the template makes of these answers."""
@@ -72,9 +83,19 @@ class Template:
         clone, source = (json.dumps(path, ensure_ascii=False).encode() for path in (self.clone, self.source))
         (copy / ANSWERS).write_bytes((copy / ANSWERS).read_bytes().replace(clone, source))
 
-    def _copier(self, hub: Hub, command: str, *options: str) -> None:
+    def _commit(self, version: str) -> str:
+        """Empty if the template lacks it, which is for Copier to report."""
+        return template_source.resolve(self.clone, version) or ""
+
+    def _can_spare(self, version: str) -> bool:
+        commit = self._commit(version)
+        return bool(commit) and runtime_files.can_be_spared(self.clone, commit)
+
+    def _copier(self, hub: Hub, command: str, *options: str, with_links: bool) -> None:
         argv = [venv.interpreter(hub), "-I", "-m", "copier", command, "--defaults", "--quiet", *options]
         env = git.clean_environment() | self._environment()
+        if not with_links:
+            env["GIT_CONFIG_PARAMETERS"] = "'core.symlinks=false'"
         result = processes.run(argv, cwd=str(self.scratch), env=env, timeout=SECONDS)
         if result.returncode:
             raise CopierFailed(result.stderr.decode(errors="replace"))
