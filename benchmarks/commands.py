@@ -174,6 +174,8 @@ def _upkeep(hub: Hub) -> Cases:
         "`setup`, again": command("setup", "--quiet"),
         "`connect`": connect,
         "`disconnect`": command("disconnect", "gemini", before=connect.run),
+        "`list`": command("list", expect=str(hub.root)),
+        "`completion`": command("completion", "bash", expect="complete"),
         "`handover`": command("handover", "-o", "-", expect="# Handover"),
         "`uninstall --dry-run`": command("uninstall", "--dry-run"),
         "`update`, nothing new": command("update"),

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 from support.hubs import Hub
-from support.shell import run, script, write
+from support.shell import contents, run, script, write
 
 from hub_checks.base import config_parser
 
@@ -44,6 +44,7 @@ def test_every_option_reaches_the_hub_and_a_failing_doctor_still_exits_zero(temp
         template / "scripts/new-hub", "hub", *WHO, *(f"--{k}={v}" for k, v in options.items()), cwd=tmp_path
     )
     hub = Hub(tmp_path / "hub")
+    assert contents(hub / ".hub/hub_checks") == contents(template / "hub_checks")
     values = config_parser.parse((hub / "hub.yml").read_text())
     assert values["remote"] == {
         "host": "127.0.0.1",

@@ -12,10 +12,12 @@ from hub_checks.base.records.comms import PROGRESS, RATE_LIMITS, THREADS, TICK, 
 from hub_checks.features.comms import (
     event_log,
     hours,
+    overview,
     review_scan,
     threads,
 )
 from hub_checks.features.peers.messages import mailbox
+from hub_checks.model.notes import privacy
 
 pytest_plugins = ["support.comms", "support.github"]
 DAY = 86_400
@@ -53,7 +55,18 @@ def test_each_event_is_routed_once_by_owner_repo_ticket_or_channel(comms, slack)
     assert needs_you(comms) == ["OLD-4, lunch?"]
     assert "Needs you: Slack message from U0SAM" in comms.alerts()
     assert "lunch" not in comms.alerts()
-    assert (comms.root / ".local/logs/comms-events.log").read_text().count(" routed: ") == 4
+    routed = [entry.folder for entry in event_log.read(comms.hub) if entry.kind == "routed"]
+    assert sorted(routed) == sorted([APP, APP, CI, CI])
+
+
+def test_the_log_hides_a_private_folders_entries_and_no_others(comms):
+    privacy.mark(comms.hub, CI)
+    event_log.add(comms.hub, event_log.ROUTED, "names no folder", CI)
+    event_log.add(comms.hub, event_log.ROUTED, "from an older version")
+    event_log.add(comms.hub, event_log.ROUTED, f"see {CI}-docs", APP)
+    event_log.add(comms.hub, "missed", "one tick")
+    limited, owner = (overview.logged(comms.hub, privacy.Viewer(comms.hub, own), "") for own in (APP, None))
+    assert ([entry.text for entry in limited], len(owner)) == ([f"see {CI}-docs", "one tick"], 4)
 
 
 def test_a_thread_is_owned_for_two_weeks(comms, slack):
