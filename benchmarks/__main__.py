@@ -17,6 +17,7 @@ from . import (
     monitors,
     orders,
     proof,
+    recall,
     replay,
     repos,
     scanner,
@@ -39,6 +40,7 @@ SUITES = MAIN | {
     "proof": proof.suite,
     "replay": replay.suite,
     "search": search.suite,
+    "recall": recall.suite,
     "repos": repos.suite,
     "sessions": sessions.suite,
     "scanner": scanner.suite,
@@ -63,6 +65,7 @@ def parse() -> argparse.Namespace:
     add("--keep", type=Path, metavar="FOLDER", help="build in this new folder and leave it there")
     add("--labelled", type=Path, metavar="FOLDER", help="for leaks: more notes, with a labels.jsonl")
     add("--sessions", type=Path, metavar="FOLDER", help="for sessions: transcripts.tar.xz and queries.jsonl")
+    add("--search-sets", type=Path, metavar="FOLDER", help="for recall: labelled questions, and transcripts")
     add("--repos", type=Path, metavar="FOLDER", help="for replay: the projects' git bundles")
     add(
         "--clones",

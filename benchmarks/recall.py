@@ -6,12 +6,13 @@ import os
 import re
 import shutil
 import tarfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import tables
-from .bench import Bench
+from . import hubs, tables
+from .bench import Bench, Cases
 from .hubs import Hub
+from .timing import Process
 
 # For each set: the share of questions that should recall their evidence, and of prompts that may recall.
 TARGETS = {"updates": (0.72, 0.05), "journal": None}
@@ -45,11 +46,63 @@ def suite(bench: Bench) -> Iterator[str]:
         yield tables.line([f"`{name}`", _share(found, len(rows)), _share(spoken, len(prompts)), wanted])
 
 
+def timed(hub: Hub, text: list[str]) -> Cases:
+    """For the table of hooks. Each run is of a session that has been shown nothing."""
+    words, entries = hubs.queries(text), hub.root / "journal/2020-01-01.00000000.md"
+    file = hub.checkout / "src/free.py"
+
+    def hook(
+        event: str, fields: Callable[[], dict], first: Callable[[], object] = bool, **options: object
+    ) -> Process:
+        process = hub.hook(event, 0, **options)
+        payload = json.loads(process.stdin)
+
+        def prepare() -> None:
+            first()
+            _forget(hub)
+            process.stdin = json.dumps(payload | fields())
+
+        process.before = prepare
+        return process
+
+    def write_entry() -> None:
+        hubs.write(
+            entries,
+            f"## 09:00 UTC · {hub.folder}\nTried {next(hub.counter)} threads in {file.name}: failed.\n",
+        )
+
+    def prompt() -> dict:
+        return {"prompt": next(words)}
+
+    def edit() -> dict:
+        return {"tool_name": "Edit", "tool_input": {"file_path": str(file)}}
+
+    def failure() -> dict:
+        return {"tool_name": "Bash", "error": f"Exit code 1\nerror: {next(words)}"}
+
+    write_entry()
+    target = hub.by_size(4.5, 7)
+    return {
+        "`UserPromptSubmit`, with recall": hook("UserPromptSubmit", prompt, target=target),
+        "`UserPromptSubmit`, with recall, a note to index first": hook(
+            "UserPromptSubmit", prompt, write_entry
+        ),
+        "`PreToolUse`, a file's first edit, with recall": hook(
+            "PreToolUse", edit, expect="Recalled", target=target
+        ),
+        "`PostToolUseFailure`, a command, with recall": hook("PostToolUseFailure", failure, target=target),
+    }
+
+
+def _forget(hub: Hub) -> None:
+    shutil.rmtree(hub.root / ".git/hub/shown", ignore_errors=True)
+
+
 def _ask(hub: Hub, prompts: list[str]) -> list[str]:
     """What each prompt is told, as the first of a session that has read nothing."""
 
     def ask(prompt: str) -> str:
-        shutil.rmtree(hub.root / ".git/hub/shown", ignore_errors=True)
+        _forget(hub)
         reply = hub.hook("UserPromptSubmit", "recall", {"prompt": prompt}).work(is_first=False)
         return json.loads(reply)["hookSpecificOutput"]["additionalContext"] if reply.strip() else ""
 

@@ -37,6 +37,8 @@ class SessionRecord(Struct):
     # When it last looked for changes, elsewhere and in its own folder, in the nanoseconds of file times.
     looked: int = 0
     looked_at_own: int = 0
+    # What the notes outside the journal were then, if recall had listed them.
+    notes_stamp: str = ""
     asked: list[str] = []
     crashed: bool = False
     is_resumed: bool = False

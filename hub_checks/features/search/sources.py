@@ -10,6 +10,7 @@ from hub_checks.model.notes import access, folders
 
 from .repos import listing
 
+JOURNAL = "journal"
 SUFFIXES = (".md", ".markdown", ".txt")
 NEVER_NOTES = frozenset({"node_modules", "__pycache__"})
 SKIPPED = NEVER_NOTES | {
@@ -27,6 +28,18 @@ def list_sources(hub: Hub) -> dict[str, int]:
 
 def list_notes(hub: Hub) -> dict[str, int]:
     """The same for the hub's own files and those that its settings add, without asking git."""
+    return list_beside_journal(hub) | list_journal(hub)
+
+
+def list_journal(hub: Hub, most: int = 0) -> dict[str, int]:
+    """The journal's files: all of them, or those with the last `most` names."""
+    found: dict[str, int] = {}
+    if not os.path.islink(hub.path(JOURNAL)):
+        _walk(hub.path(JOURNAL), f"{JOURNAL}/", SKIPPED, found, most)
+    return found
+
+
+def list_beside_journal(hub: Hub) -> dict[str, int]:
     found: dict[str, int] = {}
     _walk(hub.root, "", SKIPPED, found)
     for path in (path for pattern in patterns(hub) for path in expand(hub, pattern)):
@@ -66,7 +79,7 @@ def _is_note_or_folder(path: str) -> bool:
     return path.lower().endswith(SUFFIXES) or os.path.isdir(path)
 
 
-def _walk(directory: str, prefix: str, skipped: frozenset[str], found: dict[str, int]) -> None:
+def _walk(directory: str, prefix: str, skipped: frozenset[str], found: dict[str, int], most: int = 0) -> None:
     if files.is_too_deep(directory):
         found[prefix.rstrip("/")] = files.signature(directory)
         return
@@ -75,8 +88,8 @@ def _walk(directory: str, prefix: str, skipped: frozenset[str], found: dict[str,
         descriptor = os.open(directory, os.O_RDONLY | os.O_DIRECTORY)
     except OSError:
         return
-    inner = []
-    for entry in os.scandir(descriptor):
+    inner, entries = [], list(os.scandir(descriptor))
+    for entry in sorted(entries, key=lambda entry: entry.name)[-most:] if most else entries:
         name = entry.name
         if name[0] == ".":
             continue
@@ -85,7 +98,7 @@ def _walk(directory: str, prefix: str, skipped: frozenset[str], found: dict[str,
                 found[prefix + name] = files.signature_of(entry.stat())
             except OSError:
                 continue  # Renamed under us.
-        elif name not in skipped and entry.is_dir(follow_symlinks=False):
+        elif name not in skipped and prefix + name != JOURNAL and entry.is_dir(follow_symlinks=False):
             inner.append(name)
     os.close(descriptor)
     for name in inner:

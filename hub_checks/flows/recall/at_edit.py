@@ -6,7 +6,6 @@ import os
 
 from hub_checks.base.clock import day_of
 from hub_checks.base.text import clip
-from hub_checks.features.search import freshness
 from hub_checks.model.index import keywords
 from hub_checks.model.index.query import Query
 from hub_checks.model.notes import folders, memory_doubts
@@ -41,9 +40,7 @@ def _items(conversation: Conversation, path: str) -> list[Item]:
         item.why = f"rests on {name}"
     if path.startswith(f"{conversation.hub.root}/"):
         return memories
-    failed = (
-        freshness.peek(conversation.hub, lambda db: _written(conversation, db, path), is_hasty=True) or []
-    )
+    failed = conversation.index.read(lambda db: _written(conversation, db, path), is_hasty=True) or []
     failed += past_sessions.read(conversation, lambda past: past.given_up(path))
     return [*memories[:2], *failed[:1], *memories[2:], *failed[1:]]
 

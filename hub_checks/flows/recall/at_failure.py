@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from hub_checks.features.search import freshness
-
 from . import errors, notes, past_sessions
 from .conversation import Conversation
 from .fit import SURE, Cue
@@ -22,7 +20,7 @@ CUE = "the error"
 def recall(conversation: Conversation, output: str) -> str:
     if not (lines := errors.telling_lines(output.encode(errors="replace").decode())):
         return ""
-    written = freshness.peek(conversation.hub, lambda db: _from_notes(conversation, db, lines)) or []
+    written = conversation.index.read(lambda db: _from_notes(conversation, db, lines)) or []
     seen = past_sessions.read(conversation, lambda past: _from_sessions(past, lines))
     items = [item for item in (*written, *seen) if not conversation.was_told(item)]
     notes.add_doubts(conversation.viewer, items)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from hub_checks.features.search import freshness
-
 from . import notes, past_sessions
 from .conversation import Conversation
 from .fit import SURE, Cue
@@ -25,7 +23,7 @@ CUE = "the prompt"
 def recall(conversation: Conversation, prompt: str) -> str:
     text = prompt if len(prompt) <= HEAD + TAIL else f"{prompt[:HEAD]}\n{prompt[-TAIL:]}"
     text = text.encode(errors="replace").decode()
-    items = freshness.peek(conversation.hub, lambda db: _from_notes(conversation, db, text)) or []
+    items = conversation.index.read(lambda db: _from_notes(conversation, db, text)) or []
     notes.add_doubts(conversation.viewer, items)
     if len(items) < MOST_ITEMS:
         items += past_sessions.read(conversation, lambda past: _from_sessions(past, text))

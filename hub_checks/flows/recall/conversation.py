@@ -6,6 +6,7 @@ import time
 
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.recall import RECALLED, Recalled
+from hub_checks.features.search.hook_reads import Reader
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions.registry import Session
 from hub_checks.model.sessions.shown import Shown
@@ -21,6 +22,7 @@ class Conversation:
     def __init__(self, hub: Hub, session: Session, shown: Shown) -> None:
         self.hub, self.session, self.shown = hub, session, shown
         self.viewer = Viewer(hub, session.folder)
+        self.index = Reader(hub)
 
     def was_told(self, item: Item) -> bool:
         """Whether it was recalled already."""
@@ -53,4 +55,7 @@ class Conversation:
 def recalled(viewer: Viewer) -> list[Recalled]:
     """What was recalled lately, newest first, without what concerns a folder that the viewer is not shown."""
     rows = RECALLED.at(viewer.hub).read_or_empty().items
-    return [row for row in rows[::-1] if viewer.sees(row.session_folder) and viewer.sees(row.folder)]
+    if viewer.is_limited():
+        # Another session, and above all the main one, may have been shown more than this viewer is.
+        rows = [row for row in rows if row.session_folder == viewer.folder and viewer.sees(row.folder)]
+    return rows[::-1]

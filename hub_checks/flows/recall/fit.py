@@ -10,7 +10,7 @@ import math
 
 from hub_checks.base.text import named
 from hub_checks.model.index import keywords
-from hub_checks.model.index.query import PAIR, Query
+from hub_checks.model.index.query import IDENTIFIER, Query, Term
 from hub_checks.model.index.stop_words import STOP_WORDS
 from hub_checks.model.index.terms import Vocabulary
 
@@ -34,7 +34,7 @@ USUAL_WORDS, FEWEST_WORDS, BREVITY_POWER = 80, 10, 0.15
 ONE_WORD = 0.8
 # A word that more passages have picks none out, and scoring them all would be slow.
 MOST_PASSAGES = 2000
-MOST_CANDIDATES = 200
+MOST_TERMS, MOST_CANDIDATES = 24, 200
 SENTENCE_ENDS = (". ", "? ", "! ", "。")
 
 
@@ -72,9 +72,9 @@ class Cue:
 
     def candidates(self, condition: str = "") -> dict[int, float]:
         """The passages that meet an SQL condition, with search's score by keyword. The best come first."""
-        counts = [term.count for term in self.query.terms if term.kind != PAIR]
-        if not any(map(self.query.count, self.telling)) or min(counts, default=0) > MOST_PASSAGES:
+        if not any(0 < self.query.count(stem) <= MOST_PASSAGES for stem in self.telling):
             return {}
+        self.query.terms = [term for term in self.query.terms if self._is_selective(term)][:MOST_TERMS]
         scores = keywords.match(self.db, self.query, (condition, []), 1).scores
         # Of two that match alike, the one indexed later.
         ranked = sorted(zip(scores.values(), scores, strict=True), reverse=True)[:MOST_CANDIDATES]
@@ -106,6 +106,9 @@ class Cue:
         places = (text[fit.start : fit.end].lower().find(word[:5]) for word in fit.words)
         fit.focus = fit.start + next((place for place in places if place >= 0), 0)
         return fit
+
+    def _is_selective(self, term: Term) -> bool:
+        return term.kind == IDENTIFIER or max(map(self.query.count, term.tokens)) <= MOST_PASSAGES
 
     def _factor(self, stem: str) -> float:
         if stem not in self.telling:

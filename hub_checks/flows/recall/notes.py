@@ -33,8 +33,9 @@ def best(viewer: Viewer, db: Connection, scores: dict[int, float]) -> list[Item]
         if len(found) < CONSIDERED and (item := _read(viewer, db, passage)):
             found[passage] = item
 
-    def score(passage: int) -> float:
-        return scores[passage] * (OWN_FOLDER if found[passage].folder == viewer.folder else 1)
+    def score(passage: int) -> tuple[float, str]:
+        item = found[passage]
+        return scores[passage] * (OWN_FOLDER if item.folder == viewer.folder else 1), item.day
 
     later = restatements.later(db, list(found)) if len(found) > 1 else {}
     current = [_latest(passage, later) for passage in sorted(found, key=score, reverse=True)]

@@ -58,8 +58,11 @@ def mark_edit_seen(session: Session, folder: str, before: list[str], after: list
         _stored(session).write(seen)
 
 
-def report(hub: Hub, session: Session, cap: int) -> str:
-    """The news since the last call; empty when there is none."""
+def report(hub: Hub, session: Session, cap: int, stamp: str = "") -> str:
+    """The news since the last call; empty when there is none.
+
+    While a `stamp` is that of the last call, no memory has changed, and so none is looked at.
+    """
     if session.state != registry.IDLE and session.folder:  # An interrupted turn fires no stop hook.
         mark_own_folder_seen(hub, session)
     before = _stored(session).read()
@@ -68,8 +71,11 @@ def report(hub: Hub, session: Session, cap: int) -> str:
         return ""
     clock, now = _file_clock(session), _look(hub, session, before.state)
     viewer = Viewer(hub, session.folder)
-    news = _memory_news(viewer, session, [None, *now.state], clock)
-    session.looked = session.looked_at_own = clock
+    news = News()
+    if not stamp or stamp != session.notes_stamp:
+        news = _memory_news(viewer, session, [None, *now.state], clock)
+        session.looked = session.looked_at_own = clock
+        session.notes_stamp = stamp or session.notes_stamp
     if now != before:
         _stored(session).write(now)
         news[:0] = [*_state_news(viewer, before, now), *_journal_news(viewer, session, before, now)]

@@ -8,8 +8,9 @@ from hub_checks.features.peers.messages.nudge import NUDGE, is_nudge
 from hub_checks.model.sessions.registry import BUSY, IDLE, Session
 from hub_checks.model.sessions.shown import Shown
 
-from . import changes, recalling
+from . import changes
 from .hook_call import HookCall
+from .recalling import Recall
 
 SHORTEST_TASK, LONGEST_TASK = 20, 2000
 # Messages leave this much for the news, which leaves that much for recall.
@@ -21,12 +22,14 @@ def prompt(call: HookCall, session: Session) -> Reply:
     text, reply = call.event.prompt, Reply()
     # Some clients fire this again for the words with which we blocked a stop.
     is_person = not (is_nudge(text) or (session.blocks and call.host.prompts_after_block))
+    recall = Recall(call, session) if is_person else None
     if dialect.PROMPT in call.host.takes_context:
-        reply = news_and_mail(call, session)
+        # The news first, so that recall does not repeat it.
+        news = news_and_mail(call, session, stamp=recall.notes_stamp() if recall else "").context
+        reply = Reply("\n\n".join(filter(None, [news, recall and recall.at_prompt()])))
     else:
         session.is_owed_news = True
-    if is_person:
-        reply = _with_recall(call, session, reply)
+        session.owed_recall = (recall and recall.at_prompt()) or session.owed_recall
     # On resuming, Gemini tells its start hook of a file that it then drops.
     session.transcript = call.event.transcript or session.transcript
     session.is_woken = is_nudge(text)
@@ -42,15 +45,6 @@ def prompt(call: HookCall, session: Session) -> Reply:
     return reply
 
 
-def _with_recall(call: HookCall, session: Session, reply: Reply) -> Reply:
-    """Add what the prompt recalls. Where the client takes no context now, the next tool's hook gives it."""
-    recalled = recalling.at_prompt(call, session)
-    if dialect.PROMPT in call.host.takes_context:
-        return Reply("\n\n".join(filter(None, [reply.context, recalled])))
-    session.owed_recall = recalled or session.owed_recall
-    return reply
-
-
 def interrupt(call: HookCall, session: Session) -> Reply:
     changes.mark_own_folder_seen(call.hub, session)
     session.state, session.blocks = IDLE, 0
@@ -58,12 +52,12 @@ def interrupt(call: HookCall, session: Session) -> Reply:
     return Reply()
 
 
-def news_and_mail(call: HookCall, session: Session, warning: str = "") -> Reply:
+def news_and_mail(call: HookCall, session: Session, warning: str = "", stamp: str = "") -> Reply:
     cap = call.cap - RECALL_ROOM
     parts = [warning, call.mail(session, call.cap - length(warning) - NEWS_ROOM)]
     if call.has_lost_track:  # As after a week of silence, or when the clock has jumped.
         command = f"{call.hub.command('context', call.folder is None)} {call.folder or ''}".strip()
         parts.append(f"The hub cannot tell what has changed since your brief. Run: {command}")
-    parts.append(changes.report(call.hub, session, cap - sum(map(length, parts)) - 4))
+    parts.append(changes.report(call.hub, session, cap - sum(map(length, parts)) - 4, stamp))
     Shown(call.hub, session.id).add(parts[-1])
     return Reply("\n\n".join(filter(None, parts)))

@@ -9,8 +9,8 @@ from hub_checks.base import fresh_edits
 from hub_checks.features.guard import tool_calls
 from hub_checks.model.sessions.registry import BUSY, Session
 
-from . import recalling
 from .hook_call import HookCall
+from .recalling import Recall
 
 
 def before_tool(call: HookCall, session: Session) -> Reply:
@@ -36,5 +36,5 @@ def before_tool(call: HookCall, session: Session) -> Reply:
     if not deny:
         for path in call.absolute(paths):
             fresh_edits.mark(call.hub, os.path.realpath(path))
-    recalled = recalling.at_edit(call, session) if can_tell and not deny else ""
+    recalled = Recall(call, session).at_edit() if can_tell and not deny else ""
     return Reply("\n\n".join(filter(None, [warning, recalled])), deny)

@@ -6,8 +6,8 @@ from hub_checks.base import files
 from hub_checks.base.text import length
 from hub_checks.model.sessions.registry import BUSY, WAITING, Session
 
-from . import recalling
 from .hook_call import HookCall
+from .recalling import Recall
 
 WORDS_OF_A_COMMAND = 12
 
@@ -40,8 +40,8 @@ def dialog(call: HookCall, session: Session) -> Reply:
 
 def _recalled(call: HookCall, session: Session) -> str:
     if call.event.tool in call.host.shell_tools:
-        return recalling.after_command(call, session)
-    return "" if dialect.BEFORE_TOOL in call.host.takes_context else recalling.at_edit(call, session)
+        return Recall(call, session).after_command()
+    return "" if dialect.BEFORE_TOOL in call.host.takes_context else Recall(call, session).at_edit()
 
 
 def _touched_paths(call: HookCall) -> list[str]:

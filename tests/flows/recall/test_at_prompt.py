@@ -14,7 +14,7 @@ from support.shell import write
 from hub_checks.base import files
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import length
-from hub_checks.features.search import freshness
+from hub_checks.features.search import hook_reads
 from hub_checks.flows.recall import conversation, items
 from hub_checks.model.notes.privacy import Viewer
 
@@ -108,12 +108,28 @@ def test_notes_are_recalled_as_they_are_now(place):
     assert place.talk().prompt(ask) == ""
 
 
+def test_a_new_memory_is_news_between_prompts_that_recall(place):
+    talk = place.talk()
+    talk.start()
+    for number in range(2):
+        assert talk.hook("UserPromptSubmit", prompt="Why Bazel?") == ""
+        write(place.root / f"memory/port-{number}.md", f"Grafana {number} listens on port 3300")
+        assert f"Grafana {number}" in talk.hook("UserPromptSubmit", prompt="Why Bazel?")
+
+
+def test_a_file_that_joins_the_old_part_of_a_long_journal_is_recalled(place, monkeypatch):
+    monkeypatch.setattr(hook_reads, "JOURNAL_FILES", 1)
+    assert place.talk().prompt("Why Bazel?") == ""
+    place.journal("2020-01-01", "We chose Bazel for its cache.")
+    assert "its cache" in place.talk().prompt("Why Bazel?")
+
+
 def test_a_busy_or_far_outdated_index_means_silence(place, monkeypatch):
     talk = place.talk()
     with files.Lock(str(place.root / ".local/brain.lock")):
         assert talk.prompt(ASK) == ""
     with monkeypatch.context() as patch:
-        patch.setattr(freshness, "HOOK_FILES", 1)
+        patch.setattr(hook_reads, "HOOK_FILES", 1)
         assert (talk.prompt(ASK), talk.prompt(ASK)) == ("", "")
     assert place.started == [("brain", "index", "--keyword", "--background")]
     assert ZLIB in place.talk(name="first").prompt(ASK)
