@@ -26,7 +26,19 @@ OF_CODING = """
     fail file function implement line lint main merge method name option plan pr project pull push read
     rebase remove repo request review step string task test type update version write
 """
-COMMON = STOP_WORDS.union(OF_TALK.split(), OF_CODING.split())
+# German, Dutch, French, Spanish, Portuguese, Italian and Russian, without accents, as the index has them.
+OF_OTHER_LANGUAGES = """
+    aber als auch auf aus bei bitte das dass dem den der des die du ein eine einen es fur haben hat ich im ist
+    ja kann kannst mit nach nein nicht noch oder sich sie sind und von warum weiter wenn wie wir wird zu
+    dat een en het ik maar met naar niet ook te van voor wat zijn
+    au avec ce cette dans de elle est et il je la le les mais ne nous ou oui par pas peux pour pourquoi qui
+    sont sur tu un une vous
+    al como con cuando del el esta este esto hay las lo los mas para pero por puedes que se si su una y ya
+    ao com da dos ela ele em isso na nao os pode sim um uma
+    che della di gli non per perche questo sono
+    без бы в все вы да для если же и из или как к на не нет но от по почему с так то ты у уже что это я
+"""
+COMMON = STOP_WORDS.union(OF_TALK.split(), OF_CODING.split(), OF_OTHER_LANGUAGES.split())
 ENDINGS = ("s", "es", "ed", "ing")
 PUNCTUATION = dict.fromkeys(map(ord, "!\"'’(),-./:;?*`…"), " ")
 

@@ -22,6 +22,7 @@ class Item:
         self.start, self.end, self.focus = 0, len(text), 0
         # What goes before the quote, and what goes beside the day.
         self.title, self.remark = "", ""
+        # The headings above it and its file's name, whose words count as its own.
         self.heading = ""
         self.strength, self.share, self.why = 0.0, 0.0, ""
 
@@ -48,8 +49,8 @@ class Item:
             start = max(min(start, len(self.text) - room + 1), 0)
         if start and start != self.start:
             start = self.text.find(" ", start, self.focus) + 1 or start
-        # With no quotation mark inside, a note cannot end its own quote.
-        text = harmless(title + ("…" if start else "") + self.text[start:]).replace('"', "'")
+        # On one line, so that no part of a note can pass for the hub's own words.
+        text = harmless(title + ("…" if start else "") + self.text[start:])
         return clip(text, room + length(title))
 
 

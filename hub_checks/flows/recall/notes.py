@@ -5,7 +5,7 @@ from __future__ import annotations
 from hub_checks.base import files
 from hub_checks.base.text import clip
 from hub_checks.features.search import restatements
-from hub_checks.model.notes import folders, memory, memory_doubts
+from hub_checks.model.notes import folders, journal_parser, memory, memory_doubts
 from hub_checks.model.notes.privacy import Viewer
 
 from .fit import Cue
@@ -46,9 +46,7 @@ def fit(cue: Cue, item: Item, name: str) -> Item:
     """Measure an item against a cue, which the owner is told of by its `name`."""
     if item.path.endswith(LISTS):
         narrow(item, cue.fit(item.text).start)
-    # A journal's headings are only times and folders.
-    title = "" if item.path.startswith("journal/") else f"{_file_name(item.path)} {item.heading}"
-    found = cue.fit(item.text, title)
+    found = cue.fit(item.text, item.heading)
     item.start, item.end, item.focus = found.start, found.end, found.focus
     item.strength, item.share, item.why = found.strength, found.share, found.reason(name)
     return item
@@ -76,14 +74,22 @@ def _read(viewer: Viewer, db: Connection, passage: int) -> Item | None:
     folder = None if folder == folders.ROOT else folder
     is_memory = path.startswith(f"{memory.directory(folder)}/") and not path.endswith(memory.INDEX)
     text = _without_front_matter(text) if line == 1 else text
-    text = _without_links(text) if path.endswith(memory.INDEX) else text
+    title = heading.rpartition(" > ")[2]
+    if is_entry := path.startswith("journal/"):
+        heading = title = _own_words(title)
+    # A heading may be all that there is.
+    text, title = (_without_scaffolding(path, text), title) if text else (title, "")
     item = Item(path, line, day, folder, text, _memory_name(path, day) if is_memory else "")
-    item.heading = heading
-    if path.startswith("journal/"):
-        item.remark = folder if folder and folder != viewer.folder else ""
-    elif not is_memory:
-        item.title = heading.rpartition(" > ")[2]
+    item.heading = heading if is_entry else f"{_file_name(path)} {heading}"
+    item.title = "" if is_memory else title
+    item.remark = folder if is_entry and folder and folder != viewer.folder else ""
     return item if text.strip() else None
+
+
+def _own_words(heading: str) -> str:
+    """What a journal's heading says beside its time and its folder."""
+    _, name, remark = journal_parser.heading(f"## {heading}") or ("", "", heading)
+    return remark or (name if " " in name else "")
 
 
 def _latest(passage: int, later: dict[int, int]) -> int:
@@ -113,9 +119,13 @@ def _without_front_matter(text: str) -> str:
     return "\n".join(["" if value in body else value for value in values]) + "\n" + body
 
 
-def _without_links(text: str) -> str:
-    """An index of memories without the lines that only point to one, which is recalled itself."""
-    return "\n".join("" if ".md)" in line else line for line in text.split("\n"))
+def _without_scaffolding(path: str, text: str) -> str:
+    """The text with its lines in place, but no comment, and no line of an index that points to a memory."""
+    is_index = path.endswith(memory.INDEX)
+    lines = text.split("\n")
+    return "\n".join(
+        "" if line.startswith("<!--") or (is_index and ".md)" in line) else line for line in lines
+    )
 
 
 def _memory_name(path: str, day: str) -> str:

@@ -26,10 +26,10 @@ def prompt(call: HookCall, session: Session) -> Reply:
     if dialect.PROMPT in call.host.takes_context:
         # The news first, so that recall does not repeat it.
         news = news_and_mail(call, session, stamp=recall.notes_stamp() if recall else "").context
-        reply = Reply("\n\n".join(filter(None, [news, recall and recall.at_prompt()])))
+        reply = Reply("\n\n".join(filter(None, [news, recall.at_prompt() if recall else ""])))
     else:
         session.is_owed_news = True
-        session.owed_recall = (recall and recall.at_prompt()) or session.owed_recall
+        session.owed_recall = (recall.at_prompt() if recall else "") or session.owed_recall
     # On resuming, Gemini tells its start hook of a file that it then drops.
     session.transcript = call.event.transcript or session.transcript
     session.is_woken = is_nudge(text)

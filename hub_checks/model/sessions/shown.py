@@ -67,4 +67,4 @@ def prune(hub: Hub) -> None:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.replace('"', "'").split())
+    return " ".join(text.split())

@@ -92,6 +92,24 @@ def test_a_later_statement_takes_the_place_of_an_earlier_one(place):
         assert ("Postgres 16" in recalled, "Postgres 14" in recalled) == (True, False)
 
 
+def test_a_heading_can_be_all_of_a_note(place):
+    write(
+        place.root / CI / "decisions.md", "# Log\n\n## 2026-02-01 Use Temporal for payouts\n\n## Other\nx\n"
+    )
+    write(place.root / "journal/2026-05-05.md", "## 10:00 Called Fastly about the purge quota\n")
+    talk = place.talk()
+    assert 'decisions.md:3 (2026-02-01): "2026-02-01 Use Temporal' in talk.prompt(
+        "Does Temporal suit payouts?"
+    )
+    assert '"Called Fastly about the purge quota"' in talk.prompt("What is our Fastly purge quota?")
+
+
+def test_the_small_words_of_another_language_recall_nothing(place):
+    place.journal("2026-05-05", "Der Export schlägt fehl, wenn die Belegnummer Umlaute enthält.")
+    assert place.talk().prompt("mach das fertig, wenn die Tests laufen") == ""
+    assert "Umlaute" in place.talk().prompt("Warum schlägt der Export fehl?")
+
+
 def test_a_retired_memory_is_not_recalled(place):
     write(place.root / APP / "retired-memory/queue.md", "The billing queue is on RabbitMQ.\n")
     assert place.talk().prompt("Is the billing queue on RabbitMQ?") == ""
@@ -198,4 +216,4 @@ def test_any_items_fit_three_lines_and_900_characters(shapes):
     lines = [line for _, line in items.fitted("Title:", made)]
     assert length("\n".join(["Title:", *lines])) <= 900
     assert min(len(made), 1) <= len(lines) <= 3
-    assert all(line.count('"') == 2 and line.isprintable() for line in lines)
+    assert all(line.endswith('"') and line.isprintable() for line in lines)
