@@ -30,18 +30,18 @@ class Transcript:
         return self._record("assistant", [{"type": "text", "text": text}])
 
     def command(self, line, output="", failed=False):
-        return self._call("Bash", {"command": line}, output, failed)
+        return self.call("Bash", {"command": line}, output, failed)
 
     def edit(self, path, new, old=""):
         given = {"file_path": f"{self.directory}/{path}", "new_string": new, "old_string": old}
-        return self._call("Edit", given)
+        return self.call("Edit", given)
 
     def append(self, line):
         with self.path.open("a") as file:
             file.write(f"{line}\n")
         return self
 
-    def _call(self, tool, given, output="", failed=False):
+    def call(self, tool, given, output="", failed=False):
         call = f"call-{self.count}"
         self._record("assistant", [{"type": "tool_use", "id": call, "name": tool, "input": given}])
         result = {"type": "tool_result", "tool_use_id": call, "content": output, "is_error": failed}

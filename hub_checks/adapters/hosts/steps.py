@@ -12,6 +12,8 @@ class Kind(StrEnum):
     EDIT = "edit"
     READ = "read"
     ERROR = "error"
+    # What the agent wrote to any other tool: a task list, a subagent's brief, a ticket.
+    CALL = "call"
 
 
 class Step(msgspec.Struct, gc=False, omit_defaults=True):

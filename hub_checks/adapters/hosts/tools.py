@@ -7,6 +7,7 @@ import msgspec
 from .records import Fields
 from .steps import Kind, Step
 
+FEWEST_WORDS = 3
 PATCH_START = "*** Begin Patch"
 PATCHED_FILE = re.compile(
     r"^\*\*\* (?:Add|Update|Delete) File: (.+)\n?(?:\*\*\* Move to: (.+))?", re.MULTILINE
@@ -14,7 +15,7 @@ PATCHED_FILE = re.compile(
 
 
 class Tools(msgspec.Struct, frozen=True):
-    """A host's names for the tools that leave steps, and for their arguments."""
+    """A host's names for the tools that run, edit and read, and for their arguments."""
 
     shells: tuple[str, ...]
     editors: tuple[str, ...]
@@ -35,7 +36,9 @@ class Tools(msgspec.Struct, frozen=True):
             return patch(
                 given.fields if isinstance(given.fields, str) else given.text("input", "patch", "patchText")
             )
-        if name not in self or not (path := given.text(*self.path)):
+        if name not in self:
+            return other_call(name, given)
+        if not (path := given.text(*self.path)):
             return []
         if name in self.readers or given.text("command") == "view":
             return [Step(Kind.READ, path=path)]
@@ -49,6 +52,20 @@ def command(line: str, directory: str = "") -> list[Step]:
     """A command, and the edits of a patch that it hands to `apply_patch`."""
     edits = patch(line, directory) if "apply_patch" in line.partition(PATCH_START)[0] else []
     return [*edits, Step(Kind.COMMAND, text=line, directory=directory)] if line else []
+
+
+def other_call(name: str, given: Fields) -> list[Step]:
+    """The sentences among a call's arguments. Shorter values are ids, switches, or a password for a form."""
+    lines, waiting = [], [("", given.fields)]
+    while waiting:
+        key, value = waiting.pop()
+        if isinstance(value, dict):
+            waiting += reversed(value.items())
+        elif isinstance(value, list):
+            waiting += [(key, item) for item in reversed(value)]
+        elif isinstance(value, str) and len(value.split(maxsplit=FEWEST_WORDS)) >= FEWEST_WORDS:
+            lines.append(f"{key}: {value}" if key else value)
+    return [Step(Kind.CALL, text="\n".join([name, *lines]))] if lines else []
 
 
 def patch(text: str, directory: str = "") -> list[Step]:

@@ -9,7 +9,7 @@ from hub_checks.adapters.hosts.steps import Kind, Step
 from hub_checks.base import files
 from hub_checks.base.clock import day_of
 from hub_checks.base.hub import Hub
-from hub_checks.model.index.sessions import FAILURE, TALK, WORK, archive_path
+from hub_checks.model.index.sessions import CALLS, FAILURE, TALK, WORK, archive_path
 from hub_checks.model.index.terms import Vocabulary
 
 from . import archive
@@ -19,6 +19,7 @@ PASSAGE = 2_000
 # Of a longer command or edit, only the start is searched: the rest is mostly generated.
 MOST_SEARCHED = 20_000
 MOST_OF_FAILED_COMMAND = 500
+PASSAGE_KINDS = {Kind.PROMPT: TALK, Kind.ANSWER: TALK, Kind.CALL: CALLS, Kind.COMMAND: WORK, Kind.EDIT: WORK}
 MOST_REMEMBERED_WORDS = 200_000
 
 
@@ -146,8 +147,7 @@ def _passages(steps: list[Step]) -> list[Passage]:
             passages.append(failure := Passage(FAILURE, at))
             command = steps[at - 1].text if at and steps[at - 1].failed else ""
             failure.texts = [command[:MOST_OF_FAILED_COMMAND], step.text] if command else [step.text]
-        elif step.kind is not Kind.READ:
-            kind = TALK if step.kind in (Kind.PROMPT, Kind.ANSWER) else WORK
+        elif kind := PASSAGE_KINDS.get(step.kind):
             for piece in _pieces(step.text if kind == TALK else _work_text(step)):
                 if kind not in latest or latest[kind].size + len(piece) // 2 > PASSAGE:
                     latest[kind] = Passage(kind, at)

@@ -34,7 +34,7 @@ def read(
     found = _by_id(past, map(masker.shortened, history.steps(past, skipped)))
     every = [*(step for step in kept if step.id not in found), *found.values()]
     if all(step.time for step in every):
-        every.sort(key=lambda step: step.time)
+        every = _by_time(every)
     # Shared steps are masked too, since they may give away a secret that a later step repeats.
     steps, continues = choose(masker.masked(every))
     times = [step.time for step in steps if 0 < step.time < schema.LATEST_TIMESTAMP] or [last_written(past)]
@@ -70,6 +70,15 @@ def _by_id(past: PastSession, steps: Iterable[Step]) -> dict[str, Step]:
             step.id = f"{step.id}+{counts[step.id]}"
         found[step.id] = step
     return found
+
+
+def _by_time(steps: list[Step]) -> list[Step]:
+    """The steps in order of time, with each failed command still followed by its error."""
+    times = [
+        before.time if before.failed and step.kind is Kind.ERROR else step.time
+        for before, step in zip([*steps[:1], *steps], steps, strict=False)
+    ]
+    return [steps[at] for at in sorted(range(len(steps)), key=times.__getitem__)]
 
 
 def last_written(past: PastSession) -> float:

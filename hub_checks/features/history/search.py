@@ -6,7 +6,7 @@ import sys
 
 from hub_checks.model.index import database, keywords, snippets
 from hub_checks.model.index.query import Query
-from hub_checks.model.index.sessions import TALK, archive_path
+from hub_checks.model.index.sessions import CALLS, TALK, archive_path
 from hub_checks.model.index.terms import Vocabulary
 
 from . import index, queries
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from hub_checks.base.hub import Hub
 
 # Code is full of words that say nothing of why it was written.
-WEIGHT_OF_WORK = 0.5
+WEIGHT_OF_WORK = 0.25
 
 
 class Hit:
@@ -78,8 +78,8 @@ def _likely_lines(query: Query, text: str) -> list[str]:
 def _best_passages(db: sqlite3.Connection, scores: dict[int, float]) -> list[int]:
     """One passage for each session, best session first. It scores by its best talk and its best work."""
     best: dict[int, list[tuple[float, int]]] = {}
-    sql = f"SELECT id, session, kind = ? FROM passages WHERE id IN {database.listed(list(scores))}"
-    for passage, session, is_talk in db.execute(sql, (TALK,)):
+    sql = f"SELECT id, session, kind IN (?, ?) FROM passages WHERE id IN {database.listed(list(scores))}"
+    for passage, session, is_talk in db.execute(sql, (TALK, CALLS)):
         pair = best.setdefault(session, [(0, 0), (0, 0)])
         pair[is_talk] = max(pair[is_talk], (scores[passage] * (1 if is_talk else WEIGHT_OF_WORK), passage))
     # Among equals, the session that was taken in last comes first.

@@ -12,8 +12,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-# The kinds of passage: prompts with their answers, commands and edits, and one error with its command.
-TALK, WORK, FAILURE = "talk", "work", "failure"
+# The kinds of passage: prompts with their answers, what was written to other tools, commands and edits, and
+# one error with its command.
+TALK, CALLS, WORK, FAILURE = "talk", "calls", "work", "failure"
 
 # `file` is a name in the archive, and `line` a line of it. `folders` has one on each line.
 # A session's steps have rising ids. `name` is the last part of `path`, and `key` is the same in every copy.

@@ -214,6 +214,26 @@ def test_a_hit_shows_the_line_that_matched_and_says_where_it_is(history, code):
         assert snippet in Path(hit.path).read_text().split("\n")[line - 1]
 
 
+def test_sentences_written_to_other_tools_are_kept_and_bare_values_are_not(history, code):
+    past = Transcript("one", code).call("TodoWrite", {"todos": [{"content": "Drain the pool", "id": "7"}]})
+    past.call("browser_type", {"element": "Login", "text": "hunter2"})
+    past.call("create_issue", {"body": f"It takes {token()} now"})
+    history.take_all()
+    assert history.texts("one")[0] == "TodoWrite\ncontent: Drain the pool"
+    assert history.found("draining") == history.found("takes") == ["one"]
+    assert [value for value in ("hunter2", token()[4:]) if value.lower().encode() in history.stored()] == []
+
+
+def test_an_error_follows_its_command_although_another_ran_meanwhile(history, code):
+    past = Transcript("one", code).command("slow", "It broke", failed=True).command("quick")
+    lines = past.path.read_text().splitlines()
+    past.path.write_text(
+        "\n".join([lines[0], *lines[2:], lines[1].replace('"timestamp": "2', '"timestamp": "3')])
+    )
+    history.take_all()
+    assert history.texts("one") == ["slow", "It broke", "quick"]
+
+
 def test_a_long_session_does_not_crowd_out_the_others(history, code):
     long = Transcript("long", code)
     for _ in range(120):

@@ -117,7 +117,7 @@ class Transcript:
 
     def _assistant(self, record: Record, message: Message, key: str) -> Iterator[Step]:
         for index, block in enumerate(_blocks(message.content)):
-            if block.type == "tool_use" and (block.name in TOOLS or block.name == PLAN):
+            if block.type == "tool_use":
                 given = json_lines.fields(block.input, self.skipped)
                 if block.name != PLAN:
                     yield from self.calls.begin(block.id, f"{key}.{index}", TOOLS.steps(block.name, given))

@@ -118,7 +118,7 @@ class Transcript:
         if item.text("type") == "local_shell_call":
             return _command(item.get("action.command"), item.text("action.working_directory"))
         if name not in (*SHELLS, "apply_patch", "write_stdin"):
-            return []
+            return tools.other_call(name, Line(item.text("arguments").encode()))
         given = json_lines.fields(item.text("arguments") or "{}", self.skipped)
         if name == "apply_patch":
             return tools.patch(item.text("input") or given.text("input"))
