@@ -33,6 +33,11 @@ def _sessions(hub: Hub) -> Cases:
     def commit_notes() -> None:
         hub.git("commit", "--allow-empty", "--no-verify", "-m", "More")
 
+    def work_and_end() -> None:
+        hook(start, -1).run()
+        write(hub.checkout / "draft.txt", str(next(hub.counter)))
+        hook("SessionEnd", -1).run()
+
     def edit_config() -> None:
         with (hub.root / "hub.yml").open("a") as file:
             file.write("# edited\n")
@@ -62,6 +67,9 @@ def _sessions(hub: Hub) -> Cases:
     }
     return _held_to_target(hub, everyday) | {
         "`PreCompact`, 1 MB of transcript": hook("PreCompact", 1, transcript, after=hub.settle),
+        "`SessionStart`, waiting for the last session's write-up": hook(
+            start, 0, before=work_and_end, after=hub.settle, expect="Left uncommitted"
+        ),
         "`SessionEnd`": hook("SessionEnd", "brief", before=hook(start, "brief").run, after=hub.settle),
     }
 

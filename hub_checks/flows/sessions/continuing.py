@@ -8,7 +8,7 @@ from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts import preset
 from hub_checks.adapters.hosts.launch import Launch
 from hub_checks.adapters.hosts.steps import Step
-from hub_checks.base import git
+from hub_checks.base import git, progress
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.sessions import PAST, Handoff, SessionRecord
@@ -82,9 +82,10 @@ def first_message(hub: Hub, launch: Launch) -> str:
 def _sessions(viewer: Viewer) -> list[Earlier]:
     """The sessions that the viewer is shown, latest first."""
     hub = viewer.hub
-    intake.take_all(hub)
+    if caveat := intake.catch_up(hub):
+        progress.say(caveat)
     found = {
-        one.session: Earlier(one.host, one.session, one.folders or [folders.ROOT], one.directory, one.ended)
+        one.session: Earlier(one.host, one.session, one.folders, one.directory, one.ended)
         for one in queries.listed(queries.Scope(viewer))
     }
     is_open = {session.id for session in registry.live(hub)}.__contains__

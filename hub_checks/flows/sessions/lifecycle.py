@@ -76,11 +76,16 @@ def start(hub: Hub, session: Session, after_compaction: bool) -> tuple[str, ...]
 
 
 def handed_over(hub: Hub, session: Session) -> str:
-    """What `work --continue` has for this session, to go before its brief."""
-    name = os.environ.get(environment.HANDOFF, "")
-    if summary := handoffs.take(hub, name, session) if name else "":
-        session.save()
-    return summary
+    """What goes before a session's brief: its assignment in a team, or what `work --continue` has for it."""
+    if session.has_seat:
+        text = f"{seats.assignment(hub, session.address)}\n\n"
+        handoffs.keep_assignment(hub, session, text)
+    elif name := os.environ.get(environment.HANDOFF):
+        text = handoffs.take(hub, name, session)
+    else:
+        return ""
+    session.save()
+    return text
 
 
 def subagent_folder(hub: Hub, folder: str | None, agent_type: str) -> str | None:

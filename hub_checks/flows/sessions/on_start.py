@@ -9,7 +9,6 @@ from hub_checks.base.errors import HubError, explain
 from hub_checks.base.git_dirs import in_main_tree, work_tree
 from hub_checks.base.text import length
 from hub_checks.features.guard import shims
-from hub_checks.model.sessions import seats
 from hub_checks.model.sessions.shown import Shown
 
 from . import brief, lifecycle, rules
@@ -32,9 +31,7 @@ def start(call: HookCall) -> Reply:
             from hub_checks.features.orders import reminding
 
             notes += reminding.at_start(hub, session)
-        if session.has_seat:
-            assignment = f"{seats.assignment(hub, session.address)}\n\n"
-        assignment += lifecycle.handed_over(hub, session)
+        assignment = lifecycle.handed_over(hub, session)
         if call.host.refresh_wiring(hub):
             memory = hub.path(call.folder or "", "memory")
             notes += (f"The hub moved or was updated. Save memories in {memory}.",)

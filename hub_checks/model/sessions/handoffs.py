@@ -19,9 +19,16 @@ def page_path(hub: Hub, name: str) -> str:
 
 def save(hub: Hub, name: str, handoff: Handoff, page: str) -> None:
     os.makedirs(os.path.dirname(page_path(hub, name)), mode=0o700, exist_ok=True)
-    handoff.summary, page = masked_all(hub, [handoff.summary, page])
-    files.write_atomic(page_path(hub, name), page, mode=0o600)
+    handoff.summary, page, *handoff.prompts = masked_all(hub, [handoff.summary, page, *handoff.prompts])
+    if page:
+        files.write_atomic(page_path(hub, name), page, mode=0o600)
     HANDOFF.at(hub, name).write(handoff)
+
+
+def keep_assignment(hub: Hub, session: SessionRecord, assignment: str) -> None:
+    """Keep a team member's assignment as its prompt. It holds the person's task, and goes with the team."""
+    session.handoff = session.handoff or new_name()
+    save(hub, session.handoff, Handoff(session.folder, "", [assignment], session.id), "")
 
 
 def take(hub: Hub, name: str, session: SessionRecord) -> str:

@@ -10,6 +10,7 @@ import pytest
 from support.bare_hubs import bare_hub
 from support.hubs import APP, CI
 from support.hubs import Hub as Driver
+from support.past_sessions import Transcript
 from support.secrets import token
 from support.shell import commit, git, write
 
@@ -17,10 +18,10 @@ from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.sessions import ENDED
 from hub_checks.features.history import intake
-from hub_checks.flows.sessions import brief, continuing
+from hub_checks.flows.sessions import brief, continuing, lifecycle
 from hub_checks.flows.sessions.write_ups import commands, writing
 from hub_checks.model.notes import journal, privacy
-from hub_checks.model.sessions import dirty_files, handoffs, registry
+from hub_checks.model.sessions import dirty_files, handoffs, registry, seats
 
 # File times come from a coarser clock.
 TICK = 0.012
@@ -185,6 +186,15 @@ def test_a_prompt_to_an_earlier_session_is_not_quoted_either(notes, repo):
     assert "The archive says: […]. Used […]." in entry
 
 
+def test_a_teams_task_is_not_quoted_after_the_team_is_gone(notes, repo):
+    agent = Agent(notes, repo)
+    seats.put(agent.hub, "t1-lead", APP, "Move the billing job to the new queue.", "", [])
+    agent.session.address, agent.session.has_seat = "t1-lead", True
+    assert "billing" in lifecycle.handed_over(agent.hub, agent.session)
+    seats.remove(agent.hub, "t1-lead")
+    assert "I did […]." in agent.writes(repo / "a.py").says("I did move the billing job.").ends()
+
+
 def test_a_resumed_session_adds_only_what_is_new(notes, repo):
     Agent(notes, repo).writes(repo / "a.py").runs("make", "make: *** Error 2").says("First part.").ends()
     assert Agent(notes, repo).ends() == ""
@@ -275,6 +285,14 @@ def test_an_open_session_is_handed_on_twice_and_its_task_never_syncs(notes, repo
         continuing.find(first.hub, CI, first.session.address)
     with pytest.raises(HubError, match="no session to continue"):
         continuing.find(first.hub, CI, "")
+
+
+def test_a_session_that_had_no_hooks_and_whose_transcript_is_gone_can_be_continued(notes, repo):
+    plain = Transcript("plain", repo).prompt("Renew the certificate").answer("The DNS challenge fails.")
+    intake.take_all(Hub(str(notes.root)))
+    plain.path.unlink()
+    summary = handed_to(Agent(notes, repo))
+    assert all(words in summary for words in ("Renew the certificate", "The DNS challenge fails."))
 
 
 def test_a_handoff_leaves_room_for_the_brief(notes, repo):
