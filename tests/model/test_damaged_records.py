@@ -45,6 +45,8 @@ REBUILT = (
         "mail/order.json",
     ),
     *("monitor-history.json", "sessions/one.seen", "sessions/one.told", "network.json"),
+    # Without it, a write-up goes by the files' times.
+    "dirty-at-start/",
 )
 WHOLE_FILE = {
     "empty": lambda data: b"",
