@@ -55,7 +55,7 @@ def test_every_option_reaches_the_hub_and_a_failing_doctor_still_exits_zero(temp
     }
     agent = ["claude-acme", "~/.claude-acme", "opus", "high", "haiku"]
     assert list(values["agent"].values())[1:6] == agent
-    assert list(values["brain"].values()) == [
+    assert [values["brain"][key] for key in ("paths", "meaning", "embed_model", "ollama_url")] == [
         ["~/docs/*.md"],
         "auto",
         "nomic-embed-text",

@@ -52,6 +52,8 @@ class Host:
     is_place_a_home = False
     # Parts of the paths of its hooks and settings, which no agent may change while the owner is away.
     settings_paths: tuple[str, ...] = ()
+    # Its settings files in a hub, which wire the guard there. Their paths start with a dot.
+    hub_settings: tuple[str, ...] = ()
     # Whether it has hooks only after `bin/hub connect`.
     needs_connecting = True
     # The variable with the directory in which a session started. Its hooks may run elsewhere, and if it

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+from typing import Protocol
 
 from hub_checks.adapters import hosts
 from hub_checks.base import config, environment, schema
@@ -15,12 +16,21 @@ from .launch import Launch
 from .user_files import Wanted
 
 
+class CloneChecks(Protocol):
+    """The doctor's checks of the settings that a client reads in the hub. Each raises HubError."""
+
+    def check_settings(self, hub: Hub) -> None: ...
+    def check_hooks(self, hub: Hub) -> None: ...
+    def check_memory(self, hub: Hub) -> None: ...
+
+
 class Wiring:
     how_to_install: str
     # What the person must do in the client, and what to check when its hooks or its tools stay silent.
     approval: str
     hook_advice: str
     server_advice: str
+    clone_checks: CloneChecks | None = None
 
     def __init__(self, host: Host) -> None:
         self.host, self.name = host, host.name

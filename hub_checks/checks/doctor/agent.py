@@ -1,11 +1,11 @@
-"""Claude Code: its settings, its hooks, its memory and BMAD."""
+"""What a client reads in the hub itself: its settings, its hooks, its memory and BMAD."""
 
-import os
 import shutil
 
 import pytest
 
-from hub_checks.adapters.hosts.claude import hooks, install, settings
+from hub_checks.adapters import hosts
+from hub_checks.adapters.hosts.wiring import CloneChecks
 from hub_checks.base import config as hub_config
 from hub_checks.base.config_schema import Config
 from hub_checks.base.errors import HubError
@@ -15,74 +15,47 @@ from hub_checks.flows.creating import bmad
 
 from .hosts import in_use
 
-# One value of the wrong type makes the client discard the whole file, hooks included.
-SETTING_TYPES = {
-    "model": str,
-    settings.MEMORY_KEY: str,
-    "env": dict,
-    "permissions": dict,
-    "attribution": dict,
-    "statusLine": dict,
-    "disableAllHooks": bool,
-    "includeCoAuthoredBy": bool,
-    "cleanupPeriodDays": int,
-}
+
+@pytest.fixture
+def clients(hub: Hub) -> list[CloneChecks]:
+    found = [checks for name in in_use(hub) if (checks := hosts.named(name).wiring().clone_checks)]
+    if not found:
+        pytest.skip("no client in use reads settings in the hub")
+    return found
+
+
+def test_agent_settings_are_valid(hub: Hub, clients: list[CloneChecks]) -> None:
+    """The client's settings files in the hub are valid
+
+    Only Claude Code has any.
+    """
+    for client in clients:
+        client.check_settings(hub)
 
 
 @pytest.fixture
-def claude(hub: Hub) -> None:
-    if "claude" not in in_use(hub):
-        pytest.skip("Claude Code is neither the default host nor connected")
-
-
-def test_agent_settings_are_valid(hub: Hub, claude: None) -> None:
-    """Claude Code's settings files are valid"""
-    for name in (settings.SHARED, settings.LOCAL):
-        for key, value in settings.read(hub.path(name)).items():
-            if not isinstance(value, SETTING_TYPES.get(key, object)):
-                fail(
-                    f"{key} in {name} has the wrong type, so the client ignores the file",
-                    "correct or remove it",
-                )
-
-
-@pytest.fixture
-def layers(hub: Hub, claude: None) -> list[dict[str, object]]:
+def valid_clients(hub: Hub, clients: list[CloneChecks]) -> list[CloneChecks]:
     try:
-        return [settings.read(hub.path(name)) for name in (settings.SHARED, settings.LOCAL)]
+        for client in clients:
+            client.check_settings(hub)
     except HubError:
         pytest.skip("needs valid settings files")
+    return clients
 
 
-def test_agent_hooks_are_wired(hub: Hub, config: Config, layers: list[dict[str, object]]) -> None:
-    """Claude Code's hooks are wired
+def test_agent_hooks_are_wired(hub: Hub, config: Config, valid_clients: list[CloneChecks]) -> None:
+    """The client's hooks in the hub are wired
 
     Also fails under `disableAllHooks`.
     """
-    expected = {"hooks": settings.hook_table(with_rules=False)}
-    remedies = (f"get them back from: git log -p {settings.SHARED}", "run bin/setup")
-    for name, layer, remedy in zip((settings.SHARED, settings.LOCAL), layers, remedies, strict=True):
-        missing = [
-            event
-            for event in hooks.DIALECT.events
-            if settings.commands(expected, event)[0] not in settings.commands(layer, event)
-        ]
-        if missing:
-            fail(f"{name} lacks the hub's {', '.join(missing)}", remedy)
-    user = os.path.join(install.config_dir(hub), "settings.json")
-    for name, layer in zip(
-        (settings.LOCAL, settings.SHARED, user), (*layers[::-1], settings.read(user)), strict=True
-    ):
-        if layer.get("disableAllHooks"):
-            fail(f"disableAllHooks is set in {name}", "remove it")
-        if "disableAllHooks" in layer:
-            return
+    for client in valid_clients:
+        client.check_hooks(hub)
 
 
-def test_memory_is_in_the_hub(hub: Hub, config: Config, layers: list[dict[str, object]]) -> None:
+def test_memory_is_in_the_hub(hub: Hub, config: Config, valid_clients: list[CloneChecks]) -> None:
     """Auto-memory goes into the hub"""
-    if layers[1].get(settings.MEMORY_KEY) != hub.path("memory"):
-        fail(f"{settings.MEMORY_KEY} in {settings.LOCAL} does not point here", "run bin/setup")
+    for client in valid_clients:
+        client.check_memory(hub)
 
 
 @for_each(lambda hub: ["BMAD"] if (values := hub_config.load(hub).values) and values.bmad else [])

@@ -21,7 +21,6 @@ HUB_FILES = {
         (".githooks", ".hub", "bin/hub", ".git/config", ".git/hub.gitconfig"), ("the hub's gates", GATES)
     ),
 }
-HUB_SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
 # Held while the owner is away, wherever they are, like each host's own settings.
 SETTINGS = (
     "/.mcp.json/",
@@ -83,7 +82,7 @@ def judge_path(situation: Situation, path: str, may_change_rules: bool = True) -
             return Verdict(FIXED, f"it would change {what}, at {path}", instead)
     if path.startswith(DISKS):
         return Verdict(DENY, f"it would overwrite the disk {path}", "Leave that to the owner.")
-    # Claude Code started by hand saves there, since only the root's settings can move its memory.
+    # A client that was started by hand may save there, since only the root's settings move its memory.
     if (
         situation.folder
         and is_within(path, shared := hub.path("memory"))
@@ -95,11 +94,16 @@ def judge_path(situation: Situation, path: str, may_change_rules: bool = True) -
         )
     if situation.is_main and situation.is_client_code(path):
         return Verdict(DENY, f"the main session does not change client code, such as {path}", DELEGATE)
-    if path in map(hub.path, HUB_SETTINGS) or (may_change_rules and path == hub.path("hub.yml")):
+    if _wires_the_guard(hub, path) or (may_change_rules and path == hub.path("hub.yml")):
         return Verdict(ASK, f"it changes {path}, which sets up the guard")
     if situation.is_away and _is_setting(path):
         return Verdict(ASK, f"it changes hooks or settings, at {path}")
     return None
+
+
+def _wires_the_guard(hub: Hub, path: str) -> bool:
+    is_hidden = path.startswith(f"{hub.root}/.")
+    return is_hidden and any(path in map(hub.path, host.hub_settings) for host in hosts.every())
 
 
 def _is_private(hub: Hub, folder: str) -> bool:

@@ -5,7 +5,7 @@ import os
 from hub_checks.adapters.hosts import Host
 from hub_checks.base.store import Record
 
-LOCAL_SETTINGS = ".claude/settings.local.json"
+SHARED_SETTINGS, LOCAL_SETTINGS = ".claude/settings.json", ".claude/settings.local.json"
 
 
 class Claude(Host):
@@ -28,11 +28,12 @@ class Claude(Host):
     )
     place_variable = "CLAUDE_CONFIG_DIR"
     settings_paths = (
-        "/.claude/settings.json/",
+        f"/{SHARED_SETTINGS}/",
         f"/{LOCAL_SETTINGS}/",
         "/.claude/hooks/",
         "/.claude.json/",
     )
+    hub_settings = (SHARED_SETTINGS, LOCAL_SETTINGS)
     # bin/work gives it everything by flag, so its config is left alone.
     needs_connecting = False
     command_setting = "agent.command"

@@ -9,13 +9,13 @@ from hub_checks.base import files
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 
-from . import HOST, LOCAL_SETTINGS
+from . import HOST, LOCAL_SETTINGS, SHARED_SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-SHARED = ".claude/settings.json"
+SHARED = SHARED_SETTINGS
 LOCAL = LOCAL_SETTINGS
 MEMORY_KEY = "autoMemoryDirectory"
 # Holds no path, so it can be committed, and it finds the hub from a subfolder too.

@@ -11,7 +11,7 @@ from hub_checks.adapters.hosts.wiring import Wiring
 from hub_checks.base import config
 from hub_checks.base.hub import Hub
 
-from . import HOST, memory, settings
+from . import HOST, clone_checks, memory, settings
 from . import launch as claude
 
 
@@ -20,6 +20,7 @@ class Claude(Wiring):
     approval = "trust the folder when it asks"
     hook_advice = "start it with bin/work, trust the folder and send a message"
     server_advice = "start it with bin/work, or run bin/hub connect claude; /mcp there shows the server"
+    clone_checks = clone_checks
 
     def command(self, hub: Hub) -> str:
         values = config.require(hub)
