@@ -106,6 +106,19 @@ def test_a_session_of_another_hub_stays_there(history, code, tmp_path):
     assert history.listed() == {"plain": APP}
 
 
+def test_a_crashed_session_arrives_in_its_folder_and_an_open_one_waits(history, code):
+    history.begin(Transcript("open", code).prompt("Hello"), APP).save()
+    crashed = history.begin(Transcript("crashed", code).prompt("Hello"), CI)
+    with Popen(["true"]) as ended:
+        crashed.pid = ended.pid
+    crashed.save()
+
+    assert intake.catch_up(history.viewer().hub) == ""
+    assert history.listed() == {"crashed": CI}
+    history.take_all()
+    assert history.listed() == {"crashed": CI, "open": APP}
+
+
 def test_sessions_outlive_their_transcripts_and_the_index(history, code):
     past = Transcript("one", code, days_ago=400).prompt("Why is the queue slow?").edit("src/queue.py", "x")
     history.take_all()

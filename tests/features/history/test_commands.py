@@ -32,6 +32,9 @@ def test_past_sessions_arrive_and_are_listed_shown_and_found(hub, tools, tmp_pat
     session.start(transcript_path=str(Transcript("hooked", code).prompt("Renew the certificate").path))
     listed = json.loads(hub.run("sessions", "list", "--folder", "app", "--json").stdout)
     assert [row["session"] for row in listed] == ["no-hooks", "early"]
+    Transcript("overnight", code).prompt("Prune the images")
+    hub.run("schedule", "run", "sync", code=None)
+    assert found("prune") == [["overnight"]]
     Transcript("later", code).prompt("Pin the certificate")
     session.end()
     wait_for(lambda: sorted(found("certificate")[0]) == ["hooked", "later", "no-hooks"])
