@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hub_checks.base.clock import day_of
-from hub_checks.base.text import clip
+from hub_checks.base.text import clip, named
 from hub_checks.model.index import keywords
 from hub_checks.model.index.query import Query
 from hub_checks.model.notes import folders, memory_doubts
@@ -34,10 +34,10 @@ def recall(conversation: Conversation, paths: list[str]) -> str:
 
 def _items(conversation: Conversation, path: str) -> list[Item]:
     """A file's memories and failed attempts. The first attempt keeps a place among many memories."""
-    viewer, name, memories = conversation.viewer, os.path.basename(path), []
+    viewer, memories = conversation.viewer, []
     for fact in memory_doubts.resting_on(viewer, viewer.folder, path):
         memories.append(item := notes.of_memory(fact, folders.owning(fact.path), day_of(fact.written)))
-        item.why = f"rests on {name}"
+        item.why = f"rests on {named(fact.rests_on)}"
     if path.startswith(f"{conversation.hub.root}/"):
         return memories
     failed = conversation.index.read(lambda db: _written(conversation, db, path), is_hasty=True) or []

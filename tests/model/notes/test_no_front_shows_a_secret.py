@@ -18,7 +18,16 @@ pytest_plugins = ["support.board", "support.tool_client"]
 
 LISTINGS = [
     *("context --all", f"context {APP} --rules", "status", "remind", "brain search planted -n 60"),
-    *("brain status", "who", "inbox --sent", "claim", "usage", "order list --all", "order show {order}"),
+    *(
+        "brain status",
+        "brain recalled",
+        "who",
+        "inbox --sent",
+        "claim",
+        "usage",
+        "order list --all",
+        "order show {order}",
+    ),
     *("goal list", "goal show {goal}", "ledger show", "approvals", "away", "team status", "comms status"),
     *("sessions list", "sessions search planted", "sessions show past"),
     *("monitor --dry-run", "monitor status", "schedule status", "doctor --offline", "scan .", "sync"),
@@ -148,6 +157,8 @@ def test_no_front_shows_a_secret(hub, tools, start_board, on_path, tmp_path, mon
     shown = {}
     for name, session in sessions.items():
         shown[f"{name} changes"] = session.prompt()
+        asked = ("planted-fact", "planted-access", "planted-answered")
+        shown[f"{name} recall"] = "".join(map(session.prompt, asked))
         shown[f"{name} stop"] = str(session.stop())
         # The second brief comes from the caches.
         shown[f"{name} brief"] = session.start() + session.hook("SubagentStart", agent_type="any")
