@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hub_checks.adapters.hosts.claude.hooks import DIALECT
 
+from . import recall
 from .bench import Bench, Cases
 from .hubs import Hub, write
 from .timing import Process, run
@@ -17,7 +18,8 @@ EVERYDAY, PARSED = "npm test -- --runInBand 2>&1 | tail -20", 'for f in a b; do 
 
 def suite(bench: Bench) -> Iterator[str]:
     def cases(hub: Hub) -> Cases:
-        return _sessions(hub) | _tools(hub, bench.options.cc_safety_net) | _routed(hub) | _others(hub)
+        common = _sessions(hub) | _tools(hub, bench.options.cc_safety_net)
+        return common | recall.timed(hub, bench.text) | _routed(hub) | _others(hub)
 
     return bench.table_of_all(bench.on_hubs(cases), DIALECT.events)
 
