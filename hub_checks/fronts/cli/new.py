@@ -3,6 +3,7 @@ import argparse
 from hub_checks.base.hub import Hub
 from hub_checks.flows.creating import existing
 from hub_checks.model.notes import new_repos, scaffold
+from hub_checks.model.notes.access import Repo
 
 from .connect_offer import offer
 from .output import add_json_option, aside, show
@@ -38,3 +39,9 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         aside(line)
     offer(hub, repos, may_ask=not args.json)
     return 0
+
+
+def fill_notes(hub: Hub, folder: str, repo: Repo) -> None:
+    """For a repo that `work` has just cloned."""
+    for line in existing.unfailing(existing.notes(hub, [(folder, repo)])):
+        aside(line)

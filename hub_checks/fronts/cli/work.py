@@ -11,10 +11,11 @@ from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.flows.creating import auto_memory
 from hub_checks.flows.sessions import checkouts, continuing, launcher, specialists
-from hub_checks.model.notes import folders
+from hub_checks.model.notes import access, folders
 from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.sessions import handoffs
 
+from . import commands
 from .output import add_json_option, show, write
 
 EXAMPLE = 'bin/work ops/environments infra --prompt "Renew the staging certificate" -- --permission-mode plan'
@@ -100,7 +101,10 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     launcher.require_client(hub, launch)
     kind = "here" if args.here else terminal.choose(settings.agent.terminal or "auto")
     if repo:
+        is_new_here = not access.checkout(hub, repo)
         checkouts.ensure(hub, repo)
+        if is_new_here and folder:
+            commands.module("new").fill_notes(hub, folder, repo)
         auto_memory.copy_existing(hub)
     launcher.connect_on_first_use(hub, launch)
     if kind == "here":

@@ -14,6 +14,7 @@ from . import stated_dates
 
 # For a version of a file: when it was committed, and whether it is the file's first.
 Versions = dict[str, tuple[int, bool]]
+FEW = 50
 
 
 def written_at(hub: Hub, paths: list[str]) -> dict[str, float]:
@@ -32,10 +33,12 @@ def written_at(hub: Hub, paths: list[str]) -> dict[str, float]:
 
 
 def _look_up(hub: Hub, paths: list[str]) -> dict[str, float]:
-    committed = _committed(hub)
+    names = [path.removeprefix(f"{hub.root}/") for path in paths]
+    # A note that was just written needs no look at the history.
+    are_all_new = len(names) < FEW and hub.git_dir and git.glean(hub.root, "ls-files", "--", *names) == ""
+    committed = {} if are_all_new else _committed(hub)
     times: dict[str, float] = {}
-    for path in paths:
-        name = path.removeprefix(f"{hub.root}/")
+    for path, name in zip(paths, names, strict=True):
         if name in committed and committed[name] is None:
             continue
         when, is_first = committed.get(name) or (os.path.getmtime(path), True)

@@ -33,7 +33,8 @@ def is_robot(name: str) -> bool:
 
 def by_part(top: str, parts: list[str]) -> dict[str, list[str]]:
     """The commits that touch each part. One that touches several goes to the first."""
-    newest = _ask(top, "rev-list", f"-n{MOST_IN_PARTS if any(parts) else MOST}", *SAYS_NOTHING, *TIPS, "--")
+    most = MOST_IN_PARTS if any(parts) else MOST
+    newest = git.run(top, "rev-list", f"-n{most}", *SAYS_NOTHING, *TIPS, "--")
     found, taken = {}, set[str]()
     for part in parts if newest else ():
         touching = _ask(top, "rev-list", *AS_GIVEN, "--", part, stdin=newest) if part else newest

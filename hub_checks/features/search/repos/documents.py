@@ -35,8 +35,8 @@ LOOKED_BACK = (50, 5000)
 
 def by_part(top: str, parts: list[str]) -> dict[str, list[str]]:
     """The absolute paths of the documents in each part, and under SHARED. Only tracked files count."""
-    listing = git.attempt(top, "ls-files", "-z", "--deduplicate", "--", *PATTERNS, env=WITH_PATTERNS).stdout
-    ranked = sorted((rank, name) for name in os.fsdecode(listing).split("\0") if (rank := _rank(name)))
+    listing = git.paths(top, "ls-files", "--deduplicate", "--", *PATTERNS, env=WITH_PATTERNS)
+    ranked = sorted((rank, name) for name in listing if (rank := _rank(name)))
     found: dict[str, list[str]] = {}
     count, size = 0, 0
     for _, name in ranked:

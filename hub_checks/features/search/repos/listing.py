@@ -8,8 +8,9 @@ from __future__ import annotations
 import os
 import zlib
 
-from hub_checks.base import files
+from hub_checks.base import files, progress
 from hub_checks.base.cache import open_cache
+from hub_checks.base.errors import HubError, explain
 from hub_checks.base.git_dirs import git_dir, work_tree
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import access, folders, repo_activity
@@ -57,7 +58,11 @@ def groups(hub: Hub, may_ask_git: bool = True) -> list[Group]:
             key, signature = f"{module.__name__} {top} {layout}", hash(tuple(map(files.signature, witnesses)))
             listed = cache.get(key, signature) if may_ask_git else cache.earlier(key) or {}
             if listed is None:
-                listed = cache.put(key, signature, module.by_part(top, list(parts)))
+                try:
+                    listed = cache.put(key, signature, module.by_part(top, list(parts)))
+                except HubError as error:
+                    progress.say(f"Search may be behind on {top}: {explain(error)}")
+                    listed = cache.earlier(key) or {}
             lists.append(listed)
         found += [Group(top, owners[part], lists[0].get(part, []), lists[1].get(part, [])) for part in owners]
     return found
