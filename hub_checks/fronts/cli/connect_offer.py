@@ -1,5 +1,6 @@
 """Offering to connect a checkout, where an agent that is started by hand would get no brief."""
 
+import select
 import sys
 
 from hub_checks.adapters import hosts
@@ -13,12 +14,16 @@ from hub_checks.model.notes import access
 from hub_checks.model.notes.access import Repo
 
 from .connect import connect
-from .output import aside, read_answer
+from .output import aside, flush, write
+
+PATIENCE_SECONDS = 30
 
 
 def offer(hub: Hub, rows: list[tuple[str, Repo]], may_ask: bool) -> None:
     """Ask about each checkout that is not connected. Without a person at a terminal, give the command."""
     may_ask = may_ask and sys.stdin.isatty() and sys.stdout.isatty() and not markers.is_agent_session()
+    # What is typed already is the next command of a paste, and no answer.
+    may_ask = may_ask and not _has_input(0)
     host = config.require(hub).agent.host
     program = hosts.named(host if host in hosts.NAMES else hosts.DEFAULT).program
     for folder, repo in rows:
@@ -37,7 +42,14 @@ def offer(hub: Hub, rows: list[tuple[str, Repo]], may_ask: bool) -> None:
 
 
 def _agrees(question: str) -> bool:
-    try:
-        return read_answer(question).strip().lower() in ("y", "yes")
-    except EOFError:
-        return False
+    """No answer is a no, so that a script which runs in a terminal goes on."""
+    write(question, end="")
+    flush()
+    if _has_input(PATIENCE_SECONDS):
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
+    write("")
+    return False
+
+
+def _has_input(seconds: float) -> bool:
+    return bool(select.select([sys.stdin], [], [], seconds)[0])

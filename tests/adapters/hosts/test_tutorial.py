@@ -36,6 +36,9 @@ def test_the_tutorial_works_as_written(claude, tmux, template, home, on_path, tm
         elif "work shop" in commands:
             change = claude.shell("git commit --allow-empty -qm 'A small change'")
             assert "newer than" in talk(pane, claude, [change, "Finished."])
+        elif "bin/new" in commands:
+            pane.wait_for("Connect it?")
+            pane.press("Enter")
         elif "brain search" in commands and not find_spec("onnxruntime"):
             expected = "by keyword only"
         done = f"step {number} is 1"

@@ -8,9 +8,9 @@ from __future__ import annotations
 import os
 import zlib
 
-from hub_checks.base import files, progress
+from hub_checks.base import files
 from hub_checks.base.cache import open_cache
-from hub_checks.base.errors import HubError, explain
+from hub_checks.base.errors import HubError
 from hub_checks.base.git_dirs import git_dir, work_tree
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import access, folders, repo_activity
@@ -60,9 +60,8 @@ def groups(hub: Hub, may_ask_git: bool = True) -> list[Group]:
             if listed is None:
                 try:
                     listed = cache.put(key, signature, module.by_part(top, list(parts)))
-                except HubError as error:
-                    progress.say(f"Search may be behind on {top}: {explain(error)}")
-                    listed = cache.earlier(key) or {}
+                except HubError:
+                    listed = cache.earlier(key) or {}  # The notes are searched all the same.
             lists.append(listed)
         found += [Group(top, owners[part], lists[0].get(part, []), lists[1].get(part, [])) for part in owners]
     return found
