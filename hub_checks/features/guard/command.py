@@ -18,10 +18,12 @@ class Command:
         self.variables: dict[str, str] = {}
         # The files that its output is redirected to.
         self.writes: list[str] = []
+        # The `ssh`, `kubectl exec` or such that runs it on another machine or in a container.
+        self.carrier: Command | None = None
 
     def inner(self, words: list[str]) -> Command:
         command = Command(words, self.cwd, self.stdin)
-        command.variables = dict(self.variables)
+        command.variables, command.carrier = dict(self.variables), self.carrier
         return command
 
     def has(self, *options: str, letters: str = "") -> bool:
@@ -76,8 +78,10 @@ class Command:
 
 
 class Verdict:
-    def __init__(self, level: int, why: str, instead: str = "") -> None:
+    def __init__(self, level: int, why: str, instead: str = "", rule: str = "") -> None:
         self.level, self.why, self.instead = level, why.replace(UNKNOWN, "…"), instead
+        # The name that docs/guard.md gives its rule.
+        self.rule = rule
         # All that the command line would run, and those of them that wait for the owner.
         self.commands: list[Command] = []
         self.held: list[Command] = []
