@@ -44,7 +44,7 @@ def _from_notes(conversation: Conversation, db: Connection, text: str) -> list[I
 
 
 def _from_sessions(past: past_sessions.Past, text: str) -> list[Item]:
-    best = past.said(Cue(past.db, text), CUE, SURE_OF_A_SESSION)[:1]
+    best = past.said(Cue(past.db, text), CUE, SURE_OF_A_SESSION)
     return [
         item for item in best if not (past.conversation.was_told(item) or past.conversation.has_read(item))
     ]

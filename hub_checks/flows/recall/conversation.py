@@ -1,19 +1,18 @@
-"""The conversation that something is recalled to, and the log in which the owner reads what and why."""
+"""The conversation that something is recalled to."""
 
 from __future__ import annotations
 
 import time
 
 from hub_checks.base.hub import Hub
-from hub_checks.base.records.recall import RECALLED, Recalled
 from hub_checks.features.search.hook_reads import Reader
 from hub_checks.model.notes.privacy import Viewer
+from hub_checks.model.sessions import recall_log
+from hub_checks.model.sessions.recall_log import Recalled
 from hub_checks.model.sessions.registry import Session
 from hub_checks.model.sessions.shown import Shown
 
 from .items import Item, fitted
-
-LOGGED = 200
 
 
 class Conversation:
@@ -44,18 +43,5 @@ class Conversation:
             Recalled(now, self.session.address, folder, item.folder, moment, line[2:], item.why)
             for item, line in lines
         ]
-        try:
-            with RECALLED.at(self.hub).edit() as log:
-                log.items = [*log.items, *rows][-LOGGED:]
-        except OSError:
-            pass  # On a full disk, the note matters more than its record.
+        recall_log.add(self.hub, rows)
         return text
-
-
-def recalled(viewer: Viewer) -> list[Recalled]:
-    """What was recalled lately, newest first, without what concerns a folder that the viewer is not shown."""
-    rows = RECALLED.at(viewer.hub).read_or_empty().items
-    if viewer.is_limited():
-        # Another session, and above all the main one, may have been shown more than this viewer is.
-        rows = [row for row in rows if row.session_folder == viewer.folder and viewer.sees(row.folder)]
-    return rows[::-1]

@@ -34,7 +34,7 @@ USUAL_WORDS, FEWEST_WORDS, BREVITY_POWER = 80, 10, 0.15
 ONE_WORD = 0.8
 # A word that more passages have picks none out, and scoring them all would be slow.
 MOST_PASSAGES = 2000
-MOST_TERMS, MOST_CANDIDATES = 24, 200
+MOST_TERMS, SCORED, MOST_CANDIDATES = 24, 400, 200
 SENTENCE_ENDS = (". ", "? ", "! ", "。")
 
 
@@ -75,7 +75,7 @@ class Cue:
         if not any(0 < self.query.count(stem) <= MOST_PASSAGES for stem in self.telling):
             return {}
         self.query.terms = [term for term in self.query.terms if self._is_selective(term)][:MOST_TERMS]
-        scores = keywords.match(self.db, self.query, (condition, []), 1).scores
+        scores = keywords.match(self.db, self.query, (condition, []), 1, SCORED).scores
         # Of two that match alike, the one indexed later.
         ranked = sorted(zip(scores.values(), scores, strict=True), reverse=True)[:MOST_CANDIDATES]
         return {passage: score for score, passage in ranked}
@@ -90,22 +90,28 @@ class Cue:
             # Among sentences that add nothing to the title, the one that repeats it.
             if (weight := self._weight(shared | in_title) + self._weight(shared) / 100) > best:
                 best, in_best, fit.start, fit.end = weight, shared | in_title, start, end
-        shared = self.weights.keys() & stems
-        if not (telling := shared & self.telling):
-            return fit
-        pairs = self.pairs & _pairs([stem for stem in stems if stem not in STOP_WORDS])
-        evidence = (self._weight(shared) + self._weight(in_best)) / 2
-        evidence += sum(min(self.weights[first], self.weights[second]) for first, second in pairs)
-        brevity = (USUAL_WORDS / max(len(stems), FEWEST_WORDS)) ** BREVITY_POWER
-        fit.strength = evidence * brevity / (self.total + 1) ** TEXT_POWER
-        fit.strength *= ONE_WORD if len(telling) == 1 and not telling & self.names else 1
-        fit.share = self._weight(in_best) / (self.total or 1)
-        fit.words = [self.spellings[stem] for stem in sorted(sorted(shared), key=self.weights.__getitem__)][
-            ::-1
-        ]
+        fit.strength, fit.share = self._strength(stems, in_best), self._weight(in_best) / (self.total or 1)
+        heaviest = sorted(self.weights.keys() & stems, key=lambda stem: (-self.weights[stem], stem))
+        fit.words = [self.spellings[stem] for stem in heaviest]
         places = (text[fit.start : fit.end].lower().find(word[:5]) for word in fit.words)
         fit.focus = fit.start + next((place for place in places if place >= 0), 0)
         return fit
+
+    def best_case(self, passage: int) -> float:
+        """A passage's strength if one sentence had all its words. The index has these, so it is quick."""
+        stems = self.db.execute("SELECT body FROM words WHERE docid = ?", (passage,)).fetchone()[0].split()
+        return self._strength(stems, self.weights.keys() & stems)
+
+    def _strength(self, stems: list[str], in_best: set[str]) -> float:
+        shared = self.weights.keys() & stems
+        if not (telling := shared & self.telling):
+            return 0
+        pairs = self.pairs & _pairs([stem for stem in stems if stem not in STOP_WORDS])
+        evidence = (self._weight(shared) + self._weight(in_best)) / 2
+        evidence += sum(min(self.weights[first], self.weights[second]) for first, second in pairs)
+        evidence *= (USUAL_WORDS / max(len(stems), FEWEST_WORDS)) ** BREVITY_POWER
+        evidence *= ONE_WORD if len(telling) == 1 and not telling & self.names else 1
+        return float(evidence / (self.total + 1) ** TEXT_POWER)
 
     def _is_selective(self, term: Term) -> bool:
         return term.kind == IDENTIFIER or max(map(self.query.count, term.tokens)) <= MOST_PASSAGES

@@ -50,9 +50,11 @@ class Past:
         self.oldest = retention.oldest_kept(conversation.hub)
 
     def said(self, cue: Cue, name: str, least_strength: float) -> list[Item]:
-        """The answers that fit a cue. Where a short prompt fits, the answer that it got."""
-        items = []
-        for first, text in self._passages(cue, sessions.TALK):
+        """The first answer that fits a cue. Where a short prompt fits, the answer that it got."""
+        items: list[Item] = []
+        for first, text in self._passages(cue, sessions.TALK, PASSAGES, least_strength):
+            if items:
+                break
             if (fit := cue.fit(text)).strength < least_strength:
                 continue
             sentence = text[fit.start : fit.end]
@@ -69,7 +71,7 @@ class Past:
     def after_error(self, cue: Cue, name: str, least_share: float) -> list[Item]:
         """Where a line of an error was seen, and what followed. Those that ended well come first."""
         found = []
-        for error, _ in self._passages(cue, sessions.FAILURE, 2 * PASSAGES):
+        for error, _ in self._passages(cue, sessions.FAILURE, 2 * PASSAGES, SURE):
             fit = cue.fit(error.text)
             before = self._steps("id = ? AND session = ? AND kind = 'command'", error.id - 1, error.session)
             if before and fit.share >= least_share and fit.strength >= SURE:
@@ -136,9 +138,10 @@ class Past:
             step.text for step in self._steps(where, prompt.session, prompt.by_subagent, prompt.id)
         )
 
-    def _passages(self, cue: Cue, kind: str, most: int = PASSAGES) -> list[tuple[Step, str]]:
-        """The best passages of a kind, each as its first step and its text."""
+    def _passages(self, cue: Cue, kind: str, most: int, least_strength: float) -> list[tuple[Step, str]]:
+        """The best passages of a kind that can be strong enough, each as its first step and its text."""
         best = list(cue.candidates(f"kind = '{kind}' AND {self._shown('passages.session')}"))[:most]
+        best = [passage for passage in best if cue.best_case(passage) >= least_strength]
         sql = "SELECT step, text FROM passages JOIN texts USING (id) WHERE id = ?"
         rows = (self.db.execute(sql, (passage,)).fetchone() for passage in best)
         return [(self._steps("id = ?", step)[0], text) for step, text in rows]

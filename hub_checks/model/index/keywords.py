@@ -33,12 +33,18 @@ def rarity(passages: int, having: int) -> float:
     return math.log(1 + (passages - having + 0.5) / (having + 0.5))
 
 
-def match(db: sqlite3.Connection, query: Query, condition: tuple[str, list[str]], wanted: int) -> Matches:
+def match(
+    db: sqlite3.Connection,
+    query: Query,
+    condition: tuple[str, list[str]],
+    wanted: int,
+    most: int = CANDIDATES,
+) -> Matches:
     singles = [term for term in query.terms if term.kind != PAIR]
     choosers: list[Term] = []
     total = 0
     for term in singles:
-        if not choosers or total + term.count <= CANDIDATES or term.kind == IDENTIFIER:
+        if not choosers or total + term.count <= most or term.kind == IDENTIFIER:
             choosers.append(term)
             total += term.count
     if len(choosers) < len(singles):

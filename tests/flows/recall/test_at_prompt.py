@@ -15,8 +15,9 @@ from hub_checks.base import files
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import length
 from hub_checks.features.search import hook_reads
-from hub_checks.flows.recall import conversation, items
+from hub_checks.flows.recall import items
 from hub_checks.model.notes.privacy import Viewer
+from hub_checks.model.sessions import recall_log
 
 ZLIB, ASK = "Tried zlib level 9: failed, the export took four times as long.", "Let's try zlib level 9"
 ROUTINE = [f"Reviewed pull request {number} and merged it." for number in range(100, 106)]
@@ -171,8 +172,9 @@ def test_private_folders_and_secrets_stay_out(place):
     assert ("Fastly" in own, token(1) in own) == (True, False)
     assert place.talk().prompt(ask) == ""
     hub = Hub(str(place.root))
-    assert conversation.recalled(Viewer(hub, APP)) == []
-    row = conversation.recalled(Viewer(hub, None))[-1]
+    files.append(hub.records(recall_log.FILE), '{"at": 17')
+    assert recall_log.read(Viewer(hub, APP)) == []
+    row = recall_log.read(Viewer(hub, None))[-1]
     assert (row.text in own, row.moment, "fastly" in row.why) == (True, "prompt", True)
 
 
