@@ -49,7 +49,7 @@ def branch(repo, name, subject, days_ago):
 
 
 def test_the_first_brief_knows_branches_commits_and_earlier_memory(root, shop, home):
-    branch(shop, "coupons", "Start on coupons", 5)
+    branch(shop, "coupons", "BROKEN: start on coupons", 5)
     branch(shop, "forgotten", "Try a rewrite", 300)
     branch(shop, "dependabot/go", "Bump", 4)
     branch(shop, "squashed", "Round prices", 3)
@@ -79,6 +79,7 @@ def test_the_first_brief_knows_branches_commits_and_earlier_memory(root, shop, h
     commit(root, files={".gitignore": ".local\n"})
     git(home, "clone", root, "second")
     text = brief(Hub(str(home / "second")), SHOP, None, True)
+    assert "BROKEN, " not in text
     assert all(words in text for words in ("key.md (200 d ago)", "Round prices", "README.md, docs/adr/"))
 
 
@@ -126,6 +127,12 @@ def test_a_second_laptop_has_the_checkout_elsewhere(root, shop, home, remote, is
     assert ties.choose(hub, str(moved), SHOP)[0] == SHOP
     assert {f"{moved}/go.mod", f"{moved}/docs/adr/1.md"} <= sources.list_sources(hub).keys()
     assert f"is at {moved}," in brief(hub, SHOP, None, True)
+
+
+def test_a_commit_to_two_parts_of_a_monorepo_belongs_to_both(root, shop):
+    commit(shop, files={"web/a.js": "", "pay/b.go": ""})
+    assert "and 2 commit(s)" in add(root, shop / "pay", PAY)
+    assert "and 1 commit(s)" in add(root, shop / "web")
 
 
 def test_another_local_repo_is_not_taken_for_one_that_is_missing(root, home):

@@ -14,6 +14,7 @@ from hub_checks.features.search.repos import commits, documents, listing
 from hub_checks.flows.sessions import checkouts
 from hub_checks.model.notes import access, new_repos, state
 from hub_checks.model.notes.access import Repo
+from hub_checks.model.notes.state_sections import DRAFT
 
 from . import auto_memory, code_row, first_state
 
@@ -81,7 +82,7 @@ def notes(hub: Hub, rows: list[Row]) -> Iterator[str]:
             filled = "; ".join(f"{title} {cell}" for title, cell in cells.items())
             yield f"{folder}/{access.FILE} got {filled}" if cells else f"{folder}/{access.FILE} is kept"
             count = first_state.draft(hub, folder, repo, top, checkout, code_row.default_branch(top))
-            outcome = f"got {count} item(s) marked {first_state.MARK}" if count else "is kept"
+            outcome = f"got {count} item(s) marked {DRAFT}" if count else "is kept"
             yield f"{folder}/{state.FILE} {outcome}"
 
 

@@ -14,8 +14,8 @@ from hub_checks.features.search.repos import documents
 from hub_checks.features.search.repos.commits import is_robot
 from hub_checks.model.notes import markdown, state_editor, state_sections, writable
 from hub_checks.model.notes.access import Repo
+from hub_checks.model.notes.state_sections import DRAFT
 
-MARK = "(draft)"
 # Its first word tells the brief that it is about the past.
 HISTORY = "History"
 BRANCHES, COMMITS, SUBJECT = 5, 5, 100
@@ -25,7 +25,7 @@ STALE_SECONDS = 90 * DAY
 
 def draft(hub: Hub, folder: str, repo: Repo, top: str, checkout: str, branch: str) -> int:
     """Add draft items about the repo, unless a person has begun the state. Returns how many were added."""
-    start = f"{MARK} {repo.short_name}"
+    start = f"{DRAFT} {repo.short_name}"
     # Git is asked first, since the lock is every note's.
     items = _items(hub, top, checkout, branch) if _is_free(hub, folder, start) else {}
     with writable.lock(hub):
@@ -45,7 +45,7 @@ def _is_free(hub: Hub, folder: str, start: str) -> bool:
     """Whether the state holds nothing, or only the drafts for other repos."""
     sections = state_editor.sections(writable.read_exactly(hub.path(folder, state_sections.FILE)))
     items = (item for section in sections.values() for item in section)
-    return all(item.startswith(MARK) and not item.startswith(f"{start}:") for item in items)
+    return all(item.startswith(DRAFT) and not item.startswith(f"{start}:") for item in items)
 
 
 def _items(hub: Hub, top: str, checkout: str, branch: str) -> dict[str, list[str]]:
@@ -59,7 +59,9 @@ def _items(hub: Hub, top: str, checkout: str, branch: str) -> dict[str, list[str
     edited = sorted(edited_paths(top, *part))
     today = day_of(time.time())
     uncommitted = [f"on {today} the checkout had uncommitted changes to {named(edited, 3)}"] if edited else []
-    check = f"these items were drafted from git on {today}. Confirm or delete each one that is marked {MARK}."
+    check = (
+        f"these items were drafted from git on {today}. Confirm or delete each one that is marked {DRAFT}."
+    )
     return {
         state_sections.OPEN: [*_branches(hub, top, branch, bases, part, commits), *uncommitted],
         state_sections.NEXT: [check + _reading(top, part)],

@@ -45,6 +45,7 @@ def broken_items(note: State) -> list[str]:
         item
         for title in (state_sections.LIVE, state_sections.OPEN, *note.unranked())
         for item in note.items(title)
+        if not item.startswith(state_sections.DRAFT)  # It only quotes a commit.
     ]
     text = " ".join(items)
     if not (any(alarm in text for alarm in ALARMS) or "roken" in text):

@@ -4,6 +4,8 @@ FILE = "STATE.md"
 BROKEN, LIVE, STAGED, OPEN = "Broken", "Live", "Staged", "Open"
 WAITING, NEXT = "Waiting on", "Next session starts with"
 SECTIONS = (BROKEN, LIVE, STAGED, OPEN, WAITING, NEXT)
+# Starts an item that was drafted from a repo, and that nobody has confirmed.
+DRAFT = "(draft)"
 # What stands under no heading.
 UNTITLED = "Notes"
 # A section whose title starts with one of these words is about the past, or for looking things up.

@@ -11,6 +11,7 @@ MOST, MOST_CHARACTERS = 5000, 20_000
 # A part of a monorepo has only its share of them.
 MOST_IN_PARTS = 20_000
 MARK, DIGITS = "/@", 12
+BETWEEN_PARTS = "\0"
 TIPS = ("--ignore-missing", "HEAD", "--branches", "--remotes=*/HEAD")
 SAYS_NOTHING = ("-E", "--invert-grep", "--grep=^Merge (remote-tracking )?branch ")
 TRAILERS = ("signed-off-by:", "co-authored-by:", "reviewed-by:", "change-id:")
@@ -32,15 +33,19 @@ def is_robot(name: str) -> bool:
 
 
 def by_part(top: str, parts: list[str]) -> dict[str, list[str]]:
-    """The commits that touch each part. One that touches several goes to the first."""
+    """The commits by the parts that they touch, of which only the deepest count. `parts` has those first."""
     most = MOST_IN_PARTS if any(parts) else MOST
     newest = git.run(top, "rev-list", f"-n{most}", *SAYS_NOTHING, *TIPS, "--")
-    found, taken = {}, set[str]()
+    touched: dict[str, list[str]] = {}
     for part in parts if newest else ():
-        touching = _ask(top, "rev-list", *AS_GIVEN, "--", part, stdin=newest) if part else newest
-        own = [commit for commit in touching.split() if commit not in taken]
-        taken.update(own)
-        found[part] = [f"{top}{MARK}{commit[:DIGITS]}" for commit in own[:MOST]]
+        touching = _ask(top, "rev-list", *AS_GIVEN, "--", part, stdin=f"{newest}\n") if part else newest
+        for commit in touching.split()[:MOST]:
+            deeper = touched.setdefault(commit, [])
+            if not any(other.startswith(part) for other in deeper):
+                deeper.append(part)
+    found: dict[str, list[str]] = {}
+    for commit, its_parts in touched.items():
+        found.setdefault(BETWEEN_PARTS.join(its_parts), []).append(f"{top}{MARK}{commit[:DIGITS]}")
     return found
 
 

@@ -63,7 +63,9 @@ def groups(hub: Hub, may_ask_git: bool = True) -> list[Group]:
                 except HubError:
                     listed = cache.earlier(key) or {}  # The notes are searched all the same.
             lists.append(listed)
-        found += [Group(top, owners[part], lists[0].get(part, []), lists[1].get(part, [])) for part in owners]
+        for place in {**lists[0], **lists[1]}:
+            joined = SEPARATOR.join(owners[part] for part in place.split(commits.BETWEEN_PARTS))
+            found.append(Group(top, joined, lists[0].get(place, []), lists[1].get(place, [])))
     return found
 
 
