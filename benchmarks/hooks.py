@@ -139,6 +139,9 @@ def _others(hub: Hub) -> Cases:
         )
         hub.git("add", note)
 
+    def unstage() -> None:
+        hub.git("reset", "--quiet", "--", note)
+
     def commit() -> None:
         stage()
         hub.git("commit", "--no-verify", "-m", "A note")
@@ -146,6 +149,8 @@ def _others(hub: Hub) -> Cases:
     return {
         "The `rm` shim": Process([shim, "-f", hub.checkout / "none"]),
         "The `rm` shim, recursive": Process([shim, "-rf", hub.checkout / "none"]),
-        "Pre-commit gate, one note": Process([".githooks/pre-commit"], cwd=hub.root, before=stage, target=5),
+        "Pre-commit gate, one note": Process(
+            [".githooks/pre-commit"], cwd=hub.root, before=stage, after=unstage, target=5
+        ),
         "Pre-push gate, in `git push` of one note": Process(["git", "push"], cwd=hub.root, before=commit),
     }

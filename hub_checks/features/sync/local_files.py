@@ -7,7 +7,9 @@ from hub_checks.scanner.cached import masked_all
 
 # Made again by bin/setup or by a tool, or kept in a repo of their own.
 REBUILT_PLACES = (".local", "repos", ".claude", ".codex", ".githooks", "_bmad")
-REBUILT_NAMES = ("__pycache__", ".pytest_cache", "node_modules", ".venv", ".DS_Store", ".displaced")
+# Git is told only of the large ones, since it tries each pattern on every file of the hub.
+LARGE = ("node_modules", ".venv")
+REBUILT_NAMES = frozenset((*LARGE, "__pycache__", ".pytest_cache", ".DS_Store", ".displaced"))
 
 
 def find(hub: Hub) -> list[str]:
@@ -16,8 +18,9 @@ def find(hub: Hub) -> list[str]:
         return []
     spared = [
         *(f":(top,exclude){place}" for place in REBUILT_PLACES),
-        *(f":(glob,exclude)**/{name}{below}" for name in REBUILT_NAMES for below in ("", "/**")),
+        *(f":(glob,exclude)**/{name}/**" for name in LARGE),
     ]
     options = ("--others", "--ignored", "--exclude-standard", "--", ".", *spared)
     paths = git.paths(hub.root, "ls-files", *options, env={"GIT_LITERAL_PATHSPECS": "0"})
-    return list(map(printable, masked_all(hub, paths)))
+    own = [path for path in paths if REBUILT_NAMES.isdisjoint(path.split("/"))]
+    return list(map(printable, masked_all(hub, own)))

@@ -10,7 +10,7 @@ from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
 from hub_checks.base.last_change import changed_at, edited_paths
 
-from . import stated_dates
+from . import state_sections, stated_dates
 
 # For a version of a file: when it was committed, and whether it is the file's first.
 Versions = dict[str, tuple[int, bool]]
@@ -26,7 +26,11 @@ def written_at(hub: Hub, paths: list[str]) -> dict[str, float]:
     """
     absolute = {path: hub.path(path) for path in paths}
     inside = [path for path in absolute.values() if path.startswith(f"{hub.root}/")]
-    times = changed_at(hub, inside, "note-ages", _look_up) if inside else {}
+    times: dict[str, float] = {}
+    # States change all day, and a hook must not read and write every note's age for each edit.
+    for cache_name, are_states in (("state-ages", True), ("note-ages", False)):
+        if group := [path for path in inside if path.endswith(f"/{state_sections.FILE}") == are_states]:
+            times |= changed_at(hub, group, cache_name, _look_up)
     if outside := [path for path in absolute.values() if not path.startswith(f"{hub.root}/")]:
         times |= changed_at(hub, outside)
     return {name: times[path] for name, path in absolute.items() if path in times}
