@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-DIRECTORY = "fresh-edits"
+DIRECTORY, REMOVED = "fresh-edits", ".removed"
 # An agent's edit may wait a little for permission.
 EDIT_SECONDS = 60
 NOTE_SUFFIXES = (".md", ".markdown", ".txt", ".csv", ".tsv")
@@ -36,6 +36,18 @@ def mark(hub: Hub, path: str) -> None:
             return  # The note may be new, or a sandbox may keep .git read-only. The edit itself must go on.
 
 
+def mark_removal(hub: Hub, path: str) -> None:
+    """Record that a command is about to remove a note on request."""
+    try:
+        files.touch(_marker(hub, path) + REMOVED)
+    except OSError:
+        return  # As in `mark`.
+
+
+def is_removal_meant(hub: Hub, path: str) -> bool:
+    return os.path.exists(_marker(hub, path) + REMOVED)
+
+
 def saw_any(hub: Hub, path: str, lines: Iterable[str]) -> bool:
     return not _seen(hub, path).isdisjoint(map(_digest, lines))
 
@@ -50,6 +62,7 @@ def is_last_write(hub: Hub, path: str) -> bool:
 
 def forget(hub: Hub, path: str) -> None:
     files.remove(_marker(hub, path))
+    files.remove(_marker(hub, path) + REMOVED)
 
 
 def _seen(hub: Hub, path: str) -> set[str]:

@@ -182,7 +182,7 @@ def _leave_out_unreadable(hub: Hub, changes: objects.Changes, pending: Pending) 
 
 def _hold_accident(hub: Hub, base: str, changes: objects.Changes, pending: Pending) -> None:
     held = pending.left_out()
-    lost = [path for path in removals.accidental(hub.root, base, changes) if path not in held]
+    lost = [path for path in removals.accidental(hub, base, changes) if path not in held]
     pending.removed = {path: changes[path] for path in lost}
     for paths in removals.by_folder(lost).values():
         text = f"{len(paths)} file(s) were deleted or emptied ({removals.CHOICE}): {safe(named(paths, 3))}"

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Mapping
 
 from hub_checks.base import git, objects
 from hub_checks.base.objects import Changes, Entry
-from hub_checks.model.notes import folders, state_parser
+from hub_checks.model.notes import folders, memory, state_parser
 
 from . import kinds
 from .gates.content import MAX_BYTES
@@ -96,11 +96,15 @@ def follow(repo: str, base: str, mover: str, follower: str, staying: Container[s
 
 
 def _renamed_notes(repo: str, base: str, mover: str) -> dict[str, str]:
-    """The renames that git guesses. One out of its folder must be unchanged, as notes look alike."""
+    """The renames that git guesses. One out of its folder must be unchanged, as notes look alike.
+
+    An edit does not follow a memory that was retired, where no brief would show it.
+    """
     fields = git.paths(repo, "diff-tree", "-r", "-M", "--diff-filter=R", "--name-status", base, mover)
     return {
         source: target
         for score, source, target in zip(fields[::3], fields[1::3], fields[2::3], strict=True)
+        if memory.RETIRED not in target.split("/")
         if kinds.is_note(target) and (score == "R100" or place_of(source) == place_of(target))
     }
 

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 
-from hub_checks.base import files, git, objects
+from hub_checks.base import files, fresh_edits, git, objects
 from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
 from hub_checks.base.objects import Changes
@@ -32,8 +32,10 @@ ENTRY_START = re.compile(rb"(?=\n## )")
 FOLDER_NOTES = ("STATE.md", "ACCESS.md")
 
 
-def accidental(repo: str, base: str, changes: Changes) -> list[str]:
+def accidental(hub: Hub, base: str, changes: Changes) -> list[str]:
     """The paths that lose their content, if it looks like an accident. Text that moved is not lost."""
+    repo, meant = hub.root, _forgotten(hub, changes)
+    changes = {path: pair for path, pair in changes.items() if path not in meant}
     shrunk = _shrunk(repo, changes)
     if not shrunk:
         return []
@@ -68,7 +70,7 @@ def accidental(repo: str, base: str, changes: Changes) -> list[str]:
 
 def staged_accident(hub: Hub, head: str | None) -> Changes:
     changes = objects.staged(hub.root, head)
-    return {path: changes[path] for path in accidental(hub.root, head, changes)} if head else {}
+    return {path: changes[path] for path in accidental(hub, head, changes)} if head else {}
 
 
 def by_folder(paths: Iterable[str]) -> dict[str | None, list[str]]:
@@ -83,7 +85,7 @@ def look_over(hub: Hub, before: str, after: str, cause: str) -> None:
     """Offer back what these commits have lost, but not what a purge has taken out of the history."""
     if objects.is_ancestor(hub.root, before, after):
         changes = objects.diff(hub.root, before, after)
-        offer(hub, {path: changes[path] for path in accidental(hub.root, before, changes)}, cause)
+        offer(hub, {path: changes[path] for path in accidental(hub, before, changes)}, cause)
     pass_over(hub, after)
 
 
@@ -211,6 +213,17 @@ def _shrunk(repo: str, changes: Changes) -> dict[str, str]:
         or path.startswith(JOURNAL)
         or (old in found and new in found and found[new][2] < found[old][2])
     }
+
+
+def _forgotten(hub: Hub, changes: Changes) -> set[str]:
+    """The memories that a command removed, and each index that nothing has saved since."""
+    gone = {
+        path
+        for path, (_, new) in changes.items()
+        if not new and fresh_edits.is_removal_meant(hub, hub.path(path))
+    }
+    indexes = {f"{memory.directory(folders.owning(path))}/{memory.INDEX}" for path in gone}
+    return gone | {path for path in indexes if fresh_edits.is_last_write(hub, hub.path(path))}
 
 
 def _tidied(texts: dict[str, list[bytes]]) -> set[str]:

@@ -106,7 +106,7 @@ class Handover:
 
     def _facts(self, folder: str | None) -> Iterator[str]:
         memories = memory.read_memories(self.viewer, folder)
-        doubts = memory_doubts.doubts(self.hub, folder, memories)
+        doubts = memory_doubts.doubts(self.hub, folder, memories, is_hurried=False)
         for fact in memories:
             if fact.problem:
                 self.problems.append(fact.problem)

@@ -104,8 +104,9 @@ class _Brief:
             self._add_all_states(states)
         self._add_orders(orders)
         self._add_journal(entries)
+        contradictions = self._contradictions([fact for found in memories.values() for fact in found])
         for scope, found in memories.items():
-            self._add_memory(scope, [fact for fact in found if not fact.problem])
+            self._add_memory(scope, [fact for fact in found if not fact.problem], contradictions)
         words = [hub.command("context", self.from_root), *([shell_word(folder)] if folder else []), "--all"]
         return self.page.render(self.cap, " ".join(words))
 
@@ -207,12 +208,7 @@ class _Brief:
         return f"## {note.folder} ({status}{moved_on})"
 
     def _moved_on(self, note: State) -> str:
-        ahead = []
-        for name, path in {} if note.problem else access.checkouts(self.hub, note.folder).items():
-            activity = repo_activity.read_activity(self.hub, path)
-            if count := activity.count_after(note.updated) if activity else 0:
-                amount = f"{count}+" if count == repo_activity.RECENT else str(count)
-                ahead.append(f"{name} has {amount} newer commit{'s' if count > 1 else ''}")
+        ahead = [] if note.problem else repo_activity.newer_commits(self.hub, note.folder, note.updated)
         return f"; state may be stale: {clip(', '.join(ahead), 200)}" if ahead else ""
 
     def _orders(self, problems: list[str]) -> list[listing.Lane]:
@@ -242,13 +238,32 @@ class _Brief:
                 _nth(WAITING if index < 2 else DETAIL, index), heading, line, "journal entries", limit=320
             )
 
-    def _add_memory(self, scope: str | None, memories: list[memory.Memory]) -> None:
-        doubts = memory_doubts.doubts(self.hub, scope, memories)
+    def _contradictions(self, memories: list[memory.Memory]) -> dict[str, str]:
+        """The mark of each memory that another contradicts, by its key."""
+        marks = {}
+        for pair in memory_doubts.pairs(self.hub, self.folder, memories):
+            for one, other, when in ((pair.older, pair.newer, "later"), (pair.newer, pair.older, "earlier")):
+                if pair.is_contradiction:
+                    name = other.shown_path.removeprefix(f"{one.shown_path.rpartition('/')[0]}/")
+                    name = name if one.written == other.written else f"the {when} {name}"
+                    marks[one.key] = f"; CONTRADICTS {name}"
+        if marks:
+            tidy = f"{self.hub.command('hub', self.from_root)} tidy {shell_word(self.folder or folders.ROOT)}"
+            advice = f"Check which memory below holds, and retire the other: {tidy}"
+            self.page.add(DOUBT, "## Open contradiction", advice, "memories")
+        return marks
+
+    def _add_memory(
+        self, scope: str | None, memories: list[memory.Memory], contradictions: dict[str, str]
+    ) -> None:
+        doubts = memory_doubts.doubts(self.hub, scope, memories, is_hurried=bool(self.cap))
         heading = f"## Memory in {memory.directory(scope)}/"
-        for index, fact in enumerate(sorted(memories, key=lambda fact: fact.path not in doubts)):
-            doubt = doubts.get(fact.path)
-            rank = _nth(DOUBT if doubt else BACKGROUND if index < MEMORIES else NEVER, index)
-            mark = f"; RECHECK: {clip(doubt, 160)}" if doubt else ""
+        ranked = sorted(memories, key=lambda fact: (fact.key not in contradictions, fact.path not in doubts))
+        for index, fact in enumerate(ranked):
+            mark = contradictions.get(fact.key, "")
+            if doubt := doubts.get(fact.path):
+                mark += f"; RECHECK: {clip(doubt, 160)}"
+            rank = _nth(DOUBT if mark else BACKGROUND if index < MEMORIES else NEVER, index)
             name = fact.shown_path[len(memory.directory(scope)) + 1 :]
             label = f"{name} ({age(self.now - fact.written)}{mark})"
             self.page.add(rank, heading, f"- {label}: {fact.description}", "memories", limit=LINE + len(mark))

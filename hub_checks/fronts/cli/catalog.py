@@ -10,6 +10,8 @@ TOPICS = {
         "journal": ("journal", "Add an entry to the journal, or read some days of it", False),
         "state": ("state", "Change one section of a folder's STATE.md", False),
         "remember": ("remember", "Save a lasting fact as a memory", False),
+        "forget": ("forget", "Remove a memory", False),
+        "tidy": ("tidy", "List repeated, contradicting and stale notes, with changes to accept", False),
         "remind": ("remind", "Leave a reminder that reaches the brief when it is due", False),
         "brain": ("brain", "Search the notes by keyword and by meaning", True),
         "new": ("new", "Add a folder and its agent", True),

@@ -21,13 +21,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="PATH",
-        help="a file whose change casts doubt on it",
+        help="code whose change casts doubt on it: PATH, PATH:10-20 or PATH#symbol",
     )
+    add("--supersedes", action="append", default=[], metavar="NAME", help="a memory that this one retires")
     add("--replace", action="store_true", help="overwrite the fact of that name")
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
     fact = sys.stdin.read(MAX_CHARACTERS + 1) if args.fact == "-" else args.fact
     call = call_from_shell(hub)
-    saved = remember(call, args.name, fact, args.description, args.rests_on, args.replace, args.folder)
+    saved = remember(
+        call, args.name, fact, args.description, args.rests_on, args.replace, args.supersedes, args.folder
+    )
     return report(args, saved)

@@ -80,6 +80,18 @@ def _fields(block: str) -> dict[str, str | list[str]]:
     return {name: _unquote(value) if isinstance(value, str) else value for name, value in fields.items()}
 
 
+def quoted(text: str) -> str:
+    """A field's value. Both YAML and `split_front_matter` read it, and the latter exactly."""
+    if "'" not in text:
+        return f"'{text}'"
+    return f'"{text}"' if not {'"', "\\"} & set(text) else "'" + text.replace("'", "’") + "'"
+
+
+def list_field(key: str, items: list[str]) -> list[str]:
+    """The lines of a field that holds a list; none for an empty one."""
+    return [f"{key}:", *(f"  - {quoted(item)}" for item in dict.fromkeys(items))] if items else []
+
+
 def field_name(typed: str) -> str:
     return typed.strip().lower().replace(" ", "_").replace("-", "_")
 

@@ -11,6 +11,10 @@ from hub_checks.base.hub import Hub
 from . import folders
 from .privacy import Viewer
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 INDEX = "MEMORY.md"
 # Beside memory/, where no client loads it, and every version of the hub syncs it.
 RETIRED = "retired-memory"
@@ -19,28 +23,47 @@ RETIRED = "retired-memory"
 class Memory:
     """One fact. With a `problem`, its file could not be read. Only `shown_path` may be shown."""
 
-    def __init__(
-        self,
-        path: str,
-        shown_path: str,
-        written: float,
-        description: str,
-        rests_on: list[str],
-        problem: str | None,
-    ) -> None:
-        self.path, self.shown_path, self.written = path, shown_path, written
-        self.description, self.rests_on, self.problem = description, rests_on, problem
+    # Most memories have none of these, and what they lack is not stored.
+    problem: str | None = None
+    description = ""
+    # How its text starts, which is what it is compared by.
+    gist = ""
+    # What it cites, with the fingerprint of each if it has them; or else the files that its text names.
+    rests_on: Sequence[str] = ()
+    fingerprints: Sequence[str] = ()
+    named: Sequence[str] = ()
+    # The names of other memories, as its front matter gives them.
+    supersedes: Sequence[str] = ()
+    agrees_with: Sequence[str] = ()
+    is_outdated = False
+
+    path: str
+    shown_path: str
+    # Its file's name without .md.
+    name: str
+    # Tells it from the other facts that are typed into one index.
+    key: str
+    written: float
+    signature: int
+
+    def __init__(self, fields: dict[str, object]) -> None:
+        self.__dict__ = fields
 
 
 def directory(folder: str | None) -> str:
     return f"{folder}/memory" if folder else "memory"
 
 
+def retired_directory(folder: str | None) -> str:
+    return f"{folder}/{RETIRED}" if folder else RETIRED
+
+
 def is_current(viewer: Viewer, path: str) -> bool:
-    """Whether a note still holds. Only a memory can fail to: once it is retired, or another replaces it."""
+    """Whether a note still holds. Only a memory can fail to: once it is retired, or another supersedes it."""
     folder = folders.owning(path)
-    inside = path.removeprefix(f"{folders.ARCHIVE}/").removeprefix(f"{folder}/")
-    return not inside.startswith(f"{RETIRED}/")
+    if path.startswith(f"{directory(folder)}/"):
+        return all(memory.path != path for memory in read_all(viewer, folder)[1])
+    return not path.removeprefix(f"{folders.ARCHIVE}/").startswith(f"{retired_directory(folder)}/")
 
 
 def file_times(hub: Hub, place: str) -> dict[str, os.stat_result]:
@@ -72,23 +95,32 @@ def changed_between(hub: Hub, folder: str | None, start: int, end: int) -> set[s
 
 
 def read_memories(viewer: Viewer, folder: str | None) -> list[Memory]:
-    """A folder's memories, newest first. The files themselves are read, so the index may lack one."""
+    """A folder's current memories, newest first. The files themselves are read, so the index may lack one."""
+    return read_all(viewer, folder)[0]
+
+
+def read_all(viewer: Viewer, folder: str | None) -> tuple[list[Memory], list[Memory]]:
+    """The current memories, and those that their own or another's front matter says are superseded."""
     if not viewer.sees(folder):
-        return []
+        return [], []
     hub = viewer.hub
     cache = open_cache(hub, f"memories/{folder or folders.ROOT}")
     current = {
         path: files.signature_of(status) for path, status in file_times(hub, directory(folder)).items()
     }
     records = {path: cache.get(path, signature) for path, signature in current.items()}
-    if stale := [path for path, record in records.items() if record is None]:
+    if stale := {path: current[path] for path, record in records.items() if record is None}:
         from . import memory_loader
 
         for path, record in memory_loader.load(hub, stale, INDEX).items():
             records[path] = cache.put(path, current[path], record)
-    memories = [
-        Memory(path, shown_path, written, *fact)
-        for path, (shown_path, written, facts) in records.items()
-        for fact in facts
-    ]
-    return sorted(memories, key=lambda memory: (-memory.written, memory.path))
+    memories = [Memory(fields) for facts in records.values() for fields in facts]
+    memories.sort(key=lambda memory: (-memory.written, memory.path))
+    # The newest speaks first, so of two that supersede each other it stays.
+    kept, ended = set(), set[str]()
+    for memory in memories:
+        if memory.supersedes and memory.name not in ended:
+            kept.add(memory.name)
+            ended.update(name for name in memory.supersedes if name not in kept)
+    outdated = [memory for memory in memories if memory.is_outdated or memory.name in ended]
+    return [memory for memory in memories if memory not in outdated] if outdated else memories, outdated

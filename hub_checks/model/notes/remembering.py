@@ -1,4 +1,4 @@
-"""Saving one fact as a memory, memory_doubts, and listing it in the index."""
+"""Saving one fact as a memory, listing it in the index, and saying which others it meets."""
 
 import os
 import re
@@ -7,76 +7,124 @@ from collections.abc import Sequence
 from hub_checks.base import config, files, fresh_edits
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
-from hub_checks.base.text import clip
+from hub_checks.base.schema import Struct
+from hub_checks.base.text import clip, named
+from hub_checks.scanner.cached import masked
 from hub_checks.scanner.file_labels import of_file
 
-from . import access, folders, markdown, memory, memory_doubts, writable
+from . import citing, forgetting, markdown, memory, memory_index, memory_loader, writable
+from .citations import Citation
 from .privacy import Viewer
 
 NAME = r"\w[\w-]{0,59}"
 FACT_CHARACTERS, DESCRIPTION_CHARACTERS = 10_000, 300
-MOST_PATHS, PATH_CHARACTERS = 20, 300
 
 
-def remember(
-    hub: Hub,
-    viewer: Viewer,
-    folder: str | None,
-    name: str,
-    fact: str,
-    description: str = "",
-    rests_on: Sequence[str] = (),
-    replace: bool = False,
-) -> str:
-    """Save a fact and list it in the index.
+class Fact(Struct):
+    """What to save. The description defaults to the start of the text."""
 
-    Returns what to say. The description defaults to the start of the fact.
-    """
+    name: str
+    text: str
+    description: str
+    rests_on: Sequence[str]
+    supersedes: Sequence[str]
+
+
+def remember(viewer: Viewer, folder: str | None, fact: Fact, replace: bool = False) -> tuple[str, str]:
+    """Save a fact, list it in the index, and retire what it supersedes. Returns its path, and what to say."""
+    hub, rules = viewer.hub, list[str]()
     config.refuse_newer_format(hub)
-    if not fact.strip() or len(fact) > FACT_CHARACTERS or len(description) > DESCRIPTION_CHARACTERS:
+    if (
+        not fact.text.strip()
+        or len(fact.text) > FACT_CHARACTERS
+        or len(fact.description) > DESCRIPTION_CHARACTERS
+    ):
         raise UsageError(
             f"a fact has 1 to {FACT_CHARACTERS} characters, its description up to {DESCRIPTION_CHARACTERS}"
         )
-    rules: list[str] = []
-    place, name = memory.directory(folder), _file_name(hub, name)
-    _check_rests_on(hub, viewer, folder, rests_on)
-    fact = re.sub(r"\r\n?", "\n", fact).strip()
-    labels = of_file(f"{place}/{name}", fact)
-    shown = writable.masked(hub, fact, rules, [*labels, description])
-    summary = writable.masked(hub, description.strip(), rules, [*labels, fact]) or shown
-    # Cutting and joining lines makes a new text, and so does putting the fields together.
-    summary = writable.masked(hub, clip(summary, DESCRIPTION_CHARACTERS), rules, labels)
-    text = _as_file(shown, summary, rests_on)
-    text = writable.masked(hub, text, rules, of_file(f"{place}/{name}", text))
-    summary = str(markdown.split_front_matter(text)[0].get("description", ""))
+    place, name = memory.directory(folder), _file_name(hub, fact.name)
+    shown, summary = _masked(hub, f"{place}/{name}", fact, rules)
+    cited = citing.cite(viewer, folder, fact.rests_on, f"{summary}\n{shown}")
     with writable.lock(hub):
-        index_path = writable.own_path(hub, f"{place}/{memory.INDEX}")
-        index = writable.read_exactly(index_path) if os.path.exists(index_path) else ""
+        olds = [forgetting.find(hub, place, old) for old in fact.supersedes]
+        retiring = forgetting.retired_paths(hub, folder, olds)
+        text = _as_file(shown, summary, cited, [os.path.basename(target) for target in retiring.values()])
+        text = writable.masked(hub, text, rules, of_file(f"{place}/{name}", text))
         # Two names that differ only in case are one file on a teammate's Mac.
         name = next(
             (present for present in files.list_names(hub.path(place)) if present.lower() == name), name
         )
         path = writable.own_path(hub, f"{place}/{name}")
-        is_other = os.path.exists(path) and files.read_text(path) != text
+        is_other = f"{place}/{name}" not in retiring and _holds_another(path, text, bool(retiring))
         if is_other and not replace:
-            raise HubError(
-                f"{path} holds another fact", next_step="read it, then choose another name or replace it"
-            )
-        writable.require_room(f"{place}/{memory.INDEX}", index := _listed(index, name, summary))
-        if is_other:
-            fresh_edits.mark(hub, path)
-            fresh_edits.mark(hub, index_path)
-        files.write_atomic(path, text)
-        files.write_atomic(index_path, index)
-    return f"{'Replaced' if is_other else 'Saved'} {place}/{name}.{writable.masking_notice(rules)}"
+            step = "read it, then supersede it, replace it or choose another name"
+            raise HubError(f"{path} holds another fact", next_step=step)
+        _write(hub, folder, name, _sealed(text, cited), retiring)
+    said = [f"{'Replaced' if is_other else 'Saved'} {place}/{name}.{writable.masking_notice(rules)}"]
+    if filled := [str(citation) for citation, _ in cited[len(set(fact.rests_on)) :]]:
+        said.append(f"It rests on {named(filled)}.")
+    said += [masked(hub, f"Retired {old} to {target}.") for old, target in retiring.items()]
+    return f"{place}/{name}", " ".join(said)
 
 
-def _as_file(fact: str, summary: str, rests_on: Sequence[str]) -> str:
-    fields = [f"description: {_quoted(summary)}"]
-    if rests_on:
-        fields += ["rests_on:", *(f"  - {_quoted(path)}" for path in rests_on)]
+def _masked(hub: Hub, path: str, fact: Fact, rules: list[str]) -> tuple[str, str]:
+    """The fact's text and its description, each judged beside the other."""
+    text = re.sub(r"\r\n?", "\n", fact.text).strip()
+    labels = of_file(path, text)
+    shown = writable.masked(hub, text, rules, [*labels, fact.description])
+    summary = writable.masked(hub, fact.description.strip(), rules, [*labels, text])
+    # A whole note may be given, which starts with its own front matter or a rule.
+    if not summary and (markdown.split_front_matter(shown)[0] or markdown.is_rule(shown.partition("\n")[0])):
+        summary = str(memory_loader.describe(shown).get("description", ""))
+    # Cutting and joining lines makes a new text, and so does putting the fields together.
+    return shown, writable.masked(hub, clip(summary or shown, DESCRIPTION_CHARACTERS), rules, labels)
+
+
+def _holds_another(path: str, text: str, is_superseding: bool) -> bool:
+    """A fact may be saved again, to take new fingerprints or to say what it supersedes."""
+    if not os.path.exists(path):
+        return False
+    present = memory_loader.without_fingerprints(files.read_text(path))
+    if is_superseding:
+        return markdown.split_front_matter(present)[1] != markdown.split_front_matter(text)[1]
+    return present != text
+
+
+def _write(hub: Hub, folder: str | None, name: str, text: str, retiring: dict[str, str]) -> None:
+    place = memory.directory(folder)
+    path, index_path = hub.path(place, name), writable.own_path(hub, f"{place}/{memory.INDEX}")
+    summary = str(markdown.split_front_matter(text)[0].get("description", ""))
+    index = writable.read_exactly(index_path) if os.path.exists(index_path) else ""
+    writable.require_room(f"{place}/{memory.INDEX}", memory_index.listed(index, name, summary))
+    if os.path.exists(path):
+        fresh_edits.mark(hub, path)
+        fresh_edits.mark(hub, index_path)
+    # Otherwise the new fact comes first: a kill then leaves both in the brief, and not neither.
+    if target := retiring.get(f"{place}/{name}"):
+        files.write_atomic(writable.own_path(hub, target), files.read_bytes(path))
+    files.write_atomic(path, text)
+    files.write_atomic(index_path, memory_index.listed(index, name, summary))
+    for old in retiring.keys() - {f"{place}/{name}"}:
+        forgetting.retire(hub, folder, old, retiring[old])
+
+
+def _as_file(fact: str, summary: str, cited: list[tuple[Citation, str]], retired: list[str]) -> str:
+    fields = [
+        f"description: {markdown.quoted(summary)}",
+        *citing.as_fields([str(citation) for citation, _ in cited]),
+        *markdown.list_field("supersedes", [f"../{memory.RETIRED}/{name}" for name in retired]),
+    ]
     # The gates would hold back a file with a conflict marker.
     return "\n".join(["---", *fields, "---", "", re.sub(r"(?m)^(?=<{7} )", r"\\", fact), ""])
+
+
+def _sealed(text: str, cited: list[tuple[Citation, str]]) -> str:
+    by_name = {str(citation): fingerprint for citation, fingerprint in cited}
+    fingerprints = [
+        by_name.get(name, "") for name in memory_loader.citations(markdown.split_front_matter(text)[0])
+    ]
+    line = f"{memory_loader.FINGERPRINTS}: '{' '.join([memory_loader.seal(text), *fingerprints])}'"
+    return text.replace("\n---\n", f"\n{line}\n---\n", 1) if fingerprints else text
 
 
 def _file_name(hub: Hub, typed: str) -> str:
@@ -87,43 +135,3 @@ def _file_name(hub: Hub, typed: str) -> str:
     if name in ("agents.md", "claude.md", "gemini.md"):
         raise UsageError(f"agents would read {name} as rules", next_step="choose another name")
     return name
-
-
-def _check_rests_on(hub: Hub, viewer: Viewer, folder: str | None, names: Sequence[str]) -> None:
-    if len(names) > MOST_PATHS:
-        raise UsageError(f"a fact rests on at most {MOST_PATHS} files")
-    checkouts: dict[str, str] = {}
-    for place in [folder] if folder else viewer.list_folders():
-        checkouts |= access.checkouts(hub, place)
-    bases = tuple(f"{os.path.realpath(place)}/" for place in (hub.root, *checkouts.values()))
-    for name in names:
-        is_plain = 0 < len(name) <= PATH_CHARACTERS and name.isprintable()
-        if (
-            not is_plain
-            or re.search(r"(^|:)[/~]|(^|[:/])\.\.(/|$)", name)
-            or writable.masked(hub, name, []) != name
-        ):
-            raise UsageError("rests_on takes paths within a checkout or the hub, as PATH or REPO:PATH")
-        found = memory_doubts.locate(hub, folder, checkouts, name)
-        real = f"{os.path.realpath(found)}/"
-        owner = folders.owning(real.removeprefix(f"{hub.root}/"))
-        if not (found and real.startswith(bases) and viewer.sees(owner)):
-            raise UsageError(f"rests_on: {name} is not in the folder's checkouts or the hub")
-
-
-def _quoted(text: str) -> str:
-    """Both YAML and `split_front_matter` read it, and only the latter must get every character back."""
-    if "'" not in text:
-        return f"'{text}'"
-    return f'"{text}"' if not {'"', "\\"} & set(text) else "'" + text.replace("'", "’") + "'"
-
-
-def _listed(index: str, name: str, summary: str) -> str:
-    newline = "\r\n" if "\r\n" in index else "\n"
-    line = f"- [{name.removesuffix('.md')}]({name}) - {summary.replace('<!--', '<! --')}"
-    own = re.compile(rf"(?m)^[-*+] \[[^\]\n]*\]\((\./)?{re.escape(name)}\)[^\r\n]*")
-    if own.search(index):
-        return own.sub(lambda _: line, index, count=1)
-    if index and not index.endswith("\n"):
-        index += newline
-    return index + line + newline

@@ -10,6 +10,8 @@ from hub_checks.base.git_dirs import common_dir, git_dir, work_tree
 from hub_checks.base.hub import Hub
 from hub_checks.scanner.cached import masked
 
+from . import access
+
 RECENT = 20
 MADE_HERE = ("commit", "cherry-pick", "revert", "am:")
 
@@ -40,6 +42,17 @@ def read_activity(hub: Hub, checkout: str) -> Activity | None:
     if record is None:
         record = cache.put(checkout, signature, _read_log(checkout, witnesses))
     return Activity(*record) if record else None
+
+
+def newer_commits(hub: Hub, folder: str, since: float) -> list[str]:
+    """For each of a folder's repos that has moved on since a time, by how much."""
+    ahead = []
+    for name, path in access.checkouts(hub, folder).items():
+        activity = read_activity(hub, path)
+        if count := activity.count_after(since) if activity else 0:
+            amount = f"{count}+" if count == RECENT else str(count)
+            ahead.append(f"{name} has {amount} newer commit{'s' if count > 1 else ''}")
+    return ahead
 
 
 def made_between(

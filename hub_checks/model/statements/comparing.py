@@ -13,13 +13,14 @@ SHORT = 10
 USUAL = english.stem("production")
 
 
-def of_texts(one: list[Statement], other: list[Statement]) -> tuple[str, str, str]:
+def of_texts(one: list[Statement], other: list[Statement], with_hints: bool = True) -> tuple[str, str, str]:
     """How two texts relate, and the clause of each that shows it."""
     if not one or not other:
         return APART, "", ""
     lead = of_statements(one[0], other[0])
     # A later clause leans on the first: "The timeout is 30 s" may follow any subject.
-    is_one_topic = lead or not all(_own_subjects(one[0], other[0]))
+    is_akin = not set(one[0].subject).isdisjoint(other[0].subject) and not _are_contrasted(one[0], other[0])
+    is_one_topic = lead or is_akin or not all(_own_subjects(one[0], other[0]))
     for first in one:
         for second in other:
             is_placed = is_one_topic or len(set(first.subject) & set(second.subject)) > 1
@@ -27,7 +28,7 @@ def of_texts(one: list[Statement], other: list[Statement]) -> tuple[str, str, st
                 is_placed = first.subject == second.subject != [] and bool(first.limits & second.limits)
             if is_placed and of_statements(first, second) == CHANGED:
                 return CHANGED, first.text, second.text
-    if not lead and (pair := differing_amounts(one, other)):
+    if with_hints and not lead and (pair := differing_amounts(one, other)):
         return CLOSE, pair[0].text, pair[1].text
     if lead == SAME and not (_is_covered(one, other) or _is_covered(other, one)):
         lead = CLOSE
@@ -67,7 +68,7 @@ def differing_amounts(one: list[Statement], other: list[Statement]) -> tuple[Sta
             is_rival = len(shared) > most and any(
                 mine[0] != NUMBER or (mine[2] and rival[2]) for mine, rival in _rivals(first, second)
             )
-            is_contrast = is_rival and _is_narrower(first, second) and _is_narrower(second, first)
+            is_contrast = is_rival and _are_contrasted(first, second)
             if (
                 is_rival
                 and not _are_in_other_places(first, second)
@@ -105,6 +106,10 @@ def _are_in_other_places(one: Statement, other: Statement) -> bool:
     """One that names no environment is taken to be about production."""
     places = [(side.limits & ENVIRONMENTS) or {USUAL} for side in (one, other)]
     return places[0].isdisjoint(places[1])
+
+
+def _are_contrasted(one: Statement, other: Statement) -> bool:
+    return _is_narrower(one, other) and _is_narrower(other, one)
 
 
 def _is_narrower(one: Statement, other: Statement) -> bool:

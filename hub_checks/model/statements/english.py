@@ -104,6 +104,14 @@ UNITS = {
 }
 
 
+_IDLE = FILLERS | NEGATIONS | PREPOSITIONS | LIGHT_VERBS | CHANGES | {"longer"}
+
+
+def is_idle(word: str) -> bool:
+    """Whether a word says nothing of what a statement is about."""
+    return word in _IDLE
+
+
 def stem(word: str) -> str:
     """The word without its ending. The stemmer that search uses is too slow to import in a hook."""
     word = ROLES.get(word) or SYNONYMS.get(word) or SYNONYMS.get(word.removesuffix("s"), word)

@@ -209,7 +209,4 @@ def _note_negation(made: Statement, part: Token) -> None:
 
 
 def _says_something(part: Token) -> bool:
-    idle = (english.FILLERS, english.NEGATIONS, english.PREPOSITIONS, english.LIGHT_VERBS, english.CHANGES)
-    if part.kind == NAME and part.text == "go":
-        return True
-    return part.text != "longer" and not any(part.text in words for words in idle)
+    return not english.is_idle(part.text) or (part.kind == NAME and part.text == "go")

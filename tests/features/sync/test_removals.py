@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from support.hubs import APP, CI
-from support.shell import commit, contents, git, write
+from support.shell import commit, contents, git, replace, write
 
 FACTS = ("port", "owner", "region")
 
@@ -165,3 +165,31 @@ def test_memories_that_are_taken_out_of_their_index_too_are_no_accident(hub, oth
     other.sync()
     assert (other / APP / "memory/host-1.md").exists() != is_tidied
     assert "--undo-removal" not in other.context()
+
+
+def test_forgetting_and_superseding_reach_another_clone_and_lose_no_edit(hub, other):
+    for number in range(6):
+        write(hub / APP / f"memory/host-{number}.md", f"Host {number} is in rack {number}.\n")
+    hub.run("remember", APP, "old", "The database is Postgres 14.\n\nIt has one replica.\nIt is backed up.")
+    hub.run("remember", APP, "zone", "Exports are in UTC.")
+    hub.sync()
+    other.sync()
+    for number in range(6):
+        hub.run("forget", APP, f"host-{number}")
+    assert (
+        f"Contradicts {APP}/memory/old.md"
+        in hub.run("remember", APP, "new", "The database is Postgres 16.").stdout
+    )
+    hub.run("remember", APP, "new", "The database is Postgres 16.", "--supersedes", "old")
+    for clone in (hub, other):
+        clone.run("remember", APP, "time", "Exports are in CET.", "--supersedes", "zone")
+    replace(other / APP / "memory/old.md", "backed up", "backed up daily")
+    for clone in (hub, other, hub):
+        clone.sync()
+    assert sorted(path.name for path in (hub / APP).glob("*memory/*")) == sorted(
+        ["MEMORY.md", "new.md", "old.md", "old.md", "time.md", "zone.md"]
+    )
+    assert "CONTRADICTS" in hub.context(APP)
+    assert "UTC" not in (hub / APP / "memory/MEMORY.md").read_text()
+    assert "Contradiction: " in hub.run("tidy").stdout
+    assert "no change has the id" in hub.run("tidy", "--accept", "abc", code=1).stderr

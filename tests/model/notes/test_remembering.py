@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 from support.hubs import APP
 
-from hub_checks.model.notes import markdown, remembering
+from hub_checks.model.notes import markdown
 
 
 def test_a_fact_is_listed_once_and_replaced_only_on_request(hub):
@@ -22,7 +22,7 @@ def test_a_fact_is_listed_once_and_replaced_only_on_request(hub):
 
 @given(st.text("ab:#[]-'\"\\{,é", min_size=1))
 def test_a_description_reads_the_same_as_yaml_and_in_the_brief(text):
-    line = f"description: {remembering._quoted(text)}\n"
+    line = f"description: {markdown.quoted(text)}\n"
     read = markdown.split_front_matter(f"---\n{line}---\n")[0]["description"]
     assert read == YAML(typ="safe").load(line)["description"]
     assert read.replace("’", "'") == text

@@ -1,0 +1,61 @@
+import argparse
+
+from hub_checks.base import config
+from hub_checks.base.errors import HubError
+from hub_checks.base.hub import Hub
+from hub_checks.base.text import named, shell_word
+from hub_checks.model.notes import memory, tidying
+from hub_checks.model.notes.tidying import Finding
+
+from .calls import call_from_shell
+from .output import add_json_option, show, warn
+
+EXAMPLE = "bin/hub tidy ops/environments"
+KEYS = ("id", "kind", "path", "text", "diff")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", help="one folder, or hub for the root; the default is all")
+    parser.add_argument("--accept", nargs="*", metavar="ID", help="make these changes, or with no id all")
+    add_json_option(parser)
+
+
+def run(hub: Hub, args: argparse.Namespace) -> int:
+    call = call_from_shell(hub)
+    scopes = [call.folder(args.folder)] if args.folder else [None, *call.viewer.list_folders()]
+    found = [finding for scope in scopes for finding in tidying.findings(call.viewer, scope)]
+    if args.accept is None:
+        again = " ".join(["bin/hub tidy", *([shell_word(args.folder)] if args.folder else []), "--accept"])
+        last = f"Nothing was changed. To make every change: {again}, or add the ids of some."
+        parts = [*map(_in_words, found), *([last] if any(finding.diff for finding in found) else [])]
+        show(args, _as_data(found), "\n\n".join(parts) or "Nothing to tidy.")
+    else:
+        done = _accept(hub, found, args.accept)
+        lines = [f"Mended the {finding.kind}: {finding.path}" for finding in done]
+        show(args, _as_data(done), "\n".join(lines) or "There is no change to make.")
+    unread = [
+        fact.problem for scope in scopes for fact in memory.read_memories(call.viewer, scope) if fact.problem
+    ]
+    for problem in unread:
+        warn(f"not checked: {problem}")
+    return 3 if unread else 0
+
+
+def _accept(hub: Hub, found: list[Finding], ids: list[str]) -> list[Finding]:
+    config.refuse_newer_format(hub)
+    if unknown := sorted(set(ids) - {finding.id for finding in found if finding.diff}):
+        raise HubError(f"no change has the id {named(unknown)} now", next_step="run bin/hub tidy again")
+    chosen = [finding for finding in found if finding.diff and (not ids or finding.id in ids)]
+    for finding in chosen:
+        assert finding.accept
+        finding.accept()
+    return chosen
+
+
+def _in_words(finding: Finding) -> str:
+    title = f"{finding.kind.capitalize()}: {finding.path} {finding.text}"
+    return f"[{finding.id}] {title}\n{finding.diff}" if finding.diff else title
+
+
+def _as_data(found: list[Finding]) -> list[dict[str, str]]:
+    return [{key: getattr(finding, key) for key in KEYS} for finding in found]
