@@ -12,6 +12,7 @@ from . import (
     board,
     checks,
     commands,
+    facts,
     hooks,
     hubs,
     monitors,
@@ -46,6 +47,7 @@ SUITES = MAIN | {
     "scanner": scanner.suite,
     "leaks": scanner.quality,
     "monitors": monitors.suite,
+    "facts": facts.suite,
 }
 
 
@@ -65,8 +67,13 @@ def parse() -> argparse.Namespace:
     add("--keep", type=Path, metavar="FOLDER", help="build in this new folder and leave it there")
     add("--labelled", type=Path, metavar="FOLDER", help="for leaks: more notes, with a labels.jsonl")
     add("--sessions", type=Path, metavar="FOLDER", help="for sessions: transcripts.tar.xz and queries.jsonl")
-    add("--search-sets", type=Path, metavar="FOLDER", help="for recall: labelled questions, and transcripts")
-    add("--repos", type=Path, metavar="FOLDER", help="for replay: the projects' git bundles")
+    add(
+        "--search-sets",
+        type=Path,
+        metavar="FOLDER",
+        help="for recall and facts: labelled questions, and transcripts",
+    )
+    add("--repos", type=Path, metavar="FOLDER", help="for replay and facts: the projects' git bundles")
     add(
         "--clones",
         type=Path,

@@ -30,7 +30,7 @@ STARTS, LATER, CITED = 12, 60, 8
 
 
 def suite(bench: Bench) -> Iterator[str]:
-    yield from _contradictions(bench.options.updates)
+    yield from _contradictions(bench.options.search_sets and bench.options.search_sets / "updates")
     if bench.options.repos:
         yield ""
         yield from _citations(bench)

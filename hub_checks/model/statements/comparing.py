@@ -41,7 +41,7 @@ def of_statements(one: Statement, other: Statement) -> str:
         return APART
     if one.is_negated != other.is_negated:
         found = _by_negation(one, other)
-    elif one.is_negated or (one.is_one_of_many and other.is_one_of_many):
+    elif one.is_negated or one.is_one_of_many or other.is_one_of_many:
         found = APART
     else:
         found = (
@@ -206,7 +206,9 @@ def _by_choice(one: Statement, other: Statement) -> str:
         mine.words - mine.choice - theirs.words - GENERIC for mine, theirs in ((one, other), (other, one))
     ]
     shared = (one.words - one.choice).union(one.subject) & (other.words - other.choice).union(other.subject)
-    if not shared or all(rests) or (any(rests) and not (one.is_change or other.is_change)):
+    # "Stored in S3" and "stored as PDF" answer different questions.
+    is_unlike = any(rests) or len({one.preposition, other.preposition} - {"", "for"}) > 1
+    if not shared or all(rests) or (is_unlike and not (one.is_change or other.is_change)):
         return APART
     return CHANGED
 
@@ -216,7 +218,9 @@ def _by_likeness(one: Statement, other: Statement) -> str:
         return APART
     own = one.words - other.words, other.words - one.words
     shared = len(one.words & other.words) + len(one.values)
-    if not (own[0] | own[1]) - GENERIC and not all(own):
+    # "A calls B" and "B calls A" have the same words.
+    is_turned = one.subject and other.subject and one.subject[0] != other.subject[0]
+    if not (own[0] | own[1]) - GENERIC and not all(own) and not is_turned:
         return SAME
     if all(_own_subjects(one, other)):
         return APART

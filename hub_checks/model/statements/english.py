@@ -45,7 +45,7 @@ ONE_AT_A_TIME = COPULAS | _words(
     """run runs running hosted stored live lives located based built written deployed go goes kept prefers
     prefer named called managed served handled billed pay pays points defaults set signed assigned sent"""
 )
-MANY_AT_A_TIME = _words("support supports supported accept accepts include includes tested tried compatible")
+MANY_AT_A_TIME = _words("support supports supported accept accepts tested tried compatible also too")
 # "Postgres 14 is used" says the same as "we use Postgres 14".
 IN_USE = _words("used pinned installed required running runs deployed needed use")
 FREQUENCIES = {"hourly": "hour", "daily": "day", "nightly": "day", "weekly": "week", "monthly": "month"}

@@ -26,6 +26,7 @@ class Statement:
         self.values: list[Value] = []
         # The words that stand where only one thing can, as in "hosted on Heroku".
         self.choice: set[str] = set()
+        self.preposition = ""
         # What it says no longer holds, as in "moved from Jenkins".
         self.former: set[str] = set()
         self.is_negated = self.is_change = self.is_one_of_many = False
@@ -57,7 +58,7 @@ def _statement(clause: str, parts: list[Token]) -> Statement:
     parts = _without_dating(_without_former(made, parts), made.is_change)
     subject, rest = _split(parts)
     made.names = {stem(part.text) for at, part in enumerate(parts) if part.kind == NAME or not at}
-    made.is_one_of_many = any(part.text in english.MANY_AT_A_TIME for part in parts)
+    made.is_one_of_many = any(part.text in english.MANY_AT_A_TIME for part in parts[1:])
     for part in subject:
         _note_negation(made, part)
     made.subject = [stem(part.text) for part in subject if _says_something(part)]
@@ -132,6 +133,8 @@ def _split(parts: list[Token]) -> tuple[list[Token], list[Token]]:
         verb = next(ends, len(parts))
         return parts[:verb], parts[verb:]
     subject, after = parts[:verb], [part for part in parts[verb + 1 :] if part.text not in ("now", "still")]
+    if subject and subject[0].kind == NUMBER:
+        return [], parts
     is_in_use = not english.IN_USE.isdisjoint(words[verb : verb + 3])
     if (
         is_in_use
@@ -169,6 +172,7 @@ def _read_predicate(made: Statement, parts: list[Token]) -> None:
             part = Token("1", NUMBER, english.FREQUENCIES[word])
         if word in english.LIMITS or word in english.PREPOSITIONS or word == "as":
             is_limit = word in english.LIMITS
+            made.preposition = made.preposition if made.choice else word
             is_open = is_open and not (made.choice or made.values or is_limit or word == "of")
         if part.kind not in (WORD, NAME):
             made.values.append(_value(part, previous if at or made.subject else "", parts[at + 1 : at + 2]))
@@ -209,4 +213,4 @@ def _note_negation(made: Statement, part: Token) -> None:
 
 
 def _says_something(part: Token) -> bool:
-    return not english.is_idle(part.text) or (part.kind == NAME and part.text == "go")
+    return not english.is_idle(part.text)

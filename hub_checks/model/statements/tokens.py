@@ -50,6 +50,8 @@ def _in_plain_words(text: str) -> str:
     text = re.sub(
         r"(?i)\b(?:turned|switched) (on|off)\b", lambda on: "enabled" if on[1] == "on" else "off", text
     )
+    text = re.sub(r"(?i)\b(prefers? [^.]{1,40}) over ", lambda liked: f"{liked[1]} instead of ", text)
+    text = re.sub(r"(?<=\w)-(?=(?:minute|hour|day|week|month|year)\b)", " ", text)
     return re.sub(r"(?i)\bevery (?=(?:minute|hour|day|week|month|year)\b)", "every 1 ", text)
 
 
@@ -102,6 +104,8 @@ def _word(typed: str, is_first: bool) -> list[Token]:
     if "/" in word and ("." in word or word[0] in "/~" or word.count("/") > 1):
         return [Token(word, "path")]
     is_name = not word.replace("-", "").isalpha() or not typed[int(is_first) :].islower()
+    if typed in ("A", "Go") and (typed == "Go" or not is_first):
+        return [Token(f"{word}-name", NAME)]
     is_common = word in english.FILLERS or word in english.NEGATIONS
     return [Token(word, NAME if is_name and not is_common else WORD)]
 

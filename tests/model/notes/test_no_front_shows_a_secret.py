@@ -30,11 +30,11 @@ LISTINGS = [
     ),
     *("goal list", "goal show {goal}", "ledger show", "approvals", "away", "team status", "comms status"),
     *("sessions list", "sessions search planted", "sessions show past"),
-    *("monitor --dry-run", "monitor status", "schedule status", "doctor --offline", "scan .", "sync"),
+    *("monitor --dry-run", "monitor status", "schedule status", "doctor --offline", "scan .", "sync", "tidy"),
 ]
 PLAIN = ["context", "briefing --plain", "handover --output -", "comms log", "gates", "work nowhere"]
 # The rest only change things, or show nothing that a note holds.
-OTHER_COMMANDS = """board mcp journal state remember new archive send release exchange push approve reject
+OTHER_COMMANDS = """board mcp journal state remember forget new archive send release exchange push approve reject
 secret remote notify allow setup connect disconnect update import list completion uninstall browser finish"""
 
 
