@@ -34,7 +34,8 @@ LISTINGS = [
 ]
 PLAIN = ["context", "briefing --plain", "handover --output -", "comms log", "gates", "work nowhere"]
 # The rest only change things, or show nothing that a note holds.
-OTHER_COMMANDS = """board mcp journal state remember forget new archive send release exchange push approve reject
+OTHER_COMMANDS = """forget
+board mcp journal state remember new archive send release exchange push approve reject
 secret remote notify allow setup connect disconnect update import list completion uninstall browser finish"""
 
 
