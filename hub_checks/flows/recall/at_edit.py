@@ -37,7 +37,7 @@ def _items(conversation: Conversation, path: str) -> list[Item]:
     viewer, memories = conversation.viewer, []
     for fact in memory_doubts.resting_on(viewer, viewer.folder, path):
         memories.append(item := notes.of_memory(fact, folders.owning(fact.path), day_of(fact.written)))
-        item.why = f"rests on {named(fact.rests_on)}"
+        item.why = f"rests on {named([*fact.rests_on, *fact.named])}"
     if path.startswith(f"{conversation.hub.root}/"):
         return memories
     failed = conversation.index.read(lambda db: _written(conversation, db, path), is_hasty=True) or []
