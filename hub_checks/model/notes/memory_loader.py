@@ -12,7 +12,6 @@ from hub_checks.scanner.cached import masked
 
 from . import ages, markdown
 from .masking import read_note
-from .memory import RETIRED
 from .privacy import Viewer
 
 RESTS_ON_KEYS = ("rests_on", "depends_on", "files")
@@ -60,7 +59,7 @@ def describe(text: str) -> Fact:
         "rests_on": rests_on,
         "fingerprints": sealed == seal(text) and len(fingerprints) == len(rests_on) and fingerprints,
         "named": not rests_on and named_files("\n".join([description, *prose])),
-        "supersedes": [_name(name) for name in _listed(fields, "supersedes") if RETIRED not in name],
+        "supersedes": [_name(name) for name in _listed(fields, "supersedes") if not name.startswith("../")],
         "agrees_with": [_name(name) for name in _listed(fields, "agrees_with")],
         "is_outdated": bool(_said(fields, "superseded_by")) or _said(fields, "status").lower() in OUTDATED,
     }
