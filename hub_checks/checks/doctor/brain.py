@@ -36,5 +36,7 @@ def test_search_model(hub: Hub, status: index.Status, request: pytest.FixtureReq
             model_loader.load(hub).ask("ping", lambda word: 1)
     except models.Unavailable as error:
         pytest.xfail(f"search works by keyword only: {error}")
-    if missing := status["sections"] - status["embedded"]:
+    if models.kind(hub) == models.LOCAL and not models.reranker_file(hub):
+        warn("the reranker is not on this machine, so hits are ordered less well", "run bin/setup")
+    if missing := index.count_unembedded_notes(hub):
         warn(f"{missing} section(s) have no vector yet", "they follow by themselves, or run: bin/brain index")

@@ -32,6 +32,9 @@ class Embedder(Protocol):
 
     def ask(self, text: str, weight_of: Callable[[str], float]) -> Question: ...
 
+    def rerank(self, question: str, texts: list[str]) -> list[float]:
+        """How well each text answers the question. Empty with no model for that."""
+
 
 def unit(vectors: Vectors) -> Vectors:
     scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)

@@ -10,7 +10,7 @@ from hub_checks.base.schema import TypedDict
 from hub_checks.model.index import database
 
 from . import freshness, models, sources
-from .tables import ALL_EMBEDDED, HAS_NO_VECTOR, NOTES
+from .tables import ALL_EMBEDDED, FROM_A_CHECKOUT, HAS_NO_VECTOR, NOTES
 
 
 class Status(TypedDict):
@@ -71,6 +71,12 @@ def status(hub: Hub, refresh: bool = False) -> Status:
 
 def count_unembedded(hub: Hub) -> int:
     return NOTES.use(hub, lambda db: _unembedded(hub, db))
+
+
+def count_unembedded_notes(hub: Hub) -> int:
+    """The same without the checkouts' documents and commits, which follow last."""
+    sql = f"SELECT count(*) FROM passages WHERE {FROM_A_CHECKOUT} AND {HAS_NO_VECTOR}"
+    return NOTES.use(hub, lambda db: max(_unembedded(hub, db) - int(db.execute(sql).fetchone()[0]), 0))
 
 
 def _unembedded(hub: Hub, db: sqlite3.Connection) -> int:

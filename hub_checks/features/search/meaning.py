@@ -18,8 +18,9 @@ class Meaning:
 
     def __init__(self, hub: Hub, model: Embedder, question: Question, kept: dict[object, Matrix]) -> None:
         self.hub, self.model, self.question, self.kept = hub, model, question, kept
-        # After `scores`: how many passages in scope have no vector yet.
+        # After `scores`: how many passages in scope have no vector yet, and the scores before scaling.
         self.unembedded = 0
+        self.cosines: Scores = {}
 
     def embed(self, passages: list[int]) -> None:
         list(vectors.fill(self.hub, self.model, passages))
@@ -32,6 +33,7 @@ class Meaning:
         matrix = self._matrix(db, condition)
         self.unembedded = matrix.missing
         cosines, lowest = matrix.similarities(self.question.vector, most, list(matches.scores))
+        self.cosines = cosines if self.model.least_similarity > 0 else {}
         floor = self.model.least_similarity
         near = {at: cosine for at, cosine in cosines.items() if cosine >= floor or at in matches.scores}
         return ranking.scaled(near, lowest)

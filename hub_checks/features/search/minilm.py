@@ -1,5 +1,6 @@
 """all-MiniLM-L6-v2 in int8 on onnxruntime: a vector for a text, and one for each of its tokens."""
 
+import contextlib
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +16,7 @@ from hub_checks.model.index.terms import STOP_WORDS
 
 from . import models
 from .embedding import Embedded, Question, Vectors, unit
+from .reranker.scoring import Reranker
 
 MAX_TOKENS, MAX_PARTS = 254, 3
 
@@ -23,7 +25,9 @@ class MiniLM:
     batch_size = 32
     least_similarity = 0.15
 
-    def __init__(self, model_path: str, tokenizer_path: str, cache: str) -> None:
+    def __init__(self, model_path: str, tokenizer_path: str, reranker_path: str | None, cache: str) -> None:
+        self.reranker_path = reranker_path
+        self.reranker: Reranker | None = None
         try:
             self.session = _open(model_path, cache)
             tokenizer = Tokenizer.from_file(tokenizer_path)
@@ -53,6 +57,21 @@ class MiniLM:
         weights = np.array([weight_of(word) if _is_telling(word) else 0 for word in words], dtype=np.float32)
         tokens = (unit(states) * weights[:, None])[weights > 0]
         return Question(unit(states.mean(axis=0)), tokens if len(tokens) else None)
+
+    def rerank(self, question: str, texts: list[str]) -> list[float]:
+        if self.reranker is None and self.reranker_path:
+            try:
+                self.reranker = Reranker(self.reranker_path)
+            except Exception:  # onnxruntime's errors share no base class.
+                # The doctor then finds it missing, and setup makes it again.
+                with contextlib.suppress(OSError):
+                    os.unlink(self.reranker_path)
+                self.reranker_path = None
+        if self.reranker is None:
+            return []
+        # Both models have BERT's vocabulary.
+        asked, *read = (self.tokenizer.encode(text).ids for text in (question, *texts))
+        return self.reranker.scores(asked, read)
 
     def _embed(self, text: str) -> Embedded:
         words, states = self._run(text)

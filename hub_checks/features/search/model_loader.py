@@ -23,4 +23,16 @@ def load(hub: Hub) -> Embedder:
         from .minilm import MiniLM
     except ImportError:
         raise models.Unavailable(models.NO_RUNTIME) from None
-    return MiniLM(paths["model"], paths["tokenizer"], hub.local("cache"))
+    return MiniLM(paths["model"], paths["tokenizer"], models.reranker_file(hub), hub.local("cache"))
+
+
+def download(hub: Hub) -> str:
+    """Get the built-in models. Raises Unavailable for the embedder; returns what to add of the reranker."""
+    from . import downloads
+
+    downloads.get_embedder(hub)
+    try:
+        downloads.get_reranker(hub)
+    except models.Unavailable as error:
+        return f"; no reranker: {error}"
+    return ""

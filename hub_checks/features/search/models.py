@@ -12,6 +12,10 @@ from hub_checks.base.records.search import MODEL_FILES
 LOCAL, OLLAMA, OFF = "local", "ollama", "off"
 REPO, REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
 FILES = {"model": "onnx/model_quantized.onnx", "tokenizer": "tokenizer.json"}
+RERANKER, RERANKER_REVISION = (
+    "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+)
 NO_RUNTIME = (
     "the built-in model does not run on this machine or Python; set brain.embed_model to use Ollama, "
     "or brain.meaning to off"
@@ -47,25 +51,15 @@ def local_files(hub: Hub) -> dict[str, str]:
     return paths
 
 
+def reranker_file(hub: Hub) -> str | None:
+    path = (
+        MODEL_FILES.at_path(hub.local("model.json")).read_or_empty().get(RERANKER_REVISION, {}).get("model")
+    )
+    return path if path and os.path.isfile(path) else None
+
+
 def require_runtime() -> None:
     from importlib.util import find_spec
 
     if not find_spec("onnxruntime"):
         raise Unavailable(NO_RUNTIME)
-
-
-def download(hub: Hub) -> None:
-    """Fetch the model into Hugging Face's cache, so once per machine. Search makes no other request."""
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    from huggingface_hub import hf_hub_download
-
-    try:
-        paths = {
-            role: hf_hub_download(REPO, file, revision=REVISION, token=False) for role, file in FILES.items()
-        }
-    except Exception as error:  # Its network errors share no base class.
-        raise Unavailable(
-            f"{REPO} could not be fetched ({type(error).__name__})", next_step="rerun bin/setup"
-        ) from None
-    MODEL_FILES.at_path(hub.local("model.json")).write({REVISION: paths})

@@ -29,6 +29,9 @@ class Ollama:
     def understands(self, text: str) -> bool:
         return True
 
+    def rerank(self, question: str, texts: list[str]) -> list[float]:
+        return []
+
     def embed(self, texts: list[str]) -> list[Embedded]:
         return [
             Embedded(vector)

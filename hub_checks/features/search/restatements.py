@@ -1,26 +1,61 @@
-"""Which passages a later one restates. No model is needed."""
+"""Which passages a later one states anew. No model is needed, and no passage gains by its age alone."""
 
 from __future__ import annotations
 
-import itertools
+from hub_checks.model.statements import comparing, parser
 
-from hub_checks.model.index import database
-from hub_checks.model.index.terms import STOP_WORDS
+from . import candidates, kinds
+from .candidates import Candidate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-SHARED = 0.6
+ROUTINE = (kinds.STOCK, kinds.WRITE_UP, kinds.MONITOR)
 
 
 def later(db: sqlite3.Connection, passages: list[int]) -> dict[int, int]:
-    """For each of these passages that another of them restates, the latest that does."""
-    sql = f"SELECT id, body FROM passages JOIN words ON docid = id WHERE id IN {database.listed(passages)}"
-    rows = db.execute(f"{sql} ORDER BY day, clock, id")
-    topics = {at: set(filter(str.isalpha, body.split())) - STOP_WORDS for at, body in rows}
-    return {
-        old: new
-        for old, new in itertools.combinations(topics, 2)
-        if len(topics[old] & topics[new]) > SHARED * len(topics[old] | topics[new])
-    }
+    """For each of these passages whose fact another of them changes, the latest that does."""
+    found = sorted(candidates.named(db, passages), key=Candidate.moment)
+    candidates.read(db, found)
+    texts = Statements()
+    return {old.id: new.id for old in found for new in found if follows(new, old) and texts.differ(old, new)}
+
+
+def with_later_first(order: list[Candidate], updates: dict[int, Candidate]) -> list[Candidate]:
+    placed: dict[int, Candidate] = {}
+    for found in order:
+        chain = [found]
+        while chain[0].id in updates:
+            chain.insert(0, updates[chain[0].id])
+        placed |= {link.id: link for link in chain}
+    return list(placed.values())
+
+
+def follows(new: Candidate, old: Candidate) -> bool:
+    if new.section == old.section or new.kind in (*ROUTINE, kinds.RETIRED) or old.kind in ROUTINE:
+        return False
+    if old.kind == kinds.RETIRED:
+        return True
+    if (new.day, new.clock) != (old.day, old.clock):
+        return (new.day, new.clock) > (old.day, old.clock)
+    # A day's log is written from the top down.
+    return new.is_dated and new.file == old.file and new.id > old.id
+
+
+class Statements(dict[int, list[parser.Statement]]):
+    """Each passage's statements, read once."""
+
+    def differ(self, old: Candidate, new: Candidate) -> bool:
+        return comparing.of_texts(self._of(old), self._of(new))[0] == comparing.CHANGED
+
+    def are_apart(self, old: Candidate, new: Candidate) -> bool:
+        """Whether both read as statements of a value, and are not about the same thing."""
+        one, other = self._of(old), self._of(new)
+        are_read = all(any(statement.values for statement in text) for text in (one, other))
+        return are_read and comparing.of_texts(one, other)[0] == comparing.APART
+
+    def _of(self, found: Candidate) -> list[parser.Statement]:
+        if found.id not in self:
+            self[found.id] = parser.read(found.prose or found.heading, found.heading)
+        return self[found.id]

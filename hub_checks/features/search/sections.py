@@ -23,7 +23,7 @@ def split(text: str, is_markdown: bool = True) -> list[Passage]:
     lines = markdown.plain(text).split("\n")
     fields: dict[str, str | list[str]] = {}
     start = 0
-    if is_markdown and text.lstrip().startswith("---"):
+    if is_markdown and not text.lstrip()[:1].isalnum() and not text.startswith("# "):
         fields, body = markdown.split_front_matter(text)
         start = len(lines) - body.count("\n") if fields else 0
     title = ": ".join(str(fields[key]) for key in ("title", "name", "description") if fields.get(key))

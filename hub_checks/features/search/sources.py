@@ -51,11 +51,6 @@ def list_beside_journal(hub: Hub) -> dict[str, int]:
     return found
 
 
-def is_stock(path: str) -> bool:
-    """The template's own text, which in a young hub far outweighs the notes."""
-    return path in ("AGENTS.md", "README.md") or path.startswith("roles/")
-
-
 def patterns(hub: Hub) -> list[str]:
     values = config.load(hub).values
     return os.environ.get("AGENT_BRAIN_PATHS", "").split() or (values.brain.paths if values else [])

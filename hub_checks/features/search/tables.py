@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     import sqlite3
 
 HAS_NO_VECTOR = "hash NOT IN (SELECT hash FROM vectors)"
+FROM_A_CHECKOUT = "kind IN ('document', 'commit')"
 # A fact that spares counting, until a passage is added or the model changes.
 ALL_EMBEDDED = "all_embedded"
 # A passage `is_dated` if it is about its day, as a journal entry is; any other was last changed on it.

@@ -10,7 +10,7 @@ from hub_checks.model.index import database
 
 from . import models
 from .embedding import Embedded, Embedder, Question, Vectors
-from .tables import ALL_EMBEDDED, HAS_NO_VECTOR, NOTES
+from .tables import ALL_EMBEDDED, FROM_A_CHECKOUT, HAS_NO_VECTOR, NOTES
 
 BLOCK = 1024
 
@@ -25,14 +25,15 @@ def use_model(db: sqlite3.Connection, name: str) -> None:
 
 
 def list_missing(hub: Hub) -> list[int]:
-    """The passages that have no vector, those of the newest notes first."""
+    """The passages that have no vector, the newest notes first and commits last."""
 
     def read(db: sqlite3.Connection) -> list[int]:
         use_model(db, models.name(hub))
         return [
             passage
             for (passage,) in db.execute(
-                f"SELECT id FROM passages WHERE {HAS_NO_VECTOR} GROUP BY hash ORDER BY day DESC"
+                f"SELECT id FROM passages WHERE {HAS_NO_VECTOR} GROUP BY hash "
+                f"ORDER BY {FROM_A_CHECKOUT}, kind = 'commit', day DESC"
             )
         ]
 

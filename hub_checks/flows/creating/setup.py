@@ -12,12 +12,13 @@ from hub_checks.base import config, files, git, processes, venv
 from hub_checks.base.errors import HubError
 from hub_checks.base.git_dirs import git_dir
 from hub_checks.base.hub import Hub
-from hub_checks.features.search import index, models
+from hub_checks.features.search import index, model_loader, models
 from hub_checks.features.sync import branch, commit, health
 from hub_checks.flows.scheduling import jobs, schedule
 from hub_checks.flows.sessions.brief import brief
 from hub_checks.model.notes import access, folders, journal, memory, memory_doubts
 from hub_checks.model.notes.privacy import Viewer
+from hub_checks.model.statements import parser as statements
 
 from . import auto_memory, bmad, existing
 
@@ -152,14 +153,15 @@ def _schedule(hub: Hub) -> Iterator[str]:
 
 def _search(hub: Hub) -> Iterator[str]:
     yield from existing.search(hub, folders.list_folders(hub))
+    lack = ""
     try:
         if models.kind(hub) == models.LOCAL:
             models.require_runtime()
-            yield f"getting {models.REPO} (23 MB, once per machine)..."
-            models.download(hub)
+            yield f"getting {models.REPO} and {models.RERANKER} (114 MB, once per machine)..."
+            lack = model_loader.download(hub)
         # Enough for a new hub. A large one goes on in the background of its first search.
         index.embed_missing(hub, wait=False, seconds=EMBEDDING_SECONDS)
-        yield f"indexed; model {models.name(hub)}"
+        yield f"indexed; model {models.name(hub)}{lack}"
     except models.Unavailable as error:
         yield f"by keyword only: {error}"
 
@@ -175,7 +177,8 @@ def _bmad(hub: Hub) -> Iterator[str]:
 
 
 def _warm_caches(hub: Hub) -> None:
-    """So that the first session's hooks need not ask git how old each note is."""
+    """So that the first session's hooks need not ask git how old each note is, nor compile patterns."""
+    statements.read("The build runs on 2 machines, and the tests run on 4.")
     with contextlib.suppress(HubError):  # The doctor reports it; setup has done its own job.
         brief(hub, None, cap=None, from_root=True)
         for folder in folders.list_folders(hub):

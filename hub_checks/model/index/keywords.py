@@ -17,6 +17,8 @@ WEIGHTS = {WORD: (1.0, 0.5, 0.0), PAIR: (0.3, 0.0, 0.0), IDENTIFIER: (0.0, 0.0, 
 CANDIDATES = 1000
 FORMAT = "pcnalx"
 AVERAGES, LENGTHS, HITS = 3, 3 + len(COLUMNS), 3 + 2 * len(COLUMNS)
+# SQL on the table `passages`, and its values.
+Condition = tuple[str, list[str]]
 
 
 class Matches:
@@ -33,10 +35,16 @@ def rarity(passages: int, having: int) -> float:
     return math.log(1 + (passages - having + 0.5) / (having + 0.5))
 
 
+def rarities(db: sqlite3.Connection, query: Query) -> dict[str, float]:
+    """The weight of each telling stem of a query, whether or not any passage has it."""
+    passages = db.execute("SELECT count(*) FROM passages").fetchone()[0]
+    return {stem: rarity(passages, query.count(stem)) for stem in query.telling().values()}
+
+
 def match(
     db: sqlite3.Connection,
     query: Query,
-    condition: tuple[str, list[str]],
+    condition: Condition,
     wanted: int,
     most: int = CANDIDATES,
 ) -> Matches:
@@ -59,7 +67,7 @@ def any_of(terms: list[Term]) -> str:
 
 
 def _rows(
-    db: sqlite3.Connection, terms: list[Term], choosers: list[Term], condition: tuple[str, list[str]]
+    db: sqlite3.Connection, terms: list[Term], choosers: list[Term], condition: Condition
 ) -> list[tuple[int, bytes]]:
     """A subquery and not parentheses, which only some builds of FTS4 accept."""
     sql, values = (

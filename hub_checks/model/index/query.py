@@ -15,6 +15,8 @@ MAX_TERMS = 40
 SHORT_HASH = 7
 WORD, PAIR, IDENTIFIER = "word", "pair", "identifier"
 HEX = frozenset("0123456789abcdef")
+# What people add to a day when they ask for all of it.
+OF_ANY_DAY = frozenset("happen happened done work worked going went journal entry entries notes show".split())  # noqa: SIM905
 
 
 class Term:
@@ -36,7 +38,10 @@ class Query:
             text = " ".join(run for at, run in enumerate(text.split()) if at not in self.period.words)
         self.db, self.text, self.words, self.humps = db, text, terms.words(text), terms.humps(text)
         self.counts: dict[str, int] = {}
-        found = self._terms(skip=terms.STOP_WORDS if self.period or self.has_content() else frozenset())
+        self._idle = terms.STOP_WORDS if self.has_content() else frozenset()
+        if self.period:
+            self._idle = terms.STOP_WORDS | OF_ANY_DAY
+        found = self._terms(skip=self._idle)
         found += self._day_terms()
         present = {term.expression: term for term in found if term.count}
         # Rarest first, which is also most telling first.
@@ -44,6 +49,24 @@ class Query:
 
     def is_only_identifiers(self) -> bool:
         return all(word.exact for word in self.words)
+
+    def is_only_a_date(self) -> bool:
+        """Whether it names a time and asks nothing else."""
+        return bool(self.period) and not self.beside_date()
+
+    def beside_date(self) -> set[str]:
+        """The telling stems, without those that may be part of the date that it names."""
+        months = [name[:size] for name in dates.MONTHS for size in (3, 4, None)]
+        return {
+            stem
+            for part, stem in self.telling().items()
+            if not (self.period and (part in months or part[0].isdecimal()))
+        }
+
+    def telling(self) -> dict[str, str]:
+        """The stem of each word that says what is wanted."""
+        stems = {part: stem for word in self.words for part, stem in zip(word.parts, word.stems, strict=True)}
+        return {part: stem for part, stem in stems.items() if part not in self._idle}
 
     def count(self, token: str, is_prefix: bool = False) -> int:
         key = f"{token}*" if is_prefix else token
@@ -97,7 +120,12 @@ class Query:
     def _day_terms(self) -> list[Term]:
         """The one day that the question names, in the other ways that a note may write it."""
         period = self.period
-        if period is None or period.first != period.last or period.first.startswith(dates.ANY_YEAR):
+        if (
+            period is None
+            or period.is_relative
+            or period.first != period.last
+            or period.first.startswith(dates.ANY_YEAR)
+        ):
             return []
         exact = period.first.replace("-", terms.JOINER)
         if all(word.exact != exact for word in self.words):

@@ -12,6 +12,8 @@ import pytest
 from support.secrets import token
 from support.shell import wait_for, write
 
+from hub_checks.features.search import models
+
 NOTES = {
     "sms": "The customer chose to stop sending text messages to phones.",
     "tls": "The TLS certificate lapses next spring and must be renewed.",
@@ -47,10 +49,18 @@ def test_a_note_is_found_without_sharing_a_word(hub, model, search):
     for query, note in (("when does the https cert expire", "tls"), ("what do we eat", "food")):
         assert first(search("--in", "notes", query)) == note
         assert search("--in", "notes", "--keyword", query) == []
-    assert {"meaning", "word_by_word"} <= search("--explain", "certificate expiry")[0]["why"].keys()
+    why = search("--explain", "when must the certificate be renewed")[0]["why"]
+    assert (why["meaning"], why["word_by_word"], why["reranker"] > 3) == (1, 1, True)
+    for unanswered in ("what is the capital of France", "how do we rotate the kafka credentials"):
+        assert search(unanswered) == []
     assert [hit["path"] for hit in search("серверы")] == ["notes/ru.md"]
     assert search("INC0012345") == []
     assert hub.doctor()["search_model"]["status"] == "passed"
+    known = json.loads((hub / ".local/model.json").read_text())
+    broken = write(hub / ".local/broken.onnx", "not a model")
+    write(hub / ".local/model.json", json.dumps(known | {models.RERANKER_REVISION: {"model": str(broken)}}))
+    assert first(search("when does the https cert expire")) == "tls"
+    assert "reranker" in hub.doctor()["search_model"]["detail"]
 
 
 def test_vectors_follow_by_themselves_and_unchanged_ones_are_reused(hub, model, search, status):

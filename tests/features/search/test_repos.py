@@ -109,3 +109,14 @@ def test_other_markup_keeps_its_headings_on_their_lines(suffix, text):
     lines = markup.as_markdown(suffix, text).split("\n")
     headings = {at: line for at, line in enumerate(lines) if line.lstrip(" ")[:1] == "#" and line[:4].strip()}
     assert headings == {1: "# Top", 3: "## One", 9: "## Two"}
+
+
+def test_hundreds_of_commits_bury_neither_a_note_nor_a_document(client):
+    commit(client.repo, files={"docs/runbook.md": "# Outages\nWhen in doubt, retry each payment by hand.\n"})
+    write(client.root / SHOP / "memory/gateway.md", "The gateway is slow, so we retry a payment only once.\n")
+    messages = (f"Retry payment {number}" for number in range(600))
+    head = "commit refs/heads/busy\ncommitter A <a@example.com> 1700000000 +0000\n"
+    git(client.repo, "fast-import", stdin="".join(f"{head}data {len(text)}\n{text}\n" for text in messages))
+    first = client.paths("retry payment")[:4]
+    assert {f"{SHOP}/memory/gateway.md", "docs/runbook.md"} < set(first)
+    assert client.paths("retry payment 77")[0].startswith("@")

@@ -2,6 +2,7 @@
 
 import threading
 
+from hub_checks.features.search.hits import remark
 from hub_checks.features.search.search import Warm
 from hub_checks.flows.operations.search import search
 
@@ -18,4 +19,5 @@ def values(visit: Visit) -> dict[str, object]:
     visit.warm = _warm
     with _turn:
         found = search(visit, query, limit=HITS)
-    return {"hits": [hit for hit in found.hits if is_note(visit, hit["path"])], "caveat": found.caveat}
+    hits = [{**hit, "remark": remark(hit)} for hit in found.hits if is_note(visit, hit["path"])]
+    return {"hits": hits, "caveat": found.caveat}
