@@ -120,6 +120,8 @@ def test_a_second_laptop_has_the_checkout_elsewhere(root, shop, home, remote, is
     assert access.checkouts(Hub(str(root)), SHOP) == {}
 
     assert "the notes stay as they are" in add(root, moved)
+    if remote != "none":
+        add(root, "acme/shop=~/a typo")
 
     hub = Hub(str(root))
     assert contents(root) == notes

@@ -47,7 +47,8 @@ def add(hub: Hub, folder: str, name: str, checkout: str) -> tuple[Repo, bool]:
             files.write_atomic(file, code_table.with_row(writable.read_exactly(file), name, checkout))
             return Repo(name, checkout, ""), True
     tops = [_top(access.checkout(hub, row) or "") for row in same]
-    if path and not (_top(path) and _top(path) in tops):
+    # A path that holds no repo must not displace one that does.
+    if path and (_top(path) not in tops if _top(path) else not any(tops)):
         relocate(hub, same[0], path)
     return same[0], False
 
