@@ -71,6 +71,7 @@ class _Writer:
             own_day = named_day or _day_in(heading)
             series = _series(folder, body, stems or heading_stems) if own_day else None
             place = (self.last_id, file, passage.section_line, folder)
+            clock = clock if own_day else source.clock
             digest = _digest(f"{heading}\n{body}")
             self.passages.append((*place, own_day or written, bool(own_day), clock, kind, series, digest))
             self.texts.append((self.last_id, passage.line, heading, body))

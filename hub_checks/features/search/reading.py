@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 
 from hub_checks.base import files
-from hub_checks.base.clock import day_of
+from hub_checks.base.clock import day_of, second_of
 from hub_checks.base.hub import Hub
 from hub_checks.base.last_change import changed_at
 from hub_checks.model.index import dates
@@ -29,6 +29,8 @@ class Source:
     ) -> None:
         self.path, self.kind, self.folder, self.text = path, kind, folder, text
         self.day = day_of(written) if written else ""
+        # To a tenth of a second, which orders two memories of one day and not the files of one copy.
+        self.clock = f"{second_of(written)[11:19]}.{int(written % 1 * 10)}" if written else ""
         self.problem: str | None = None
 
 
