@@ -14,7 +14,7 @@ from hub_checks.features.search import sources
 from hub_checks.flows.creating import existing
 from hub_checks.flows.sessions import checkouts
 from hub_checks.flows.sessions.brief import brief
-from hub_checks.model.notes import access, code_cells, new_repos, scaffold, state_editor
+from hub_checks.model.notes import access, citations, code_cells, new_repos, scaffold, state_editor
 
 SHOP, PAY = "projects/shop", "projects/pay"
 REMOTE = "git@github.com:acme/shop.git"
@@ -128,6 +128,7 @@ def test_a_second_laptop_has_the_checkout_elsewhere(root, shop, home, remote, is
     assert [checkouts.locate(hub, repo) for _, repo in access.all_repos(hub)] == [f"{moved}/pay", str(moved)]
     assert ties.choose(hub, str(moved), SHOP)[0] == SHOP
     assert {f"{moved}/go.mod", f"{moved}/docs/adr/1.md"} <= sources.list_sources(hub).keys()
+    assert citations.Places(hub, SHOP, {}).find("~/code/shop/go.mod") == f"{moved}/go.mod"
     assert f"is at {moved}," in brief(hub, SHOP, None, True)
 
 

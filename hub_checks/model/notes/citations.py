@@ -6,6 +6,7 @@ import os
 
 from hub_checks.base.hub import Hub
 
+from . import access
 from .memory import directory
 
 
@@ -25,7 +26,7 @@ class Places:
     """Where the files that one folder's memories cite are looked for."""
 
     def __init__(self, hub: Hub, folder: str | None, checkouts: dict[str, str]) -> None:
-        self.checkouts = checkouts
+        self.hub, self.checkouts = hub, checkouts
         self.in_hub = [hub.path(folder or ""), hub.root, hub.path(directory(folder))]
 
     def parse(self, typed: str) -> Citation:
@@ -44,6 +45,8 @@ class Places:
 
     def candidates(self, file: str, only_code: bool = False) -> list[str]:
         """Each path that `file` may mean: in its repo, or else in a checkout, the folder or the hub."""
+        if file.startswith(("/", "~/")):
+            return [access.relocated(self.hub, os.path.normpath(os.path.expanduser(file)))]
         bases = [*self.checkouts.values(), *(() if only_code else self.in_hub)]
         paths = self._in_repo(file) + [os.path.join(base, os.path.expanduser(file)) for base in bases]
         return list(map(os.path.normpath, paths))
