@@ -71,6 +71,8 @@ def _document(path: str) -> str:
     except (FileNotFoundError, files.Unreadable):
         return ""
     text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+    if "\ufffd" in text[:-1] and text.replace("\ufffd", "").isascii():
+        text = data.decode("cp1252", errors="replace")  # As older editors on Windows save it.
     if len(data) == documents.MOST_BYTES_EACH:
         text = text.rpartition("\n")[0]  # Half of a secret would not be known for one.
     text = "" if "\0" in text else text.replace("\r\n", "\n").replace("\r", "\n")
