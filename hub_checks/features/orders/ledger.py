@@ -85,6 +85,13 @@ class Ledger:
         query = "SELECT id FROM orders WHERE state IN (?, ?, ?) AND worker = ?"
         return [self.order(name) for (name,) in self._index.ask(query, OPEN, TAKEN, SUBMITTED, address)]
 
+    def under_way_at(self, when: float) -> list[Order]:
+        """The orders that were issued by then, and are taken now or have a later record."""
+        query = """
+            SELECT id FROM orders WHERE at <= ?1
+            AND (state = ?2 OR id IN (SELECT order_id FROM records WHERE at >= ?1))"""
+        return [self.order(name) for (name,) in self._index.ask(query, when * 1000, TAKEN)]
+
     def lines(
         self, viewer: Viewer, folder: str | None = None, states: States = UNCLOSED, only_ready: bool = False
     ) -> str:

@@ -26,6 +26,7 @@ TOPICS = {
         "release": ("release", "Give up claims", True),
         "exchange": ("exchange", "Trade sessions, claims and messages with other clones now", True),
         "sessions": ("sessions", "Import, list, show and search past sessions", True),
+        "why": ("why", "Name the session, request and order behind a line, a file or a commit", True),
         "usage": ("usage", "Show token use by folder, day and host", True),
     },
     "Orders and teams": {

@@ -116,12 +116,16 @@ def find(hub: Hub, session_id: str) -> Session | None:
     return Session(path, record) if record else None
 
 
+def address_of(hub: Hub, host: str, session_id: str) -> str:
+    """The address of a session that is not a team's member."""
+    number = zlib.crc32(f"{hub.clone_id()} {session_id}".encode(errors="replace")) % 16**6
+    return f"{file_name(host)}-{number:06x}"
+
+
 def begin(hub: Hub, host: str, session_id: str, folder: str | None, pid: int, started: float) -> Session:
     """A new session, which is not saved yet."""
-    clone = hub.clone_id()
-    number = zlib.crc32(f"{clone} {session_id}".encode(errors="replace")) % 16**6
-    address = f"{file_name(host)}-{number:06x}"
-    record = SessionRecord(session_id, host, address, clone, folder, started=started)
+    address = address_of(hub, host, session_id)
+    record = SessionRecord(session_id, host, address, hub.clone_id(), folder, started=started)
     session = Session(_path(hub, session_id), record, is_saved=False)
     session.set_process(pid)
     return session

@@ -1,5 +1,6 @@
 """Each real client, with a model that never calls a tool of the hub's, is remembered all the same."""
 
+import json
 import uuid
 
 import pytest
@@ -39,6 +40,13 @@ def test_it_takes_over_a_task_and_the_next_brief_knows_what_it_tried(host, reque
     assert hub.journal().count(f"Session ended · {host} ") == 1
     assert not any(text in hub.journal() for text in ("nightly", "owners-draft", str(tmp_path)))
     assert not (hub / ".local/logs/hooks.log").exists()
+
+    for name in ("pool.py", "by-shell.txt"):
+        why = json.loads(hub.run("why", f"{name}:1", "--json").stdout)
+        [found] = why["sessions"]
+        assert (found["host"], found["is_certain"]) == (host, True)
+        assert FINDING in found["explanation"]
+        assert why["journal"][-1]["text"].startswith(f"Session ended · {host} {found['session']} ")
 
 
 def test_claude_code_is_killed_and_then_resumed_twice(claude, hub, tmp_path):
