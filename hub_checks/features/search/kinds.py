@@ -24,15 +24,18 @@ class Kinds:
             return STOCK
         if memory.RETIRED in path.split("/"):
             return RETIRED
-        return STOCK if path.endswith(FORMS) and self._is_unfilled(text) else NOTE
+        return STOCK if path.endswith(FORMS) and self._is_unfilled(text, path.endswith("MEMORY.md")) else NOTE
 
-    def _is_unfilled(self, text: str) -> bool:
-        """Whether part of a form holds only what the template put there, or a table with no rows."""
+    def _is_unfilled(self, text: str, is_list: bool) -> bool:
+        """Whether part of a form holds only the template's lines, an empty table, or links to memories."""
         if self._form_lines is None:
             self._form_lines = _form_lines(self.hub)
         lines = [line for line in text.split("\n") if line.strip()]
         ruled = {at - above for at, line in enumerate(lines) if line.startswith("|--") for above in (0, 1)}
-        return all(at in ruled or line.startswith(self._form_lines) for at, line in enumerate(lines))
+        return all(
+            at in ruled or line.startswith(self._form_lines) or (is_list and line.startswith("- ["))
+            for at, line in enumerate(lines)
+        )
 
 
 def of_entry(text: str) -> str:

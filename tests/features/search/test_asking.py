@@ -206,7 +206,8 @@ def test_a_later_note_on_something_else_marks_nothing(notes, question, old, new)
 def test_two_memories_of_one_day_are_ordered_by_their_time(notes):
     for name, version, when in (("a", 16, NOW + 60), ("b", 14, NOW)):
         os.utime(write(notes.root / f"memory/{name}.md", f"We run Postgres {version}.\n"), (when, when))
-    assert [hit.get("later") for hit in notes.hits("postgres 14")] == [None, "memory/a.md:1"]
+    write(notes.root / "memory/MEMORY.md", "- [b](b.md) - We run Postgres 14.\n")
+    assert [hit.get("later") for hit in notes.hits("postgres 14")] == [None, "memory/a.md:1", None]
 
 
 def test_a_retired_memory_is_marked_and_front_matter_is_no_snippet(notes):
