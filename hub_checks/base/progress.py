@@ -1,6 +1,10 @@
 """Telling of a slow step from deep in the code. The front that runs chooses where the words go."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 listeners: list[Callable[[str], None]] = []
 

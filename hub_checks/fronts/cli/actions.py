@@ -1,8 +1,12 @@
 """Commands that have actions, such as `order new`."""
 
-import argparse
+from __future__ import annotations
 
 from .output import add_json_option
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 
 class Actions:

@@ -1,4 +1,5 @@
-import argparse
+from __future__ import annotations
+
 import os
 
 from hub_checks.base.hub import Hub
@@ -7,6 +8,10 @@ from hub_checks.model.notes import folders, state
 
 from .calls import call_from_shell
 from .output import add_json_option, show
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 EXAMPLE = "bin/context ops/environments --rules"
 

@@ -1,6 +1,7 @@
 """The one way out for a command's text. Readers have masked it; this disarms what a terminal would obey."""
 
-import argparse
+from __future__ import annotations
+
 import sys
 
 from hub_checks.base import quick_json
@@ -9,7 +10,8 @@ from hub_checks.base.errors import NOT_SET_UP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import NoReturn, TextIO
+    import argparse
+    from typing import TextIO
 
     from hub_checks.flows.operations.call import Result
 
@@ -46,19 +48,11 @@ def aside(text: str) -> None:
 
 
 def warn(problem: str) -> None:
-    aside(f"hub: {_masked(problem)}")
+    aside(f"hub: {masked(problem)}")
 
 
 def write_json(data: object) -> None:
     write(harmless_json(quick_json.dumps(data, ensure_ascii=False)))
-
-
-class Parser(argparse.ArgumentParser):
-    def exit(self, status: int = 0, message: str | None = None) -> "NoReturn":
-        """End the command. argparse's errors quote what was typed."""
-        if message:
-            aside(_masked(message).rstrip("\n"))
-        super().exit(status)
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:
@@ -73,7 +67,7 @@ def show(args: argparse.Namespace, data: object, text: str) -> None:
         write(text)
 
 
-def report(args: argparse.Namespace, result: "Result") -> int:
+def report(args: argparse.Namespace, result: Result) -> int:
     """Show an operation's result, and return its exit code."""
     show(args, result.data, result.text)
     if result.caveat:
@@ -81,7 +75,7 @@ def report(args: argparse.Namespace, result: "Result") -> int:
     return result.exit_code
 
 
-def _send(stream: "TextIO", parts: list[tuple[str, str]], own_codes: str = "") -> None:
+def _send(stream: TextIO, parts: list[tuple[str, str]], own_codes: str = "") -> None:
     """All output ends here. Only `own_codes` and the styles reach the terminal as they are."""
     stream.write(own_codes)
     for style, text in parts:
@@ -90,7 +84,7 @@ def _send(stream: "TextIO", parts: list[tuple[str, str]], own_codes: str = "") -
     stream.flush()
 
 
-def _masked(problem: str) -> str:
+def masked(problem: str) -> str:
     """Mask a problem, which may quote what no reader has seen. Only then are the rules loaded."""
     from hub_checks.scanner.scan import mask
 

@@ -1,6 +1,6 @@
 """`bin/hub sessions search`."""
 
-import argparse
+from __future__ import annotations
 
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
@@ -11,6 +11,10 @@ from hub_checks.model.index.query import MAX_CHARACTERS
 from . import commands, output
 from .calls import call_from_shell
 from .query_arguments import piped_queries
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 HITS = 8
 
