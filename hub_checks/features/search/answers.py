@@ -11,11 +11,14 @@ from hub_checks.model.statements.tokens import NAME, NUMBER, WORD, Token
 REACH = 16
 # The share of the best stretch's weight from which another stretch counts too.
 NEARLY = 0.55
-CHANGES = english.CHANGES | {"now", "instead"}
+CHANGES = english.CHANGES | {"now", "new", "instead"}
 TIMES = ("date", "time")
 ABOUT_THE_PAST = (
     r"(?i)\b(?:did|was|were|ever|original(?:ly)?|initial(?:ly)?|before|previous(?:ly)?|used to)\b"
 )
+ABOUT_SEVERAL = r"(?i)\b(?:between|across|compare[ds]?|evolved?|over time|history)\b"
+# A question of more words is about several things too.
+MOST_WORDS = 30
 ASKS_FOR_A_TIME = r"(?i)^\W*(?:when|(?:what|which) (?:time|day|date))\b|\bdeadline\b"
 ASKS_FOR_AN_AMOUNT = r"(?i)\bhow (?:many|much|long|often)\b"
 
@@ -28,7 +31,8 @@ class Asked:
         self.weights = {stem: weight**0.5 for stem, weight in weights.items()}
         self.vocabulary = Vocabulary()
         self.given = {part.text for part in _tokens(text)}
-        self.is_about_the_past = bool(re.search(ABOUT_THE_PAST, text))
+        is_wider = re.search(ABOUT_THE_PAST, text) or re.search(ABOUT_SEVERAL, text)
+        self.is_for_a_present_fact = not is_wider and len(text.split()) <= MOST_WORDS
         self._wants_amount = bool(re.search(ASKS_FOR_AN_AMOUNT, text))
         self._wants_time = bool(re.search(ASKS_FOR_A_TIME, text))
 
@@ -47,7 +51,9 @@ class Answer:
 
         around = [weight_at(at) for at in range(len(parts))]
         self.weight = max(around, default=0)
-        close = [at for at, weight in enumerate(around) if weight >= NEARLY * self.weight]
+        # The 10 of "10 cards" answers a question about cards wherever it stands.
+        counts = {at for at, part in enumerate(parts[:-1]) if part.kind == NUMBER and stems[at + 1]}
+        close = [at for at, weight in enumerate(around) if weight >= NEARLY * self.weight or at in counts]
         words = {parts[at].text for at in close}
         self.tells_of_change = not CHANGES.isdisjoint(words)
         self.places = words & english.ENVIRONMENTS
@@ -63,7 +69,13 @@ class Answer:
     def differs_from(self, earlier: Answer) -> bool:
         """Whether it gives another value for something that `earlier` measures too."""
         measures = {measure for measure, _ in earlier.values}
-        return any(measure in measures for measure, _ in self.values - earlier.values)
+        known = {value for _, value in earlier.values}
+        return any(
+            # "It has now reached 165" need not say of what.
+            measure in measures or (not measure and self.tells_of_change and bool(measures - set(TIMES)))
+            for measure, value in self.values
+            if value not in known
+        )
 
     def repeats(self, earlier: Answer) -> bool:
         return bool(self.values & earlier.values) and not self.differs_from(earlier)
@@ -86,4 +98,5 @@ def _measure(parts: list[Token], at: int) -> str:
         return english.UNITS[unit][0]
     if at and parts[at - 1].kind == NAME and not parts[at].unit:
         return parts[at - 1].text
-    return english.stem(unit) if unit.isalpha() and unit not in english.FILLERS else parts[at].unit
+    is_noun = unit.isalpha() and unit not in english.FILLERS and unit not in english.PREPOSITIONS
+    return english.stem(unit) if is_noun else parts[at].unit

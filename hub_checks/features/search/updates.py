@@ -11,9 +11,9 @@ COMPARED = 6
 # Up to this many characters a text is a few plain statements, and is compared as such.
 SHORT = 300
 # How far below the best hit a later one may score, with both signs of an update and with one.
-GAP_WITH_BOTH, GAP_WITH_ONE = 2.0, 0.6
+GAP_WITH_BOTH, GAP_WITH_ONE = 3.0, 0.6
 # The later one has at least this share of the earlier one's words of the question, and the reverse.
-AS_RELEVANT = 0.5
+AS_RELEVANT = 0.33
 
 
 def among(best: list[Candidate], asked: Asked, scores: Scores) -> dict[int, Candidate]:
@@ -33,7 +33,7 @@ def among(best: list[Candidate], asked: Asked, scores: Scores) -> dict[int, Cand
         if are_short and texts.differ(old, new):
             return 3
         # Notes that were merely saved on the same day are in no order that means anything.
-        if asked.is_about_the_past or (old.day == new.day and not (old.is_dated and new.is_dated)):
+        if not asked.is_for_a_present_fact or (old.day == new.day and not (old.is_dated and new.is_dated)):
             return 0
         before, after = answer(old), answer(new)
         if not before.values or after.repeats(before) or not _are_on_one_thing(before, after):
