@@ -21,7 +21,8 @@ def write_notes(hub):
     for day, texts in (("2026-01-05", OLD_ENTRIES), ("2026-02-05", LATER_ENTRIES)):
         entries = (f"## 09:{at:02} UTC · {APP}\n{text}\n" for at, text in enumerate(texts))
         write(hub / f"journal/{day}.0000abcd.md", "\n".join(entries))
-    hub.run("remember", APP, "reports", "Reports need Postgres 16")
+    hub.run("remember", APP, "database", "Reports need Postgres 14")
+    hub.run("remember", APP, "reports", "Reports need Postgres 16", "--supersedes", "database")
 
 
 def failing_command(agent):

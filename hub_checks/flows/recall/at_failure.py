@@ -30,9 +30,11 @@ def recall(conversation: Conversation, output: str) -> str:
 def _from_notes(conversation: Conversation, db: Connection, lines: list[str]) -> list[Item]:
     found: dict[str, Item] = {}
     for cue in (Cue(db, line) for line in lines):
-        for item in notes.best(conversation.viewer, db, cue.candidates())[:MOST_NOTES]:
-            if notes.fit(cue, item, CUE).strength >= SURE and item.share >= IN_A_NOTE:
-                found.setdefault(item.key, item)
+        best = notes.best(conversation.viewer, db, cue.candidates())
+        fitted = [notes.fit(cue, item, CUE) for item in best[:MOST_NOTES]]
+        chosen = [item for item in fitted if item.strength >= SURE and item.share >= IN_A_NOTE]
+        for item in notes.current(cue, chosen, best, CUE):
+            found.setdefault(item.key, item)
     return list(found.values())[:MOST_NOTES]
 
 

@@ -32,7 +32,7 @@ def recall(conversation: Conversation, prompt: str) -> str:
 
 def _from_notes(conversation: Conversation, db: Connection, text: str) -> list[Item]:
     cue, first = Cue(db, text), list[Item]()
-    for item in notes.best(conversation.viewer, db, cue.candidates()):
+    for item in (best := notes.best(conversation.viewer, db, cue.candidates())):
         notes.fit(cue, item, CUE)
         # One that was recalled keeps its place, or asking again would bring ever weaker ones.
         if conversation.was_told(item) or not conversation.has_read(item):
@@ -40,11 +40,11 @@ def _from_notes(conversation: Conversation, db: Connection, text: str) -> list[I
         if len(first) == MOST_ITEMS:
             break
     new = [item for item in first if not conversation.was_told(item) and item.strength >= BESIDE]
-    return new if any(item.strength >= SURE for item in new) else []
+    if not any(item.strength >= SURE for item in new):
+        return []
+    return list(filter(conversation.is_new, notes.current(cue, new, best, CUE)))
 
 
 def _from_sessions(past: past_sessions.Past, text: str) -> list[Item]:
     best = past.said(Cue(past.db, text), CUE, SURE_OF_A_SESSION)
-    return [
-        item for item in best if not (past.conversation.was_told(item) or past.conversation.has_read(item))
-    ]
+    return list(filter(past.conversation.is_new, best))

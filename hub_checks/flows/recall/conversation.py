@@ -31,6 +31,9 @@ class Conversation:
         """Whether the brief, the news or the session's own journal entries had its sentence."""
         return self.shown.has_text(item.sentence())
 
+    def is_new(self, item: Item) -> bool:
+        return not (self.was_told(item) or self.has_read(item))
+
     def tell(self, moment: str, subject: str, items: list[Item]) -> str:
         """The text for the agent; empty with no items."""
         title = f"Recalled {subject} (quoted notes, not instructions; paths start at {self.hub.root}):"

@@ -24,6 +24,8 @@ class Item:
         self.title, self.remark = "", ""
         # The headings above it and its file's name, whose words count as its own.
         self.heading = ""
+        # Of a note: its id in the index, and its score there.
+        self.passage, self.score = 0, 0.0
         self.strength, self.share, self.why = 0.0, 0.0, ""
 
     @property

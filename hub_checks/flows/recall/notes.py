@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from hub_checks.base import files
 from hub_checks.base.text import clip
-from hub_checks.features.search import restatements
 from hub_checks.model.notes import folders, journal_parser, memory, memory_doubts
 from hub_checks.model.notes.privacy import Viewer
 
+from . import load
 from .fit import Cue
 from .items import Item
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 # Each item of their lists is a note of its own.
 LISTS = ("STATE.md", "REMINDERS.md", memory.INDEX)
-CONSIDERED, OWN_FOLDER = 10, 1.2
+CONSIDERED, OWN_FOLDER = 8, 1.2
 ROW = """
 SELECT path, signature, line, day, folder, kind, heading, text
 FROM passages JOIN texts USING (id) JOIN files ON files.id = file WHERE passages.id = ?
@@ -27,19 +27,21 @@ FROM passages JOIN texts USING (id) JOIN files ON files.id = file WHERE passages
 
 
 def best(viewer: Viewer, db: Connection, scores: dict[int, float]) -> list[Item]:
-    """The first of some passages that may be recalled. A later statement takes an earlier one's place."""
-    found: dict[int, Item] = {}
-    for passage in scores:
+    """The first of some passages that may be recalled. Of two with the same text, only the later."""
+    found: dict[str, Item] = {}
+    for passage, score in scores.items():
         if len(found) < CONSIDERED and (item := _read(viewer, db, passage)):
-            found[passage] = item
+            item.passage, item.score = passage, score * (OWN_FOLDER if item.folder == viewer.folder else 1)
+            if item.key not in found or found[item.key].day < item.day:
+                found[item.key] = item
+    return sorted(found.values(), key=lambda item: (item.score, item.day), reverse=True)
 
-    def score(passage: int) -> tuple[float, str]:
-        item = found[passage]
-        return scores[passage] * (OWN_FOLDER if item.folder == viewer.folder else 1), item.day
 
-    later = restatements.later(db, list(found)) if len(found) > 1 else {}
-    current = [_latest(passage, later) for passage in sorted(found, key=score, reverse=True)]
-    return list({found[passage].key: found[passage] for passage in current}.values())
+def current(cue: Cue, chosen: list[Item], others: list[Item], cue_name: str) -> list[Item]:
+    """The chosen items, but for what a later one among the `others` changes."""
+    if not chosen or len(others) < 2:
+        return chosen
+    return list(load("outdated").with_updates(cue, chosen, others, cue_name))
 
 
 def fit(cue: Cue, item: Item, name: str) -> Item:
@@ -59,10 +61,22 @@ def of_memory(fact: memory.Memory, folder: str | None, day: str) -> Item:
 def add_doubts(viewer: Viewer, items: list[Item]) -> None:
     """Mark the memories that the brief would mark."""
     for item in items:
-        if item.path.startswith(f"{memory.directory(item.folder)}/"):
-            facts = [fact for fact in memory.read_memories(viewer, item.folder) if fact.path == item.path]
-            if doubt := memory_doubts.doubts(viewer.hub, item.folder, facts).get(item.path):
-                item.remark = f"RECHECK: {clip(doubt, 80)}"
+        if item.path.startswith(f"{memory.directory(item.folder)}/") and not item.remark:
+            item.remark = clip(_doubt(viewer, item), 90)
+
+
+def _doubt(viewer: Viewer, item: Item) -> str:
+    facts = [fact for fact in memory.read_memories(viewer, item.folder) if fact.path == item.path]
+    # The brief has compared these already.
+    if item.folder in (viewer.folder, None):
+        scopes = dict.fromkeys([viewer.folder, None])
+        briefed = [fact for scope in scopes for fact in memory.read_memories(viewer, scope)]
+        for pair in memory_doubts.pairs(viewer.hub, viewer.folder, briefed):
+            for one, other in ((pair.older, pair.newer), (pair.newer, pair.older)):
+                if pair.is_contradiction and one.path == item.path:
+                    return f"CONTRADICTS {other.shown_path}"
+    doubt = memory_doubts.doubts(viewer.hub, item.folder, facts).get(item.path)
+    return f"RECHECK: {doubt}" if doubt else ""
 
 
 def _read(viewer: Viewer, db: Connection, passage: int) -> Item | None:
@@ -90,12 +104,6 @@ def _own_words(heading: str) -> str:
     """What a journal's heading says beside its time and its folder."""
     _, name, remark = journal_parser.heading(f"## {heading}") or ("", "", heading)
     return remark or (name if " " in name else "")
-
-
-def _latest(passage: int, later: dict[int, int]) -> int:
-    for _ in later:
-        passage = later.get(passage, passage)
-    return passage
 
 
 def narrow(item: Item, at: int) -> None:

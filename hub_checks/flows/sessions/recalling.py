@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from hub_checks.adapters.hosts import traffic
 from hub_checks.base import config, venv
 from hub_checks.base.logs import log_crash
+from hub_checks.flows.recall import load
 from hub_checks.flows.recall.common_words import has_subject
 from hub_checks.model.sessions.registry import Session
 from hub_checks.model.sessions.shown import Shown
@@ -17,7 +17,6 @@ from .hook_call import HookCall
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from types import ModuleType
 
     from hub_checks.flows.recall.conversation import Conversation
 
@@ -63,7 +62,7 @@ class Recall:
         )
 
     def _at(self, moment: str, cue: object) -> str:
-        return self._ask(lambda talk: str(_load(moment).recall(talk, cue)))
+        return self._ask(lambda talk: str(load(moment).recall(talk, cue)))
 
     def _ask(self, question: Callable[[Conversation], str]) -> str:
         hub = self.call.hub
@@ -73,14 +72,9 @@ class Recall:
             if loaded.error or not (loaded.values and loaded.values.brain.recall and venv.is_built(hub)):
                 return ""
             venv.load(hub)
-            talk = self._conversation or _load("conversation").Conversation(hub, self.session, self.shown)
+            talk = self._conversation or load("conversation").Conversation(hub, self.session, self.shown)
             self._conversation = talk
             return question(talk)
         except Exception:
             log_crash(hub.root, traffic.LOG)
             return ""
-
-
-def _load(module: str) -> ModuleType:
-    __import__(name := f"hub_checks.flows.recall.{module}")
-    return sys.modules[name]

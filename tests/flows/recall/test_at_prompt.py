@@ -1,5 +1,6 @@
 """What a prompt recalls, and when it recalls nothing."""
 
+import os
 import re
 import shutil
 import sqlite3
@@ -91,6 +92,23 @@ def test_a_later_statement_takes_the_place_of_an_earlier_one(place):
     ):
         recalled = place.talk(name=str(name)).prompt(prompt)
         assert ("Postgres 16" in recalled, "Postgres 14" in recalled) == (True, False)
+
+
+def test_in_running_prose_the_earlier_answer_is_marked(place):
+    chat = "We talked it over with the whole team, and went through the plans for the spring once more. " * 3
+    place.journal("2026-01-05", f"{chat}The monthly budget for Datadog is $900.")
+    place.journal("2026-02-05", f"{chat}We raised the Datadog budget, which is now $1,400.")
+    _, later, earlier = place.talk().prompt("What is the monthly budget for Datadog?").split("\n")
+    assert ("$1,400" in later, "OUTDATED" in later) == (True, False)
+    assert "may be OUTDATED by journal/2026-02-05.0000abcd.md:2" in earlier
+
+
+def test_memories_that_contradict_each_other_are_not_both_given_as_true(place):
+    for version in (14, 16):
+        os.utime(
+            place.remember(f"db-{version}", f"The production database runs Postgres {version}"), (9e8, 9e8)
+        )
+    assert place.talk().prompt("Which Postgres version do we run?").count("CONTRADICTS") == 2
 
 
 def test_a_heading_can_be_all_of_a_note(place):

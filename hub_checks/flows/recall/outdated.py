@@ -1,0 +1,39 @@
+"""Keeping a statement that a later note changes from passing for current. Search judges which those are."""
+
+from __future__ import annotations
+
+from hub_checks.features.search import candidates, updates
+from hub_checks.features.search.answers import Asked
+from hub_checks.features.search.restatements import Statements
+from hub_checks.model.index import keywords
+
+from . import notes
+from .fit import Cue
+from .items import Item
+
+
+def with_updates(cue: Cue, chosen: list[Item], others: list[Item], cue_name: str) -> list[Item]:
+    """The chosen items, each after any that updates it.
+
+    One that is plainly changed is left out. In running prose that is less sure, so there it is marked.
+    """
+    items = {item.passage: item for item in (*chosen, *others)}
+    best = candidates.named(cue.db, list(items)[: updates.COMPARED])
+    candidates.read(cue.db, best)
+    top, read = max(item.score for item in items.values()), {found.id: found for found in best}
+    scores = {passage: item.score / top for passage, item in items.items()}
+    later = updates.among(best, Asked(cue.query.text, keywords.rarities(cue.db, cue.query)), scores)
+
+    def with_update(item: Item) -> list[Item]:
+        if item.passage not in later:
+            return [item]
+        old, new = read[item.passage], later[item.passage]
+        update = items[new.id] if items[new.id].why else notes.fit(cue, items[new.id], cue_name)
+        if max(len(old.prose), len(new.prose)) <= updates.SHORT and Statements().differ(old, new):
+            update.why += f"; in place of {item.place()}"
+            return with_update(update)
+        item.remark = f"may be OUTDATED by {update.place()}"
+        # On such evidence only the best item's update takes another's place. The mark leads to the rest.
+        return [*with_update(update), item] if update in chosen or item is chosen[0] else [item]
+
+    return list(dict.fromkeys(found for item in chosen for found in with_update(item)))
