@@ -4,22 +4,10 @@ from __future__ import annotations
 
 from hub_checks.model.statements import comparing, parser
 
-from . import candidates, kinds
+from . import kinds
 from .candidates import Candidate
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-
 ROUTINE = (kinds.STOCK, kinds.WRITE_UP, kinds.MONITOR)
-
-
-def later(db: sqlite3.Connection, passages: list[int]) -> dict[int, int]:
-    """For each of these passages whose fact another of them changes, the latest that does."""
-    found = sorted(candidates.named(db, passages), key=Candidate.moment)
-    candidates.read(db, found)
-    texts = Statements()
-    return {old.id: new.id for old in found for new in found if follows(new, old) and texts.differ(old, new)}
 
 
 def with_later_first(order: list[Candidate], updates: dict[int, Candidate]) -> list[Candidate]:

@@ -21,12 +21,12 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
 
 # The strength at which recall speaks.
-SURE = 0.45
+SURE = 0.47
 # Added to the number of passages, so that a word which two of five notes have still counts as rare.
 UNWRITTEN = 100
 RARITY_POWER = 0.8
 # A name says what a text is about, unless the text is full of them, as pasted code is.
-COMMON_WEIGHT, NAME_WEIGHT, MOST_NAMES = 0.3, 1.5, 3
+COMMON_WEIGHT, NAME_WEIGHT, MOST_NAMES = 0.3, 1.25, 3
 # Below 1, a longer text needs more words in common, but a smaller share of them.
 TEXT_POWER = 0.75
 # A short passage has a word by chance less often than a long one.

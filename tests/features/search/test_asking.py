@@ -11,11 +11,9 @@ from support.shell import write
 from hub_checks.base.clock import DAY, day_of
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
-from hub_checks.features.search import restatements
 from hub_checks.features.search.hits import as_text
 from hub_checks.features.search.scope import Scope
 from hub_checks.features.search.search import Searcher
-from hub_checks.features.search.tables import NOTES
 from hub_checks.flows.operations.call import Call
 from hub_checks.flows.operations.journal_days import read_days
 from hub_checks.fronts.cli import journal as journal_command
@@ -217,12 +215,6 @@ def test_a_retired_memory_is_marked_and_front_matter_is_no_snippet(notes):
     new, old = notes.hits("postgres")
     assert (new["snippet"], new["line"], old["later"]) == ("We run Postgres 16.", 5, f"{APP}/memory/db.md:5")
     assert notes.said("storage")[0] == "tags: storage"
-
-    def by_text(db):
-        texts = dict(db.execute("SELECT id, substr(text, -3, 2) FROM texts"))
-        return {texts[old]: texts[new] for old, new in restatements.later(db, list(texts)).items()}
-
-    assert NOTES.peek(notes.hub, by_text) == {"14": "16"}
 
 
 def test_the_journal_is_read_for_a_range_of_days(notes):
