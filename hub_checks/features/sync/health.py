@@ -97,7 +97,8 @@ def record_at_setup(hub: Hub) -> None:
     with contextlib.suppress(HubError):
         dropped.keep_reflogs(hub)
         arrivals.look_at_last_fetch(hub)
-    if not alerts.recorded(hub, "sync"):
+    # Before the first sync there is no alert, or only the one that waits for a remote.
+    if all(alert.until_text for alert in alerts.recorded(hub, "sync")):
         has_remote = git.run(hub.root, "remote")
         alerts.replace(
             hub,

@@ -181,8 +181,8 @@ def _warm_caches(hub: Hub) -> None:
     statements.read("The build runs on 2 machines, and the tests run on 4.")
     with contextlib.suppress(HubError):  # The doctor reports it; setup has done its own job.
         brief(hub, None, cap=None, from_root=True)
+        shared = memory.read_memories(owner := Viewer.of_owner(hub), None)
         for folder in folders.list_folders(hub):
-            readable = [
-                each for each in memory.read_memories(Viewer.of_owner(hub), folder) if not each.problem
-            ]
-            memory_doubts.doubts(hub, folder, readable)
+            own = memory.read_memories(owner, folder)
+            memory_doubts.doubts(hub, folder, own, is_hurried=False)
+            memory_doubts.pairs(hub, folder, own + shared, is_hurried=False)

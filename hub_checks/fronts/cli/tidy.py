@@ -1,4 +1,5 @@
 import argparse
+import os
 
 from hub_checks.base import config
 from hub_checks.base.errors import HubError
@@ -25,7 +26,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     scopes = [call.folder(args.folder)] if args.folder else [None, *call.viewer.list_folders()]
     found = [finding for scope in scopes for finding in tidying.findings(call.viewer, scope)]
     if args.accept is None:
-        again = " ".join(["bin/hub tidy", *([shell_word(args.folder)] if args.folder else []), "--accept"])
+        launcher = hub.command("hub", from_root=os.getcwd() == hub.root)
+        again = " ".join([launcher, "tidy", *([shell_word(args.folder)] if args.folder else []), "--accept"])
         last = f"Nothing was changed. To make every change: {again}, or add the ids of some."
         parts = [*map(_in_words, found), *([last] if any(finding.diff for finding in found) else [])]
         show(args, _as_data(found), "\n\n".join(parts) or "Nothing to tidy.")

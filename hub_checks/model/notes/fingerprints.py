@@ -79,13 +79,16 @@ class Source(Outline):
     def _spoken_of(self, fact: str, file: str) -> list[int]:
         """The lines that define or use the fact's names; failing that, those with its rarer words."""
         name = os.path.basename(file.rpartition(":")[2])
-        fact = " ".join(word for word in fact.split() if name not in word)
+        fact = " ".join(
+            word for word in fact.split() if name not in word and not re.search(r"\w/\w.*\.\w", word)
+        )
         tops: list[int] = []
         for code in dict.fromkeys(
             (quoted or bare).removesuffix("()") for quoted, bare in re.findall(CODE_NAME, fact)[:20]
         ):
             using = self.uses(code)
-            tops += self.definitions(code) or (using if len(using) <= MOST_LINES else [])
+            defining = self.definitions(code) or self.definitions(code.rpartition(".")[2])
+            tops += defining or (using if len(using) <= MOST_LINES else [])
         if tops:
             return tops
         holders: dict[str, list[int]] = {term: [] for term in _terms(fact)}

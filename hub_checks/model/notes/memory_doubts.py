@@ -21,8 +21,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
 
-# After this long a hook stops following code, and the next one goes on from there.
-HOOK_SECONDS = 0.25
+# A hook follows code for this long and compares this many new memories. The next one goes on from there.
+HOOK_SECONDS, HOOK_MEMORIES = 0.25, 100
 UNCHECKED = "not checked yet"
 CONTRADICTION = "changed"
 
@@ -100,7 +100,7 @@ def supports(
     return found
 
 
-def pairs(hub: Hub, folder: str | None, memories: list[Memory]) -> list[Pair]:
+def pairs(hub: Hub, folder: str | None, memories: list[Memory], is_hurried: bool = True) -> list[Pair]:
     """The pairs among the memories that a folder's brief shows: its own, and the hub's."""
     by_key = {memory.key: memory for memory in memories if memory.gist}
     if len(by_key) < 2:
@@ -110,8 +110,13 @@ def pairs(hub: Hub, folder: str | None, memories: list[Memory]) -> list[Pair]:
     known, rows = cache.earlier("pairs") or (dict[str, int](), [])
     if known != versions:
         same = {key for key in versions if known.get(key) == versions[key]}
+        put_off = [key for key in versions if key not in same][HOOK_MEMORIES:] if is_hurried else []
+        for key in put_off:
+            del versions[key]
         rows = [row for row in rows if same.issuperset(row[1])]
-        rows += _checks().compare(open_cache(hub, f"statements/{name}"), by_key, same)
+        rows += _checks().compare(
+            open_cache(hub, f"statements/{name}"), {key: by_key[key] for key in versions}, same
+        )
         cache.put("pairs", 0, (versions, rows))
     found = []
     for kind, clauses in rows:

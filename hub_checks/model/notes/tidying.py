@@ -70,7 +70,7 @@ class _Folder:
             yield from self._old_state(note)
 
     def _pairs(self) -> Iterator[Finding]:
-        found = memory_doubts.pairs(self.hub, self.folder, self.memories + self.shared)
+        found = memory_doubts.pairs(self.hub, self.folder, self.memories + self.shared, is_hurried=False)
         for pair in sorted(found, key=lambda pair: -pair.newer.written):
             old, new = pair.older, pair.newer
             if (old in self.shared and new in self.shared) or self.retiring & {old.path, new.path}:

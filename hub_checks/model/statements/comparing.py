@@ -141,7 +141,11 @@ def _by_former(later: Statement, earlier: Statement) -> str:
         return APART
     topic = later.words - later.choice - GENERIC
     others = earlier.words - later.former - GENERIC
-    if topic and others and topic.isdisjoint(others):
+    if (
+        others
+        and topic.isdisjoint(others)
+        and (topic or not later.former <= earlier.choice | _values(earlier))
+    ):
         return APART
     return CHANGED if later.words & earlier.words or not later.values else APART
 
@@ -208,7 +212,12 @@ def _by_choice(one: Statement, other: Statement) -> str:
     shared = (one.words - one.choice).union(one.subject) & (other.words - other.choice).union(other.subject)
     # "Stored in S3" and "stored as PDF" answer different questions.
     is_unlike = any(rests) or len({one.preposition, other.preposition} - {"", "for"}) > 1
-    if not shared or all(rests) or (is_unlike and not (one.is_change or other.is_change)):
+    if (
+        not shared
+        or all(rests)
+        or max(map(len, rests)) > 2
+        or (is_unlike and not (one.is_change or other.is_change))
+    ):
         return APART
     return CHANGED
 

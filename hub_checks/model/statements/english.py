@@ -56,6 +56,11 @@ ATTRIBUTES = _words(
 )
 # A number after these says which one is meant.
 LABELS = _words("ticket issue pr mr bug error step phase sprint adr rfc incident order invoice chapter item")
+# Before a colon these say what kind of note follows, and not what it is about.
+HEADINGS = _words(
+    """decision decided note example gotcha tip todo rule warning lesson fact update important reminder
+    context problem fix cause result summary preference feedback convention caveat"""
+)
 GENERIC = _words(
     "version cluster service app application system project server database instance number main"
 )

@@ -9,6 +9,7 @@ from .tokens import NAME, NUMBER, WORD, Token
 # Its kind, the word before it, the word that it counts, and the value.
 Value = tuple[str, str, str, str]
 ENVIRONMENTS = frozenset(map(stem, english.ENVIRONMENTS))
+LONGEST_NAME = 3
 PAST = ("was", "were", "had", "took", "lasted")
 
 
@@ -54,6 +55,8 @@ def read(text: str, title: str = "") -> list[Statement]:
 
 def _statement(clause: str, parts: list[Token]) -> Statement:
     made = Statement(clause)
+    if len(parts) > 1 and parts[0].text in english.HEADINGS and parts[1].text == ":":
+        parts = parts[2:]
     made.is_change = any(part.text in english.CHANGES for part in parts)
     parts = _without_dating(_without_former(made, parts), made.is_change)
     subject, rest = _split(parts)
@@ -64,6 +67,9 @@ def _statement(clause: str, parts: list[Token]) -> Statement:
     made.subject = [stem(part.text) for part in subject if _says_something(part)]
     made.words.update(made.subject)
     _read_predicate(made, rest)
+    # A name is short. What is longer is a remark, of which many can hold.
+    if len(made.choice) > LONGEST_NAME:
+        made.choice = set()
     made.limits |= (made.words & ENVIRONMENTS) - made.choice
     return made
 
@@ -79,8 +85,8 @@ def _without_former(made: Statement, parts: list[Token]) -> list[Token]:
             start = words.index(first) + 1
             stops = closers or english.PREPOSITIONS
             end = next((at for at in range(start, len(words)) if words[at] in stops), len(words))
-    for first in ("instead", "rather"):
-        if first in words and not end:
+    for first, second in (("instead", "of"), ("rather", "than")):
+        if first in words and words[words.index(first) + 1 :][:1] == [second] and not end:
             start, made.is_change = words.index(first), True
             stops = english.PREPOSITIONS
             end = next((at for at in range(start + 2, len(words)) if words[at] in stops), len(words))
