@@ -8,7 +8,7 @@ from typing import Annotated
 from msgspec import Meta, Struct, field
 
 from .clock import DAY, HOUR
-from .defaults import EFFORTS, IDLE_DAYS, SYNC_SECONDS, TERMINALS, TRANSCRIPT_DAYS
+from .defaults import EFFORTS, IDLE_DAYS, SYNC_SECONDS, TERMINALS, TRANSCRIPT_DAYS, UNDO_DAYS, UNDO_MB
 
 
 def _one_of(choices: tuple[str, ...]) -> Meta:
@@ -154,6 +154,13 @@ class Guard(Struct):
     """Those that it refuses"""
 
 
+class Undo(Struct):
+    days: Days = UNDO_DAYS
+    """How long [checkpoints](undo.md) are kept; 0 takes none"""
+    most_mb: Annotated[int, Meta(ge=1, le=1_000_000, description="a whole number of MB")] = UNDO_MB
+    """The room that they may take in all"""
+
+
 class Comms(Struct):
     timezone: Word = ""
     """The zone of the [comms desk's](comms.md) hours; if empty, the machine's"""
@@ -262,6 +269,7 @@ class Config(Struct):
     orders: Orders = field(default_factory=Orders)
     teams: Teams = field(default_factory=Teams)
     guard: Guard = field(default_factory=Guard)
+    undo: Undo = field(default_factory=Undo)
     comms: Comms = field(default_factory=Comms)
     slack: Slack = field(default_factory=Slack)
     github: Github = field(default_factory=Github)

@@ -119,7 +119,9 @@ def read_fronts(hub):
     host = named("claude").dialect()
     call = {"tool_name": "Bash", "tool_input": {"command": "rm -rf /"}, "cwd": clone.root}
     event = host.read("PreToolUse", json.dumps(call).encode())
-    assert tool_calls.answer(clone, host, event, registry.begin(clone, "claude", "new", APP, 0, 0)).deny
+    assert tool_calls.answer(
+        clone, host, event, registry.begin(clone, "claude", "new", APP, 0, 0), dict.fromkeys
+    ).deny
     overview.summary(clone, Viewer(clone, None))
     listed = (
         approvals.pending,

@@ -47,6 +47,11 @@ class Event:
     def text(self, key: str) -> str:
         return _text(self.fields, key)
 
+    def directory(self, default: str) -> str:
+        """Where a tool's call runs."""
+        named = self.argument("dir_path", "working_directory", "workdir")
+        return os.path.normpath(os.path.join(self.cwd or default, named))
+
     def argument(self, *keys: str) -> str:
         return next(filter(None, (_text(self.arguments, key) for key in keys)), "")
 

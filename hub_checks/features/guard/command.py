@@ -18,6 +18,7 @@ class Command:
         self.variables: dict[str, str] = {}
         # The files that its output is redirected to.
         self.writes: list[str] = []
+        self.appends = False
         # The `ssh`, `kubectl exec` or such that runs it on another machine or in a container.
         self.carrier: Command | None = None
 

@@ -62,7 +62,7 @@ def loss(call: Command, stash: Command | None) -> tuple[str, str] | None:
     if name in ("branch", "update-ref"):
         return _branches(call, call.operands(), [])
     if name == "clean":
-        return _untracked(call)
+        return _work(cleaned(call, with_ignored=False))
     if name == "worktree":
         places = [path for word in call.operands()[1:] for path in call.paths(word)]
         if UNKNOWN in call.args:
@@ -121,17 +121,16 @@ def _is_wide(call: Command, word: str) -> bool:
     return is_folder or word.startswith(":") or "*" in word
 
 
-def _untracked(call: Command) -> tuple[str, str] | None:
-    """The untracked files that would be lost. Ignored files are taken to be rebuildable."""
-    if call.has(letters="X"):
-        return None
+def cleaned(call: Command, with_ignored: bool) -> list[str]:
+    """What `git clean` would remove."""
+    if call.has(letters="X") and not with_ignored:
+        return []
     spared = call.value("-e", "--exclude")
-    options = ["-d"] if call.has(letters="d") else []
+    options = [f"-{letter}" for letter in ("dxX" if with_ignored else "d") if call.has(letters=letter)]
     if spared and UNKNOWN not in spared:
         options += ["-e", spared]
-    paths = call.operands("-e --exclude")
-    listed = _lines(call.cwd, "clean", "--dry-run", *options, "--", *paths)
-    return _work([line.removeprefix("Would remove ") for line in listed if line.startswith("Would remove ")])
+    listed = _lines(call.cwd, "clean", "--dry-run", *options, "--", *call.operands("-e --exclude"))
+    return [line.removeprefix("Would remove ") for line in listed if line.startswith("Would remove ")]
 
 
 def _stashes(call: Command) -> tuple[str, str] | None:

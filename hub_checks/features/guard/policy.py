@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from hub_checks.adapters import hosts
 from hub_checks.base import venv
 
-from . import deletion, programs, writes
+from . import deletion, programs, unprotected, writes
 from .command import ASK, DENY, FIXED, MOST_CHARACTERS, Command, Verdict, strictest
 from .shell import Shell, TooComplex
 from .situation import Situation
@@ -33,6 +33,9 @@ def judge(situation: Situation, text: str, must_parse: bool = False) -> Verdict 
         return Verdict(DENY, "the command has too many parts to check", SIMPLIFY)
     commands = shell.commands
     verdicts = [judge_command(situation, command, commands[:at]) for at, command in enumerate(commands)]
+    for at, command in enumerate(commands):
+        if not _matching(situation.allow, command):
+            verdicts[at] = strictest([verdicts[at], unprotected.judge(situation, command)])
     unread = (
         Verdict(DENY, "the command could not be parsed", SIMPLIFY)
         if must_parse and shell.has_errors

@@ -138,7 +138,7 @@ class Shell:
         is_descriptor = operator == ">&" and (node.has_error or "".join(targets[:1]).isdecimal())
         if targets and ">" in operator and not is_descriptor:
             self.commands.append(Command([], self.cwd))
-            self.commands[-1].writes = targets[:1]
+            self.commands[-1].writes, self.commands[-1].appends = targets[:1], ">>" in operator
         return ""
 
     def _here_document(self, node: Node, extra: list[str], later: list[Node]) -> str:

@@ -18,6 +18,9 @@ class Situation:
         self.deny = values.guard.deny if values else []
         # The session's, if it has one.
         self.folder: str | None = None
+        self.started_in = ""
+        # What the call would destroy in the hub and its checkouts, where a checkpoint may cover that.
+        self.at_risk: list[str] = []
         # For a team's agent: the branches that only a landing may move, and their repo.
         self.team_repo, self.targets = "", list[str]()
         self._checkouts: list[str] | None = None

@@ -13,17 +13,26 @@ from . import grant
 from .command import ASK, Verdict, strictest
 from .situation import Situation
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Protect = Callable[[list[str]], dict[str, str]]
+
 OWN_SERVER = "hub"
 RULES = r"""(?ms)^['"]?guard\b.*?(?=^\w|\Z)"""
 
 
-def answer(hub: Hub, host: Dialect, event: Event, session: Session) -> Reply | None:
-    """The guard's reply to a tool call. None leaves the call to the client's own permissions."""
+def answer(hub: Hub, host: Dialect, event: Event, session: Session, protect: Protect) -> Reply | None:
+    """The guard's reply to a tool call. None leaves the call to the client's own permissions.
+
+    Unless it is denied, `protect` is called with the paths that the call would destroy. It takes a
+    checkpoint, and returns what that lacks, with why.
+    """
     granted, is_bypassed = grant.current(hub), grant.is_bypassed()
-    cwd = os.path.join(event.cwd or hub.root, event.argument("dir_path", "working_directory", "workdir"))
     is_main = session.folder is None and not event.is_subagent
-    situation = Situation(hub, os.path.normpath(cwd), is_main, is_away=bool(granted) or is_bypassed)
-    situation.folder = session.folder
+    situation = Situation(hub, event.directory(hub.root), is_main, is_away=bool(granted) or is_bypassed)
+    situation.folder, situation.started_in = session.folder, session.directory
     if member := os.environ.get(environment.MEMBER):
         from hub_checks.model.sessions import seats
 
@@ -34,6 +43,8 @@ def answer(hub: Hub, host: Dialect, event: Event, session: Session) -> Reply | N
         verdict = _edit(situation, event, paths)
     else:
         verdict = _other(situation, host, event, granted.servers if granted else ())
+    if (verdict is None or verdict.level == ASK) and (unsaved := protect(situation.at_risk)):
+        verdict = _unsaved(situation, unsaved) or verdict
     if verdict is None:
         return None
     if verdict.level > ASK:
@@ -54,6 +65,12 @@ def _command(situation: Situation, text: str, is_bypassed: bool) -> Verdict | No
     from . import deadline, policy
 
     return deadline.within(deadline.JUDGING, lambda: policy.judge(situation, text, must_parse=is_bypassed))
+
+
+def _unsaved(situation: Situation, unsaved: dict[str, str]) -> Verdict | None:
+    from . import deadline, unprotected
+
+    return deadline.within(deadline.JUDGING, lambda: unprotected.among(situation, unsaved))
 
 
 def _edit(situation: Situation, event: Event, paths: list[str]) -> Verdict | None:

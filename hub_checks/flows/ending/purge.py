@@ -27,7 +27,10 @@ from hub_checks.model.sessions.caller import Caller
 from . import uninstall
 
 LOCAL = "the venv, search index, logs, review transcripts and browser profile with its logins"
-KEPT = "past sessions, transcript copies, messages, drafts, waiting approvals, token use and other records"
+KEPT = (
+    "checkpoints, past sessions, transcript copies, messages, drafts, "
+    "waiting approvals, token use and other records"
+)
 PATIENCE_SECONDS = 20
 LISTED_FILES = 50
 SERVICE_OVERRIDE = "AGENT_KEYCHAIN_SERVICE"

@@ -8,7 +8,7 @@ from hub_checks.features.peers.messages.nudge import NUDGE, is_nudge
 from hub_checks.model.sessions.registry import BUSY, IDLE, Session
 from hub_checks.model.sessions.shown import Shown
 
-from . import changes
+from . import changes, checkpointing
 from .hook_call import HookCall
 from .recalling import Recall
 
@@ -46,6 +46,7 @@ def prompt(call: HookCall, session: Session) -> Reply:
 
 
 def interrupt(call: HookCall, session: Session) -> Reply:
+    checkpointing.after_turn(call, session)
     changes.mark_own_folder_seen(call.hub, session)
     session.state, session.blocks = IDLE, 0
     session.save()

@@ -7,7 +7,7 @@ from hub_checks.base.text import length
 from hub_checks.features.peers.messages import waking
 from hub_checks.model.sessions.registry import BUSY, IDLE, Session
 
-from . import changes, stop_check
+from . import changes, checkpointing, stop_check
 from .hook_call import HookCall
 
 # Claude Code and Cursor ignore a stop hook that blocks too often, and its messages would be lost.
@@ -16,6 +16,7 @@ MOST_BLOCKS = 3
 
 def stop(call: HookCall, session: Session) -> Reply:
     """Keep the agent working if it has an order to finish, work to write down or messages to read."""
+    checkpointing.after_turn(call, session)
     was_blocked = session.blocks > 0 if call.event.already_stopped is None else call.event.already_stopped
     # A turn that a wake began also says that a stop was blocked.
     is_repeat = was_blocked and not session.is_woken

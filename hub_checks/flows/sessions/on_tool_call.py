@@ -1,4 +1,4 @@
-"""The hook before a tool runs: the guard, the gate for chat messages, and other sessions' claims."""
+"""The hook before a tool runs: the guard, a checkpoint, the gate for chat messages, and claims."""
 
 import os
 
@@ -9,6 +9,7 @@ from hub_checks.base import fresh_edits
 from hub_checks.features.guard import tool_calls
 from hub_checks.model.sessions.registry import BUSY, Session
 
+from . import checkpointing
 from .hook_call import HookCall
 from .recalling import Recall
 
@@ -19,7 +20,13 @@ def before_tool(call: HookCall, session: Session) -> Reply:
     elif not call.host.is_served_by(call.event, "hub"):
         session.has_used_a_server = True
     call.set_state(session, BUSY)
-    if objection := tool_calls.answer(call.hub, call.host, call.event, session):
+    if objection := tool_calls.answer(
+        call.hub,
+        call.host,
+        call.event,
+        session,
+        lambda at_risk: checkpointing.before_tool(call, session, at_risk),
+    ):
         return objection
     if not (paths := call.host.edited_paths(call.event)):
         if not (service := chat.of_tool(call.event.tool)):

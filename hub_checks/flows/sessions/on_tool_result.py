@@ -6,6 +6,7 @@ from hub_checks.base import files
 from hub_checks.base.text import length
 from hub_checks.model.sessions.registry import BUSY, WAITING, Session
 
+from . import checkpointing
 from .hook_call import HookCall
 from .recalling import Recall
 
@@ -13,14 +14,16 @@ WORDS_OF_A_COMMAND = 12
 
 
 def after_tool(call: HookCall, session: Session) -> Reply:
-    """Warn of a claimed file that the tool touched, recall, and hand over messages and what is owed."""
+    """Warn of destroyed work and of claimed files, recall, and hand over messages and what is owed."""
     call.set_state(session, BUSY)
     warning = ""
     if any(name != session.address for name in files.list_names(call.hub.records("claims"))):
         from hub_checks.features.peers.claims import edits
 
         warning = edits.after_tool(call.hub, session, call.absolute(_touched_paths(call)))
-    warning = "\n\n".join(filter(None, [warning, _recalled(call, session)]))
+    warning = "\n\n".join(
+        filter(None, [checkpointing.after_tool(call, session), warning, _recalled(call, session)])
+    )
     if call.event.is_subagent:
         return Reply(warning)
     if not session.is_owed_news:

@@ -14,6 +14,7 @@ TOPICS = {
         "tidy": ("tidy", "List repeated, contradicting and stale notes, with changes to accept", False),
         "remind": ("remind", "Leave a reminder that reaches the brief when it is due", False),
         "brain": ("brain", "Search the notes by keyword and by meaning", True),
+        "undo": ("undo", "Take back what an agent's command or edit did to a checkout", True),
         "new": ("new", "Add a folder and its agent", True),
         "archive": ("archive", "Retire a folder, or bring one back", True),
         "sync": ("sync", "Review, or commit, merge and push, the hub's notes", True),

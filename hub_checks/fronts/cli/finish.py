@@ -9,6 +9,7 @@ from hub_checks.features.peers.messages import post
 from hub_checks.features.peers.presence import abandoned, roster
 from hub_checks.features.search import index, models
 from hub_checks.features.sync import syncing
+from hub_checks.features.undo import upkeep
 from hub_checks.flows.sessions import finish
 from hub_checks.model.sessions import registry
 
@@ -36,6 +37,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         write(syncing.sync_if_automatic(hub, wait=True).line())
     if caveat := intake.catch_up(hub):
         warn(caveat)
+    upkeep.prune(hub)
     index.index_keywords(hub)
     with contextlib.suppress(models.Unavailable):  # The doctor and the next search say so.
         index.embed_missing(hub, wait=False, seconds=EMBEDDING_SECONDS)

@@ -1,0 +1,137 @@
+"""Opening a checkpoint before something changes a tree, and closing it afterwards.
+
+The store knows every file as it was last seen. So a checkpoint holds only the changes that were found while
+it was open, and whatever changed while none was belongs to nobody that the hub knows.
+"""
+
+import os
+import time
+
+from hub_checks.base.clock import HOUR
+from hub_checks.base.errors import HubError, explain
+from hub_checks.base.schema import Struct
+
+from . import repo_state
+from .scanning import Change, Scan
+from .store import Store
+
+# What made a checkpoint's changes: a command or a served tool, an edit, an undo, or something else.
+COMMAND, EDIT, UNDO, OUTSIDE = "command", "edit", "undo", "outside"
+COLUMNS = "number, id, time, maker, session, folder, what, paths, is_open"
+# A client tells of no call that it then refuses, so a checkpoint may never be closed.
+LONGEST_OPEN = HOUR
+LONGEST_COMMAND = 10_000
+
+
+class Checkpoint(Struct):
+    number: int
+    id: str
+    time: float
+    maker: str
+    # The session's address, and its folder.
+    session: str
+    folder: str | None
+    # The command, or the tool's name. It is not masked.
+    what: str
+    # The files that an edit names, between NULs.
+    paths: bytes
+    is_open: bool
+
+    def may_change(self, path: bytes) -> bool:
+        if self.maker != EDIT:
+            return True
+        return any((named + b"/").startswith(path + b"/") for named in self.paths.split(b"\0"))
+
+    def folders(self) -> list[bytes] | None:
+        """Where it changes files. None for anywhere."""
+        if self.maker != EDIT:
+            return None
+        return [path[: path.rfind(b"/") + 1] for path in self.paths.split(b"\0")]
+
+
+def new(maker: str, session: str, folder: str | None, what: str, paths: bytes = b"") -> Checkpoint:
+    what = what.encode(errors="replace").decode()
+    if len(what) > LONGEST_COMMAND:
+        what = what[:LONGEST_COMMAND].rpartition(" ")[0]  # Half a secret could no longer be masked.
+    return Checkpoint(0, f"c-{os.urandom(3).hex()}", 0, maker, session, folder, what, paths, True)
+
+
+def select(store: Store, condition: str, *values: object) -> list[Checkpoint]:
+    """The latest first."""
+    query = f"SELECT {COLUMNS} FROM checkpoints WHERE {condition} ORDER BY number DESC"
+    return [Checkpoint(*row) for row in store.db.execute(query, values)]
+
+
+def open_one(store: Store, checkpoint: Checkpoint, deadline: float) -> Scan:
+    scan = catch_up(store, deadline, checkpoint.folders())
+    _add(store, checkpoint)
+    return scan
+
+
+def close(store: Store, checkpoint: Checkpoint, deadline: float) -> Scan:
+    """One that has changed nothing is dropped."""
+    scan = catch_up(store, deadline, checkpoint.folders(), checkpoint)
+    if store.one("SELECT 1 FROM changes WHERE checkpoint = ?", checkpoint.number):
+        store.db.execute("UPDATE checkpoints SET is_open = 0 WHERE number = ?", (checkpoint.number,))
+    else:
+        store.db.execute("DELETE FROM checkpoints WHERE number = ?", (checkpoint.number,))
+    return scan
+
+
+def catch_up(
+    store: Store,
+    deadline: float,
+    folders: list[bytes] | None = None,
+    ending: Checkpoint | None = None,
+    reads_until: float = 0,
+) -> Scan:
+    """Save what has changed, in those folders or anywhere, and put each change down to a checkpoint."""
+    scan = Scan(store, deadline, reads_until or deadline)
+    scan.run(folders)
+    if folders is None:
+        _scan_repo(store, scan)
+    if scan.changes:
+        running = select(store, "is_open AND time > ?", time.time() - LONGEST_OPEN)
+        if ending:
+            # An edit that began meanwhile says which files are its own.
+            edits = [other for other in running if other.maker == EDIT and other.number > ending.number]
+            running = [*edits, ending, *running]
+        _attribute(store, scan.changes, running)
+    return scan
+
+
+def changes_of(store: Store, checkpoint: Checkpoint) -> list[Change]:
+    """Each path that it changed, from its first version to its last."""
+    found: dict[bytes, tuple[str, str]] = {}
+    query = "SELECT path, before, after FROM changes WHERE checkpoint = ? ORDER BY id"
+    for path, before, after in store.db.execute(query, (checkpoint.number,)):
+        found[path] = (found[path][0] if path in found else before, after)
+    return [(path, before, after) for path, (before, after) in sorted(found.items()) if before != after]
+
+
+def _scan_repo(store: Store, scan: Scan) -> None:
+    """The files matter most, so trouble with git leaves only git's own state unprotected."""
+    try:
+        scan.changes += repo_state.scan(store, scan.deadline)
+        if store.fact("owes a pack") and not store.fact("repo trouble"):
+            repo_state.save_objects(store, scan.deadline)
+    except HubError as error:
+        store.set_fact("repo trouble", explain(error))
+        scan.is_behind = True
+
+
+def _attribute(store: Store, changes: list[Change], suspects: list[Checkpoint]) -> None:
+    outside = new(OUTSIDE, "", None, "")
+    for path, before, after in changes:
+        maker = next((suspect for suspect in suspects if suspect.may_change(path)), outside)
+        if not maker.number:
+            maker.is_open = False
+            _add(store, maker)
+        store.db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?)", (maker.number, path, before, after))
+
+
+def _add(store: Store, checkpoint: Checkpoint) -> None:
+    checkpoint.time = time.time()
+    values = [getattr(checkpoint, name) for name in COLUMNS.split(", ")[1:]]
+    added = store.db.execute("INSERT INTO checkpoints VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+    checkpoint.number = added.lastrowid or 0

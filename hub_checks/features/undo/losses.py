@@ -1,0 +1,141 @@
+"""Telling whether a command has destroyed work that git cannot give back."""
+
+import os
+import stat
+
+from hub_checks.base.text import named
+from hub_checks.model.notes import folders
+from hub_checks.model.notes.privacy import Viewer
+from hub_checks.scanner.cached import masked
+
+from . import checkpoints, repo_calls, repo_state, versions
+from .checkpoints import Checkpoint
+from .repo_state import BRANCHES, HEAD, IN_GIT, ON_BRANCH, STASH
+from .scanning import Change
+from .store import Store
+
+MOST_COMPARED = 2000
+SHARE_KEPT = 0.5
+WITHOUT_PUNCTUATION = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+
+
+def notice(store: Store, checkpoint: Checkpoint, deadline: float) -> str:
+    """What the agent is told after a command. Nothing, unless it has destroyed uncommitted work."""
+    if checkpoint.maker != checkpoints.COMMAND:
+        return ""
+    changes = checkpoints.changes_of(store, checkpoint)
+    own = [change for change in changes if not change[0].startswith(IN_GIT)]
+    viewer, is_hub = Viewer(store.hub, checkpoint.folder), store.top == store.hub.root
+    paths = map(os.fsdecode, _lost_files(store, own, _old_commits(store, changes), deadline))
+    lost = [path for path in paths if not is_hub or viewer.sees(folders.owning(path))]
+    if not (lost := lost + _lost_in_git(store, changes, deadline, has_popped=bool(own))):
+        return ""
+    return (
+        f"This command destroyed work that no commit holds, in {store.top}: "
+        f"{masked(store.hub, named(lost))}. Unless you meant that, get it back with: "
+        f"{store.hub.command('hub')} undo {checkpoint.id} --yes (add paths to restore only those)"
+    )
+
+
+def committed(store: Store, files: dict[bytes, str], commits: list[str], deadline: float) -> set[bytes]:
+    """The paths that one of the commits has in that saved version. The empty commit is the index."""
+    asked = [(path, b"%s:./%s" % (commit.encode(), path)) for path in files for commit in commits]
+    options, names = (
+        ("cat-file", "-z", "--batch-check=%(objectname)"),
+        b"".join(name + b"\0" for _, name in asked),
+    )
+    answers = iter(repo_calls.attempt(store.top, deadline, *options, stdin=names).stdout.split(b"\n"))
+    blobs: dict[bytes, set[str]] = {}
+    for path, name in asked:
+        answer = next(answers, b"")
+        if answer.isalnum():
+            blobs.setdefault(path, set()).add(answer.decode())
+        else:  # Git repeats a name that it lacks, line breaks and all.
+            for _ in range(name.count(b"\n")):
+                next(answers, b"")
+    return {path for path, ids in blobs.items() if _is_among(store.load(versions.content(files[path])), ids)}
+
+
+def _lost_files(store: Store, changes: list[Change], old_commits: list[str], deadline: float) -> list[bytes]:
+    arrived = {versions.content(after) for _, _, after in changes}
+    gone = {
+        path: (before, after)
+        for path, before, after in changes[:MOST_COMPARED]
+        if stat.S_ISREG(versions.mode(before)) and versions.is_saved(before)
+        if versions.content(before) not in arrived
+    }
+    if not gone:
+        return []
+    commits = [*old_commits, "HEAD", "", "refs/stash", "refs/stash^3"]
+    safe = committed(store, {path: before for path, (before, _) in gone.items()}, commits, deadline)
+    at_risk = {
+        path: pair for path, pair in gone.items() if path not in safe and _text(store, pair[0]).strip()
+    }
+    now = {path: after for path, (_, after) in at_risk.items() if _text(store, after)}
+    reverted = committed(store, now, [*old_commits, "HEAD", ""], deadline) if now else set()
+    # A command that edits a file and then commits it leaves it as HEAD has it too.
+    has_committed = len(old_commits) > 1
+    return [
+        path
+        for path, (before, after) in at_risk.items()
+        if (path in reverted and not has_committed) or _is_replaced(_text(store, before), _text(store, after))
+    ]
+
+
+def _old_commits(store: Store, changes: list[Change]) -> list[str]:
+    """The commit that was checked out before the changes, and after it the present one if they made that."""
+    now = repo_state.refs_of(store)
+    then = now | {path: before for path, before, _ in changes if path.startswith(IN_GIT)}
+    old, new = (_head(refs) for refs in (then, now))
+    is_new = new not in then.values() and then.get(HEAD) == now.get(HEAD) and _has_made_a_commit(store)
+    return [old or "HEAD", new] if is_new else [old or "HEAD"]
+
+
+def _has_made_a_commit(store: Store) -> bool:
+    last = repo_calls.attempt(store.top, 0, "log", "--walk-reflogs", "-1", "--format=%gs", "HEAD", "--")
+    return last.stdout.startswith(b"commit")
+
+
+def _head(refs: dict[bytes, str]) -> str:
+    head = refs.get(HEAD, "")
+    return (
+        refs.get(IN_GIT + head.removeprefix(ON_BRANCH).encode(), "") if head.startswith(ON_BRANCH) else head
+    )
+
+
+def _lost_in_git(store: Store, changes: list[Change], deadline: float, has_popped: bool) -> list[str]:
+    lost = []
+    for path, before, after in changes:
+        if path == STASH and not has_popped and set(before.splitlines()) - set(after.splitlines()):
+            lost.append("a stash")
+        elif path.startswith(BRANCHES) and not after:
+            only_there = repo_calls.attempt(
+                store.top, deadline, "rev-list", "-1", before, "--not", "--all"
+            ).stdout
+            lost += [f"the branch {os.fsdecode(path.removeprefix(BRANCHES))}"] if only_there else []
+    return lost
+
+
+def _text(store: Store, version: str) -> bytes:
+    is_there = stat.S_ISREG(versions.mode(version)) and versions.is_saved(version)
+    return store.load(versions.content(version)) if is_there else b""
+
+
+def _is_replaced(before: bytes, after: bytes) -> bool:
+    """Whether it has lost words, and most of its lines. A formatter loses no word, and an edit few lines."""
+    old, new = (
+        {tuple(line.translate(WITHOUT_PUNCTUATION).split()) for line in text.splitlines()} - {()}
+        for text in (before, after)
+    )
+    has_lost_words = bool(set().union(*old) - set().union(*new))
+    return not after or (has_lost_words and len(old & new) <= SHARE_KEPT * len(old))
+
+
+def _is_among(content: bytes, blob_ids: set[str]) -> bool:
+    import hashlib  # Slow to import, and only a command that has destroyed a file comes here.
+
+    kind = "sha1" if len(min(blob_ids)) == 40 else "sha256"
+    forms = {content, content.replace(b"\r\n", b"\n")}
+    return any(
+        hashlib.new(kind, b"blob %d\0%s" % (len(form), form)).hexdigest() in blob_ids for form in forms
+    )
