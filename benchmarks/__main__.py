@@ -26,6 +26,7 @@ from . import (
     sessions,
     tables,
     tools,
+    undo,
 )
 from .bench import Bench
 
@@ -44,6 +45,7 @@ SUITES = MAIN | {
     "recall": recall.suite,
     "repos": repos.suite,
     "sessions": sessions.suite,
+    "undo": undo.suite,
     "scanner": scanner.suite,
     "leaks": scanner.quality,
     "monitors": monitors.suite,

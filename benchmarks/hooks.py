@@ -14,6 +14,8 @@ from .timing import Process, run
 
 BRIEF = "# Brief"
 EVERYDAY, PARSED = "npm test -- --runInBand 2>&1 | tail -20", 'for f in a b; do rm -rf "build/$f"; done'
+READING = "git status && grep -rn invoice src | head"
+WITH_CHECKPOINT = (3.5, 5)
 
 
 def suite(bench: Bench) -> Iterator[str]:
@@ -24,8 +26,8 @@ def suite(bench: Bench) -> Iterator[str]:
     return bench.table_of_all(bench.on_hubs(cases), DIALECT.events)
 
 
-def _held_to_target(hub: Hub, cases: Cases) -> Cases:
-    return {name: dataclasses.replace(case, target=hub.by_size(2.8, 4)) for name, case in cases.items()}
+def _held_to_target(hub: Hub, cases: Cases, targets: tuple[float, float] = (2.8, 4)) -> Cases:
+    return {name: dataclasses.replace(case, target=hub.by_size(*targets)) for name, case in cases.items()}
 
 
 def _sessions(hub: Hub) -> Cases:
@@ -91,17 +93,20 @@ def _tools(hub: Hub, peer: str | None) -> Cases:
 
     write(hub.checkout / "draft.py", "")
     cases = {
-        "`PreToolUse`, an edit": edit("PreToolUse", "src/free.py"),
         "`PreToolUse`, an edit of a claimed file": edit("PreToolUse", "src/part2/file2.py", expect="deny"),
-        "`PreToolUse`, an everyday command": shell(EVERYDAY),
-        "`PreToolUse`, a command that is parsed": shell(PARSED),
+        "`PreToolUse`, a command that only reads": shell(READING),
         "`PreToolUse`, one that is denied": shell("bash -c 'rm -rf .git'", expect="deny"),
         "`PreToolUse`, denied after asking git": shell("git clean -fd", expect="deny"),
         "`PostToolUse`": edit("PostToolUse", "src/free.py"),
         "`PostToolUse`, with a message": hub.hook("PostToolUse", 8, before=send, expect="schema"),
         "`PostToolUseFailure`": edit("PostToolUseFailure", "src/free.py"),
     }
-    cases = _held_to_target(hub, cases)
+    with_checkpoint = {
+        "`PreToolUse`, an edit": edit("PreToolUse", "src/free.py"),
+        "`PreToolUse`, an everyday command": shell(EVERYDAY),
+        "`PreToolUse`, a command that is parsed": shell(PARSED),
+    }
+    cases = _held_to_target(hub, with_checkpoint, WITH_CHECKPOINT) | _held_to_target(hub, cases)
     if peer:
         payload = shell("git clean -fd").stdin
         theirs = Process([peer, "hook", "--coding-cli"], payload, label="cc-safety-net", expect="deny")
@@ -123,10 +128,12 @@ def _routed(hub: Hub) -> Cases:
     cases = {
         "Through the router: `SessionStart`": routed("SessionStart", {}, expect=BRIEF),
         "Through the router: `UserPromptSubmit`": routed("UserPromptSubmit", {}),
+    }
+    with_checkpoint = {
         "Through the router: an edit": routed("PreToolUse", patch),
         "Through the router: a command that is parsed": routed("PreToolUse", command),
     }
-    return _held_to_target(hub, cases)
+    return _held_to_target(hub, cases) | _held_to_target(hub, with_checkpoint, WITH_CHECKPOINT)
 
 
 def _others(hub: Hub) -> Cases:

@@ -64,12 +64,12 @@ def test_common_hooks_load_only_listed_modules_and_no_library(hub, tmp_path):
     other.run("claim", "--why", "Splitting it", checkout / "theirs.py")
     edit = {"tool_name": "Edit", "tool_input": {"file_path": str(checkout / "mine.py")}}
     command = {"tool_name": "Bash", "tool_input": {"command": "git status && npm test 2>&1 | tail"}}
+    reading = {"tool_name": "Bash", "tool_input": {"command": "git status 2>&1 | tail"}}
     quiet = [
         ("SessionStart", {"source": "startup"}),
         ("SubagentStart", {"agent_id": "a1", "agent_type": "Explore"}),
         ("UserPromptSubmit", {"prompt": "Yes, fix the build and push it"}),
-        ("PreToolUse", edit),
-        ("PreToolUse", command),
+        ("PreToolUse", reading),
         ("PermissionRequest", command),
         ("PostToolUse", edit),
         ("Stop", {"stop_hook_active": False}),
@@ -81,6 +81,10 @@ def test_common_hooks_load_only_listed_modules_and_no_library(hub, tmp_path):
         loaded_by(session, event, **fields)  # What is new is parsed and asked of git once.
         found[f"{number} {event}"] = loaded_by(session, event, **fields)[1]
     assert {hook: slow for hook, loaded in found.items() if (slow := loaded & SLOW_WHEN_QUIET)} == {}
+    for fields in (edit, command):
+        loaded_by(session, "PreToolUse", **fields)
+        found[fields["tool_name"]] = loaded_by(session, "PreToolUse", **fields)[1]
+        assert found[fields["tool_name"]] & SLOW_WHEN_QUIET <= LOADED_BY_SQLITE
 
     hub.set_state(CI, open=["flaky runner"])
     news, found["news"] = loaded_by(session, "UserPromptSubmit", prompt="go")
