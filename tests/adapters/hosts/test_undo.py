@@ -6,7 +6,7 @@ import re
 import pytest
 from support.hubs import APP
 from support.pane import Pane
-from support.shell import commit, write
+from support.shell import commit, wait_for, write
 
 
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot", "opencode"])
@@ -43,5 +43,5 @@ def test_it_shows_its_plan_and_asks_first(hub, tmux, tmp_path):
     pane = Pane.start(tmux, checkout, hub / "bin/hub", "undo")
     pane.wait_for("Go ahead?")
     pane.press("y", "Enter")
-    pane.wait_for("To take this back")
+    wait_for(draft.exists)
     assert sorted(path.name for path in checkout.glob("*.py")) == ["draft.py", "later.py"]
