@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from . import hubs
 from .bench import Bench, Cases
 from .hooks import EVERYDAY, PARSED, READING
 from .hubs import Hub, write
@@ -16,7 +17,7 @@ FILES_A_FOLDER, FOLDERS_A_PACKAGE = 10, 50
 
 
 def suite(bench: Bench) -> Iterator[str]:
-    hub = next(iter(bench.sized.values()))
+    hub = hubs.in_use(bench.scratch / "undo", 1, bench.text, orders=0)
     columns = {f"{count:,} files": _cases(hub, _checkout(bench, hub, count), count) for count in TARGETS}
     return bench.table(columns)
 
