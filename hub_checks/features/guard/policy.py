@@ -34,7 +34,7 @@ def judge(situation: Situation, text: str, must_parse: bool = False) -> Verdict 
     commands = shell.commands
     verdicts = [judge_command(situation, command, commands[:at]) for at, command in enumerate(commands)]
     for at, command in enumerate(commands):
-        if not _matching(situation.allow, command):
+        if not command.carrier and not _matching(situation.allow, command):
             verdicts[at] = strictest([verdicts[at], unprotected.judge(situation, command)])
     unread = (
         Verdict(DENY, "the command could not be parsed", SIMPLIFY)

@@ -35,9 +35,8 @@ def among(situation: Situation, unsaved: dict[str, str]) -> Verdict | None:
     """Deny the loss of the first of these paths that matters. Each comes with why no checkpoint has it."""
     for path, why in unsaved.items():
         if lost := _work_in(situation, path):
-            return Verdict(
-                DENY, f"it would destroy {lost}, which no undo could bring back, since {why}", INSTEAD
-            )
+            text = f"it would destroy {lost}, which no undo could bring back, since {why}"
+            return Verdict(DENY, text, INSTEAD, rule="unprotected")
     return None
 
 

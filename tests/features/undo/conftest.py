@@ -3,11 +3,12 @@ import stat
 import time
 
 import pytest
+from support import bare_hubs
 from support.shell import commit, git, new_repo, run, write
 
 from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts.dialect import BEFORE_TOOL, Event
-from hub_checks.base import forks, venv
+from hub_checks.base import forks
 from hub_checks.base.hub import Hub
 from hub_checks.features.guard import tool_calls
 from hub_checks.features.undo import display, recording
@@ -134,15 +135,14 @@ def repo(home):
 @pytest.fixture
 def bare_hub(repo, home, monkeypatch):
     """Only as much of a hub as checkpoints need. Its background work is done at once."""
-    root = new_repo(home / "hub")
-    write(root / "hub.yml", "format: 1\nid: 0123456789abcdef\nname: acme\n")
+    root = bare_hubs.bare_hub(new_repo(home / "hub"))
+    write(root / ".gitignore", ".local\n")
     write(root / FOLDER / "STATE.md", "# App\n")
     write(root / FOLDER / "ACCESS.md", f"## Code\n\n| Repo | Checkout |\n|---|---|\n| acme/app | {repo} |\n")
 
     def at_once(hub, module, function, *args):
         getattr(__import__(module, fromlist=[function]), function)(hub, *args)
 
-    monkeypatch.setattr(venv, "is_built", lambda hub: True)
     monkeypatch.setattr(forks, "call", at_once)
     return Hub(str(root))
 
