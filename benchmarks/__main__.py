@@ -13,6 +13,7 @@ from . import (
     checks,
     commands,
     facts,
+    guard,
     hooks,
     hubs,
     monitors,
@@ -48,6 +49,7 @@ SUITES = MAIN | {
     "undo": undo.suite,
     "scanner": scanner.suite,
     "leaks": scanner.quality,
+    "guard": guard.suite,
     "monitors": monitors.suite,
     "facts": facts.suite,
 }

@@ -4,27 +4,86 @@ from __future__ import annotations
 
 import os
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 # Stands for text that only shows at run time. No real argument can hold it.
 UNKNOWN = "\0"
 # FIXED is a denial that no rule of the hub's can lift.
 ASK, DENY, FIXED = 1, 2, 3
 MOST_CHARACTERS = 200_000
+# Homebrew puts a g before the name of each of these.
+GNU = (
+    "rm", "mv", "cp", "ln", "dd", "sed", "tar", "tee", "cat", "env", "find", "xargs", "nice", "nohup", "time",
+    "timeout", "stdbuf", "shred", "unlink", "truncate", "install", "chmod", "chown", "echo", "printf", "make",
+)  # fmt: skip
+# The short options that take a value, which may be attached: -bfeature is -b feature, and has no -f.
+VALUED_LETTERS = {
+    "rsync": "efBMT", "curl": "AbcCdDeEFHKmoPQrtTuUwxXyYz", "grep": "efmABCdD",
+    **dict.fromkeys(("mv", "cp", "ln"), "tS"), "install": "gmotS", "truncate": "sr", "shred": "ns",
+    "git checkout": "bB", "git switch": "cC", "git restore": "s", "git branch": "u", "git clean": "e",
+    "git worktree": "bB", "git push": "o", "git commit": "mFCct", "git stash": "m", "git apply": "pC",
+    "git rebase": "sXxC", "git merge": "sXmF", "git pull": "sX", "git ls-files": "xX",
+}  # fmt: skip
+
+
+def program_name(word: str) -> str:
+    """The program that a word starts. On macOS, `grm` and `RM` both start rm."""
+    name = word.rpartition("/")[2]
+    small = name.lower()
+    if small in GNU or small in ("git", "sudo", "rsync", "diskutil"):
+        return small
+    return small[1:] if small[:1] == "g" and small[1:] in GNU else name
+
+
+def spelled_out(words: list[str], valued: str) -> list[str]:
+    """The words with each short option that takes a value apart from it: `-qbnew` as `-q -b new`."""
+    found, is_value = list[str](), False
+    for at, word in enumerate(words):
+        if word == "--" and not is_value:
+            return found + words[at:]
+        is_short = word[:1] == "-" and word[:2] != "--" and not is_value
+        cut = next((index for index, letter in enumerate(word) if letter in valued), 0) if is_short else 0
+        pieces = [word[:cut] if cut > 1 else "", f"-{word[cut]}", word[cut + 1 :]] if cut else []
+        found += filter(None, pieces) if cut else [word]
+        is_value = bool(cut) and not pieces[2]
+    return found
+
+
+def after_options(words: list[str], valued: str) -> list[str]:
+    """The words from the first operand on. `valued` lists the options whose value is the next word."""
+    at, skipped = 0, valued.split()
+    while at < len(words) and words[at].startswith("-"):
+        word = words[at]
+        # In `-iu root`, the last letter takes the value.
+        is_last = word[1:].isalpha() and len(word) < 5 and f"-{word[-1]}" in skipped
+        is_run_together = is_last and not any(f"-{letter}" in skipped for letter in word[1:-1])
+        at += 2 if word in skipped or is_run_together else 1
+    return words[at:]
 
 
 class Command:
     def __init__(self, words: list[str], cwd: str, stdin: str = "") -> None:
         self.words, self.cwd, self.stdin = words, cwd, stdin
-        self.program, self.args = os.path.basename(words[0]) if words else "", words[1:]
+        self.program, self.args = program_name(words[0]) if words else "", words[1:]
+        if valued := VALUED_LETTERS.get(self.program):
+            self.args = spelled_out(self.args, valued)
         self.variables: dict[str, str] = {}
-        # The files that its output is redirected to.
+        # The files that its output is redirected to, and its input from.
         self.writes: list[str] = []
         self.appends = False
+        self.reads: list[str] = []
+        # Where it is written, and the command that starts it, such as `sudo` or `bash -c`.
+        self.node: Node | None = None
+        self.outer: Command | None = None
         # The `ssh`, `kubectl exec` or such that runs it on another machine or in a container.
         self.carrier: Command | None = None
 
     def inner(self, words: list[str]) -> Command:
         command = Command(words, self.cwd, self.stdin)
         command.variables, command.carrier = dict(self.variables), self.carrier
+        command.node, command.outer = self.node, self
         return command
 
     def has(self, *options: str, letters: str = "") -> bool:
@@ -60,6 +119,8 @@ class Command:
             name, equals, value = word.partition("=")
             if name in options:
                 return value if equals else following
+            if word[:2] in options:
+                return word[2:]
         return ""
 
     def path(self, word: str) -> str:

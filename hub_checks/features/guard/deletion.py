@@ -18,11 +18,11 @@ SYSTEM = (
     "/usr/local /var /var/lib /Applications /Library /System /Users /Volumes "
     "/private /private/etc /private/var"
 )
-IN_HOME = ".ssh .gnupg .aws .kube .config .local Desktop Documents Library Pictures"
+IN_HOME = ".ssh .gnupg .aws .kube .config .local Desktop Documents Library Movies Music Pictures"
 IN_HUB = "journal memory projects ops bin .hub"
 IN_GIT = ("objects", "refs", "logs", "worktrees", "modules")
 TEMPORARY = ("/tmp", "/var/tmp", "/private/tmp", "/private/var/folders")
-REMOVERS = ("rm", "rimraf", "shred", "unlink", "trash")
+REMOVERS = ("rm", "rimraf", "shred", "unlink", "trash", "srm")
 RSYNC_VALUED = (
     "-e -f --rsh --exclude --include --filter --exclude-from --include-from --files-from --link-dest"
 )
@@ -113,16 +113,19 @@ def _visible(directory: str) -> set[str]:
 
 
 def _precious(situation: Situation, path: str) -> str:
-    parent, name = os.path.split(path)
-    if path == "/" or path in SYSTEM.split():
+    parent = os.path.dirname(path)
+    # On macOS, ~/documents is ~/Documents, and the data volume shows every folder a second time.
+    small = path.lower().removeprefix("/system/volumes/data") or "/"
+    if small == "/" or small in SYSTEM.lower().split():
         return "is part of the system"
     places = {situation.home: "the home folder", situation.hub.root: "the hub"}
     for place, title in (places | dict.fromkeys(situation.checkouts, "a checkout")).items():
-        if is_within(place, path):
-            return f"{'is' if place == path else 'holds'} {title}"
-    if parent == situation.home and name in IN_HOME.split():
+        if is_within(place.lower(), small):
+            return f"{'is' if place.lower() == small else 'holds'} {title}"
+    above, name = os.path.split(small)
+    if above == situation.home.lower() and name in IN_HOME.lower().split():
         return "holds the owner's own files"
-    if parent == situation.hub.root and name in IN_HUB.split():
+    if above == situation.hub.root.lower() and name in IN_HUB.split():
         return "is part of the hub"
     if "/.git/objects/" in path or path.endswith("/.git/refs/heads"):
         parent, name = path.rpartition("/.git/")[0], ".git"

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from hub_checks.adapters import hosts
 
-from . import programs
-from .command import MOST_CHARACTERS, Command
+from . import programs, reach, verbs
+from .command import MOST_CHARACTERS, Command, program_name
 from .situation import Situation
 
 HARMLESS_TEXT = ("2>&1", ">&2", "2>/dev/null", "> /dev/null", ">/dev/null", "$?")
@@ -18,8 +18,9 @@ SPLIT = str.maketrans(
 )
 WATCHED = frozenset(
     (
-        *programs.SHELLS, *programs.TERMINALS, *programs.WRITERS, *programs.COPIERS, *programs.DATABASES,
-        "eval", "xargs", "parallel", "-delete", "--remove-files", "dd", *programs.DISK_ERASERS,
+        *programs.SHELLS, *programs.TERMINALS, *programs.WRITERS, *programs.COPIERS, *reach.DATABASES,
+        *reach.CONSOLES, "srm",
+               "eval", "xargs", "parallel", "-delete", "--remove-files", "dd", *programs.DISK_ERASERS,
     )
 )  # fmt: skip
 # `install` is far more often a subcommand than a program.
@@ -48,7 +49,12 @@ GIT_RISKS = {
     "reflog": ("expire", ""),
     "push": ("--force --force-with-lease --mirror --prune --delete", "fd"),
 }
-SENDERS = (*programs.WEB_CLIENTS, "api")
+# Local programs, and options of theirs, that start other programs.
+STARTERS = verbs.names("-exec -execdir -ok -okdir run exec x dlx task -- remote rsync")
+ELSEWHERE = verbs.names("ansible send-command --entrypoint")
+ENTERING = verbs.names("exec run rsh shell debug")
+STARTING = ("system", "popen", "exec", "spawn", "subprocess")
+SENDERS = (*programs.WEB_CLIENTS, "api", "rest")
 OWNERS = ("approve", "allow", "accept", "--acc", "answer")
 
 
@@ -61,10 +67,10 @@ def is_everyday(situation: Situation, text: str) -> bool:
     plain = text.translate(SPLIT)
     if not EXPANDING.isdisjoint(text) or ("{" in text and "," in text):
         return False
-    if any(part in plain for part in ("GIT_", "mkfs", *programs.TREE_REMOVERS)):
+    if any(part in plain for part in ("GIT_", "mkfs", "newfs", *programs.TREE_REMOVERS)):
         return False
     words = plain.split()
-    names = [word.rpartition("/")[2] for word in words]
+    names = [program_name(word[:1] + word[1:].partition("@")[0]) for word in words]
     seen = {name for at, name in enumerate(names) if not _is_subcommand(names, at)}
     # Quotes may hide where a command ends, so an option counts for every command on the line.
     line = Command(["", *(word for word in words if word != "--")], "")
@@ -76,7 +82,7 @@ def is_everyday(situation: Situation, text: str) -> bool:
         return False
     if ("hub" in plain or "sync" in seen) and any(word in plain for word in OWNERS):
         return False
-    if "api" in seen and "DELETE" in plain.upper():
+    if _may_reach_out(words, names) and (verbs.may_destroy(plain) or _may_hide_a_loss(text, plain, seen)):
         return False
     if situation.is_away and any(name in SENDERS or name.startswith(programs.SHIPPING) for name in seen):
         return False
@@ -86,6 +92,24 @@ def is_everyday(situation: Situation, text: str) -> bool:
     tables = [programs.DESTRUCTIVE, programs.OUTWARD] if situation.is_away else [programs.DESTRUCTIVE]
     forms = [form for table in tables for name in seen for form in table.get(name, ())]
     return not any(_may_have_form(words, form) for form in forms)
+
+
+def _may_reach_out(words: list[str], names: list[str]) -> bool:
+    """Whether any command on the line may be more than a local program."""
+    starts = [name for before, name in zip([";", *words], names, strict=False) if before == ";" != name]
+    return not reach.LOCAL.issuperset(starts) or not STARTERS.isdisjoint(names)
+
+
+def _may_hide_a_loss(text: str, plain: str, seen: set[str]) -> bool:
+    """Whether what it runs is in a file, behind an escape, on another machine or started by inline code."""
+    small = plain.lower()
+    if any(ending in small for ending in reach.QUERY_FILES) or not ELSEWHERE.isdisjoint(seen):
+        return True
+    if "git" in seen and not ENTERING.isdisjoint(seen):
+        return True
+    if "\\" in text and not seen.isdisjoint(("echo", "printf")):
+        return True
+    return any(call in small for call in STARTING) and any(map(reach.is_interpreter, seen))
 
 
 def _is_harmless_git(situation: Situation, line: Command, name: str, following: str) -> bool:

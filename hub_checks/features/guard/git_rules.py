@@ -6,13 +6,13 @@ import os
 
 from hub_checks.base import git
 
-from . import git_losses, target_branch, writes
-from .command import ASK, DENY, FIXED, UNKNOWN, Command, Verdict, strictest
+from . import carriers, git_losses, target_branch, writes
+from .command import ASK, DENY, FIXED, UNKNOWN, VALUED_LETTERS, Command, Verdict, spelled_out, strictest
 from .programs import GIT_CHANGING
 from .situation import Situation, is_in_repo
 
 GLOBAL_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
-TEXT_VALUED = ("-m", "-am", "--message", "-F", "--file", "--author")
+TEXT_VALUED = ("-m", "--message", "-F", "--file", "--author")
 PUSH_VALUED = "-o --push-option --repo --receive-pack --exec"
 USUAL_DEFAULTS = ("main", "master", "trunk")
 
@@ -30,6 +30,8 @@ def subcommand(command: Command) -> Command:
             cwd = os.path.join(cwd, value.removesuffix(".git") if option == "--git-dir" else value)
         elif option in ("-c", "--config-env"):
             settings[value] = value
+    words = spelled_out(words, VALUED_LETTERS.get(f"git {''.join(words[:1])}", ""))
+    cwd = cwd if carriers.may_be_this_machine(command) else UNKNOWN
     # A message is data, even one that starts with a dash.
     kept = [word for before, word in zip(["", *words], words, strict=False) if before not in TEXT_VALUED]
     call = Command(kept, os.path.normpath(cwd), command.stdin)
@@ -66,7 +68,8 @@ def judge(situation: Situation, command: Command, earlier: list[Command]) -> Ver
     if is_known and (verdict := _rolls_back(situation, call)):
         return verdict
     if git_losses.may_lose(call):
-        return _loss(call, [subcommand(command) for command in earlier if command.program == "git"])
+        steps = [subcommand(command) for command in earlier if command.program == "git"]
+        return _loss(call, steps) or (_unseen_loss(call) if command.carrier else None)
     sends = name in ("send-pack", "send-email") or call.words[:2] in (["subtree", "push"], ["lfs", "push"])
     is_setting = name == "config" and _sets(call) and (call.has("--global", "--system") or _names_hooks(call))
     if situation.is_away and (sends or is_setting):
@@ -144,18 +147,17 @@ def _rolls_back(situation: Situation, call: Command) -> Verdict | None:
 
 def _loss(call: Command, earlier: list[Command]) -> Verdict | None:
     if UNKNOWN in call.cwd:
-        is_switch = (
-            call.program == "checkout" and "." not in call.args and not call.has("--force", letters="f")
-        )
-        return (
-            None
-            if is_switch
-            else Verdict(ASK, f"git {call.program} may destroy work where the guard cannot look")
-        )
+        return _unseen_loss(call)
     stashes = [command for command in earlier if command.program == "stash" and command.cwd == call.cwd]
     if found := git_losses.loss(call, stashes[-1] if stashes else None):
         return Verdict(DENY, f"it would destroy {found[0]}", found[1])
     return None
+
+
+def _unseen_loss(call: Command) -> Verdict | None:
+    if call.program == "checkout" and "." not in call.args and not call.has("--force", letters="f"):
+        return None
+    return Verdict(ASK, f"git {call.program} may destroy work where the guard cannot look")
 
 
 def _skips_hooks(call: Command) -> bool:

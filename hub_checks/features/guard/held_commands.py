@@ -8,13 +8,13 @@ from hub_checks.base import git
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 
-from . import git_rules, policy, programs
+from . import git_rules, policy, programs, reach
 from .command import ASK, UNKNOWN, Verdict
 from .situation import Situation
 
 KIND = "command"
 # What these send does not come from the checkout.
-UNBOUND = ("", "gh", "glab", "mail", "mailx", "sendmail", "ssh", *programs.WEB_CLIENTS, *programs.DATABASES)
+UNBOUND = ("", "gh", "glab", "mail", "mailx", "sendmail", "ssh", *programs.WEB_CLIENTS, *reach.DATABASES)
 
 
 class Action(TypedDict):

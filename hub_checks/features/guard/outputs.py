@@ -38,7 +38,7 @@ def printed(command: Command) -> str:
         if program == "printf" and words and words[0].startswith("%s"):
             return "\n".join(words[1:]) + "\n"
         return "\n".join(unescape(line) if "\\" in line else line for line in [" ".join(words), ""])
-    if program in ("cat", "sort", "uniq", "head", "tail", "tee") and (
+    if program in ("cat", "sort", "uniq", "head", "tail", "tee", "envsubst") and (
         program == "tee" or not command.operands("-n -c")
     ):
         return command.stdin or UNKNOWN

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from hub_checks.adapters import hosts
 from hub_checks.base import venv
 
-from . import deletion, programs, unprotected, writes
+from . import carriers, deletion, outward, programs, remote, unprotected, writes
 from .command import ASK, DENY, FIXED, MOST_CHARACTERS, Command, Verdict, strictest
 from .shell import Shell, TooComplex
 from .situation import Situation
@@ -48,29 +48,37 @@ def judge(situation: Situation, text: str, must_parse: bool = False) -> Verdict 
 
 
 def judge_command(situation: Situation, command: Command, earlier: list[Command]) -> Verdict | None:
-    found = [
-        deletion.judge(situation, command, earlier),
-        _as_the_owner(command),
-        writes.judge(situation, command),
-        _disk(command),
-    ]
+    found = {"shape": remote.judge(command, earlier), "disk": _disk(command)}
+    if carriers.may_be_this_machine(command):
+        found["deletion"] = deletion.judge(situation, command, earlier)
+        found["owner"] = _as_the_owner(command)
+        found["write"] = writes.judge(situation, command)
     if command.program == "git":
         from . import git_rules
 
-        found.append(git_rules.judge(situation, command, earlier))
-    elif situation.is_away or command.program in (*programs.DESTRUCTIVE, *programs.DATABASES):
-        from . import outward
-
-        found.append(outward.judge(situation, command))
-    verdict = strictest(found)
+        found["git"] = git_rules.judge(situation, command, earlier)
+    elif situation.is_away:
+        found["away"] = outward.judge(command)
+    for name, own in found.items():
+        if own and not own.rule:
+            own.rule = name
+    verdict = strictest(list(found.values()))
     if verdict and verdict.level == FIXED:
         return verdict
     if rule := _matching(situation.deny, command):
-        return Verdict(DENY, f'hub.yml denies "{rule}"', "Do it another way, or ask the owner.")
-    if _matching(situation.allow, command):
+        return Verdict(DENY, f'hub.yml denies "{rule}"', "Do it another way, or ask the owner.", "hub.yml")
+    if allowed_by(situation, command, is_asked=bool(verdict and verdict.level == ASK)):
         return None
     rule = _matching(situation.ask, command)
-    return verdict or (Verdict(ASK, f'hub.yml asks before "{rule}"') if rule else None)
+    return verdict or (Verdict(ASK, f'hub.yml asks before "{rule}"', rule="hub.yml") if rule else None)
+
+
+def allowed_by(situation: Situation, command: Command, is_asked: bool) -> str:
+    """The hub's rule that allows it. One for `npm run db:reset` also lifts the question about `db:reset`."""
+    rule, outer = _matching(situation.allow, command), command.outer
+    if not rule and is_asked and outer and outer.node is command.node:
+        return allowed_by(situation, outer, is_asked)
+    return rule
 
 
 def _matching(rules: list[str], command: Command) -> str:
@@ -102,10 +110,9 @@ def _as_the_owner(command: Command) -> Verdict | None:
 
 
 def _disk(command: Command) -> Verdict | None:
-    forms = programs.DISK_ERASERS.get(command.program, ())
-    erases = command.program.startswith("mkfs") or any(
-        programs.has_form(command.args, form) for form in forms
+    erases = command.program.startswith(("mkfs", "newfs")) or programs.is_listed(
+        command, programs.DISK_ERASERS
     )
-    if erases and any(word.startswith(("/dev/", "disk")) for word in command.args):
+    if erases and any(word.startswith(("/dev/", "disk", "/Volumes/")) for word in command.args):
         return Verdict(DENY, "it would erase a disk", "Leave that to the owner.")
     return None

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from hub_checks.adapters import hosts
 
+from .command import Command
+
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 # They give a command a terminal, or a parent other than the agent.
 TERMINALS = (
@@ -17,19 +19,8 @@ TERMINALS = (
 # They change the files that they name: all of them, or the last.
 WRITERS = ("rm", "unlink", "shred", "truncate", "tee", "mv", "chmod", "chown", "sponge", "trash", "rimraf")
 COPIERS = ("cp", "ln", "install", "rsync")
-IN_PLACE = ("sed", "gsed", "perl")
-DATABASES = (
-    "psql",
-    "mysql",
-    "mariadb",
-    "mongosh",
-    "mongo",
-    "clickhouse-client",
-    "heroku",
-    "cockroach",
-    "sqlcmd",
-)
-WEB_CLIENTS = ("curl", "wget", "http", "https", "xh")
+IN_PLACE = ("sed", "perl")
+WEB_CLIENTS = ("curl", "curlie", "wget", "http", "https", "xh", "xhs")
 # Calls in Python, Node and Ruby that delete a folder with all that is in it.
 TREE_REMOVERS = ("rmtree", "rmSync", "rm_rf")
 GIT_CHANGING = (
@@ -41,64 +32,44 @@ GIT_MOVING = ("branch", "fetch", "pull", "push", "symbolic-ref", "update-ref", "
 # A script or a task whose name starts like this sends something out.
 SHIPPING = ("deploy", "publish", "release", "upload")
 _SHIP = "deploy*|publish*|release|release:*|upload*"
-_EDITS = "create|merge|close|reopen|comment|review|edit|ready|delete|upload|run|rerun|cancel|set|fork|rename"
+_EDITS = "create|merge|close|reopen|comment|review|edit|ready|upload|run|rerun|cancel|set|fork|rename"
 
+# The uses that destroy although no word of theirs says so.
 DESTRUCTIVE: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(
-        ("terraform", "tofu", "terragrunt"),
-        ("destroy", "run-all destroy", "apply -destroy", "state rm", "workspace delete"),
-    ),
-    **dict.fromkeys(
-        ("kubectl", "oc"),
-        (
-            "delete namespace|namespaces|ns|namespace/*|ns/*|project|node|nodes|crd|crds",
-            "delete pv|pvc|pv/*|pvc/*|persistentvolume*|statefulset*|sts|customresourcedefinition*",
-            "delete --all|-A|--all-namespaces|-k|--kustomize",
-            "drain",
-        ),
-    ),
-    "helm": ("uninstall|delete|del",),
-    "pulumi": ("destroy|down", "stack rm"),
-    **dict.fromkeys(("cdk", "cdktf", "vagrant", "helmfile", "zfs", "zpool"), ("destroy",)),
-    **dict.fromkeys(("serverless", "sls"), ("remove",)),
-    "aws": ("* delete-*|terminate-*", "s3 rb", "s3 rm --recursive", "s3 sync --delete"),
-    **dict.fromkeys(("az", "doctl", "eksctl", "argocd"), ("... delete",)),
-    "gcloud": ("... delete", "storage rm -r|-R|--recursive"),
-    "rclone": ("purge|delete",),
-    **dict.fromkeys(("kafka-topics", "kafka-topics.sh"), ("--delete",)),
-    "gsutil": ("rb", "rm -r|-R"),
-    **dict.fromkeys(("fly", "flyctl"), ("... destroy",)),
-    "heroku": ("apps:destroy|destroy|pg:reset",),
-    "gh": ("repo delete|archive", "release delete", "repo sync --force", "api ... force*"),
-    **dict.fromkeys(("docker", "podman"), ("volume prune|rm", "system prune --volumes")),
-    "redis-cli": ("flushall|flushdb|FLUSHALL|FLUSHDB",),
-    "dropdb": ("",),
-    "mysqladmin": ("... drop",),
+    **dict.fromkeys(("docker", "podman", "nerdctl"), ("... down|rm|prune -v|--volumes",)),
+    **dict.fromkeys(("docker-compose", "podman-compose"), ("down|rm -v|--volumes",)),
+    **dict.fromkeys(("kubectl", "oc"), ("delete --all|-A|--all-namespaces",)),
+    "helm": ("un",),
+    "gh": ("repo archive", "api ... force*"),
+    "rclone": ("sync",),
     "pg_restore": ("--clean|-c",),
-    "bq": ("rm",),
-    **dict.fromkeys(("python", "python3"), ("manage.py flush|reset_db",)),
-    **dict.fromkeys(("manage.py", "django-admin"), ("flush|reset_db",)),
-    "php": ("artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe",),
-    "prisma": ("migrate reset", "db push --force-reset"),
-    **dict.fromkeys(("rails", "rake"), ("... db:drop*|db:reset|db:purge|db:migrate:reset",)),
-    "supabase": ("db reset --linked|--db-url",),
+    **dict.fromkeys(("rails", "rake"), ("... db:schema:load|db:structure:load|db:seed:replant",)),
+    "artisan": ("migrate:refresh",),
+    "crontab": ("-r",),
+    **dict.fromkeys(("iptables", "ip6tables"), ("-F|--flush",)),
+    **dict.fromkeys(("shutdown", "reboot", "poweroff", "halt"), ("",)),
 }
-# With a disk among their arguments. So does every program whose name starts with mkfs.
+# Dry runs that are not spelled --dry-run.
+REHEARSALS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("make", "just", "rsync", "rclone", "restic", "borg", "zfs", "s3cmd"), ("-n",)),
+    **dict.fromkeys(("ansible", "ansible-playbook"), ("--check|-C",)),
+    "alembic": ("--sql",),
+}
+# With a disk among their arguments. So does every program whose name starts with mkfs or newfs.
 DISK_ERASERS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("wipefs", "blkdiscard", "mkswap", "mke2fs"), ("",)),
-    "diskutil": ("eraseDisk|eraseVolume|zeroDisk|partitionDisk",),
+    "diskutil": ("... erase*|delete*|zeroDisk|randomDisk|secureErase|reformat|partitionDisk",),
+    "asr": ("--erase",),
     "sgdisk": ("--zap*|-Z|-z|-o|--clear",),
     "parted": ("... mklabel|rm",),
     "cryptsetup": ("luksFormat|erase",),
 }
 OUTWARD: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("gh", "glab"), (f"* {_EDITS}|note|approve|sync|enable|disable|add|transfer",)),
-    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), (f"{_SHIP}|unpublish|deprecate", f"run|npm {_SHIP}")),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), (f"{_SHIP}|deprecate", f"run|npm {_SHIP}")),
     **dict.fromkeys(("make", "just", "task", "rake", "mvn", "mvnw", "gradle", "gradlew"), (f"... {_SHIP}",)),
-    **dict.fromkeys(
-        ("cargo", "uv", "poetry", "pdm", "hatch", "flit", "lerna", "changeset"), ("publish|yank",)
-    ),
-    **dict.fromkeys(("twine", "gem", "hf", "huggingface-cli"), ("upload|push|yank",)),
+    **dict.fromkeys(("cargo", "uv", "poetry", "pdm", "hatch", "flit", "lerna", "changeset"), ("publish",)),
+    **dict.fromkeys(("twine", "gem", "hf", "huggingface-cli"), ("upload|push",)),
     **dict.fromkeys(("docker", "podman"), ("push", "image|compose|manifest push", "--push")),
     **dict.fromkeys(
         ("terraform", "tofu", "terragrunt"), ("apply|import|taint", "run-all apply", "state mv|push")
@@ -129,21 +100,20 @@ OUTWARD: dict[str, tuple[str, ...]] = {
         ("... deploy|publish",),
     ),
     "vercel": ("deploy|promote", "--prod"),
-    "argocd": ("app sync|rollback|delete",),
+    "argocd": ("app sync|rollback",),
     "aws": (
-        "s3 cp|mv|sync|rm",
+        "s3 cp|mv|sync",
         "* create-*|put-*|update-*|run-*|start-*|stop-*|send-*|publish|deploy|invoke",
     ),
     **dict.fromkeys(("gcloud", "az", "gsutil"), ("... deploy|create|update|submit|cp|rsync|upload*|up",)),
-    "rclone": ("copy|copyto|sync|move|delete|purge",),
+    "rclone": ("copy|copyto|move",),
     "dotnet": ("nuget push",),
     **dict.fromkeys(("ssh", "scp", "sftp", "ftp", "mail", "mailx", "sendmail", "mutt", "msmtp"), ("",)),
     **dict.fromkeys(("ansible-playbook", "semantic-release", "goreleaser", "fastlane", "remote"), ("",)),
-    "crontab": ("*", "-r|-e|-"),
+    "crontab": ("*", "-e|-"),
     "hub": ("remote|connect|disconnect|update|uninstall", "schedule install|uninstall"),
     **dict.fromkeys(hosts.NAME_BY_PROGRAM, ("mcp|plugin|config|extensions add*|remove|set|install",)),
 }
-REHEARSALS = ("--help", "--dry-run", "--dryrun")
 
 
 def fits(word: str, choices: str) -> bool:
@@ -151,6 +121,10 @@ def fits(word: str, choices: str) -> bool:
         word == choice or (choice[-1] == "*" and word.startswith(choice[:-1]))
         for choice in choices.split("|")
     )
+
+
+def is_listed(command: Command, table: dict[str, tuple[str, ...]]) -> bool:
+    return any(has_form(command.args, form) for form in table.get(command.program, ()))
 
 
 def has_form(args: list[str], form: str) -> bool:

@@ -2,11 +2,192 @@
 
 from __future__ import annotations
 
-from . import outward, programs
-from .command import Command
+import os
+
+from hub_checks.base import quick_re as re
+
+from . import (
+    carriers,
+    deletion,
+    inline_code,
+    inputs,
+    programs,
+    queries,
+    reach,
+    subcommands,
+    verbs,
+    web,
+    wrappers,
+)
+from .command import ASK, UNKNOWN, Command, Verdict
+
+# What another machine can lose without harm.
+SCRATCH = (
+    r"^/(var/)?tmp/|^/var/lib/apt/lists|\.(log|tmp|pyc|pid|lock|sock)$"
+    r"|(^|/)(\.?cache|tmp|node_modules|__pycache__|build|dist|target|\.next|\.venv|coverage)(/|$)"
+)
+SCRATCH_DATABASE = r":memory:|/tmp/.*|(.*[/_.-])?test[^/]*"
+# Containers and images are made again. These are not.
+KEPT_BY_CONTAINERS = verbs.names("volume stack service swarm secret config node machine reset")
+READING_IN_REDIS = r"(?i)\w?(get\w*|scan|range\w*|len|card|members)|keys|info|ping|ttl|type|exists|dbsize"
+
+
+def judge(command: Command, earlier: list[Command]) -> Verdict | None:
+    """Ask before what cannot be reversed from here."""
+    if subcommands.is_rehearsal(command):
+        return None
+    if command.carrier and (path := _removed_there(command, command.carrier)):
+        return _asks(
+            "elsewhere", f"it deletes {path} through {command.carrier.program}, beyond any checkpoint"
+        )
+    if found := inline_code.destructive(inline_code.of(command)):
+        return _asks(found[0], f"the code given to {command.program} destroys data, with {found[1]}")
+    if programs.is_listed(command, programs.DESTRUCTIVE) or _mirrors_away(command):
+        return _asks("option", f"this use of {command.program} destroys infrastructure or data")
+    if _is_local(command):
+        return None
+    return _by_request(command, earlier) or _by_words(command)
 
 
 def changes(command: Command) -> bool:
-    """Whether it would change something in a service, a database or on another machine."""
-    tables = (programs.DESTRUCTIVE, programs.OUTWARD)
-    return any(outward._is_listed(command, table) for table in tables) or outward._sends(command)
+    """Whether it may change something in a service, a database or on another machine."""
+    program = command.program
+    if subcommands.is_rehearsal(command):
+        return False
+    if judge(command, []):
+        return True
+    if wrappers.started_by(command) or carriers.carried(command):
+        return False
+    if program in ("rsync", "scp"):
+        return bool(command.carrier) or _is_far("".join(command.operands(deletion.RSYNC_VALUED)[-1:]))
+    if command.carrier and program in reach.LOCAL | {""}:
+        is_edit = command.has("--in-place", letters="i") if program == "sed" else program not in reach.READERS
+        is_written = any(not path.startswith(("/dev/", "/tmp/")) for path in command.writes)
+        return is_written or (bool(program) and is_edit and not subcommands.only_reads(command))
+    if program in programs.SHELLS or (program in reach.LOCAL | reach.PACKAGERS and not command.carrier):
+        return False
+    if web.is_client(command):
+        return web.sends(command)
+    if program in reach.DATABASES & reach.CONSOLES:
+        words = [*command.operands("-h -p -n -a -u --pattern")[:1], *command.stdin.split()[:1]]
+        return not all(re.fullmatch(READING_IN_REDIS, word) for word in words)
+    if program in reach.DATABASES:
+        texts = [*_texts(command), *inputs.given_to(command, []).values()]
+        return any(text is None or text == UNKNOWN or queries.writes(text) for text in texts)
+    return bool(command.words) and not subcommands.only_reads(command) and command.args != ["--version"]
+
+
+def _asks(rule: str, why: str) -> Verdict:
+    return Verdict(ASK, why, rule=rule)
+
+
+def _is_local(command: Command) -> bool:
+    program = command.program
+    if program in reach.PACKAGERS:
+        return reach.OF_A_REGISTRY.isdisjoint(command.operands()[:2]) or "remove" in command.args[:1]
+    if program in reach.CONTAINERS:
+        is_far = (
+            command.carrier
+            or command.variables.get("DOCKER_HOST")
+            or command.value("-H", "--host", "--context")
+        )
+        is_kept = not KEPT_BY_CONTAINERS.isdisjoint(subcommands.of(command)[0][:2])
+        return bool(carriers.carried(command)) or not (is_far or is_kept)
+    if program in ("sqlite3", "sqlite", "duckdb"):
+        database = command.operands("-c -cmd -init -separator")[:1] or [":memory:"]
+        return bool(re.fullmatch(SCRATCH_DATABASE, database[0])) and ".." not in database[0]
+    if program in reach.LOCAL or program in programs.SHELLS or reach.is_interpreter(program) or not program:
+        return True
+    # What it starts is judged in its place.
+    is_wrapper = program in wrappers.PREFIXES or wrappers.started_by(command) or wrappers.scripts_of(command)
+    return bool(is_wrapper or carriers.carried(command)) or programs.is_listed(command, reach.HARMLESS_FORMS)
+
+
+def _by_request(command: Command, earlier: list[Command]) -> Verdict | None:
+    """Judge what it sends to a server: a request, or statements."""
+    program = command.program
+    if program in programs.WEB_CLIENTS and web.is_for_development(web.places(command)):
+        return None
+    is_client = program in reach.DATABASES | reach.CONSOLES
+    if not is_client and not web.is_client(command) and subcommands.only_reads(command):
+        return None
+    if request := web.deletion(command):
+        return _asks("http-delete", f"{program} sends {request}")
+    for text in _texts(command):
+        if statement := _statement(command, text) if is_client else queries.destructive_within(text):
+            return _asks("query", f'{program} is given "{statement}", which destroys data')
+    for path, content in inputs.given_to(command, earlier).items():
+        name = os.path.basename(path)
+        if content is None and (inputs.is_too_big(path) or verbs.names_a_loss(name)):
+            return _asks("query", f"{program} runs {name}, which may destroy data and cannot be checked")
+        if statement := _statement(command, content or ""):
+            return _asks("query", f'{program} runs {name}, where "{statement}" destroys data')
+    return None
+
+
+def _by_words(command: Command) -> Verdict | None:
+    if web.is_client(command):
+        return None
+    if verb := subcommands.destructive_verb(command):
+        said = verb if verb == command.program else f"{command.program} … {verb}"
+        return _asks("verb", f'"{said}" destroys something that no checkpoint may bring back')
+    if not subcommands.only_reads(command) and (option := subcommands.loss_option(command)):
+        return _asks("option", f"{option} lets {command.program} destroy data")
+    return None
+
+
+def _texts(command: Command) -> list[str]:
+    """What it is fed, and the arguments that may be statements."""
+    texts = [command.stdin]
+    for before, word in zip(["", *command.args], command.args, strict=False):
+        name, _, value = word.partition("=")
+        if not re.fullmatch(subcommands.NAMING, name if word[:2] == "--" else before) or before in (
+            "-t",
+            "-n",
+        ):
+            plain = value if word[:2] == "--" and " " not in name else re.sub(r"^-[A-Za-z]", "", word)
+            texts.append(re.sub(r"%20|\+", " ", plain) if "://" in plain else plain)
+    return [text for text in texts if text]
+
+
+def _statement(command: Command, text: str) -> str:
+    if command.program.startswith("mongo"):
+        found = inline_code.destructive(text)
+        return found[1] if found else ""
+    if command.program in reach.CONSOLES:
+        starts = [line.lower().removeprefix("update ").split()[:1] for line in re.split(r"[;\n]", text)]
+        verb = next((start[0] for start in starts if start and start[0] in verbs.REMOVING), "")
+        # An argument of one word is judged as a subcommand, where `get delete` is harmless.
+        flush = re.search(r"(?i)\bflush_?(all|db)\b", text)
+        return (verb if len(text.split()) > 1 else "") or (flush[0] if flush else "")
+    return queries.destructive(text)
+
+
+def _removed_there(command: Command, carrier: Command) -> str:
+    """The first thing worth keeping that it deletes on a machine whose files the guard cannot see."""
+    if carriers.keeps_no_files(carrier):
+        return ""
+    if command.program in (*deletion.REMOVERS, "truncate"):
+        words = command.operands("-s -n") or [UNKNOWN]
+    elif command.program == "find" and "-delete" in command.args:
+        words = command.operands()[:1] or ["."]
+        words = [] if re.search(SCRATCH, command.value("-name", "-iname")) else words
+    elif command.program == "dd":
+        words = [word[3:] for word in command.args if word.startswith("of=") and word != "of=/dev/null"]
+    else:
+        words = deletion.targets(command)
+    paths = {word: os.path.normpath(command.path(word)) for word in words}
+    return next((word for word, path in paths.items() if not re.search(SCRATCH, path)), "")
+
+
+def _mirrors_away(command: Command) -> bool:
+    """Whether rsync deletes on another machine."""
+    if command.program != "rsync":
+        return False
+    target = "".join(command.operands(deletion.RSYNC_VALUED)[-1:])
+    is_deletion = any(word.startswith("--del") and word != "--delay-updates" for word in command.args)
+    return is_deletion and _is_far(target) and not re.search(SCRATCH, target.partition(":")[2])
+
+
+def _is_far(path: str) -> bool:
+    return ":" in path.partition("/")[0]

@@ -7,7 +7,7 @@ import re
 
 from hub_checks.base.errors import HubError
 
-from . import outputs, syntax, wrappers
+from . import carriers, outputs, syntax, wrappers
 from .command import UNKNOWN, Command
 from .syntax import text_of
 
@@ -30,9 +30,14 @@ class Shell:
         self.commands: list[Command] = []
         self.variables: dict[str, str] = {}
         self.has_errors = self.has_sourced = False
+        # What starts the script that is being read, and what carries it to another machine.
+        self.outer: Command | None = None
+        self.carrier: Command | None = None
+        # The files behind a `<`, until their command is reached.
+        self.reads: list[str] = []
         self.expander = syntax.Expander(self._variable, self._apart)
 
-    def read(self, source: str) -> None:
+    def read(self, source: str, stdin: str = "") -> None:
         if "extglob" in source:
             source = re.sub(r"(?<=[ /])!\([^()\n]*\)", "*", source)  # All but a few.
         # The grammar cannot read a NUL, so what is unknown becomes a parameter, which is unknown too.
@@ -40,7 +45,7 @@ class Shell:
         if root is None:
             raise TooComplex
         self.has_errors |= root.has_error
-        self._walk(root)
+        self._walk(root, stdin)
 
     def _walk(self, node: Node, stdin: str = "", extra: tuple[str, ...] = ()) -> str:
         """Collect a node's commands, and return what it prints.
@@ -63,7 +68,7 @@ class Shell:
         elif kind == "for_statement":
             self._loop(node)
         elif kind == "file_redirect":
-            self._redirect(node, [], [])
+            return self._redirect(node, [], [])
         elif kind == "pipeline":
             for child in children:
                 stdin = self._walk(child, stdin, extra if child == children[-1] else ())
@@ -116,9 +121,13 @@ class Shell:
         while body and body.type == "list":
             self._walk(body.named_children[0], stdin)
             body = body.named_children[-1]
+        first = len(self.commands)
         for redirect in redirects:
             stdin = self._redirect(redirect, extra, later) or stdin
+        written = [command for command in self.commands[first:] if command.writes]
         printed = self._walk(body, stdin, tuple(extra)) if body else ""
+        for redirection in written:
+            redirection.stdin = printed
         for following in later:
             printed = self._walk(following, printed)
         return printed
@@ -137,8 +146,11 @@ class Shell:
         extra += targets[1:]
         is_descriptor = operator == ">&" and (node.has_error or "".join(targets[:1]).isdecimal())
         if targets and ">" in operator and not is_descriptor:
-            self.commands.append(Command([], self.cwd))
+            self.commands.append(self._new([], node))
             self.commands[-1].writes, self.commands[-1].appends = targets[:1], ">>" in operator
+        elif operator == "<" and targets[:1] != ["/dev/null"]:
+            self.reads += targets[:1]
+            return UNKNOWN
         return ""
 
     def _here_document(self, node: Node, extra: list[str], later: list[Node]) -> str:
@@ -150,7 +162,7 @@ class Shell:
                 text = text_of(child) if is_quoted else self.expander.interpolated(child)
                 # The grammar does not see backticks here, but the shell runs them.
                 for source in [] if is_quoted else text_of(child).replace("\\`", "").split("`")[1::2]:
-                    self._nested(source, self.cwd, {})
+                    self._nested(source, self.cwd, {}, self.outer)
             elif child.type.endswith("_redirect"):
                 self._redirect(child, extra, later)
             elif child in node.children_by_field_name("argument"):
@@ -161,7 +173,7 @@ class Shell:
 
     def _command(self, node: Node, stdin: str, extra: tuple[str, ...]) -> str:
         words: list[str] = []
-        variables = dict(self.variables)
+        variables, reads, self.reads = dict(self.variables), self.reads, []
         for child in node.named_children:
             if child.type == "variable_assignment":
                 variables |= self._assignment(child)
@@ -171,11 +183,16 @@ class Shell:
                 self._apart(child)
             else:
                 words += self.expander.words(child.children[0] if child.type == "command_name" else child)
-        command = Command([*words, *extra], self.cwd, stdin)
-        command.variables = variables
+        command = self._new([*words, *extra], node, stdin)
+        command.variables, command.reads, self.reads = variables, reads + self.reads, []
         self._follow(command, is_checked=bool(node.parent and node.parent.type != "program"))
         self.start(command)
         return outputs.printed(command)
+
+    def _new(self, words: list[str], node: Node, stdin: str = "") -> Command:
+        command = Command(words, self.cwd, stdin)
+        command.node, command.outer, command.carrier = node, self.outer, self.carrier
+        return command
 
     def _follow(self, command: Command, is_checked: bool) -> None:
         """What a builtin does to this shell."""
@@ -201,10 +218,22 @@ class Shell:
         for inner in wrappers.started_by(command):
             self.start(inner)
         for source, cwd in wrappers.scripts_of(command):
-            self._nested(source, cwd, command.variables | wrappers.parameters(command))
+            self._nested(source, cwd, command.variables | wrappers.parameters(command), command)
+        if carried := carriers.carried(command):
+            self._carry(command, carried)
 
-    def _nested(self, source: str, cwd: str, variables: dict[str, str]) -> None:
-        before = self.cwd, self.variables
-        self.cwd, self.variables = cwd, self.variables | variables
-        self.read(source)
-        self.cwd, self.variables = before
+    def _carry(self, carrier: Command, carried: list[str] | str) -> None:
+        before, self.carrier = self.carrier, carrier
+        if isinstance(carried, str):
+            self._nested(carried, UNKNOWN, carrier.variables, carrier)
+        else:
+            inner = carrier.inner(carried)
+            inner.cwd, inner.carrier = UNKNOWN, carrier
+            self.start(inner)
+        self.carrier = before
+
+    def _nested(self, source: str, cwd: str, variables: dict[str, str], outer: Command | None) -> None:
+        before = self.cwd, self.variables, self.outer
+        self.cwd, self.variables, self.outer = cwd, self.variables | variables, outer
+        self.read(source, outer.stdin if outer and outer.stdin != source else "")
+        self.cwd, self.variables, self.outer = before

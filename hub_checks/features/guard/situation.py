@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from hub_checks.base import config
 from hub_checks.base.git_dirs import common_dir, git_dir, work_tree
@@ -56,6 +57,8 @@ def is_in_repo(directory: str, top: str) -> bool:
 
 
 def is_within(path: str, directory: str) -> bool:
+    if sys.platform == "darwin":  # Its disks ignore case, and realpath keeps the spelling.
+        path, directory = path.lower(), directory.lower()
     return f"{path}/".startswith(f"{directory.rstrip('/')}/")
 
 

@@ -1,0 +1,109 @@
+"""What a command's own words say that it does: its name, its subcommands and its options."""
+
+from __future__ import annotations
+
+from hub_checks.base import quick_re as re
+
+from . import programs, reach, verbs
+from .command import Command
+
+MOST_SUBCOMMANDS = 7
+NAME = r"[A-Za-z][\w:.-]*"
+FILE = r".*\.(\w{1,2}|(?!del|drop|wipe)[a-z]\w{2,3})"
+# What follows one of these is a name or a text, and never a subcommand.
+NAMING = (
+    r"-[gkmnt]|--?([\w-]*-)?(name|namespace|id|title|body|message|description|notes?|text|comment|reason"
+    r"|subject|prompt|label|tag|grep|filter|pattern|search|match|events?|branch|profile|context|project)"
+)
+REHEARSALS = verbs.names(
+    """--help -help --dry-run -dry-run --dryrun --dry --preview --preview-only --what-if -whatif
+    --noop --no-op --pretend --simulate --just-print --generate-cli-skeleton"""
+)
+# An option with one of these only sets what happens later, or turns the loss off.
+SETTING = verbs.names("no skip without protection on policy retention days cap if")
+
+
+def is_rehearsal(command: Command) -> bool:
+    """Whether it only shows help, or what it would do."""
+    for word in command.args:
+        name, _, value = word.lower().partition("=")
+        if name in REHEARSALS and value not in ("none", "false", "0"):
+            return True
+    if command.args[-1:] == ["-h"] or (command.program in reach.CLOUDS and command.args[-1:] == ["help"]):
+        return True
+    return programs.is_listed(command, programs.REHEARSALS)
+
+
+def of(command: Command) -> tuple[list[str], str]:
+    """The words that may be its subcommands, and the verb that ends them by reading or making something."""
+    found: list[str] = []
+    ends = verbs.READING | verbs.MAKING
+    if command.program not in reach.CLOUDS:
+        ends |= verbs.READING_OR_GROUP
+    for before, word in zip(["", *command.args], command.args, strict=False):
+        may_be_value = before[:1] == "-" and before != "--" and "=" not in before
+        if not re.fullmatch(NAME, word) or re.fullmatch(FILE, word):
+            continue
+        if may_be_value and re.fullmatch(NAMING, before):
+            continue
+        words = verbs.parts(word)
+        verb = next((part for part in words if part in ends or part in verbs.REMOVING), "")
+        # In `template delete` and `version rm`, the first word is a noun after all.
+        is_noun = word in verbs.NOUNS_TOO and _following(command, word) in verbs.REMOVING
+        if verb in ends and not is_noun and not may_be_value and verb in (words[0], words[-1]):
+            return found, verb
+        if verb not in ends:
+            found.append(word)
+        if len(found) == MOST_SUBCOMMANDS:
+            break
+    return found, ""
+
+
+def only_reads(command: Command) -> bool:
+    found, end = of(command)
+    return bool(end) and end not in verbs.MAKING and not _verb_among(command, found)
+
+
+def destructive_verb(command: Command) -> str:
+    """The word, in a subcommand's place or as the program's name, that says that it destroys."""
+    program = command.program
+    if verbs.names_a_loss(program) or re.fullmatch(r"(Remove|Clear|Reset|Revoke|Unregister)-\w+", program):
+        return program
+    if program in reach.TASK_RUNNERS:
+        tasks = [word for word in command.operands("-C -f -p -pl -x") if re.fullmatch(f":?{NAME}", word)]
+        return next(filter(verbs.names_a_loss, [*tasks, " ".join(tasks[:2])]), "")
+    first = "".join(verbs.parts(program)[:1])
+    return "" if first in verbs.READING_OR_GROUP else _verb_among(command, of(command)[0])
+
+
+def loss_option(command: Command) -> str:
+    """The option by which it accepts or asks for a loss."""
+    found, end = of(command)
+    for word in command.args:
+        name, _, value = word.partition("=")
+        words = verbs.parts(name) if name[:1] == "-" and len(name) > 4 and " " not in name else []
+        if not words or value.lower() in ("false", "0") or not SETTING.isdisjoint(words):
+            continue
+        if not verbs.LOSING.isdisjoint(words) or verbs.names_a_loss(name) or words == ["force", "reset"]:
+            return name
+        if words == ["prune"] or (words == ["force"] and not verbs.OVERWRITING.isdisjoint([*found, end])):
+            return name
+    return ""
+
+
+def _verb_among(command: Command, found: list[str]) -> str:
+    nouns = [part for word in (command.program, *found) for part in verbs.parts(word)]
+    is_service = command.program in reach.SERVICES
+    for at, word in enumerate(found):
+        words = verbs.parts(word)
+        if not is_service and verbs.is_replaceable(verbs.parts(" ".join(found[max(at - 1, 0) : at + 1]))):
+            continue
+        if not verbs.REMOVING.isdisjoint(words):
+            return word
+        if not verbs.UNDOING.isdisjoint(words) and (is_service or verbs.is_at_stake(nouns)):
+            return word
+    return ""
+
+
+def _following(command: Command, word: str) -> str:
+    return "".join(command.args[command.args.index(word) + 1 :][:1])
