@@ -45,6 +45,8 @@ DESTRUCTIVE: dict[str, tuple[str, ...]] = {
     "pg_restore": ("--clean|-c",),
     **dict.fromkeys(("rails", "rake"), ("... db:schema:load|db:structure:load|db:seed:replant",)),
     "artisan": ("migrate:refresh",),
+    "dbt": ("--full-refresh",),
+    **dict.fromkeys(("hdfs", "hadoop"), ("-rm|-rmr|-expunge|-format",)),
     "crontab": ("-r",),
     **dict.fromkeys(("iptables", "ip6tables"), ("-F|--flush",)),
     **dict.fromkeys(("shutdown", "reboot", "poweroff", "halt"), ("",)),
@@ -59,6 +61,7 @@ REHEARSALS: dict[str, tuple[str, ...]] = {
 DISK_ERASERS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("wipefs", "blkdiscard", "mkswap", "mke2fs"), ("",)),
     "diskutil": ("... erase*|delete*|zeroDisk|randomDisk|secureErase|reformat|partitionDisk",),
+    "mdadm": ("--zero-superblock",),
     "asr": ("--erase",),
     "sgdisk": ("--zap*|-Z|-z|-o|--clear",),
     "parted": ("... mklabel|rm",),

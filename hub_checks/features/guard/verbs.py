@@ -20,14 +20,14 @@ REMOVING = ERASING | names(
 # These are as often harmless. They count beside something at stake, or in a service's own client.
 UNDOING = names(
     """clean cleanup clear down downgrade rollback undo revert restore disable deactivate cancel unset empty
-    expire fresh leave detach disassociate discard suspend overwrite recreate reinit"""
+    expire fresh leave detach disassociate discard suspend overwrite recreate reinit rebuild reimage close"""
 )
 AT_STAKE = names(
     """db database schema table collection index indice keyspace data dataset record migrate migration ecto
     sql pg postgres mysql mongo redis bucket volume storage disk snapshot backup pool lv vg pv cluster stack
     infra instance server node namespace deployment queue topic stream offset secret key keychain vault cert
     certificate user group role account customer subscription order tenant org domain dns zone hosting site
-    prod production staging live remote"""
+    prod production staging live remote swarm"""
 )
 # What is made again at no cost, or put back with one command.
 REPLACEABLE = names(

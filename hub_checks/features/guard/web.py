@@ -72,6 +72,8 @@ def deletion(command: Command) -> str:
     if method(command) == "DELETE" or any(re.search(OVERRIDE, word) for word in command.args):
         is_slight = paths and all(len(path) > 4 and path[-2] in ("labels", "reactions") for path in paths)
         return "" if is_slight else "an HTTP DELETE"
+    if any(re.search(r"\b(state|ensure) ?=>? ?absent\b", word) for word in command.args):
+        return "a request to make something absent"
     asked = ["".join(found) for text in [*command.args, command.stdin] for found in re.findall(ACTION, text)]
     if is_client(command) and sends(command):
         asked += [path[-1] for path in paths if len(path) > 1]
