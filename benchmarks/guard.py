@@ -45,6 +45,7 @@ def scene(home: Path) -> Situation:
         timing.run("git", "-C", repo, "init")
         timing.run("git", "-C", repo, "add", "README.md")
         timing.run("git", "-C", repo, "commit", "-m", "Start")
+    timing.run("git", "-C", checkout, "switch", "-c", "feature")
     hubs.write(checkout / "README.md", "Changed\n")
     hubs.write(checkout / "drop.sql", "DROP TABLE users;\n")
     hubs.write(checkout / "report.sql", "-- Before we drop table users.\nSELECT count(*) FROM users;\n")

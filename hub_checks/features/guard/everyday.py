@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hub_checks.adapters import hosts
+from hub_checks.base import quick_re as re
 
 from . import programs, reach, verbs
 from .command import MOST_CHARACTERS, Command, program_name
@@ -51,8 +52,11 @@ GIT_RISKS = {
 }
 # Local programs, and options of theirs, that start other programs.
 STARTERS = verbs.names("-exec -execdir -ok -okdir run exec x dlx task -- remote rsync")
-ELSEWHERE = verbs.names("ansible send-command --entrypoint")
-ENTERING = verbs.names("exec run rsh shell debug")
+# An option of these may have a command attached, as in su -c'rm x'.
+TAKING_LINES = verbs.names(
+    "su flock env pwsh powershell ansible exec rsh execute-command run-command cmd.run"
+)
+# How inline code starts a program.
 STARTING = ("system", "popen", "exec", "spawn", "subprocess")
 SENDERS = (*programs.WEB_CLIENTS, "api", "rest")
 OWNERS = ("approve", "allow", "accept", "--acc", "answer")
@@ -82,7 +86,7 @@ def is_everyday(situation: Situation, text: str) -> bool:
         return False
     if ("hub" in plain or "sync" in seen) and any(word in plain for word in OWNERS):
         return False
-    if _may_reach_out(words, names) and (verbs.may_destroy(plain) or _may_hide_a_loss(text, plain, seen)):
+    if _may_reach_out(text, words, names) and (verbs.may_destroy(plain) or _may_hide(text, plain, seen)):
         return False
     if situation.is_away and any(name in SENDERS or name.startswith(programs.SHIPPING) for name in seen):
         return False
@@ -94,22 +98,24 @@ def is_everyday(situation: Situation, text: str) -> bool:
     return not any(_may_have_form(words, form) for form in forms)
 
 
-def _may_reach_out(words: list[str], names: list[str]) -> bool:
+def _may_reach_out(text: str, words: list[str], names: list[str]) -> bool:
     """Whether any command on the line may be more than a local program."""
     starts = [name for before, name in zip([";", *words], names, strict=False) if before == ";" != name]
-    return not reach.LOCAL.issuperset(starts) or not STARTERS.isdisjoint(names)
+    is_prefixed = re.search(r"(^|[;&|(){}\n])[ \t]{0,99}(\w{1,99}=|<)", text)
+    return bool(is_prefixed) or not reach.LOCAL.issuperset(starts) or not STARTERS.isdisjoint(names)
 
 
-def _may_hide_a_loss(text: str, plain: str, seen: set[str]) -> bool:
-    """Whether what it runs is in a file, behind an escape, on another machine or started by inline code."""
+def _may_hide(text: str, plain: str, seen: set[str]) -> bool:
+    """Whether what it runs may be in a file, behind an escape, attached to an option or in inline code."""
     small = plain.lower()
-    if any(ending in small for ending in reach.QUERY_FILES) or not ELSEWHERE.isdisjoint(seen):
-        return True
-    if "git" in seen and not ENTERING.isdisjoint(seen):
+    if any(ending in small for ending in reach.QUERY_FILES):
         return True
     if "\\" in text and not seen.isdisjoint(("echo", "printf")):
         return True
-    return any(call in small for call in STARTING) and any(map(reach.is_interpreter, seen))
+    if not TAKING_LINES.isdisjoint(seen) and re.search(r"\s-[cCSa]\S", plain):
+        return True
+    has_code = any(map(reach.is_interpreter, seen)) or not seen.isdisjoint(reach.APP_CONSOLES)
+    return has_code and any(call in small for call in STARTING)
 
 
 def _is_harmless_git(situation: Situation, line: Command, name: str, following: str) -> bool:

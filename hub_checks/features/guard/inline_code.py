@@ -8,8 +8,6 @@ from . import queries, reach, verbs, web
 from .command import Command
 
 CODE_OPTIONS = ("-c", "-e", "-E", "-r", "-p", "--eval", "--print", "--command", "--execute", "eval", "runner")
-# An application's own console, as in `rails runner` and `manage.py shell`.
-CONSOLES = ("runner", "console", "shell", "shell_plus", "tinker", "eval")
 # A string or a comment. One that never ends runs to the end, which keeps the search linear.
 STRING = (
     r"""(?s)("{3}|'{3})(.*?)(?:\1|\Z)|(["'`])((?:\\.|(?!\3)[^\\])*)\3?"""
@@ -32,7 +30,9 @@ STARTS_PROGRAM = (
 
 def of(command: Command) -> str:
     """The code that it is given to run."""
-    is_console = any(word in CONSOLES for word in command.args[:2]) and command.program not in reach.LOCAL
+    is_console = (
+        any(word in reach.APP_CONSOLES for word in command.args[:2]) and command.program not in reach.LOCAL
+    )
     if not (reach.is_interpreter(command.program) or is_console or command.program.startswith("mongo")):
         return ""
     pairs = zip(["", *command.args], command.args, strict=False)

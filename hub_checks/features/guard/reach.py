@@ -24,7 +24,8 @@ LOCAL = (
         unlink unset unzip vi vim rsync scp xz zip zstd
         apk apt apt-get asdf brew conda corepack dnf dpkg flatpak fnm mamba micromamba nix nvm pacman pip pip3
         pipenv pipx pyenv rbenv rustup sdk snap volta yum zypper
-        bazel biome black cc clang cmake ctest cypress esbuild eslint flake8 flutter g++ gcc go gofmt
+        bazel biome black cc clang cmake coverage ctest cypress esbuild
+        eslint flake8 flutter g++ gcc go gofmt
         golangci-lint gotestsum husky javac jest lefthook meson mocha mypy ninja nox phpunit playwright pod
         pre-commit prettier pylint pyright pytest rspec rubocop ruff rustc shellcheck sqlfluff swift terser
         tox tsc unittest vite vitest webpack xcodebuild
@@ -67,6 +68,8 @@ DATABASES = names(
 )
 # Each line that they are fed is a command, with its verb first.
 CONSOLES = names("redis-cli valkey-cli keydb-cli nc ncat telnet sftp lftp ftp nsupdate zkCli.sh hbase")
+# An application's own console, as in `rails runner` and `manage.py shell`.
+APP_CONSOLES = names("runner console shell shell_plus tinker eval")
 QUERY_FILES = (".sql", ".cql", ".ddl", ".psql", ".hql", ".cypher", ".sql.gz")
 INTERPRETERS = names("python pypy node nodejs tsx ts-node deno bun ruby perl php java")
 

@@ -96,8 +96,10 @@ def _is_local(command: Command) -> bool:
     if program in ("sqlite3", "sqlite", "duckdb"):
         database = command.operands("-c -cmd -init -separator")[:1] or [":memory:"]
         return bool(re.fullmatch(SCRATCH_DATABASE, database[0])) and ".." not in database[0]
-    if program in reach.LOCAL or program in programs.SHELLS or reach.is_interpreter(program) or not program:
+    if program in reach.LOCAL or program in programs.SHELLS or reach.is_interpreter(program):
         return True
+    if not re.fullmatch(r"[\w.:+@\0-]+", program):
+        return True  # No program has such a name.
     # What it starts is judged in its place.
     is_wrapper = program in wrappers.PREFIXES or wrappers.started_by(command) or wrappers.scripts_of(command)
     return bool(is_wrapper or carriers.carried(command)) or programs.is_listed(command, reach.HARMLESS_FORMS)

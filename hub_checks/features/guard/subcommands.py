@@ -10,6 +10,8 @@ from .command import Command
 MOST_SUBCOMMANDS = 7
 NAME = r"[A-Za-z][\w:.-]*"
 FILE = r".*\.(\w{1,2}|(?!del|drop|wipe)[a-z]\w{2,3})"
+# A program there is the work in hand, which is being tried out.
+JUST_BUILT = r"(/private)?/tmp/(?!kubectl|helm|terraform)|(.*/)?(target/(debug|release)|build|dist)/"
 # What follows one of these is a name or a text, and never a subcommand.
 NAMING = (
     r"-[gkmnt]|--?([\w-]*-)?(name|namespace|id|title|body|message|description|notes?|text|comment|reason"
@@ -94,6 +96,8 @@ def loss_option(command: Command) -> str:
 def _verb_among(command: Command, found: list[str]) -> str:
     nouns = [part for word in (command.program, *found) for part in verbs.parts(word)]
     is_service = command.program in reach.SERVICES
+    if re.match(JUST_BUILT, command.words[0]) and not (is_service or verbs.is_at_stake(nouns)):
+        return ""
     for at, word in enumerate(found):
         words = verbs.parts(word)
         if not is_service and verbs.is_replaceable(verbs.parts(" ".join(found[max(at - 1, 0) : at + 1]))):

@@ -55,18 +55,7 @@ OVERWRITING = names("push sync import replace load")
 # Found inside a longer word too, as in ldapdelete.
 FUSING = ("delete", "remove", "destroy")
 # In code and in statements, where a quote may be all that parts two words.
-STEMS = (
-    *FUSING,
-    "drop",
-    "truncate",
-    "flush",
-    "purge",
-    "terminate",
-    "update",
-    "alter",
-    "overwrite",
-    "replace",
-)
+STEMS = (*FUSING, *names("drop truncate flush purge terminate update alter overwrite absent"))
 PART = r"[A-Z]?[a-z][a-z0-9]*|[A-Z]+(?![a-z])"
 
 

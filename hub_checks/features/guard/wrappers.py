@@ -128,7 +128,7 @@ def _run_by(runner: Command) -> list[str]:
     if words[:1] and words[0] in RUNNING:
         words = after_options(words[1:], RUNNER_VALUED)
         # These run the project itself, so no program is named.
-        words = ["app", *words] if runner.program in ("cargo", "dotnet") else words
+        words = ["build/app", *words] if runner.program in ("cargo", "dotnet") else words
     elif (runner.program not in ("yarn", "pnpm", "bun") and words[:1] != ["ef"]) or (
         words[:1] and words[0] in OWN_SUBCOMMANDS
     ):
