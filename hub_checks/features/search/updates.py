@@ -16,8 +16,8 @@ GAP_WITH_BOTH, GAP_WITH_ONE = 3.0, 0.6
 AS_RELEVANT = 0.33
 
 
-def among(best: list[Candidate], asked: Asked, scores: Scores) -> dict[int, Candidate]:
-    """For each of the best hits whose answer to the question is outdated, the hit that updates it."""
+def among(best: list[Candidate], asked: Asked, scores: Scores, first: int = COMPARED) -> dict[int, Candidate]:
+    """For each of the `first` hits whose answer to the question is outdated, the hit that updates it."""
     best, texts, read = best[:COMPARED], Statements(), dict[int, Answer]()
 
     def answer(found: Candidate) -> Answer:
@@ -35,8 +35,9 @@ def among(best: list[Candidate], asked: Asked, scores: Scores) -> dict[int, Cand
         # Notes that were merely saved on the same day are in no order that means anything.
         if not asked.is_for_a_present_fact or (old.day == new.day and not (old.is_dated and new.is_dated)):
             return 0
-        before, after = answer(old), answer(new)
-        if not before.values or after.repeats(before) or not _are_on_one_thing(before, after):
+        if not (before := answer(old)).values:
+            return 0
+        if (after := answer(new)).repeats(before) or not _are_on_one_thing(before, after):
             return 0
         # Of two notes on different things, one is always newer, and most have some number.
         is_told = after.tells_of_change
@@ -48,7 +49,7 @@ def among(best: list[Candidate], asked: Asked, scores: Scores) -> dict[int, Cand
         return count if gap <= (GAP_WITH_BOTH if count == 2 else GAP_WITH_ONE) else 0
 
     updates = {}
-    for old in best:
+    for old in best[:first]:
         count, new = max(((signs(old, new), new) for new in best), key=lambda pair: pair[0])
         if count:
             updates[old.id] = new

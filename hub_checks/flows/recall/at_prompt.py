@@ -33,7 +33,8 @@ def recall(conversation: Conversation, prompt: str) -> str:
 def _from_notes(conversation: Conversation, db: Connection, text: str) -> list[Item]:
     cue, first = Cue(db, text), list[Item]()
     for item in (best := notes.best(conversation.viewer, db, cue.candidates())):
-        notes.fit(cue, item, CUE)
+        if notes.fit(cue, item, CUE).strength >= BESIDE and not conversation.holds(item):
+            continue
         # One that was recalled keeps its place, or asking again would bring ever weaker ones.
         if conversation.was_told(item) or not conversation.has_read(item):
             first.append(item)

@@ -1,4 +1,4 @@
-"""The passages of the notes' index as items: only those that the viewer may see, and that still hold."""
+"""The passages of the notes' index as items: only those that the viewer may see."""
 
 from __future__ import annotations
 
@@ -83,7 +83,7 @@ def _read(viewer: Viewer, db: Connection, passage: int) -> Item | None:
     path, signature, line, day, folder, kind, heading, text = db.execute(ROW, (passage,)).fetchone()
     if kind or path.endswith(INSTRUCTIONS) or files.signature(viewer.hub.path(path)) != signature:
         return None
-    if not (viewer.sees(folder) and memory.is_current(viewer, path)):
+    if not viewer.sees(folder):
         return None
     folder = None if folder == folders.ROOT else folder
     is_memory = path.startswith(f"{memory.directory(folder)}/") and not path.endswith(memory.INDEX)

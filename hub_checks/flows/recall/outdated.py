@@ -22,7 +22,9 @@ def with_updates(cue: Cue, chosen: list[Item], others: list[Item], cue_name: str
     candidates.read(cue.db, best)
     top, read = max(item.score for item in items.values()), {found.id: found for found in best}
     scores = {passage: item.score / top for passage, item in items.items()}
-    later = updates.among(best, Asked(cue.query.text, keywords.rarities(cue.db, cue.query)), scores)
+    later = updates.among(
+        best, Asked(cue.query.text, keywords.rarities(cue.db, cue.query)), scores, len(chosen)
+    )
 
     def with_update(item: Item) -> list[Item]:
         if item.passage not in later:

@@ -129,8 +129,10 @@ def test_the_small_words_of_another_language_recall_nothing(place):
     assert "Umlaute" in place.talk().prompt("Warum schlägt der Export fehl?")
 
 
-def test_a_retired_memory_is_not_recalled(place):
+def test_a_retired_or_superseded_memory_is_not_recalled(place):
     write(place.root / APP / "retired-memory/queue.md", "The billing queue is on RabbitMQ.\n")
+    place.remember("broker", "RabbitMQ carries the billing queue")
+    place.remember("sqs", "Amazon carries it all", "supersedes: [broker]\n")
     assert place.talk().prompt("Is the billing queue on RabbitMQ?") == ""
 
 
