@@ -4,6 +4,7 @@ import string
 import pytest
 
 from hub_checks.base.hub import Hub
+from hub_checks.model.sessions.random_words import looks_random
 from hub_checks.model.sessions.typed_text import TypedText
 
 PROMPT = "Fix the flaky upload test in src/api/upload_retry_with_backoff.py, for Python3 and oauth2."
@@ -18,6 +19,8 @@ def cleaned(tmp_path, text, *prompts):
     [
         (PROMPT, "I did **FIX the\nflaky** upload test, twice.", "I did **[…], twice."),
         (PROMPT, "git switch -c fix-the-flaky-upload", "git switch -c […]"),
+        (PROMPT, "on fix/the-flaky-upload, FixTheFlakyUpload.md", "on […].md"),
+        ("is kubernetes or postgresql misconfigured?", "kubernetes: postgresql is misconfigured", None),
         (PROMPT, r"printf 'x\nfix the\nflaky upload'", r"printf 'x\n[…]'"),
         (PROMPT, "curl ?q=fix%20the%20flaky%20upload", "curl ?q=[…]"),
         (PROMPT, "The upload test in Python3 uses oauth2.", None),
@@ -43,3 +46,9 @@ def test_a_random_word_that_was_typed_is_never_repeated(tmp_path, alphabet):
     words = ["".join(rng.choices(alphabet, k=rng.randint(10, 40))) for _ in range(300)]
     left = cleaned(tmp_path, " and ".join(f"x_{word}" for word in words), " or ".join(words))
     assert [word for word in words if word in left] == []
+
+
+def test_random_lowercase_letters_are_hardly_ever_taken_for_a_word():
+    rng = random.Random(1)
+    words = ["".join(rng.choices(string.ascii_lowercase, k=12)) for _ in range(2000)]
+    assert sum(not looks_random(word) for word in words) <= 6

@@ -7,6 +7,8 @@ import msgspec
 
 class Kind(StrEnum):
     PROMPT = "prompt"
+    # What else the person typed: the answer to an agent's question, or a command of their own.
+    REPLY = "reply"
     ANSWER = "answer"
     COMMAND = "command"
     EDIT = "edit"

@@ -44,8 +44,11 @@ class Calls:
         self.waiting[call_id] = [self.stamp(step, f"{step_id}.{index}") for index, step in enumerate(steps)]
 
     def needs_output(self, call_id: str) -> bool:
-        """Whether a call that succeeded may have printed a commit. Any script can make one."""
-        return any(step.kind is Kind.COMMAND for step in self.waiting.get(call_id, ()))
+        """Whether a call that succeeded gives a reply, or may have printed a commit as any script can."""
+        return self.awaits(call_id, Kind.COMMAND, Kind.REPLY)
+
+    def awaits(self, call_id: str, *kinds: Kind) -> bool:
+        return any(step.kind in kinds for step in self.waiting.get(call_id, ()))
 
     def end(self, call_id: str, step_id: str, failed: bool, output: str) -> Iterator[Step]:
         for step in self.waiting.pop(call_id, ()):
@@ -56,6 +59,7 @@ class Calls:
                 )
                 yield step
             elif not failed:
+                step.text = output.strip() if step.kind is Kind.REPLY else step.text
                 yield step
         if failed and output.strip():
             yield self.error(step_id, output)

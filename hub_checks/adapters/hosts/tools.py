@@ -8,6 +8,8 @@ from .records import Fields
 from .steps import Kind, Step
 
 FEWEST_WORDS = 3
+# The tools, in any host, whose result is what the person answered.
+ASKING = ("AskUserQuestion", "ask_user", "question", "request_user_input")
 PATCH_START = "*** Begin Patch"
 PATCHED_FILE = re.compile(
     r"^\*\*\* (?:Add|Update|Delete) File: (.+)\n?(?:\*\*\* Move to: (.+))?", re.MULTILINE
@@ -65,7 +67,8 @@ def other_call(name: str, given: Fields) -> list[Step]:
             waiting += [(key, item) for item in reversed(value)]
         elif isinstance(value, str) and len(value.split(maxsplit=FEWEST_WORDS)) >= FEWEST_WORDS:
             lines.append(f"{key}: {value}" if key else value)
-    return [Step(Kind.CALL, text="\n".join([name, *lines]))] if lines else []
+    steps = [Step(Kind.CALL, text="\n".join([name, *lines]))] if lines else []
+    return [*steps, Step(Kind.REPLY)] if name in ASKING else steps
 
 
 def patch(text: str, directory: str = "") -> list[Step]:

@@ -19,7 +19,14 @@ PASSAGE = 2_000
 # Of a longer command or edit, only the start is searched: the rest is mostly generated.
 MOST_SEARCHED = 20_000
 MOST_OF_FAILED_COMMAND = 500
-PASSAGE_KINDS = {Kind.PROMPT: TALK, Kind.ANSWER: TALK, Kind.CALL: CALLS, Kind.COMMAND: WORK, Kind.EDIT: WORK}
+PASSAGE_KINDS = {
+    Kind.PROMPT: TALK,
+    Kind.ANSWER: TALK,
+    Kind.REPLY: CALLS,
+    Kind.CALL: CALLS,
+    Kind.COMMAND: WORK,
+    Kind.EDIT: WORK,
+}
 MOST_REMEMBERED_WORDS = 200_000
 
 

@@ -13,7 +13,7 @@ from hub_checks.features.sync import branch, commit
 from hub_checks.features.usage import report
 from hub_checks.model import alerts
 from hub_checks.model.notes import folders
-from hub_checks.model.sessions import past, registry, shown
+from hub_checks.model.sessions import heard, past, registry, shown
 from hub_checks.model.sessions.registry import Session
 
 from . import transcripts
@@ -35,6 +35,7 @@ def finish_ended(hub: Hub) -> None:
                 # A copied folder brings the original's sessions with it.
                 if session.clone == hub.clone_id():
                     _finish(hub, session)
+                files.remove(heard.path_of(hub, session))
                 files.remove(session.path)
             registry.remove_damaged_ended(hub)
         except (HubError, OSError) as error:

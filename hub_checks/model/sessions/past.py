@@ -11,7 +11,7 @@ from hub_checks.base.records.sessions import DIRTY_AT_START, HANDOFF, PAST, Sess
 from hub_checks.model.index.sessions import SESSIONS
 from hub_checks.scanner.cached import masked
 
-from . import dirty_files, registry
+from . import dirty_files, heard, registry
 from .registry import Session
 
 # In characters.
@@ -44,7 +44,9 @@ def latest_prompts(hub: Hub) -> str:
 
     def read(db: sqlite3.Connection) -> str:
         prompts, size = [], 0
-        for (text,) in db.execute("SELECT text FROM steps WHERE kind = 'prompt' ORDER BY id DESC"):
+        for (text,) in db.execute(
+            "SELECT text FROM steps WHERE kind IN ('prompt', 'reply') ORDER BY id DESC"
+        ):
             prompts.append(text[:LATEST_PROMPTS])
             if (size := size + len(text)) > LATEST_PROMPTS:
                 break
@@ -64,7 +66,9 @@ def prune(hub: Hub, days: float) -> None:
     present = [*registry.list_sessions(hub, registry.LIVE), *registry.list_sessions(hub, registry.ENDED)]
     in_use = {dirty_files.at_start(hub, session).path for session in present}
     in_use |= {HANDOFF.at(hub, session.handoff).path for session in present}
-    for path in (stored.path for kind in (PAST, DIRTY_AT_START, HANDOFF) for stored in kind.every(hub)):
+    in_use |= {heard.path_of(hub, session) for session in present}
+    kept = [stored.path for kind in (PAST, DIRTY_AT_START, HANDOFF) for stored in kind.every(hub)]
+    for path in (*kept, *heard.paths(hub)):
         if path not in in_use and dirty_files.changed_at(path) < oldest:
             files.remove(f"{path.removesuffix('.json')}.md")
             files.remove(path)

@@ -6,7 +6,11 @@ from collections.abc import Iterator
 from hub_checks.scanner.randomness import is_random, word_share
 from hub_checks.scanner.scan import scan
 
+from .spelling import count_odd_runs
+
 SHORTEST = 6
+# Shorter words with odd spelling are mostly names, such as nginx.
+SHORTEST_SPELT = 8
 UNBROKEN, PIECE = re.compile(r"[!#-&*+\--_a-~]+"), re.compile(r"[A-Za-z0-9]+")
 LETTER_BY_DIGIT = re.compile(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])")
 CAMEL_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
@@ -44,4 +48,6 @@ def looks_random(piece: str) -> bool:
 
 def _is_a_word(part: str) -> bool:
     word = part.lower()
+    if len(word) >= SHORTEST_SPELT and count_odd_runs(word) > 1:
+        return False
     return bool(SHORT_WORDS.fullmatch(word) or (WORD_START.match(word) and word_share(word.encode()) == 1))

@@ -208,3 +208,17 @@ def test_no_shape_of_record_stops_a_reader(host, tmp_path):
             assert isinstance(step.text, str)
 
     check()
+
+
+def test_codexs_other_tools_are_no_failures_and_its_questions_give_replies(tmp_path):
+    plan = json.dumps({"plan": [{"step": "Find the slow query"}]})
+    records = [
+        {"type": "session_meta", "payload": {"id": "one", "cwd": REPO}},
+        codex("function_call", name="update_plan", call_id="1", arguments=plan),
+        codex("function_call_output", call_id="1", output="Plan updated"),
+        codex("function_call", name="request_user_input", call_id="2", arguments="{}"),
+        codex("function_call_output", call_id="2", output="Use staging"),
+    ]
+    write(tmp_path / "sessions/one.jsonl", lines(*records))
+    (session,) = found(tmp_path, "codex")
+    assert told(session) == [("call", "update_plan\nstep: Find the slow query"), ("reply", "Use staging")]

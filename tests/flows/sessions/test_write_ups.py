@@ -21,7 +21,7 @@ from hub_checks.features.history import intake
 from hub_checks.flows.sessions import brief, continuing, lifecycle
 from hub_checks.flows.sessions.write_ups import commands, writing
 from hub_checks.model.notes import journal, privacy
-from hub_checks.model.sessions import dirty_files, handoffs, registry, seats
+from hub_checks.model.sessions import dirty_files, handoffs, heard, registry, seats
 
 # File times come from a coarser clock.
 TICK = 0.012
@@ -64,6 +64,7 @@ class Agent:
         return self
 
     def hears(self, prompt):
+        heard.add(self.hub, self.session, prompt)
         return self.record("user", prompt)
 
     def says(self, text):
@@ -180,10 +181,31 @@ def test_a_prompt_to_an_earlier_session_is_not_quoted_either(notes, repo):
     earlier = Agent(notes, repo).hears(f"{wish}, with {odd}").says("No.")
     earlier.ends()
     intake.take(earlier.hub, earlier.session)
+    os.remove(heard.path_of(earlier.hub, earlier.session))
+    git(repo, "switch", "-qc", "closing-the-leeds-office")
     entry = (
         Agent(notes, repo, "two").writes(repo / "a.py").says(f"The archive says: {wish}. Used {odd}.").ends()
     )
     assert "The archive says: […]. Used […]." in entry
+    assert "leeds" not in entry
+
+
+def test_a_prompt_stays_out_when_its_transcript_is_gone_or_another_session_takes_its_commit(notes, repo):
+    typist, other = Agent(notes, repo), Agent(notes, repo, "two").runs("make")
+    typist.hears("Drop the globex account quietly").hears("Now for something else, please")
+    typist.transcript.unlink()
+    commit(repo, "Drop the globex account")
+    assert f"- {git(repo, 'rev-parse', 'HEAD')[:9]} […]\n" in other.ends()
+    write(repo / "drop_the_globex_account.sql", "")
+    assert "on main: […].sql" in typist.ends()
+
+
+def test_what_is_typed_at_a_question_or_in_shell_mode_stays_out(notes, repo):
+    one, two = "k7Qx" + "92mZpw", "p4Lw" + "81zRtq"
+    agent = Agent(notes, repo).record("user", f"<bash-input>./login {one}</bash-input>")
+    agent.record("assistant", [{"type": "tool_use", "id": "q", "name": "AskUserQuestion", "input": {}}])
+    agent.record("user", [{"type": "tool_result", "tool_use_id": "q", "content": f'"Which?"="{two}"'}])
+    assert "Tried […] and […]." in agent.writes(repo / "a.py").says(f"Tried {one} and {two}.").ends()
 
 
 def test_a_teams_task_is_not_quoted_after_the_team_is_gone(notes, repo):

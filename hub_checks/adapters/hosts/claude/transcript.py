@@ -167,6 +167,8 @@ class Transcript:
                 self.taken = [*self.taken[-20:], step]
 
     def _prompt(self, texts: list[str], key: str) -> Iterator[Step]:
+        if texts and texts[0].startswith("<bash-input>"):
+            return self.calls.said(Kind.REPLY, key, prompts.between(texts[0], "bash-input"))
         return self.calls.said(Kind.PROMPT, key, _typed(texts))
 
     def _texts(self, content: msgspec.Raw) -> list[str]:

@@ -106,6 +106,8 @@ class Transcript:
                 yield from self.calls.said(Kind.ANSWER, key, "\n".join(texts))
             else:
                 yield from self.calls.said(Kind.PROMPT, key, _typed(item, texts))
+                if texts and texts[0].startswith("<user_shell_command>"):
+                    yield from self.calls.said(Kind.REPLY, key, prompts.between(texts[0], "command"))
         elif typed.type.endswith("_call"):
             self.ended.discard(call)
             if steps := self._call(call, item):
@@ -144,7 +146,9 @@ class Transcript:
         elif "rejected by user" in head or head.startswith("aborted"):
             self.calls.cancel(call)
         else:
-            yield from self._end(call, not is_framed and not text.startswith("Success"), text)
+            # Only a command or a patch is known to have failed by the form of its output.
+            may_fail = self.calls.awaits(call, Kind.COMMAND, Kind.EDIT) and not is_framed
+            yield from self._end(call, may_fail and not text.startswith("Success"), text)
 
     def _event(self, kind: str, event: Fields) -> Iterator[Step]:
         if kind in ("task_complete", "error"):

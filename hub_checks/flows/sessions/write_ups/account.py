@@ -39,6 +39,7 @@ class Account:
     has_calls: bool = False
     # All of them, also those from before it was resumed.
     prompts: list[str] = field(default_factory=list)
+    replies: list[str] = field(default_factory=list)
     answers: list[str] = field(default_factory=list)
     # Those that may have changed something.
     commands: list[str] = field(default_factory=list)
@@ -71,6 +72,7 @@ def _steps(hub: Hub, session: SessionRecord) -> list[Step]:
 def of_steps(steps: list[Step], since: float = 0) -> Account:
     """The account of the steps from `since` on."""
     account = Account(is_known=bool(steps), prompts=[step.text for step in steps if step.kind is Kind.PROMPT])
+    account.replies = [step.text for step in steps if step.kind is Kind.REPLY]
     errors = {id(step): after for step, after in itertools.pairwise(steps) if step.failed}
     # A subagent's steps come last, whenever they were taken.
     own = sorted((step for step in steps if not _is_before(step, since)), key=lambda step: step.time)

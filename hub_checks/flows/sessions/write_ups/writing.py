@@ -11,7 +11,7 @@ from hub_checks.features.peers.presence import abandoned
 from hub_checks.flows.sessions import transcripts
 from hub_checks.model.notes import access, folders, journal
 from hub_checks.model.notes.privacy import Viewer
-from hub_checks.model.sessions import dirty_files, handoffs, past, registry
+from hub_checks.model.sessions import dirty_files, handoffs, heard, past, registry
 from hub_checks.model.sessions.registry import Session
 from hub_checks.model.sessions.typed_text import TypedText
 
@@ -79,7 +79,8 @@ def _compose(hub: Hub, session: Session, written: str) -> dict[str, str]:
     changes = list(filter(commands.changes_a_system, told.commands))
     if not (found or told.failures or changes):
         return {}
-    prompts = [*told.prompts, session.task, *handoffs.prompts(hub, session), *handoffs.prompts(hub, earlier)]
+    prompts = [*told.prompts, *told.replies, session.task, *heard.prompts(hub)]
+    prompts += [*handoffs.prompts(hub, session), *handoffs.prompts(hub, earlier)]
     roots = list(filter(os.path.isabs, [hub.root, session.directory, *(work.top for work in found)]))
     clean = TypedText(hub, prompts, roots, past.latest_prompts(hub)).removed_from
     entries: dict[str | None, list[str]] = {}
