@@ -52,6 +52,8 @@ UNATTENDED = {
     "GIT_LITERAL_PATHSPECS": "1",
     "LANGUAGE": "C",
 }
+# A partial clone would fetch the objects that it lacks. Older git knows only the second.
+OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 
 
 def clean_environment() -> dict[str, str]:

@@ -143,3 +143,10 @@ def test_another_local_repo_is_not_taken_for_one_that_is_missing(root, home):
     first.rename(home / "gone")
     add(root, new_repo(home / "other/shop", days_ago=8))
     assert [repo.name for repo in access.read_repos(Hub(str(root)), SHOP)] == ["~/code/shop", "~/other/shop"]
+
+
+def test_where_a_shallow_clone_begins_is_not_its_first_commit(root, shop, home):
+    git(home, "clone", "--depth=1", f"file://{shop}", "shallow")
+    said = add(root, home / "shallow")
+    assert "go test" in said
+    assert "First commit" not in said

@@ -15,6 +15,11 @@ def typed(texts: list[str], notices: tuple[str, ...] = ()) -> str:
     return "\n".join(text for text in own if text and not text.startswith((FROM_THE_HUB, *notices)))
 
 
+def is_notice(text: str) -> bool:
+    """Whether it is all the host's, as when a prompt hook is told that a task has finished."""
+    return bool((tag := TAG.match(text)) and HOSTS_TAG.fullmatch(tag[1])) and not typed([text])
+
+
 def between(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
 
@@ -24,8 +29,8 @@ def _without_tags(text: str) -> str:
     while (tag := TAG.match(text, start)) and (end := text.find(f"</{tag[1]}>", start)) >= 0:
         end += len(f"</{tag[1]}>")
         # A text that is one element, with a name that HTML would not have, is some new notice.
-        is_notice = end == len(text) and not tag[1].isalnum()
-        if not is_notice and not HOSTS_TAG.fullmatch(tag[1]):
+        is_new_notice = end == len(text) and not tag[1].isalnum()
+        if not is_new_notice and not HOSTS_TAG.fullmatch(tag[1]):
             break
         start = end
     return text[start:].partition("\n<system-reminder>")[0].strip()

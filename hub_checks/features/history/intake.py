@@ -4,25 +4,30 @@ import contextlib
 import copy
 import os
 import sqlite3
+import time
 from collections.abc import Callable
 
 from hub_checks.adapters.hosts import history
 from hub_checks.adapters.hosts.steps import PastSession, Step
 from hub_checks.base import schema
+from hub_checks.base.clock import DAY
 from hub_checks.base.errors import HubError, explain
 from hub_checks.base.hub import Hub
 from hub_checks.model.index import database
+from hub_checks.model.index.sessions import archive_path
 from hub_checks.model.notes import folders
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
 from hub_checks.scanner.allow_list import AllowList
 
-from . import archive, index, parsing, retention
+from . import archive, forgotten, index, parsing, retention
 from .archive import Archived
 from .indexer import Indexer, key
 from .places import Places
 
 KEYS_AT_ONCE = 10_000
+# A session whose directory is gone must be read to be placed. Only an import does that for older ones.
+RECENT_SECONDS = 7 * DAY
 
 
 class Tally(schema.Struct):
@@ -33,6 +38,17 @@ class Tally(schema.Struct):
     unchanged: int = 0
     # Records that were torn, huge or unknown, in the sessions that were read.
     skipped: int = 0
+    # Left out, since they had no hooks and another hub lists their checkout too.
+    contested: int = 0
+
+    def advice(self) -> str:
+        """What the owner can do about the contested ones, if there are any."""
+        if not self.contested:
+            return ""
+        return (
+            f"Left out {self.contested} session(s) in a checkout that another hub lists too. "
+            "If they are this hub's, run: bin/hub connect --checkout PATH"
+        )
 
 
 def take(hub: Hub, session: Session) -> Archived | None:
@@ -64,14 +80,26 @@ def take_all(
         return index.use(hub, lambda db: Tally())
     places = Places(hub)
     left_out = set() if with_live else {session.id for session in registry.live(hub)}
-    found = [
-        past
-        for past in history.past_sessions(hub, places.holds)
-        if past.id.isprintable() and past.id not in left_out and not places.is_another_hubs(past)
-    ]
     with_hooks = [*registry.list_sessions(hub, registry.ENDED), *registry.list_sessions(hub, registry.LIVE)]
     hooked = {session.id: session.folder or folders.ROOT for session in with_hooks}
-    return index.use(hub, lambda db: Intake(hub, db).take_all(found, places, hooked, progress))
+    oldest_forgotten = retention.oldest_kept(hub) if with_live else time.time() - RECENT_SECONDS
+    found, contested = [], 0
+    for past in history.past_sessions(hub, lambda path: places.holds(path) or places.is_forgotten(path)):
+        if not past.id.isprintable() or past.id in left_out or places.is_another_hubs(past):
+            continue
+        place, name = past.directory, archive.file_name(past.host, past.id)
+        if past.id not in hooked and not os.path.exists(archive_path(hub, name)):
+            if not places.holds(place) and parsing.last_written(past) >= oldest_forgotten:
+                place = forgotten.checkout_of(places, past)
+            if not places.holds(place):
+                continue
+            if places.is_contested(place):
+                contested += 1
+                continue
+        found.append((past, places.folders_of(place) or []))
+    tally = index.use(hub, lambda db: Intake(hub, db).take_all(found, hooked, progress))
+    tally.contested = contested
+    return tally
 
 
 def catch_up(hub: Hub) -> str:
@@ -92,16 +120,17 @@ class Intake:
 
     def take_all(
         self,
-        found: list[PastSession],
-        places: Places,
+        found: list[tuple[PastSession, list[str]]],
         hooked: dict[str, str],
         progress: Callable[[int, int], None],
     ) -> Tally:
+        """Take in each session that has changed. It comes with the folders that its place gives it."""
         archive.remove_leftovers(self.hub)
         self.indexer.follow_archive()
         tally, due = Tally(), []
-        for past in found:
-            own_folders = self.folders_of(past, hooked.get(past.id), places.folders_of(past.directory) or [])
+        for past, by_place in found:
+            if not (own_folders := self.folders_of(past, hooked.get(past.id), by_place)):
+                continue  # Its file is damaged, and nothing else tells whose it was.
             if (known := self._known(past)) == (past.signature, own_folders):
                 tally.unchanged += 1
             elif parsing.last_written(past) >= self.oldest:

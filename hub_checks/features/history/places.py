@@ -6,7 +6,7 @@ import os
 from hub_checks.adapters.hosts import ties
 from hub_checks.adapters.hosts.steps import PastSession
 from hub_checks.adapters.system import known_hubs
-from hub_checks.base import files
+from hub_checks.base import config, files
 from hub_checks.base.git_dirs import common_dir, git_dir, in_main_tree, work_tree
 from hub_checks.base.hub import Hub, enclosing_hub
 from hub_checks.model.index.sessions import archive_path
@@ -39,6 +39,22 @@ class Places:
 
     def holds(self, directory: str) -> bool:
         return self.folders_of(directory) is not None
+
+    def is_contested(self, directory: str) -> bool:
+        """Whether it is in a checkout that another client's hub lists too, and that neither has tied."""
+        path = self._in_main_tree(directory)
+        checkout = self._checkout_of(path)
+        if not checkout or checkout in self.tied or _is_inside(path, self.hub.root):
+            return False
+        rivals = (other.hub for other in self.others if other._checkout_of(path) == checkout)
+        return any(_id(rival) != _id(self.hub) for rival in rivals)
+
+    def is_forgotten(self, directory: str) -> bool:
+        """Whether it is gone and no hub's, as a worktree is once git has removed it."""
+        is_gone = os.path.isabs(directory) and "\0" not in directory and not os.path.lexists(directory)
+        if not is_gone or enclosing_hub(directory):
+            return False
+        return not any(places.holds(directory) for places in (self, *self.others))
 
     def is_another_hubs(self, past: PastSession) -> bool:
         """Whether another hub has the session, as it may where two hubs list one checkout."""
@@ -76,6 +92,12 @@ class Places:
         path = os.path.realpath(directory)
         linked = max((top for top in self.worktrees if _is_inside(path, top)), key=len, default="")
         return self.worktrees[linked] + path.removeprefix(linked) if linked else in_main_tree(path)
+
+
+def _id(hub: Hub) -> str:
+    """What the clones of one hub share."""
+    values = config.load(hub).values
+    return values.id if values else hub.root
 
 
 def _main(path: str) -> str:

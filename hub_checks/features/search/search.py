@@ -14,6 +14,7 @@ from hub_checks.model.index.query import MAX_CHARACTERS, Query
 from . import freshness, hits, model_loader, models
 from .hits import Hit
 from .ranked import Ranked
+from .repos import listing
 from .scope import Scope
 from .tables import HAS_NO_VECTOR, NOTES
 
@@ -63,6 +64,9 @@ class Searcher:
         text = text.encode(errors="replace").decode()
 
         ranked = self._from_index(text, count)
+        if unreadable := listing.unreadable(self.scope.viewer):
+            problem = f"git cannot read {', '.join(unreadable)}, so its documents and commits may be missing"
+            self.caveat = "; ".join(filter(None, (self.caveat, problem)))
         shown = ranked.order(self.warm.vocabulary)[:count]
         found = hits.of(ranked.query, shown, ranked.updates, self.warm.vocabulary)
         if explain:

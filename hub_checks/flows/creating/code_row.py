@@ -42,7 +42,8 @@ def fill(hub: Hub, folder: str, repo: Repo, top: str, checkout: str) -> dict[str
     """Fill the row's blank cells, and return them by their titles."""
     branch = default_branch(top)
     found = {"Default branch": branch and f"`{branch}`", "CI": _ci(top), **_commands(top, checkout)}
-    if new_repos.is_local(repo) and branch:
+    is_whole = git.glean(top, "rev-parse", "--is-shallow-repository") == "false"
+    if new_repos.is_local(repo) and branch and is_whole:
         # It has no remote by which another machine could tell that it has the same repo.
         roots = git.run(top, "rev-list", "--max-parents=0", "--branches").split()
         found["First commit"] = f"`{roots[-1][:12]}`" if roots else ""

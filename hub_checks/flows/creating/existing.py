@@ -101,6 +101,8 @@ def sessions(hub: Hub) -> Iterator[str]:
     tally = intake.take_all(hub, progress=tell)
     count = tally.new + tally.updated
     yield f"took in {count} past session(s); bin/hub sessions list shows them" if count else "no new sessions"
+    if advice := tally.advice():
+        yield advice
 
 
 def search(hub: Hub, folders: list[str]) -> Iterator[str]:

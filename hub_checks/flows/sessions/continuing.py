@@ -1,6 +1,8 @@
 """Handing a session's task, findings, failed attempts and open files to a new session on any host."""
 
+import itertools
 import os
+import re
 import time
 from dataclasses import dataclass
 
@@ -24,6 +26,11 @@ from .write_ups.account import Account
 
 # It is on the client's command line, so it has none of the person's words.
 FIRST_MESSAGE = "Continue the session that is handed over before your brief. More of it is in"
+# The clients' common options that take a value.
+SETTINGS = {
+    "--add-dir", "--agent", "--allow-tool", "--allowedTools", "--approval-mode", "--ask-for-approval", "-a",
+    "--config", "--effort", "--model", "-m", "--permission-mode", "--profile", "--sandbox", "-s",
+}  # fmt: skip
 MOST_TRIED, MOST_FAILURES = 20, 100
 # How many times as much the file holds as the summary.
 LONG_FORM = 8
@@ -74,9 +81,18 @@ def hand_over(hub: Hub, folder: str | None, earlier: Earlier, told: Account, nam
 def first_message(hub: Hub, launch: Launch) -> str:
     """What sets the new session to work. Empty where the client's own arguments may hold a prompt already."""
     has_place = launch.host in hosts.NAMES or preset.PROMPT in launch.command
-    if launch.client_args or not has_place:
+    if not has_place or _may_hold_a_prompt(launch.client_args):
         return ""
     return f"{FIRST_MESSAGE} {handoffs.page_path(hub, launch.handoff)}"
+
+
+def _may_hold_a_prompt(words: list[str]) -> bool:
+    """Whether there is more than switches, and settings with their values. In doubt, there is."""
+    for before, word in itertools.pairwise(["", *words]):
+        is_switch = word.startswith("--") and not re.match(r"--(?:prompt|interactive|$)", word)
+        if not (is_switch or word in SETTINGS or before in SETTINGS):
+            return True
+    return False
 
 
 def _sessions(viewer: Viewer) -> list[Earlier]:

@@ -5,6 +5,7 @@ from hub_checks.adapters.hosts.dialect import Reply
 from hub_checks.base import files
 from hub_checks.base.text import length
 from hub_checks.features.peers.messages.nudge import NUDGE, is_nudge
+from hub_checks.model.sessions import heard
 from hub_checks.model.sessions.registry import BUSY, IDLE, Session
 from hub_checks.model.sessions.shown import Shown
 
@@ -34,6 +35,7 @@ def prompt(call: HookCall, session: Session) -> Reply:
     session.transcript = call.event.transcript or session.transcript
     session.is_woken = is_nudge(text)
     if is_person:
+        heard.add(call.hub, session, text)
         session.wakes = session.blocks = 0
         if len(text) >= SHORTEST_TASK or not session.task:
             session.task = text[:LONGEST_TASK]

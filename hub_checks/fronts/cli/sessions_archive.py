@@ -47,7 +47,7 @@ def _import(hub: Hub, args: argparse.Namespace) -> int:
     text = f"Sessions: {tally.new} new, {tally.updated} updated, {tally.unchanged} unchanged."
     if tally.skipped:
         text += f" Skipped {tally.skipped} torn, huge or unknown record(s)."
-    output.show(args, schema.encode(tally), text)
+    output.show(args, schema.encode(tally), f"{text}\n{tally.advice()}".rstrip())
     return 0
 
 

@@ -111,6 +111,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         if earlier and told:
             continuing.hand_over(hub, folder, earlier, told, launch.handoff)
             progress.say(f"Continuing the {earlier.host} session {earlier.id}.")
+            if not launch.prompt:
+                progress.say("The hub sends it no first message. If it waits, tell it to go on.")
         launcher.run_here(hub, launch)
     write(launcher.run_in_window(hub, folder, kind, _repeated(args, launch)))
     return 0

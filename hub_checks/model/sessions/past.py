@@ -44,9 +44,8 @@ def latest_prompts(hub: Hub) -> str:
 
     def read(db: sqlite3.Connection) -> str:
         prompts, size = [], 0
-        for (text,) in db.execute(
-            "SELECT text FROM steps WHERE kind IN ('prompt', 'reply') ORDER BY id DESC"
-        ):
+        typed = "SELECT text FROM steps WHERE kind IN ('prompt', 'reply') ORDER BY id DESC"
+        for (text,) in db.execute(typed):
             prompts.append(text[:LATEST_PROMPTS])
             if (size := size + len(text)) > LATEST_PROMPTS:
                 break

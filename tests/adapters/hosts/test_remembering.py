@@ -40,6 +40,8 @@ def test_it_takes_over_a_task_and_the_next_brief_knows_what_it_tried(host, reque
     assert hub.journal().count(f"Session ended · {host} ") == 1
     assert not any(text in hub.journal() for text in ("nightly", "owners-draft", str(tmp_path)))
     assert not (hub / ".local/logs/hooks.log").exists()
+    # Only the open session's prompts are still kept as typed.
+    assert [path.read_text() for path in (hub / ".git/hub/heard").iterdir()] == [f"Please {TASK}.\0"]
 
     for name in ("pool.py", "by-shell.txt"):
         why = json.loads(hub.run("why", f"{name}:1", "--json").stdout)

@@ -17,6 +17,7 @@ from support.past_sessions import Transcript
 from support.secrets import token
 from support.shell import PROJECT, git, wait_for, write
 
+from hub_checks.adapters.hosts import ties
 from hub_checks.adapters.system import known_hubs
 from hub_checks.base.clock import DAY, day_of
 from hub_checks.base.errors import HubError
@@ -104,6 +105,38 @@ def test_a_session_of_another_hub_stays_there(history, code, tmp_path):
 
     history.take_all()
     assert history.listed() == {"plain": APP}
+
+
+def test_a_session_that_two_clients_could_claim_waits_for_a_tie(history, code, tmp_path):
+    other = History(tmp_path / "other")
+    other.configure(id="fedcba9876543210")
+    other.set_repos(APP, ("acme/infra", code))
+    for hub in (history, other):
+        known_hubs.remember(hub.viewer().hub)
+    Transcript("plain", code).prompt("Hello")
+    history.begin(Transcript("hooked", code).prompt("Hello"), APP).save()
+
+    assert (other.take_all().contested, history.take_all().contested) == (1, 1)
+    assert (other.listed(), history.listed()) == ({}, {"hooked": APP})
+    runtime = history.viewer().hub
+    ties.tie(runtime, str(code), *ties.choose(runtime, str(code), APP))
+    assert (other.take_all().contested, history.take_all().new) == (0, 1)
+    assert other.listed() == {}
+
+
+def test_a_session_in_a_removed_worktree_is_known_by_its_commit_or_from_before(history, code, tmp_path):
+    git(code, "worktree", "add", tree := tmp_path / "tree")
+    seen = Transcript("seen", tree).prompt("Hello")
+    history.take_all()
+    seen.answer("More")
+    printed = git(tree, "commit", "--allow-empty", "-m", "Add a retry")
+    Transcript("committed", tree).command("git commit", printed)
+    Transcript("stranger", tmp_path / "gone").command("git commit", printed.replace("Add", "Drop"))
+    git(code, "worktree", "remove", tree)
+
+    assert intake.catch_up(history.viewer().hub) == ""
+    assert history.listed() == {"seen": APP, "committed": APP}
+    assert history.texts("seen") == ["Hello", "More"]
 
 
 def test_a_crashed_session_arrives_in_its_folder_and_an_open_one_waits(history, code):

@@ -120,3 +120,17 @@ def test_hundreds_of_commits_bury_neither_a_note_nor_a_document(client):
     first = client.paths("retry payment")[:4]
     assert {f"{SHOP}/memory/gateway.md", "docs/runbook.md"} < set(first)
     assert client.paths("retry payment 77")[0].startswith("@")
+
+
+def test_a_checkout_that_git_cannot_read_is_named(client):
+    def caveat():
+        hub = Hub(str(client.root))
+        searcher = Searcher(hub, Scope(Viewer(hub, None)), by_keyword=True)
+        searcher.search("shop", 8)
+        save_caches(hub)
+        return searcher.caveat
+
+    write(client.repo / ".git/index", "damaged")
+    assert f"git cannot read {client.repo}" in caveat()
+    (client.repo / ".git/index").unlink()
+    assert caveat() == ""

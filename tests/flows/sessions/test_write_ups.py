@@ -14,6 +14,7 @@ from support.past_sessions import Transcript
 from support.secrets import token
 from support.shell import commit, git, write
 
+from hub_checks.adapters.hosts.launch import Launch
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.sessions import ENDED
@@ -315,6 +316,22 @@ def test_a_session_that_had_no_hooks_and_whose_transcript_is_gone_can_be_continu
     plain.path.unlink()
     summary = handed_to(Agent(notes, repo))
     assert all(words in summary for words in ("Renew the certificate", "The DNS challenge fails."))
+
+
+@pytest.mark.parametrize(
+    ("words", "is_sent"),
+    [
+        ("", True),
+        ("--permission-mode plan --yolo --model=x -m y", True),
+        ("-p go", False),
+        ("--yolo go", False),
+        ("--prompt=go", False),
+        ("exec --sandbox workspace-write go", False),
+    ],
+)
+def test_the_next_agent_is_set_to_work_unless_its_arguments_may_do_that(notes, words, is_sent):
+    launch = Launch("codex", "codex", APP, "", client_args=words.split(), handoff="abc")
+    assert bool(continuing.first_message(Hub(str(notes.root)), launch)) == is_sent
 
 
 def test_a_handoff_leaves_room_for_the_brief(notes, repo):

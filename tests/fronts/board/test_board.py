@@ -113,6 +113,8 @@ def test_only_its_own_page_is_answered_and_only_with_notes(
         assert board.ask(f"note?{urlencode({'path': path})}")[0] == 404
     assert board.ask("static/../app.py")[0] == board.ask("order?id=none")[0] == 404
     assert "No note matches" in board.ask("search?q=zebra")[1]
+    hub.add_repo(CI, tmp_path / "okapi")
+    assert re.search(r"(?s)<strong>okapi.*okapi/README.md:1", board.ask("search?q=okapi")[1])
     assert "default-src 'none'" in board.response.getheader("Content-Security-Policy")
     assert not list(hub.root.glob(".local/board-*"))
     assert "is taken" in hub.run("board", "--port", board.parts.port, code=1).stderr

@@ -8,8 +8,6 @@ from typing import NamedTuple
 from hub_checks.base import files, git, processes
 from hub_checks.base.errors import HubError, UnknownError
 
-# A partial clone would fetch the objects that it lacks.
-OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 LARGEST_FILE = 2_000_000
 HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
@@ -86,7 +84,9 @@ class Repo:
             "--ignore-revs-file=",
             f"-L{lines.start + 1},{lines.stop}",
         ]
-        result = git.attempt(self.top, "blame", *options, *filter(None, [revision]), "--", path, env=OFFLINE)
+        result = git.attempt(
+            self.top, "blame", *options, *filter(None, [revision]), "--", path, env=git.OFFLINE
+        )
         uncommitted, found = self.uncommitted(), {}
         if result.returncode:
             if self._ask("ls-tree", "--name-only", revision or "HEAD", "--", path):
@@ -140,13 +140,13 @@ class Repo:
         )
 
     def _read(self, *args: str) -> bytes:
-        result = git.attempt(self.top, *args, env=OFFLINE)
+        result = git.attempt(self.top, *args, env=git.OFFLINE)
         if result.returncode:
             raise UnknownError(f"git cannot read the history of {self.top}", processes.complaint(result))
         return result.stdout
 
     def _ask(self, *args: str) -> str:
-        result = git.attempt(self.top, *args, env=OFFLINE)
+        result = git.attempt(self.top, *args, env=git.OFFLINE)
         return "" if result.returncode else os.fsdecode(result.stdout).rstrip("\n")
 
 

@@ -73,5 +73,5 @@ def messages(top: str, paths: list[str]) -> dict[str, tuple[str, float]]:
 
 def _ask(top: str, *args: str, stdin: str = "") -> str:
     """Git's answer, which is empty if the repo cannot be read. A partial clone fetches nothing for it."""
-    result = git.attempt(top, *args, stdin=os.fsencode(stdin), env={"GIT_NO_LAZY_FETCH": "1"})
+    result = git.attempt(top, *args, stdin=os.fsencode(stdin), env=git.OFFLINE)
     return result.stdout.decode(errors="replace")

@@ -28,7 +28,7 @@ BOILERPLATE = ("license", "licence", "copying", "code_of_conduct", "pull_request
 PATTERNS = [
     f":(icase)*{end}" for end in (*SUFFIXES, ".txt", *GUIDES, *(name for name in RULE_FILES if "." in name))
 ]
-WITH_PATTERNS = {"GIT_LITERAL_PATHSPECS": "0", "GIT_NO_LAZY_FETCH": "1"}
+WITH_PATTERNS = {"GIT_LITERAL_PATHSPECS": "0", **git.OFFLINE}
 # How far back to look for the commit that last changed a file: a little at first, since most are recent.
 LOOKED_BACK = (50, 5000)
 

@@ -21,6 +21,7 @@ from . import commits, documents
 # Between the folders of a source that belongs to several.
 SEPARATOR = "\n"
 SYMBOLIC_LINK = 0o12
+CACHE, FAILED = "repo-sources", "failed"
 
 
 class Group:
@@ -48,12 +49,12 @@ def list_sources(hub: Hub) -> dict[str, int]:
 
 def groups(hub: Hub, may_ask_git: bool = True) -> list[Group]:
     """Without `may_ask_git`, a repo that has moved is listed as it was last seen."""
-    found = []
+    found, cache, failed = [], open_cache(hub, CACHE), {}
     for top, parts in _repos(hub).items():
         owners = _owners(hub, parts)
         layout = zlib.crc32(repr(owners).encode(errors="replace"))
         index, refs = [f"{git_dir(top)}/index"], repo_activity.ref_files(hub, top)
-        cache, lists = open_cache(hub, "repo-sources"), []
+        lists = []
         for witnesses, module in ((index, documents), (refs, commits)):
             key, signature = f"{module.__name__} {top} {layout}", hash(tuple(map(files.signature, witnesses)))
             listed = cache.get(key, signature) if may_ask_git else cache.earlier(key) or {}
@@ -62,11 +63,20 @@ def groups(hub: Hub, may_ask_git: bool = True) -> list[Group]:
                     listed = cache.put(key, signature, module.by_part(top, list(parts)))
                 except HubError:
                     listed = cache.earlier(key) or {}  # The notes are searched all the same.
+                    failed[top] = owners[documents.SHARED]
             lists.append(listed)
         for place in {**lists[0], **lists[1]}:
             joined = SEPARATOR.join(owners[part] for part in place.split(commits.BETWEEN_PARTS))
             found.append(Group(top, joined, lists[0].get(place, []), lists[1].get(place, [])))
+    if may_ask_git and failed != (cache.earlier(FAILED) or {}):
+        cache.put(FAILED, 0, failed)
     return found
+
+
+def unreadable(viewer: Viewer) -> list[str]:
+    """The viewer's checkouts that git could not list the last time that it was asked."""
+    failed = open_cache(viewer.hub, CACHE).earlier(FAILED) or {}
+    return [top for top, owners in failed.items() if any(map(viewer.sees, owners.split(SEPARATOR)))]
 
 
 def _repos(hub: Hub) -> dict[str, dict[str, list[str]]]:

@@ -1,9 +1,11 @@
 """Journaling what each ended session did. Safe to repeat after a crash, and from two processes at once."""
 
+import itertools
 import os
 
 from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts import records
+from hub_checks.adapters.hosts.prompts import is_notice
 from hub_checks.base import files
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.sessions import ENDED
@@ -79,7 +81,8 @@ def _compose(hub: Hub, session: Session, written: str) -> dict[str, str]:
     changes = list(filter(commands.changes_a_system, told.commands))
     if not (found or told.failures or changes):
         return {}
-    prompts = [*told.prompts, *told.replies, session.task, *heard.prompts(hub)]
+    prompts = [*told.prompts, *told.replies, session.task]
+    prompts += itertools.filterfalse(is_notice, heard.prompts(hub))
     prompts += [*handoffs.prompts(hub, session), *handoffs.prompts(hub, earlier)]
     roots = list(filter(os.path.isabs, [hub.root, session.directory, *(work.top for work in found)]))
     clean = TypedText(hub, prompts, roots, past.latest_prompts(hub)).removed_from

@@ -1,8 +1,9 @@
-"""The notes that match a query."""
+"""What matches a query: notes, which open, and the documents and commits of checkouts, which do not."""
 
 import threading
 
 from hub_checks.features.search.hits import remark
+from hub_checks.features.search.repos import listing
 from hub_checks.features.search.search import Warm
 from hub_checks.flows.operations.search import search
 
@@ -19,5 +20,10 @@ def values(visit: Visit) -> dict[str, object]:
     visit.warm = _warm
     with _turn:
         found = search(visit, query, limit=HITS)
-    hits = [{**hit, "remark": remark(hit)} for hit in found.hits if is_note(visit, hit["path"])]
+    checkouts = tuple(f"{group.top}/" for group in listing.groups(visit.hub, may_ask_git=False))
+    hits = [
+        {**hit, "remark": remark(hit), "has_page": has_page}
+        for hit in found.hits
+        if (has_page := is_note(visit, hit["path"])) or hit["path"].startswith(checkouts)
+    ]
     return {"hits": hits, "caveat": found.caveat}
