@@ -82,7 +82,7 @@ class Answer:
 
 
 def _tokens(text: str) -> list[Token]:
-    runs = re.sub(r"(?<![\w-])(\d+)[-–](\d+)(?![\w-])", r"\1 to \2", text).split()
+    runs = re.sub(r"(?<![\w-])(\d+)[-–](\d+)(?![\w-])", lambda span: f"{span[1]} to {span[2]}", text).split()
     size = tokens.MOST_TOKENS // 2
     return [
         part for at in range(0, len(runs), size) for part in tokens.tokens(" ".join(runs[at : at + size]))

@@ -99,8 +99,9 @@ def test_common_hooks_load_only_listed_modules_and_no_library(hub, tmp_path):
     assert found["changed"] & SLOW_WHEN_WARM == set()
 
     write(hub / "journal/2020-01-01.a.md", f"## 09:00 UTC · {APP}\nThe arm64 runner lacks Docker.\n")
-    loaded_by(session, "UserPromptSubmit", prompt="Why Bazel?")  # Indexes what is new.
-    recalled, loaded = loaded_by(session, "UserPromptSubmit", prompt="Port the build to the arm64 runner")
+    # The first indexes what is new, and compiles the patterns that are then kept.
+    for asker in (hub.session(APP, "three"), session):
+        recalled, loaded = loaded_by(asker, "UserPromptSubmit", prompt="Port the build to the arm64 runner")
     assert "lacks Docker" in recalled
     assert loaded & SLOW_WHEN_QUIET <= LOADED_BY_SQLITE
     found["recall"] = loaded - STEMMER
