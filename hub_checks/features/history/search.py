@@ -1,4 +1,4 @@
-"""Finding past sessions by keyword: one hit for each session."""
+"""Finding past sessions: one hit for each. Keywords choose them, and a reranker may reorder the best."""
 
 from __future__ import annotations
 
@@ -6,21 +6,27 @@ import sys
 
 from hub_checks.model.index import database, keywords, snippets
 from hub_checks.model.index.query import Query
-from hub_checks.model.index.sessions import CALLS, TALK, archive_path
+from hub_checks.model.index.sessions import archive_path
 from hub_checks.model.index.terms import Vocabulary
 
-from . import index, queries
+from . import index, queries, ranking
 from .queries import Scope
 from .summary import Summary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
+    from collections.abc import Callable
 
     from hub_checks.base.hub import Hub
 
-# Code is full of words that say nothing of why it was written.
-WEIGHT_OF_WORK = 0.25
+    # From a question and texts to a score for each, or to none.
+    Rerank = Callable[[str, list[str]], list[float]]
+
+# A session is judged by all its passages, so more are scored than for the notes.
+CANDIDATES = 10_000
+# How many sessions the reranker reads, and how many characters of a passage.
+RERANKED, EXCERPT = 12, 400
 
 
 class Hit:
@@ -30,19 +36,46 @@ class Hit:
         self.summary, self.snippet, self.path, self.line = summary, snippet, path, line
 
 
-def search(scope: Scope, text: str, limit: int) -> list[Hit]:
-    return index.use(scope.hub, lambda db: _search(scope, db, text, limit))
+class Found:
+    """All that a search needs from the index, so that the reranker can run without its lock."""
+
+    def __init__(self, scope: Scope, db: sqlite3.Connection, text: str, limit: int, to_read: int) -> None:
+        query, vocabulary = Query(db, text), Vocabulary()
+        self.ranked = _ranked(scope, db, query, max(limit, to_read))
+        self.hits = {
+            match: _hit(scope.hub, db, query, match.passages[0], vocabulary) for match in self.ranked
+        }
+        # One word or a name asks for the places that have it.
+        has_meaning = len(query.words) > 1 and not query.is_only_identifiers() and len(self.ranked) > 1
+        passages = [at for match in self.ranked[:to_read] for at in match.passages] if has_meaning else []
+        self.excerpts = _excerpts(db, query, passages, vocabulary) if passages else {}
 
 
-def _search(scope: Scope, db: sqlite3.Connection, text: str, limit: int) -> list[Hit]:
-    query = Query(db, text)
+def search(scope: Scope, text: str, limit: int, rerank: Rerank | None = None) -> list[Hit]:
+    text = text.encode(errors="replace").decode()
+    found = index.use(scope.hub, lambda db: Found(scope, db, text, limit, RERANKED if rerank else 0))
+    ranked = found.ranked
+    if rerank and found.excerpts and (points := rerank(text, list(found.excerpts.values()))):
+        ranked = ranking.with_reranker(ranked, dict(zip(found.excerpts, points, strict=True)))
+    return [found.hits[match] for match in ranked[:limit]]
+
+
+def _ranked(scope: Scope, db: sqlite3.Connection, query: Query, limit: int) -> list[ranking.Match]:
     wanted = f"passages.session IN (SELECT id FROM sessions WHERE {scope.condition(db)})"
     condition = ("" if scope.is_everything() else wanted, scope.values)
-    best = _best_passages(db, keywords.match(db, query, condition, limit).scores)
-    if len(best) < limit:  # The passages with the rarest words may all be a few sessions'.
-        best = _best_passages(db, keywords.match(db, query, condition, sys.maxsize).scores)
-    vocabulary = Vocabulary()
-    return [_hit(scope.hub, db, query, passage, vocabulary) for passage in best[:limit]]
+    ranked = ranking.by_keyword(db, keywords.match(db, query, condition, limit, CANDIDATES))
+    # The passages with the rarest words may all be a few sessions'.
+    if len(ranked) < limit and sum([term.count for term in query.terms]) > CANDIDATES:
+        ranked = ranking.by_keyword(db, keywords.match(db, query, condition, limit, sys.maxsize))
+    return ranked[:limit]
+
+
+def _excerpts(
+    db: sqlite3.Connection, query: Query, passages: list[int], vocabulary: Vocabulary
+) -> dict[int, str]:
+    weights = keywords.rarities(db, query)
+    rows = db.execute(f"SELECT id, text FROM texts WHERE id IN {database.listed(passages)}")
+    return {passage: snippets.excerpt(text, weights, vocabulary, EXCERPT) for passage, text in rows}
 
 
 def _hit(hub: Hub, db: sqlite3.Connection, query: Query, passage: int, vocabulary: Vocabulary) -> Hit:
@@ -73,15 +106,3 @@ def _likely_lines(query: Query, text: str) -> list[str]:
     ]
     likely = sorted(range(len(lines)), key=scores.__getitem__, reverse=True)[: snippets.LINES]
     return [lines[at] for at in sorted(likely)] if any(scores) else lines
-
-
-def _best_passages(db: sqlite3.Connection, scores: dict[int, float]) -> list[int]:
-    """One passage for each session, best session first. It scores by its best talk and its best work."""
-    best: dict[int, list[tuple[float, int]]] = {}
-    sql = f"SELECT id, session, kind IN (?, ?) FROM passages WHERE id IN {database.listed(list(scores))}"
-    for passage, session, is_talk in db.execute(sql, (TALK, CALLS)):
-        pair = best.setdefault(session, [(0, 0), (0, 0)])
-        pair[is_talk] = max(pair[is_talk], (scores[passage] * (1 if is_talk else WEIGHT_OF_WORK), passage))
-    # Among equals, the session that was taken in last comes first.
-    ranked = sorted(((work[0] + talk[0], max(work, talk)[1]) for work, talk in best.values()), reverse=True)
-    return [passage for _, passage in ranked]

@@ -48,7 +48,12 @@ def aside(text: str) -> None:
 
 
 def warn(problem: str) -> None:
-    aside(f"hub: {masked(problem)}")
+    aside(f"hub: {_masked(problem)}")
+
+
+def refuse(message: str) -> None:
+    """Write an error of argparse's, which quotes what was typed."""
+    aside(_masked(message).rstrip("\n"))
 
 
 def write_json(data: object) -> None:
@@ -84,7 +89,7 @@ def _send(stream: TextIO, parts: list[tuple[str, str]], own_codes: str = "") -> 
     stream.flush()
 
 
-def masked(problem: str) -> str:
+def _masked(problem: str) -> str:
     """Mask a problem, which may quote what no reader has seen. Only then are the rules loaded."""
     from hub_checks.scanner.scan import mask
 

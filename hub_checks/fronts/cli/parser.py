@@ -11,9 +11,8 @@ if TYPE_CHECKING:
 
 class Parser(argparse.ArgumentParser):
     def exit(self, status: int = 0, message: str | None = None) -> "NoReturn":
-        """End the command. argparse's errors quote what was typed."""
         if message:
-            output.aside(output.masked(message).rstrip("\n"))
+            output.refuse(message)
         super().exit(status)
 
 

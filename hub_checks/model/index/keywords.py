@@ -25,6 +25,10 @@ class Matches:
     def __init__(self) -> None:
         self.scores: dict[int, float] = {}
         self.with_identifier: set[int] = set()
+        # Each passage's matchinfo.
+        self.counts: dict[int, memoryview] = {}
+        # For each term: its place in those, its weight, and its mean count in a passage.
+        self.rates: list[tuple[int, float, float]] = []
 
 
 def rarity(passages: int, having: int) -> float:
@@ -100,6 +104,7 @@ def _score(rows: list[tuple[int, bytes]], terms: list[Term]) -> Matches:
                 slope = 0 if term.kind == IDENTIFIER else LENGTH_WEIGHT / max(first[AVERAGES + column], 1)
                 gain = weight * rarity(first[2], first[at + 2]) * (SATURATION + 1)
                 slots.append((at, LENGTHS + column, gain, SATURATION * slope))
+                matches.rates.append((at, weight, first[at + 1] / first[2]))
     floor = SATURATION * (1 - LENGTH_WEIGHT)
     for passage, blob in rows:
         info, score = memoryview(blob).cast("I"), 0.0
@@ -109,5 +114,5 @@ def _score(rows: list[tuple[int, bytes]], terms: list[Term]) -> Matches:
                 if not slope:
                     matches.with_identifier.add(passage)
         if score:
-            matches.scores[passage] = score
+            matches.scores[passage], matches.counts[passage] = score, info
     return matches

@@ -1,0 +1,76 @@
+"""How the passages that match add up to a session: by the best of them, and by the session as a whole."""
+
+from __future__ import annotations
+
+import math
+
+from hub_checks.model.index import database
+from hub_checks.model.index.keywords import Matches
+from hub_checks.model.index.sessions import CALLS, TALK
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+# Code is full of words that say nothing of why it was written.
+WEIGHT_OF_WORK = 0.25
+WEIGHT_OF_WHOLE = 0.5
+# A session is read as if it had this many ordinary passages more, so that one mention makes no theme.
+ORDINARY_PASSAGES = 4
+# Of each session, the reranker reads this many passages of talk and of work.
+READ = (2, 1)
+WEIGHT_OF_RERANKER = 0.5
+
+
+class Match:
+    """A session's score, and its best passages, best first."""
+
+    def __init__(self, score: float, passages: list[int]) -> None:
+        self.score, self.passages = score, passages
+
+
+def by_keyword(db: sqlite3.Connection, matches: Matches) -> list[Match]:
+    """The sessions, best first. Each scores by its best talk, its best work and its words as a whole."""
+    found: dict[int, tuple[list[int], list[int]]] = {}
+    passages = database.listed(list(matches.scores))
+    sql = f"SELECT id, session, kind IN (?, ?) FROM passages WHERE id IN {passages}"
+    for passage, session, is_talk in db.execute(sql, (TALK, CALLS)):
+        found.setdefault(session, ([], []))[not is_talk].append(passage)
+    ranked = []
+    sql = f"""SELECT session, total(CASE WHEN kind IN (?, ?) THEN 1 ELSE ? END) FROM passages
+        WHERE session IN {database.listed(list(found))} GROUP BY session"""
+    for session, length in db.execute(sql, (TALK, CALLS, WEIGHT_OF_WORK)):
+        talk, work = found[session]
+        said, done = _best(matches, talk, 1)[: READ[0]], _best(matches, work, WEIGHT_OF_WORK)[: READ[1]]
+        score = sum([score for score, _ in said[:1] + done[:1]])
+        score += WEIGHT_OF_WHOLE * _as_a_whole(matches, talk, work, length)
+        ranked.append(Match(score, [passage for _, passage in sorted(said + done, reverse=True)]))
+    # Among equals, the session that was taken in last comes first.
+    return sorted(ranked, key=lambda match: (match.score, match.passages), reverse=True)
+
+
+def with_reranker(ranked: list[Match], points: dict[int, float]) -> list[Match]:
+    """The sessions whose passages have points, in a new order, and then the others."""
+    read = [match for match in ranked if match.passages[0] in points]
+    read.sort(
+        key=lambda match: -match.score - WEIGHT_OF_RERANKER * max(map(points.__getitem__, match.passages))
+    )
+    return read + ranked[len(read) :]
+
+
+def _best(matches: Matches, passages: list[int], weight: float) -> list[tuple[float, int]]:
+    return sorted([(weight * matches.scores[passage], passage) for passage in passages], reverse=True)
+
+
+def _as_a_whole(matches: Matches, talk: list[int], work: list[int], length: float) -> float:
+    """How much likelier the query's words are in this session than in any, as a logarithm.
+
+    This is query likelihood with Dirichlet smoothing. It lifts a session that keeps to the subject, or has
+    its words far apart, over a long one that touches on everything.
+    """
+    said, done = ([matches.counts[passage] for passage in passages] for passages in (talk, work))
+    score = 0.0
+    for at, weight, rate in matches.rates:
+        count = sum([counts[at] for counts in said]) + WEIGHT_OF_WORK * sum([counts[at] for counts in done])
+        score += weight * math.log((count / rate + ORDINARY_PASSAGES) / (length + ORDINARY_PASSAGES))
+    return score
