@@ -60,6 +60,7 @@ def test_the_reranker_reorders_the_best_and_loses_none(root):
 def test_a_missing_model_leaves_the_order_of_the_keywords(root):
     Transcript("a", root).prompt("Drain the retry queue")
     Transcript("b", root).prompt("Join the queue")
+    write(root / "hub.yml", (root / "hub.yml").read_text().replace('"off"', "auto"))
     reranker = Reranker(Hub(str(root)))
     assert found(root, "retry queue", reranker) == ["a", "b"]
     assert reranker.caveat.startswith("by keyword only: ")
