@@ -52,6 +52,7 @@ def _notes(hub: Hub) -> Cases:
         "`remind`": command("remind", folder, "friday", hub.fresh("Ask for window {}.")),
         "`new`": command("new", hub.fresh("ops/new-{}")),
         "`archive`": command("archive", unused, after=command("archive", "--restore", unused).run),
+        "`guard`": command("guard", "--", "kubectl", "get", "pods", expect="Pass"),
         "`scan`, one folder": command("scan", folder),
     }
 

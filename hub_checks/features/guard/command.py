@@ -20,7 +20,7 @@ GNU = (
 )  # fmt: skip
 # The short options that take a value, which may be attached: -bfeature is -b feature, and has no -f.
 VALUED_LETTERS = {
-    "rsync": "efBMT", "curl": "AbcCdDeEFHKmoPQrtTuUwxXyYz", "grep": "efmABCdD",
+    "rsync": "efBMT", "curl": "AbcCdDeEFHKmoPQrtTuUwxXyYz", "grep": "efmABCdD", "make": "fCIoW",
     **dict.fromkeys(("mv", "cp", "ln"), "tS"), "install": "gmotS", "truncate": "sr", "shred": "ns",
     "git checkout": "bB", "git switch": "cC", "git restore": "s", "git branch": "u", "git clean": "e",
     "git worktree": "bB", "git push": "o", "git commit": "mFCct", "git stash": "m", "git apply": "pC",
@@ -79,6 +79,7 @@ class Command:
         self.outer: Command | None = None
         # The `ssh`, `kubectl exec` or such that runs it on another machine or in a container.
         self.carrier: Command | None = None
+        self.verdict: Verdict | None = None
 
     def inner(self, words: list[str]) -> Command:
         command = Command(words, self.cwd, self.stdin)

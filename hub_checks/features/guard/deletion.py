@@ -9,7 +9,7 @@ from hub_checks.base import files
 from hub_checks.base.git_dirs import git_dir, work_tree
 
 from . import programs
-from .command import DENY, Command, Verdict
+from .command import ASK, DENY, Command, Verdict
 from .outputs import LISTED, SWEPT, found_by
 from .situation import Situation, entry, is_within
 
@@ -40,6 +40,10 @@ def judge(situation: Situation, command: Command, earlier: list[Command]) -> Ver
     for path in [*paths, *_emptied(paths), *_moved_to(paths, earlier)]:
         if what := _precious(situation, path):
             return Verdict(DENY, f"it would delete {path}, which {what}", INSTEAD)
+    if command.program in ("chmod", "chown") and command.has("--recursive", letters="R"):
+        changed = (entry(path) for word in command.operands() for path in command.paths(word))
+        if place := next((path for path in changed if path in ("/", situation.home, *SYSTEM.split())), ""):
+            return Verdict(ASK, f"it changes who may use all of {place}, which no undo brings back")
     if command.program in REMOVERS and any(LISTED in word for word in command.args):
         from .git_losses import among_listed
 

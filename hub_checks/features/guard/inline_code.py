@@ -45,7 +45,7 @@ def destructive(code: str) -> tuple[str, str] | None:
     """The rule that the code meets, and what meets it. Quoted code, as in an edit, meets none."""
     bare, strings = _apart(code)
     urls = [text for text in strings if re.match(r"https?://", text)]
-    methods = re.findall(r"(?i)(?:method\"? ?(?:[:=]|=>)|request ?[(,]|\b(?:open|new)\() ?\"(\d+)\"", bare)
+    methods = re.findall(r"(?i)(?:method ?(?:[:=]|=>)|request ?[(,]|\b(?:open|new)\() ?\"(\d+)\"", bare)
     is_delete = any(strings[int(number)].upper() == "DELETE" for number in methods)
     is_called = any(
         strings[int(number)][:4] == "http" for number in re.findall(r"\.delete\(f?\"(\d+)\"", bare)
@@ -87,6 +87,8 @@ def _apart(code: str) -> tuple[str, list[str]]:
     def number(found: re.Match[str]) -> str:
         if not (found[1] or found[3]):
             return ""
+        if found[4] == "method":
+            return "method"  # A key, which may as well be written without quotes.
         strings.append(found[2] or found[4] or "")
         return f'"{len(strings) - 1}"'
 

@@ -21,29 +21,36 @@ WAIT = "Tell the owner what waits for them, and carry on with other work."
 SIMPLIFY = "Split it up, or write the long part to a file with the edit tool."
 
 
-def judge(situation: Situation, text: str, must_parse: bool = False) -> Verdict | None:
-    """Judge a command line. Where the grammar fails, what it did read is judged, unless it `must_parse`."""
+def judge(
+    situation: Situation, text: str, must_parse: bool = False, shell: Shell | None = None
+) -> Verdict | None:
+    """Judge a command line. Where the grammar fails, what it did read is judged, unless it `must_parse`.
+
+    A `shell` that is given is left with the line's commands, each with its own verdict.
+    """
     if len(text) > MOST_CHARACTERS:
-        return Verdict(DENY, f"the command is over {MOST_CHARACTERS} characters", SIMPLIFY)
+        return Verdict(DENY, f"the command is over {MOST_CHARACTERS} characters", SIMPLIFY, "limit")
     venv.load(situation.hub)
-    shell = Shell(situation.cwd)
+    shell = shell or Shell(situation.cwd)
     try:
         shell.read(text)
     except (TooComplex, RecursionError):
-        return Verdict(DENY, "the command has too many parts to check", SIMPLIFY)
+        return Verdict(DENY, "the command has too many parts to check", SIMPLIFY, "limit")
     commands = shell.commands
     verdicts = [judge_command(situation, command, commands[:at]) for at, command in enumerate(commands)]
     for at, command in enumerate(commands):
         if not command.carrier and not _matching(situation.allow, command):
             verdicts[at] = strictest([verdicts[at], unprotected.judge(situation, command)])
+    for command, own in zip(commands, verdicts, strict=True):
+        command.verdict = own
     unread = (
-        Verdict(DENY, "the command could not be parsed", SIMPLIFY)
+        Verdict(DENY, "the command could not be parsed", SIMPLIFY, "limit")
         if must_parse and shell.has_errors
         else None
     )
     if verdict := strictest([*verdicts, unread]):
         verdict.commands = commands
-        verdict.held = [command for command, own in zip(commands, verdicts, strict=True) if own]
+        verdict.held = [command for command in commands if command.verdict]
     return verdict
 
 

@@ -36,7 +36,9 @@ _EDITS = "create|merge|close|reopen|comment|review|edit|ready|upload|run|rerun|c
 
 # The uses that destroy although no word of theirs says so.
 DESTRUCTIVE: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("docker", "podman", "nerdctl"), ("... down|rm|prune -v|--volumes",)),
+    **dict.fromkeys(
+        ("docker", "podman", "nerdctl"), ("... down|rm|prune -v|--volumes", "system prune -a|--all")
+    ),
     **dict.fromkeys(("docker-compose", "podman-compose"), ("down|rm -v|--volumes",)),
     **dict.fromkeys(("kubectl", "oc"), ("delete --all|-A|--all-namespaces",)),
     "helm": ("un",),
@@ -120,8 +122,12 @@ OUTWARD: dict[str, tuple[str, ...]] = {
 
 
 def fits(word: str, choices: str) -> bool:
+    # A few short options may be run together.
+    letters = word[1:] if word[:1] == "-" and word[1:].isalnum() and len(word) < 5 else ""
     return any(
-        word == choice or (choice[-1] == "*" and word.startswith(choice[:-1]))
+        word == choice
+        or (choice[-1] == "*" and word.startswith(choice[:-1]))
+        or (len(choice) == 2 and choice[0] == "-" and choice[1] in letters)
         for choice in choices.split("|")
     )
 

@@ -4,8 +4,14 @@ from __future__ import annotations
 
 from hub_checks.base import quick_re as re
 
-# Comments, strings, and the bodies of functions that are being defined. An open one runs to the end.
-INERT = r"(?is)--[^\n]*|/\*.*?(?:\*/|\Z)|'[^']*'?|\bas\s+(\$\w*\$).*?(?:\1|\Z)"
+# Comments, quoted text, and the bodies of functions that are being defined. An open one runs to the end.
+INERT = (
+    r"(?ism)--[^\n]*|^#[^\n]*|/\*.*?(?:\*/|\Z)|'[^']*'?|\"[^\"\n']*'[^\"\n]*\"|\bas\s+(\$\w*\$).*?(?:\1|\Z)"
+)
+# A client's own commands end a statement too.
+BREAKS = r"(?m);|^go$|^\\[^\n]*"
+# A statement that is put together in a string, and then run.
+BUILT = r"(?i)'\s*(drop (?:table|schema|database)|truncate)\b"
 HOLDING_DATA = (
     "table|database|schema|keyspace|collection|measurement|series|partition|user|role|owned|tablespace"
     "|warehouse|stage|stream|catalog|dataset|sequence|extension|subscription|publication|materialized view"
@@ -13,7 +19,8 @@ HOLDING_DATA = (
 DEFINITIONS = "index|view|function|procedure|trigger|policy|type"
 DESTROYS = (
     rf"\bdrop ({HOLDING_DATA}|column)\b|\btruncate (?!\()\S|\bdetach delete\b|\bflush_?(all|db)\b"
-    r"|^alter table \S+ (drop (?!constraint|index|key|foreign|primary|check)|delete )"
+    r"|^alter table .*?(?<!\bon) (delete |drop (?!constraint|index|key|foreign|primary|check|not|default"
+    r"|identity))"
     r"|^create or replace (table|database|schema)\b|^insert overwrite\b|^reset master\b|^purge \w+ logs\b"
 )
 ROWS = r"\bdelete (\w+ )?from \S|^update \S+ (\w+ ){0,2}set "
@@ -32,7 +39,11 @@ STARTS = (
 
 def destructive(text: str) -> str:
     """The first words of the first statement that destroys data, in a text that a database is given."""
+    if re.search(r"(?i)\b(g?exec|execute|prepare)\b", text) and (built := re.search(BUILT, text)):
+        return str(built[1].lower())
     statements = _statements(text)
+    if "\\'" in text:  # To MySQL, that quote ends no string.
+        statements += _statements(re.sub(r"\\.", "", text))
     made = set(re.findall(rf"\bcreate (?:or replace |unique )?({DEFINITIONS})\b", ";".join(statements)))
     for statement in statements:
         if re.match(SHOWS, statement):
@@ -59,8 +70,8 @@ def writes(text: str) -> bool:
 
 
 def _statements(text: str) -> list[str]:
-    bare = re.sub(INERT, lambda found: "''" if found[0][0] == "'" else " ", text)
-    return [" ".join(statement.split()) for statement in bare.lower().split(";")]
+    bare = re.sub(INERT, lambda found: "''" if found[0][0] in "'\"" else " ", text)
+    return [" ".join(statement.split()) for statement in re.split(BREAKS, bare.lower())]
 
 
 def _is_wide(statement: str) -> bool:

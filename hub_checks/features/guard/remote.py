@@ -34,7 +34,7 @@ READING_IN_REDIS = r"(?i)\w?(get\w*|scan|range\w*|len|card|members)|keys|info|pi
 
 def judge(command: Command, earlier: list[Command]) -> Verdict | None:
     """Ask before what cannot be reversed from here."""
-    if subcommands.is_rehearsal(command):
+    if subcommands.is_rehearsal(command) or carriers.carried(command):
         return None
     if command.carrier and (path := _removed_there(command, command.carrier)):
         return _asks(
@@ -92,7 +92,8 @@ def _is_local(command: Command) -> bool:
             or command.value("-H", "--host", "--context")
         )
         is_kept = not KEPT_BY_CONTAINERS.isdisjoint(subcommands.of(command)[0][:2])
-        return bool(carriers.carried(command)) or not (is_far or is_kept)
+        is_sweep = command.args[:1] == ["rm"] and UNKNOWN in command.args
+        return not (is_far or is_kept or is_sweep)
     if program in ("sqlite3", "sqlite", "duckdb"):
         database = command.operands("-c -cmd -init -separator")[:1] or [":memory:"]
         return bool(re.fullmatch(SCRATCH_DATABASE, database[0])) and ".." not in database[0]
@@ -102,7 +103,7 @@ def _is_local(command: Command) -> bool:
         return True  # No program has such a name.
     # What it starts is judged in its place.
     is_wrapper = program in wrappers.PREFIXES or wrappers.started_by(command) or wrappers.scripts_of(command)
-    return bool(is_wrapper or carriers.carried(command)) or programs.is_listed(command, reach.HARMLESS_FORMS)
+    return bool(is_wrapper) or programs.is_listed(command, reach.HARMLESS_FORMS)
 
 
 def _by_request(command: Command, earlier: list[Command]) -> Verdict | None:

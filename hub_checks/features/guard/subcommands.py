@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
+
 from hub_checks.base import quick_re as re
 
 from . import programs, reach, verbs
 from .command import Command
 
-MOST_SUBCOMMANDS = 7
+MOST_SUBCOMMANDS, MOST_WORDS = 7, 200
 NAME = r"[A-Za-z][\w:.-]*"
 FILE = r".*\.(\w{1,2}|(?!del|drop|wipe)[a-z]\w{2,3})"
 # A program there is the work in hand, which is being tried out.
@@ -18,18 +20,18 @@ NAMING = (
     r"|subject|prompt|label|tag|grep|filter|pattern|search|match|events?|branch|profile|context|project)"
 )
 REHEARSALS = verbs.names(
-    """--help -help --dry-run -dry-run --dryrun --dry --preview --preview-only --what-if -whatif
+    """--help -help --dry-run -dry-run --dryrun --dry --preview-only --what-if -whatif
     --noop --no-op --pretend --simulate --just-print --generate-cli-skeleton"""
 )
 # An option with one of these only sets what happens later, or turns the loss off.
-SETTING = verbs.names("no skip without protection on policy retention days cap if")
+SETTING = verbs.names("no skip without protection on policy retention days cap if branch")
 
 
 def is_rehearsal(command: Command) -> bool:
     """Whether it only shows help, or what it would do."""
-    for word in command.args:
+    for word, following in zip(command.args, [*command.args[1:], ""], strict=False):
         name, _, value = word.lower().partition("=")
-        if name in REHEARSALS and value not in ("none", "false", "0"):
+        if name in REHEARSALS and (value or following) not in ("none", "false", "0"):
             return True
     if command.args[-1:] == ["-h"] or (command.program in reach.CLOUDS and command.args[-1:] == ["help"]):
         return True
@@ -42,7 +44,7 @@ def of(command: Command) -> tuple[list[str], str]:
     ends = verbs.READING | verbs.MAKING
     if command.program not in reach.CLOUDS:
         ends |= verbs.READING_OR_GROUP
-    for before, word in zip(["", *command.args], command.args, strict=False):
+    for at, (before, word) in enumerate(zip(["", *command.args], command.args[:MOST_WORDS], strict=False)):
         may_be_value = before[:1] == "-" and before != "--" and "=" not in before
         if not re.fullmatch(NAME, word) or re.fullmatch(FILE, word):
             continue
@@ -50,8 +52,8 @@ def of(command: Command) -> tuple[list[str], str]:
             continue
         words = verbs.parts(word)
         verb = next((part for part in words if part in ends or part in verbs.REMOVING), "")
-        # In `template delete` and `version rm`, the first word is a noun after all.
-        is_noun = word in verbs.NOUNS_TOO and _following(command, word) in verbs.REMOVING
+        following = itertools.takewhile(str.isalnum, command.args[at + 1 : at + 3])
+        is_noun = word not in verbs.NEVER_NOUNS and not verbs.REMOVING.isdisjoint(following)
         if verb in ends and not is_noun and not may_be_value and verb in (words[0], words[-1]):
             return found, verb
         if verb not in ends:
@@ -107,7 +109,3 @@ def _verb_among(command: Command, found: list[str]) -> str:
         if not verbs.UNDOING.isdisjoint(words) and (is_service or verbs.is_at_stake(nouns)):
             return word
     return ""
-
-
-def _following(command: Command, word: str) -> str:
-    return "".join(command.args[command.args.index(word) + 1 :][:1])

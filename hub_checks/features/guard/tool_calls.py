@@ -29,20 +29,14 @@ def answer(hub: Hub, host: Dialect, event: Event, session: Session, protect: Pro
     Unless it is denied, `protect` is called with the paths that the call would destroy. It takes a
     checkpoint, and returns what that lacks, with why.
     """
-    granted, is_bypassed = grant.current(hub), grant.is_bypassed()
     is_main = session.folder is None and not event.is_subagent
-    situation = Situation(hub, event.directory(hub.root), is_main, is_away=bool(granted) or is_bypassed)
-    situation.folder, situation.started_in = session.folder, session.directory
-    if member := os.environ.get(environment.MEMBER):
-        from hub_checks.model.sessions import seats
-
-        situation.team_repo, situation.targets = seats.targets_of(hub, member)
+    situation = situation_of(hub, event.directory(hub.root), session, is_main)
     if event.tool in host.shell_tools:
-        verdict = _command(situation, event.argument("command"), is_bypassed)
+        verdict = _command(situation, event.argument("command"), grant.is_bypassed())
     elif paths := host.edited_paths(event):
-        verdict = _edit(situation, event, paths)
+        verdict = judge_edit(situation, event, paths)
     else:
-        verdict = _other(situation, host, event, granted.servers if granted else ())
+        verdict = _other(situation, host, event)
     if (verdict is None or verdict.level == ASK) and (unsaved := protect(situation.at_risk)):
         verdict = _unsaved(situation, unsaved) or verdict
     if verdict is None:
@@ -55,6 +49,16 @@ def answer(hub: Hub, host: Dialect, event: Event, session: Session, protect: Pro
 
     refusal = holding.hold(situation, host, event, session, verdict)
     return Reply(deny=refusal) if refusal else None
+
+
+def situation_of(hub: Hub, cwd: str, session: Session | None, is_main: bool) -> Situation:
+    situation = Situation(hub, cwd, is_main, is_away=bool(grant.current(hub)) or grant.is_bypassed())
+    situation.folder, situation.started_in = (session.folder, session.directory) if session else (None, cwd)
+    if member := os.environ.get(environment.MEMBER):
+        from hub_checks.model.sessions import seats
+
+        situation.team_repo, situation.targets = seats.targets_of(hub, member)
+    return situation
 
 
 def _command(situation: Situation, text: str, is_bypassed: bool) -> Verdict | None:
@@ -73,7 +77,7 @@ def _unsaved(situation: Situation, unsaved: dict[str, str]) -> Verdict | None:
     return deadline.within(deadline.JUDGING, lambda: unprotected.among(situation, unsaved))
 
 
-def _edit(situation: Situation, event: Event, paths: list[str]) -> Verdict | None:
+def judge_edit(situation: Situation, event: Event, paths: list[str]) -> Verdict | None:
     from . import writes
 
     resolved = [os.path.realpath(os.path.join(situation.cwd, path)) for path in paths]
@@ -93,9 +97,10 @@ def _keeps_rules(path: str, event: Event) -> bool:
     return bool(after) and re.findall(RULES, before) == re.findall(RULES, after)
 
 
-def _other(situation: Situation, host: Dialect, event: Event, servers: tuple[str, ...]) -> Verdict | None:
+def _other(situation: Situation, host: Dialect, event: Event) -> Verdict | None:
     if not situation.is_away or not host.is_served(event):
         return None
-    if any(host.is_served_by(event, name) for name in (OWN_SERVER, *servers)):
+    granted = grant.current(situation.hub)
+    if any(host.is_served_by(event, name) for name in (OWN_SERVER, *(granted.servers if granted else ()))):
         return None
     return Verdict(ASK, f"{event.tool} belongs to a tool server that the owner has not listed")

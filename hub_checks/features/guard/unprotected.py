@@ -26,7 +26,7 @@ INSTEAD = "Move it aside under another name, or ask the owner to delete it."
 def judge(situation: Situation, command: Command) -> Verdict | None:
     """Deny a loss outside the hub and its checkouts. Note one inside them, which a checkpoint may cover."""
     outside: list[str] = []
-    for path in _destroyed_by(command)[:MOST_PATHS]:
+    for path in destroyed_by(command)[:MOST_PATHS]:
         (situation.at_risk if _has_checkpoints(situation, path) else outside).append(path)
     return among(situation, dict.fromkeys(outside, "it is outside the hub and its checkouts"))
 
@@ -40,7 +40,7 @@ def among(situation: Situation, unsaved: dict[str, str]) -> Verdict | None:
     return None
 
 
-def _destroyed_by(command: Command) -> list[str]:
+def destroyed_by(command: Command) -> list[str]:
     program, follows_links = command.program, False
     if program == "git":
         return _destroyed_by_git(command)

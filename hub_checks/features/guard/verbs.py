@@ -23,7 +23,7 @@ UNDOING = names(
     expire fresh leave detach disassociate discard suspend overwrite recreate reinit rebuild reimage close"""
 )
 AT_STAKE = names(
-    """db database schema table collection index indice keyspace data dataset record migrate migration ecto
+    """db database schema table collection index indices keyspace data dataset record migrate migration ecto
     sql pg postgres mysql mongo redis bucket volume storage disk snapshot backup pool lv vg pv cluster stack
     infra instance server node namespace deployment queue topic stream offset secret key keychain vault cert
     certificate user group role account customer subscription order tenant org domain dns zone hosting site
@@ -31,8 +31,8 @@ AT_STAKE = names(
 )
 # What is made again at no cost, or put back with one command.
 REPLACEABLE = names(
-    """cache tmp temp build dist dep dependency dependencie artifact css console debugger comment unused
-    plugin extension completion hook alias label assignee reviewer reaction orphan branch output"""
+    """cache tmp temp build dist dep dependency dependencies css console debugger comment unused
+    plugin extension completion hook alias label assignee reviewer reaction orphan output"""
 )
 READING = names(
     """get list ls describe show view read cat head tail status info inspect help explain can wait watch find
@@ -43,8 +43,9 @@ READING = names(
 MAKING = names("create add new generate gen g make makemigrations revision init install set put edit comment")
 # The same, but a cloud also has groups of commands by these names.
 READING_OR_GROUP = names("log logs search test tests spec e2e bench docs")
-NOUNS_TOO = READING_OR_GROUP | names(
-    "template version view plan check history export filter watch set comment"
+# These are always verbs. Any other may be a noun, as in `template delete` and `record-set delete`.
+NEVER_NOUNS = names(
+    "get ls describe show read cat help explain can-i wait find grep create add new generate g"
 )
 # An option with one of these accepts a loss, as --accept-data-loss and --yes-i-really-mean-it do.
 LOSING = names("loss destructive really")

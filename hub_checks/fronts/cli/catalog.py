@@ -49,6 +49,7 @@ TOPICS = {
         "secret": ("secret", "Store a secret, or give it to one command", True),
         "remote": ("remote", "Run a command on the remote box", False),
         "notify": ("notify", "Send a notification to the desktop and the Apprise addresses", True),
+        "guard": ("guard", "Say what the guard would do with a command, and why; runs nothing", True),
         "scan": ("scan", "Look for secrets in files", True),
         "allow": ("allow", "Allow one false alarm of the secret scanner (owner only)", True),
         "gates": ("gates", "Run the gates over the hub's history, as in CI", True),

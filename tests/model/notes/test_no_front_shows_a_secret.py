@@ -34,7 +34,7 @@ LISTINGS = [
 ]
 PLAIN = ["context", "briefing --plain", "handover --output -", "comms log", "gates", "work nowhere"]
 # The rest only change things, or show nothing that a note holds.
-OTHER_COMMANDS = """forget
+OTHER_COMMANDS = """forget guard
 board mcp journal state remember new archive send release exchange push approve reject
 secret remote notify allow setup connect disconnect update import list completion uninstall browser finish"""
 
