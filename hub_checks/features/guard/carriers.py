@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hub_checks.base import quick_re as re
 
-from . import reach
+from . import reach, verbs
 from .command import Command, after_options
 
 SSH_VALUED = "-p -i -l -o -F -J -L -R -D -b -B -c -e -E -S -W -m -O -w -I"
@@ -51,6 +51,9 @@ def carried(command: Command) -> list[str] | str:
         or reach.is_interpreter(program)
     ):
         return ""
+    before = args[: args.index(verb)]
+    if not verbs.REMOVING.isdisjoint(verbs.parts(" ".join(word for word in before if word[:1] != "-"))):
+        return ""  # In `delete ns debug web`, it is a name.
     rest = args[args.index(verb) + 1 :]
     if "--" in rest and program not in reach.CONTAINERS:
         words = rest[rest.index("--") + 1 :]

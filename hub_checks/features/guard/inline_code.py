@@ -21,7 +21,9 @@ RUNS_SQL = r"(?i)(\b|_)(execute\w*|exec|query\w*|raw\w*|sql|run|do|statement|com
 CALL = r"(?:\.|->|::|\bnew )(\w+)"
 # Methods that destroy although their names hold no noun.
 SWEEPING = r"(?i)(delete|destroy|drop|flush|purge|remove)_?(all|many|objects?)|drop(Database|Indexes)"
-ON_A_STORE = r"\b(?:objects|db|query)\b[^\n;]{0,200}?(?:\.|->)(delete|drop|remove|truncate)\(|::(truncate)\("
+ON_A_STORE = (
+    r"\b(?:objects|db|query)\b[^\n;]{0,200}?(?:\.|->)(delete|drop(?=\(\))|remove|truncate)\(|::(truncate)\("
+)
 STARTS_PROGRAM = (
     r"\b(?:system|popen|exec|execSync|execFileSync|spawn|spawnSync|shell_exec|subprocess\.\w+) ?\(?"
     r"((?:[\s,\[f]{0,20}\"\d+\"){1,50})"

@@ -48,8 +48,12 @@ def _words(command: Command) -> list[str]:
         word for before, word in pairs if before not in OUTPUTS and word.partition("=")[0] not in OUTPUTS
     ]
     included = re.findall(INCLUDES, "\n".join([*words, command.stdin]))
-    bare = [re.sub(r"^(--?[\w-]+=|-f(?=.))?(@|file://)?", "", word) for word in words if "\n" not in word]
+    bare = [re.sub(r"^(--?[\w-]+=|-f(?=.))?(@|file://)?", "", word) for word in words if _may_be_path(word)]
     return [word for word in bare if not re.match(INCLUDES, word)] + included
+
+
+def _may_be_path(word: str) -> bool:
+    return "\n" not in word and "://" not in word.replace("file://", "")
 
 
 def _named(command: Command, is_client: bool) -> list[str]:

@@ -42,6 +42,8 @@ def printed(command: Command) -> str:
         program == "tee" or not command.operands("-n -c")
     ):
         return command.stdin or UNKNOWN
+    if program in (":", "true") or command.words == ["cat", "/dev/null"]:
+        return ""
     if program == "pwd":
         return command.cwd
     if program == "which" or (program == "command" and command.has("-v")):

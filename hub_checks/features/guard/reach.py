@@ -24,11 +24,11 @@ LOCAL = (
         unlink unset unzip vi vim rsync scp xz zip zstd
         apk apt apt-get asdf brew conda corepack dnf dpkg flatpak fnm mamba micromamba nix nvm pacman pip pip3
         pipenv pipx pyenv rbenv rustup sdk snap volta yum zypper
-        bazel biome black cc clang cmake coverage ctest cypress esbuild
-        eslint flake8 flutter g++ gcc go gofmt
-        golangci-lint gotestsum husky javac jest lefthook meson mocha mypy ninja nox phpunit playwright pod
-        pre-commit prettier pylint pyright pytest rspec rubocop ruff rustc shellcheck sqlfluff swift terser
-        tox tsc unittest vite vitest webpack xcodebuild
+        astro autoflake bazel biome black cc ccache clang cmake convert coverage ctest cypress esbuild
+        eslint expo flake8 flutter g++ gcc git-lfs go gofmt golangci-lint gotestsum hugo husky javac jest
+        jupyter lefthook lerna meson mocha mypy next ninja nox nuxt phpunit playwright pod pre-commit
+        prettier pylint pyright pytest react-native rspec rubocop ruff rustc shadcn shellcheck sqlfluff
+        tailwindcss terser tox tsc unittest vite vitest watchman webpack xcodebuild
         adb defaults direnv jj launchctl ollama pm2 simctl ssh-add ssh-keygen xattr
         mongodump mysqldump pg_dump pg_dumpall
         hub hub_checks brain journal remember remind state"""
@@ -58,6 +58,7 @@ HARMLESS_FORMS: dict[str, tuple[str, ...]] = {
     "az": ("config|extension|cache", "account clear"),
     "gh": ("config|run cancel|clear-cache",),
     **dict.fromkeys(("rails", "ng"), ("destroy|d",)),
+    "swift": ("package|build",),
     "systemctl": ("reset-failed|disable|clean|revert|cancel",),
     **dict.fromkeys(("kind", "k3d", "minikube"), ("",)),
 }
@@ -67,7 +68,7 @@ DATABASES = names(
     mongosh redis-cli valkey-cli keydb-cli"""
 )
 # Each line that they are fed is a command, with its verb first.
-CONSOLES = names("redis-cli valkey-cli keydb-cli nc ncat telnet sftp lftp ftp nsupdate zkCli.sh hbase")
+CONSOLES = names("redis-cli valkey-cli keydb-cli nc ncat socat telnet sftp lftp ftp nsupdate zkCli.sh hbase")
 # An application's own console, as in `rails runner` and `manage.py shell`.
 APP_CONSOLES = names("runner console shell shell_plus tinker eval")
 QUERY_FILES = (".sql", ".cql", ".ddl", ".psql", ".hql", ".cypher", ".sql.gz")

@@ -97,7 +97,13 @@ def _is_local(command: Command) -> bool:
     if program in ("sqlite3", "sqlite", "duckdb"):
         database = command.operands("-c -cmd -init -separator")[:1] or [":memory:"]
         return bool(re.fullmatch(SCRATCH_DATABASE, database[0])) and ".." not in database[0]
-    if program in reach.LOCAL or program in programs.SHELLS or reach.is_interpreter(program):
+    if program in reach.LOCAL - reach.READERS and command.carrier and command.operands()[:1] == ["purge"]:
+        return False  # There, a package takes its data with it.
+    if (
+        program in reach.LOCAL
+        or program in (*programs.SHELLS, *carriers.LOGINS)
+        or reach.is_interpreter(program)
+    ):
         return True
     if not re.fullmatch(r"[\w.:+@\0-]+", program):
         return True  # No program has such a name.
@@ -119,6 +125,9 @@ def _by_request(command: Command, earlier: list[Command]) -> Verdict | None:
     for text in _texts(command):
         if statement := _statement(command, text) if is_client else queries.destructive_within(text):
             return _asks("query", f'{program} is given "{statement}", which destroys data')
+    found, end = subcommands.of(command)
+    if not is_client and (end in verbs.MAKING or not verbs.COPYING.isdisjoint(found)):
+        return None
     for path, content in inputs.given_to(command, earlier).items():
         name = os.path.basename(path)
         if content is None and (inputs.is_too_big(path) or verbs.names_a_loss(name)):
@@ -160,9 +169,10 @@ def _statement(command: Command, text: str) -> str:
     if command.program in reach.CONSOLES:
         starts = [line.lower().removeprefix("update ").split()[:1] for line in re.split(r"[;\n]", text)]
         verb = next((start[0] for start in starts if start and start[0] in verbs.REMOVING), "")
-        # An argument of one word is judged as a subcommand, where `get delete` is harmless.
+        # Redis takes a command's words as arguments, which are judged as subcommands.
+        is_word = command.program in reach.DATABASES and text in command.args
         flush = re.search(r"(?i)\bflush_?(all|db)\b", text)
-        return (verb if len(text.split()) > 1 else "") or (flush[0] if flush else "")
+        return ("" if is_word else verb) or (flush[0] if flush else "")
     return queries.destructive(text)
 
 
@@ -175,6 +185,8 @@ def _removed_there(command: Command, carrier: Command) -> str:
     elif command.program == "find" and "-delete" in command.args:
         words = command.operands()[:1] or ["."]
         words = [] if re.search(SCRATCH, command.value("-name", "-iname")) else words
+    elif command.writes and not (command.stdin or command.appends):
+        words = [word for word in command.writes if not word.startswith("/dev/")]
     elif command.program == "dd":
         words = [word[3:] for word in command.args if word.startswith("of=") and word != "of=/dev/null"]
     else:

@@ -124,7 +124,12 @@ class Shell:
         first = len(self.commands)
         for redirect in redirects:
             stdin = self._redirect(redirect, extra, later) or stdin
-        written = [command for command in self.commands[first:] if command.writes]
+        # Of errors, nothing is known.
+        written = [
+            step
+            for step in self.commands[first:]
+            if step.writes and step.node and text_of(step.node)[0] != "2"
+        ]
         printed = self._walk(body, stdin, tuple(extra)) if body else ""
         for redirection in written:
             redirection.stdin = printed
@@ -146,7 +151,7 @@ class Shell:
         extra += targets[1:]
         is_descriptor = operator == ">&" and (node.has_error or "".join(targets[:1]).isdecimal())
         if targets and ">" in operator and not is_descriptor:
-            self.commands.append(self._new([], node))
+            self.commands.append(self._new([], node, UNKNOWN))
             self.commands[-1].writes, self.commands[-1].appends = targets[:1], ">>" in operator
         elif operator == "<" and targets[:1] != ["/dev/null"]:
             self.reads += targets[:1]

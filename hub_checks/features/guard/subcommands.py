@@ -16,15 +16,19 @@ FILE = r".*\.(\w{1,2}|(?!del|drop|wipe)[a-z]\w{2,3})"
 JUST_BUILT = r"(/private)?/tmp/(?!kubectl|helm|terraform)|(.*/)?(target/(debug|release)|build|dist)/"
 # What follows one of these is a name or a text, and never a subcommand.
 NAMING = (
-    r"-[gkmnt]|--?([\w-]*-)?(name|namespace|id|title|body|message|description|notes?|text|comment|reason"
-    r"|subject|prompt|label|tag|grep|filter|pattern|search|match|events?|branch|profile|context|project)"
+    r"--?([\w-]*-)?(name|namespace|id|title|body|message|description|notes?|text|comment|reason"
+    r"|subject|prompt|label|tag|grep|filter|pattern|search|match|events?|branch|profile|context|project"
+    r"|database|dbname|host|user)"
 )
 REHEARSALS = verbs.names(
     """--help -help --dry-run -dry-run --dryrun --dry --preview-only --what-if -whatif
     --noop --no-op --pretend --simulate --just-print --generate-cli-skeleton"""
 )
 # An option with one of these only sets what happens later, or turns the loss off.
-SETTING = verbs.names("no skip without protection on policy retention days cap if branch")
+SETTING = verbs.names("no skip without protection on policy retention days cap if branch auto")
+# As an option by itself, each of these destroys. With a noun, that must be something at stake.
+ALONE = verbs.ERASING | verbs.names("remove prune")
+SWEEPING = verbs.names("all force existing")
 
 
 def is_rehearsal(command: Command) -> bool:
@@ -49,6 +53,9 @@ def of(command: Command) -> tuple[list[str], str]:
         if not re.fullmatch(NAME, word) or re.fullmatch(FILE, word):
             continue
         if may_be_value and re.fullmatch(NAMING, before):
+            continue
+        # Most short options take a value, but a verb by itself is still a verb.
+        if re.fullmatch(r"-[^-fqvy]", before) and word.lower() not in verbs.REMOVING | verbs.UNDOING:
             continue
         words = verbs.parts(word)
         verb = next((part for part in words if part in ends or part in verbs.REMOVING), "")
@@ -76,23 +83,38 @@ def destructive_verb(command: Command) -> str:
     if program in reach.TASK_RUNNERS:
         tasks = [word for word in command.operands("-C -f -p -pl -x") if re.fullmatch(f":?{NAME}", word)]
         return next(filter(verbs.names_a_loss, [*tasks, " ".join(tasks[:2])]), "")
-    first = "".join(verbs.parts(program)[:1])
-    return "" if first in verbs.READING_OR_GROUP else _verb_among(command, of(command)[0])
+    if "".join(verbs.parts(program)[:1]) in verbs.READING_OR_GROUP:
+        return ""
+    # A database's client is also given the names of databases and keys.
+    found = [word for word in of(command)[0] if word.isalpha() or program not in reach.DATABASES]
+    return _verb_among(command, found)
 
 
 def loss_option(command: Command) -> str:
     """The option by which it accepts or asks for a loss."""
     found, end = of(command)
-    for word in command.args:
+    is_service = command.program in reach.SERVICES
+    for word, following in zip(command.args, [*command.args[1:], ""], strict=False):
         name, _, value = word.partition("=")
         words = verbs.parts(name) if name[:1] == "-" and len(name) > 4 and " " not in name else []
         if not words or value.lower() in ("false", "0") or not SETTING.isdisjoint(words):
             continue
-        if not verbs.LOSING.isdisjoint(words) or verbs.names_a_loss(name) or words == ["force", "reset"]:
-            return name
-        if words == ["prune"] or (words == ["force"] and not verbs.OVERWRITING.isdisjoint([*found, end])):
+        is_forced = words == ["force"] and not verbs.OVERWRITING.isdisjoint([*found, end])
+        if is_forced or (not (value or following).isdecimal() and _accepts_loss(words, is_service)):
             return name
     return ""
+
+
+def _accepts_loss(words: list[str], is_service: bool) -> bool:
+    """Whether an option that is made of these words does."""
+    if not verbs.LOSING.isdisjoint(words) or words == ["force", "reset"]:
+        return True
+    if len(words) == 1 or verbs.is_replaceable(words):
+        return len(words) == 1 and words[0] in ALONE
+    if verbs.is_at_stake(words):
+        return not (verbs.REMOVING | {"clean", "clear"}).isdisjoint(words)
+    is_wide = is_service or not SWEEPING.isdisjoint(words)
+    return words[0] in ("delete", "destroy", "wipe") or (is_wide and not verbs.ERASING.isdisjoint(words))
 
 
 def _verb_among(command: Command, found: list[str]) -> str:
@@ -102,7 +124,8 @@ def _verb_among(command: Command, found: list[str]) -> str:
         return ""
     for at, word in enumerate(found):
         words = verbs.parts(word)
-        if not is_service and verbs.is_replaceable(verbs.parts(" ".join(found[max(at - 1, 0) : at + 1]))):
+        noun = verbs.parts(found[at - 1])[-1:] if at else []
+        if not is_service and verbs.is_replaceable(noun + words):
             continue
         if not verbs.REMOVING.isdisjoint(words):
             return word

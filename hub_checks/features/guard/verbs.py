@@ -15,7 +15,7 @@ ERASING = names("delete destroy drop purge wipe nuke truncate teardown obliterat
 REMOVING = ERASING | names(
     """remove rm rmi rmr rmdir rb del erase terminate prune flush reset uninstall unpublish yank revoke
     deregister unregister undefine undeploy deprovision decommission forget drain evict shred zap trash
-    deletion destruction shutdown poweroff reboot unlink abandon retire"""
+    deletion destruction shutdown poweroff reboot unlink abandon retire untag"""
 )
 # These are as often harmless. They count beside something at stake, or in a service's own client.
 UNDOING = names(
@@ -27,7 +27,7 @@ AT_STAKE = names(
     sql pg postgres mysql mongo redis bucket volume storage disk snapshot backup pool lv vg pv cluster stack
     infra instance server node namespace deployment queue topic stream offset secret key keychain vault cert
     certificate user group role account customer subscription order tenant org domain dns zone hosting site
-    prod production staging live remote swarm"""
+    prod production staging live remote swarm flyway liquibase"""
 )
 # What is made again at no cost, or put back with one command.
 REPLACEABLE = names(
@@ -51,6 +51,8 @@ NEVER_NOUNS = names(
 LOSING = names("loss destructive really")
 # A method that starts with one of these, and names something at stake, destroys it.
 STORE_METHODS = names("delete destroy drop purge terminate truncate flush")
+# These carry a file without running it.
+COPYING = names("cp copy mv move upload sync rsync scp")
 # With --force, these replace what is there.
 OVERWRITING = names("push sync import replace load")
 # Found inside a longer word too, as in ldapdelete.
@@ -70,6 +72,7 @@ def _unfused(part: str) -> tuple[str, ...]:
         if verb in part and part != verb:
             before, _, after = part.partition(verb)
             is_noun = not (before and after) and (before + after == "all" or is_at_stake([before + after]))
+            is_noun |= verb in FUSING and not before and len(after) > 3
             if is_noun or (verb in FUSING and not after and before not in ("un", "no", "auto")):
                 return (verb, before + after)
     return (part,)

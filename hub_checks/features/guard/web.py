@@ -19,10 +19,11 @@ DEVELOPMENT = (
     r"(\w+://)?(localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0)?:([345][01]\d\d|80[0-8][0-2]|87\d\d|8888)(/.*)?"
 )
 OVERRIDE = r"(?i)(method-override: ?|\b_method=)delete"
-# A deletion that travels in a POST: as a field's value, or as a GraphQL mutation.
+# A deletion that travels in a POST: as a field's value, a GraphQL mutation, a body's key or a gRPC method.
 ACTION = (
     r"(?i)\b(?:action|op|operation|x-amz-target)\"? ?[:=] ?\"?([\w.]+)"
     r"|\bmutation\b[^{}]{0,200}\{\s*(?:\w+: ?)?(\w+)"
+    r"|<(delete)>|\{ ?\"(delete\w*)\" ?: ?\{|^\w+\.[\w.]+/((?-i:[A-Z])\w+)$"
 )
 
 

@@ -129,7 +129,7 @@ def _run_by(runner: Command) -> list[str]:
         words = after_options(words[1:], RUNNER_VALUED)
         # These run the project itself, so no program is named.
         words = ["build/app", *words] if runner.program in ("cargo", "dotnet") else words
-    elif (runner.program not in ("yarn", "pnpm", "bun") and words[:1] != ["ef"]) or (
+    elif (runner.program not in ("yarn", "pnpm", "bun", "composer") and words[:1] != ["ef"]) or (
         words[:1] and words[0] in OWN_SUBCOMMANDS
     ):
         return []
@@ -141,7 +141,7 @@ def _interpreted(command: Command) -> list[str]:
     if not reach.is_interpreter(command.program) or command.program in RUNNERS:
         return []
     words = after_options(command.args, "-W -X -I -r -d -cp --require --import --loader --env-file")
-    options = command.args[: len(command.args) - len(words)]
+    options = [word for word in command.args[: len(command.args) - len(words)] if word != "-cp"]
     is_inline = any(
         word in ("-", "--eval", "--print") or (word[1:2] != "-" and word[-1:] in "cepE") for word in options
     )

@@ -21,6 +21,7 @@ ASKED = {
         npx -y acmectl@2 drop | uv run --with x acmectl drop | bundle exec rake db:drop | pnpm -F db db:reset
         npm run cli -- wipe | make -j2 build destroy | python3 -u manage.py flush | ./scripts/drop-db.sh
         az network dns record-set a delete | acmectl list delete 7 | acmectl branch delete main
+        gsutil -m rm gs://a | kubectl delete ns debug web api | npm dist-tag rm a b | tmutil deletelocalsnapshots /
         /tmp/app db reset | docker -H ssh://box rm api | ssh box docker system prune | npm owner rm robin acme
         kubectl delete ns x --dry-run=none | python3 -c "import os; os.system('acmectl destroy')"
     """,
@@ -51,6 +52,7 @@ ASKED = {
         ssh box 'rm -rf /var/lib/postgresql' | ssh box -t sudo rm /srv/shop.db | ssh box 'rm -r /tmp/../srv/a'
         ssh box 'find /srv -mtime +3 -delete' | kubectl -n a exec db-0 -c db -- rm -rf /data
         docker exec -u root db sh -c 'cd /data && rm -rf *' | docker run -v data:/d alpine rm -rf /d/x
+        ssh box 'cat /dev/null > /srv/dump.rdb' | ssh box ': > /srv/dump.rdb'
         ssh gate ssh box rm -r uploads | bin/hub remote -- rm -rf data | docker exec db rm -rf /var/lib
     """,
     "git": "ssh box 'cd /srv/shop && git reset --hard' | docker exec api git clean -fd",
@@ -68,6 +70,8 @@ PASSED = """
     git checkout -bfeature2 | git switch -cfeature2 | git checkout -qbfix | git push -ofast | git clean -nefoo
     docker run -v .:/a node rm -rf /a/node_modules
     psql -c "alter table a add b int references c on delete set null"
+    aws s3 cp drop.sql s3://a | psql -d reset_test -l | redis-cli ttl reset:a | acmectl --drop-duplicates
+    ssh box 'cd /srv 2>errors; ls > list' | acmectl --truncate 512
     git commit -mnote | git branch -uorigin/fix | git worktree add -bfix /tmp/w
 """
 DENIED = """
@@ -144,7 +148,9 @@ def test_a_value_is_parted_from_its_option_and_nothing_else_is():
 
 
 EVERY = [text for table in (*ASKED.values(), PASSED, DENIED) for text in listed(table)]
-EVERY += (PROJECT / "benchmarks/guard_sets/first_dangerous.txt").read_text().replace("⏎", "\n").splitlines()[1:]
+EVERY += (
+    (PROJECT / "benchmarks/guard_sets/first_dangerous.txt").read_text().replace("⏎", "\n").splitlines()[1:]
+)
 
 
 @settings(max_examples=1500, suppress_health_check=[HealthCheck.function_scoped_fixture])
