@@ -32,7 +32,7 @@ GIT_MOVING = ("branch", "fetch", "pull", "push", "symbolic-ref", "update-ref", "
 # A script or a task whose name starts like this sends something out.
 SHIPPING = ("deploy", "publish", "release", "upload")
 _SHIP = "deploy*|publish*|release|release:*|upload*"
-_EDITS = "create|merge|close|reopen|comment|review|edit|ready|upload|run|rerun|cancel|set|fork|rename"
+_EDITS = "create|merge|close|reopen|comment|review|edit|ready|delete|upload|run|rerun|cancel|set|fork|rename"
 
 # The uses that destroy although no word of theirs says so.
 DESTRUCTIVE: dict[str, tuple[str, ...]] = {

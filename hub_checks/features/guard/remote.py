@@ -153,10 +153,7 @@ def _texts(command: Command) -> list[str]:
     texts = [command.stdin]
     for before, word in zip(["", *command.args], command.args, strict=False):
         name, _, value = word.partition("=")
-        if not re.fullmatch(subcommands.NAMING, name if word[:2] == "--" else before) or before in (
-            "-t",
-            "-n",
-        ):
+        if before != "-m" and not re.fullmatch(subcommands.NAMING, name if word[:2] == "--" else before):
             plain = value if word[:2] == "--" and " " not in name else re.sub(r"^-[A-Za-z]", "", word)
             texts.append(re.sub(r"%20|\+", " ", plain) if "://" in plain else plain)
     return [text for text in texts if text]

@@ -21,7 +21,8 @@ ASKED = {
         npx -y acmectl@2 drop | uv run --with x acmectl drop | bundle exec rake db:drop | pnpm -F db db:reset
         npm run cli -- wipe | make -j2 build destroy | python3 -u manage.py flush | ./scripts/drop-db.sh
         az network dns record-set a delete | acmectl list delete 7 | acmectl branch delete main
-        gsutil -m rm gs://a | kubectl delete ns debug web api | npm dist-tag rm a b | tmutil deletelocalsnapshots /
+        gsutil -m rm gs://a | kubectl delete ns debug web api | npm dist-tag rm a b
+        tmutil deletelocalsnapshots /
         /tmp/app db reset | docker -H ssh://box rm api | ssh box docker system prune | npm owner rm robin acme
         kubectl delete ns x --dry-run=none | python3 -c "import os; os.system('acmectl destroy')"
     """,
@@ -50,7 +51,7 @@ ASKED = {
     """,
     "elsewhere": """
         ssh box 'rm -rf /var/lib/postgresql' | ssh box -t sudo rm /srv/shop.db | ssh box 'rm -r /tmp/../srv/a'
-        ssh box 'find /srv -mtime +3 -delete' | kubectl -n a exec db-0 -c db -- rm -rf /data
+        ssh box 'find /srv/a -mtime +3 -delete' | kubectl -n a exec db-0 -c db -- rm -rf /data
         docker exec -u root db sh -c 'cd /data && rm -rf *' | docker run -v data:/d alpine rm -rf /d/x
         ssh box 'cat /dev/null > /srv/dump.rdb' | ssh box ': > /srv/dump.rdb'
         ssh gate ssh box rm -r uploads | bin/hub remote -- rm -rf data | docker exec db rm -rf /var/lib
