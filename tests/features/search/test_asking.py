@@ -6,6 +6,7 @@ import time
 
 import pytest
 from support.bare_hubs import bare_hub
+from support.secrets import token
 from support.shell import write
 
 from hub_checks.base.clock import DAY, day_of
@@ -215,6 +216,18 @@ def test_a_retired_memory_is_marked_and_front_matter_is_no_snippet(notes):
     new, old = notes.hits("postgres")
     assert (new["snippet"], new["line"], old["later"]) == ("We run Postgres 16.", 5, f"{APP}/memory/db.md:5")
     assert notes.said("storage")[0] == "tags: storage"
+
+
+def test_reading_the_journal_masks_and_keeps_private_folders(notes):
+    for folder in (APP, "ops/pay"):
+        (notes.root / folder).mkdir(parents=True)
+        scaffold.fill(notes.hub, folder)
+        notes.journal(1, f"In {folder}: {token()}", folder=folder)
+    write(notes.root / "hub.yml", (notes.root / "hub.yml").read_text() + "private: [ops/pay]\n")
+    hub = Hub(str(notes.root))
+    call = Call(hub, argparse.Namespace(session=None, viewer=Viewer(hub, APP)))
+    text = read_days(call, "", "7d", "").text
+    assert (f"In {APP}" in text, "ops/pay" in text, token() in text) == (True, False, False)
 
 
 def test_the_journal_is_read_for_a_range_of_days(notes):
