@@ -171,7 +171,16 @@ def is_alive(pid: int) -> bool:
         return "CODEX_SANDBOX" in os.environ
     except (OSError, OverflowError):
         return False
-    return True
+    return not _is_zombie(pid)
+
+
+def _is_zombie(pid: int) -> bool:
+    """Whether it has ended and no parent has collected it, which in a container may never happen."""
+    try:
+        with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
+            return file.read(512).rpartition(b") ")[2].startswith(b"Z")
+    except OSError:
+        return False
 
 
 def pid_space() -> str:

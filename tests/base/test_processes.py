@@ -61,3 +61,13 @@ def test_a_missing_program_is_named_and_leaves_no_file_open():
     with pytest.raises(HubError, match="cannot run no-such-program: No such file"):
         processes.run(["no-such-program"])
     assert os.listdir("/dev/fd") == before
+
+
+@pytest.mark.skipif(not os.path.exists("/proc/self"), reason="elsewhere launchd collects every orphan")
+def test_a_killed_process_is_dead_before_it_is_collected():
+    pid = os.posix_spawnp("sleep", ["sleep", "30"], os.environ)
+    assert processes.is_alive(pid)
+    os.kill(pid, signal.SIGKILL)
+    os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+    assert not processes.is_alive(pid)
+    os.waitpid(pid, 0)

@@ -150,3 +150,11 @@ def test_where_a_shallow_clone_begins_is_not_its_first_commit(root, shop, home):
     said = add(root, home / "shallow")
     assert "go test" in said
     assert "First commit" not in said
+
+
+@pytest.mark.parametrize("ends", [("\r", "\r", "\r"), ("\r\n", "\n", "\r\n")])
+def test_a_row_is_filled_in_whatever_ends_its_lines(root, shop, ends):
+    table = "| Repo | Path | Test |{}|-|-|-|{}| acme/shop | `~/code/shop` | |{}".format(*ends)
+    path = write(root / SHOP / "ACCESS.md", table)
+    assert "Test `go test ./...`" in add(root, shop)
+    assert tuple(code_cells.LINE_END.findall(path.read_bytes().decode())) == ends

@@ -72,13 +72,6 @@ def find(viewer: Viewer, typed: str) -> Summary:
     return found[0]
 
 
-def that_edited(viewer: Viewer, path: str) -> list[Summary]:
-    """The sessions that edited a file, latest first. A relative path fits any checkout or worktree."""
-    end = path if path.startswith("/") else f"/{path}"
-    edits = "SELECT session FROM steps WHERE kind = 'edit' AND name = ? AND substr(path, ?) = ?"
-    return _matching(Scope(viewer), f"id IN ({edits})", path.rpartition("/")[2], -len(end), end)
-
-
 def summary_of(row: Sequence[object]) -> Summary:
     """The summary in a row of COLUMNS."""
     cells = dict(zip(schema.field_names(Summary), row, strict=True))

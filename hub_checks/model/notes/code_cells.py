@@ -14,6 +14,7 @@ COLUMNS = {
     "Bring": re.compile(r"bring( along)?"),
     "First commit": re.compile(r"first commit"),
 }
+LINE_END = re.compile(r"\r\n?|\n")
 BLANK = re.compile(r"[-–—?.…_ ]*|none|n/a|tbd", re.IGNORECASE)
 
 
@@ -33,9 +34,9 @@ def with_cells(text: str, repo: str, values: dict[str, str]) -> str:
 
     It is returned as it was if the repo is in no table, or if the result would not read back.
     """
-    visible, ending = _visible(text), "\r\n" if "\r\n" in text else "\n"
-    lines, before = text.split(ending), read(text, repo)
-    if not (place := _find(visible, repo)) or len(lines) != len(visible):
+    visible, before = _visible(text), read(text, repo)
+    lines, endings = LINE_END.split(text), [*LINE_END.findall(text), ""]
+    if not (place := _find(visible, repo)):
         return text
     header, row = place
     titles = code_table.titles_of(visible[header])
@@ -55,7 +56,7 @@ def with_cells(text: str, repo: str, values: dict[str, str]) -> str:
             if column in by_column:
                 cells[column] = f" {by_column[column]} ".replace("|", "\\|")
         lines[at] = f"{opening}|{'|'.join(cells)}|"
-    result = ending.join(lines)
+    result = "".join(line + ending for line, ending in zip(lines, endings, strict=True))
     repos_after, repos_before = (code_table.parse(code_table.as_read(each)) for each in (result, text))
     return result if repos_after == repos_before and read(result, repo) == before | new else text
 
@@ -64,7 +65,7 @@ def _visible(text: str) -> list[str]:
     """Each line, blank where it is code or a comment."""
     rows = markdown.rows(code_table.as_read(text))
     shown = {number: markdown.unquoted(row) for number, row, kind in rows if kind == markdown.TEXT}
-    return [shown.get(number, "") for number in range(text.count("\n") + 1)]
+    return [shown.get(number, "") for number in range(len(LINE_END.split(text)))]
 
 
 def _find(lines: list[str], repo: str) -> tuple[int, int] | None:

@@ -89,7 +89,7 @@ def _row(values: list[str]) -> str:
 
 
 def as_read(text: str) -> str:
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def titles_of(header: str) -> list[str]:

@@ -165,8 +165,6 @@ def test_sessions_outlive_their_transcripts_and_the_index(history, code):
     (history / ".local/sessions.db").write_text("damaged")
     assert history.found("queue") == history.found("lock") == ["one"]
     assert history.texts("on") == ["Why is the queue slow?", "", "The lock is held too long."]
-    assert [one.session for one in queries.that_edited(history.viewer(), "src/queue.py")] == ["one"]
-    assert queries.that_edited(history.viewer(), "rc/queue.py") == []
     paths = [history.archive, *history.archive.iterdir(), history / ".local/sessions.db"]
     assert [stat.S_IMODE(path.stat().st_mode) for path in paths] == [0o700, 0o600, 0o600]
 

@@ -150,6 +150,13 @@ def test_a_file_may_be_formatted_and_renamed_before_its_first_commit(world):
     assert world.named(world.commit()) == ["one"]
 
 
+def test_a_file_of_one_short_line_may_be_renamed_too(world):
+    world.session("one").edit("draft.py", "POOL_TIMEOUT = 600\n")
+    write(world.repo / "limits.py", "POOL_TIMEOUT = 600\n")
+    world.commit()
+    assert world.behind("POOL_TIMEOUT", "limits.py") == ["one"]
+
+
 def test_what_the_owner_changed_or_repeated_is_not_a_sessions(world):
     world.append(world.session("one"), f"{RETRY}def idle():\n    return None\n{LIMIT}")
     world.commit()

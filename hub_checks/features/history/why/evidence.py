@@ -102,11 +102,18 @@ class Sides:
         )
         if edit.session != committer and (edit.is_rewrite or is_late):
             return REWROTE
+        # An edit of a file that is gone was of this one, if it is all that this one holds.
+        is_here = not edit.is_elsewhere or self._is_all(match)
         is_plain = edit.step in self.fresh and (
-            edit.session == committer or (match.is_whole_edit and not edit.is_elsewhere)
+            edit.session == committer or (match.is_whole_edit and is_here)
         )
         enough = ENOUGH if edit.step in self.fresh or match.is_whole_edit else ENOUGH_IF_OLDER
         return "" if is_plain or match.size >= enough else SHORT
+
+    def _is_all(self, match: Match) -> bool:
+        """Whether a match that is too short to count by itself is the whole file."""
+        tokens = self.after.tokens
+        return len(tokens) <= match.size < ENOUGH and match.size == self.after.alphabet.size(tokens)
 
     def _is_copy(self, edit: Edit) -> bool:
         """Whether the edit is of another file, which was not renamed to this one."""

@@ -22,11 +22,6 @@ ROBOTS = (
 AS_GIVEN = ("--no-walk=unsorted", "--ignore-missing", "--stdin")
 
 
-def is_commit(path: str) -> bool:
-    _, mark, name = path.rpartition(MARK)
-    return path[:1] == "/" and bool(mark) and len(name) == DIGITS and not name.strip("0123456789abcdef")
-
-
 def is_robot(name: str) -> bool:
     """Whether an author or a branch is that of a robot which does chores."""
     return name.lower().startswith(ROBOTS)
