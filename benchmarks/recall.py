@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import tarfile
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def suite(bench: Bench) -> Iterator[str]:
 
 def timed(hub: Hub, text: list[str]) -> Cases:
     """For the table of hooks. Each run is of a session that has been shown nothing."""
-    words, entries = hubs.queries(text), hub.root / "journal/2020-01-01.00000000.md"
+    words, entries = hubs.queries(text), hub.root / f"journal/{time.strftime('%Y-%m-%d')}.ffffffff.md"
     file = hub.checkout / "src/free.py"
 
     def hook(
