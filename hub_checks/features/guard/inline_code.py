@@ -63,9 +63,7 @@ def destructive(code: str) -> tuple[str, str] | None:
     for name in re.findall(CALL, bare):
         words = verbs.parts(name)
         is_removal = words[:1] and words[0] in verbs.STORE_METHODS and verbs.is_at_stake(words[1:])
-        if (is_removal and words[-1].rstrip("s") not in ("node", "key", "index")) or re.fullmatch(
-            SWEEPING, name
-        ):
+        if (is_removal and words[-1].rstrip("s") not in ("node", "key")) or re.fullmatch(SWEEPING, name):
             return "query", name
     found = re.search(ON_A_STORE, bare)
     return ("query", f"{found[1] or found[2]}()") if found else None

@@ -29,7 +29,7 @@ LOCAL = (
         jupyter lefthook lerna meson mocha mypy next ninja nox nuxt phpunit playwright pod pre-commit
         prettier pylint pyright pytest react-native rspec rubocop ruff rustc shadcn shellcheck sqlfluff
         tailwindcss terser tox tsc unittest vite vitest watchman webpack xcodebuild
-        adb defaults direnv jj launchctl ollama pm2 simctl ssh-add ssh-keygen xattr
+        adb dart defaults direnv jj launchctl ollama pm2 simctl ssh-add ssh-keygen xattr
         mongodump mysqldump pg_dump pg_dumpall
         hub hub_checks brain journal remember remind state"""
     )

@@ -9,6 +9,7 @@ from hub_checks.base import quick_re as re
 from . import (
     carriers,
     deletion,
+    elsewhere,
     inline_code,
     inputs,
     programs,
@@ -21,11 +22,6 @@ from . import (
 )
 from .command import ASK, UNKNOWN, Command, Verdict
 
-# What another machine can lose without harm.
-SCRATCH = (
-    r"^/(var/)?tmp/|^/var/lib/apt/lists|\.(log|tmp|pyc|pid|lock|sock)$"
-    r"|(^|/)(\.?cache|tmp|node_modules|__pycache__|build|dist|target|\.next|\.venv|coverage)(/|$)"
-)
 SCRATCH_DATABASE = r":memory:|/tmp/.*|(.*[/_.-])?test[^/]*"
 # Containers and images are made again. These are not.
 KEPT_BY_CONTAINERS = verbs.names("volume stack service swarm secret config node machine reset")
@@ -36,13 +32,13 @@ def judge(command: Command, earlier: list[Command]) -> Verdict | None:
     """Ask before what cannot be reversed from here."""
     if subcommands.is_rehearsal(command) or carriers.carried(command):
         return None
-    if command.carrier and (path := _removed_there(command, command.carrier)):
+    if command.carrier and (path := elsewhere.removed_there(command, command.carrier)):
         return _asks(
             "elsewhere", f"it deletes {path} through {command.carrier.program}, beyond any checkpoint"
         )
     if found := inline_code.destructive(inline_code.of(command)):
         return _asks(found[0], f"the code given to {command.program} destroys data, with {found[1]}")
-    if programs.is_listed(command, programs.DESTRUCTIVE) or _mirrors_away(command):
+    if programs.is_listed(command, programs.DESTRUCTIVE) or elsewhere.mirrors_away(command):
         return _asks("option", f"this use of {command.program} destroys infrastructure or data")
     if _is_local(command):
         return None
@@ -59,7 +55,9 @@ def changes(command: Command) -> bool:
     if wrappers.started_by(command) or carriers.carried(command):
         return False
     if program in ("rsync", "scp"):
-        return bool(command.carrier) or _is_far("".join(command.operands(deletion.RSYNC_VALUED)[-1:]))
+        return bool(command.carrier) or elsewhere.is_far(
+            "".join(command.operands(deletion.RSYNC_VALUED)[-1:])
+        )
     if command.carrier and program in reach.LOCAL | {""}:
         is_edit = command.has("--in-place", letters="i") if program == "sed" else program not in reach.READERS
         is_written = any(not path.startswith(("/dev/", "/tmp/")) for path in command.writes)
@@ -84,7 +82,13 @@ def _asks(rule: str, why: str) -> Verdict:
 def _is_local(command: Command) -> bool:
     program = command.program
     if program in reach.PACKAGERS:
-        return reach.OF_A_REGISTRY.isdisjoint(command.operands()[:2]) or "remove" in command.args[:1]
+        words = command.operands()[:2]
+        if wrappers.started_by(command) or "".join(
+            words[:1]
+        ) in wrappers.OWN_SUBCOMMANDS - reach.OF_A_REGISTRY - {"npm"}:
+            return True
+        # A plugin may add subcommands, as in `cargo sqlx database drop`.
+        return reach.OF_A_REGISTRY.isdisjoint(words) and not verbs.is_at_stake(command.operands()[1:2])
     if program in reach.CONTAINERS:
         is_far = (
             command.carrier
@@ -171,35 +175,3 @@ def _statement(command: Command, text: str) -> str:
         flush = re.search(r"(?i)\bflush_?(all|db)\b", text)
         return ("" if is_word else verb) or (flush[0] if flush else "")
     return queries.destructive(text)
-
-
-def _removed_there(command: Command, carrier: Command) -> str:
-    """The first thing worth keeping that it deletes on a machine whose files the guard cannot see."""
-    if carriers.keeps_no_files(carrier):
-        return ""
-    if command.program in (*deletion.REMOVERS, "truncate"):
-        words = command.operands("-s -n") or [UNKNOWN]
-    elif command.program == "find" and "-delete" in command.args:
-        words = command.operands()[:1] or ["."]
-        words = [] if re.search(SCRATCH, command.value("-name", "-iname")) else words
-    elif command.writes and not (command.stdin or command.appends):
-        words = [word for word in command.writes if not word.startswith("/dev/")]
-    elif command.program == "dd":
-        words = [word[3:] for word in command.args if word.startswith("of=") and word != "of=/dev/null"]
-    else:
-        words = deletion.targets(command)
-    paths = {word: os.path.normpath(command.path(word)) for word in words}
-    return next((word for word, path in paths.items() if not re.search(SCRATCH, path)), "")
-
-
-def _mirrors_away(command: Command) -> bool:
-    """Whether rsync deletes on another machine."""
-    if command.program != "rsync":
-        return False
-    target = "".join(command.operands(deletion.RSYNC_VALUED)[-1:])
-    is_deletion = any(word.startswith("--del") and word != "--delay-updates" for word in command.args)
-    return is_deletion and _is_far(target) and not re.search(SCRATCH, target.partition(":")[2])
-
-
-def _is_far(path: str) -> bool:
-    return ":" in path.partition("/")[0]

@@ -18,7 +18,7 @@ JUST_BUILT = r"(/private)?/tmp/(?!kubectl|helm|terraform)|(.*/)?(target/(debug|r
 NAMING = (
     r"--?([\w-]*-)?(name|namespace|id|title|body|message|description|notes?|text|comment|reason"
     r"|subject|prompt|label|tag|grep|filter|pattern|search|match|events?|branch|profile|context|project"
-    r"|database|dbname|host|user)"
+    r"|database|dbname|host|user|\w*[Ff]ile)"
 )
 REHEARSALS = verbs.names(
     """--help -help --dry-run -dry-run --dryrun --dry --preview-only --what-if -whatif
@@ -63,6 +63,8 @@ def of(command: Command) -> tuple[list[str], str]:
         is_noun = word not in verbs.NEVER_NOUNS and not verbs.REMOVING.isdisjoint(following)
         if verb in ends and not is_noun and not may_be_value and verb in (words[0], words[-1]):
             return found, verb
+        if word in verbs.STARTING and not (is_noun or may_be_value or _is_group(command, found)):
+            return found, word
         if verb not in ends:
             found.append(word)
         if len(found) == MOST_SUBCOMMANDS:
@@ -72,7 +74,7 @@ def of(command: Command) -> tuple[list[str], str]:
 
 def only_reads(command: Command) -> bool:
     found, end = of(command)
-    return bool(end) and end not in verbs.MAKING and not _verb_among(command, found)
+    return bool(end) and end not in verbs.MAKING | verbs.STARTING and not _verb_among(command, found)
 
 
 def destructive_verb(command: Command) -> str:
@@ -81,8 +83,7 @@ def destructive_verb(command: Command) -> str:
     if verbs.names_a_loss(program) or re.fullmatch(r"(Remove|Clear|Reset|Revoke|Unregister)-\w+", program):
         return program
     if program in reach.TASK_RUNNERS:
-        tasks = [word for word in command.operands("-C -f -p -pl -x") if re.fullmatch(f":?{NAME}", word)]
-        return next(filter(verbs.names_a_loss, [*tasks, " ".join(tasks[:2])]), "")
+        return next(filter(verbs.names_a_loss, _tasks(command)), "")
     if "".join(verbs.parts(program)[:1]) in verbs.READING_OR_GROUP:
         return ""
     # A database's client is also given the names of databases and keys.
@@ -103,6 +104,18 @@ def loss_option(command: Command) -> str:
         if is_forced or (not (value or following).isdecimal() and _accepts_loss(words, is_service)):
             return name
     return ""
+
+
+def _is_group(command: Command, found: list[str]) -> bool:
+    """Whether the word after these names a group of commands, as a cloud's first word does."""
+    return command.program in reach.CLOUDS and set(found) <= {"alpha", "beta"}
+
+
+def _tasks(runner: Command) -> list[str]:
+    """The tasks that it is given. `just db reset` is one."""
+    named = " ".join(word for word in runner.args[:MOST_WORDS] if re.fullmatch(NAMING, word))
+    tasks = [word for word in runner.operands(f"-C -f -p -pl -x {named}") if re.fullmatch(f":?{NAME}", word)]
+    return [*tasks, " ".join(tasks[:2])] if verbs.is_at_stake(tasks[:1]) else tasks
 
 
 def _accepts_loss(words: list[str], is_service: bool) -> bool:

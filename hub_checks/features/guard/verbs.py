@@ -53,6 +53,8 @@ LOSING = names("loss destructive really")
 STORE_METHODS = names("delete destroy drop purge terminate truncate flush")
 # These carry a file without running it.
 COPYING = names("cp copy mv move upload sync rsync scp")
+# So is what follows these, as in `functions deploy delete-account`.
+STARTING = names("deploy serve invoke trigger start restart enable")
 # With --force, these replace what is there.
 OVERWRITING = names("push sync import replace load")
 # Found inside a longer word too, as in ldapdelete.

@@ -23,6 +23,7 @@ ASKED = {
         az network dns record-set a delete | acmectl list delete 7 | acmectl branch delete main
         gsutil -m rm gs://a | kubectl delete ns debug web api | npm dist-tag rm a b
         tmutil deletelocalsnapshots /
+        gcloud deploy delivery-pipelines delete a | cargo sqlx database drop | just db reset
         /tmp/app db reset | docker -H ssh://box rm api | ssh box docker system prune | npm owner rm robin acme
         kubectl delete ns x --dry-run=none | python3 -c "import os; os.system('acmectl destroy')"
     """,
@@ -73,6 +74,7 @@ PASSED = """
     psql -c "alter table a add b int references c on delete set null"
     aws s3 cp drop.sql s3://a | psql -d reset_test -l | redis-cli ttl reset:a | acmectl --drop-duplicates
     ssh box 'cd /srv 2>errors; ls > list' | acmectl --truncate 512
+    acmectl functions deploy delete-account | make clean build-server | gem uninstall redis
     git commit -mnote | git branch -uorigin/fix | git worktree add -bfix /tmp/w
 """
 DENIED = """
