@@ -31,7 +31,7 @@ class Checkpoint(Struct):
     # The session's address, and its folder.
     session: str
     folder: str | None
-    # The command, or the tool's name. It is not masked.
+    # The command, or the tool's name. It is masked only once a session has ended.
     what: str
     # The files that an edit names, between NULs.
     paths: bytes

@@ -78,7 +78,7 @@ class Store:
     def _begin(self) -> None:
         if not (layout := self.one("PRAGMA user_version")):
             self.db.execute("PRAGMA auto_vacuum = FULL")
-        self.db.executescript("PRAGMA synchronous = OFF; BEGIN IMMEDIATE")
+        self.db.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = FAST; BEGIN IMMEDIATE")
         if not (layout := layout or self.one("PRAGMA user_version")):
             for statement in (*TABLES.split(";"), f"PRAGMA user_version = {LAYOUT}"):
                 self.db.execute(statement)

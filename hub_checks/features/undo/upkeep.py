@@ -8,6 +8,7 @@ from hub_checks.base import config, files
 from hub_checks.base.clock import DAY
 from hub_checks.base.errors import HubError, explain
 from hub_checks.base.hub import Hub
+from hub_checks.scanner.cached import masked_all
 
 from . import checkpoints, places, recording, repo_state, store
 from .store import Store
@@ -98,5 +99,17 @@ def _drop(hub: Hub, top: str, until: float) -> tuple[float, float]:
             run(f"DELETE FROM contents WHERE hash NOT IN (SELECT substr(version, -40) FROM ({used}))")
             last_whole = "SELECT max(id) FROM packs WHERE is_whole AND time <= ?"
             run(f"DELETE FROM packs WHERE id < ({last_whole})", (until,))
+        _mask_commands(opened)
         times = [when for (when,) in run("SELECT time FROM checkpoints ORDER BY time")]
     return (times[0], times[(len(times) - 1) // 2]) if times else (last_used, 0)
+
+
+def _mask_commands(opened: Store) -> None:
+    """Mask those that have come since the last time. Their hooks had no time for the scanner."""
+    if new := checkpoints.select(opened, "time > ?", opened.fact("masked until") or 0):
+        shown = masked_all(opened.hub, [checkpoint.what for checkpoint in new])
+        numbers = [checkpoint.number for checkpoint in new]
+        opened.db.executemany(
+            "UPDATE checkpoints SET what = ? WHERE number = ?", zip(shown, numbers, strict=True)
+        )
+        opened.set_fact("masked until", new[0].time)

@@ -283,6 +283,15 @@ def test_another_clients_repo_gets_no_checkpoint_and_a_worktree_its_own(agent, r
     assert (home / "spike/spike.py").exists()
 
 
+def test_a_secret_in_a_command_is_not_kept_past_a_sessions_end(bare_hub, home):
+    agent, secret = Agent(bare_hub, home / "hub", "one"), token(2)
+    agent.run(f"touch new.txt # {secret}")
+    agent.run(f"sh -c true # {secret}")
+    upkeep.prune(bare_hub)
+    stored = b"".join(path.read_bytes() for path in (home / "hub/.git/hub/undo").glob("*.db"))
+    assert (b"touch new.txt" in stored, secret.encode() in stored) == (True, False)
+
+
 def test_in_the_hub_private_notes_stay_hidden_and_the_ledger_only_grows(bare_hub, home):
     root, secret = home / "hub", token(1)
     commit(root, "Notes", {"ops/pay/PRIVATE.md": "", "ops/pay/STATE.md": "# Pay\n", "ledger/a.tsv": "one\n"})
