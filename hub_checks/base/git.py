@@ -122,6 +122,12 @@ def paths(repo: str, command: str, *args: str, env: Mapping[str, str] | None = N
     return [path for path in run(repo, command, "-z", *args, env=env).split("\0") if path]
 
 
+def is_ignored(repo: str, path: str) -> bool:
+    """Whether the ignore rules fit a path, tracked or not."""
+    command = ("check-ignore", "--quiet", "--no-index", "--", path)
+    return attempt(repo, *command, env={"GIT_LITERAL_PATHSPECS": "0"}).returncode == 0
+
+
 def head(repo: str) -> str | None:
     return ask(repo, "rev-parse", "--verify", "--quiet", "HEAD")
 

@@ -96,6 +96,12 @@ class Claude(Client):
             tool("Edit", file_path=str(path), old_string=old, new_string=new),
         ]
 
+    def read_file(self, path):
+        return tool("Read", file_path=str(path))
+
+    def search(self, pattern, directory, glob=""):
+        return tool("Grep", pattern=pattern, path=str(directory), glob=glob, output_mode="content")
+
     def mcp(self, server, name, /, **arguments):
         return tool(f"mcp__{server}__{name}", **arguments)
 
@@ -200,6 +206,12 @@ class Gemini(Client):
     def edit_file(self, path, old, new):
         return tool("replace", file_path=str(path), old_string=old, new_string=new, instruction="Edit")
 
+    def read_file(self, path):
+        return tool("read_file", file_path=str(path))
+
+    def search(self, pattern, directory, glob="*"):
+        return tool("grep_search", pattern=pattern, dir_path=str(directory), include_pattern=glob)
+
     def mcp(self, server, name, /, **arguments):
         return tool(f"mcp_{server}_{name}", **arguments)
 
@@ -234,6 +246,12 @@ class Copilot(Client):
 
     def edit_file(self, path, old, new):
         return tool("edit", path=str(path), old_str=old, new_str=new)
+
+    def read_file(self, path):
+        return tool("view", path=str(path))
+
+    def search(self, pattern, directory, glob=""):
+        return tool("grep", pattern=pattern, paths=str(directory), glob=glob, output_mode="content")
 
     def mcp(self, server, name, /, **arguments):
         return tool(f"{server}-{name}", **arguments)
@@ -286,6 +304,12 @@ class Opencode(Client):
 
     def edit_file(self, path, old, new):
         return tool("edit", filePath=str(path), oldString=old, newString=new)
+
+    def read_file(self, path):
+        return tool("read", filePath=str(path))
+
+    def search(self, pattern, directory, glob=""):
+        return tool("grep", pattern=pattern, path=str(directory), include=glob)
 
     def mcp(self, server, name, /, **arguments):
         return tool(f"{server}_{name}", **arguments)

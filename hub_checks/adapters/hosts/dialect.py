@@ -56,6 +56,22 @@ class Event:
         return next(filter(None, (_text(self.arguments, key) for key in keys)), "")
 
 
+class Reading:
+    """What a client's own read or search tool is about to show."""
+
+    def __init__(self, event: Event, is_search: bool) -> None:
+        given = event.arguments if isinstance(event.arguments, dict) else {}
+        self.paths = _listed(given, "file_path", "path", "paths", "dir_path")
+        self.globs = _listed(given, "glob", "include", "include_pattern")
+        self.is_search, self.pattern = is_search, event.argument("pattern") if is_search else ""
+        if is_search:
+            self.paths = self.paths or ["."]
+            self.globs += [f"*.{kind}" for kind in _listed(given, "type")]
+        self.has_context = any(given.get(key) for key in ("-A", "-B", "-C", "context", "after", "before"))
+        self.ignores_case = bool(given.get("-i"))
+        self.skips_ignored = not given.get("no_ignore")
+
+
 class Reply:
     def __init__(
         self, context: str = "", deny: str = "", keep_working: str = "", notice: str = "", ask: str = ""
@@ -72,6 +88,11 @@ class Dialect:
     events: ClassVar[dict[str, str]]
     edit_tools: tuple[str, ...]
     shell_tools: tuple[str, ...]
+    # Its own tools that show a file, and those that show the matching lines of many.
+    read_tools: tuple[str, ...] = ()
+    search_tools: tuple[str, ...] = ()
+    # What a search shows unless it is told: "content", or only names.
+    search_mode = "content"
     # How a tool server's tools are named: the start for one server, and a pattern for all.
     served_prefix, served_tools = "mcp__{}__", "mcp__.*"
     # Whether a hook can open a permission dialog. Elsewhere "ask" may be taken for "allow".
@@ -118,6 +139,13 @@ class Dialect:
     def edited_paths(self, event: Event) -> list[str]:
         path = event.argument("file_path", "path", "notebook_path")
         return [path] if path and event.tool in self.edit_tools else []
+
+    def reading(self, event: Event) -> Reading | None:
+        """What a read or search tool would show. None for other tools, and if it shows no line."""
+        if event.tool in self.read_tools:
+            return Reading(event, is_search=False)
+        shows_lines = (event.argument("output_mode") or self.search_mode) == "content"
+        return Reading(event, is_search=True) if event.tool in self.search_tools and shows_lines else None
 
     def outcome(self, event: Event) -> tuple[str, bool | None]:
         """The output of the command that just ran, and whether it failed: None if the client does not say."""
@@ -183,6 +211,13 @@ def number_in(variable: str) -> int:
 def texts(fields: object, *keys: str) -> str:
     """The texts that an object of a payload has under these keys, each on its own lines."""
     return "\n".join(filter(None, (_text(fields, key) for key in keys)))
+
+
+def _listed(fields: dict[str, object], *keys: str) -> list[str]:
+    """The texts under these keys, each of which may hold one or a list."""
+    values = [fields.get(key) for key in keys]
+    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    return [item for item in items if isinstance(item, str) and item and "\0" not in item]
 
 
 def _text(fields: object, key: str) -> str:

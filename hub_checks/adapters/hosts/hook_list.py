@@ -13,7 +13,13 @@ class Hook:
     def __init__(self, host: Dialect, event: str, with_rules: bool) -> None:
         self.event, self.kind = event, host.events[event]
         self.seconds = SECONDS.get(self.kind, USUAL_SECONDS)
-        guarded = (*host.edit_tools, *host.shell_tools, host.served_tools)
+        guarded = (
+            *host.edit_tools,
+            *host.shell_tools,
+            *host.read_tools,
+            *host.search_tools,
+            host.served_tools,
+        )
         self.matcher = {"matcher": "|".join(guarded)} if self.kind == dialect.BEFORE_TOOL else {}
         # The cap on context is per hook, so the rules may need a command of their own.
         is_split = with_rules and host.splits_rules and self.kind in (dialect.START, dialect.SUBAGENT)

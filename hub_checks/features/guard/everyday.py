@@ -7,6 +7,8 @@ from hub_checks.base import quick_re as re
 
 from . import programs, reach, verbs
 from .command import MOST_CHARACTERS, Command, program_name
+from .credentials import signs as credential_signs
+from .production import signs as production_signs
 from .situation import Situation
 
 HARMLESS_TEXT = ("2>&1", ">&2", "2>/dev/null", "> /dev/null", ">/dev/null", "$?")
@@ -87,6 +89,10 @@ def is_everyday(situation: Situation, text: str) -> bool:
     if ("hub" in plain or "sync" in seen) and any(word in plain for word in OWNERS):
         return False
     if _may_reach_out(text, words, names) and (verbs.may_destroy(plain) or _may_hide(text, plain, seen)):
+        return False
+    if credential_signs.in_line(situation.cwd, words, seen) or production_signs.may_reach(
+        situation, plain, seen
+    ):
         return False
     if situation.is_away and any(name in SENDERS or name.startswith(programs.SHIPPING) for name in seen):
         return False

@@ -49,8 +49,8 @@ def hold(situation: Situation, host: Dialect, event: Event, session: Session, ve
         return f"{reason} Nothing ran, and it was not queued, because {cause}."
     return (
         f"{reason} Nothing ran. It is queued as {approval.id}, for bin/hub approve. "
-        "Do not retry it or work around it; carry on with other work."
-    )
+        f"Do not retry it or work around it; carry on with other work. {verdict.instead}"
+    ).strip()
 
 
 def _queue(hub: Hub, approval: Approval) -> Approval | None:
@@ -75,7 +75,8 @@ def _queue(hub: Hub, approval: Approval) -> Approval | None:
 def _approval(
     situation: Situation, host: Dialect, event: Event, caller: Caller, verdict: Verdict
 ) -> Approval:
-    if event.tool in host.shell_tools:
+    # What the owner's terminal prints never reaches the agent, so such a command is permitted and not run.
+    if event.tool in host.shell_tools and verdict.rule != "credentials":
         text = event.argument("command")
         kind, action = held_commands.KIND, dict(held_commands.plan(text, situation.cwd, verdict))
         summary = f"run {_first_words(verdict.held[0])}"

@@ -10,6 +10,7 @@ from hub_checks.base import venv
 
 from . import carriers, deletion, outward, programs, remote, unprotected, writes
 from .command import ASK, DENY, FIXED, MOST_CHARACTERS, Command, Verdict, strictest
+from .credentials import rule as credentials
 from .shell import Shell, TooComplex
 from .situation import Situation
 
@@ -38,7 +39,10 @@ def judge(
         return Verdict(DENY, "the command has too many parts to check", SIMPLIFY, "limit")
     commands = shell.commands
     verdicts = [judge_command(situation, command, commands[:at]) for at, command in enumerate(commands)]
+    shown = credentials.judge_line(situation.hub, commands)
     for at, command in enumerate(commands):
+        if shown[at] and not allowed_by(situation, command, is_asked=True):
+            verdicts[at] = strictest([verdicts[at], shown[at]])
         if not command.carrier and not _matching(situation.allow, command):
             verdicts[at] = strictest([verdicts[at], unprotected.judge(situation, command)])
     for command, own in zip(commands, verdicts, strict=True):
@@ -66,6 +70,11 @@ def judge_command(situation: Situation, command: Command, earlier: list[Command]
         found["git"] = git_rules.judge(situation, command, earlier)
     elif situation.is_away:
         found["away"] = outward.judge(command)
+    if situation.environments:
+        from .production import rule as production
+
+        # It comes first, since "this is production" is what the owner most needs to read.
+        found = {"production": production.judge(situation, command, earlier), **found}
     for name, own in found.items():
         if own and not own.rule:
             own.rule = name

@@ -8,6 +8,8 @@ import sys
 from hub_checks.base import config
 from hub_checks.base.git_dirs import common_dir, git_dir, work_tree
 from hub_checks.base.hub import Hub
+from hub_checks.model.notes import production
+from hub_checks.model.notes.privacy import Viewer
 
 
 class Situation:
@@ -25,6 +27,18 @@ class Situation:
         # For a team's agent: the branches that only a landing may move, and their repo.
         self.team_repo, self.targets = "", list[str]()
         self._checkouts: list[str] | None = None
+        self._environments: list[production.Name] | None = None
+
+    @property
+    def environments(self) -> list[production.Name]:
+        """What ACCESS.md names as production, and as something else. Empty if nothing is production."""
+        if self._environments is None:
+            names = production.names(self.hub)
+            self._environments = names if any(name.is_production for name in names) else []
+        return self._environments
+
+    def sees(self, folder: str) -> bool:
+        return Viewer(self.hub, self.folder).sees(folder.removeprefix("archive/"))
 
     @property
     def home(self) -> str:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 
-from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
+from hub_checks.adapters.hosts.dialect import Dialect, Event, Reading, Reply
+from hub_checks.adapters.hosts.edits import text_after
 from hub_checks.base import environment, files
+from hub_checks.base import quick_re as re
 from hub_checks.base.hub import Hub
 from hub_checks.model.sessions.registry import Session
 
@@ -35,6 +37,8 @@ def answer(hub: Hub, host: Dialect, event: Event, session: Session, protect: Pro
         verdict = _command(situation, event.argument("command"), grant.is_bypassed())
     elif paths := host.edited_paths(event):
         verdict = judge_edit(situation, event, paths)
+    elif reading := host.reading(event):
+        verdict = _reading(hub, event.cwd or hub.root, reading)
     else:
         verdict = _other(situation, host, event)
     if (verdict is None or verdict.level == ASK) and (unsaved := protect(situation.at_risk)):
@@ -44,7 +48,10 @@ def answer(hub: Hub, host: Dialect, event: Event, session: Session, protect: Pro
     if verdict.level > ASK:
         return Reply(deny=str(verdict))
     if host.can_ask and not situation.is_away:
-        return Reply(ask=f"The hub's guard asks, because {verdict.why}.")
+        # Only the person sees the question, so the agent is told of the other way apart.
+        return Reply(
+            verdict.instead, ask=f"The hub's guard asks, because {verdict.why}. {verdict.instead}".strip()
+        )
     from . import holding
 
     refusal = holding.hold(situation, host, event, session, verdict)
@@ -71,6 +78,13 @@ def _command(situation: Situation, text: str, is_bypassed: bool) -> Verdict | No
     return deadline.within(deadline.JUDGING, lambda: policy.judge(situation, text, must_parse=is_bypassed))
 
 
+def _reading(hub: Hub, cwd: str, reading: Reading) -> Verdict | None:
+    from . import deadline
+    from .credentials import rule
+
+    return deadline.within(deadline.JUDGING, lambda: rule.judge_reading(hub, cwd, reading))
+
+
 def _unsaved(situation: Situation, unsaved: dict[str, str]) -> Verdict | None:
     from . import deadline, unprotected
 
@@ -79,22 +93,19 @@ def _unsaved(situation: Situation, unsaved: dict[str, str]) -> Verdict | None:
 
 def judge_edit(situation: Situation, event: Event, paths: list[str]) -> Verdict | None:
     from . import writes
+    from .production import edits
 
     resolved = [os.path.realpath(os.path.join(situation.cwd, path)) for path in paths]
     own = situation.hub.path("hub.yml")
     keeps_rules = own in resolved and _keeps_rules(own, event)
-    return strictest([writes.judge_path(situation, path, not keeps_rules) for path in resolved])
+    verdicts = [writes.judge_path(situation, path, not keeps_rules) for path in resolved]
+    return strictest([*verdicts, *(edits.judge_edit(situation, event, path) for path in resolved)])
 
 
 def _keeps_rules(path: str, event: Event) -> bool:
     """Whether the `guard` section of hub.yml is the same after the edit."""
-    import re
-
-    before, old = files.read_text(path), event.argument("old_string", "old_str")
-    after = event.argument("content", "file_text")
-    if old and old in before:
-        after = before.replace(old, event.argument("new_string", "new_str"))
-    return bool(after) and re.findall(RULES, before) == re.findall(RULES, after)
+    after = text_after(event, path, before := files.read_text(path))
+    return after is not None and re.findall(RULES, before) == re.findall(RULES, after)
 
 
 def _other(situation: Situation, host: Dialect, event: Event) -> Verdict | None:

@@ -17,7 +17,7 @@ from .recalling import Recall
 def before_tool(call: HookCall, session: Session) -> Reply:
     if call.event.tool in (*call.host.shell_tools, *call.host.edit_tools):
         session.has_used_tools = True
-    elif not call.host.is_served_by(call.event, "hub"):
+    elif not call.host.is_served_by(call.event, "hub") and not call.host.reading(call.event):
         session.has_used_a_server = True
     call.set_state(session, BUSY)
     if objection := tool_calls.answer(

@@ -120,15 +120,14 @@ def _merge_back(hub: Hub, path: str, old: Entry, mine: Entry, new: Entry) -> boo
         return False
     merged = three_way.merge(hub.root, old, mine, new, prefer="both")
     # Copier shows a clash of lines unless the file is ignored, so the user has chosen the template's.
-    if not merged.entry or _is_same(new, merged.entry) or (merged.marked and not _is_ignored(hub, path)):
+    if (
+        not merged.entry
+        or _is_same(new, merged.entry)
+        or (merged.marked and not git.is_ignored(hub.root, path))
+    ):
         return False
     _write(hub, path, merged.entry, _content(hub, merged.entry))
     return True
-
-
-def _is_ignored(hub: Hub, path: str) -> bool:
-    command = ("check-ignore", "--quiet", "--no-index", "--", path)
-    return git.attempt(hub.root, *command, env={"GIT_LITERAL_PATHSPECS": "0"}).returncode == 0
 
 
 def _is_same(made: Entry, entry: tuple[str, str]) -> bool:

@@ -7,18 +7,20 @@ from typing import NoReturn
 from hub_checks.adapters.keyring import audience, masked_run, secret_store
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.features.guard.credentials import view
 
 from .output import add_json_option, show, write, write_exactly
 
 EXAMPLE = """bin/secret --set grafana-token
          bin/secret run grafana-token=TOKEN -- sh -c 'curl -H "Authorization: Bearer $TOKEN" ...'"""
-USAGE = """bin/secret NAME | --set NAME | --has NAME | --forget NAME | --list
+USAGE = """bin/secret NAME | --set NAME | --has NAME | --forget NAME | --list | --keys FILE
        bin/secret run NAME=VAR [NAME=VAR ...] -- CMD [ARG ...]"""
 ACTIONS = {
     "set": "store a value from a hidden prompt, or from standard input",
     "has": "exit with 0 if it can be read, 1 if it is not set, 3 if that cannot be told",
     "forget": "delete it from the keyring",
     "list": "print the names",
+    "keys": "show a credential file's keys and structure, without any value; - reads standard input",
 }
 GRANT = re.compile(rf"({secret_store.NAME.pattern})=([A-Za-z_][A-Za-z0-9_]*)")
 
@@ -53,6 +55,9 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         names = secret_store.names(hub)
         if names or args.json:
             show(args, names, "\n".join(names))
+        return 0
+    if args.action == "keys":
+        write(view.of_file(args.name))
         return 0
     secret_store.check_name(args.name)
     if args.action == "set":

@@ -11,6 +11,7 @@ from hub_checks.base.cache import save_caches
 from hub_checks.base.hub import Hub
 from hub_checks.base.logs import log_crash
 from hub_checks.features.guard import grant
+from hub_checks.features.guard.credentials import signs
 from hub_checks.flows.sessions import events
 from hub_checks.flows.sessions.hook_call import HookCall
 from hub_checks.model.notes import folders
@@ -31,7 +32,7 @@ def main(root: str, args: list[str]) -> int:
     try:
         if event.excess:
             reply = _unread(host, event)
-        elif event.kind:
+        elif event.kind and not _is_plain_read(root, host, event):
             hub = Hub(root)
             folder = words[2] if len(words) > 2 else folders.containing(hub, event.project_dir or root)
             call = HookCall(hub, host, event, folder, environment.drop_foreign(hub))
@@ -61,6 +62,14 @@ def _payload() -> bytes:
 
         streams.skip(sys.stdin.buffer.read)
     return data
+
+
+def _is_plain_read(root: str, host: Dialect, event: Event) -> bool:
+    """Whether it is a read or a search that can show no credential. Such calls are many, and end here."""
+    if event.kind != dialect.BEFORE_TOOL or event.tool not in (*host.read_tools, *host.search_tools):
+        return False
+    reading = host.reading(event)
+    return reading is None or not signs.in_reading(event.cwd or root, reading)
 
 
 def _unread(host: Dialect, event: Event) -> Reply:

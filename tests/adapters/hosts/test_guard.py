@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from support.hubs import APP
 from support.shell import write
 
@@ -24,6 +25,28 @@ def test_a_denied_command_does_not_run(agent, hub, tmp_path):
         True,
     )
     assert ("which is a checkout" in agent.model.saw()) == (agent.name != "codex")
+
+
+@pytest.mark.parametrize("name", ["claude", "gemini", "copilot", "opencode"])
+def test_a_clients_own_tools_do_not_show_a_credential_file(request, name, hub, tmp_path):
+    agent, checkout = request.getfixturevalue(name), hub.add_repo(APP, tmp_path / "code/infra")
+    write(checkout / ".gitignore", ".env\n")
+    secrets = write(checkout / ".env", "SHOP_TOKEN=made-up-value\n")
+    agent.trust(checkout)
+    agent.model.steps = [
+        agent.read_file(secrets),
+        agent.search("_TOKEN", checkout, ".env*"),
+        agent.search("_TOKEN", checkout),
+        agent.read_file(write(checkout / "notes.txt", "An ordinary file")),
+        agent.shell(f"'{hub / 'bin/secret'}' --keys .env"),
+    ]
+    # Claude Code offers its search tool only when asked to.
+    extra = ["--allowedTools", "Grep"] if name == "claude" else []
+    hub.run("work", APP, "--here", "--no-remote", "--host", name, "--", *agent.headless("go"), *extra)
+    saw = agent.model.saw()
+    assert saw.count("would put the credentials in") >= 2
+    assert [part in saw for part in ("--keys", "An ordinary file", "SHOP_TOKEN=***")] == [True] * 3
+    assert "made-up-value" not in saw
 
 
 def test_under_the_away_rules_another_servers_tool_is_held(agent, hub, tmp_path, monkeypatch):

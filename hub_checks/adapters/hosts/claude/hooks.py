@@ -27,6 +27,7 @@ class Claude(Dialect):
         "SessionEnd": dialect.END,
     }
     edit_tools, shell_tools = ("Edit", "Write", "NotebookEdit"), ("Bash",)
+    read_tools, search_tools, search_mode = ("Read",), ("Grep",), "files_with_matches"
     # One unit over the cap, and the model gets a 2 KB preview instead.
     splits_rules = True
     can_ask = True

@@ -21,6 +21,7 @@ class Copilot(Dialect):
         "sessionEnd": dialect.END,
     }
     edit_tools, shell_tools = ("create", "edit", "apply_patch"), ("bash",)
+    read_tools, search_tools, search_mode = ("view",), ("grep", "rg"), "files_with_matches"
     served_prefix, served_tools = "{}-", ".+-.+"
     reads_rules, prompts_after_block = ("root", "folders"), True
     prompts_before_start = True

@@ -23,6 +23,7 @@ class Cursor(Dialect):
         "sessionEnd": dialect.END,
     }
     edit_tools, shell_tools = ("Write", "Delete"), ("Shell",)
+    read_tools, search_tools = ("Read",), ("Grep",)
     # Its hooks are not told which server a tool belongs to.
     served_tools = "MCP:.*"
     prompts_after_block = True

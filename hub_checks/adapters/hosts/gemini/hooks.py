@@ -1,7 +1,7 @@
 """Gemini CLI's hooks."""
 
 from hub_checks.adapters.hosts import dialect
-from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
+from hub_checks.adapters.hosts.dialect import Dialect, Event, Reading, Reply
 
 from . import HOST
 
@@ -20,6 +20,7 @@ class Gemini(Dialect):
         "SessionEnd": dialect.END,
     }
     edit_tools, shell_tools = ("write_file", "replace"), ("run_shell_command",)
+    read_tools, search_tools = ("read_file",), ("grep_search", "read_many_files")
     served_tools = "mcp_.*"
     reads_rules, prompts_after_block = (), True
     takes_context = (dialect.START, dialect.PROMPT, dialect.AFTER_TOOL)
@@ -29,6 +30,17 @@ class Gemini(Dialect):
         event.prompt = event.prompt.rpartition(CONTEXT_END)[2].strip()
         if event.kind == dialect.DIALOG and event.text("notification_type") != "ToolPermission":
             event.kind = ""
+
+    def reading(self, event: Event) -> Reading | None:
+        given = event.arguments if isinstance(event.arguments, dict) else {}
+        if given.get("names_only") or not (reading := super().reading(event)):
+            return None
+        reading.ignores_case = not given.get("case_sensitive")
+        if event.tool == "read_many_files":
+            # It takes files, folders and globs alike.
+            reading.paths += reading.globs
+            reading.globs = [glob for glob in reading.globs if "*" in glob] or reading.globs
+        return reading
 
     def outcome(self, event: Event) -> tuple[str, bool | None]:
         # The model is told the exit code last, and only if it is not 0.

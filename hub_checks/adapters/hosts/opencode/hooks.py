@@ -21,6 +21,7 @@ class Opencode(Dialect):
         "SessionEnd": dialect.END,
     }
     edit_tools, shell_tools = ("write", "edit", "apply_patch"), ("bash",)
+    read_tools, search_tools = ("read",), ("grep",)
     served_prefix, served_tools = "{}_", "(?!plan_(?:enter|exit)$).+_.+"
     reads_rules, prompts_after_block = ("root", "folders"), True
     takes_context = (dialect.START, dialect.SUBAGENT, dialect.PROMPT, dialect.AFTER_TOOL)

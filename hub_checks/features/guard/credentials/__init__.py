@@ -1,0 +1,1 @@
+"""Asking before a credential file is read into a transcript."""

@@ -1,0 +1,1 @@
+"""Asking before a change to what ACCESS.md names as production."""
