@@ -209,7 +209,7 @@ class Gemini(Client):
     def read_file(self, path):
         return tool("read_file", file_path=str(path))
 
-    def search(self, pattern, directory, glob="*"):
+    def search(self, pattern, directory, glob=""):
         return tool("grep_search", pattern=pattern, dir_path=str(directory), include_pattern=glob)
 
     def mcp(self, server, name, /, **arguments):

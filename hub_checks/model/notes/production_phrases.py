@@ -12,8 +12,9 @@ Row = tuple[str, str, bool]
 # The kind of what follows a label such as "Owner" or "Region".
 NO_TARGET = "-"
 NO_TARGET_LABELS = r"""(?x)(?:owner|contact|who|team|on-call|approver|region|zone|location|branch|tag|slack
-    |channel|runbook|doc|wiki|ticket|user|username|login|role|repo|port|version|key|password|token|note|comment
-    |purpose|description|access|permission|status|window|rollback|command|works[ ]in|kept[ ]in|jump|via)(?:e?s)?"""
+    |channel|runbook|doc|wiki|ticket|user|username|login|role|repo|port|version|key|password|token
+    |note|comment|purpose|description|access|permission|status|window
+    |rollback|command|works[ ]in|kept[ ]in|jump|via)(?:e?s)?"""
 NO_NAMES = r"""(?x)none|nothing|tbd|todo|n/a|yes|no|all|any|same|unknown|ask|only|yet|here|below|above|names?|it
     |is|are|read-(?:only|write)|[a-z]{2}-[a-z]+-\d[a-z]?|(?:us|europe|asia)-[a-z]+\d(?:-[a-z])?
     |v?[\d.:-]{1,6}|\d{4}-\d\d-\d\d"""
@@ -83,7 +84,7 @@ def _opened(token: str) -> list[str]:
 
 def _names(tokens: list[str], kind: str, is_value: bool) -> tuple[list[tuple[str, str]], str]:
     """A clause's names with their kinds, and the kind that holds at its end."""
-    names, start, option = [], 0 if is_value else -1, ""
+    names, start, option = list[tuple[str, str]](), 0 if is_value else -1, ""
     for at, token in enumerate(tokens):
         rest, is_quoted = tokens[at + 1 :], token[0] == "`"
         name, announced = token.removeprefix("`"), "" if is_quoted else _announced(token, rest)

@@ -31,10 +31,10 @@ def test_a_denied_command_does_not_run(agent, hub, tmp_path):
 def test_a_clients_own_tools_do_not_show_a_credential_file(request, name, hub, tmp_path):
     agent, checkout = request.getfixturevalue(name), hub.add_repo(APP, tmp_path / "code/infra")
     write(checkout / ".gitignore", ".env\n")
-    secrets = write(checkout / ".env", "SHOP_TOKEN=made-up-value\n")
+    write(checkout / ".env", "SHOP_TOKEN=made-up-value\n")
     agent.trust(checkout)
     agent.model.steps = [
-        agent.read_file(secrets),
+        agent.read_file(write(checkout / "api.key", "made-up-value")),
         agent.search("_TOKEN", checkout, ".env*"),
         agent.search("_TOKEN", checkout),
         agent.read_file(write(checkout / "notes.txt", "An ordinary file")),
@@ -44,7 +44,7 @@ def test_a_clients_own_tools_do_not_show_a_credential_file(request, name, hub, t
     extra = ["--allowedTools", "Grep"] if name == "claude" else []
     hub.run("work", APP, "--here", "--no-remote", "--host", name, "--", *agent.headless("go"), *extra)
     saw = agent.model.saw()
-    assert saw.count("would put the credentials in") >= 2
+    assert [f"{file} into the transcript" in saw for file in ("api.key", ".env")] == [True, True]
     assert [part in saw for part in ("--keys", "An ordinary file", "SHOP_TOKEN=***")] == [True] * 3
     assert "made-up-value" not in saw
 

@@ -76,7 +76,7 @@ AWS_PROFILE=acme aws lambda invoke --function-name f out
 export AWS_PROFILE=acme; aws s3 cp a.txt s3://any/
 env AWS_PROFILE=admin aws sqs send-message --queue-url q
 aws-vault exec acme -- terraform apply
-AWS_PROFILE=acme ./scripts/rotate.sh
+AWS_PROFILE=admin ./scripts/rotate.sh
 AWS_PROFILE=acme npx cdk deploy
 aws s3 sync dist s3://acme-uploads/site
 gcloud run deploy web --project acme-4711
@@ -178,6 +178,8 @@ git push origin prod
 grep -rn web1.acme.com docs; mkdir prod; echo main-us
 make logs CONTEXT=green
 npm run migrate
+cd live && npx prisma generate && go test -run TestMigrate ./...
+cd live && gh api repos/a/b/issues -f body="It migrates now"
 """
 
 
@@ -191,7 +193,9 @@ def place(tmp_path, home, monkeypatch):
     for path, text in {
         root / "projects/app/ACCESS.md": ACCESS,
         home / ".kube/config": KUBECONFIG % "blue",
-        home / "green.yaml": json.dumps({"current-context": "green", "contexts": []}, indent=1),
+        home / "green.yaml": json.dumps(
+            {"current-context": "a", "contexts": [{"name": "a", "context": {"cluster": "green"}}]}
+        ),
         home / ".aws/config": "[profile admin]\nrole_arn = arn:aws:iam::123456789012:role/Admin\n",
         home / ".config/gcloud/configurations/config_work": "[core]\nproject = acme-4711\n",
         home / ".azure/azureProfile.json": subscriptions(is_default=False),

@@ -70,7 +70,9 @@ def _kube_entry(texts: list[str], title: str, name: str) -> dict[str, str]:
     for text in texts:
         if text.lstrip().startswith("{"):
             try:
-                items = [quick_json.dumps(item, indent=1) for item in quick_json.loads(text)[title]]
+                items = [
+                    quick_json.dumps(item).replace('":"', '": "') for item in quick_json.loads(text)[title]
+                ]
             except (ValueError, KeyError, TypeError):
                 continue
         else:

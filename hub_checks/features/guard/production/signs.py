@@ -6,6 +6,7 @@ import os
 
 from hub_checks.model.notes import access
 
+from ..command import Command
 from ..situation import Situation
 
 # The programs that act on whatever a file or a variable has made current, by whose settings they read.
@@ -36,7 +37,7 @@ MIGRATING = (
 )
 SHIPPING = ("deploy", "rollout", "provision")
 # With these, the target is in a file or in a remote's URL.
-INDIRECT = ("source ", "; . ", "env", "push", access.FILE.lower())
+INDIRECT = ("source ", "; . ", "env", "push", "kubeconfig", "aws_profile", access.FILE.lower())
 # The variables of a database's clients, which are not named after the program.
 PREFIXES = {
     "psql": "PG",
@@ -58,6 +59,13 @@ def may_reach(situation: Situation, text: str, programs: set[str]) -> bool:
     prefixes = tuple(map(prefix_of, programs))
     text = " ".join([text, *(os.environ[name].lower() for name in os.environ if name.startswith(prefixes))])
     return any(_telling_part(name.text) in text for name in situation.environments if name.is_production)
+
+
+def task_of(command: Command) -> str:
+    """The words that say which task a script runs. Nothing if it tests, generates or is for staging."""
+    operands = [word for word in command.operands()[:3] if " " not in word]
+    task = " ".join([command.program, *operands]).lower()
+    return "" if any(word in task for word in ("test", "generate", "makemigrations", "staging")) else task
 
 
 def prefix_of(program: str) -> str:

@@ -86,11 +86,12 @@ def _in_words(command: Command) -> list[Target]:
 
 def _in_variables(settings: Settings, tool: str) -> list[Target]:
     """The values of the variables that it may read, unless an option takes their place."""
-    command, words = settings.command, " ".join(settings.command.words).lower()
+    command = settings.command
     inherited = {} if command.carrier else dict(os.environ)
-    is_migration = not tool and any(word in words for word in signs.MIGRATING)
     is_script = not tool and command.program not in (*reach.DATABASES, "git", "gh", "glab", "curl", "wget")
-    is_shipping = is_script and any(word in words for word in signs.SHIPPING) and said_by(words) != OTHER
+    task = signs.task_of(command) if is_script else ""
+    is_migration = any(word in task for word in signs.MIGRATING)
+    is_shipping = any(word in task for word in signs.SHIPPING) and said_by(" ".join(command.args)) != OTHER
     if is_migration and not command.carrier:
         inherited = assignments(command.path(".env")) | inherited
     found = contexts.kube(settings) if is_shipping and not command.carrier else []
@@ -101,12 +102,14 @@ def _in_variables(settings: Settings, tool: str) -> list[Target]:
             (is_own and tool in ("", "terraform") and not _is_replaced(command, kind))
             or (is_migration and re.fullmatch(DATABASE_VARIABLE, name))
             or (is_script and (is_given or (is_shipping and kind)))
-            or (is_given and UNKNOWN in words and name in source_of(command))
+            or (is_given and UNKNOWN in "".join(command.args) and name in source_of(command))
         )
         if is_read:
             found.append((value, kind))
     if is_script and "KUBECONFIG" in settings.given:
         found += contexts.kube(settings)
+    if is_script and ("AWS_PROFILE" in settings.given or (is_shipping and "AWS_PROFILE" in inherited)):
+        found += contexts.aws(settings)
     return found
 
 
