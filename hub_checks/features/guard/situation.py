@@ -8,8 +8,7 @@ import sys
 from hub_checks.base import config
 from hub_checks.base.git_dirs import common_dir, git_dir, work_tree
 from hub_checks.base.hub import Hub
-from hub_checks.model.notes import production
-from hub_checks.model.notes.privacy import Viewer
+from hub_checks.model.notes import access, production
 
 
 class Situation:
@@ -37,9 +36,6 @@ class Situation:
             self._environments = names if any(name.is_production for name in names) else []
         return self._environments
 
-    def sees(self, folder: str) -> bool:
-        return Viewer(self.hub, self.folder).sees(folder.removeprefix("archive/"))
-
     @property
     def home(self) -> str:
         return os.path.realpath(os.path.expanduser("~"))
@@ -47,8 +43,6 @@ class Situation:
     @property
     def checkouts(self) -> list[str]:
         if self._checkouts is None:
-            from hub_checks.model.notes import access
-
             paths = (access.checkout(self.hub, repo) for _, repo in access.all_repos(self.hub))
             found = {os.path.realpath(path) for path in paths if path and os.path.isdir(path)}
             self._checkouts = sorted(found - {self.hub.root})

@@ -7,8 +7,8 @@ import os
 from hub_checks.adapters.hosts.dialect import Dialect, Event, Reading, Reply
 from hub_checks.adapters.hosts.edits import text_after
 from hub_checks.base import environment, files
-from hub_checks.base import quick_re as re
 from hub_checks.base.hub import Hub
+from hub_checks.model.notes import access
 from hub_checks.model.sessions.registry import Session
 
 from . import grant
@@ -93,17 +93,22 @@ def _unsaved(situation: Situation, unsaved: dict[str, str]) -> Verdict | None:
 
 def judge_edit(situation: Situation, event: Event, paths: list[str]) -> Verdict | None:
     from . import writes
-    from .production import edits
 
     resolved = [os.path.realpath(os.path.join(situation.cwd, path)) for path in paths]
     own = situation.hub.path("hub.yml")
     keeps_rules = own in resolved and _keeps_rules(own, event)
     verdicts = [writes.judge_path(situation, path, not keeps_rules) for path in resolved]
-    return strictest([*verdicts, *(edits.judge_edit(situation, event, path) for path in resolved)])
+    if listing := [path for path in resolved if path.lower().endswith(f"/{access.FILE.lower()}")]:
+        from .production import edits
+
+        verdicts += [edits.judge_edit(situation, event, path) for path in listing]
+    return strictest(verdicts)
 
 
 def _keeps_rules(path: str, event: Event) -> bool:
     """Whether the `guard` section of hub.yml is the same after the edit."""
+    import re
+
     after = text_after(event, path, before := files.read_text(path))
     return after is not None and re.findall(RULES, before) == re.findall(RULES, after)
 

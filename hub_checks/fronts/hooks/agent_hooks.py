@@ -11,7 +11,6 @@ from hub_checks.base.cache import save_caches
 from hub_checks.base.hub import Hub
 from hub_checks.base.logs import log_crash
 from hub_checks.features.guard import grant
-from hub_checks.features.guard.credentials import signs
 from hub_checks.flows.sessions import events
 from hub_checks.flows.sessions.hook_call import HookCall
 from hub_checks.model.notes import folders
@@ -68,6 +67,8 @@ def _is_plain_read(root: str, host: Dialect, event: Event) -> bool:
     """Whether it is a read or a search that can show no credential. Such calls are many, and end here."""
     if event.kind != dialect.BEFORE_TOOL or event.tool not in (*host.read_tools, *host.search_tools):
         return False
+    from hub_checks.features.guard.credentials import signs
+
     reading = host.reading(event)
     return reading is None or not signs.in_reading(event.cwd or root, reading)
 

@@ -15,8 +15,8 @@ NO_TARGET_LABELS = r"""(?x)(?:owner|contact|who|team|on-call|approver|region|zon
     |channel|runbook|doc|wiki|ticket|user|username|login|role|repo|port|version|key|password|token
     |note|comment|purpose|description|access|permission|status|window
     |rollback|command|works[ ]in|kept[ ]in|jump|via)(?:e?s)?"""
-NO_NAMES = r"""(?x)none|nothing|tbd|todo|n/a|yes|no|all|any|same|unknown|ask|only|yet|here|below|above|names?|it
-    |is|are|read-(?:only|write)|[a-z]{2}-[a-z]+-\d[a-z]?|(?:us|europe|asia)-[a-z]+\d(?:-[a-z])?
+NO_NAMES = r"""(?x)none|nothing|tbd|todo|n/a|yes|no|all|any|same|unknown|ask|only|yet|here|below|above|names?
+    |it|is|are|read-(?:only|write)|[a-z]{2}-[a-z]+-\d[a-z]?|(?:us|europe|asia)-[a-z]+\d(?:-[a-z])?
     |v?[\d.:-]{1,6}|\d{4}-\d\d-\d\d"""
 # A quotation, a URL, a word or a mark.
 TOKEN = (

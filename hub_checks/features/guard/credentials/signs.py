@@ -88,14 +88,22 @@ def in_line(cwd: str, words: list[str], programs: set[str]) -> bool:
         if before in ("cd", "pushd", "-C") and len(places) < 10:
             places.append(os.path.join(places[-1], os.path.expanduser(word)))
     options = "".join(word for word in words if word[:1] == "-")
-    is_deep = not programs.isdisjoint(("rg", "ag", "ack", "find")) or (
+    is_deep = not programs.isdisjoint(("rg", "ag", "ack", "-exec")) or (
         not programs.isdisjoint(SEARCHERS) and "r" in options.lower()
     )
     names = {os.path.expanduser(word.rpartition(":")[2]) for word in words} - {""}
     if any(map(files.is_made_for_them, names)):
         return True
     paths = {os.path.join(place, name) for place in places for name in names}
-    folders = [path for path in paths if is_deep and os.path.isdir(path)] + (places if is_deep else [])
+    folders = [path for path in paths if is_deep and os.path.isdir(path)]
+    # A lone search of named folders leaves the rest alone.
+    if is_deep and (
+        not folders
+        or ";" in words
+        or not os.path.isdir(os.path.join(cwd, words[-1]))
+        or _has_one_operand(words)
+    ):
+        folders += places
     if any(files.beneath(folder) for folder in set(map(os.path.normpath, folders))):
         return True
     return any(
@@ -106,6 +114,11 @@ def in_line(cwd: str, words: list[str], programs: set[str]) -> bool:
 def in_reading(cwd: str, reading: Reading) -> bool:
     paths = [os.path.join(cwd, os.path.expanduser(path)) for path in reading.paths]
     return any(files.may_hold_them(path) or (reading.is_search and files.beneath(path)) for path in paths)
+
+
+def _has_one_operand(words: list[str]) -> bool:
+    """Then that is the pattern, even if a folder has the same name."""
+    return sum(word[:1] != "-" for word in words) < 3
 
 
 def _may_match(glob: str) -> bool:

@@ -7,7 +7,8 @@ import os
 from hub_checks.adapters.hosts.dialect import Event
 from hub_checks.adapters.hosts.edits import text_after
 from hub_checks.base import files
-from hub_checks.model.notes import access, production
+from hub_checks.model.notes import folders, production
+from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.notes.production import Name
 
 from .. import writes
@@ -20,7 +21,7 @@ RULE = "production-list"
 
 def judge_edit(situation: Situation, event: Event, path: str) -> Verdict | None:
     """Judge an edit tool's change to the file at `path` by what would be production after it."""
-    if os.path.basename(path).lower() != access.FILE.lower() or not (names := _listed_under(situation, path)):
+    if not (names := _listed_under(situation, path)):
         return None
     try:
         after = text_after(event, path, production.text_of(path))
@@ -44,7 +45,7 @@ def judge_edit(situation: Situation, event: Event, path: str) -> Verdict | None:
     ]
     if not lost:
         return None
-    what = lost[0].text if situation.sees(lost[0].folder) else "a name"
+    what = lost[0].text if is_shown(situation, lost[0]) else "a name"
     return Verdict(ASK, f"it takes {what} out of production, in {path}", rule=RULE)
 
 
@@ -67,12 +68,17 @@ def judge_command(situation: Situation, command: Command) -> Verdict | None:
     return _unforeseen(situation, names[0]) if names and not command.carrier else None
 
 
+def is_shown(situation: Situation, name: Name) -> bool:
+    """Whether the session may be told the name, which a private folder keeps to itself."""
+    return Viewer(situation.hub, situation.folder).sees(name.folder.removeprefix(f"{folders.ARCHIVE}/"))
+
+
 def _listed_under(situation: Situation, path: str) -> list[Name]:
     names = (name for name in situation.environments if name.is_production)
     return [name for name in names if is_within(situation.hub.path(name.file).lower(), path.lower())]
 
 
 def _unforeseen(situation: Situation, name: Name) -> Verdict:
-    file = name.file if situation.sees(name.folder) else "a private folder's file"
+    file = name.file if is_shown(situation, name) else "a private folder's file"
     instead = "With the edit tool, a change that keeps those names passes."
     return Verdict(ASK, f"it may take a name out of production, in {file}", instead, rule=RULE)

@@ -60,7 +60,7 @@ def judge(situation: Situation, command: Command, earlier: list[Command]) -> Ver
     ]
     if not names:
         return None
-    shown = next((name for name in names if situation.sees(name.folder)), None)
+    shown = next((name for name in names if edits.is_shown(situation, name)), None)
     what = (
         f"{shown.kind} {shown.text}, which {shown.file} names as".strip()
         if shown
