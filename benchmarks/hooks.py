@@ -94,6 +94,11 @@ def _tools(hub: Hub, peer: str | None) -> Cases:
     write(hub.checkout / "draft.py", "")
     cases = {
         "`PreToolUse`, an edit of a claimed file": edit("PreToolUse", "src/part2/file2.py", expect="deny"),
+        "`PreToolUse`, the read tool": hub.hook(
+            "PreToolUse",
+            0,
+            {"tool_name": "Read", "tool_input": {"file_path": str(hub.checkout / "draft.py")}},
+        ),
         "`PreToolUse`, a command that only reads": shell(READING),
         "`PreToolUse`, one that is denied": shell("bash -c 'rm -rf .git'", expect="deny"),
         "`PreToolUse`, denied after asking git": shell("git clean -fd", expect="deny"),

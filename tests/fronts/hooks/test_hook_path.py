@@ -70,6 +70,7 @@ def test_common_hooks_load_only_listed_modules_and_no_library(hub, tmp_path):
         ("SubagentStart", {"agent_id": "a1", "agent_type": "Explore"}),
         ("UserPromptSubmit", {"prompt": "Yes, fix the build and push it"}),
         ("PreToolUse", reading),
+        ("PreToolUse", {**edit, "tool_name": "Read"}),
         ("PermissionRequest", command),
         ("PostToolUse", edit),
         ("Stop", {"stop_hook_active": False}),
