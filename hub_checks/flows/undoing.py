@@ -5,15 +5,18 @@ from dataclasses import dataclass
 
 from hub_checks.base import environment
 from hub_checks.base.errors import HubError, UsageError
+from hub_checks.base.git_dirs import work_tree
 from hub_checks.features.guard import writes
 from hub_checks.features.guard.situation import Situation, entry, is_within
-from hub_checks.features.undo import checkpoints, display, finding, planning, restoring
+from hub_checks.features.undo import checkpoints, display, finding, planning, restoring, store
+from hub_checks.features.undo.attribution import UNDO
 from hub_checks.features.undo.checkpoints import Checkpoint
 from hub_checks.features.undo.planning import Plan, Request
 from hub_checks.features.undo.repo_state import BRANCHES, IN_GIT
 from hub_checks.model.sessions import seats
 from hub_checks.model.sessions.caller import Caller
 
+UNREAD = "what is there now cannot be read"
 SEE_THE_LIST = "bin/hub undo --list shows the checkpoints"
 
 
@@ -25,34 +28,34 @@ class Undo:
 
 
 def listed(
-    caller: Caller, directory: str, paths: list[str], most: int
+    caller: Caller, directory: str, paths: list[str], most: int, name: str = ""
 ) -> tuple[list[display.Row], list[str]]:
     """The latest checkpoints of the checkout or, in the hub, of all. Also what is not protected."""
     rows, gaps = [], []
-    for top, inside in _trees(caller, directory, paths).items():
+    for top, inside in _trees(caller, directory, paths, everywhere=bool(name)).items():
         request = Request(inside, False, False, lambda _: "")
-        with finding.up_to_date(caller.viewer, top) as store:
-            shown = finding.shown(caller.viewer, store)
+        with finding.up_to_date(caller.viewer, top) as opened:
+            shown = [found for found in finding.shown(caller.viewer, opened) if name in ("", found.id)]
             if inside is not None:
-                changes = ((found, checkpoints.changes_of(store, found)) for found in shown)
+                changes = ((found, checkpoints.changes_of(opened, found)) for found in shown)
                 shown = [found for found, made in changes if any(request.covers(path) for path, *_ in made)]
-            rows += [display.row(caller.viewer, store, found) for found in shown[:most]]
-            gaps.append(display.unprotected(caller.viewer, store))
+            rows += [display.row(caller.viewer, opened, found) for found in shown[:most]]
+            gaps.append(display.unprotected(caller.viewer, opened))
     return sorted(rows, key=lambda row: -row["time"])[:most], list(filter(None, gaps))
 
 
 def prepare(caller: Caller, directory: str, name: str, paths: list[str], overwrites: bool) -> Undo:
     """The plan for a checkpoint or, with no name, for the last change."""
     found: list[tuple[Checkpoint, str, Request]] = []
-    for top, inside in _trees(caller, caller.viewer.hub.root if name else directory, paths).items():
+    for top, inside in _trees(caller, directory, paths, everywhere=bool(name)).items():
         request = Request(inside, bool(name), overwrites, _Limits(caller, top).refusal)
-        with finding.up_to_date(caller.viewer, top) as store:
+        with finding.up_to_date(caller.viewer, top) as opened:
             if name:
                 chosen = next(
-                    (other for other in finding.shown(caller.viewer, store) if other.id == name), None
+                    (other for other in finding.shown(caller.viewer, opened) if other.id == name), None
                 )
             else:
-                chosen = finding.last_change(caller.viewer, store, _address(caller), request)
+                chosen = finding.last_change(caller.viewer, opened, _address(caller), request)
         found += [(chosen, top, request)] if chosen else []
     if not found and name:
         raise UsageError(
@@ -62,30 +65,41 @@ def prepare(caller: Caller, directory: str, name: str, paths: list[str], overwri
         who = "this session has changed nothing" if caller.session else "no agent has changed anything"
         raise HubError(f"{who} {'there' if paths else 'here'} that could be undone", next_step=SEE_THE_LIST)
     checkpoint, top, request = max(found, key=lambda row: row[0].time)
-    with finding.up_to_date(caller.viewer, top) as store:
-        return Undo(top, request, planning.plan(store, checkpoint, request))
+    with finding.up_to_date(caller.viewer, top) as opened:
+        return Undo(top, request, planning.plan(opened, checkpoint, request))
 
 
 def carry_out(caller: Caller, undo: Undo) -> tuple[str, dict[bytes, str]]:
     """Returns the undo's own checkpoint, and each path that could not be restored, with why."""
     shown = undo.plan.checkpoint
-    own = checkpoints.new(checkpoints.UNDO, _address(caller), caller.folder, f"undo {shown.id}")
-    with finding.up_to_date(caller.viewer, undo.top) as store:
+    own = checkpoints.new(UNDO, _address(caller), caller.folder, f"undo {shown.id}")
+    with finding.up_to_date(caller.viewer, undo.top) as opened:
         # The question may have been open for long.
-        current = {step.path: step for step in planning.plan(store, shown, undo.request).steps}
-        steps = [step for step in undo.plan.steps if current.get(step.path) == step]
-        failed = restoring.restore(store, own, steps)
-    stale = (step.path for step in undo.plan.steps if current.get(step.path) != step)
-    return own.id, dict.fromkeys(stale, "it changed just now") | failed
+        current = planning.plan(opened, shown, undo.request)
+        confirmed = {step.path: step for step in undo.plan.steps}
+        stale = confirmed.keys() - {step.path for step in current.steps if confirmed.get(step.path) == step}
+        skipped = stale | {step.path for step in current.steps if step.path not in confirmed}
+        while restoring.unlock(opened, shown, [step for step in current.steps if step.path not in skipped]):
+            undo.plan = current = planning.plan(opened, shown, undo.request)
+        steps = [step for step in current.steps if step.path not in skipped]
+        unread = {step.path for step in steps if planning.is_locked_away(opened, step)}
+        failed = restoring.restore(opened, own, [step for step in steps if step.path not in unread])
+    return own.id, dict.fromkeys(stale, "it changed just now") | dict.fromkeys(unread, UNREAD) | failed
 
 
 def _address(caller: Caller) -> str:
     return caller.session.address if caller.session else ""
 
 
-def _trees(caller: Caller, directory: str, paths: list[str]) -> dict[str, list[bytes] | None]:
+def _trees(
+    caller: Caller, directory: str, paths: list[str], everywhere: bool
+) -> dict[str, list[bytes] | None]:
     """The trees that are meant, each with the paths from its top. None is all of it."""
+    if top := work_tree(os.path.realpath(directory)):
+        store.follow_move(caller.viewer.hub, top)
     tops = finding.trees(caller.viewer)
+    if not paths and everywhere:
+        return dict.fromkeys(tops)
     if not paths:
         here = finding.tree_at(tops, os.path.realpath(directory))
         if here is None and not is_within(os.path.realpath(directory), caller.viewer.hub.root):
@@ -95,6 +109,8 @@ def _trees(caller: Caller, directory: str, paths: list[str]) -> dict[str, list[b
             )
         return dict.fromkeys(tops if here in (None, caller.viewer.hub.root) else [here or ""])
     real = [entry(path.rstrip("/") or "/") for path in paths]
+    # A link to a checkout stands for that checkout.
+    real = [os.path.realpath(path) if os.path.realpath(path) in tops else path for path in real]
     if (top := finding.tree_at(tops, real[0])) is None:
         raise HubError(f"{paths[0]} is in no checkout that has checkpoints", next_step=SEE_THE_LIST)
     if not all(is_within(path, top) for path in real):

@@ -13,7 +13,7 @@ FOLDER_ENDINGS = (b"_cache", b"-cache", b".egg-info", b".dSYM")
 # What marks a cache, a Python environment or a build folder of any name.
 MARKS = (b"CACHEDIR.TAG", b"pyvenv.cfg", b"conda-meta", b"CMakeCache.txt")
 FILE_ENDINGS = tuple(
-    b""".pyc .pyo .o .obj .a .so .dylib .dll .exe .class .jar .whl .wasm .test .log .pid .swp .tmp .coverage
+    b""".pyc .pyo .o .obj .a .so .dylib .dll .exe .class .jar .whl .wasm .log .pid .swp .tmp .coverage
     .tsbuildinfo .eslintcache .DS_Store""".split()
 )
 

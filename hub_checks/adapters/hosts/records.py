@@ -80,6 +80,10 @@ class Reader:
     def is_rate_limited(self, latest: Iterator[Line]) -> bool:
         raise NotImplementedError
 
+    def interrupted_at(self, transcript: str, since: float) -> float:
+        """When the person first stopped a turn after that time. 0 if never, or if a hook tells of it."""
+        return 0
+
     def subagent_files(self, transcript: str, session_id: str, since: float) -> list[str]:
         return []
 
@@ -87,17 +91,17 @@ class Reader:
 def context_share(host: str, transcript: str) -> float | None:
     """How full the session's context window is now, from 0 to 1. None where that cannot be told."""
     found = hosts.named(host).reader()
-    used, window = found.context(_latest(transcript)) if found else (0, 0)
+    used, window = found.context(latest_lines(transcript)) if found else (0, 0)
     return min(used / window, 1.0) if used and window else None
 
 
 def is_rate_limited(host: str, transcript: str) -> bool:
     """Whether the last turn ended on a rate or usage limit, and no other has begun."""
     found = hosts.named(host).reader()
-    return found is not None and found.is_rate_limited(_latest(transcript))
+    return found is not None and found.is_rate_limited(latest_lines(transcript))
 
 
-def _latest(transcript: str) -> Iterator[Line]:
+def latest_lines(transcript: str) -> Iterator[Line]:
     if not os.path.isfile(transcript):
         return
     try:

@@ -12,6 +12,8 @@ from hub_checks.model.sessions.registry import Session
 from . import command_words, places
 
 MOST_PATHS = 50
+# Ends the mark of a call that was still running when its turn ended.
+ABANDONED = ".abandoned"
 
 
 class ToolCall:
@@ -74,7 +76,8 @@ def _own_places(hub: Hub, started_in: str) -> list[str]:
 def running(hub: Hub, session: Session) -> list[str]:
     """The marks of the session's calls that have not ended."""
     own, folder = _mark(hub, session, ""), places.inside(hub, "running")
-    return [path for name in files.list_names(folder) if (path := f"{folder}/{name}").startswith(own)]
+    marks = (f"{folder}/{name}" for name in files.list_names(folder))
+    return [mark for mark in marks if mark.startswith(own) and not mark.endswith(ABANDONED)]
 
 
 def _mark(hub: Hub, session: Session, call: str) -> str:

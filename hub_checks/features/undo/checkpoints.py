@@ -12,11 +12,10 @@ from hub_checks.base.errors import HubError, explain
 from hub_checks.base.schema import Struct
 
 from . import repo_state
+from .attribution import EDIT, OUTSIDE, Suspects
 from .scanning import Change, Scan
 from .store import Store
 
-# What made a checkpoint's changes: a command or a served tool, an edit, an undo, or something else.
-COMMAND, EDIT, UNDO, OUTSIDE = "command", "edit", "undo", "outside"
 COLUMNS = "number, id, time, maker, session, folder, what, paths, is_open"
 # A client tells of no call that it then refuses, so a checkpoint may never be closed.
 LONGEST_OPEN = HOUR
@@ -33,14 +32,9 @@ class Checkpoint(Struct):
     folder: str | None
     # The command, or the tool's name. It is masked only once a session has ended.
     what: str
-    # The files that an edit names, between NULs.
+    # Between NULs: the files that an edit names, or the paths and contents that an undo is to restore.
     paths: bytes
     is_open: bool
-
-    def may_change(self, path: bytes) -> bool:
-        if self.maker != EDIT:
-            return True
-        return any((named + b"/").startswith(path + b"/") for named in self.paths.split(b"\0"))
 
     def folders(self) -> list[bytes] | None:
         """Where it changes files. None for anywhere."""
@@ -64,6 +58,10 @@ def select(store: Store, condition: str, *values: object) -> list[Checkpoint]:
 
 def open_one(store: Store, checkpoint: Checkpoint, deadline: float) -> Scan:
     scan = catch_up(store, deadline, checkpoint.folders())
+    # A call that is tried again was refused, or has ended untold.
+    same = (checkpoint.session, checkpoint.what, checkpoint.paths)
+    for earlier in select(store, "is_open AND session = ? AND what = ? AND paths = ?", *same):
+        mark_closed(store, earlier)
     _add(store, checkpoint)
     return scan
 
@@ -72,10 +70,14 @@ def close(store: Store, checkpoint: Checkpoint, deadline: float) -> Scan:
     """One that has changed nothing is dropped."""
     scan = catch_up(store, deadline, checkpoint.folders(), checkpoint)
     if store.one("SELECT 1 FROM changes WHERE checkpoint = ?", checkpoint.number):
-        store.db.execute("UPDATE checkpoints SET is_open = 0 WHERE number = ?", (checkpoint.number,))
+        mark_closed(store, checkpoint)
     else:
         store.db.execute("DELETE FROM checkpoints WHERE number = ?", (checkpoint.number,))
     return scan
+
+
+def mark_closed(store: Store, checkpoint: Checkpoint) -> None:
+    store.db.execute("UPDATE checkpoints SET is_open = 0 WHERE number = ?", (checkpoint.number,))
 
 
 def catch_up(
@@ -92,11 +94,7 @@ def catch_up(
         _scan_repo(store, scan)
     if scan.changes:
         running = select(store, "is_open AND time > ?", time.time() - LONGEST_OPEN)
-        if ending:
-            # An edit that began meanwhile says which files are its own.
-            edits = [other for other in running if other.maker == EDIT and other.number > ending.number]
-            running = [*edits, ending, *running]
-        _attribute(store, scan.changes, running)
+        _attribute(store, scan.changes, Suspects(store, scan.changes, running, ending))
     return scan
 
 
@@ -109,25 +107,29 @@ def changes_of(store: Store, checkpoint: Checkpoint) -> list[Change]:
     return [(path, before, after) for path, (before, after) in sorted(found.items()) if before != after]
 
 
+def add_change(store: Store, checkpoint: Checkpoint, change: Change) -> None:
+    store.db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?)", (checkpoint.number, *change))
+
+
 def _scan_repo(store: Store, scan: Scan) -> None:
     """The files matter most, so trouble with git leaves only git's own state unprotected."""
     try:
         scan.changes += repo_state.scan(store, scan.deadline)
         if store.fact("owes a pack") and not store.fact("repo trouble"):
             repo_state.save_objects(store, scan.deadline)
-    except HubError as error:
+    except (HubError, OSError) as error:
         store.set_fact("repo trouble", explain(error))
         scan.is_behind = True
 
 
-def _attribute(store: Store, changes: list[Change], suspects: list[Checkpoint]) -> None:
+def _attribute(store: Store, changes: list[Change], suspects: Suspects) -> None:
     outside = new(OUTSIDE, "", None, "")
     for path, before, after in changes:
-        maker = next((suspect for suspect in suspects if suspect.may_change(path)), outside)
+        maker = suspects.maker_of(path, after) or outside
         if not maker.number:
             maker.is_open = False
             _add(store, maker)
-        store.db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?)", (maker.number, path, before, after))
+        add_change(store, maker, (path, before, after))
 
 
 def _add(store: Store, checkpoint: Checkpoint) -> None:

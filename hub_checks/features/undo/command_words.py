@@ -28,6 +28,7 @@ LISTING_IN_GIT = (
     ["stash", "list"],
     ["remote", "-v"],
 )
+CHANGERS = ("rm", "mv", "cp", "tee", "touch", "truncate", "mkdir", "chmod", "ln", "sed", "git")
 READING_IN_HUB = ("brain", "context", "status", "who", "why", "--help")
 
 
@@ -75,6 +76,15 @@ def paths(text: str, directory: str) -> list[str]:
         if words[0] in ("cd", "pushd") and found:
             directory = found[-1]
     return list(dict.fromkeys(found))
+
+
+def changed_names(text: str) -> set[str]:
+    """The last names of the files and folders that it plainly sets out to change."""
+    found = []
+    for words in split(text):
+        redirected = [word for at, word in enumerate(words[1:]) if words[at] == ">"]
+        found += words[1:] if words[0] in CHANGERS else redirected
+    return {os.path.basename(word.rstrip("/")) for word in found}
 
 
 def _only_reads(words: list[str]) -> bool:

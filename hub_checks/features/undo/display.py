@@ -11,12 +11,14 @@ from hub_checks.model.notes.privacy import Viewer
 from hub_checks.scanner.display import one_line, safe
 
 from . import checkpoints, coverage, finding, versions
-from .checkpoints import EDIT, OUTSIDE, Checkpoint
+from .attribution import EDIT, OUTSIDE
+from .checkpoints import Checkpoint
 from .planning import Plan, Step
-from .repo_state import BRANCHES, HEAD, IN_GIT, ON_BRANCH, STAGED, STASH
+from .repo_state import BRANCHES, HEAD, IN_GIT, ON_BRANCH, STAGED, STASH, UNDER_WAY
 from .store import Store
 
-MOST_LINES, LONGEST_COMMAND = 30, 200
+MOST_LINES, MOST_FILES, LONGEST_COMMAND = 30, 8, 200
+IN_WORDS = {HEAD: b"HEAD", STASH: b"the stashes", UNDER_WAY: b"the unfinished merge or rebase"}
 
 
 class Row(TypedDict):
@@ -56,10 +58,11 @@ def row(viewer: Viewer, store: Store, checkpoint: Checkpoint) -> Row:
     )
 
 
-def as_text(found: Row, with_checkout: bool) -> str:
+def as_text(found: Row, with_checkout: bool, is_alone: bool) -> str:
     where = f"  in {with_tilde(found['checkout'])}" if with_checkout else ""
     opening = "  ".join(filter(None, [found["id"], utc(found["time"]), found["session"], found["command"]]))
-    return f"{opening}{where}\n    {named(found['files']) or 'nothing changed so far'}"
+    names = "\n    ".join(found["files"]) if is_alone else named(found["files"], MOST_FILES)
+    return f"{opening}{where}\n    {names or 'nothing changed so far'}"
 
 
 def unprotected(viewer: Viewer, store: Store) -> str:
@@ -73,10 +76,13 @@ def unprotected(viewer: Viewer, store: Store) -> str:
 
 def outcome(viewer: Viewer, top: str, plan: Plan) -> Outcome:
     left = {path: why for path, why in plan.left.items() if finding.sees_path(viewer, top, path)}
+    # A folder that comes or goes with its files needs no line of its own.
+    parents = {os.path.dirname(step.path) for step in plan.steps}
+    steps = [step for step in plan.steps if step.path not in parents or (step.now and step.wanted)]
     return Outcome(
         checkpoint=plan.checkpoint.id,
         checkout=top,
-        steps=dict(zip(_names(step.path for step in plan.steps), map(_action, plan.steps), strict=True)),
+        steps=dict(zip(_names(step.path for step in steps), map(_action, steps), strict=True)),
         left_alone=dict(zip(_names(left), left.values(), strict=True)),
         undo="",
     )
@@ -124,4 +130,4 @@ def _name(path: bytes) -> bytes:
         return path.removeprefix(STAGED) + b" (as staged)"
     if path.startswith(BRANCHES):
         return b"branch " + path.removeprefix(BRANCHES)
-    return {HEAD: b"HEAD", STASH: b"the stashes"}.get(path, path)
+    return IN_WORDS.get(path, path)

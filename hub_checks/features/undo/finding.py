@@ -10,8 +10,9 @@ from hub_checks.model.notes import access, folders
 from hub_checks.model.notes.privacy import Viewer
 
 from . import checkpoints, store
+from .attribution import OUTSIDE, UNDO
 from .calls import holds
-from .checkpoints import OUTSIDE, UNDO, Checkpoint
+from .checkpoints import Checkpoint
 from .planning import Request
 from .repo_state import STAGED
 from .store import Store
@@ -48,7 +49,7 @@ def shown(viewer: Viewer, opened: Store) -> list[Checkpoint]:
     """The latest first. What the main session typed may name any folder."""
     return [
         checkpoint
-        for checkpoint in checkpoints.select(opened, "1")
+        for checkpoint in checkpoints.select(opened, "is_open OR number IN (SELECT checkpoint FROM changes)")
         if viewer.sees(checkpoint.folder)
         if checkpoint.folder or not checkpoint.session or not viewer.is_limited()
     ]

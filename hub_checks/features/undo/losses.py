@@ -8,25 +8,27 @@ from hub_checks.model.notes import folders
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.scanner.cached import masked
 
-from . import checkpoints, repo_calls, repo_state, versions
+from . import checkpoints, repo_calls, repo_state, sorting, versions
+from .attribution import COMMAND
 from .checkpoints import Checkpoint
-from .repo_state import BRANCHES, HEAD, IN_GIT, ON_BRANCH, STASH
+from .repo_state import BRANCHES, HEAD, IN_GIT, STASH
 from .scanning import Change
 from .store import Store
 
-MOST_COMPARED = 2000
+MOST_COMPARED = 20_000
+LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n"
 SHARE_KEPT = 0.5
 WITHOUT_PUNCTUATION = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 
 
 def notice(store: Store, checkpoint: Checkpoint, deadline: float) -> str:
     """What the agent is told after a command. Nothing, unless it has destroyed uncommitted work."""
-    if checkpoint.maker != checkpoints.COMMAND:
+    if checkpoint.maker != COMMAND:
         return ""
     changes = checkpoints.changes_of(store, checkpoint)
     own = [change for change in changes if not change[0].startswith(IN_GIT)]
     viewer, is_hub = Viewer(store.hub, checkpoint.folder), store.top == store.hub.root
-    paths = map(os.fsdecode, _lost_files(store, own, _old_commits(store, changes), deadline))
+    paths = map(os.fsdecode, _lost_files(store, checkpoint, changes, deadline))
     lost = [path for path in paths if not is_hub or viewer.sees(folders.owning(path))]
     if not (lost := lost + _lost_in_git(store, changes, deadline, has_popped=bool(own))):
         return ""
@@ -39,35 +41,58 @@ def notice(store: Store, checkpoint: Checkpoint, deadline: float) -> str:
 
 def committed(store: Store, files: dict[bytes, str], commits: list[str], deadline: float) -> set[bytes]:
     """The paths that one of the commits has in that saved version. The empty commit is the index."""
-    asked = [(path, b"%s:./%s" % (commit.encode(), path)) for path in files for commit in commits]
-    options, names = (
-        ("cat-file", "-z", "--batch-check=%(objectname)"),
-        b"".join(name + b"\0" for _, name in asked),
-    )
-    answers = iter(repo_calls.attempt(store.top, deadline, *options, stdin=names).stdout.split(b"\n"))
+    by_repo: dict[bytes, list[bytes]] = {}
+    for path in files:
+        by_repo.setdefault(sorting.repo_of(os.fsencode(store.top), path), []).append(path)
     blobs: dict[bytes, set[str]] = {}
-    for path, name in asked:
-        answer = next(answers, b"")
-        if answer.isalnum():
-            blobs.setdefault(path, set()).add(answer.decode())
-        else:  # Git repeats a name that it lacks, line breaks and all.
-            for _ in range(name.count(b"\n")):
-                next(answers, b"")
+    for repo, paths in by_repo.items():
+        # Of an inner repo, no checkpoint knows the commits. Git stops at the last, if the reflog lacks it.
+        own = ["HEAD", "", "HEAD@{1}"] if repo else commits
+        asked = [
+            (path, b"%s:./%s" % (commit.encode(), path[len(repo) :].lstrip(b"/")))
+            for commit in dict.fromkeys(own)
+            for path in paths
+        ]
+        for path, blob in _blobs(os.path.join(store.top, os.fsdecode(repo)), asked, deadline):
+            blobs.setdefault(path, set()).add(blob)
     return {path for path, ids in blobs.items() if _is_among(store.load(versions.content(files[path])), ids)}
 
 
-def _lost_files(store: Store, changes: list[Change], old_commits: list[str], deadline: float) -> list[bytes]:
-    arrived = {versions.content(after) for _, _, after in changes}
+def _blobs(repo: str, asked: list[tuple[bytes, bytes]], deadline: float) -> list[tuple[bytes, str]]:
+    """Of paths with a name in git, those that it has, with their ids."""
+    options, found = ("cat-file", "-z", "--batch-check=%(objectname)"), []
+    names = b"".join(name + b"\0" for _, name in asked)
+    answers = iter(repo_calls.attempt(repo, deadline, *options, stdin=names).stdout.split(b"\n"))
+    for path, name in asked:
+        if (answer := next(answers, b"")).isalnum():
+            found.append((path, answer.decode()))
+        else:  # Git repeats a name that it lacks, line breaks and all.
+            for _ in range(name.count(b"\n")):
+                next(answers, b"")
+    return found
+
+
+def _lost_files(store: Store, checkpoint: Checkpoint, changes: list[Change], deadline: float) -> list[bytes]:
+    own = [change for change in changes if not change[0].startswith(IN_GIT)]
+    arrived = {versions.content(after) for _, _, after in own}
     gone = {
         path: (before, after)
-        for path, before, after in changes[:MOST_COMPARED]
+        for path, before, after in own[:MOST_COMPARED]
         if stat.S_ISREG(versions.mode(before)) and versions.is_saved(before)
         if versions.content(before) not in arrived
     }
+    for path, version in _made_by_the_same(store, checkpoint) if gone else ():
+        if path in gone and gone[path][0] == version and gone[path][1]:
+            del gone[path]
     if not gone:
         return []
-    commits = [*old_commits, "HEAD", "", "refs/stash", "refs/stash^3"]
-    safe = committed(store, {path: before for path, (before, _) in gone.items()}, commits, deadline)
+    old_commits = _old_commits(store, changes)
+    moved = [after for path, _, after in changes if path.startswith(BRANCHES) and after][:3]
+    stashes = ["refs/stash", "refs/stash^3"] if STASH in repo_state.refs_of(store) else []
+    left = {path: before for path, (before, _) in gone.items()}
+    safe = committed(store, left, old_commits[:1], deadline)
+    left = {path: before for path, before in left.items() if path not in safe}
+    safe |= committed(store, left, [*moved, "HEAD", "", *stashes], deadline)
     at_risk = {
         path: pair for path, pair in gone.items() if path not in safe and _text(store, pair[0]).strip()
     }
@@ -82,11 +107,18 @@ def _lost_files(store: Store, changes: list[Change], old_commits: list[str], dea
     ]
 
 
+def _made_by_the_same(store: Store, checkpoint: Checkpoint) -> list[tuple[bytes, str]]:
+    """What earlier runs of the command wrote, such as a report. Writing that anew destroys no work."""
+    query = """SELECT path, after FROM changes
+        WHERE checkpoint IN (SELECT number FROM checkpoints WHERE what = ? AND number < ?)"""
+    return store.db.execute(query, (checkpoint.what, checkpoint.number)).fetchall()
+
+
 def _old_commits(store: Store, changes: list[Change]) -> list[str]:
     """The commit that was checked out before the changes, and after it the present one if they made that."""
     now = repo_state.refs_of(store)
     then = now | {path: before for path, before, _ in changes if path.startswith(IN_GIT)}
-    old, new = (_head(refs) for refs in (then, now))
+    old, new = map(repo_state.commit_of, (then, now))
     is_new = new not in then.values() and then.get(HEAD) == now.get(HEAD) and _has_made_a_commit(store)
     return [old or "HEAD", new] if is_new else [old or "HEAD"]
 
@@ -94,13 +126,6 @@ def _old_commits(store: Store, changes: list[Change]) -> list[str]:
 def _has_made_a_commit(store: Store) -> bool:
     last = repo_calls.attempt(store.top, 0, "log", "--walk-reflogs", "-1", "--format=%gs", "HEAD", "--")
     return last.stdout.startswith(b"commit")
-
-
-def _head(refs: dict[bytes, str]) -> str:
-    head = refs.get(HEAD, "")
-    return (
-        refs.get(IN_GIT + head.removeprefix(ON_BRANCH).encode(), "") if head.startswith(ON_BRANCH) else head
-    )
 
 
 def _lost_in_git(store: Store, changes: list[Change], deadline: float, has_popped: bool) -> list[str]:
@@ -135,7 +160,8 @@ def _is_among(content: bytes, blob_ids: set[str]) -> bool:
     import hashlib  # Slow to import, and only a command that has destroyed a file comes here.
 
     kind = "sha1" if len(min(blob_ids)) == 40 else "sha256"
-    forms = {content, content.replace(b"\r\n", b"\n")}
+    pointer = LFS_POINTER % (hashlib.sha256(content).hexdigest().encode(), len(content))
+    forms = (content, content.replace(b"\r\n", b"\n"), pointer)
     return any(
         hashlib.new(kind, b"blob %d\0%s" % (len(form), form)).hexdigest() in blob_ids for form in forms
     )

@@ -1,13 +1,15 @@
 """What an undo would do: which paths go back to which versions, and which are left alone."""
 
 import os
+import stat
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from . import checkpoints, losses, repo_restoring, versions
-from .checkpoints import OUTSIDE, UNDO, Checkpoint
-from .repo_state import IN_GIT, STAGED, STASH
+from . import checkpoints, losses, places, repo_restoring, repo_state, scanning, versions
+from .attribution import OUTSIDE, UNDO
+from .checkpoints import Checkpoint
+from .repo_state import BRANCHES, IN_GIT, STAGED, STASH
 from .store import Store
 
 # An undo only ever adds to these, so that it takes back no verdict and no entry.
@@ -52,7 +54,7 @@ class Request:
 def plan(store: Store, checkpoint: Checkpoint, request: Request) -> Plan:
     """The store must be up to date."""
     known = {found.number: found for found in checkpoints.select(store, "1")}
-    own = {number for number, other in known.items() if _goes_with(checkpoint, other, request.with_later)}
+    own = _going_with(checkpoint, list(known.values()), request.with_later)
     query = """SELECT path, checkpoint, before, after FROM changes
         WHERE id >= (SELECT min(id) FROM changes WHERE checkpoint = ?) ORDER BY id"""
     steps: dict[bytes, Step] = {}
@@ -75,7 +77,8 @@ def plan(store: Store, checkpoint: Checkpoint, request: Request) -> Plan:
             found.left[path] = _changed_by(known[number])
     found.later_calls = len(calls - {checkpoint.number})
     clashing = {path: step for path, step in steps.items() if path in others and step.now != last_own[path]}
-    spared = set() if request.overwrites else set(clashing) - _cloned_again(store, clashing, last_own)
+    spared = set() if request.overwrites else set(clashing)
+    spared -= _checked_out_again(store, checkpoint, clashing, last_own) if spared else set()
     elsewhere = repo_restoring.checked_out_elsewhere(store) if any(map(_is_in_git, steps)) else set()
     for path, step in sorted(steps.items()):
         found.left.pop(path, None)
@@ -98,13 +101,16 @@ def plan(store: Store, checkpoint: Checkpoint, request: Request) -> Plan:
     return found
 
 
-def _goes_with(first: Checkpoint, other: Checkpoint, with_later: bool) -> bool:
-    if other.number <= first.number:
-        return other.number == first.number
-    # An undo that was cut off is finished by the next.
-    if other.maker == UNDO and (other.is_open or with_later):
-        return True
-    return with_later and first.maker != OUTSIDE and other.session == first.session
+def _going_with(first: Checkpoint, latest: list[Checkpoint], with_later: bool) -> set[int]:
+    """The numbers of the checkpoints that are taken back together."""
+    found = {first.id: first.number}
+    for other in (other for other in reversed(latest) if other.number > first.number):
+        is_own = bool(first.session) and other.session == first.session
+        is_their_undo = other.maker == UNDO and other.what.split()[-1] in found
+        # An undo that was cut off is finished by the next.
+        if (is_their_undo and other.is_open) or (with_later and (is_own or is_their_undo)):
+            found[other.id] = other.number
+    return set(found.values())
 
 
 def _changed_by(checkpoint: Checkpoint) -> str:
@@ -113,11 +119,25 @@ def _changed_by(checkpoint: Checkpoint) -> str:
     return f"{checkpoint.session or 'an undo'} has changed it since, in {checkpoint.id}"
 
 
-def _cloned_again(store: Store, steps: dict[bytes, Step], last_own: dict[bytes, str]) -> set[bytes]:
-    """The deleted files that someone has since taken from a commit, where nothing can be overwritten."""
-    back = {path: step.now for path, step in steps.items() if not last_own[path] and not _is_in_git(path)}
-    files = {path: now for path, now in back.items() if versions.content(now) and versions.is_saved(now)}
-    return losses.committed(store, files, ["HEAD"], time.monotonic() + GIT_SECONDS) if files else set()
+def _checked_out_again(
+    store: Store, checkpoint: Checkpoint, steps: dict[bytes, Step], last_own: dict[bytes, str]
+) -> set[bytes]:
+    """The deleted files that someone has since only taken from git again, so that they hold no new work."""
+    if not (back := {path: step.now for path, step in steps.items() if not last_own[path]}):
+        return set()
+    query = "SELECT path, before, after FROM changes WHERE checkpoint >= ? ORDER BY id DESC"
+    since = [row for row in store.db.execute(query, (checkpoint.number,)) if _is_in_git(row[0])]
+    then = repo_state.refs_of(store) | {path: before for path, before, _ in since}
+    gone = {path for path, _, after in since if not after}
+    is_cloned_again = all(path in gone for path in then if path.startswith(BRANCHES) and then[path])
+    commits = [repo_state.commit_of(then) or "HEAD", *(["HEAD"] if is_cloned_again else [])]
+    files = {
+        path: now
+        for path, now in back.items()
+        if not _is_in_git(path) and versions.content(now) and versions.is_saved(now)
+    }
+    found = losses.committed(store, files, commits, time.monotonic() + GIT_SECONDS)
+    return found | {STAGED + path for path in found if is_cloned_again}
 
 
 def _with_newer_stashes(step: Step, last_own: str) -> str:
@@ -132,13 +152,37 @@ def _why_not(store: Store, step: Step) -> str:
         return "" if os.path.exists(f"{store.top}/.git") else "the checkout has no .git"
     if not versions.is_saved(step.wanted):
         return "it was too large to save, or there was no room or time"
-    if not versions.is_saved(step.now):
-        return "what is there now could not be saved"
+    if not versions.is_saved(step.now) and not is_locked_away(store, step):
+        return "what is there now could not be saved; move it aside, and repeat with --overwrite"
+    if _has_changed_unseen(store, step):
+        return "what is there now is in no checkpoint; move it aside, and repeat"
     if store.top == store.hub.root and step.path.startswith(ONLY_GROW) and step.now:
         now, wanted = (versions.content(version) for version in (step.now, step.wanted))
         if not (now and wanted and store.load(wanted).startswith(store.load(now))):
             return "the journal and the ledger only grow"
     return ""
+
+
+def is_locked_away(store: Store, step: Step) -> bool:
+    """Whether a change of mode keeps its owner from reading it, so that what it holds is unknown."""
+    if _is_in_git(step.path) or not (step.now and step.wanted):
+        return False
+    path = os.path.join(os.fsencode(store.top), step.path)
+    needed = os.R_OK | (os.X_OK if versions.is_folder(step.now) else 0)
+    return os.path.exists(path) and not os.path.islink(path) and not os.access(path, needed)
+
+
+def _has_changed_unseen(store: Store, step: Step) -> bool:
+    """Whether a path that checkpoints no longer follow, as in a folder that has grown, has other content."""
+    folder, slash, name = step.path.rpartition(b"/")
+    if store.one("SELECT version FROM entries WHERE folder = ? AND name = ?", folder + slash, name):
+        return False
+    if (status := places.status(path := os.path.join(os.fsencode(store.top), step.path))) is None:
+        return False
+    if stat.S_ISDIR(status.st_mode):
+        return False  # A folder that holds anything is never removed.
+    saved = store.load(versions.content(step.now)) if versions.content(step.now) else None
+    return saved is None or status.st_size != len(saved) or scanning.content(path, status) != saved
 
 
 def _is_in_git(path: bytes) -> bool:

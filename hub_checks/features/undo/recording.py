@@ -1,5 +1,7 @@
 """Checkpoints around a tool call. No trouble with one keeps the call from running."""
 
+from __future__ import annotations
+
 import os
 import time
 
@@ -11,11 +13,16 @@ from hub_checks.base.hub import Hub
 from hub_checks.base.logs import log_crash
 
 from . import calls, checkpoints, coverage, losses, places
+from .attribution import COMMAND, EDIT
 from .calls import ToolCall
-from .checkpoints import COMMAND, EDIT
+from .checkpoints import Checkpoint
 from .scanning import Scan
 from .staleness import TooSlow
 from .store import Fault, Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 # The longest that one call's checkpoints hold it up. What is left is saved in the background.
 SECONDS = 2
@@ -59,24 +66,47 @@ def before(call: ToolCall, at_risk: list[str]) -> dict[str, str]:
 
 def after(hub: Hub, mark: str) -> str:
     """Close a call's checkpoints. Returns how to get back any uncommitted work that it has destroyed."""
+
+    def close(store: Store, checkpoint: Checkpoint, deadline: float) -> Scan:
+        scan = checkpoints.close(store, checkpoint, deadline)
+        store.commit()
+        notices.append(losses.notice(store, checkpoint, deadline + SECONDS))
+        return scan
+
+    notices: list[str] = []
+    _for_each(hub, mark, close, files.remove)
+    return "\n".join(filter(None, notices))
+
+
+def abandon(hub: Hub, mark: str) -> None:
+    """Close the checkpoints of a call whose end no hook has told. Should one still tell it, `after` works."""
+
+    def close(store: Store, checkpoint: Checkpoint, deadline: float) -> Scan:
+        scan = checkpoints.catch_up(store, deadline, checkpoint.folders())
+        checkpoints.mark_closed(store, checkpoint)
+        return scan
+
+    _for_each(hub, mark, close, lambda mark: os.replace(mark, mark + calls.ABANDONED))
+
+
+def _for_each(
+    hub: Hub, mark: str, close: Callable[[Store, Checkpoint, float], Scan], take_away: Callable[[str], object]
+) -> None:
     try:
         opened = os.fsdecode(files.read_bytes(mark)).split("\0")[:-1]
-        files.remove(mark)
+        take_away(mark)
     except (OSError, files.Unreadable):
-        return ""
-    deadline, notices = time.monotonic() + SECONDS, []
+        return
+    deadline = time.monotonic() + SECONDS
     for number, _, top in (line.partition(" ") for line in opened):
         try:
             with Store(hub, top, SECONDS) as store:
                 if not (found := checkpoints.select(store, "number = ?", int(number))):
                     continue
-                scan = checkpoints.close(store, found[0], deadline)
-                store.commit()
-                notices.append(losses.notice(store, found[0], deadline + SECONDS))
+                scan = close(store, found[0], deadline)
             _follow_up(hub, top, scan)
         except Exception as error:
             _give_up(hub, top, error)
-    return "\n".join(filter(None, notices))
 
 
 def pause_mark(hub: Hub, top: str) -> str:

@@ -7,14 +7,9 @@ from hub_checks.base import git, processes
 from hub_checks.base.errors import HubError
 from hub_checks.base.git_dirs import git_dir
 
-WITHOUT_HOOKS = (
-    "-c",
-    f"core.hooksPath={os.devnull}",
-    "-c",
-    "core.fsmonitor=false",
-    "-c",
-    "protocol.allow=never",
-)
+WITHOUT_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")
+# A partial clone would fetch what it lacks. Unlike a setting, this outweighs the repo's own.
+WITHOUT_FETCHING = {"GIT_ALLOW_PROTOCOL": "none"}
 LEAST_SECONDS = 0.5
 
 
@@ -23,7 +18,7 @@ def attempt(
 ) -> processes.Finished:
     seconds = max(deadline - time.monotonic(), LEAST_SECONDS)
     # Without the ceiling, a checkout that has lost its .git would be taken for a part of a repo around it.
-    env = {"GIT_CEILING_DIRECTORIES": os.path.dirname(top.rstrip("/")), **(env or {})}
+    env = {"GIT_CEILING_DIRECTORIES": os.path.dirname(top.rstrip("/")), **WITHOUT_FETCHING, **(env or {})}
     return git.attempt(top, *WITHOUT_HOOKS, *args, env=env, stdin=stdin, timeout=seconds)
 
 

@@ -11,11 +11,12 @@ from hub_checks.base.clock import DAY
 from hub_checks.base.errors import HubError
 from hub_checks.base.git_dirs import common_dir, git_dir
 
-from . import places, repo_calls, versions
+from . import places, repo_calls, staged, under_way, versions
 from .scanning import Change
+from .staged import STAGED as STAGED
 from .store import Store
 
-IN_GIT, STAGED, HEAD, STASH = b".git/", b".git/index/", b".git/HEAD", b".git/stash"
+IN_GIT, HEAD, STASH, UNDER_WAY = b".git/", b".git/HEAD", b".git/stash", b".git/under way"
 BRANCHES, ON_BRANCH = b".git/refs/heads/", "ref: "
 MOST_COMMITS, MOST_PACK_BYTES = 200, 200_000_000
 
@@ -23,11 +24,11 @@ MOST_COMMITS, MOST_PACK_BYTES = 200, 200_000_000
 def scan(store: Store, deadline: float) -> list[Change]:
     """Bring the store up to date. Git starts only if one of its files has changed."""
     if not (own := git_dir(store.top)):
-        return []
+        return _lost_with_git(store)
     now, shared, changes = time.time_ns(), common_dir(own), []
     index = _stamp([f"{own}/index"], now)
     if not index or index != store.fact("index stamp"):
-        changes += _index_changes(store, deadline)
+        changes += _differences(*staged.scan(store, deadline))
         store.set_fact("index stamp", index)
     heads = [folder for folder, _, _ in os.walk(f"{shared}/refs/heads")]
     tables = (f"{shared}/packed-refs", f"{shared}/logs/refs/stash", f"{shared}/reftable", f"{own}/reftable")
@@ -37,6 +38,9 @@ def scan(store: Store, deadline: float) -> list[Change]:
         store.set_fact("refs stamp", refs)
     if changes or store.fact("packed") is None:
         store.set_fact("owes a pack", True)
+    if (before := store.fact("under way")) != (after := under_way.save(store, own)):
+        store.set_fact("under way", after)
+        changes += [] if before is None else [(UNDER_WAY, before, after)]
     return changes
 
 
@@ -45,16 +49,20 @@ def refs_of(store: Store) -> dict[bytes, str]:
     return found
 
 
-def staged_of(store: Store) -> dict[bytes, str]:
-    return _by_path(set((store.fact("index") or b"").split(b"\0")))
-
-
 def objects_in(path: bytes, version: str) -> list[str]:
     """The ids that a version of something under `.git/` names, without submodules' commits."""
     lines = [line.split() for line in version.split("\n") if line and not line.startswith(ON_BRANCH)]
     if path.startswith(STAGED):
         return [words[1] for words in lines if words[0] != "160000"]
-    return [words[0] for words in lines]
+    return [] if path == UNDER_WAY else [words[0] for words in lines]
+
+
+def commit_of(refs: dict[bytes, str]) -> str:
+    """The commit that is checked out. Empty before the first."""
+    head = refs.get(HEAD, "")
+    return (
+        refs.get(IN_GIT + head.removeprefix(ON_BRANCH).encode(), "") if head.startswith(ON_BRANCH) else head
+    )
 
 
 def save_objects(store: Store, deadline: float) -> None:
@@ -74,8 +82,8 @@ def save_objects(store: Store, deadline: float) -> None:
     )
     walk = ("rev-list", *options, "--stdin", "--not", "--remotes")
     wanted = repo_calls.run(top, deadline, *walk, stdin=listed).split()
-    staged = _staged_objects(store, deadline)
-    wanted += [blob.encode() for blob in staged if is_whole or blob not in packed]
+    blobs = _staged_objects(store, deadline)
+    wanted += [blob.encode() for blob in blobs if is_whole or blob not in packed]
     pack = b""
     if wanted:
         names = b"".join(name + b"\n" for name in wanted)
@@ -87,48 +95,35 @@ def save_objects(store: Store, deadline: float) -> None:
         pack = repo_calls.run(top, deadline, "pack-objects", "-q", "--stdout", "--window=0", stdin=names)
     if pack or is_whole:
         store.save_pack(pack, is_whole)
-    store.set_fact("packed", " ".join([*tips, *staged]))
+    store.set_fact("packed", " ".join([*tips, *blobs]))
     store.set_fact("owes a pack", False)
 
 
 def _staged_objects(store: Store, deadline: float) -> list[str]:
     """The files in the index that HEAD does not have."""
     options = ("--cached", "--raw", "--no-abbrev", "--no-renames", "--diff-filter=d", "-z", "HEAD", "--")
-    result, staged = repo_calls.attempt(store.top, deadline, "diff-index", *options), {}
-    if result.returncode or result.stdout:
-        staged = staged_of(store)
+    result = repo_calls.attempt(store.top, deadline, "diff-index", *options)
+    index = staged.of(store) if result.returncode or result.stdout else {}
     # Before the first commit, that is all of them.
-    paths = (
-        list(staged) if result.returncode else [STAGED + path for path in result.stdout.split(b"\0")[1::2]]
-    )
-    return sorted({blob for path in paths for blob in objects_in(path, staged.get(path, ""))})
+    paths = list(index) if result.returncode else [STAGED + path for path in result.stdout.split(b"\0")[1::2]]
+    blobs = {blob for path in paths for blob in objects_in(path, index.get(path, ""))}
+    return sorted(blobs - staged.EMPTY.keys())
+
+
+def _lost_with_git(store: Store) -> list[Change]:
+    """The branches, stashes and staged work of a repo that is gone, which a new clone of it can get back."""
+    refs = refs_of(store)
+    if not (gone := {path: version for path, version in refs.items() if path != HEAD}):
+        return []
+    store.set_fact("refs", marshal.dumps({HEAD: refs[HEAD]}))
+    for stamp in ("index stamp", "refs stamp"):
+        store.set_fact(stamp, 0)
+    return _differences(gone | staged.forget(store, set((store.fact("packed") or "").split())), {})
 
 
 def _stamp(paths: list[str], now: int) -> int:
     stamps = [versions.stamp(status, now) if (status := places.status(path)) else 1 for path in paths]
     return hash(tuple(stamps)) if all(stamps) else 0
-
-
-def _index_changes(store: Store, deadline: float) -> list[Change]:
-    before, after = store.fact("index"), repo_calls.run(store.top, deadline, "ls-files", "-z", "--stage")
-    if before == after:
-        return []
-    store.set_fact("index", after)
-    if before is None:
-        return []
-    old, new = set(before.split(b"\0")), set(after.split(b"\0"))
-    paths = {line.partition(b"\t")[2] for line in old ^ new}
-    # A file in conflict has several lines, of which only some may have changed.
-    sides = [{line for line in side if line.partition(b"\t")[2] in paths} for side in (old, new)]
-    return _differences(_by_path(sides[0]), _by_path(sides[1]))
-
-
-def _by_path(lines: set[bytes]) -> dict[bytes, str]:
-    found: dict[bytes, str] = {}
-    for line in sorted(filter(None, lines)):
-        entry, _, path = line.partition(b"\t")
-        found[STAGED + path] = f"{found.get(STAGED + path, '')}\n{entry.decode()}".lstrip()
-    return found
 
 
 def _ref_changes(store: Store, deadline: float) -> list[Change]:

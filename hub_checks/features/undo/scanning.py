@@ -73,7 +73,7 @@ class Scan:
         self.db.execute("REPLACE INTO folders VALUES (?, ?, ?)", (folder, names, digest))
         found.pop(b".", None)
         for name in known.keys() - found.keys():
-            self._forget_inside(folder + name, known[name], is_gone=True)
+            self._forget_inside(folder + name, known[name])
             self.db.execute("DELETE FROM entries WHERE folder = ? AND name = ?", (folder, name))
             self._note(folder + name, known[name][2], MISSING)
         below = []
@@ -106,7 +106,7 @@ class Scan:
         kind = PLAIN if was_folder and old[1] == PLAIN else self.sorter.of_folder(path, is_ignored)
         version = {REBUILT: MISSING, LARGE: versions.of(status, NEVER)}.get(kind, versions.of(status))
         if kind in (REBUILT, LARGE):
-            self._forget_inside(path, old, is_gone=False)
+            self._leave_out(path, old)
         self._put(folder, name, status, kind, version)
         # A folder that only moves into or out of the checkpoints has not changed.
         if not is_new and not (was_folder and old[1] != kind):
@@ -117,7 +117,7 @@ class Scan:
         self, folder: bytes, name: bytes, status: os.stat_result, old: Entry, is_ignored: bool, is_new: bool
     ) -> None:
         path = folder + name
-        self._forget_inside(path, old, is_gone=True)
+        self._forget_inside(path, old)
         is_output = old[1] == REBUILT and name.endswith(rebuildable.FILE_ENDINGS)
         kind = REBUILT if is_output else self.sorter.of_file(path, status, is_ignored)
         if kind == PLAIN:
@@ -135,7 +135,7 @@ class Scan:
             version, self.is_behind = waiting, True
         elif not self.store.has_room(status.st_size, share):
             version, self.is_full = waiting, True
-        elif (data := _content(self.top + path, status)) is None:
+        elif (data := content(self.top + path, status)) is None:
             version = versions.unsaved(status, NEVER)
         else:
             version = versions.of(status, self.store.save(data))
@@ -146,16 +146,32 @@ class Scan:
         elif before is not None:
             self._note(path, before, version)
 
-    def _forget_inside(self, path: bytes, old: Entry, is_gone: bool) -> None:
+    def _leave_out(self, path: bytes, old: Entry) -> None:
+        """Forget a folder that has outgrown checkpoints, but note what the same call destroyed in it."""
+        for inner, stamp, version in self._take_inside(path, old):
+            status = places.status(self.top + inner)
+            if status is None:
+                self._note(inner, version, MISSING)
+            elif versions.content(version) and (not stamp or stamp != self._stamp(status)):
+                fits = status.st_size <= sorting.MOST_IGNORED_BYTES and self.store.has_room(status.st_size)
+                data = content(self.top + inner, status) if fits else None
+                saved = None if data is None else versions.of(status, self.store.save(data))
+                self._note(inner, version, saved or versions.unsaved(status, NEVER))
+
+    def _forget_inside(self, path: bytes, old: Entry) -> None:
+        for inner, _, version in self._take_inside(path, old):
+            self._note(inner, version, MISSING)
+
+    def _take_inside(self, path: bytes, old: Entry) -> list[tuple[bytes, int, str]]:
+        """Drop what the store has below a folder, and return each path with its stamp and version."""
         if not versions.is_folder(old[2]):
-            return
+            return []
         span = (path + b"/", path + b"0")  # The next byte after the slash.
         inside = "FROM entries WHERE folder >= ? AND folder < ?"
-        for folder, name, version in self.db.execute(f"SELECT folder, name, version {inside}", span):
-            if is_gone:
-                self._note(folder + name, version, MISSING)
+        rows = self.db.execute(f"SELECT folder, name, stamp, version {inside}", span).fetchall()
         self.db.execute(f"DELETE {inside}", span)
         self.db.execute("DELETE FROM folders WHERE path >= ? AND path < ?", span)
+        return [(folder + name, stamp, version) for folder, name, stamp, version in rows]
 
     def _stamp(self, status: os.stat_result) -> int:
         return versions.stamp(status, self.started)
@@ -169,7 +185,7 @@ class Scan:
             self.changes.append((path, before, after))
 
 
-def _content(path: bytes, status: os.stat_result) -> bytes | None:
+def content(path: bytes, status: os.stat_result) -> bytes | None:
     try:
         if stat.S_ISLNK(status.st_mode):
             return os.readlink(path)

@@ -46,13 +46,19 @@ class Sorter:
         return REBUILT if os.path.basename(path) in OFTEN_REBUILT else LARGE
 
     def _is_ignored(self, path: bytes, without_git: bool) -> bool:
-        repo = os.path.dirname(path.rstrip(b"/"))
-        while repo and not os.path.lexists(self.top + repo + b"/.git"):
-            repo = os.path.dirname(repo)
+        repo = repo_of(self.top, path)
         if repo not in self._ignored:
             self._ignored[repo] = repo_calls.ignored(os.fsdecode(self.top + repo), self.deadline)
         ignored = self._ignored[repo]
         return without_git if ignored is None else path[len(repo) :].lstrip(b"/") in ignored
+
+
+def repo_of(top: bytes, path: bytes) -> bytes:
+    """The submodule or inner repo that holds a path from the top. Empty for the checkout's own."""
+    repo = os.path.dirname(path.rstrip(b"/"))
+    while repo and not os.path.lexists(os.path.join(top, repo, b".git")):
+        repo = os.path.dirname(repo)
+    return repo
 
 
 def _is_program(path: bytes) -> bool:

@@ -57,6 +57,7 @@ class Store:
         self._added = 0
 
     def __enter__(self) -> Store:
+        follow_move(self.hub, self.top)
         self.db = connect(self.path, self.seconds)
         try:
             self._begin()
@@ -83,6 +84,7 @@ class Store:
             for statement in (*TABLES.split(";"), f"PRAGMA user_version = {LAYOUT}"):
                 self.db.execute(statement)
             self.set_fact("top", os.fsencode(self.top))
+            self.set_fact("identity", _identity(self.top))
         elif layout != LAYOUT:
             raise HubError("a newer runtime wrote these checkpoints", next_step="run bin/hub update")
 
@@ -149,6 +151,25 @@ def tops(hub: Hub) -> list[str]:
         finally:
             db.close()
     return found
+
+
+def follow_move(hub: Hub, top: str) -> None:
+    """Give a checkout that was moved or renamed the checkpoints of its old place."""
+    if os.path.exists(path := places.store_of(hub, top)) or not (identity := _identity(top)):
+        return
+    for old in (old for old in tops(hub) if not os.path.lexists(old)):
+        with Store(hub, old) as opened:
+            if is_same := opened.fact("identity") == identity:
+                opened.set_fact("top", os.fsencode(top))
+        if is_same:
+            os.replace(opened.path, path)
+            return
+
+
+def _identity(top: str) -> int:
+    """What a move keeps, and a copy or a new clone does not. Git writes that file once, with the repo."""
+    status = places.status(f"{top}/.git/description")
+    return hash((status.st_ino, status.st_mtime_ns)) if status else 0
 
 
 def most_bytes(hub: Hub) -> int:

@@ -93,9 +93,8 @@ def _drop(hub: Hub, top: str, until: float) -> tuple[float, float]:
         run = opened.db.execute
         if run("DELETE FROM checkpoints WHERE time <= ?", (until,)).rowcount:
             run("DELETE FROM changes WHERE checkpoint NOT IN (SELECT number FROM checkpoints)")
-            used = (
-                "SELECT version FROM entries UNION SELECT before FROM changes UNION SELECT after FROM changes"
-            )
+            used = """SELECT version FROM entries UNION SELECT value FROM facts WHERE name = 'under way'
+                UNION SELECT before FROM changes UNION SELECT after FROM changes"""
             run(f"DELETE FROM contents WHERE hash NOT IN (SELECT substr(version, -40) FROM ({used}))")
             last_whole = "SELECT max(id) FROM packs WHERE is_whole AND time <= ?"
             run(f"DELETE FROM packs WHERE id < ({last_whole})", (until,))

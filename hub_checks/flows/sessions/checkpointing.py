@@ -22,17 +22,18 @@ def before_tool(call: HookCall, session: Session, at_risk: list[str]) -> dict[st
 def after_tool(call: HookCall, session: Session) -> str:
     """Says how to get back any uncommitted work that the call has destroyed."""
     mark = ToolCall(call.hub, call.host, call.event, session).mark
-    return _close(call, [mark] if os.path.exists(mark) else [])
+    return _close(call, list(filter(os.path.exists, (mark, mark + calls.ABANDONED)))[:1], has_ended=True)
 
 
 def after_turn(call: HookCall, session: Session) -> None:
     """Close the checkpoints of calls that were refused or cut off, which the person's edits would join."""
-    _close(call, calls.running(call.hub, session))
+    _close(call, calls.running(call.hub, session), has_ended=False)
 
 
-def _close(call: HookCall, marks: list[str]) -> str:
+def _close(call: HookCall, marks: list[str], has_ended: bool) -> str:
     if not marks:
         return ""
     from hub_checks.features.undo import recording
 
-    return "".join(recording.after(call.hub, mark) for mark in marks)
+    close = recording.after if has_ended else recording.abandon
+    return "".join(close(call.hub, mark) or "" for mark in marks)

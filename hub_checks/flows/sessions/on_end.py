@@ -8,7 +8,7 @@ from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
 from hub_checks.model.sessions.shown import Shown
 
-from . import transcript_copies
+from . import checkpointing, transcript_copies
 from .hook_call import HookCall
 
 
@@ -27,6 +27,7 @@ def compact(call: HookCall, session: Session) -> Reply:
 
 def end(call: HookCall, session: Session) -> Reply:
     """Retire the session. The client allows about a second, so the write-up runs detached."""
+    checkpointing.after_turn(call, session)
     session.touch()  # The record's time is when it ended.
     session.retire()
     processes.in_background(call.hub.root, "finish")

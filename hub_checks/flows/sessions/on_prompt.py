@@ -20,6 +20,7 @@ NEWS_ROOM, RECALL_ROOM = 2000, 910
 
 def prompt(call: HookCall, session: Session) -> Reply:
     """Hand over the news and the messages, and note what the session works on."""
+    checkpointing.after_turn(call, session)
     text, reply = call.event.prompt, Reply()
     # Some clients fire this again for the words with which we blocked a stop.
     is_person = not (is_nudge(text) or (session.blocks and call.host.prompts_after_block))

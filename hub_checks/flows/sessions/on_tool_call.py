@@ -15,6 +15,13 @@ from .recalling import Recall
 
 
 def before_tool(call: HookCall, session: Session) -> Reply:
+    reply = _answer(call, session)
+    if reply.deny:  # No hook will follow, and the person's next edits would be put down to this call.
+        checkpointing.after_tool(call, session)
+    return reply
+
+
+def _answer(call: HookCall, session: Session) -> Reply:
     if call.event.tool in (*call.host.shell_tools, *call.host.edit_tools):
         session.has_used_tools = True
     elif not call.host.is_served_by(call.event, "hub") and not call.host.reading(call.event):

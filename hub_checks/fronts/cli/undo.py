@@ -4,7 +4,7 @@ import re
 import sys
 
 from hub_checks.adapters.hosts import caller as callers
-from hub_checks.base.errors import HubError
+from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.features.undo import display
 from hub_checks.features.undo.planning import Plan
@@ -39,7 +39,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     typed = args.paths if name or not args.checkpoint else [args.checkpoint, *args.paths]
     paths = [os.path.join(directory, path) for path in typed]
     if args.list:
-        return _list(caller, args, directory, paths)
+        return _list(caller, args, directory, paths, name)
     undo = undoing.prepare(caller, directory, name, paths, args.overwrite)
     outcome = display.outcome(caller.viewer, undo.top, undo.plan)
     (aside if args.json else write)(display.plan_as_text(undo.plan, outcome))
@@ -54,15 +54,19 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     ]
     outcome["left_alone"] |= unrestored
     outcome["steps"] = {path: does for path, does in outcome["steps"].items() if path not in unrestored}
-    ending = f"Done{' in part' if failed else ''}. To take this back: bin/hub undo {outcome['undo']}"
+    command = hub.command("hub", from_root=directory == hub.root)
+    ending = f"Done{' in part' if failed else ''}. To take this back: {command} undo {outcome['undo']}"
     show(args, outcome, "\n".join([*display.left_as_lines(unrestored), ending]))
     return int(bool(failed))
 
 
-def _list(caller: Caller, args: argparse.Namespace, directory: str, paths: list[str]) -> int:
-    rows, gaps = undoing.listed(caller, directory, paths, max(args.n, 1))
+def _list(caller: Caller, args: argparse.Namespace, directory: str, paths: list[str], name: str) -> int:
+    rows, gaps = undoing.listed(caller, directory, paths, max(args.n, 1), name)
+    if name and not rows:
+        raise UsageError(f"there is no checkpoint {name}", next_step=undoing.SEE_THE_LIST)
     is_of_several = any(not f"{directory}/".startswith(f"{row['checkout']}/") for row in rows)
-    show(args, rows, "\n".join(display.as_text(row, is_of_several) for row in rows) or "No checkpoints yet.")
+    text = "\n".join(display.as_text(row, is_of_several, is_alone=bool(name)) for row in rows)
+    show(args, rows, text or "No checkpoints yet.")
     for gap in gaps:
         (aside if args.json else write)(gap)
     return 0

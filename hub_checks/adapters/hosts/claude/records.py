@@ -4,12 +4,13 @@ import glob
 import re
 from collections.abc import Iterator
 
-from hub_checks.adapters.hosts.records import Answer, Line, Reader
+from hub_checks.adapters.hosts.records import Answer, Line, Reader, latest_lines
 
 SHORT_WINDOW, LONG_WINDOW = 200_000, 1_000_000
 # The transcript does not state the window. From these versions on, the long one is the default.
 LONG_FROM = {"opus": (4, 7)}
 OTHERS_LONG_FROM = (5, 0)
+INTERRUPTED = "[Request interrupted by user"
 MODEL = re.compile(r"claude-(?:([a-z]+)-)?(\d{1,2})(?:-(\d{1,2}))?(?!\d)")
 
 
@@ -43,6 +44,15 @@ class Claude(Reader):
     def is_rate_limited(self, latest: Iterator[Line]) -> bool:
         last = next((line for line in _own(latest) if line.text("type") in ("user", "assistant")), None)
         return last is not None and last.text("error") == "rate_limit"
+
+    def interrupted_at(self, transcript: str, since: float) -> float:
+        found = 0.0
+        for line in (line for line in latest_lines(transcript) if line.text("type") == "user"):
+            if line.time() < since:
+                break
+            if any(block.text("text").startswith(INTERRUPTED) for block in line.items("message.content")):
+                found = line.time()
+        return found
 
     def subagent_files(self, transcript: str, session_id: str, since: float) -> list[str]:
         folder = glob.escape(transcript.removesuffix(".jsonl"))
