@@ -9,10 +9,9 @@ from hub_checks.base.git_dirs import work_tree
 from hub_checks.features.guard import writes
 from hub_checks.features.guard.situation import Situation, entry, is_within
 from hub_checks.features.undo import checkpoints, display, finding, planning, restoring, store
-from hub_checks.features.undo.attribution import UNDO
-from hub_checks.features.undo.checkpoints import Checkpoint
 from hub_checks.features.undo.planning import Plan, Request
 from hub_checks.features.undo.repo_state import BRANCHES, IN_GIT
+from hub_checks.features.undo.rows import UNDO, Checkpoint
 from hub_checks.model.sessions import seats
 from hub_checks.model.sessions.caller import Caller
 

@@ -49,7 +49,7 @@ def judge(situation: Situation, command: Command, earlier: list[Command]) -> Ver
 
         if found := among_listed(command):
             return Verdict(DENY, f"it would destroy {found[0]}", found[1])
-    for source, place in _moves(command):
+    for source, place in moves(command):
         # A checkout may be renamed, but not put where it could then be deleted.
         is_renamed = (
             os.path.isdir(f"{source}/.git")
@@ -86,11 +86,11 @@ def targets(command: Command) -> list[str]:
 
 def _moved_to(paths: list[str], earlier: list[Command]) -> list[str]:
     """What the same line first moves to a place that it then deletes."""
-    moves = [move for step in earlier if paths for move in _moves(step)]
-    return [source for source, place in moves if any(is_within(place, path) for path in paths)]
+    moved = [move for step in earlier if paths for move in moves(step)]
+    return [source for source, place in moved if any(is_within(place, path) for path in paths)]
 
 
-def _moves(command: Command) -> list[tuple[str, str]]:
+def moves(command: Command) -> list[tuple[str, str]]:
     """Each thing that it moves, and where to. A place that only shows at run time counts as temporary."""
     if command.program != "mv":
         return []

@@ -44,7 +44,7 @@ def judge(
         if shown[at] and not allowed_by(situation, command, is_asked=True):
             verdicts[at] = strictest([verdicts[at], shown[at]])
         if not command.carrier and not _matching(situation.allow, command):
-            verdicts[at] = strictest([verdicts[at], unprotected.judge(situation, command)])
+            verdicts[at] = strictest([verdicts[at], unprotected.judge(situation, command, commands[:at])])
     for command, own in zip(commands, verdicts, strict=True):
         command.verdict = own
     unread = (

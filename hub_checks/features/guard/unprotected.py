@@ -9,7 +9,7 @@ from hub_checks.base import git
 from hub_checks.base.git_dirs import in_main_tree, work_tree
 from hub_checks.model import rebuildable
 
-from . import deletion, git_losses, git_rules, writes
+from . import deletion, finds, git_losses, git_rules, writes
 from .command import DENY, UNKNOWN, Command, Verdict
 from .situation import Situation, entry, is_within
 
@@ -23,10 +23,10 @@ FLEETING = ("/dev", "/proc", "/sys", "/run", "/var/run", "/var/cache", "/var/lib
 INSTEAD = "Move it aside under another name, or ask the owner to delete it."
 
 
-def judge(situation: Situation, command: Command) -> Verdict | None:
+def judge(situation: Situation, command: Command, earlier: list[Command]) -> Verdict | None:
     """Deny a loss outside the hub and its checkouts. Note one inside them, which a checkpoint may cover."""
     outside: list[str] = []
-    for path in destroyed_by(command)[:MOST_PATHS]:
+    for path in [*destroyed_by(command), *_destroyed_indirectly(command, earlier)][:MOST_PATHS]:
         (situation.at_risk if _has_checkpoints(situation, path) else outside).append(path)
     return among(situation, dict.fromkeys(outside, "it is outside the hub and its checkouts"))
 
@@ -52,7 +52,7 @@ def destroyed_by(command: Command) -> list[str]:
         changed = writes.changed_by(command)
         words = changed[: max(len(changed) - len(moved) + 1, 1)] if moved else changed
         words = [word for word in words if not os.path.isdir(command.path(word))]
-        follows_links = program != "mv"
+        follows_links = program not in ("mv", "ln")
     else:
         words = [] if program == "trash" else deletion.targets(command)
     paths = (path for word in words for path in command.paths(word))
@@ -61,9 +61,26 @@ def destroyed_by(command: Command) -> list[str]:
     )
 
 
+def _destroyed_indirectly(command: Command, earlier: list[Command]) -> list[str]:
+    """What a `find` picks for deletion, and what the line first moves to a place that it then deletes."""
+    if command.program == "find":
+        return list(map(entry, finds.picked(command))) if "-delete" in command.args else []
+    if command.program not in ("rm", "unlink", "shred"):
+        return []
+    found, steps = [], [step for step in earlier if step.program != "xargs"]
+    if UNKNOWN in command.args and steps and steps[-1].program == "find":
+        is_recursive = bool(deletion.targets(command))
+        found = [entry(path) for path in finds.picked(steps[-1]) if is_recursive or not os.path.isdir(path)]
+    named = [entry(path) for word in command.operands() for path in command.paths(word)]
+    moves = (move for step in earlier for move in deletion.moves(step))
+    return found + [source for source, place in moves if any(is_within(place, path) for path in named)]
+
+
 def _overwrites(command: Command) -> bool:
     if command.program in ("cp", "mv"):
         return not command.has("--no-clobber", "--backup", "--interactive", letters="nbi")
+    if command.program == "ln":
+        return command.has("--force", letters="f")
     if command.program == "tee":
         return not command.has("--append", letters="a")
     return command.program in ("truncate", "dd") or (bool(command.writes) and not command.appends)
@@ -101,7 +118,7 @@ def _work_in(situation: Situation, path: str) -> str:
         return ""
     below = top or (home if is_within(path, home) else "/")
     if top is None:
-        return _first_file(path, below)
+        return _first_file(path, below, is_ignored=False)
     options = ("--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=all")
     listed = git.glean(top, "status", *options, "--", os.path.relpath(path, top))
     if listed is None:
@@ -114,9 +131,10 @@ def _work_in(situation: Situation, path: str) -> str:
     return ""
 
 
-def _first_file(path: str, below: str) -> str:
+def _first_file(path: str, below: str, is_ignored: bool = True) -> str:
     """A file there that holds anything, and cannot be rebuilt. With very many to look at, the path itself."""
-    waiting = [] if rebuildable.holds(os.fsencode(path), os.fsencode(below)) else [os.fsencode(path)]
+    start = os.fsencode(path)
+    waiting = [] if rebuildable.holds(start, os.fsencode(below), is_ignored) else [start]
     for _ in range(MOST_LOOKED_AT):
         if not waiting:
             return ""
@@ -125,8 +143,8 @@ def _first_file(path: str, below: str) -> str:
             inside = os.listdir(place) if stat.S_ISDIR(status.st_mode) else []
         except OSError:
             continue
-        if stat.S_ISREG(status.st_mode) and status.st_size:
+        if stat.S_ISREG(status.st_mode) and status.st_size and not rebuildable.is_program(place):
             return os.fsdecode(place)
         paths = (os.path.join(place, name) for name in inside)
-        waiting += [inner for inner in paths if not rebuildable.holds(inner, place)]
+        waiting += [inner for inner in paths if not rebuildable.holds(inner, place, is_ignored)]
     return path

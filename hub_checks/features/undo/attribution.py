@@ -1,7 +1,5 @@
 """Which of the open checkpoints made a change. No system tells that, so it is inferred."""
 
-from __future__ import annotations
-
 import os
 
 from hub_checks.adapters import hosts
@@ -10,15 +8,10 @@ from hub_checks.model.sessions import registry
 
 from . import arrivals, command_words, places, versions
 from .repo_state import IN_GIT
+from .rows import COMMAND, EDIT, UNDO, Checkpoint
+from .scanning import Change
 from .store import Store
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .checkpoints import Checkpoint
-    from .scanning import Change
-
-# What made a checkpoint's changes: a command or a served tool, an edit, an undo, or something else.
-COMMAND, EDIT, UNDO, OUTSIDE = "command", "edit", "undo", "outside"
 # Starts the name of a file that an undo is still writing.
 UNFINISHED = b".undo-"
 # A command that is interrupted may take so long to stop.

@@ -9,10 +9,10 @@ import time
 
 from hub_checks.base.clock import HOUR
 from hub_checks.base.errors import HubError, explain
-from hub_checks.base.schema import Struct
 
 from . import repo_state
-from .attribution import EDIT, OUTSIDE, Suspects
+from .attribution import Suspects
+from .rows import OUTSIDE, Checkpoint
 from .scanning import Change, Scan
 from .store import Store
 
@@ -20,27 +20,6 @@ COLUMNS = "number, id, time, maker, session, folder, what, paths, is_open"
 # A client tells of no call that it then refuses, so a checkpoint may never be closed.
 LONGEST_OPEN = HOUR
 LONGEST_COMMAND = 10_000
-
-
-class Checkpoint(Struct):
-    number: int
-    id: str
-    time: float
-    maker: str
-    # The session's address, and its folder.
-    session: str
-    folder: str | None
-    # The command, or the tool's name. It is masked only once a session has ended.
-    what: str
-    # Between NULs: the files that an edit names, or the paths and contents that an undo is to restore.
-    paths: bytes
-    is_open: bool
-
-    def folders(self) -> list[bytes] | None:
-        """Where it changes files. None for anywhere."""
-        if self.maker != EDIT:
-            return None
-        return [path[: path.rfind(b"/") + 1] for path in self.paths.split(b"\0")]
 
 
 def new(maker: str, session: str, folder: str | None, what: str, paths: bytes = b"") -> Checkpoint:

@@ -11,10 +11,9 @@ from hub_checks.model.notes.privacy import Viewer
 from hub_checks.scanner.display import one_line, safe
 
 from . import checkpoints, coverage, finding, versions
-from .attribution import EDIT, OUTSIDE
-from .checkpoints import Checkpoint
 from .planning import Plan, Step
 from .repo_state import BRANCHES, HEAD, IN_GIT, ON_BRANCH, STAGED, STASH, UNDER_WAY
+from .rows import EDIT, OUTSIDE, Checkpoint
 from .store import Store
 
 MOST_LINES, MOST_FILES, LONGEST_COMMAND = 30, 8, 200

@@ -10,11 +10,10 @@ from hub_checks.model.notes import access, folders
 from hub_checks.model.notes.privacy import Viewer
 
 from . import checkpoints, store
-from .attribution import OUTSIDE, UNDO
 from .calls import holds
-from .checkpoints import Checkpoint
 from .planning import Request
 from .repo_state import STAGED
+from .rows import OUTSIDE, UNDO, Checkpoint
 from .store import Store
 
 SECONDS = 600

@@ -9,9 +9,8 @@ from hub_checks.model.notes.privacy import Viewer
 from hub_checks.scanner.cached import masked
 
 from . import checkpoints, repo_calls, repo_state, sorting, versions
-from .attribution import COMMAND
-from .checkpoints import Checkpoint
 from .repo_state import BRANCHES, HEAD, IN_GIT, STASH
+from .rows import COMMAND, Checkpoint
 from .scanning import Change
 from .store import Store
 

@@ -7,9 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from . import checkpoints, losses, places, repo_restoring, repo_state, scanning, versions
-from .attribution import OUTSIDE, UNDO
-from .checkpoints import Checkpoint
 from .repo_state import BRANCHES, IN_GIT, STAGED, STASH
+from .rows import OUTSIDE, UNDO, Checkpoint
 from .store import Store
 
 # An undo only ever adds to these, so that it takes back no verdict and no entry.

@@ -10,10 +10,10 @@ from hub_checks.base import files
 from hub_checks.base.errors import HubError, explain
 
 from . import checkpoints, repo_restoring, versions
-from .attribution import UNDO, UNFINISHED
-from .checkpoints import Checkpoint
+from .attribution import UNFINISHED
 from .planning import Step, is_locked_away
 from .repo_state import IN_GIT
+from .rows import UNDO, Checkpoint
 from .store import Store
 
 SECONDS = 600

@@ -15,7 +15,6 @@ MOST_IN_IGNORED_FOLDER, MOST_IGNORED_FOLDER_BYTES = 300, 10_000_000
 
 # People keep work in these too, so they are saved while they are small.
 OFTEN_REBUILT = (b"tmp", b"temp", b"out", b"bin", b"log", b"logs", b"cache", b"vendor", b"deps")
-PROGRAM_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 
 class Sorter:
@@ -30,14 +29,14 @@ class Sorter:
             return REBUILT
         is_output, is_large = path.endswith(rebuildable.FILE_ENDINGS), status.st_size > MOST_IGNORED_BYTES
         if (is_output or is_large) and (is_in_ignored or self._is_ignored(path, is_output)):
-            return REBUILT if is_output or _is_program(self.top + path) else LARGE
+            return REBUILT if is_output or rebuildable.is_program(self.top + path) else LARGE
         return LARGE if status.st_size > MOST_BYTES else PLAIN
 
     def of_folder(self, path: bytes, is_in_ignored: bool) -> str:
         full = self.top + path
         if os.path.isfile(full + b"/.git") and "/worktrees/" in (git_dir(os.fsdecode(full)) or ""):
             return LARGE  # A linked worktree has checkpoints of its own.
-        if not (is_in_ignored or self._is_ignored(path + b"/", rebuildable.is_folder(full))):
+        if not (is_in_ignored or self._is_ignored(path + b"/", rebuildable.is_folder(full, False))):
             return PLAIN
         if rebuildable.is_folder(full):
             return REBUILT
@@ -59,14 +58,6 @@ def repo_of(top: bytes, path: bytes) -> bytes:
     while repo and not os.path.lexists(os.path.join(top, repo, b".git")):
         repo = os.path.dirname(repo)
     return repo
-
-
-def _is_program(path: bytes) -> bool:
-    try:
-        with open(path, "rb") as file:
-            return file.read(4) in PROGRAM_STARTS
-    except OSError:
-        return False
 
 
 def _is_small(folder: bytes) -> bool:

@@ -33,7 +33,7 @@ def after_turn(call: HookCall, session: Session) -> None:
 def _close(call: HookCall, marks: list[str], has_ended: bool) -> str:
     if not marks:
         return ""
-    from hub_checks.features.undo import recording
+    from hub_checks.features.undo import closing
 
-    close = recording.after if has_ended else recording.abandon
+    close = closing.after if has_ended else closing.abandon
     return "".join(close(call.hub, mark) or "" for mark in marks)

@@ -11,7 +11,7 @@ from hub_checks.adapters.hosts.dialect import BEFORE_TOOL, Event
 from hub_checks.base import forks
 from hub_checks.base.hub import Hub
 from hub_checks.features.guard import tool_calls
-from hub_checks.features.undo import display, recording
+from hub_checks.features.undo import closing, display, recording
 from hub_checks.features.undo.calls import ToolCall
 from hub_checks.flows import undoing
 from hub_checks.model.sessions import registry
@@ -52,12 +52,12 @@ class Agent:
         """Returns what the agent is told afterwards."""
         call = self.begin(command)
         run("sh", "-c", command, cwd=self.repo, code=None)
-        return recording.after(self.hub, call.mark)
+        return closing.after(self.hub, call.mark)
 
     def edit(self, path, text):
         recording.before(call := self.call("Write", file_path=str(self.repo / path)), [])
         write(self.repo / path, text)
-        return recording.after(self.hub, call.mark)
+        return closing.after(self.hub, call.mark)
 
     def denial(self, command):
         """What the guard says of a command, which does not run."""

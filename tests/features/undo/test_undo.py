@@ -12,7 +12,7 @@ from support.secrets import token
 from support.shell import commit, git, new_repo, run, script, write
 
 from hub_checks.base.errors import HubError
-from hub_checks.features.undo import places, recording, staleness, store, upkeep
+from hub_checks.features.undo import closing, places, recording, staleness, store, upkeep
 from hub_checks.flows import undoing
 
 FORGET = "git reflog expire --expire=now --all && git gc -q --prune=now"
@@ -84,7 +84,7 @@ def test_random_commands_are_all_undone_also_under_kills(agent, repo, seed):
         killed_at_random(lambda command=command: agent.begin(command), chance)
         call = agent.begin(command)
         run("sh", "-c", command, cwd=repo, code=None)
-        killed_at_random(lambda call=call: recording.after(agent.hub, call.mark), chance)
+        killed_at_random(lambda call=call: closing.after(agent.hub, call.mark), chance)
     for _ in range(3):
         killed_at_random(lambda: agent.undo(first), chance)
     time.sleep(0.1)  # A git that the last child started may still hold its lock.
@@ -194,6 +194,9 @@ def test_the_guard_denies_a_loss_that_no_checkpoint_covers(agent, repo, home):
         write(repo / f"data/rows/{number}.csv", "1")
     for path in ("Documents/scans/tax.pdf", ".cache/tool/blob", "other/node_modules/a.js", "notes.txt"):
         write(home / path, "1")
+    for path in ("Documents/coverage/policy.txt", "other/package.json", "other/build/a.js"):
+        write(home / path, "1")
+    write(home / "bin/tool", b"\x7fELF")
     tidy = new_repo(home / "code/tidy")
     denied = (
         "rm dev.db",
@@ -209,7 +212,9 @@ def test_the_guard_denies_a_loss_that_no_checkpoint_covers(agent, repo, home):
         "echo a > ~/notes.txt",
         "mv run.sh ~/notes.txt",
     )
-    denied += ("find ~/Documents/scans -delete",)
+    denied += ("find ~/Documents/scans -delete", "find ~/Documents -iname '*.PDF' -delete", "ln -sf a dev.db")
+    denied += ("find . -name '*.db' | xargs rm", "find . -name '*.db' -exec rm {} +", "mv dev.db a && rm a")
+    denied += ("rm -r ~/Documents/coverage", "mv ~/Documents/scans /tmp/absent && rm -rf /tmp/absent")
     assert [text for text in denied if "no undo could" not in agent.denial(text)] == []
     passed = (
         "rm -rf src node_modules .env",
@@ -223,6 +228,8 @@ def test_the_guard_denies_a_loss_that_no_checkpoint_covers(agent, repo, home):
         f"rm {tidy}/README.md",
     )
     passed += ("mv ~/notes.txt .", "cp -n run.sh ~/notes.txt", "echo a > /dev/null", "cp run.sh ~/Documents")
+    passed += ("find . -name '*.py' -delete", "find . -name '*.db' ! -name 'dev*' -delete", "rm ~/bin/tool")
+    passed += ("find ~ -maxdepth 2 -name '*.pdf' -delete", "rm -r ~/other/build")
     assert [text for text in passed if agent.denial(text)] == []
     assert "data, dev.db" in undoing.listed(agent.caller(True), str(repo), [], 1)[1][0]
 

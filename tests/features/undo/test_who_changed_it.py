@@ -10,7 +10,7 @@ from features.undo.conftest import FOLDER, Agent
 from support.shell import commit, git, run, write
 
 from hub_checks.features.sync import branch
-from hub_checks.features.undo import attribution, calls, recording, repo_restoring
+from hub_checks.features.undo import attribution, calls, closing, repo_restoring
 
 
 def test_undoing_an_undo_by_name_spares_the_persons_later_edits(agent, repo):
@@ -47,7 +47,7 @@ def test_calls_that_overlap_keep_the_files_that_they_name(agent, second_agent, r
     began = {one: one.begin(f"echo new > {path}") for one, path in ((agent, "a"), (second_agent, "b"))}
     run("sh", "-c", "echo new | tee a b", cwd=repo)
     for call in began.values():
-        recording.after(agent.hub, call.mark)
+        closing.after(agent.hub, call.mark)
     assert {row["session"]: row["files"] for row in agent.listed()} == {
         agent.session.address: ["a"],
         second_agent.session.address: ["b"],
@@ -71,10 +71,10 @@ def test_edits_after_an_interruption_are_the_persons(agent, repo, tmp_path, monk
 
 def test_a_call_that_outlasts_its_turn_is_still_told_of(agent, repo):
     call = agent.begin("make clean")
-    recording.abandon(agent.hub, call.mark)
+    closing.abandon(agent.hub, call.mark)
     assert (calls.running(agent.hub, agent.session), agent.listed()) == ([], [])
     (repo / ".env").unlink()
-    assert ".env" in recording.after(agent.hub, call.mark + calls.ABANDONED)
+    assert ".env" in closing.after(agent.hub, call.mark + calls.ABANDONED)
 
 
 def test_what_a_sync_did_during_a_command_stays(bare_hub, home):
@@ -90,7 +90,7 @@ def test_what_a_sync_did_during_a_command_stays(bare_hub, home):
     git(root, "fetch", "-q", home / "theirs")
     with branch.exclusive(bare_hub):
         branch.move(bare_hub, ours, theirs := git(root, "rev-parse", "FETCH_HEAD"), "sync", with_files=True)
-    recording.after(agent.hub, call.mark)
+    closing.after(agent.hub, call.mark)
     agent.undo()
     assert git(root, "rev-parse", "HEAD") == theirs
     assert git(root, "status", "--porcelain") == f"?? {FOLDER}/STATE.md"
