@@ -38,8 +38,8 @@ class Explanation(Finding):
 def of_command(situation: Situation, text: str) -> Explanation:
     shell = Shell(situation.cwd)
     verdict = policy.judge(situation, text, must_parse=grant.is_bypassed(), shell=shell)
-    for command in shell.commands:
-        command.verdict = strictest([command.verdict, _unsaved(situation, command)])
+    for at, command in enumerate(shell.commands):
+        command.verdict = strictest([command.verdict, _unsaved(situation, command, shell.commands[:at])])
     verdict = strictest([verdict, *(command.verdict for command in shell.commands)])
     parts = [_part(situation, command, text) for command in shell.commands if command.words or command.writes]
     return {**_finding(verdict), "parts": parts}
@@ -52,10 +52,11 @@ def of_edit(situation: Situation, path: str) -> Explanation:
     return {**_finding(verdict), "parts": []}
 
 
-def _unsaved(situation: Situation, command: Command) -> Verdict | None:
+def _unsaved(situation: Situation, command: Command, earlier: list[Command]) -> Verdict | None:
     """The denial that would follow the checkpoint, because of what that leaves out."""
     lacking: dict[str, str] = {}
-    for path in unprotected.destroyed_by(command) if situation.at_risk and not command.carrier else []:
+    is_local = situation.at_risk and not command.carrier
+    for path in unprotected.destroyed_by(command, earlier) if is_local else []:
         if path in situation.at_risk and (top := calls.tree_of(situation.hub, path, situation.started_in)):
             lacking |= coverage.would_lack(top, path, time.monotonic() + SECONDS)
     return unprotected.among(situation, lacking)

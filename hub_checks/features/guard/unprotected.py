@@ -26,7 +26,7 @@ INSTEAD = "Move it aside under another name, or ask the owner to delete it."
 def judge(situation: Situation, command: Command, earlier: list[Command]) -> Verdict | None:
     """Deny a loss outside the hub and its checkouts. Note one inside them, which a checkpoint may cover."""
     outside: list[str] = []
-    for path in [*destroyed_by(command), *_destroyed_indirectly(command, earlier)][:MOST_PATHS]:
+    for path in destroyed_by(command, earlier):
         (situation.at_risk if _has_checkpoints(situation, path) else outside).append(path)
     return among(situation, dict.fromkeys(outside, "it is outside the hub and its checkouts"))
 
@@ -40,7 +40,11 @@ def among(situation: Situation, unsaved: dict[str, str]) -> Verdict | None:
     return None
 
 
-def destroyed_by(command: Command) -> list[str]:
+def destroyed_by(command: Command, earlier: list[Command]) -> list[str]:
+    return [*_destroyed_directly(command), *_destroyed_indirectly(command, earlier)][:MOST_PATHS]
+
+
+def _destroyed_directly(command: Command) -> list[str]:
     program, follows_links = command.program, False
     if program == "git":
         return _destroyed_by_git(command)
