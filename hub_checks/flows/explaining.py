@@ -1,11 +1,13 @@
-"""What the guard would say to a command or an edit, and why. Nothing is run, saved or queued."""
+"""What the guard would say to a command, an edit or a read, and why. Nothing is run, saved or queued."""
 
+import os
 import time
 from typing import TypedDict
 
 from hub_checks.adapters.hosts.dialect import Event
 from hub_checks.features.guard import grant, policy, subcommands, syntax, tool_calls, unprotected
 from hub_checks.features.guard.command import ASK, DENY, FIXED, UNKNOWN, Command, Verdict, strictest
+from hub_checks.features.guard.credentials import rule as credentials
 from hub_checks.features.guard.shell import Shell
 from hub_checks.features.guard.situation import Situation
 from hub_checks.features.undo import calls, coverage
@@ -50,6 +52,10 @@ def of_edit(situation: Situation, path: str) -> Explanation:
     if verdict and not verdict.rule:
         verdict.rule = "write"
     return {**_finding(verdict), "parts": []}
+
+
+def of_read(situation: Situation, path: str) -> Explanation:
+    return {**_finding(credentials.judge_file(situation.hub, os.path.join(situation.cwd, path))), "parts": []}
 
 
 def _unsaved(situation: Situation, command: Command, earlier: list[Command]) -> Verdict | None:

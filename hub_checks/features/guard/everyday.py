@@ -88,7 +88,9 @@ def is_everyday(situation: Situation, text: str) -> bool:
         return False
     if ("hub" in plain or "sync" in seen) and any(word in plain for word in OWNERS):
         return False
-    if _may_reach_out(text, words, names) and (verbs.may_destroy(plain) or _may_hide(text, plain, seen)):
+    # A quote joins two words, but one that is never closed parts them.
+    both = f"{plain} {text}"
+    if _may_reach_out(text, words, names) and (verbs.may_destroy(both) or _may_hide(text, plain, seen)):
         return False
     if credential_signs.in_line(situation.cwd, words, seen) or production_signs.may_reach(
         situation, plain, seen

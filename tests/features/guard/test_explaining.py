@@ -39,6 +39,14 @@ def test_a_loss_that_a_checkpoint_would_not_cover_is_foreseen(situation, world):
         assert [part["verdict"] for part in found["parts"]] == ["pass", "deny"]
 
 
+def test_reads_and_edits_are_explained(situation, tmp_path):
+    write(tmp_path / ".env", f"API_TOKEN={token()}\n")
+    assert explaining.of_read(situation, str(tmp_path / ".env"))["rule"] == "credentials"
+    assert explaining.of_read(situation, "src/app.py")["verdict"] == "pass"
+    assert explaining.of_edit(situation, situation.hub.path("ACCESS.md"))["verdict"] == "pass"
+    assert explaining.of_edit(situation, situation.hub.path("ledger/one.tsv"))["verdict"] == "always deny"
+
+
 def test_a_hubs_rule_and_a_limit_are_named(situation):
     situation.allow = ["terraform destroy"]
     assert explaining.of_command(situation, "terraform destroy")["parts"][0]["rule"] == "hub.yml"
