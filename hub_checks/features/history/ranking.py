@@ -14,11 +14,12 @@ if TYPE_CHECKING:
 
 # Code is full of words that say nothing of why it was written.
 WEIGHT_OF_WORK = 0.25
-WEIGHT_OF_WHOLE = 0.5
+# This many sessions, chosen by their best passages, are also judged as a whole.
+SHORTLIST, WEIGHT_OF_WHOLE = 30, 0.5
 # A session is read as if it had this many ordinary passages more, so that one mention makes no theme.
 ORDINARY_PASSAGES = 4
 # Of each session, the reranker reads this many passages of talk and of work.
-READ = (2, 1)
+TALK_READ, WORK_READ = 2, 1
 WEIGHT_OF_RERANKER = 0.5
 
 
@@ -29,24 +30,30 @@ class Match:
         self.score, self.passages = score, passages
 
 
-def by_keyword(db: sqlite3.Connection, matches: Matches) -> list[Match]:
-    """The sessions, best first. Each scores by its best talk, its best work and its words as a whole."""
+def by_keyword(db: sqlite3.Connection, matches: Matches, limit: int) -> list[Match]:
+    """The best sessions, in order. Each scores by its best talk, its best work and its words as a whole."""
     found: dict[int, tuple[list[int], list[int]]] = {}
     passages = database.listed(list(matches.scores))
     sql = f"SELECT id, session, kind IN (?, ?) FROM passages WHERE id IN {passages}"
     for passage, session, is_talk in db.execute(sql, (TALK, CALLS)):
         found.setdefault(session, ([], []))[not is_talk].append(passage)
+    scores = {
+        session: _highest(matches, talk) + WEIGHT_OF_WORK * _highest(matches, work)
+        for session, (talk, work) in found.items()
+    }
+    best = sorted(scores, key=lambda session: (scores[session], session), reverse=True)[
+        : max(SHORTLIST, limit)
+    ]
     ranked = []
     sql = f"""SELECT session, total(CASE WHEN kind IN (?, ?) THEN 1 ELSE ? END) FROM passages
-        WHERE session IN {database.listed(list(found))} GROUP BY session"""
+        WHERE session IN {database.listed(best)} GROUP BY session"""
     for session, length in db.execute(sql, (TALK, CALLS, WEIGHT_OF_WORK)):
         talk, work = found[session]
-        said, done = _best(matches, talk, 1)[: READ[0]], _best(matches, work, WEIGHT_OF_WORK)[: READ[1]]
-        score = sum([score for score, _ in said[:1] + done[:1]])
-        score += WEIGHT_OF_WHOLE * _as_a_whole(matches, talk, work, length)
-        ranked.append(Match(score, [passage for _, passage in sorted(said + done, reverse=True)]))
+        read = _best(matches, talk, 1)[:TALK_READ] + _best(matches, work, WEIGHT_OF_WORK)[:WORK_READ]
+        score = scores[session] + WEIGHT_OF_WHOLE * _as_a_whole(matches, talk, work, length)
+        ranked.append(Match(score, [passage for _, passage in sorted(read, reverse=True)]))
     # Among equals, the session that was taken in last comes first.
-    return sorted(ranked, key=lambda match: (match.score, match.passages), reverse=True)
+    return sorted(ranked, key=lambda match: (match.score, match.passages), reverse=True)[:limit]
 
 
 def with_reranker(ranked: list[Match], points: dict[int, float]) -> list[Match]:
@@ -56,6 +63,10 @@ def with_reranker(ranked: list[Match], points: dict[int, float]) -> list[Match]:
         key=lambda match: -match.score - WEIGHT_OF_RERANKER * max(map(points.__getitem__, match.passages))
     )
     return read + ranked[len(read) :]
+
+
+def _highest(matches: Matches, passages: list[int]) -> float:
+    return max(map(matches.scores.__getitem__, passages), default=0)
 
 
 def _best(matches: Matches, passages: list[int], weight: float) -> list[tuple[float, int]]:

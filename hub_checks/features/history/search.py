@@ -7,7 +7,7 @@ import sys
 from hub_checks.model.index import database, keywords, snippets
 from hub_checks.model.index.query import Query
 from hub_checks.model.index.sessions import archive_path
-from hub_checks.model.index.terms import Vocabulary
+from hub_checks.model.index.terms import JOINER, Vocabulary
 
 from . import index, queries, ranking
 from .queries import Scope
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     # From a question and texts to a score for each, or to none.
     Rerank = Callable[[str, list[str]], list[float]]
 
-# A session is judged by all its passages, so more are scored than for the notes.
-CANDIDATES = 10_000
+# The share of all passages that may be scored. A fixed number would lose sessions as the archive grows.
+SCORED = 2 / 3
 # How many sessions the reranker reads, and how many characters of a passage.
 RERANKED, EXCERPT = 12, 400
 
@@ -36,11 +36,26 @@ class Hit:
         self.summary, self.snippet, self.path, self.line = summary, snippet, path, line
 
 
+class LikelyWords(Vocabulary):
+    """Stems only what may be one of a query's words. The rest would take most of the time for snippets."""
+
+    def __init__(self, query: Query) -> None:
+        super().__init__()
+        stems = [token.partition(JOINER)[0] for term in query.terms for token in term.tokens]
+        self.starts = {stem[: max(len(stem) - 2, 2)] for stem in stems}
+
+    def __missing__(self, run: str) -> str:
+        if run.isascii() and not any(map(run.lower().__contains__, self.starts)):
+            return self.setdefault(run, "")
+        return super().__missing__(run)
+
+
 class Found:
     """All that a search needs from the index, so that the reranker can run without its lock."""
 
     def __init__(self, scope: Scope, db: sqlite3.Connection, text: str, limit: int, to_read: int) -> None:
-        query, vocabulary = Query(db, text), Vocabulary()
+        query = Query(db, text)
+        vocabulary = LikelyWords(query)
         self.ranked = _ranked(scope, db, query, max(limit, to_read))
         self.hits = {
             match: _hit(scope.hub, db, query, match.passages[0], vocabulary) for match in self.ranked
@@ -63,11 +78,12 @@ def search(scope: Scope, text: str, limit: int, rerank: Rerank | None = None) ->
 def _ranked(scope: Scope, db: sqlite3.Connection, query: Query, limit: int) -> list[ranking.Match]:
     wanted = f"passages.session IN (SELECT id FROM sessions WHERE {scope.condition(db)})"
     condition = ("" if scope.is_everything() else wanted, scope.values)
-    ranked = ranking.by_keyword(db, keywords.match(db, query, condition, limit, CANDIDATES))
+    most = max(keywords.CANDIDATES, int(SCORED * db.execute("SELECT count(*) FROM passages").fetchone()[0]))
+    ranked = ranking.by_keyword(db, keywords.match(db, query, condition, limit, most), limit)
     # The passages with the rarest words may all be a few sessions'.
-    if len(ranked) < limit and sum([term.count for term in query.terms]) > CANDIDATES:
-        ranked = ranking.by_keyword(db, keywords.match(db, query, condition, limit, sys.maxsize))
-    return ranked[:limit]
+    if len(ranked) < limit and sum([term.count for term in query.terms]) > most:
+        ranked = ranking.by_keyword(db, keywords.match(db, query, condition, limit, sys.maxsize), limit)
+    return ranked
 
 
 def _excerpts(

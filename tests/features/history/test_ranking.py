@@ -64,3 +64,13 @@ def test_a_missing_model_leaves_the_order_of_the_keywords(root):
     reranker = Reranker(Hub(str(root)))
     assert found(root, "retry queue", reranker) == ["a", "b"]
     assert reranker.caveat.startswith("by keyword only: ")
+
+
+@pytest.mark.parametrize(
+    ("query", "line"),
+    [("retry", "It retries twice."), ("max_idle", "Set `max_idle`."), ("totals", "See fetchTotals.")],
+)
+def test_the_snippet_is_the_line_with_the_word_in_any_form(root, query, line):
+    Transcript("a", root).prompt(f"The max is 3.\nIt is idle.\nThe max is idle.\n{line}\nThat is all.")
+    intake.take_all(hub := Hub(str(root)))
+    assert [hit.snippet for hit in search.search(Scope(Viewer(hub, None)), query, 1)] == [line]
