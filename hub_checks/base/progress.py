@@ -1,10 +1,6 @@
 """Telling of a slow step from deep in the code. The front that runs chooses where the words go."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from collections.abc import Callable
 
 listeners: list[Callable[[str], None]] = []
 

@@ -1,12 +1,8 @@
 """Commands that have actions, such as `order new`."""
 
-from __future__ import annotations
+import argparse
 
 from .output import add_json_option
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import argparse
 
 
 class Actions:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import argparse
+import importlib
 import os
 
 from hub_checks.base.errors import HubError, explain
@@ -9,17 +11,22 @@ from hub_checks.base.logs import log_crash
 
 from . import output
 from .catalog import COMMANDS, FOR_EVERY_HUB
-from .quick_parser import NotPlain, QuickParser
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import argparse
     from collections.abc import Callable
     from types import ModuleType
-    from typing import Any
 
-# What agents run most. They use no more of argparse than QuickParser has.
-QUICK = ("brain", "context", "journal", "sessions")
+
+def new_parser(program: str, summary: str, example: str) -> argparse.ArgumentParser:
+    return output.Parser(
+        prog=program,
+        description=summary,
+        epilog=f"example: {example}",
+        # Asking for the terminal's width would cost every command the import of shutil.
+        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=78),
+        allow_abbrev=False,
+    )
 
 
 def guarded(action: Callable[[], int], log_root: str | None) -> int:
@@ -45,13 +52,13 @@ def guarded(action: Callable[[], int], log_root: str | None) -> int:
 
 def module(name: str) -> ModuleType:
     """Import a module that a table of commands names."""
-    return __import__(f"{__package__}.{name}", fromlist=["__name__"])
+    return importlib.import_module(f"{__package__}.{name}")
 
 
 def load(name: str) -> tuple[ModuleType, argparse.ArgumentParser]:
     module_name, summary, _ = COMMANDS[name]
     command = module(module_name)
-    parser = module("parser").new_parser(f"bin/hub {name}", summary, command.EXAMPLE)
+    parser = new_parser(f"bin/hub {name}", summary, command.EXAMPLE)
     command.configure(parser)
     if name in FOR_EVERY_HUB:
         parser.add_argument("--all", action="store_true", help="in every hub on this machine")
@@ -59,19 +66,10 @@ def load(name: str) -> tuple[ModuleType, argparse.ArgumentParser]:
 
 
 def parse(name: str, words: list[str]) -> tuple[ModuleType, argparse.Namespace]:
-    if name in QUICK:
-        command, quick = module(COMMANDS[name][0]), QuickParser()
-        command.configure(quick)
-        try:
-            return command, parse_with(quick, command, words)
-        except NotPlain:
-            pass
     command, parser = load(name)
-    return command, parse_with(parser, command, words)
-
-
-def parse_with(parser: argparse.ArgumentParser | QuickParser, command: ModuleType, words: list[str]) -> Any:
-    return command.parse(parser, words) if hasattr(command, "parse") else parser.parse_intermixed_args(words)
+    if hasattr(command, "parse"):
+        return command, command.parse(parser, words)
+    return command, parser.parse_intermixed_args(words)
 
 
 def runner(command: ModuleType, args: argparse.Namespace) -> ModuleType:

@@ -1,5 +1,4 @@
-from __future__ import annotations
-
+import argparse
 import os
 
 from hub_checks.base.hub import Hub
@@ -8,10 +7,6 @@ from hub_checks.model.notes import folders, state
 
 from .calls import call_from_shell
 from .output import add_json_option, show
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import argparse
 
 EXAMPLE = "bin/context ops/environments --rules"
 

@@ -14,9 +14,8 @@ from hub_checks.base.hub import Hub
 from hub_checks.flows.creating import create
 from hub_checks.model.notes import new_repos
 
-from .commands import guarded
+from .commands import guarded, new_parser
 from .output import aside, read_answer, write
-from .parser import new_parser
 
 TEXT_OPTIONS = {
     "persona": "the role; --list shows them",

@@ -1,5 +1,4 @@
-from __future__ import annotations
-
+import argparse
 import sys
 
 from hub_checks.base.hub import Hub
@@ -9,10 +8,6 @@ from hub_checks.flows.operations.journal_days import LIMIT, read_days
 from .actions import parse_with_free_text
 from .calls import call_from_shell
 from .output import add_json_option, report, warn
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import argparse
 
 EXAMPLE = 'bin/journal ops/environments "Rotated the staging certificate."; bin/journal --since 7d'
 DAY_OPTIONS = ("--since", "--until")

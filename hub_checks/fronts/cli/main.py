@@ -1,8 +1,8 @@
 """`bin/hub COMMAND`. A command is a module with EXAMPLE, `configure` and `run`, imported only when used."""
 
-from __future__ import annotations
-
+import argparse
 import os
+from collections.abc import Callable
 
 from hub_checks.adapters.hosts import caller
 from hub_checks.base import environment, files, progress, store, venv
@@ -13,11 +13,6 @@ from hub_checks.base.template_files import IGNORED_LINKS, UPDATE_MARK
 
 from . import commands, output
 from .catalog import ANYWHERE, COMMANDS, FOLLOW, FOR_EVERY_HUB, TOPICS, UNLISTED
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import argparse
-    from collections.abc import Callable
 
 
 def main(root: str, args: list[str]) -> int:

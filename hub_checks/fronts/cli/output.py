@@ -1,7 +1,6 @@
 """The one way out for a command's text. Readers have masked it; this disarms what a terminal would obey."""
 
-from __future__ import annotations
-
+import argparse
 import sys
 
 from hub_checks.base import quick_json
@@ -10,8 +9,7 @@ from hub_checks.base.errors import NOT_SET_UP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import argparse
-    from typing import TextIO
+    from typing import NoReturn, TextIO
 
     from hub_checks.flows.operations.call import Result
 
@@ -51,13 +49,16 @@ def warn(problem: str) -> None:
     aside(f"hub: {_masked(problem)}")
 
 
-def refuse(message: str) -> None:
-    """Write an error of argparse's, which quotes what was typed."""
-    aside(_masked(message).rstrip("\n"))
-
-
 def write_json(data: object) -> None:
     write(harmless_json(quick_json.dumps(data, ensure_ascii=False)))
+
+
+class Parser(argparse.ArgumentParser):
+    def exit(self, status: int = 0, message: str | None = None) -> "NoReturn":
+        """End the command. argparse's errors quote what was typed."""
+        if message:
+            aside(_masked(message).rstrip("\n"))
+        super().exit(status)
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:
@@ -72,7 +73,7 @@ def show(args: argparse.Namespace, data: object, text: str) -> None:
         write(text)
 
 
-def report(args: argparse.Namespace, result: Result) -> int:
+def report(args: argparse.Namespace, result: "Result") -> int:
     """Show an operation's result, and return its exit code."""
     show(args, result.data, result.text)
     if result.caveat:
@@ -80,7 +81,7 @@ def report(args: argparse.Namespace, result: Result) -> int:
     return result.exit_code
 
 
-def _send(stream: TextIO, parts: list[tuple[str, str]], own_codes: str = "") -> None:
+def _send(stream: "TextIO", parts: list[tuple[str, str]], own_codes: str = "") -> None:
     """All output ends here. Only `own_codes` and the styles reach the terminal as they are."""
     stream.write(own_codes)
     for style, text in parts:

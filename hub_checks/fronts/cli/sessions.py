@@ -1,11 +1,7 @@
-from __future__ import annotations
+import argparse
 
 from .output import add_json_option
 from .query_arguments import parse_around_query
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import argparse
 
 EXAMPLE = 'bin/hub sessions search --folder app "why the retry test is flaky"'
 RUN_IN = dict.fromkeys(("import", "list", "show"), "sessions_archive") | {"search": "sessions_search"}

@@ -1,6 +1,6 @@
 """`bin/hub sessions search`."""
 
-from __future__ import annotations
+import argparse
 
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
@@ -11,10 +11,6 @@ from hub_checks.model.index.query import MAX_CHARACTERS
 from . import commands, output
 from .calls import call_from_shell
 from .query_arguments import piped_queries
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import argparse
 
 HITS = 8
 
