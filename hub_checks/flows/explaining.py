@@ -61,9 +61,10 @@ def of_read(situation: Situation, path: str) -> Explanation:
 def _unsaved(situation: Situation, command: Command, earlier: list[Command]) -> Verdict | None:
     """The denial that would follow the checkpoint, because of what that leaves out."""
     lacking: dict[str, str] = {}
+    trees = calls.Trees(situation.hub, situation.started_in)
     is_local = situation.at_risk and not command.carrier
     for path in unprotected.destroyed_by(command, earlier) if is_local else []:
-        if path in situation.at_risk and (top := calls.tree_of(situation.hub, path, situation.started_in)):
+        if path in situation.at_risk and (top := trees.of(path)):
             lacking |= coverage.would_lack(top, path, time.monotonic() + SECONDS)
     return unprotected.among(situation, lacking)
 

@@ -80,6 +80,7 @@ def carry_out(caller: Caller, undo: Undo) -> tuple[str, dict[bytes, str]]:
         skipped = stale | {step.path for step in current.steps if step.path not in confirmed}
         while restoring.unlock(opened, shown, [step for step in current.steps if step.path not in skipped]):
             undo.plan = current = planning.plan(opened, shown, undo.request)
+        checkpoints.mark_closed(opened, shown)  # Whatever changes from now on is not that call's doing.
         steps = [step for step in current.steps if step.path not in skipped]
         unread = {step.path for step in steps if planning.is_locked_away(opened, step)}
         failed = restoring.restore(opened, own, [step for step in steps if step.path not in unread])

@@ -103,11 +103,11 @@ def _destroyed_by_git(command: Command) -> list[str]:
 def _has_checkpoints(situation: Situation, path: str) -> bool:
     top = work_tree(path, (situation.home,))
     own = (situation.hub.root, situation.started_in and work_tree(situation.started_in, (situation.home,)))
-    if top and in_main_tree(top) in own:
-        return True
-    return any(is_within(path, checkout) for checkout in situation.checkouts) or situation.is_client_code(
-        path
-    )
+    while top:
+        if in_main_tree(top) in own or situation.is_client_code(top):
+            return True
+        top = work_tree(os.path.dirname(top), (situation.home,))  # A submodule is a part of its checkout.
+    return any(is_within(path, checkout) for checkout in situation.checkouts)
 
 
 def _work_in(situation: Situation, path: str) -> str:

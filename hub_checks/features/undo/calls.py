@@ -22,6 +22,7 @@ class ToolCall:
         self.directory = event.directory(hub.root)
         self.command = event.argument("command") if event.tool in host.shell_tools else ""
         self.edited = [os.path.join(self.directory, path) for path in host.edited_paths(event)]
+        self._trees = Trees(hub, session.directory)
         self.what = self.command or event.tool
         # A hook after a tool is told no id of the call on most hosts.
         self.mark = _mark(hub, session, places.short_name("\0".join([self.what, *self.edited])))
@@ -38,39 +39,47 @@ class ToolCall:
         """The top of each tree that it may change, with the files there if it is an edit."""
         found: dict[str, list[str]] = {}
         for path in map(os.path.realpath, self.edited):
-            if top := self._tree_of(path):
+            if top := self._trees.of(path):
                 found.setdefault(top, []).append(os.path.relpath(path, top))
         if self.edited:
             return found
-        named = command_words.paths(self.command, self.directory)[:MOST_PATHS]
+        words = command_words.paths(self.command, self.directory)
+        named = [path for path in words if not path.startswith("/dev/")][:MOST_PATHS]
         named.append(os.path.join(self.directory, self.event.argument("path", "file_path")))
         starts = dict.fromkeys(filter(None, [self.directory, self.session.directory, *named, *at_risk]))
-        return {top: [] for start in starts if (top := self._tree_of(os.path.realpath(start)))}
-
-    def _tree_of(self, path: str) -> str | None:
-        return tree_of(self.hub, path, self.session.directory)
+        return {top: [] for start in starts if (top := self._trees.of(os.path.realpath(start)))}
 
 
-def tree_of(hub: Hub, path: str, started_in: str = "") -> str | None:
-    """The hub, checkout or worktree that holds a real path. Another client's repo is none of them."""
-    home, top = os.path.realpath(os.path.expanduser("~")), work_tree(path)
-    while top and top != home:
-        main = in_main_tree(top)
-        is_known = main == hub.root or os.path.exists(places.store_of(hub, top))
-        if is_known or any(work_tree(own) in (top, main) for own in _own_places(hub, started_in)):
-            return top
-        top = work_tree(os.path.dirname(top))  # A submodule is a part of its checkout.
-    plain = (own for own in _own_places(hub, "") if own != home and holds(own, path))
-    return next(plain, None)
+class Trees:
+    """Finds the tree of a path. It reads the hub's Code tables once, and only if it must."""
+
+    def __init__(self, hub: Hub, started_in: str) -> None:
+        self.hub, self.started_in = hub, started_in and os.path.realpath(started_in)
+        self.home = os.path.realpath(os.path.expanduser("~"))
+        self._listed: dict[str, str | None] | None = None
+
+    def of(self, path: str) -> str | None:
+        """The hub, checkout or worktree that holds a real path. Another client's repo is none of them."""
+        top = work_tree(path)
+        while top and top != self.home:
+            same = {top, in_main_tree(top)}
+            if self.hub.root in same or os.path.exists(places.store_of(self.hub, top)):
+                return top
+            if (self.started_in and work_tree(self.started_in) in same) or same & {*self.listed().values()}:
+                return top
+            top = work_tree(os.path.dirname(top))  # A submodule is a part of its checkout.
+        return next((own for own in self.listed() if own != self.home and holds(own, path)), None)
+
+    def listed(self) -> dict[str, str | None]:
+        """Each checkout, with the top of its repo."""
+        if self._listed is None:
+            found = (access.checkout(self.hub, repo) for _, repo in access.all_repos(self.hub))
+            self._listed = {path: work_tree(path) for path in map(os.path.realpath, filter(None, found))}
+        return self._listed
 
 
 def holds(top: str, path: str) -> bool:
     return f"{path}/".startswith(f"{top}/")
-
-
-def _own_places(hub: Hub, started_in: str) -> list[str]:
-    listed = (access.checkout(hub, repo) for _, repo in access.all_repos(hub))
-    return [os.path.realpath(place) for place in (started_in, *listed) if place]
 
 
 def running(hub: Hub, session: Session) -> list[str]:

@@ -8,8 +8,8 @@ from hub_checks.model.notes import folders
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.scanner.cached import masked
 
-from . import checkpoints, repo_calls, repo_state, sorting, versions
-from .repo_state import BRANCHES, HEAD, IN_GIT, STASH
+from . import checkpoints, places, repo_calls, repo_state, sorting, staged, versions
+from .repo_state import BRANCHES, HEAD, IN_GIT, STAGED, STASH
 from .rows import COMMAND, Checkpoint
 from .scanning import Change
 from .store import Store
@@ -27,15 +27,25 @@ def notice(store: Store, checkpoint: Checkpoint, deadline: float) -> str:
     changes = checkpoints.changes_of(store, checkpoint)
     own = [change for change in changes if not change[0].startswith(IN_GIT)]
     viewer, is_hub = Viewer(store.hub, checkpoint.folder), store.top == store.hub.root
-    paths = map(os.fsdecode, _lost_files(store, checkpoint, changes, deadline))
-    lost = [path for path in paths if not is_hub or viewer.sees(folders.owning(path))]
-    if not (lost := lost + _lost_in_git(store, changes, deadline, has_popped=bool(own))):
-        return ""
-    return (
-        f"This command destroyed work that no commit holds, in {store.top}: "
-        f"{masked(store.hub, named(lost))}. Unless you meant that, get it back with: "
-        f"{store.hub.command('hub')} undo {checkpoint.id} --yes (add paths to restore only those)"
-    )
+
+    def shown(paths: list[bytes]) -> list[str]:
+        return [path for path in map(os.fsdecode, paths) if not is_hub or viewer.sees(folders.owning(path))]
+
+    saved = shown(_lost_files(store, checkpoint, changes, deadline))
+    saved += _lost_in_git(store, changes, deadline, has_popped=bool(own))
+    sentences = []
+    if saved:
+        sentences.append(
+            f"This command destroyed work that no commit holds, in {store.top}: "
+            f"{masked(store.hub, named(saved))}. Unless you meant that, get it back with: "
+            f"{store.hub.command('hub')} undo {checkpoint.id} --yes (add paths to restore only those)"
+        )
+    if unsaved := shown(_lost_for_good(store, own)):
+        sentences.append(
+            f"This command deleted what was too large for a checkpoint, in {store.top}: "
+            f"{masked(store.hub, named(unsaved))}. Unless that was meant, tell the owner now."
+        )
+    return "\n".join(sentences)
 
 
 def committed(store: Store, files: dict[bytes, str], commits: list[str], deadline: float) -> set[bytes]:
@@ -104,6 +114,17 @@ def _lost_files(store: Store, checkpoint: Checkpoint, changes: list[Change], dea
         for path, (before, after) in at_risk.items()
         if (path in reverted and not has_committed) or _is_replaced(_text(store, before), _text(store, after))
     ]
+
+
+def _lost_for_good(store: Store, changes: list[Change]) -> list[bytes]:
+    """What was deleted unsaved, unless git knows it. If something as large has arrived, it may have moved."""
+    gone = [path for path, before, after in changes if not after and versions.is_never_saved(before)]
+    if not gone or any(not before and not versions.is_saved(after) for _, before, after in changes):
+        return []
+    index = staged.of(store).keys() | {path for (path,) in store.db.execute("SELECT path FROM changes")}
+    # A linked worktree inside the checkout has checkpoints of its own.
+    stores = {path: places.store_of(store.hub, f"{store.top}/{os.fsdecode(path)}") for path in gone}
+    return [path for path in gone if STAGED + path not in index and not os.path.exists(stores[path])]
 
 
 def _made_by_the_same(store: Store, checkpoint: Checkpoint) -> list[tuple[bytes, str]]:

@@ -153,6 +153,11 @@ def _why_not(store: Store, step: Step) -> str:
         return "it was too large to save, or there was no room or time"
     if not versions.is_saved(step.now) and not is_locked_away(store, step):
         return "what is there now could not be saved; move it aside, and repeat with --overwrite"
+    if step.path.endswith(b"/.git") and step.wanted:
+        place = store.load(versions.content(step.wanted)).removeprefix(b"gitdir:").strip()
+        folder = os.path.join(os.fsencode(store.top), os.path.dirname(step.path))
+        if not os.path.isdir(os.path.normpath(os.path.join(folder, place))):
+            return "the history that it points to is gone"
     if _has_changed_unseen(store, step):
         return "what is there now is in no checkpoint; move it aside, and repeat"
     if store.top == store.hub.root and step.path.startswith(ONLY_GROW) and step.now:

@@ -95,7 +95,9 @@ class Scan:
         skipped = SKIPPED_IN_HUB if not folder and self.store.top == self.store.hub.root else (b".git",)
         found = {b".": os.lstat(path + b".")}
         for name in os.listdir(path):
-            if name not in skipped and (status := places.status(path + name)):
+            # A submodule's .git is a small file, which says where its history is.
+            is_wanted = name not in skipped or (folder and os.path.isfile(path + name))
+            if is_wanted and (status := places.status(path + name)):
                 found[name] = status
         return found
 

@@ -39,6 +39,10 @@ def is_saved(version: str) -> bool:
     return not content(version).startswith((NOT_YET, NEVER))
 
 
+def is_never_saved(version: str) -> bool:
+    return content(version).startswith(NEVER)
+
+
 def is_settled(status: os.stat_result, since: int) -> bool:
     """Whether any change after that time is sure to give the file another `ctime`."""
     tick = FINE_TICK if status.st_ctime_ns % 1_000_000_000 else COARSE_TICK

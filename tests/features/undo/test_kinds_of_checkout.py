@@ -125,6 +125,25 @@ def test_no_notice_of_what_an_inner_repo_or_lfs_has_or_the_same_command_wrote(ag
     assert "inner/a.txt" in agent.run("git -C inner checkout -q .")
 
 
+def test_a_submodule_is_a_part_of_its_checkout_and_works_again(bare_hub, repo, home):
+    top, library = new_repo(home / "unlisted"), new_repo(home / "library")
+    git(top, "-c", "protocol.file.allow=always", "submodule", "add", "-q", library, "lib")
+    write(top / "lib/README.md", "a draft\n")
+    agent = Agent(bare_hub, top, "one")
+    assert agent.denial("rm lib/README.md") == ""
+    agent.run("rm -rf lib")
+    agent.undo()
+    assert git(top / "lib", "diff", "--name-only") == "README.md"
+    agent.run("rm -rf lib .git/modules/lib")
+    assert list(agent.undo()) == ["lib/.git"]
+
+
+def test_the_agent_is_told_of_a_loss_that_no_checkpoint_covers(agent, repo):
+    write(repo / "dev.db", b"1" * 3_000_000)
+    assert agent.run("mv dev.db old.db") == ""
+    assert "too large for a checkpoint" in agent.run("rm old.db")
+
+
 def without_roots_rights():
     """Root may read and write anything. On Linux, a process can give that up and stay the files' owner."""
     header, nothing = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()

@@ -138,6 +138,14 @@ def test_a_call_whose_end_no_hook_tells_is_undone_alone(agent, repo):
     assert [(repo / path).exists() for path in ("src/app.py", ".env")] == [False, True]
 
 
+def test_a_call_that_is_undone_takes_no_later_change_for_its_own(agent, repo):
+    agent.begin("rm .env")
+    (repo / ".env").unlink()
+    agent.undo()
+    write(repo / "notes.txt", "the person's\n")
+    assert (agent.listed()[0]["session"], agent.listed()[0]["files"]) == ("", ["notes.txt"])
+
+
 def test_uncommitted_work_outlasts_the_checkout(agent, repo, tmp_path):
     before = without_outputs((files_of(repo), ""))
     git(repo, "clone", "-q", ".", tmp_path / "origin")
