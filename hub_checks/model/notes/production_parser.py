@@ -10,8 +10,8 @@ from .production_phrases import NO_TARGET, Row, kind_in, names_in
 
 MOST_CHARACTERS = 2000
 ITEM = r"(\s*)(?:[-*+]|\d+[.)])\s+(?:\[.\]\s+)?(.*)"
-# Deeper than any heading: a line that only announces what follows, and then the items of a list.
-LEAD_IN, LISTED = 7, 8
+# Deeper than any heading: a line in bold, a line that ends in a colon, and the items of a list.
+BOLD, LEAD_IN, LISTED = 7, 8, 9
 LIVE = r"live(?: (?:env\w*|systems?|sites?|servers?|hosts?))?"
 BOTH = r"\b(?:and|vs|or)\b|[&/]"
 YES, NO = r"(?:yes|y|true|x|[✓✔✅☑])\W*", r"(?:no|n|false|[✗✘❌])\W*"
@@ -34,13 +34,17 @@ def parse(text: str) -> list[Row]:
             found += _table_row(titles, markdown.cells(line), *above[-1][1:])
         else:
             titles = []
-            depth, words = _depth(line, following) if form == markdown.TEXT else (999, line)
-            # Text under a lead-in belongs to it, while another lead-in ends it.
-            above = [scope for scope in above if scope[0] < (depth or LISTED)]
+            depth, words = _depth(line.lstrip("#") if form == markdown.CODE else line, following)
+            # Running text belongs to a lead-in, unless the lead-in's list has come and gone.
+            is_after_list = above[-1][0] >= LISTED and form == markdown.TEXT
+            text_depth = LISTED + 1 if line[0] == " " else LEAD_IN if is_after_list else LISTED
+            above = [scope for scope in above if scope[0] < (depth or text_depth)]
             _, environment, kind = above[-1]
             if depth and depth < LEAD_IN:
                 environment, kind = _of_label(words) or environment, ""
-            found += names_in(words, environment, kind, is_value=depth >= LISTED and form == markdown.TEXT)
+            found += names_in(words, environment, kind, is_value=depth >= LISTED)
+            if environment == PRODUCTION and depth >= LISTED and words in ("prod", "production"):
+                found.append((words, kind, True))
             label = words.partition(":")[0]
             if depth and len(label.split()) < 9:
                 above.append((depth, _of_label(label) or environment, kind_in(label) or kind))
@@ -56,9 +60,10 @@ def _depth(line: str, following: str) -> tuple[int, str]:
     if markdown.is_rule(following) and following[0] in "=-":
         return 1 + following.startswith("-"), line
     if called := markdown.callout(line):
-        return LEAD_IN, called[1]
-    is_lead_in = re.fullmatch(r"\*\*[^*]+\*\*:?|.*:\**", line.strip())
-    return LEAD_IN if is_lead_in else 0, line
+        return BOLD, called[1]
+    if re.fullmatch(r"\*\*[^*]+\*\*:?", line.strip()):
+        return BOLD, line
+    return LEAD_IN if line.rstrip("*").endswith(":") else 0, line
 
 
 def _of_label(label: str) -> str:
@@ -78,14 +83,15 @@ def _table_row(titles: list[str], cells: list[str], environment: str, kind: str)
         return []
     pairs = list(zip(titles, cells, strict=False))
     environment = _of_row(pairs) or environment
-    kinds = (kind_in(cell) for at, (title, cell) in enumerate(pairs) if not at or title in ("kind", "type"))
-    row_kind, found = next(filter(None, kinds), kind), []
+    kinds = [cell for title, cell in pairs if title in ("kind", "type")] or cells[:1]
+    row_kind, found = kind_in(kinds[0]) or kind, []
     for at, (title, cell) in enumerate(pairs):
         own = kind_in(title)
         if title in ("kind", "type") or re.fullmatch(f"{YES}|{NO}", cell.lower()):
             continue
         # A first cell such as "Production DB" or "Grafana" says what the row is about.
-        is_label = own == "environment" or (not at and own in ("", NO_TARGET) and len(pairs) > 1)
+        is_first = not at and len(pairs) > 1 and {"kind", "type"}.isdisjoint(titles)
+        is_label = own == "environment" or (is_first and own in ("", NO_TARGET))
         if own == NO_TARGET and at:
             found += [row for row in names_in(cell, environment, "", is_value=False) if row[1]]
         elif is_label:

@@ -47,6 +47,8 @@ def names_in(text: str, environment: str, kind: str, is_value: bool) -> list[Row
     """
     text = re.sub(LINK, r"\1 \2", text.replace("**", "").replace("<br>", ", "))
     clauses: list[tuple[str, list[str]]] = [("", [])]
+    # In "production is X and staging is Y", a new statement starts.
+    text = re.sub(r"(?i) (?:and|while) (?=(?:the |our )?(?:prod|stag|dev|test)\w* )", "; ", text)
     for token in re.findall(TOKEN, text):
         if token in BREAKS:
             clauses.append((token, []))
@@ -93,7 +95,11 @@ def _names(tokens: list[str], kind: str, is_value: bool) -> tuple[list[tuple[str
             continue
         ends = not rest or rest[0] in JOINS or (rest[0][0] == "-" and len(tokens) > 2)
         is_given = bool(option) or (at == start and ends)
-        if announced and not option and not (is_given and kind and tokens[at - 1] == ":"):
+        if (
+            announced
+            and not option
+            and not (is_given and kind and (len(tokens) == 1 or tokens[at - 1] == ":"))
+        ):
             is_option = token[0] == "-" or rest[:1] == ["="] or token == "ssh"
             kind, start, option = announced, at + 1, token if is_option else ""
             continue

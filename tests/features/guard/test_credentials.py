@@ -49,6 +49,8 @@ cat .env && echo done > log
 cat .env | tee copy
 cp .env /dev/stdout
 dd if=.env
+cp .env a.txt && cat a.txt
+export $(cat .env | xargs) && printenv API_TOKEN
 find . -name '.env*' -exec cat {} +
 find . -type f | xargs grep TOKEN
 for f in .env api/.env.local; do cat "$f"; done

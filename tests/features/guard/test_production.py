@@ -118,6 +118,13 @@ heroku config:set A=1 -a shop
 cd live && fly deploy
 cd live && git push heroku main
 make deploy CONTEXT=green
+make deploy ENV=prod
+./deploy.sh main-us
+kubectl --context green label ns a b=c
+kubectl --context green exec -it web -- bash
+aws --profile acme events put-rule --name a
+psql -h db.acme.com shop
+mongosh mongodb://db.acme.com/shop --eval 'db.a.insertOne({})'
 ansible-playbook site.yml -l web1.acme.com
 """
 PASSING = """
@@ -177,6 +184,11 @@ git commit -m 'Deploy to web1.acme.com'
 git push origin prod
 grep -rn web1.acme.com docs; mkdir prod; echo main-us
 make logs CONTEXT=green
+NODE_ENV=prod npm start
+mvn package -P prod
+ssh web 'systemctl is-active api; crontab -l; env'
+nc -zv web1.acme.com 443
+mongosh mongodb://db.acme.com/shop --eval 'db.a.find().limit(1)'
 npm run migrate
 cd live && npx prisma generate && go test -run TestMigrate ./...
 cd live && gh api repos/a/b/issues -f body="It migrates now"

@@ -76,6 +76,16 @@ Ask Maria first, e.g. in #ops-alerts. Deploys are blue-green, from `main`, and r
         "Reach it with `psql $PROD_DATABASE_URL`.\n\n**Sandbox**\n\n- `eu-2`\n",
         "main,eu-1,shop,PROD_DATABASE_URL",
     ),
+    "names before kinds": (
+        "| Name | Type | Production |\n|-|-|-|\n| main-eu | context | yes |\n| bastion | host | yes |\n"
+        "| next-eu | context | |\n",
+        "main-eu,bastion",
+    ),
+    "running text": (
+        "The production cluster is `atlas` and the staging cluster is `hermes`.\n\n"
+        "Production:\n- prod\n\nTry things on `box-1`.\n\n**Live**\n\n```yaml\nhosts:\n  - alpha\n```\n",
+        "atlas,prod,alpha",
+    ),
     "nothing": (
         """## Non-production
 - `blue-1`

@@ -33,7 +33,13 @@ def judge_line(hub: Hub, commands: list[Command]) -> list[Verdict | None]:
     verdicts: list[Verdict | None] = []
     # The variables that hold secrets by now, and the file that they came from.
     held, origin = streams.Held(), ""
+    copies: dict[str, str] = {}
     for at, command in enumerate(commands):
+        if command.program in ("cp", "mv") and len(operands := command.operands()) == 2:
+            copies[operands[1]] = operands[0]
+        elif not copies.keys().isdisjoint(command.args):
+            # A copy that the line makes is not there yet, so its original is read.
+            command = command.inner([copies.get(word, word) for word in command.words])
         shown = [*_printed(hub, command, commands[:at]), (origin, _of_variables(command, held))]
         path = ""
         for file, lines in shown:
@@ -48,7 +54,7 @@ def judge_line(hub: Hub, commands: list[Command]) -> list[Verdict | None]:
             if command.program == "read":
                 held |= dict.fromkeys(command.operands()[-1:], lines)
             else:
-                held |= {line.partition("=")[0].strip().rpartition(" ")[2]: [line] for line in lines}
+                held |= streams.by_key(lines)
     return verdicts
 
 
@@ -201,7 +207,13 @@ def _of_variables(command: Command, held: streams.Held) -> list[str]:
     """The secrets that it prints from variables. A length, a test or the first few letters give none away."""
     if not held or not command.node:
         return []
-    if command.words in (["env"], ["printenv"], ["set"], ["export"], ["export", "-p"], ["declare", "-p"]):
+    if command.words[-1:] == ["printenv"] or command.words in (
+        ["env"],
+        ["set"],
+        ["export"],
+        ["export", "-p"],
+        ["declare", "-p"],
+    ):
         names = list(held)
     elif command.program in streams.ECHOES:
         names = re.findall(r"\$\{?(\w+)\b(?!:?\+|:0?:\d\})", text_of(command.node))

@@ -99,20 +99,22 @@ def reaches_transcript(command: Command, lines: list[str], commands: list[Comman
         elif parent.type == "variable_assignment":
             held[text_of(parent.children[0])] = lines
             return False
+        elif node.type == "command_substitution" and text_of(parent).startswith(("export ", "env ")):
+            held |= by_key(lines)
+            return False
         elif parent.type == "command":
-            is_file = node.type == "process_substitution"
-            taker = next((step for step in reversed(commands) if step.node == parent), None)
-            lines = (
-                lines
-                if taker and taker.program in ECHOES
-                else passed_on(taker, lines)
-                if taker and is_file
-                else []
-            )
+            taker = next((step for step in reversed(commands) if step.node == parent), command)
+            if taker.program not in ECHOES:
+                lines = passed_on(taker, lines) if node.type == "process_substitution" else []
         elif node.type in WORDS and parent.type not in WORDS:
             return False  # As in `export $(…)` and `[[ $(…) ]]`.
         node = parent
     return bool(lines)
+
+
+def by_key(lines: list[str]) -> Held:
+    """The variables that these lines of a .env file set."""
+    return {line.partition("=")[0].strip().rpartition(" ")[2]: [line] for line in lines}
 
 
 def _through(stage: Node, lines: list[str], commands: list[Command]) -> list[str]:

@@ -9,7 +9,7 @@ from hub_checks.base import quick_re as re
 
 from ..command import UNKNOWN, Command
 
-MOST_BYTES = 5_000_000
+MOST_BYTES, MOST_STEPS = 5_000_000, 200
 ASSIGNMENT = r"""(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*["']?([^\s"']*)"""
 ENV_FILE_OPTIONS = ("--env-file", "--envfile", "--dotenv")
 
@@ -17,7 +17,7 @@ ENV_FILE_OPTIONS = ("--env-file", "--envfile", "--dotenv")
 class Settings:
     def __init__(self, command: Command, earlier: list[Command]) -> None:
         self.command = command
-        self.earlier = [step for step in earlier if step.carrier is command.carrier]
+        self.earlier = [step for step in earlier[-MOST_STEPS:] if step.carrier is command.carrier]
         # What the line itself sets, also through a file that it loads.
         self.given: dict[str, str] = {}
         for path in [] if command.carrier else self._loaded_files():

@@ -68,6 +68,14 @@ def task_of(command: Command) -> str:
     return "" if any(word in task for word in ("test", "generate", "makemigrations", "staging")) else task
 
 
+def is_aimed_outward(command: Command) -> bool:
+    """Whether it is a system's own client, or a task that deploys, migrates or opens a console."""
+    is_task = any(
+        word in task_of(command) for word in (*MIGRATING, *SHIPPING, "console", "ansible", "workflow")
+    )
+    return is_task or command.program in (*TOOL_OF, *PREFIXES) or bool(command.carrier)
+
+
 def prefix_of(program: str) -> str:
     """How a program's own variables start, as in VAULT_ADDR."""
     return PREFIXES.get(program) or f"{program.partition('-')[0].upper()}_"
