@@ -1,4 +1,4 @@
-"""Reading a credential file into the transcript asks. The test makes every file, and runs nothing."""
+"""Reading a credential file into the transcript asks. Every such file here is made by its test."""
 
 import base64
 import json
@@ -8,7 +8,8 @@ import string
 import pytest
 from support.bare_hubs import bare_hub
 from support.secrets import token
-from support.shell import commit, new_repo, write
+from support.shell import commit, new_repo, run, write
+from support.terminal import type_at_terminal
 
 from hub_checks.adapters import hosts
 from hub_checks.base.hub import Hub
@@ -216,3 +217,21 @@ def test_the_view_shows_no_value_in_any_form():
         parts = chance.sample(forms, chance.randint(1, 5))
         text = chance.choice(["\n", "\r\n"]).join(part.format(*values) for part in parts)
         assert [value for value in values if value in view.of_text(text)] == [], text
+
+
+def test_the_offered_view_works_and_an_approved_read_passes_once(hub, checkout, call, tmux):
+    write(checkout / ".env", "API_TOKEN=plain\n".encode("utf-16"))
+    decision, reason = call({"file_path": str(checkout / ".env")}, "Read")
+    offer = reason.partition(", run ")[2]
+    assert (decision, call(offer)) == ("ask", ("", ""))
+    assert run("sh", "-c", offer, cwd=checkout).stdout == "API_TOKEN=***\n"
+    assert hub.run("secret", "--keys", "-", stdin="A=b").stdout == "A=***\n"
+    assert "there is no" in hub.run("secret", "--keys", "missing", code=2).stderr
+    assert "not a regular file" in hub.run("secret", "--keys", checkout, code=1).stderr
+
+    def through_codex():
+        return call("cat .env", host=("codex", "PreToolUse"))[0]
+
+    assert through_codex() == "deny"
+    assert "plain" not in type_at_terminal(tmux, hub.root, [hub / "bin/hub", "approve"], "yes")
+    assert (through_codex(), through_codex()) == ("", "deny")
