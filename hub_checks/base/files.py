@@ -62,6 +62,12 @@ def read_text(path: str, start: int = 0, end: int | None = None, limit: int = MA
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def loosely_decoded(data: bytes) -> str:
+    """Another program's file as text, whatever it was saved as. For looking, never for writing back."""
+    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", errors="replace")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
 def write_atomic(path: str, content: str | bytes, mode: int = 0o666, durable: bool = False) -> None:
     """Write a file, so that a reader sees all of the old one or all of the new.
 

@@ -11,7 +11,7 @@ from hub_checks.base.hub import Hub
 from hub_checks.model.notes import access
 from hub_checks.model.sessions.registry import Session
 
-from . import grant
+from . import deadline, grant
 from .command import ASK, Verdict, strictest
 from .situation import Situation
 
@@ -73,20 +73,19 @@ def _command(situation: Situation, text: str, is_bypassed: bool) -> Verdict | No
 
     if everyday.is_everyday(situation, text):
         return None
-    from . import deadline, policy
+    from . import policy
 
     return deadline.within(deadline.JUDGING, lambda: policy.judge(situation, text, must_parse=is_bypassed))
 
 
 def _reading(hub: Hub, cwd: str, reading: Reading) -> Verdict | None:
-    from . import deadline
     from .credentials import rule
 
     return deadline.within(deadline.JUDGING, lambda: rule.judge_reading(hub, cwd, reading))
 
 
 def _unsaved(situation: Situation, unsaved: dict[str, str]) -> Verdict | None:
-    from . import deadline, unprotected
+    from . import unprotected
 
     return deadline.within(deadline.JUDGING, lambda: unprotected.among(situation, unsaved))
 

@@ -54,7 +54,4 @@ def listed_in(hub: Hub, text: str) -> list[tuple[str, str, bool]]:
 
 def text_of(path: str) -> str:
     """The file in whatever encoding it was saved. A wrong one must not leave production unguarded."""
-    data = files.read_bytes(path)
-    is_wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")
-    text = data.decode("utf-16" if is_wide else "utf-8", errors="replace").replace("\0", "")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return files.loosely_decoded(files.read_bytes(path)).replace("\0", "")

@@ -97,6 +97,7 @@ ssh deploy@web1.acme.com 'sudo systemctl restart api'
 ssh web systemctl restart api
 ssh -p 22 api.live.acme.com 'echo 1 > /etc/flag'
 ssh web
+bin/hub remote systemctl restart api
 ssh box 'psql -h db.acme.com shop -c "update a set b = 1 where c"'
 scp app.tar web:/srv/
 rsync -a dist/ deploy@web1.acme.com:/srv/
@@ -168,6 +169,7 @@ docker build -t shop --target prod .
 ssh web 'uptime; tail -n 50 /var/log/api.log | grep ERROR'
 ssh web systemctl status api
 ssh web docker ps
+bin/hub remote uptime
 ssh -N -L 5433:db.acme.com:5432 web
 ssh -J web1.acme.com box systemctl restart api
 ssh staging.live.acme.com systemctl restart api
@@ -201,6 +203,7 @@ def place(tmp_path, home, monkeypatch):
     for name in [name for name in os.environ if name.startswith(("AWS_", "KUBE", "DOCKER_", "PG", "TF_"))]:
         monkeypatch.delenv(name)
     root, work = bare_hub(tmp_path / "hub"), tmp_path / "work"
+    write(root / "hub.yml", f"{(root / 'hub.yml').read_text()}remote:\n  host: me@web\n")
     edge = {"Name": "edge", "Endpoints": {"docker": {"Host": "ssh://me@web1.acme.com"}}}
     for path, text in {
         root / "projects/app/ACCESS.md": ACCESS,

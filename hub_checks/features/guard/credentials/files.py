@@ -132,7 +132,7 @@ def text_of(path: str) -> str:
         data = files.read_bytes(path, 0, MOST_BYTES)
     except (OSError, files.Unreadable):
         return ""
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", errors="replace")
+    return files.loosely_decoded(data)
 
 
 def _text_worth_a_look(real: str, path: str) -> str:

@@ -23,7 +23,7 @@ def of_file(path: str) -> str:
         raise UsageError(f"there is no {path}") from None
     if len(data) > files.MAX_TEXT_BYTES:
         raise HubError(f"the input is over {files.MAX_TEXT_BYTES / 1_000_000:g} MB")
-    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+    text = files.loosely_decoded(data)
     return f"({len(data)} bytes that are not text)" if "\0" in text else of_text(text)
 
 

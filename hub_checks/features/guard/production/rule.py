@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from fnmatch import fnmatchcase
 
+from hub_checks.base import config
 from hub_checks.model.notes.environments import OTHER, PRODUCTION, is_plain, said_by
 from hub_checks.model.notes.production import Name
 
 from ..command import ASK, Command, Verdict
 from ..situation import Situation
-from . import changes, edits, signs, targets
+from . import changes, contexts, edits, signs, targets
 from .contexts import EVERY, Target
 
 # These say which environment a command is in. A namespace or a database may be in any.
@@ -24,6 +25,9 @@ def judge(situation: Situation, command: Command, earlier: list[Command]) -> Ver
     if not changes.are_possible(command):
         return None
     found = targets.of(command, earlier)
+    values = config.load(situation.hub).values
+    if values and command.carrier and command.carrier.program in ("hub", "remote"):
+        found += contexts.aliases(values.remote.host)
     if not signs.is_aimed_outward(command):
         # In `NODE_ENV=production npm start`, the word is a mode and names no system.
         found = [(value, kind) for value, kind in found if value not in MODES or kind in NAMING_KINDS]

@@ -75,7 +75,7 @@ def text_of(path: str) -> str:
         data = b"" if UNKNOWN in path else files.read_bytes(path, limit=MOST_BYTES)
     except (OSError, files.Unreadable):
         return ""
-    return data.decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
+    return files.loosely_decoded(data)
 
 
 def assignments(path: str) -> dict[str, str]:

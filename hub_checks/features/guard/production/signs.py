@@ -37,7 +37,7 @@ MIGRATING = (
 )
 SHIPPING = ("deploy", "rollout", "provision")
 # With these, the target is in a file or in a remote's URL.
-INDIRECT = ("source ", "; . ", "env", "push", "kubeconfig", "aws_profile", access.FILE.lower())
+INDIRECT = ("source ", "; . ", "env", "push", "remote", "kubeconfig", "aws_profile", access.FILE.lower())
 # The variables of a database's clients, which are not named after the program.
 PREFIXES = {
     "psql": "PG",
