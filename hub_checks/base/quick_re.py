@@ -70,6 +70,13 @@ def escape(text: str) -> str:
     return str(_library().escape(text))
 
 
+def fits(text: str, wildcards: str) -> bool:
+    """`fnmatchcase`, whose module loads `re`. Wildcards may be a user's, as they are not kept."""
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(text, wildcards)
+
+
 def _learn(key: Key) -> Pattern[Any]:
     """Compile a pattern with `re`, and keep it if the core makes the very same pattern of what is kept."""
     compiled: Pattern[Any] = _library().compile(*key)

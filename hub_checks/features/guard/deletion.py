@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 
 from hub_checks.base import files
+from hub_checks.base import quick_re as re
 from hub_checks.base.git_dirs import git_dir, work_tree
 
-from . import programs
+from . import git_losses, programs
 from .command import ASK, DENY, Command, Verdict
 from .outputs import LISTED, SWEPT, found_by
 from .situation import Situation, entry, is_within
@@ -44,11 +44,9 @@ def judge(situation: Situation, command: Command, earlier: list[Command]) -> Ver
         changed = (entry(path) for word in command.operands() for path in command.paths(word))
         if place := next((path for path in changed if path in ("/", situation.home, *SYSTEM.split())), ""):
             return Verdict(ASK, f"it changes who may use all of {place}, which no undo brings back")
-    if command.program in REMOVERS and any(LISTED in word for word in command.args):
-        from .git_losses import among_listed
-
-        if found := among_listed(command):
-            return Verdict(DENY, f"it would destroy {found[0]}", found[1])
+    removes_listed = command.program in REMOVERS and any(LISTED in word for word in command.args)
+    if removes_listed and (found := git_losses.among_listed(command)):
+        return Verdict(DENY, f"it would destroy {found[0]}", found[1])
     for source, place in moves(command):
         # A checkout may be renamed, but not put where it could then be deleted.
         is_renamed = (

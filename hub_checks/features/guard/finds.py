@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from fnmatch import fnmatchcase
 
+from hub_checks.base.quick_re import fits
 from hub_checks.model import rebuildable
 
 from .command import UNKNOWN, Command
@@ -34,9 +34,9 @@ def picked(find: Command) -> list[str]:
         word, level = waiting.pop()
         path = find.path(word)
         is_folder = os.path.isdir(path) and not os.path.islink(path)
-        if any(_fits(word, *test) for test in spared):
+        if any(_passes(word, *test) for test in spared):
             continue
-        if combine(_fits(word, *test) for test in wanted) and kind in ("", "d" if is_folder else "f"):
+        if combine(_passes(word, *test) for test in wanted) and kind in ("", "d" if is_folder else "f"):
             found.append(path)
         elif is_folder and level < deepest and os.access(path, os.R_OK):
             names = (name for name in os.listdir(path) if name not in (".git", "node_modules", ".venv"))
@@ -44,6 +44,6 @@ def picked(find: Command) -> list[str]:
     return found
 
 
-def _fits(path: str, test: str, pattern: str) -> bool:
+def _passes(path: str, test: str, pattern: str) -> bool:
     text = os.path.basename(path) if test in ("-name", "-iname") else path
-    return fnmatchcase(text.lower(), pattern.lower()) if test.startswith("-i") else fnmatchcase(text, pattern)
+    return fits(text.lower(), pattern.lower()) if test.startswith("-i") else fits(text, pattern)

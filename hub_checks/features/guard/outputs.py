@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from fnmatch import fnmatch
 
 from hub_checks.base.git_dirs import work_tree
+from hub_checks.base.quick_re import fits
 
 from .command import UNKNOWN, Command
 from .syntax import unescape
@@ -110,6 +110,6 @@ def found_by(find: Command) -> list[str]:
     if not patterns or any(pattern in ("*", ".*", "*.*", "./*") for pattern in patterns):
         return [start + SWEPT for start in starts]
     names = (".git", "./.git", "./.git/objects")
-    if any(fnmatch(name, pattern) for pattern in patterns for name in names):
+    if any(fits(name, pattern) for pattern in patterns for name in names):
         return [f"{start}{depth}/.git{SWEPT}" for start in starts for depth in ("", "/*", "/*/*")]
     return ["/" + SWEPT] if "/" in starts else [UNKNOWN]

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from fnmatch import fnmatchcase
-
 from hub_checks.adapters import hosts
+from hub_checks.base import quick_re as re
 from hub_checks.base import venv
+from hub_checks.base.quick_re import fits
 
-from . import carriers, deletion, outward, programs, remote, unprotected, writes
+from . import carriers, deletion, git_rules, outward, programs, remote, unprotected, writes
 from .command import ASK, DENY, FIXED, MOST_CHARACTERS, Command, Verdict, strictest
 from .credentials import rule as credentials
 from .shell import Shell, TooComplex
@@ -65,8 +64,6 @@ def judge_command(situation: Situation, command: Command, earlier: list[Command]
         found["owner"] = _as_the_owner(command)
         found["write"] = writes.judge(situation, command)
     if command.program == "git":
-        from . import git_rules
-
         found["git"] = git_rules.judge(situation, command, earlier)
     elif situation.is_away:
         found["away"] = outward.judge(command)
@@ -104,7 +101,7 @@ def _matching(rules: list[str], command: Command) -> str:
     lines = [" ".join([program, *command.args, ""]) for program in (command.program, command.words[0])]
     for rule in rules:
         pattern = " ".join(rule.split()).removesuffix(" *")
-        if pattern and any(fnmatchcase(line, f"{pattern} *") for line in lines):
+        if pattern and any(fits(line, f"{pattern} *") for line in lines):
             return rule
     return ""
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-import re
 
+from hub_checks.base import quick_re as re
 from hub_checks.base.errors import HubError
 
 from . import carriers, outputs, syntax, wrappers

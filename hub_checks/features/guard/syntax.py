@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 import time
-from importlib.machinery import PathFinder
 
+from hub_checks.base import quick_re as re
 from hub_checks.base.errors import NOT_SET_UP, HubError
 
 from .command import UNKNOWN
@@ -15,9 +14,13 @@ from .command import UNKNOWN
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from importlib.machinery import PathFinder
     from typing import Any
 
     from tree_sitter import Node
+else:
+    # The same class, without the packages around it.
+    from _frozen_importlib_external import PathFinder
 
 MOST_WORDS = 200
 QUICK_BYTES, PARSING_SECONDS = 4000, 1

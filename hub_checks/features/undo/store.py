@@ -9,18 +9,16 @@ import zlib
 from hub_checks.base import config, defaults, files
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.quick_sqlite import sqlite3
 
 from . import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import sqlite3
     from hashlib import blake2b
     from typing import Any
 else:
-    # The packages around these two would cost a hook a fifth of its time.
-    import _sqlite3 as sqlite3
-    from _blake2 import blake2b
+    from _blake2 import blake2b  # Without OpenSSL, which hashlib loads.
 
 Fault = sqlite3.Error
 LAYOUT = 1

@@ -13,7 +13,7 @@ ON_PATH, ELSEWHERE = (
     for section in SECTIONS
 )
 SLOW = {"argparse", "dataclasses", "hashlib", "inspect", "pathlib", "subprocess", "typing"}
-# A hook that parses a command needs `re`, and so does one that is the first to use a pattern.
+# A hook that is the first to use a pattern needs `re`.
 SLOW_WHEN_WARM = {"collections", "enum", "functools", "json", "re", "shlex"}
 SLOW_WHEN_QUIET = SLOW_WHEN_WARM | {"hub_checks.scanner.scan"}
 LOADED_BY_SQLITE, STEMMER = {"collections", "functools"}, {"snowballstemmer", "Stemmer"}
@@ -85,7 +85,10 @@ def test_common_hooks_load_only_listed_modules_and_no_library(hub, tmp_path):
     for fields in (edit, command):
         loaded_by(session, "PreToolUse", **fields)
         found[fields["tool_name"]] = loaded_by(session, "PreToolUse", **fields)[1]
-        assert found[fields["tool_name"]] & SLOW_WHEN_QUIET <= LOADED_BY_SQLITE
+        assert found[fields["tool_name"]] & SLOW_WHEN_QUIET == set()
+    parsed = {"tool_name": "Bash", "tool_input": {"command": 'for f in a b; do rm -rf "build/$f"; done'}}
+    loaded_by(session, "PreToolUse", **parsed)
+    assert loaded_by(session, "PreToolUse", **parsed)[1] & (SLOW | SLOW_WHEN_QUIET) == set()
 
     hub.set_state(CI, open=["flaky runner"])
     news, found["news"] = loaded_by(session, "UserPromptSubmit", prompt="go")

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import re
 
 from hub_checks.adapters.hosts.dialect import Reading
+from hub_checks.base import quick_re as re
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import shell_word
 

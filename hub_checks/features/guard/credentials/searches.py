@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from fnmatch import fnmatchcase
 
-from hub_checks.base import git
+from hub_checks.base import git, quick_re
 from hub_checks.base.hub import Hub
 
 from ..command import UNKNOWN, Command, spelled_out
@@ -131,7 +130,7 @@ def fits(name: str, glob: str) -> bool:
     """Whether a file's name fits the last part of a glob, which may have one `{a,b}`."""
     start, _, rest = glob.rstrip("/").rpartition("/")[2].partition("{")
     choices, _, end = rest.partition("}")
-    return any(fnmatchcase(name, start + choice + end) for choice in choices.split(","))
+    return any(quick_re.fits(name, start + choice + end) for choice in choices.split(","))
 
 
 def _values(command: Command, *options: str) -> list[str]:
