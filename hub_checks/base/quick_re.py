@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     # A pattern and its flags.
     Key = tuple[str | bytes, int]
 
-IGNORECASE, ASCII = 2, 256
+IGNORECASE, MULTILINE, ASCII = 2, 8, 256
 PATH = f"{os.path.dirname(__file__)}/__pycache__/patterns.{sys.implementation.cache_tag}"
 MOST_PATTERNS = 500
 
@@ -35,6 +35,16 @@ def compile(pattern: AnyStr, flags: int = 0) -> Pattern[AnyStr]:
         if len(_compiled) > MOST_PATTERNS:
             _compiled.clear()
         compiled = _compiled[key] = _sre.compile(*marshal.loads(_kept[key])) if key in _kept else _learn(key)
+    return compiled
+
+
+def compile_unkept(pattern: str, flags: int) -> Pattern[str]:
+    """For a pattern that is made of a user's text. Raises ValueError if it is none."""
+    library = _library()
+    try:
+        compiled: Pattern[str] = library.compile(pattern, flags)
+    except library.error as error:
+        raise ValueError(error) from None
     return compiled
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import re
 
-from hub_checks.base import git, quick_re
+from hub_checks.base import git
+from hub_checks.base import quick_re as re
 from hub_checks.base.hub import Hub
 
 from ..command import UNKNOWN, Command, spelled_out
@@ -72,8 +72,8 @@ class Search:
         text = re.sub(r"\[:(\w+):\]", lambda found: CLASSES.get(found[1], r"\S"), text).replace(r"\K", "")
         try:
             if UNKNOWN not in text and "[[" not in text:
-                return re.compile(text, re.MULTILINE | (re.IGNORECASE if self.ignores_case else 0))
-        except (re.error, RecursionError, OverflowError):
+                return re.compile_unkept(text, re.MULTILINE | (re.IGNORECASE if self.ignores_case else 0))
+        except (ValueError, RecursionError, OverflowError):
             pass
         return re.compile("(?!)" if self.is_inverted else ".+")
 
@@ -130,7 +130,7 @@ def fits(name: str, glob: str) -> bool:
     """Whether a file's name fits the last part of a glob, which may have one `{a,b}`."""
     start, _, rest = glob.rstrip("/").rpartition("/")[2].partition("{")
     choices, _, end = rest.partition("}")
-    return any(quick_re.fits(name, start + choice + end) for choice in choices.split(","))
+    return any(re.fits(name, start + choice + end) for choice in choices.split(","))
 
 
 def _values(command: Command, *options: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from hub_checks.base import quick_re as re
 
 from ..command import UNKNOWN, Command
 from ..syntax import text_of
