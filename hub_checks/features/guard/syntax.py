@@ -8,6 +8,7 @@ import time
 
 from hub_checks.base import quick_re as re
 from hub_checks.base.errors import NOT_SET_UP, HubError
+from hub_checks.base.stand_ins import StandIn
 
 from .command import UNKNOWN
 
@@ -53,9 +54,10 @@ def _parses_in_time(data: bytes) -> bool:
 def _binding(package: str) -> Any:
     """Load a package's compiled part alone. Importing all of it would double the time of a hook."""
     spec = PathFinder.find_spec(f"{package}._binding", [os.path.join(folder, package) for folder in sys.path])
-    if spec is None or spec.loader is None or (module := spec.loader.create_module(spec)) is None:
-        raise HubError(NOT_SET_UP)
-    spec.loader.exec_module(module)
+    with StandIn("re", re):  # It is for queries, and the guard makes none.
+        if spec is None or spec.loader is None or (module := spec.loader.create_module(spec)) is None:
+            raise HubError(NOT_SET_UP)
+        spec.loader.exec_module(module)
     return module
 
 

@@ -88,7 +88,7 @@ def test_common_hooks_load_only_listed_modules_and_no_library(hub, tmp_path):
         assert found[fields["tool_name"]] & SLOW_WHEN_QUIET == set()
     parsed = {"tool_name": "Bash", "tool_input": {"command": 'for f in a b; do rm -rf "build/$f"; done'}}
     loaded_by(session, "PreToolUse", **parsed)
-    assert loaded_by(session, "PreToolUse", **parsed)[1] & (SLOW | SLOW_WHEN_QUIET) == set()
+    assert loaded_by(session, "PreToolUse", **parsed)[1] & {*SLOW, "re", "json"} == set()
 
     hub.set_state(CI, open=["flaky runner"])
     news, found["news"] = loaded_by(session, "UserPromptSubmit", prompt="go")
