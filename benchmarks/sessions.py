@@ -16,7 +16,6 @@ from .timing import Process, run
 
 SCALES = (1, 10)
 HITS = 5
-RANKS = (("As the first hit", 1, ""), ("In 3 hits", 3, ""), (f"In {HITS} hits", HITS, "85%"))
 IDS = re.compile(rb'("(?:uuid|parentUuid|sessionId)": ?")')
 PEER_SETTINGS = {"AGENTSVIEW_TELEMETRY_ENABLED": "0", "AGENTSVIEW_DISABLE_UPDATE_CHECK": "1"}
 
@@ -108,21 +107,13 @@ class Archive:
 
     def quality(self, questions: list[dict]) -> Iterator[str]:
         asked = "".join(f"{question['query']}\n" for question in questions)
-        runs = [
-            self.command([], "search", *options, "--stdin", "-n", HITS, stdin=asked).work(is_first=False)
-            for options in ((), ("--keyword",))
-        ]
-        title = f"A commit's subject finds its session, of {len(questions)}"
-        yield from tables.header(title, "`sessions search`", "With `--keyword`", "Target")
-        for title, most, target in RANKS:
-            right = [_right(questions, answers, most) for answers in runs]
-            yield tables.line([title, *(f"{count}, {count / len(questions):.1%}" for count in right), target])
-
-
-def _right(questions: list[dict], answers: str, most: int) -> int:
-    found = [[hit["session"] for hit in json.loads(line)[:most]] for line in answers.splitlines()]
-    pairs = zip(questions, found, strict=True)
-    return sum(not set(question["relevant"]).isdisjoint(hits) for question, hits in pairs)
+        answers = self.command([], "search", "--stdin", "-n", HITS, stdin=asked).work(is_first=False)
+        found = [[hit["session"] for hit in json.loads(line)] for line in answers.splitlines()]
+        yield from tables.header("A commit's subject finds its session", f"Of {len(questions)}", "Target")
+        for title, most, target in (("As the first hit", 1, ""), (f"In {HITS} hits", HITS, "85%")):
+            pairs = zip(questions, found, strict=True)
+            right = sum(not set(question["relevant"]).isdisjoint(hits[:most]) for question, hits in pairs)
+            yield tables.line([title, f"{right}, {right / len(questions):.1%}", target])
 
 
 def _words(questions: list[dict]) -> object:

@@ -18,20 +18,13 @@ WEIGHT_OF_WORK = 0.25
 SHORTLIST, WEIGHT_OF_WHOLE = 30, 0.5
 # A session is read as if it had this many ordinary passages more, so that one mention makes no theme.
 ORDINARY_PASSAGES = 4
-# Of each session, the reranker reads this many passages of talk and of work.
-TALK_READ, WORK_READ = 2, 1
-WEIGHT_OF_RERANKER = 0.5
 
 
-class Match:
-    """A session's score, and its best passages, best first."""
+def best_passages(db: sqlite3.Connection, matches: Matches, limit: int) -> list[int]:
+    """One passage for each of the best sessions, in order.
 
-    def __init__(self, score: float, passages: list[int]) -> None:
-        self.score, self.passages = score, passages
-
-
-def by_keyword(db: sqlite3.Connection, matches: Matches, limit: int) -> list[Match]:
-    """The best sessions, in order. Each scores by its best talk, its best work and its words as a whole."""
+    A session scores by its best talk, its best work and its words as a whole.
+    """
     found: dict[int, tuple[list[int], list[int]]] = {}
     passages = database.listed(list(matches.scores))
     sql = f"SELECT id, session, kind IN (?, ?) FROM passages WHERE id IN {passages}"
@@ -41,36 +34,21 @@ def by_keyword(db: sqlite3.Connection, matches: Matches, limit: int) -> list[Mat
         session: _highest(matches, talk) + WEIGHT_OF_WORK * _highest(matches, work)
         for session, (talk, work) in found.items()
     }
-    best = sorted(scores, key=lambda session: (scores[session], session), reverse=True)[
-        : max(SHORTLIST, limit)
-    ]
+    best = sorted(scores, key=lambda session: (scores[session], session))[-max(SHORTLIST, limit) :]
     ranked = []
     sql = f"""SELECT session, total(CASE WHEN kind IN (?, ?) THEN 1 ELSE ? END) FROM passages
         WHERE session IN {database.listed(best)} GROUP BY session"""
     for session, length in db.execute(sql, (TALK, CALLS, WEIGHT_OF_WORK)):
         talk, work = found[session]
-        read = _best(matches, talk, 1)[:TALK_READ] + _best(matches, work, WEIGHT_OF_WORK)[:WORK_READ]
         score = scores[session] + WEIGHT_OF_WHOLE * _as_a_whole(matches, talk, work, length)
-        ranked.append(Match(score, [passage for _, passage in sorted(read, reverse=True)]))
+        shown = talk if _highest(matches, talk) >= WEIGHT_OF_WORK * _highest(matches, work) else work
+        ranked.append((score, max(shown, key=matches.scores.__getitem__)))
     # Among equals, the session that was taken in last comes first.
-    return sorted(ranked, key=lambda match: (match.score, match.passages), reverse=True)[:limit]
-
-
-def with_reranker(ranked: list[Match], points: dict[int, float]) -> list[Match]:
-    """The sessions whose passages have points, in a new order, and then the others."""
-    read = [match for match in ranked if match.passages[0] in points]
-    read.sort(
-        key=lambda match: -match.score - WEIGHT_OF_RERANKER * max(map(points.__getitem__, match.passages))
-    )
-    return read + ranked[len(read) :]
+    return [passage for _, passage in sorted(ranked, reverse=True)[:limit]]
 
 
 def _highest(matches: Matches, passages: list[int]) -> float:
     return max(map(matches.scores.__getitem__, passages), default=0)
-
-
-def _best(matches: Matches, passages: list[int], weight: float) -> list[tuple[float, int]]:
-    return sorted([(weight * matches.scores[passage], passage) for passage in passages], reverse=True)
 
 
 def _as_a_whole(matches: Matches, talk: list[int], work: list[int], length: float) -> float:

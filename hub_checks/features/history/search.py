@@ -1,10 +1,10 @@
-"""Finding past sessions: one hit for each. Keywords choose them, and a reranker may reorder the best."""
+"""Finding past sessions by keyword: one hit for each session."""
 
 from __future__ import annotations
 
 import sys
 
-from hub_checks.model.index import database, keywords, snippets
+from hub_checks.model.index import keywords, snippets
 from hub_checks.model.index.query import Query
 from hub_checks.model.index.sessions import archive_path
 from hub_checks.model.index.terms import JOINER, Vocabulary
@@ -16,17 +16,11 @@ from .summary import Summary
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Callable
 
     from hub_checks.base.hub import Hub
 
-    # From a question and texts to a score for each, or to none.
-    Rerank = Callable[[str, list[str]], list[float]]
-
 # The share of all passages that may be scored. A fixed number would lose sessions as the archive grows.
 SCORED = 2 / 3
-# How many sessions the reranker reads, and how many characters of a passage.
-RERANKED, EXCERPT = 12, 400
 
 
 class Hit:
@@ -50,48 +44,21 @@ class LikelyWords(Vocabulary):
         return super().__missing__(run)
 
 
-class Found:
-    """All that a search needs from the index, so that the reranker can run without its lock."""
-
-    def __init__(self, scope: Scope, db: sqlite3.Connection, text: str, limit: int, to_read: int) -> None:
-        query = Query(db, text)
-        vocabulary = LikelyWords(query)
-        self.ranked = _ranked(scope, db, query, max(limit, to_read))
-        self.hits = {
-            match: _hit(scope.hub, db, query, match.passages[0], vocabulary) for match in self.ranked
-        }
-        # One word or a name asks for the places that have it.
-        has_meaning = len(query.words) > 1 and not query.is_only_identifiers() and len(self.ranked) > 1
-        passages = [at for match in self.ranked[:to_read] for at in match.passages] if has_meaning else []
-        self.excerpts = _excerpts(db, query, passages, vocabulary) if passages else {}
+def search(scope: Scope, text: str, limit: int) -> list[Hit]:
+    return index.use(scope.hub, lambda db: _search(scope, db, text, limit))
 
 
-def search(scope: Scope, text: str, limit: int, rerank: Rerank | None = None) -> list[Hit]:
-    text = text.encode(errors="replace").decode()
-    found = index.use(scope.hub, lambda db: Found(scope, db, text, limit, RERANKED if rerank else 0))
-    ranked = found.ranked
-    if rerank and found.excerpts and (points := rerank(text, list(found.excerpts.values()))):
-        ranked = ranking.with_reranker(ranked, dict(zip(found.excerpts, points, strict=True)))
-    return [found.hits[match] for match in ranked[:limit]]
-
-
-def _ranked(scope: Scope, db: sqlite3.Connection, query: Query, limit: int) -> list[ranking.Match]:
+def _search(scope: Scope, db: sqlite3.Connection, text: str, limit: int) -> list[Hit]:
+    query = Query(db, text)
     wanted = f"passages.session IN (SELECT id FROM sessions WHERE {scope.condition(db)})"
     condition = ("" if scope.is_everything() else wanted, scope.values)
     most = max(keywords.CANDIDATES, int(SCORED * db.execute("SELECT count(*) FROM passages").fetchone()[0]))
-    ranked = ranking.by_keyword(db, keywords.match(db, query, condition, limit, most), limit)
+    best = ranking.best_passages(db, keywords.match(db, query, condition, limit, most), limit)
     # The passages with the rarest words may all be a few sessions'.
-    if len(ranked) < limit and sum([term.count for term in query.terms]) > most:
-        ranked = ranking.by_keyword(db, keywords.match(db, query, condition, limit, sys.maxsize), limit)
-    return ranked
-
-
-def _excerpts(
-    db: sqlite3.Connection, query: Query, passages: list[int], vocabulary: Vocabulary
-) -> dict[int, str]:
-    weights = keywords.rarities(db, query)
-    rows = db.execute(f"SELECT id, text FROM texts WHERE id IN {database.listed(passages)}")
-    return {passage: snippets.excerpt(text, weights, vocabulary, EXCERPT) for passage, text in rows}
+    if len(best) < limit and sum([term.count for term in query.terms]) > most:
+        best = ranking.best_passages(db, keywords.match(db, query, condition, limit, sys.maxsize), limit)
+    vocabulary = LikelyWords(query)
+    return [_hit(scope.hub, db, query, passage, vocabulary) for passage in best]
 
 
 def _hit(hub: Hub, db: sqlite3.Connection, query: Query, passage: int, vocabulary: Vocabulary) -> Hit:

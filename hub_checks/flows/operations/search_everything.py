@@ -9,7 +9,6 @@ from hub_checks.model.index.query import MAX_CHARACTERS
 from . import search as notes
 from .call import About, Call, Result
 from .past_sessions import scope_of
-from .reranking import Reranker
 
 # Notes were written to be read, so sessions only fill the places that they leave, or these few more.
 SESSIONS_BESIDE_NOTES = 3
@@ -27,10 +26,7 @@ def search(
     found = notes.search(call, query, folder, since, until, limit)
     caveat = intake.catch_up(call.hub)
     scope = scope_of(call, folder, "", since, until, without=call.session.id if call.session else "")
-    places = min(limit, max(limit - len(found.hits), SESSIONS_BESIDE_NOTES))
-    hits = sessions.search(
-        scope, query, places, None if found.is_by_keyword else Reranker(call.hub, call.warm)
-    )
+    hits = sessions.search(scope, query, min(limit, max(limit - len(found.hits), SESSIONS_BESIDE_NOTES)))
     lines = [found.text] if found.hits or not hits else []
     if hits:
         show = f"{call.hub.command('hub')} sessions show ID --line N"

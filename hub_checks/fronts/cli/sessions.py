@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--host", default="", help="only that client's sessions")
     add("--since", default="", metavar="DAY", help="only sessions from that day on: 2027-01-01, 7d")
     add("--until", default="", metavar="DAY", help="only sessions up to that day")
-    add("--keyword", action="store_true", help="search: use no model, and look for no new sessions")
+    add("--keyword", action="store_true", help="search: only ask the index, and look for no new sessions")
     add("--stdin", action="store_true", help="search: a query per line in, a JSON list per line out")
     add("--line", type=int, default=0, metavar="N", help="show: start at that line of the session")
     add("--full", action="store_true", help="show: leave nothing out")

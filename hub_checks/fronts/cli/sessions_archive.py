@@ -7,7 +7,6 @@ from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.features.history import display, intake, queries, reading, retention, transcript
 from hub_checks.flows.operations.past_sessions import scope_of
-from hub_checks.flows.operations.reranking import Reranker
 
 from . import output
 from .calls import call_from_shell
@@ -30,12 +29,6 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     else:
         output.write(transcript.as_text(session, args.line, args.full))
     return 0
-
-
-def before_search(hub: Hub) -> Reranker:
-    """Do what `--keyword` skips: take in new sessions, and give the search its model."""
-    catch_up(hub)
-    return Reranker(hub)
 
 
 def catch_up(hub: Hub) -> None:

@@ -19,16 +19,13 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     if len(typed := " ".join(args.query)) > MAX_CHARACTERS:
         raise UsageError(f"a query has at most {MAX_CHARACTERS} characters")
     scope = scope_of(call_from_shell(hub), args.folder, args.host, args.since, args.until)
-    reranker = None
     if not args.keyword:
-        # Loading the hosts' readers and the scanner takes longer than a search by keyword.
-        reranker = commands.module("sessions_archive").before_search(hub)
+        # Loading the hosts' readers and the scanner takes longer than a search.
+        commands.module("sessions_archive").catch_up(hub)
     for query in piped_queries(MAX_CHARACTERS) if args.stdin else [typed]:
-        hits = search.search(scope, query, args.n or HITS, reranker)
+        hits = search.search(scope, query, args.n or HITS)
         if args.stdin or args.json:
             output.write_json(list(map(display.hit_data, hits)))
         else:
             output.write("\n".join(map(display.hit_text, hits)) or queries.why_none(hub) or "No match.")
-    if reranker and reranker.caveat:
-        output.warn(reranker.caveat)
     return 0

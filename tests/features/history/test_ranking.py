@@ -8,7 +8,6 @@ from support.shell import write
 from hub_checks.base.hub import Hub
 from hub_checks.features.history import intake, search
 from hub_checks.features.history.queries import Scope
-from hub_checks.flows.operations.reranking import Reranker
 from hub_checks.model.notes.privacy import Viewer
 
 FILLER = "Then we went on to something else entirely. " * 45
@@ -23,9 +22,9 @@ def root(home, tmp_path):
     return root
 
 
-def found(root, text, rerank=None, limit=5):
+def found(root, text):
     intake.take_all(hub := Hub(str(root)))
-    return [hit.summary.session for hit in search.search(Scope(Viewer(hub, None)), text, limit, rerank)]
+    return [hit.summary.session for hit in search.search(Scope(Viewer(hub, None)), text, 5)]
 
 
 @pytest.mark.parametrize("names", [("a", "b"), ("b", "a")])
@@ -42,28 +41,6 @@ def test_a_session_that_keeps_to_the_subject_comes_before_one_that_touches_on_it
     short, long = (Transcript(name, root).prompt(f"The webhook. {FILLER}") for name in names)
     long.answer(FILLER * 10)
     assert found(root, "webhook") == [short.name, long.name]
-
-
-def test_the_reranker_reorders_the_best_and_loses_none(root):
-    def rerank(question, texts):
-        return [10 if "number 3." in text else -10 for text in texts]
-
-    for number in range(15):
-        Transcript(f"s{number}", root).prompt(f"{'retry queue ' * (20 - number)}number {number}.")
-    by_keyword = found(root, "retry queue", limit=20)
-    assert (len(by_keyword), by_keyword[0]) == (15, "s0")
-    assert found(root, "retry queue", rerank, limit=1) == ["s3"]
-    assert found(root, "retry queue", rerank, limit=20) == ["s3", *(s for s in by_keyword if s != "s3")]
-    assert found(root, "retry", rerank) == found(root, "retry")
-
-
-def test_a_missing_model_leaves_the_order_of_the_keywords(root):
-    Transcript("a", root).prompt("Drain the retry queue")
-    Transcript("b", root).prompt("Join the queue")
-    write(root / "hub.yml", (root / "hub.yml").read_text().replace('"off"', "auto"))
-    reranker = Reranker(Hub(str(root)))
-    assert found(root, "retry queue", reranker) == ["a", "b"]
-    assert reranker.caveat.startswith("by keyword only: ")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
 
 import pytest
-from support.past_sessions import Transcript
 from support.secrets import token
 from support.shell import wait_for, write
 
@@ -56,10 +55,6 @@ def test_a_note_is_found_without_sharing_a_word(hub, model, search):
         assert search(unanswered) == []
     assert [hit["path"] for hit in search("серверы")] == ["notes/ru.md"]
     assert search("INC0012345") == []
-    Transcript("listing", hub.root).prompt("List the words: why, build, slow. Why build? Slow build!")
-    Transcript("cause", hub.root).prompt("Look at CI").answer("The build is slow because no layer is cached.")
-    for options, best in (((), "cause"), (("--keyword",), "listing")):
-        assert hub.run("sessions", "search", *options, "why is the build slow").stdout.startswith(best)
     assert hub.doctor()["search_model"]["status"] == "passed"
     known = json.loads((hub / ".local/model.json").read_text())
     broken = write(hub / ".local/broken.onnx", "not a model")
