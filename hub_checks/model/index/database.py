@@ -21,6 +21,8 @@ else:
 
 # SQLite lets a database in memory grow to 1 GB.
 MAX_COPIED_BYTES = 800_000_000
+# How long to wait for one who holds the file without our lock: a `peek`, or another program.
+PATIENT_SECONDS, HASTY_SECONDS = 60, 0.1
 # What `Query` and `keywords` read. A row's docid is the id of a row in the index's own table `passages`.
 WORD_TABLES = """
 CREATE VIRTUAL TABLE words USING fts4 (body, heading, exact, tokenize=simple);
@@ -38,19 +40,21 @@ class Database:
         return hub.local(f"{self.name}.db")
 
     def use(self, hub: Hub, action: Callable[[sqlite3.Connection], Result], wait: bool = True) -> Result:
-        """Run `action` as one transaction. Users queue on our lock, so SQLite never reports "locked".
+        """Run `action` as one transaction. Users queue on our lock.
 
-        Without `wait`, raises BlockingIOError in place of queueing.
+        Without `wait`, raises BlockingIOError in place of queueing, there or in SQLite.
         """
         if self.is_read_only(hub):
             return self._in_memory(hub, action)
         with files.Lock(self._lock_path(hub), wait):
             try:
-                return self._on_disk(hub, action)
-            except sqlite3.DatabaseError:
+                return self._on_disk(hub, action, wait)
+            except sqlite3.DatabaseError as error:
+                if not wait and getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+                    raise BlockingIOError from None
                 self._remove(hub)
             try:
-                return self._on_disk(hub, action)
+                return self._on_disk(hub, action, wait)
             except sqlite3.DatabaseError as error:
                 raise HubError(f"the search index in {self.path(hub)} cannot be built: {error}") from None
 
@@ -83,10 +87,11 @@ class Database:
     def _lock_path(self, hub: Hub) -> str:
         return hub.local(f"{self.name}.lock")
 
-    def _on_disk(self, hub: Hub, action: Callable[[sqlite3.Connection], Result]) -> Result:
+    def _on_disk(self, hub: Hub, action: Callable[[sqlite3.Connection], Result], wait: bool) -> Result:
         if not os.path.exists(self.path(hub)):
             files.write_atomic(self.path(hub), b"", mode=0o600)
-        db = sqlite3.connect(self.path(hub), timeout=60, isolation_level=None)
+        timeout = PATIENT_SECONDS if wait else HASTY_SECONDS
+        db = sqlite3.connect(self.path(hub), timeout=timeout, isolation_level=None)
         try:
             return self._transaction(db, action)
         finally:
