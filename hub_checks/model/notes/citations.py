@@ -22,6 +22,12 @@ class Citation:
         return f"{self.file}#{self.symbol}" if self.symbol else self.file
 
 
+def dotted(symbol: str) -> str:
+    """`Pool.size` for Pool::size, Pool.size() and Go's (*Pool).size."""
+    symbol = symbol.replace("::", ".").removesuffix("()")
+    return symbol.lstrip("(*").replace(").", ".") if symbol[:1] == "(" else symbol
+
+
 class Places:
     """Where the files that one folder's memories cite are looked for."""
 
@@ -31,7 +37,7 @@ class Places:
 
     def parse(self, typed: str) -> Citation:
         """Read FILE, FILE:10-20, FILE#L10-L20, FILE#symbol, FILE::symbol or FILE:symbol."""
-        for mark in ("::", "#", ":"):
+        for mark in ("#", "::", ":"):
             file, _, part = typed.partition(mark) if mark == "::" else typed.rpartition(mark)
             numbers = [end.removeprefix("L") for end in part.split("-")]
             if not (file and part) or "/" in part:
@@ -40,7 +46,7 @@ class Places:
                 return Citation(file, (int(numbers[0]), int(numbers[-1])))
             is_repo = mark == ":" and (self._in_repo(typed) or "." not in os.path.basename(file))
             if not is_repo and not self.find(typed):
-                return Citation(file, symbol=part.replace("::", ".").removesuffix("()"))
+                return Citation(file, symbol=dotted(part))
         return Citation(typed)
 
     def candidates(self, file: str, only_code: bool = False) -> list[str]:

@@ -14,7 +14,7 @@ from hub_checks.base import files
 from hub_checks.base import quick_re as re
 from hub_checks.model.statements import english
 
-from .citations import Citation
+from .citations import Citation, dotted
 from .outline import Outline
 
 WHOLE, LINES, BLOCK = "w", "l", "b"
@@ -87,7 +87,7 @@ class Source(Outline):
             (quoted or bare).removesuffix("()") for quoted, bare in re.findall(CODE_NAME, fact)[:20]
         ):
             using = self.uses(code)
-            defining = self.definitions(code) or self.definitions(code.rpartition(".")[2])
+            defining = self.definitions(dotted(code)) or self.definitions(dotted(code).rpartition(".")[2])
             tops += defining or (using if len(using) <= MOST_LINES else [])
         if tops:
             return tops

@@ -6,14 +6,19 @@ from hub_checks.base import quick_re as re
 
 KEYWORD = (
     r"(?:^#+|\b(?:def|class|function|func|fn|fun|type|interface|struct|enum|trait|impl|module|namespace|const"
-    r"|let|var|val|static|define|TABLE|VIEW|table|view|variable|output|(?:resource|data) \"\w+\")\*?"
+    r"|mod|macro_rules!|let|var|val|static|define|TABLE|VIEW|table|view|variable|output"
+    r"|(?:resource|data) \"\w+\")\*?"
     r"|^func \([^()]*\))\s+(?:self\.)?[\"`]?$"
 )
 # Only types, modifiers and the marks of a key stand before a name that is assigned.
 BEFORE_ASSIGNED = r"(?!(?:return|if|await)\b)(?:[\w<>\[\]*&]+\s+)*[-\s\"'*\[]*"
-AFTER_ASSIGNED = r"[\"']?\s*(?:[:?+]?=(?!=)|:|\]$)|(?:<.*>)?\(.*[{()]$"
+AFTER_ASSIGNED = r"[\"']?\s*(?:[:?+]?=(?!=)|\??:|\]$)|(?:<.*>)?\(.*[{()]$"
+# What opens a block whose lines are its members: a type, or a group of Go's declarations.
+OF_MEMBERS = r"\b(?:struct|enum|interface|class)\b.*\{$|^(?:const|var|type) \($"
+# Rust keeps methods in blocks outside their type, and Go gives each a receiver.
+IMPLEMENTS, RECEIVER = r"(?:unsafe )?impl\b", r"func \([\w *]*"
 COMMENTS = ("# ", "//", "/*", "* ", "-- ")
-LONGEST_LINE = 500
+LONGEST_LINE, MOST_USES = 500, 200
 
 
 class Outline:
@@ -29,13 +34,15 @@ class Outline:
         outer, _, name = symbol.rpartition(".")
         if not (outer and name):
             return []
-        blocks, using = (
-            [range(top + 1, self.block_end(top)) for top in self.definitions(outer)],
-            self.uses(name),
-        )
-        inside = [at for at in using if any(at in block for block in blocks)]
-        # A Go method stands outside its type.
-        return self._defining(name, inside or [at for at in using if f"{outer})" in self.lines[at]])
+        before_outer = {at: (_around(outer, self.lines[at]) or [""])[0] for at in self.uses(outer)}
+        tops = [at for at, before in before_outer.items() if re.match(IMPLEMENTS, before)]
+        blocks = [range(top + 1, self.block_end(top)) for top in (*self.definitions(outer), *tops)]
+        inside = [
+            at
+            for at in self.uses(name)
+            if any(at in block for block in blocks) or re.fullmatch(RECEIVER, before_outer.get(at, ""))
+        ]
+        return self._defining(name, inside)
 
     def uses(self, name: str) -> list[int]:
         return [at for at, line in enumerate(self.lines) if name and name in line and _around(name, line)]
@@ -69,9 +76,13 @@ class Outline:
             below = range(at, len(self.lines))
             return next((top for top in below if self.lines[top].strip() and not self._is_comment(top)), at)
         if not self.is_prose and (line.startswith('"""') or set("=:({").isdisjoint(line)):
-            above = (top for top in range(at, -1, -1) if self.lines[top].strip())
-            return next((top for top in above if self._indent(top) < self._indent(at)), at)
+            return self._parent(at)
         return at
+
+    def _parent(self, at: int) -> int:
+        """The line that one is indented under, or else itself."""
+        above = (top for top in range(at, -1, -1) if self.lines[top].strip())
+        return next((top for top in above if self._indent(top) < self._indent(at)), at)
 
     def _defining(self, name: str, using: list[int]) -> list[int]:
         """Of the lines that use a name, the outermost that declare it, or failing that assign it."""
@@ -85,8 +96,15 @@ class Outline:
                 declared.append(at)
             elif re.fullmatch(BEFORE_ASSIGNED, before) and re.match(AFTER_ASSIGNED, after):
                 assigned.append(at)
-        outermost = min(map(self._indent, declared or assigned), default=0)
-        return [at for at in declared or assigned if self._indent(at) == outermost]
+        found = declared or assigned or [at for at in using[:MOST_USES] if self._is_member(name, at)]
+        outermost = min(map(self._indent, found), default=0)
+        return [at for at in found if self._indent(at) == outermost]
+
+    def _is_member(self, name: str, at: int) -> bool:
+        """Whether a line starts with a name, as a field, a variant or a method of the block around it."""
+        if not self._indent(at) or (_around(name, self.lines[at]) or [""])[0]:
+            return False
+        return bool(re.search(OF_MEMBERS, self.lines[self._parent(at)][:LONGEST_LINE].strip()))
 
     def _is_comment(self, at: int) -> bool:
         return not self.is_prose and f"{self.lines[at].strip()} ".startswith(COMMENTS)
