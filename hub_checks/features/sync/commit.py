@@ -54,7 +54,7 @@ def commit(hub: Hub, paths: list[str], message: str, is_removal_confirmed: bool 
         if stale_saves.put_back(hub, changes):
             pending = list_pending(hub, paths)
             changes = vet(hub, parent, pending, is_removal_confirmed)
-        if made := _commit_changes(hub, parent, changes, message):
+        if made := _commit_changes(hub, parent, changes, removals.with_forgotten(hub, message, changes)):
             branch.move(hub, parent, made, f"commit: {message}", with_files=False)
             removals.pass_over(hub, made)
             for path in changes:

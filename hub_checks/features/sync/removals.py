@@ -23,6 +23,8 @@ FEATURE = "removals"
 # Holds the last commit that was looked over for losses.
 LOOKED_OVER = "looked-over"
 OFFERED_SECONDS = 7 * DAY
+# A trailer of a commit, which tells other clones that a command removed this path.
+FORGETS = "Forgets"
 CHOICE = "run bin/sync --undo-removal, or --confirm-removal"
 MANY_NOTES = 5
 MANY_IN_A_DIRECTORY = 3
@@ -85,8 +87,19 @@ def look_over(hub: Hub, before: str, after: str, cause: str) -> None:
     """Offer back what these commits have lost, but not what a purge has taken out of the history."""
     if objects.is_ancestor(hub.root, before, after):
         changes = objects.diff(hub.root, before, after)
-        offer(hub, {path: changes[path] for path in accidental(hub, before, changes)}, cause)
+        if lost := accidental(hub, before, changes):
+            trailers = f"--format=%(trailers:key={FORGETS},valueonly)"
+            meant = set(git.run(hub.root, "log", trailers, f"{before}..{after}", "--").splitlines())
+            if meant:
+                lost = accidental(hub, before, {path: changes[path] for path in changes.keys() - meant})
+        offer(hub, {path: changes[path] for path in lost}, cause)
     pass_over(hub, after)
+
+
+def with_forgotten(hub: Hub, message: str, changes: Changes) -> str:
+    """A commit's message, with a trailer for each of its memories that a command removed."""
+    paths = sorted(filter(str.isprintable, _forgotten(hub, changes) & changes.keys()))
+    return "\n".join([f"{message}\n", *(f"{FORGETS}: {path}" for path in paths)]) if paths else message
 
 
 def pass_over(hub: Hub, commit: str) -> None:

@@ -190,6 +190,7 @@ def test_forgetting_and_superseding_reach_another_clone_and_lose_no_edit(hub, ot
         ["MEMORY.md", "new.md", "old.md", "old.md", "time.md", "zone.md"]
     )
     assert "CONTRADICTS" in hub.context(APP)
+    assert "--undo-removal" not in other.context()
     assert "UTC" not in (hub / APP / "memory/MEMORY.md").read_text()
     assert "Contradiction: " in hub.run("tidy").stdout
     assert "no change has the id" in hub.run("tidy", "--accept", "abc", code=1).stderr
