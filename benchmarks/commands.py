@@ -38,6 +38,7 @@ def suite(bench: Bench) -> Iterator[str]:
 
 def _notes(hub: Hub) -> Cases:
     command, folder, unused = hub.command, hub.folder, hub.folders[1]
+    spare = command("remember", folder, "spare", "The spare key is with the porter.")
     return {
         "`--help`": command("--help", expect="usage"),
         "`context`": command("context", target=4, expect="# Brief"),
@@ -49,6 +50,8 @@ def _notes(hub: Hub) -> Cases:
         "`remember`": command(
             "remember", folder, hub.fresh("new-fact-{}"), hub.fresh("Staging has {} nodes.")
         ),
+        "`forget`": command("forget", folder, "spare", before=spare.run, expect="Removed"),
+        "`tidy`": command("tidy"),
         "`remind`": command("remind", folder, "friday", hub.fresh("Ask for window {}.")),
         "`new`": command("new", hub.fresh("ops/new-{}")),
         "`archive`": command("archive", unused, after=command("archive", "--restore", unused).run),
