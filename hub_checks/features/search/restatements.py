@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from hub_checks.model.notes import folders
 from hub_checks.model.statements import comparing, parser
 
 from . import kinds
 from .candidates import Candidate
 
 ROUTINE = (kinds.STOCK, kinds.WRITE_UP, kinds.MONITOR)
+AROUND_A_NAME = dict.fromkeys(map(ord, "[]'\",/"), " ")
 
 
 def with_later_first(order: list[Candidate], updates: dict[int, Candidate]) -> list[Candidate]:
@@ -29,6 +31,15 @@ def follows(new: Candidate, old: Candidate) -> bool:
         return (new.day, new.clock) > (old.day, old.clock)
     # A day's log is written from the top down.
     return new.is_dated and new.file == old.file and new.id > old.id
+
+
+def names_as_superseded(new: Candidate, old: Candidate) -> bool:
+    """Whether a memory's front matter says that it takes the place of a retired one."""
+    if old.kind != kinds.RETIRED or folders.owning(new.path) != folders.owning(old.path):
+        return False
+    listed = new.text.removesuffix(new.prose).lower().partition("\nsupersedes:")[2]
+    names = listed.replace(".md", " ").translate(AROUND_A_NAME).split()
+    return old.path.rpartition("/")[2].removesuffix(".md").lower() in names
 
 
 class Statements(dict[int, list[parser.Statement]]):

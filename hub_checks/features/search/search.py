@@ -10,8 +10,9 @@ from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.model.index import database, keywords, terms
 from hub_checks.model.index.query import MAX_CHARACTERS, Query
+from hub_checks.model.notes import memory
 
-from . import freshness, hits, model_loader, models
+from . import freshness, hits, kinds, model_loader, models
 from .hits import Hit
 from .ranked import Ranked
 from .repos import listing
@@ -67,11 +68,19 @@ class Searcher:
         if unreadable := listing.unreadable(self.scope.viewer):
             problem = f"git cannot read {', '.join(unreadable)}, so its documents and commits may be missing"
             self.caveat = "; ".join(filter(None, (self.caveat, problem)))
+        self._retire_superseded(ranked)
         shown = ranked.order(self.warm.vocabulary)[:count]
         found = hits.of(ranked.query, shown, ranked.updates, self.warm.vocabulary)
         if explain:
             self._explain(ranked, [passage.id for passage in shown], found)
         return found
+
+    def _retire_superseded(self, ranked: Ranked) -> None:
+        """The index cannot hold this, since one memory's front matter may supersede another."""
+        ended = memory.superseded(self.scope.viewer, [found.path for found in ranked.found.values()])
+        for found in ranked.found.values():
+            if found.path in ended:
+                found.kind = kinds.RETIRED
 
     def _from_index(self, text: str, count: int) -> Ranked:
         def prepare(db: sqlite3.Connection) -> tuple[Query, dict[str, float]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from .answers import Answer, Asked
 from .candidates import Candidate
 from .ranking import Scores
-from .restatements import Statements, follows
+from .restatements import Statements, follows, names_as_superseded
 
 COMPARED = 6
 # Up to this many characters a text is a few plain statements, and is compared as such.
@@ -26,8 +26,15 @@ def among(best: list[Candidate], asked: Asked, scores: Scores, first: int = COMP
         return read[found.id]
 
     def signs(old: Candidate, new: Candidate) -> int:
-        """3 for a plain change of one statement. In prose, 1 each for another value and a word of change."""
-        if not follows(new, old) or not asked.weights.keys() & old.terms & new.terms:
+        """4 for a successor by name, and 3 for a plain change of one statement.
+
+        In prose, 1 each for another value and a word of change.
+        """
+        if not follows(new, old):
+            return 0
+        if names_as_superseded(new, old):
+            return 4
+        if not asked.weights.keys() & old.terms & new.terms:
             return 0
         are_short = max(len(old.prose), len(new.prose)) <= SHORT
         if are_short and texts.differ(old, new):

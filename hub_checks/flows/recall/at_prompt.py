@@ -43,7 +43,13 @@ def _from_notes(conversation: Conversation, db: Connection, text: str) -> list[I
     new = [item for item in first if not conversation.was_told(item) and item.strength >= BESIDE]
     if not any(item.strength >= SURE for item in new):
         return []
-    return list(filter(conversation.is_new, notes.current(cue, new, best, CUE)))
+    current = notes.current(cue, new, best, CUE)
+    told = list(filter(conversation.is_new, current))
+    # Where the agent has read what took a sure item's place, the weaker ones have nothing to stand beside.
+    if not any(item.strength >= SURE or item not in new for item in told):
+        return []
+    notes.mark_retired(conversation.viewer, cue, told)
+    return told
 
 
 def _from_sessions(past: past_sessions.Past, text: str) -> list[Item]:

@@ -8,7 +8,10 @@ GIVEN_UP = (
     "backed out", "gave up", "abandoned", "dead end", "made it worse",
 )  # fmt: skip
 # An agent says these at every red test. In a note, someone found them worth writing down.
-WENT_WRONG = (*GIVEN_UP, "failed", "broke", "tried", "doesn_t work", "does not work", "no good")
+WENT_WRONG = (
+    *GIVEN_UP, "failed", "broke", "tried", "doesn_t work", "does not work", "no good",
+    "undid", "undone", "rollback of", "regressed", "no luck", "no effect", "no difference",
+)  # fmt: skip
 
 
 def in_sql(column: str, phrases: tuple[str, ...]) -> str:

@@ -53,6 +53,8 @@ class Item:
             start = self.text.find(" ", start, self.focus) + 1 or start
         # On one line, so that no part of a note can pass for the hub's own words.
         text = harmless(title + ("…" if start else "") + self.text[start:])
+        # Nor can it end its quotation, or the tag that a client puts around a hook's words.
+        text = text.replace('"', "'").replace("</", "< /")
         return clip(text, room + length(title))
 
 

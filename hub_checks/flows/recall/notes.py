@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hub_checks.base import files
 from hub_checks.base.text import clip
-from hub_checks.model.notes import folders, journal_parser, memory, memory_doubts
+from hub_checks.model.notes import folders, journal_parser, memory, memory_doubts, state_sections
 from hub_checks.model.notes.privacy import Viewer
 
 from . import load
@@ -42,6 +42,12 @@ def current(cue: Cue, chosen: list[Item], others: list[Item], cue_name: str) -> 
     if not chosen or len(others) < 2:
         return chosen
     return list(load("outdated").with_updates(cue, chosen, others, cue_name))
+
+
+def mark_retired(viewer: Viewer, cue: Cue, items: list[Item]) -> None:
+    """Mark the notes that say what a superseded memory said. Its successor may share no word with them."""
+    if items and (retired := list(cue.candidates("kind = 'retired'"))[:CONSIDERED]):
+        load("outdated").mark_repeats(viewer, cue.db, items, retired)
 
 
 def fit(cue: Cue, item: Item, name: str) -> Item:
@@ -128,11 +134,12 @@ def _without_front_matter(text: str) -> str:
 
 
 def _without_scaffolding(path: str, text: str) -> str:
-    """The text with its lines in place, but no comment, and no line of an index that points to a memory."""
+    """The text with its lines in place, but no comment, link of an index, or item drafted from git."""
     is_index = path.endswith(memory.INDEX)
+    starts = ("<!--", f"- {state_sections.DRAFT}", state_sections.DRAFT)
     lines = text.split("\n")
     return "\n".join(
-        "" if line.startswith("<!--") or (is_index and ".md)" in line) else line for line in lines
+        "" if line.startswith(starts) or (is_index and ".md)" in line) else line for line in lines
     )
 
 

@@ -241,17 +241,21 @@ class _Brief:
     def _contradictions(self, memories: list[memory.Memory]) -> dict[str, str]:
         """The mark of each memory that another contradicts, by its key."""
         marks = {}
-        for pair in memory_doubts.pairs(self.hub, self.folder, memories):
+        for pair in memory_doubts.pairs(self.hub, self.folder, memories, is_hurried=bool(self.cap)):
             for one, other, when in ((pair.older, pair.newer, "later"), (pair.newer, pair.older, "earlier")):
                 if pair.is_contradiction:
                     name = other.shown_path.removeprefix(f"{one.shown_path.rpartition('/')[0]}/")
                     name = name if one.written == other.written else f"the {when} {name}"
                     marks[one.key] = f"; CONTRADICTS {name}"
         if marks:
-            tidy = f"{self.hub.command('hub', self.from_root)} tidy {shell_word(self.folder or folders.ROOT)}"
-            advice = f"Check which memory below holds, and retire the other: {tidy}"
-            self.page.add(DOUBT, "## Open contradiction", advice, "memories")
+            self._advise_tidy("## Open contradiction", "Check which memory below holds, and retire the other")
+        if count := memory_doubts.uncompared(self.hub, self.folder, memories):
+            self._advise_tidy("## Not checked yet", f"To look for contradictions in {count} more memories")
         return marks
+
+    def _advise_tidy(self, heading: str, advice: str) -> None:
+        tidy = f"{self.hub.command('hub', self.from_root)} tidy {shell_word(self.folder or folders.ROOT)}"
+        self.page.add(DOUBT, heading, f"{advice}: {tidy}", "memories")
 
     def _add_memory(
         self, scope: str | None, memories: list[memory.Memory], contradictions: dict[str, str]

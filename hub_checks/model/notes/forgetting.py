@@ -10,6 +10,7 @@ from hub_checks.base.text import named
 from hub_checks.scanner.cached import masked
 
 from . import memory, memory_index, writable
+from .privacy import Viewer
 
 
 def find(hub: Hub, place: str, typed: str) -> str:
@@ -40,8 +41,25 @@ def forget(hub: Hub, folder: str | None, name: str) -> str:
                 path = find(hub, memory.retired_directory(folder), name)
             except HubError:
                 raise missing from None
+        retire_all(hub, folder, predecessors(hub, folder, [path]))
         _take_out(hub, folder, path, None)
     return f"Removed {masked(hub, path)}. Git's history keeps what was committed of it."
+
+
+def predecessors(hub: Hub, folder: str | None, paths: list[str]) -> list[str]:
+    """What these memories' front matter supersedes, oldest first. Without them it would be current again."""
+    current, outdated = memory.read_all(Viewer.of_owner(hub), folder)
+    chain = [fact for fact in (*current, *outdated) if fact.path in paths]
+    for fact in chain:
+        chain += [old for old in outdated if old.name in fact.supersedes and old not in chain]
+    return [old.path for old in reversed(chain) if old.path not in paths]
+
+
+def retire_all(hub: Hub, folder: str | None, paths: list[str]) -> None:
+    """Retire those of these memories that are still there. Hold `writable.lock`."""
+    present = [path for path in paths if os.path.lexists(hub.path(path))]
+    for path, target in retired_paths(hub, folder, present).items():
+        retire(hub, folder, path, target)
 
 
 def retired_paths(hub: Hub, folder: str | None, paths: list[str]) -> dict[str, str]:

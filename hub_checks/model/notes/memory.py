@@ -60,10 +60,15 @@ def retired_directory(folder: str | None) -> str:
 
 def is_current(viewer: Viewer, path: str) -> bool:
     """Whether a note still holds. Only a memory can fail to: once it is retired, or another supersedes it."""
-    folder = folders.owning(path)
-    if path.startswith(f"{directory(folder)}/"):
-        return all(memory.path != path for memory in read_all(viewer, folder)[1])
-    return not path.removeprefix(f"{folders.ARCHIVE}/").startswith(f"{retired_directory(folder)}/")
+    retired = f"{retired_directory(folders.owning(path))}/"
+    return not (path.removeprefix(f"{folders.ARCHIVE}/").startswith(retired) or superseded(viewer, [path]))
+
+
+def superseded(viewer: Viewer, paths: list[str]) -> set[str]:
+    """Which of these notes are memories that front matter has taken out of the brief."""
+    owners = {path: folders.owning(path) for path in paths}
+    scopes = {folder for path, folder in owners.items() if path.startswith(f"{directory(folder)}/")}
+    return {memory.path for folder in scopes for memory in read_all(viewer, folder)[1]} & owners.keys()
 
 
 def file_times(hub: Hub, place: str) -> dict[str, os.stat_result]:
@@ -116,11 +121,12 @@ def read_all(viewer: Viewer, folder: str | None) -> tuple[list[Memory], list[Mem
             records[path] = cache.put(path, current[path], record)
     memories = [Memory(fields) for facts in records.values() for fields in facts]
     memories.sort(key=lambda memory: (-memory.written, memory.path))
-    # The newest speaks first, so of two that supersede each other it stays.
+    # The newest speaks first, so of two that supersede each other it stays. An ended one revives nothing.
     kept, ended = set(), set[str]()
     for memory in memories:
-        if memory.supersedes and memory.name not in ended:
-            kept.add(memory.name)
+        if memory.supersedes:
+            if memory.name not in ended:
+                kept.add(memory.name)
             ended.update(name for name in memory.supersedes if name not in kept)
     outdated = [memory for memory in memories if memory.is_outdated or memory.name in ended]
     return [memory for memory in memories if memory not in outdated] if outdated else memories, outdated

@@ -128,6 +128,14 @@ def pairs(hub: Hub, folder: str | None, memories: list[Memory], is_hurried: bool
     return found
 
 
+def uncompared(hub: Hub, folder: str | None, memories: list[Memory]) -> int:
+    """How many of these memories `pairs` has put off."""
+    if len(memories) <= HOOK_MEMORIES:
+        return 0
+    known = (open_cache(hub, f"doubts/{folder or folders.ROOT}").earlier("pairs") or [{}])[0]
+    return sum(known.get(memory.key) != memory.signature for memory in memories if memory.gist)
+
+
 def _checks() -> ModuleType:
     from . import memory_checks
 

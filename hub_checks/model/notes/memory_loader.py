@@ -23,8 +23,10 @@ GIST_LINES, GIST_CHARACTERS, MOST_NAMED = 4, 600, 8
 REASONS = ("why", "how to apply")
 NAMED_FILE = (
     r"(?<![\w./:@~-])((?:[\w.-]+/)*(?:[\w.-]*\w\.[A-Za-z]\w{0,9}|\.[a-z]{2,}|[A-Z][a-z]+file))"
-    r"(:\d+(?:-\d+)?|(?:#|::)[\w-]+(?:\.\w+)*)?(?![\w/(-])"
+    r"(:\d+(?:-\d+)?|(?:#|::)[\w-]+(?:(?:\.|::)\w+)*)?(?![\w/(-])"
 )
+# As a linter or a generator leaves them above the front matter.
+COMMENTS_FIRST = r"\A(?:\s*<!--[^>]*-->)+\s*\n"
 Fields = dict[str, str | list[str]]
 # The attributes of a `Memory`.
 Fact = dict[str, object]
@@ -45,7 +47,7 @@ def load(hub: Hub, signatures: dict[str, int], index: str) -> dict[str, list[Fac
 
 def describe(text: str) -> Fact:
     """The fact in a memory's masked text."""
-    fields, body = markdown.split_front_matter(text)
+    fields, body = markdown.split_front_matter(re.sub(COMMENTS_FIRST, "", text))
     prose, every = _lines(body)
     properties = "; ".join(f"{name}: {_joined(value)}" for name, value in fields.items() if value)
     stated = [_said(fields, key) for key in ("description", "summary")]

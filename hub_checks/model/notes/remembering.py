@@ -1,5 +1,6 @@
 """Saving one fact as a memory, listing it in the index, and saying which others it meets."""
 
+import itertools
 import os
 import re
 from collections.abc import Sequence
@@ -47,6 +48,9 @@ def remember(viewer: Viewer, folder: str | None, fact: Fact, replace: bool = Fal
     cited = citing.cite(viewer, folder, fact.rests_on, f"{summary}\n{shown}")
     with writable.lock(hub):
         olds = [forgetting.find(hub, place, old) for old in fact.supersedes]
+        going = [*olds, f"{place}/{name}"] if replace else olds
+        olds += forgetting.predecessors(hub, folder, going) if going else []
+        _require_unsuperseded(viewer, folder, name, olds)
         retiring = forgetting.retired_paths(hub, folder, olds)
         text = _as_file(shown, summary, cited, [os.path.basename(target) for target in retiring.values()])
         text = writable.masked(hub, text, rules, of_file(f"{place}/{name}", text))
@@ -78,6 +82,15 @@ def _masked(hub: Hub, path: str, fact: Fact, rules: list[str]) -> tuple[str, str
         summary = str(memory_loader.describe(shown).get("description", ""))
     # Cutting and joining lines makes a new text, and so does putting the fields together.
     return shown, writable.masked(hub, clip(summary or shown, DESCRIPTION_CHARACTERS), rules, labels)
+
+
+def _require_unsuperseded(viewer: Viewer, folder: str | None, name: str, retiring: list[str]) -> None:
+    """Refuse a name under which the fact would be saved, and then left out of the brief."""
+    stem = name.removesuffix(".md")
+    for other in itertools.chain(*memory.read_all(viewer, folder)):
+        if stem in other.supersedes and other.name != stem and other.path not in retiring:
+            step = f"choose another name, or add --supersedes {other.name}"
+            raise HubError(f"{other.shown_path} supersedes any memory called {stem}", next_step=step)
 
 
 def _holds_another(path: str, text: str, is_superseding: bool) -> bool:

@@ -100,9 +100,8 @@ class _Folder:
 
     def _retire(self, path: str) -> None:
         with writable.lock(self.hub):
-            forgetting.retire(
-                self.hub, self.folder, path, forgetting.retired_paths(self.hub, self.folder, [path])[path]
-            )
+            earlier = forgetting.predecessors(self.hub, self.folder, [path])
+            forgetting.retire_all(self.hub, self.folder, [*earlier, path])
 
     def _citations(self) -> Iterator[Finding]:
         current = [fact for fact in self.memories if fact.path not in self.retiring]

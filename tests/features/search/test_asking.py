@@ -218,6 +218,19 @@ def test_a_retired_memory_is_marked_and_front_matter_is_no_snippet(notes):
     assert notes.said("storage")[0] == "tags: storage"
 
 
+@pytest.mark.parametrize(
+    ("place", "name"), [("retired-memory", "../retired-memory/old.md"), ("memory", "old")]
+)
+def test_a_successor_stands_above_what_it_supersedes_in_whatever_words(notes, place, name):
+    write(notes.root / APP / place / "old.md", "The queue is RabbitMQ, and RabbitMQ has two nodes.\n")
+    write(notes.root / APP / "memory/new.md", f"---\nsupersedes: ['{name}']\n---\nAmazon has the queue.\n")
+    assert [hit.get("later") for hit in notes.hits("queue RabbitMQ nodes")] == [
+        None,
+        f"{APP}/memory/new.md:4",
+    ]
+    assert [hit.get("later") for hit in notes.hits("RabbitMQ")] == [""]
+
+
 def test_reading_the_journal_masks_and_keeps_private_folders(notes):
     for folder in (APP, "ops/pay"):
         (notes.root / folder).mkdir(parents=True)

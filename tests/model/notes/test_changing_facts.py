@@ -15,6 +15,7 @@ from hub_checks.model.notes import (
     forgetting,
     memory,
     memory_checks,
+    memory_doubts,
     memory_index,
     memory_loader,
     remembering,
@@ -124,6 +125,64 @@ def test_front_matter_settles_a_contradiction(notes, old, new, is_shown):
     write(notes.memory / "new.md", f"---\ndescription: Postgres 16\n{new}\n---\n")
     assert ("Postgres 14" in notes.brief(), "CONTRADICTS" in notes.brief()) == (is_shown, False)
     assert memory.is_current(notes.viewer(), f"{APP}/memory/old.md") == is_shown
+
+
+@pytest.mark.parametrize("way", ["supersede", "same name", "both", "forget", "tidy"])
+def test_what_was_superseded_stays_so_when_its_successor_goes(notes, way):
+    for days, name, earlier in ((3, "redis", ""), (2, "valkey", "redis"), (1, "cache", "valkey")):
+        age_file(
+            write(notes.memory / f"{name}.md", f"---\nsupersedes: [{earlier}]\n---\nSee {name}.\n"), days
+        )
+    assert [fact.name for fact in memory.read_memories(notes.viewer(), APP)] == ["cache"]
+    with pytest.raises(HubError, match="supersedes any memory called redis"):
+        notes.remember("redis", "It is back.")
+    if way == "forget":
+        forgetting.forget(notes.viewer().hub, APP, "cache")
+    elif way == "tidy":
+        for finding in notes.tidy():
+            finding.accept()
+    else:
+        olds = ["cache", "redis"] if way == "both" else ["cache"]
+        notes.remember("cache" if way == "same name" else "none", "There is none.", supersedes=olds)
+    assert {"redis.md", "valkey.md"} <= {path.name for path in (notes.root / APP).glob("retired-memory/*")}
+    assert [word for word in ("redis", "valkey") if word in notes.brief()] == []
+
+
+def test_the_brief_says_how_many_memories_it_has_yet_to_compare(notes, monkeypatch):
+    monkeypatch.setattr(memory_doubts, "HOOK_MEMORIES", 2)
+    for name in ("alder", "birch", "cedar"):
+        write(notes.memory / f"{name}.md", f"Ask {name}.\n")
+    assert "contradictions in 1 more" in notes.brief()
+    assert "contradictions" not in notes.brief()
+
+
+def test_a_comment_above_front_matter_does_not_hide_it():
+    text = "<!-- markdownlint-disable -->\n---\ntype: project\n---\nTwo nodes.\n"
+    assert memory_loader.describe(text)["description"] == "Two nodes."
+
+
+@pytest.mark.parametrize(
+    ("cited", "code"),
+    [
+        ("a.rs#Id::get", "impl<'a> Id<'a> {\n  pub fn get() {\n    HERE\n  }\n  fn put() { THERE }\n}\n"),
+        ("a.rs::Id::get", "impl Get for Id {\n  fn get() { HERE }\n}\nimpl No {\n  fn get() { THERE }\n}\n"),
+        ("a.rs#get", "macro_rules! get {\n  HERE\n}\nTHERE\n"),
+        ("a.rs#get", "pub mod get {\n  HERE\n}\nTHERE\n"),
+        ("a.rs#Op::Less", "enum Op {\n  Less(HERE),\n  More(THERE),\n}\n"),
+        ("a.go#(*Id).Get", "func (i *Id[T]) Get() {\n\tHERE\n}\nfunc (i MyId) Get() {\n\tTHERE\n}\n"),
+        ("a.go#Less", "const (\n\tMore = THERE\n\tLess // HERE\n)\n"),
+        ("a.go#Id.Size", "type Id struct {\n\tSize HERE\n\tName THERE\n}\n"),
+        ("a.ts#Id.get", "class Id {\n  get(\n    a: HERE,\n  ): void {\n  }\n  put() { THERE }\n}\n"),
+        ("a.ts#Id.size", "interface Id {\n  readonly size?: HERE;\n  name: THERE;\n}\n"),
+    ],
+)
+def test_symbols_as_rust_go_and_typescript_write_them(notes, cited, code):
+    file = write(notes.code / cited[:4], code)
+    notes.remember("fact", "It holds.", [cited])
+    replace(file, "THERE", "other")
+    assert "RECHECK" not in notes.brief()
+    replace(file, "HERE", "other")
+    assert "RECHECK" in notes.brief()
 
 
 @pytest.mark.parametrize("by_hand", [False, True])
