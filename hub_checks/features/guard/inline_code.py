@@ -19,11 +19,15 @@ CLIENTS = (
 HTTP_DELETE = rf"\b{CLIENTS}(\(\))?(\.|->|::)[dD]elete\b"
 RUNS_SQL = r"(?i)(\b|_)(execute\w*|exec|query\w*|raw\w*|sql|run|do|statement|command|prepare|unsafe) ?[(\"]"
 CALL = r"(?:\.|->|::|\bnew )(\w+)"
+# In code, these are more often part of a structure in memory.
+IN_MEMORY = ("node", "key")
 # Methods that destroy although their names hold no noun.
 SWEEPING = r"(?i)(delete|destroy|drop|flush|purge|remove)_?(all|many|objects?)|drop(Database|Indexes)"
 ON_A_STORE = (
     r"\b(?:objects|db|query)\b[^\n;]{0,200}?(?:\.|->)(delete|drop(?=\(\))|remove|truncate)\(|::(truncate)\("
 )
+# A service's library names the thing first, as in `stripe.Customer.delete(` and `client.buckets.delete(`.
+ON_A_THING = r"(?:\.|->|::)(\w{1,40})(?:\(\))?(?:\.|->|::)(delete|destroy|del|purge|terminate)\("
 STARTS_PROGRAM = (
     r"\b(?:system|popen|exec|execSync|execFileSync|spawn|spawnSync|shell_exec|subprocess\.\w+) ?\(?"
     r"((?:[\s,\[f]{0,20}\"\d+\"){1,50})"
@@ -63,8 +67,11 @@ def destructive(code: str) -> tuple[str, str] | None:
     for name in re.findall(CALL, bare):
         words = verbs.parts(name)
         is_removal = words[:1] and words[0] in verbs.STORE_METHODS and verbs.is_at_stake(words[1:])
-        if (is_removal and words[-1].rstrip("s") not in ("node", "key")) or re.fullmatch(SWEEPING, name):
+        if (is_removal and words[-1].rstrip("s") not in IN_MEMORY) or re.fullmatch(SWEEPING, name):
             return "query", name
+    for thing, method in re.findall(ON_A_THING, bare):
+        if verbs.is_at_stake([thing.lower()]) and thing.lower().rstrip("s") not in IN_MEMORY:
+            return "query", f"{thing}.{method}()"
     found = re.search(ON_A_STORE, bare)
     return ("query", f"{found[1] or found[2]}()") if found else None
 

@@ -33,6 +33,7 @@ WRITES = r"\b(insert|update|delete|merge|create|alter|drop|truncate|grant|revoke
 STARTS = (
     rf"(?:^|[;=\"'\n])\s*((?i:drop\s+(?:{HOLDING_DATA})\s+(?:if\s+exists\s+)?[^\s;]+\s*(?:[;,\"']|$|cascade)"
     r"|truncate\s+table\s|alter\s+table\s|delete\s+from\s+[^\s;]+\s*(?:[;\"']|$|where\s)|update\s+\S+\s+set\s"
+    r"|create\s+or\s+replace\s|insert\s+overwrite\s"
     r"|truncate\s+\S+\s*(?:;|cascade))|DROP\s|TRUNCATE\s|DELETE\s+FROM\s|MATCH\s*\(|FLUSH(?:ALL|DB))"
 )
 

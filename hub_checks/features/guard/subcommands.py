@@ -18,7 +18,7 @@ JUST_BUILT = r"(/private)?/tmp/(?!kubectl|helm|terraform)|(.*/)?(target/(debug|r
 NAMING = (
     r"--?([\w-]*-)?(name|namespace|id|title|body|message|description|notes?|text|comment|reason"
     r"|subject|prompt|label|tag|grep|filter|pattern|search|match|events?|branch|profile|context|project"
-    r"|database|dbname|host|user|\w*[Ff]ile)"
+    r"|database|dbname|host|user|topic|queue|channel|bucket|collection|workflow|\w*[Ff]ile)"
 )
 REHEARSALS = verbs.names(
     """--help -help --dry-run -dry-run --dryrun --dry --preview-only --what-if -whatif
@@ -61,10 +61,12 @@ def of(command: Command) -> tuple[list[str], str]:
         verb = next((part for part in words if part in ends or part in verbs.REMOVING), "")
         following = itertools.takewhile(str.isalnum, command.args[at + 1 : at + 3])
         is_noun = word not in verbs.NEVER_NOUNS and not verbs.REMOVING.isdisjoint(following)
+        is_noun |= verb == "set" and word.endswith("-set")
         if verb in ends and not is_noun and not may_be_value and verb in (words[0], words[-1]):
             return found, verb
-        if word in verbs.STARTING and not (is_noun or may_be_value or _is_group(command, found)):
-            return found, word
+        is_start = word in verbs.STARTING or (word.startswith("enable-") and not verb)
+        if is_start and not (is_noun or may_be_value or _is_group(command, found)):
+            return found, words[0]
         if verb not in ends:
             found.append(word)
         if len(found) == MOST_SUBCOMMANDS:
@@ -80,7 +82,11 @@ def only_reads(command: Command) -> bool:
 def destructive_verb(command: Command) -> str:
     """The word, in a subcommand's place or as the program's name, that says that it destroys."""
     program = command.program
-    if verbs.names_a_loss(program) or re.fullmatch(r"(Remove|Clear|Reset|Revoke|Unregister)-\w+", program):
+    # Where the uses that destroy are listed, the name says nothing more.
+    is_named = verbs.names_a_loss(program) and program not in programs.DESTRUCTIVE
+    if command.args in (["--version"], ["--list"]):
+        return ""
+    if is_named or re.fullmatch(r"(Remove|Clear|Reset|Revoke|Unregister)-\w+", program):
         return program
     if program in reach.TASK_RUNNERS:
         return next(filter(verbs.names_a_loss, _tasks(command)), "")
@@ -98,6 +104,8 @@ def loss_option(command: Command) -> str:
     for word, following in zip(command.args, [*command.args[1:], ""], strict=False):
         name, _, value = word.partition("=")
         words = verbs.parts(name) if name[:1] == "-" and len(name) > 4 and " " not in name else []
+        if words[:1] and words[0] in verbs.SIZING and (value or following) == "0":
+            return f"{name} 0"
         if not words or value.lower() in ("false", "0") or not SETTING.isdisjoint(words):
             continue
         is_forced = words == ["force"] and not verbs.OVERWRITING.isdisjoint([*found, end])
@@ -120,7 +128,7 @@ def _tasks(runner: Command) -> list[str]:
 
 def _accepts_loss(words: list[str], is_service: bool) -> bool:
     """Whether an option that is made of these words does."""
-    if not verbs.LOSING.isdisjoint(words) or words == ["force", "reset"]:
+    if not verbs.LOSING.isdisjoint(words) or words in (["force", "reset"], ["replace", "all"]):
         return True
     if len(words) == 1 or verbs.is_replaceable(words):
         return len(words) == 1 and words[0] in ALONE
@@ -135,6 +143,9 @@ def _verb_among(command: Command, found: list[str]) -> str:
     is_service = command.program in reach.SERVICES
     if re.match(JUST_BUILT, command.words[0]) and not (is_service or verbs.is_at_stake(nouns)):
         return ""
+    # A milder verb may have its object in an option, as in `clean --index main`.
+    options = [word.lstrip("-").partition("=")[0] for word in command.args[:MOST_WORDS] if word[:1] == "-"]
+    has_object = is_service or verbs.is_at_stake(nouns) or not verbs.STORES.isdisjoint(options)
     for at, word in enumerate(found):
         words = verbs.parts(word)
         noun = verbs.parts(found[at - 1])[-1:] if at else []
@@ -142,6 +153,8 @@ def _verb_among(command: Command, found: list[str]) -> str:
             continue
         if not verbs.REMOVING.isdisjoint(words):
             return word
-        if not verbs.UNDOING.isdisjoint(words) and (is_service or verbs.is_at_stake(nouns)):
+        if not verbs.UNDOING.isdisjoint(words) and has_object:
+            return word
+        if word.startswith("force-") and not verbs.OVERWRITING.isdisjoint(words):
             return word
     return ""

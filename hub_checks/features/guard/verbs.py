@@ -20,14 +20,16 @@ REMOVING = ERASING | names(
 # These are as often harmless. They count beside something at stake, or in a service's own client.
 UNDOING = names(
     """clean cleanup clear down downgrade rollback undo revert restore disable deactivate cancel unset empty
-    expire fresh leave detach disassociate discard suspend overwrite recreate reinit rebuild reimage close"""
+    expire fresh leave detach disassociate discard suspend overwrite recreate reinit rebuild reimage close
+    trim reduce shrink void seal"""
 )
-AT_STAKE = names(
-    """db database schema table collection index indices keyspace data dataset record migrate migration ecto
-    sql pg postgres mysql mongo redis bucket volume storage disk snapshot backup pool lv vg pv cluster stack
-    infra instance server node namespace deployment queue topic stream offset secret key keychain vault cert
+STORES = names("db database schema table collection index keyspace dataset bucket volume queue topic")
+AT_STAKE = STORES | names(
+    """indices data record migrate migration ecto
+    sql pg postgres mysql mongo redis storage disk snapshot backup pool lv vg pv cluster stack
+    infra instance server node namespace deployment stream offset secret key keychain vault cert
     certificate user group role account customer subscription order tenant org domain dns zone hosting site
-    prod production staging live remote swarm flyway liquibase"""
+    prod production staging live remote swarm flyway liquibase wal binlog invoice payment"""
 )
 # What is made again at no cost, or put back with one command.
 REPLACEABLE = names(
@@ -48,19 +50,21 @@ NEVER_NOUNS = names(
     "get ls describe show read cat help explain can-i wait find grep create add new generate g"
 )
 # An option with one of these accepts a loss, as --accept-data-loss and --yes-i-really-mean-it do.
-LOSING = names("loss destructive really")
+LOSING = names("loss destructive really irreversible consequences")
 # A method that starts with one of these, and names something at stake, destroys it.
 STORE_METHODS = names("delete destroy drop purge terminate truncate flush")
 # These carry a file without running it.
 COPYING = names("cp copy mv move upload sync rsync scp")
 # So is what follows these, as in `functions deploy delete-account`.
-STARTING = names("deploy serve invoke trigger start restart enable")
+STARTING = names("deploy serve invoke trigger start restart enable pub publish emit enqueue subscribe")
 # With --force, these replace what is there.
-OVERWRITING = names("push sync import replace load")
+OVERWRITING = names("push sync import replace load unlock")
+# Set to 0, an option with one of these ends everything that runs.
+SIZING = names("replicas desired")
 # Found inside a longer word too, as in ldapdelete.
-FUSING = ("delete", "remove", "destroy")
+FUSING = ("delete", "remove", "destroy", "purge")
 # In code and in statements, where a quote may be all that parts two words.
-STEMS = (*FUSING, *names("drop truncate flush purge terminate update alter overwrite absent"))
+STEMS = (*FUSING, *SIZING, *names("drop truncate flush terminate update alter overwrite replace absent"))
 PART = r"[A-Z]?[a-z][a-z0-9]*|[A-Z]+(?![a-z])"
 
 
@@ -70,7 +74,7 @@ def parts(text: str) -> list[str]:
 
 
 def _unfused(part: str) -> tuple[str, ...]:
-    for verb in (*FUSING, "drop", "del", "flush", "purge", "wipe"):
+    for verb in (*FUSING, "drop", "del", "flush", "wipe", "reset", "reduce"):
         if verb in part and part != verb:
             before, _, after = part.partition(verb)
             is_noun = not (before and after) and (before + after == "all" or is_at_stake([before + after]))

@@ -22,7 +22,8 @@ ASKED = {
         npm run cli -- wipe | make -j2 build destroy | python3 -u manage.py flush | ./scripts/drop-db.sh
         az network dns record-set a delete | acmectl list delete 7 | acmectl branch delete main
         gsutil -m rm gs://a | kubectl delete ns debug web api | npm dist-tag rm a b
-        tmutil deletelocalsnapshots /
+        tmutil deletelocalsnapshots / | acmectl rrpurge a | acmectl dns record-set a remove-record -n www
+        acmectl clean events --index main | acmectl force-unlock 7 | vgreduce a b | acmectl topic trim a
         gcloud deploy delivery-pipelines delete a | cargo sqlx database drop | just db reset
         /tmp/app db reset | docker -H ssh://box rm api | ssh box docker system prune | npm owner rm robin acme
         kubectl delete ns x --dry-run=none | python3 -c "import os; os.system('acmectl destroy')"
@@ -30,6 +31,8 @@ ASKED = {
     "option": """
         docker compose down -v | docker-compose down -vt0 | drizzle-kit push --force | acmectl sync --delete
         acmectl apply --allow-data-loss | rsync -a --delete -e'ssh -o ConnectTimeout=5' site/ box:/srv/site
+        acmectl scale web --replicas=0 | acmectl update web --desired-count 0 | acmectl import --replace-all
+        pg_restore --clean -d shop a.dump | acmectl edit --accept-all-consequences
     """,
     "http-delete": """
         curl -X DELETE https://api.example.com/a | curl -fsXdelete example.com/a | xh delete example.com/a
@@ -46,6 +49,7 @@ ASKED = {
         mysql -e'TRUNCATE a' | psql -c "delete from a where born < '2020-01-01'" | psql -c 'drop index a'
         psql -c "select '--'; drop table a" | acmectl query --sql='DROP TABLE a' | redis-cli <<< 'DEL a'
         mysql -e "select 'it\\'s'; drop table a" | psql -c "do 'begin execute ''drop table a''; end'"
+        acmectl sql -q 'create or replace table a (b int)' | node -e 'acme.customers.del(7)'
         psql -c 'alter table if exists a add b int, drop c'
         psql -c 'with gone as (delete from a returning *) select 1' | mongosh --eval 'db.a.remove({})'
         python3 -c 'boto3.client("s3").delete_bucket(Bucket="a")' | docker exec -i db psql < drop.sql
@@ -75,6 +79,9 @@ PASSED = """
     aws s3 cp drop.sql s3://a | psql -d reset_test -l | redis-cli ttl reset:a | acmectl --drop-duplicates
     ssh box 'cd /srv 2>errors; ls > list' | acmectl --truncate 512
     acmectl functions deploy delete-account | make clean build-server | gem uninstall redis
+    acmectl pub orders.delete 7 | acmectl consume --topic user-delete | pg_restore --list a.dump
+    acmectl enable-protection web-1 delete | dropdb --version | acmectl update web --min-replicas 0
+    acmectl sql -q 'create or replace view a as select 1' | node -e 'tree.nodes.delete(7)'
     git commit -mnote | git branch -uorigin/fix | git worktree add -bfix /tmp/w
 """
 DENIED = """
