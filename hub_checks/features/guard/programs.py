@@ -61,6 +61,7 @@ REHEARSALS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("make", "just", "rsync", "rclone", "restic", "borg", "zfs", "s3cmd"), ("-n",)),
     **dict.fromkeys(("ansible", "ansible-playbook"), ("--check|-C",)),
     "alembic": ("--sql",),
+    "shutdown": ("-c|--show",),
 }
 # With a disk among their arguments. So does every program whose name starts with mkfs or newfs.
 DISK_ERASERS: dict[str, tuple[str, ...]] = {

@@ -28,7 +28,7 @@ LOCAL = (
         eslint expo flake8 flutter g++ gcc git-lfs go gofmt golangci-lint gotestsum hugo husky javac jest
         jupyter lefthook lerna meson mocha mypy next ninja nox nuxt phpunit playwright pod pre-commit
         prettier pylint pyright pytest react-native rspec rubocop ruff rustc shadcn shellcheck sqlfluff
-        tailwindcss terser tox tsc unittest vite vitest watchman webpack xcodebuild
+        tailwindcss terser tox tsc unittest vite vitest watchman webpack xcodebuild cabal stack storybook
         adb dart defaults direnv jj launchctl ollama pm2 simctl ssh-add ssh-keygen xattr
         mongodump mysqldump pg_dump pg_dumpall
         hub hub_checks brain journal remember remind state"""

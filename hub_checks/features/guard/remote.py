@@ -25,6 +25,7 @@ from .command import ASK, UNKNOWN, Command, Verdict
 SCRATCH_DATABASE = r":memory:|/tmp/.*|(.*[/_.-])?test[^/]*"
 # Containers and images are made again. These are not.
 KEPT_BY_CONTAINERS = verbs.names("volume stack service swarm secret config node machine reset")
+MAY_TAKE_A_VALUE = r"-(?!-(force|now|wait|user|quiet|ignore-not-found)$)[^=]+"
 READING_IN_REDIS = r"(?i)\w?(get\w*|scan|range\w*|len|card|members)|keys|info|ping|ttl|type|exists|dbsize"
 
 
@@ -113,7 +114,16 @@ def _is_local(command: Command) -> bool:
         return True  # No program has such a name.
     # What it starts is judged in its place.
     is_wrapper = program in wrappers.PREFIXES or wrappers.started_by(command) or wrappers.scripts_of(command)
-    return bool(is_wrapper) or programs.is_listed(command, reach.HARMLESS_FORMS)
+    return bool(is_wrapper) or _is_harmless(command)
+
+
+def _is_harmless(command: Command) -> bool:
+    """Whether it has a harmless form. A word after an option may be its value, so it cannot make one."""
+    pairs = zip(["", *command.args], command.args, strict=False)
+    words = [word for before, word in pairs if not re.fullmatch(MAY_TAKE_A_VALUE, before) and word[:1] != "-"]
+    kinds = {word.partition("/")[0] for word in words if "/" in word and command.program in reach.CLUSTERS}
+    forms = reach.HARMLESS_FORMS.get(command.program, ())
+    return len(kinds) < 2 and any(programs.has_form(words, form) for form in forms)
 
 
 def _by_request(command: Command, earlier: list[Command]) -> Verdict | None:
@@ -126,8 +136,10 @@ def _by_request(command: Command, earlier: list[Command]) -> Verdict | None:
         return None
     if request := web.deletion(command):
         return _asks("http-delete", f"{program} sends {request}")
+    # A subcommand may say that statements follow, as `pg:psql` does.
+    takes_sql = is_client or any(word.endswith("sql") for word in command.args[:2] if "." not in word)
     for text in _texts(command):
-        if statement := _statement(command, text) if is_client else queries.destructive_within(text):
+        if statement := _statement(command, text) if takes_sql else queries.destructive_within(text):
             return _asks("query", f'{program} is given "{statement}", which destroys data')
     found, end = subcommands.of(command)
     if not is_client and (end in verbs.MAKING or not verbs.COPYING.isdisjoint(found)):

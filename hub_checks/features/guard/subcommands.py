@@ -16,7 +16,7 @@ FILE = r".*\.(\w{1,2}|(?!del|drop|wipe)[a-z]\w{2,3})"
 JUST_BUILT = r"(/private)?/tmp/(?!kubectl|helm|terraform)|(.*/)?(target/(debug|release)|build|dist)/"
 # What follows one of these is a name or a text, and never a subcommand.
 NAMING = (
-    r"--?([\w-]*-)?(name|namespace|id|title|body|message|description|notes?|text|comment|reason"
+    r"--?([\w-]*-)?(names?|namespace|ids?|behaviou?r|title|body|message|description|notes?|text|comment|reason"
     r"|subject|prompt|label|tag|grep|filter|pattern|search|match|events?|branch|profile|context|project"
     r"|database|dbname|host|user|topic|queue|channel|bucket|collection|workflow|\w*[Ff]ile)"
 )
@@ -25,7 +25,9 @@ REHEARSALS = verbs.names(
     --noop --no-op --pretend --simulate --just-print --generate-cli-skeleton"""
 )
 # An option with one of these only sets what happens later, or turns the loss off.
-SETTING = verbs.names("no skip without protection on policy retention days cap if branch auto")
+SETTING = verbs.names(
+    "no skip without protection on policy retention days cap if branch auto option behavior"
+)
 # As an option by itself, each of these destroys. With a noun, that must be something at stake.
 ALONE = verbs.ERASING | verbs.names("remove prune")
 SWEEPING = verbs.names("all force existing")
@@ -138,6 +140,13 @@ def _accepts_loss(words: list[str], is_service: bool) -> bool:
     return words[0] in ("delete", "destroy", "wipe") or (is_wide and not verbs.ERASING.isdisjoint(words))
 
 
+def _brings_back(command: Command, words: list[str]) -> bool:
+    """Whether it calls a deletion off, or is a cloud's `restore-…`, which undeletes or makes a copy."""
+    if words[:1] == ["cancel"]:
+        return "deletion" in words
+    return command.program in reach.CLOUDS and words[:1] == ["restore"] and len(words) > 1
+
+
 def _verb_among(command: Command, found: list[str]) -> str:
     nouns = [part for word in (command.program, *found) for part in verbs.parts(word)]
     is_service = command.program in reach.SERVICES
@@ -151,6 +160,8 @@ def _verb_among(command: Command, found: list[str]) -> str:
         noun = verbs.parts(found[at - 1])[-1:] if at else []
         if not is_service and verbs.is_replaceable(noun + words):
             continue
+        if _brings_back(command, words):
+            return ""
         if not verbs.REMOVING.isdisjoint(words):
             return word
         if not verbs.UNDOING.isdisjoint(words) and has_object:

@@ -32,7 +32,7 @@ PREFIXES = {
     "runuser": ("-u -g", 0),
     **dict.fromkeys(("gosu", "su-exec", "taskset"), ("", 1)),
     **dict.fromkeys(("npx", "pnpx", "bunx", "uvx"), ("-p --package --from --with --python -w", 0)),
-    **dict.fromkeys(("command", "builtin", "nohup", "setsid", "busybox", "cross-env"), ("", 0)),
+    **dict.fromkeys(("command", "builtin", "nohup", "setsid", "busybox", "shx", "cross-env"), ("", 0)),
     **dict.fromkeys(("unbuffer", "systemd-run", "noglob", "chronic"), ("", 0)),
 }
 # These start what follows their word `run` or `exec`: a program, or one of the project's tasks.

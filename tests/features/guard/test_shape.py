@@ -22,6 +22,8 @@ ASKED = {
         npm run cli -- wipe | make -j2 build destroy | python3 -u manage.py flush | ./scripts/drop-db.sh
         az network dns record-set a delete | acmectl list delete 7 | acmectl branch delete main
         gsutil -m rm gs://a | kubectl delete ns debug web api | npm dist-tag rm a b
+        kubectl -n config delete ns a | kubectl delete -n jobs deploy a | kubectl delete pod/a pvc/b
+        helm -n repo uninstall a
         tmutil deletelocalsnapshots / | acmectl rrpurge a | acmectl dns record-set a remove-record -n www
         acmectl clean events --index main | acmectl force-unlock 7 | vgreduce a b | acmectl topic trim a
         gcloud deploy delivery-pipelines delete a | cargo sqlx database drop | just db reset
@@ -50,6 +52,7 @@ ASKED = {
         psql -c "select '--'; drop table a" | acmectl query --sql='DROP TABLE a' | redis-cli <<< 'DEL a'
         mysql -e "select 'it\\'s'; drop table a" | psql -c "do 'begin execute ''drop table a''; end'"
         acmectl sql -q 'create or replace table a (b int)' | node -e 'acme.customers.del(7)'
+        acmectl pg:psql -c 'truncate a'
         psql -c 'alter table if exists a add b int, drop c'
         psql -c 'with gone as (delete from a returning *) select 1' | mongosh --eval 'db.a.remove({})'
         python3 -c 'boto3.client("s3").delete_bucket(Bucket="a")' | docker exec -i db psql < drop.sql
@@ -82,6 +85,8 @@ PASSED = """
     acmectl pub orders.delete 7 | acmectl consume --topic user-delete | pg_restore --list a.dump
     acmectl enable-protection web-1 delete | dropdb --version | acmectl update web --min-replicas 0
     acmectl sql -q 'create or replace view a as select 1' | node -e 'tree.nodes.delete(7)'
+    kubectl -n a delete --force pod b | aws kms cancel-key-deletion | aws secretsmanager restore-secret
+    acmectl run --shutdown-behavior terminate | npx shx rm -rf dist | shutdown -c
     git commit -mnote | git branch -uorigin/fix | git worktree add -bfix /tmp/w
 """
 DENIED = """
