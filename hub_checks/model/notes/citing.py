@@ -9,8 +9,8 @@ from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 
 from . import access, folders, markdown, memory_loader, writable
-from .citations import Citation, Places
-from .fingerprints import Source
+from .citations import Citation, Places, dotted
+from .fingerprints import Source, code_names
 from .privacy import Viewer
 
 MOST_PATHS, PATH_CHARACTERS = 20, 300
@@ -32,7 +32,7 @@ def cite(viewer: Viewer, folder: str | None, typed: Sequence[str], fact: str) ->
     }
     for name in names:
         citation = places.parse(name)
-        citation.file = _in_checkouts(places, tracked, citation.file)
+        citation.file = _in_checkouts(places, tracked, citation.file, [citation.symbol, *code_names(fact)])
         if citation.file and places.find(citation.file) not in paths and len(found) < MOST_PATHS:
             for option in (citation, Citation(citation.file)):
                 try:
@@ -43,8 +43,8 @@ def cite(viewer: Viewer, folder: str | None, typed: Sequence[str], fact: str) ->
     return found
 
 
-def _in_checkouts(places: Places, tracked: dict[str, list[str]], file: str) -> str:
-    """How to cite the one file of the checkouts that a fact calls so. Empty if there is none, or several."""
+def _in_checkouts(places: Places, tracked: dict[str, list[str]], file: str, symbols: list[str]) -> str:
+    """How to cite the file that a fact calls so: the only one, or the one that defines its symbols."""
     if os.path.isfile(path := places.find(file, only_code=True)):
         return places.name_of(path) if any(map(path.startswith, places.checkouts.values())) else ""
     matches = [
@@ -53,6 +53,8 @@ def _in_checkouts(places: Places, tracked: dict[str, list[str]], file: str) -> s
         for name in tracked[top]
         if name.endswith(f"/{file}")
     ]
+    if 1 < len(matches) <= MOST_PATHS:
+        matches = [path for path in matches if any(map(Source(path).definitions, map(dotted, symbols)))]
     return places.name_of(matches[0]) if len(matches) == 1 else ""
 
 

@@ -83,9 +83,7 @@ class Source(Outline):
             word for word in fact.split() if name not in word and not re.search(r"\w/\w.*\.\w", word)
         )
         tops: list[int] = []
-        for code in dict.fromkeys(
-            (quoted or bare).removesuffix("()") for quoted, bare in re.findall(CODE_NAME, fact)[:20]
-        ):
+        for code in code_names(fact):
             using = self.uses(code)
             defining = self.definitions(dotted(code)) or self.definitions(dotted(code).rpartition(".")[2])
             tops += defining or (using if len(using) <= MOST_LINES else [])
@@ -115,6 +113,12 @@ class Source(Outline):
                 if _checksum(self.bare[start : start + size]) == checksum:
                     found.append((at, ends[start + size]))
         return found
+
+
+def code_names(fact: str) -> list[str]:
+    """What a fact has in backticks, and its words that are written like names in code."""
+    found = re.findall(CODE_NAME, fact)[:20]
+    return list(dict.fromkeys((quoted or bare).removesuffix("()") for quoted, bare in found))
 
 
 def _read(path: str) -> str:

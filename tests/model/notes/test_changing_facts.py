@@ -156,6 +156,12 @@ def test_the_brief_says_how_many_memories_it_has_yet_to_compare(notes, monkeypat
     assert "contradictions" not in notes.brief()
 
 
+def test_of_two_files_of_one_name_a_fact_rests_on_the_one_with_its_symbol(notes):
+    commit(notes.code, files={"bench/net.py": "connect(None)\n"})
+    assert "It rests on src/net.py" in notes.remember("hands", "In net.py, connect() shakes hands.")
+    assert "rests on" not in notes.remember("old", "Nobody likes net.py.")
+
+
 def test_a_comment_above_front_matter_does_not_hide_it():
     text = "<!-- markdownlint-disable -->\n---\ntype: project\n---\nTwo nodes.\n"
     assert memory_loader.describe(text)["description"] == "Two nodes."
