@@ -111,7 +111,8 @@ class Scan:
             self._leave_out(path, old)
         self._put(folder, name, status, kind, version)
         # A folder that only moves into or out of the checkpoints has not changed.
-        if not is_new and not (was_folder and old[1] != kind):
+        has_moved = was_folder and old[1] != kind and not {old[1], kind} <= {PLAIN, IGNORED}
+        if not is_new and not has_moved:
             self._note(path, old[2], version)
         return kind
 

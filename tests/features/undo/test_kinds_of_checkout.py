@@ -99,6 +99,13 @@ def test_settings_for_tests_are_no_build_output(agent, repo):
     assert ".env.test" in agent.run("git clean -qfX")
 
 
+def test_a_folder_that_is_no_longer_ignored_gets_its_mode_back(agent, repo):
+    mode = (repo / "data").stat().st_mode
+    agent.run("rm .gitignore; chmod 711 data")
+    agent.undo()
+    assert (repo / "data").stat().st_mode == mode
+
+
 def test_a_folder_that_outgrows_checkpoints_in_the_call_that_destroys_a_file_there(agent, repo, monkeypatch):
     monkeypatch.setattr(sorting, "MOST_IN_IGNORED_FOLDER", 5)
     for name in "abc":
