@@ -96,13 +96,7 @@ def in_line(cwd: str, words: list[str], programs: set[str]) -> bool:
         return True
     paths = {os.path.join(place, name) for place in places for name in names}
     folders = [path for path in paths if is_deep and os.path.isdir(path)]
-    # A lone search of named folders leaves the rest alone.
-    if is_deep and (
-        not folders
-        or ";" in words
-        or not os.path.isdir(os.path.join(cwd, words[-1]))
-        or _has_one_operand(words)
-    ):
+    if is_deep and not (folders and len(places) == 1 and _names_its_folders(cwd, words)):
         folders += places
     if any(files.beneath(folder) for folder in set(map(os.path.normpath, folders))):
         return True
@@ -116,9 +110,15 @@ def in_reading(cwd: str, reading: Reading) -> bool:
     return any(files.may_hold_them(path) or (reading.is_search and files.beneath(path)) for path in paths)
 
 
-def _has_one_operand(words: list[str]) -> bool:
-    """Then that is the pattern, even if a folder has the same name."""
-    return sum(word[:1] != "-" for word in words) < 3
+def _names_its_folders(cwd: str, words: list[str]) -> bool:
+    """Whether each search on the line ends with a folder, and so leaves the rest alone."""
+    for part in (part.split() for part in " ".join(words).split(";")):
+        # A lone operand is the pattern, even if a folder has the same name.
+        has_several = sum(word[:1] != "-" for word in part) > 2
+        searches = "-exec" in part or any(os.path.basename(word) in SEARCHERS for word in part)
+        if searches and not (has_several and os.path.isdir(os.path.join(cwd, part[-1]))):
+            return False
+    return True
 
 
 def _may_match(glob: str) -> bool:
