@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from hub_checks.adapters import hosts
+from hub_checks.adapters.hosts.dialect import Dialect, Event
 from hub_checks.base import quick_re as re
 from hub_checks.base import venv
 from hub_checks.base.quick_re import fits
 
-from . import carriers, deletion, git_rules, outward, programs, remote, unprotected, writes
+from . import carriers, deletion, git_rules, grant, outward, programs, remote, unprotected, writes
 from .command import ASK, DENY, FIXED, MOST_CHARACTERS, Command, Verdict, strictest
 from .credentials import rule as credentials
 from .shell import Shell, TooComplex
@@ -17,8 +18,16 @@ OWNERS_WORDS = (
     r"hub\W{1,6}(approve|allow|order\W+accept|team\W+answer)\b"
     r"|(hub\W{1,6}(sync|team\W+fetch)|bin/sync)\b.{0,99}--acc"
 )
+DISK = r"/dev/|/Volumes/|disk(?!.*\.(img|raw)$)"
 WAIT = "Tell the owner what waits for them, and carry on with other work."
 SIMPLIFY = "Split it up, or write the long part to a file with the edit tool."
+
+
+def judge_call(situation: Situation, host: Dialect, event: Event) -> Verdict | None:
+    """Judge a call of a client's shell tool, or of its read or search tool."""
+    if reading := host.reading(event):
+        return credentials.judge_reading(situation.hub, event.cwd or situation.hub.root, reading)
+    return judge(situation, event.argument("command"), must_parse=grant.is_bypassed())
 
 
 def judge(
@@ -126,6 +135,6 @@ def _disk(command: Command) -> Verdict | None:
     erases = command.program.startswith(("mkfs", "newfs")) or programs.is_listed(
         command, programs.DISK_ERASERS
     )
-    if erases and any(word.startswith(("/dev/", "disk", "/Volumes/")) for word in command.args):
+    if erases and any(re.match(DISK, word) for word in command.args):
         return Verdict(DENY, "it would erase a disk", "Leave that to the owner.")
     return None

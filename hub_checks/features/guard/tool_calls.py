@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from hub_checks.adapters.hosts.dialect import Dialect, Event, Reading, Reply
+from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
 from hub_checks.adapters.hosts.edits import text_after
 from hub_checks.base import environment, files
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import access
 from hub_checks.model.sessions.registry import Session
 
-from . import deadline, grant
+from . import grant, writes
 from .command import ASK, Verdict, strictest
 from .situation import Situation
 
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     Protect = Callable[[list[str]], dict[str, str]]
 
 OWN_SERVER = "hub"
-RULES = r"""(?ms)^['"]?guard\b.*?(?=^\w|\Z)"""
 
 
 def answer(hub: Hub, host: Dialect, event: Event, session: Session, protect: Protect) -> Reply | None:
@@ -33,16 +32,13 @@ def answer(hub: Hub, host: Dialect, event: Event, session: Session, protect: Pro
     """
     is_main = session.folder is None and not event.is_subagent
     situation = situation_of(hub, event.directory(hub.root), session, is_main)
-    if event.tool in host.shell_tools:
-        verdict = _command(situation, event.argument("command"), grant.is_bypassed())
-    elif paths := host.edited_paths(event):
-        verdict = judge_edit(situation, event, paths)
-    elif reading := host.reading(event):
-        verdict = _reading(hub, event.cwd or hub.root, reading)
+    is_command = event.tool in host.shell_tools
+    if (is_command and not _is_everyday(situation, event)) or host.reading(event):
+        verdict = _by_the_rules(situation, host, event, protect)
     else:
-        verdict = _other(situation, host, event)
-    if (verdict is None or verdict.level == ASK) and (unsaved := protect(situation.at_risk)):
-        verdict = _unsaved(situation, unsaved) or verdict
+        verdict = None if is_command else _edit_or_other(situation, host, event)
+        if verdict is None or verdict.level == ASK:
+            protect([])
     if verdict is None:
         return None
     if verdict.level > ASK:
@@ -68,31 +64,23 @@ def situation_of(hub: Hub, cwd: str, session: Session | None, is_main: bool) -> 
     return situation
 
 
-def _command(situation: Situation, text: str, is_bypassed: bool) -> Verdict | None:
+def _is_everyday(situation: Situation, event: Event) -> bool:
     from . import everyday
 
-    if everyday.is_everyday(situation, text):
-        return None
-    from . import policy
-
-    return deadline.within(deadline.JUDGING, lambda: policy.judge(situation, text, must_parse=is_bypassed))
+    return everyday.is_everyday(situation, event.argument("command"))
 
 
-def _reading(hub: Hub, cwd: str, reading: Reading) -> Verdict | None:
-    from .credentials import rule
+def _by_the_rules(situation: Situation, host: Dialect, event: Event, protect: Protect) -> Verdict | None:
+    """The verdict on a command or a read that a glance cannot pass."""
+    from . import deadline, policy, unprotected
 
-    return deadline.within(deadline.JUDGING, lambda: rule.judge_reading(hub, cwd, reading))
-
-
-def _unsaved(situation: Situation, unsaved: dict[str, str]) -> Verdict | None:
-    from . import unprotected
-
-    return deadline.within(deadline.JUDGING, lambda: unprotected.among(situation, unsaved))
+    verdict = deadline.within(deadline.JUDGING, lambda: policy.judge_call(situation, host, event))
+    if (verdict is None or verdict.level == ASK) and (unsaved := protect(situation.at_risk)):
+        return deadline.within(deadline.JUDGING, lambda: unprotected.among(situation, unsaved)) or verdict
+    return verdict
 
 
 def judge_edit(situation: Situation, event: Event, paths: list[str]) -> Verdict | None:
-    from . import writes
-
     resolved = [os.path.realpath(os.path.join(situation.cwd, path)) for path in paths]
     own = situation.hub.path("hub.yml")
     keeps_rules = own in resolved and _keeps_rules(own, event)
@@ -106,13 +94,22 @@ def judge_edit(situation: Situation, event: Event, paths: list[str]) -> Verdict 
 
 def _keeps_rules(path: str, event: Event) -> bool:
     """Whether the `guard` section of hub.yml is the same after the edit."""
-    import re
-
     after = text_after(event, path, before := files.read_text(path))
-    return after is not None and re.findall(RULES, before) == re.findall(RULES, after)
+    return after is not None and _rules(before) == _rules(after)
 
 
-def _other(situation: Situation, host: Dialect, event: Event) -> Verdict | None:
+def _rules(text: str) -> list[str]:
+    found, is_inside = [], False
+    for line in text.split("\n"):
+        is_inside = line.lstrip("'\"").startswith("guard") or (is_inside and not line[:1].isalnum())
+        if is_inside:
+            found.append(line)
+    return found
+
+
+def _edit_or_other(situation: Situation, host: Dialect, event: Event) -> Verdict | None:
+    if paths := host.edited_paths(event):
+        return judge_edit(situation, event, paths)
     if not situation.is_away or not host.is_served(event):
         return None
     granted = grant.current(situation.hub)

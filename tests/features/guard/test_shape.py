@@ -86,7 +86,7 @@ PASSED = """
     acmectl enable-protection web-1 delete | dropdb --version | acmectl update web --min-replicas 0
     acmectl sql -q 'create or replace view a as select 1' | node -e 'tree.nodes.delete(7)'
     kubectl -n a delete --force pod b | aws kms cancel-key-deletion | aws secretsmanager restore-secret
-    acmectl run --shutdown-behavior terminate | npx shx rm -rf dist | shutdown -c
+    acmectl run --shutdown-behavior terminate | npx shx rm -rf dist | shutdown -c | mkfs.ext4 disk.img
     git commit -mnote | git branch -uorigin/fix | git worktree add -bfix /tmp/w
 """
 DENIED = """

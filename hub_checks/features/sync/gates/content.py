@@ -7,6 +7,7 @@ import os
 from hub_checks.base import files, objects
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.quick_re import fits
 from hub_checks.base.text import first, shell_word
 from hub_checks.scanner import allow_list
 from hub_checks.scanner.allow_list import AllowList
@@ -134,10 +135,8 @@ def _remedy(gate: str, place: str) -> str:
 
 
 def _may_be_big(hub: Hub, path: str) -> bool:
-    from fnmatch import fnmatchcase
-
     try:
         lines = [line.strip().removeprefix("./") for line in files.read_text(hub.path(BIG_FILES)).split("\n")]
     except FileNotFoundError:
         return False
-    return any(path == line or fnmatchcase(path, line) for line in lines if not line.startswith("#"))
+    return any(path == line or fits(path, line) for line in lines if not line.startswith("#"))
