@@ -47,7 +47,6 @@ def has_moved(hub: Hub) -> bool:
 
 def ensure(hub: Hub, requirements: str | None = None) -> None:
     """Build or refresh the venv from the pinned requirements, with uv when it is there."""
-    import importlib
     import shutil
 
     requirements = requirements or hub.path(REQUIREMENTS)
@@ -64,7 +63,6 @@ def ensure(hub: Hub, requirements: str | None = None) -> None:
             files.write_atomic(_installed(hub), pins)
         _add_optional(hub, uv, os.path.join(os.path.dirname(requirements), OPTIONAL))
     sys.path_importer_cache.clear()
-    importlib.invalidate_caches()
 
 
 def _starts(hub: Hub) -> bool:

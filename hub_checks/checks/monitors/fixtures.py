@@ -6,6 +6,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import ModuleType
 
 import pytest
 
@@ -29,17 +30,19 @@ class Age:
 
 
 @pytest.fixture(scope="session")
-def http() -> Callable[..., object]:
-    from hub_checks.adapters.system import web
-
-    return web.get
+def http() -> object:
+    return _web().get
 
 
 @pytest.fixture(scope="session")
-def certificate() -> Callable[..., object]:
-    from hub_checks.adapters.system import web
+def certificate() -> object:
+    return _web().certificate
 
-    return web.certificate
+
+def _web() -> ModuleType:
+    from hub_checks.adapters.system import web  # Slow to load, and many monitors do without it.
+
+    return web
 
 
 @pytest.fixture(scope="session")

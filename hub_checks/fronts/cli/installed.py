@@ -9,7 +9,7 @@ from hub_checks.base.hub import enclosing_hub
 
 from . import main as cli
 from .catalog import COMMANDS, COMPLETE, FOR_EVERY_HUB
-from .commands import guarded
+from .commands import guarded, module
 from .output import aside, warn, write
 
 USAGE = """usage: hub create DEST --persona P --client C --owner O
@@ -32,8 +32,7 @@ def _run(words: list[str]) -> int:
 
         return create.main("hub create", words[1:])
     if words == ["--version"]:
-        from . import version
-
+        version = module("version")
         lines = [version.of_package()]
         if root:
             lines.append(version.of_hub(root))

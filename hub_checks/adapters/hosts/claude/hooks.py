@@ -2,6 +2,7 @@
 
 import os
 
+from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts import dialect
 from hub_checks.adapters.hosts.dialect import Dialect, Event, Reply
 from hub_checks.base import config, files
@@ -52,9 +53,8 @@ class Claude(Dialect):
 
     def write(self, event: Event, reply: Reply) -> str:
         if "cursor_version" in event.fields:
-            from hub_checks.adapters.hosts.cursor.hooks import ALLOW
-
-            return ALLOW if self.events[event.name] == dialect.BEFORE_TOOL else ""
+            is_before_tool = self.events[event.name] == dialect.BEFORE_TOOL
+            return hosts.named("cursor").dialect().go_ahead if is_before_tool else ""
         # What a compaction hook prints joins the request for the summary.
         return (
             reply.context if event.kind == dialect.COMPACT and reply.context else super().write(event, reply)
