@@ -24,6 +24,8 @@ LEFT_OUT = {
     "notify": "needs a desktop or a service",
     "remote": "needs a remote box",
     "sessions": "see past sessions",
+    "undo": "see checkpoints",
+    "why": "needs a repo that its past sessions wrote",
 }
 NOTE = "Rotated the staging token; see commit 4e1243b."
 
