@@ -86,6 +86,13 @@ def changes_of(store: Store, checkpoint: Checkpoint) -> list[Change]:
     return [(path, before, after) for path, (before, after) in sorted(found.items()) if before != after]
 
 
+def git_changes_since(store: Store, checkpoint: Checkpoint) -> list[Change]:
+    """What anybody has changed of git's state from that checkpoint on, the latest first."""
+    query = "SELECT path, before, after FROM changes WHERE checkpoint >= ? ORDER BY id DESC"
+    rows = store.db.execute(query, (checkpoint.number,))
+    return [row for row in rows if row[0].startswith(repo_state.IN_GIT)]
+
+
 def add_change(store: Store, checkpoint: Checkpoint, change: Change) -> None:
     store.db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?)", (checkpoint.number, *change))
 

@@ -95,7 +95,7 @@ def _lost_files(store: Store, checkpoint: Checkpoint, changes: list[Change], dea
             del gone[path]
     if not gone:
         return []
-    old_commits = _old_commits(store, changes)
+    old_commits = _old_commits(store, checkpoints.git_changes_since(store, checkpoint))
     moved = [after for path, _, after in changes if path.startswith(BRANCHES) and after][:3]
     stashes = ["refs/stash", "refs/stash^3"] if STASH in repo_state.refs_of(store) else []
     left = {path: before for path, (before, _) in gone.items()}
@@ -145,7 +145,7 @@ def _old_commits(store: Store, changes: list[Change]) -> list[str]:
 
 def _has_made_a_commit(store: Store) -> bool:
     last = repo_calls.attempt(store.top, 0, "log", "--walk-reflogs", "-1", "--format=%gs", "HEAD", "--")
-    return last.stdout.startswith(b"commit")
+    return last.stdout.startswith((b"commit", b"sync"))
 
 
 def _lost_in_git(store: Store, changes: list[Change], deadline: float, has_popped: bool) -> list[str]:

@@ -124,8 +124,7 @@ def _checked_out_again(
     """The deleted files that someone has since only taken from git again, so that they hold no new work."""
     if not (back := {path: step.now for path, step in steps.items() if not last_own[path]}):
         return set()
-    query = "SELECT path, before, after FROM changes WHERE checkpoint >= ? ORDER BY id DESC"
-    since = [row for row in store.db.execute(query, (checkpoint.number,)) if _is_in_git(row[0])]
+    since = checkpoints.git_changes_since(store, checkpoint)
     then = repo_state.refs_of(store) | {path: before for path, before, _ in since}
     gone = {path for path, _, after in since if not after}
     is_cloned_again = all(path in gone for path in then if path.startswith(BRANCHES) and then[path])

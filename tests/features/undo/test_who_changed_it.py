@@ -90,7 +90,7 @@ def test_what_a_sync_did_during_a_command_stays(bare_hub, home):
     git(root, "fetch", "-q", home / "theirs")
     with branch.exclusive(bare_hub):
         branch.move(bare_hub, ours, theirs := git(root, "rev-parse", "FETCH_HEAD"), "sync", with_files=True)
-    closing.after(agent.hub, call.mark)
+    assert closing.after(agent.hub, call.mark) == ""
     agent.undo()
     assert git(root, "rev-parse", "HEAD") == theirs
     assert git(root, "status", "--porcelain") == f"?? {FOLDER}/STATE.md"
