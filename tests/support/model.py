@@ -10,6 +10,22 @@ from . import wire_formats
 PROMPT_KEYS = ("system", "systemInstruction", "instructions", "messages", "contents", "input", "tools")
 # A step that answers 429. It stays first in the script, for the client's retries, until the test removes it.
 RATE_LIMIT = object()
+# Steps that close the connection in the middle of an answer, and that begin an answer which never ends.
+DROP, STALL = object(), object()
+
+
+class Refusal(NamedTuple):
+    """A step that answers with an HTTP error."""
+
+    status: int
+    type: str
+    message: str
+
+
+OVERLOADED = Refusal(529, "overloaded_error", "Overloaded")
+SERVER_ERROR = Refusal(500, "api_error", "Internal server error")
+SIGNED_OUT = Refusal(401, "authentication_error", "Invalid API key")
+TOO_LONG = Refusal(400, "context_length_exceeded", "prompt is too long: 1200000 tokens > 1000000 maximum")
 
 
 class Tokens(NamedTuple):
@@ -41,9 +57,13 @@ class ScriptedModel(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.steps, self.requests = [], []
-        self.tokens = Tokens(10, 0, 5)
+        self.tokens, self.is_closed = Tokens(10, 0, 5), threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    def server_close(self):
+        self.is_closed.set()
+        super().server_close()
 
     def saw(self, index=-1):
         """Everything that one request put before the model."""
@@ -85,9 +105,16 @@ class _Handler(BaseHTTPRequestHandler):
         if request.get("tools") and not is_aside:
             self.server.requests.append(request)
             step = self.server.answer(request)
+        headers = {"Content-Type": "application/json", "X-Should-Retry": "false", "Retry-After": "0"}
         if step is RATE_LIMIT:
-            headers = {"Content-Type": "application/json", "X-Should-Retry": "false", "Retry-After": "0"}
             self._answer(429, headers, wire_formats.rate_limit(self.path))
+            return
+        if isinstance(step, Refusal):
+            self._answer(step.status, headers, wire_formats.refusal(self.path, *step))
+            return
+        if step is DROP or step is STALL:
+            self._answer(200, {"Content-Type": "text/event-stream", "Content-Length": "9999"}, ": wait\n\n")
+            self.server.is_closed.wait(600 if step is STALL else 0)
             return
         stream = wire_formats.for_path(self.path)
         events = stream(step, request.get("model"), len(self.server.requests), self.server.tokens)

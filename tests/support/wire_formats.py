@@ -81,6 +81,11 @@ def rate_limit(path):
     return json.dumps({"type": "error", "error": error})
 
 
+def refusal(path, status, kind, message):
+    code = status if for_path(path) is generate_content else kind
+    return json.dumps({"type": "error", "error": {"type": kind, "code": code, "message": message}})
+
+
 def _event(name, **fields):
     return f"event: {name}\n{_data(type=name, **fields)}"
 
