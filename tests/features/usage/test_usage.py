@@ -114,7 +114,7 @@ def test_a_damaged_store_is_unknown_and_notes_are_still_committed(hub, begin, co
     session.end()
     assert hub.git("log", "-1", "--format=%s") == f"Session notes for {APP}"
     assert "delete it to start again" in hub.run("usage", code=3).stderr
-    assert "token use is unknown" in hub.run("context").stdout
+    assert "token use is unknown" in hub.run("context", "--all").stdout
 
 
 def test_a_private_folder_and_its_alert_are_hidden_from_other_folders(hub, begin):
