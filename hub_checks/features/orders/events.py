@@ -42,6 +42,7 @@ class Event(TypedDict, total=False):
     by: str
     order: str
     commit: str
+    branch: str
     status: str
     change: str
     finding: str
@@ -49,6 +50,9 @@ class Event(TypedDict, total=False):
     why: str
     # In a release: the `at` of the take or receipt whose session has ended.
     abandoned: int
+    # In a send_back: a key for each failure or comment that it is about, and their words, quoted.
+    items: list[str]
+    said: str
 
 
 class Issue(Event, total=False):
@@ -61,6 +65,9 @@ class Issue(Event, total=False):
     text: str
     needs_review: bool
     reason: str
+    # The ticket's link, and when its label was set if that is what issued the order.
+    ticket: str
+    labelled: str
     terms: Terms
     title: str
     checks: list[str]
@@ -78,7 +85,6 @@ class Edit(Event, total=False):
 
 
 class Receipt(Event, total=False):
-    branch: str
     uncertain: str
     passed: int
     failed: int
@@ -124,6 +130,7 @@ FIELDS: dict[str, dict[str, type]] = {
     "waive": {"finding": str},
     "land": {"commit": str},
     "pull_request": {"url": str},
+    "send_back": {"why": str, "items": list, "said": str},
 }
 TERM_LISTS = ("checks", "bring", "paths", "after", "changes", "added_checks")
 TERM_FIELDS: dict[str, type] = {

@@ -14,11 +14,12 @@ from hub_checks.model.sessions.caller import Caller
 from hub_checks.scanner.display import safe
 from hub_checks.scanner.scan import mask
 
-from . import code_rows, goals, order_file, repos
+from . import code_rows, goals, order_file, repos, ticket_text
 from .events import CHANGE, REFACTOR, Issue, Terms
 from .ledger import Editing, Ledger
 from .listing import UNCLOSED
 from .order import Order, require_state
+from .ticket_text import Ticket
 
 LONGEST = {"title": 200, "why": 10_000, "bounds": 10_000, "check": 2000}
 MOST_ITEMS, MOST_CHANGES = 50, 200
@@ -45,12 +46,18 @@ class Wanted:
     has_tests: bool = True
     refactor: bool = False
     changes: Sequence[str] = ()
+    ticket: Ticket | None = None
+    # For an order that must have the same id whichever clone or run issues it.
+    id: str = ""
 
 
 def issue(hub: Hub, caller: Caller, wanted: Wanted) -> Order:
     if not caller.viewer.sees(wanted.folder):
         raise HubError(caller.viewer.why_hidden(wanted.folder))
-    title = required("title", wanted.title, beside=[wanted.why])
+    ticket = wanted.ticket
+    title = required(
+        "title", wanted.title or (ticket_text.title(ticket) if ticket else ""), beside=[wanted.why]
+    )
     why = optional("why", wanted.why, beside=[wanted.title])
     bounds = optional("bounds", wanted.bounds, beside=[wanted.title])
     name, repo = repos.choose(hub, wanted.folder, wanted.repo)
@@ -82,8 +89,10 @@ def issue(hub: Hub, caller: Caller, wanted: Wanted) -> Order:
     repos.remember(hub, name, repo)
     with Editing(hub) as ledger:
         terms = checked(ledger, caller, terms)
+        if wanted.id and (issued := ledger.find(wanted.id)):
+            return issued
         record = Issue(
-            order=f"o-{os.urandom(4).hex()}",
+            order=wanted.id or f"o-{os.urandom(4).hex()}",
             folder=wanted.folder,
             title=terms["title"],
             repo=name,
@@ -98,6 +107,10 @@ def issue(hub: Hub, caller: Caller, wanted: Wanted) -> Order:
             reason=why,
             terms=terms,
         )
+        if ticket:
+            record["ticket"], why = ticket.url, f"{why}\n\n{ticket_text.section(ticket)}".strip()
+        if ticket and ticket.labelled:
+            record["labelled"], record["needs_review"] = ticket.labelled, True
         order = Order(record)
         text = order_file.render(order, terms, why, bounds)
         record["text"] = order_file.fingerprint(text)

@@ -3,7 +3,8 @@
 import os
 from typing import NamedTuple
 
-from hub_checks.base import config, files, git, objects, processes
+from hub_checks.adapters.forges.values import Progress
+from hub_checks.base import files, git, objects, processes
 from hub_checks.base.errors import HubError, explain
 from hub_checks.base.git_dirs import common_dir, git_dir
 from hub_checks.base.hub import Hub
@@ -12,7 +13,7 @@ from hub_checks.model.notes import journal
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.caller import Caller
 
-from . import pull_requests, repos, reviews, upstream, verifying
+from . import merges, pull_requests, repos, reviews, upstream, verifying
 from .events import NOTHING_SAID
 from .ledger import Editing, Ledger
 from .listing import PROPOSED, VERIFIED
@@ -36,9 +37,7 @@ def land(hub: Hub, caller: Caller, order_id: str, by_pull_request: bool = False)
     """Land a verified order and journal it. An approval is the request for a draft pull request."""
     order = Ledger.read(hub).get(order_id, caller.viewer)
     if order.state == PROPOSED:
-        return _journal(
-            hub, caller, pull_requests.follow_up(hub, caller, order), "Its pull request is merged."
-        )
+        return close_as_merged(hub, caller, order, pull_requests.progress(hub, order))
     repo = repos.locate(hub, order)
     # Each waits for the one before it, and then looks at the branch as that one left it.
     with hub.lock(f"land-{os.stat(common_dir(str(git_dir(repo)))).st_ino}"):
@@ -46,20 +45,35 @@ def land(hub: Hub, caller: Caller, order_id: str, by_pull_request: bool = False)
         ledger.require_intact()
         order = ledger.order(order.id)
         require_state(order, "landed", VERIFIED)
+        by_pull_request = by_pull_request or pull_requests.is_wanted(hub, order)
+        theirs = upstream.fetch(repo, order.branch)
+        # Where the remote has the commit itself, the local branch can still be brought up to it.
+        is_pushed = bool(theirs.tip) and objects.is_ancestor(repo, order.commit, theirs.tip)
+        if (by_pull_request or not is_pushed) and (merged := close_if_merged(hub, caller, order, theirs)):
+            return merged
         reviews.require_approval(hub, ledger, order)
         verifying.require_accepted(hub, order)
-        names = config.require(hub).orders.pull_requests
-        if by_pull_request or any(repos.is_called(order.repo, name) for name in names):
+        if by_pull_request:
             counts = verifying.recheck(hub, caller, ledger, order)
             Ledger.read(hub, rehash=True).require_intact()
             return pull_requests.request(hub, caller, order, repo, counts)
         before = _tips(repo, order)
         _require_fast_forward(repo, order, before[0])
-        theirs = upstream.fetch(repo, order.branch)
         upstream.refuse_if_ahead(repo, order, theirs)
         verifying.recheck(hub, caller, ledger, order)
         order = _move_and_record(hub, caller, order, repo, before)
     return _journal(hub, caller, order, *upstream.whether_pushed(repo, order, theirs))
+
+
+def close_as_merged(hub: Hub, caller: Caller, order: Order, progress: Progress) -> Landed:
+    """Close and journal an order whose pull request is merged. Raises if it is not."""
+    return _journal(hub, caller, *merges.by_pull_request(hub, caller, order, progress))
+
+
+def close_if_merged(hub: Hub, caller: Caller, order: Order, theirs: upstream.Upstream) -> Landed | None:
+    """Close and journal a verified order whose work the remote's branch has."""
+    merged = merges.by_branch(hub, caller, order, repos.locate(hub, order), theirs)
+    return _journal(hub, caller, *merged) if merged else None
 
 
 def _move_and_record(

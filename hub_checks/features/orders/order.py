@@ -11,7 +11,8 @@ from .listing import BLOCKED, CLOSED, DROPPED, LANDED, OPEN, PROPOSED, SUBMITTED
 
 AFTER_RECEIPT = {PASS: SUBMITTED, FAIL: OPEN, BLOCKED: BLOCKED}
 AFTER_RESULT = {PASS: VERIFIED, FAIL: OPEN, UNKNOWN: SUBMITTED}
-AFTER_ENDING = {"release": OPEN, "drop": DROPPED, "land": LANDED, "pull_request": PROPOSED}
+SEND_BACK = "send_back"
+AFTER_ENDING = {"release": OPEN, "drop": DROPPED, "land": LANDED, "pull_request": PROPOSED, SEND_BACK: OPEN}
 # Marks a drop that only 253e8f7 obeys, since it cannot read the edit that follows.
 FOR_OLD_CLONES = "for_old_clones"
 
@@ -21,6 +22,7 @@ class Order:
         self.id, self.folder = issue["order"], issue["folder"]
         self.repo, self.base, self.branch = issue["repo"], issue["base"], issue["branch"]
         self.issue = issue
+        self.ticket, self.labelled = str(issue.get("ticket", "")), str(issue.get("labelled", ""))
         self.history: list[Event] = [issue]
         self.state, self.holder, self.takes = OPEN, "", 0
         # Who last took it or said that it passes, and the `at` of that record.
@@ -31,6 +33,8 @@ class Order:
         self.verdict: Verdict = {}
         self.waived: set[str] = set()
         self.needs_review = issue.get("needs_review", False)
+        # The last push to its pull request. Empty until there is one.
+        self.pull_request: Event = {}
         # The time of the last edit. A verdict counts only under the terms that it names.
         self.revision = 0
         self.fingerprint = issue.get("text", "")
@@ -39,6 +43,16 @@ class Order:
     @property
     def commit(self) -> str:
         return self.receipt.get("commit", "")
+
+    @property
+    def start(self) -> str:
+        """The commit that work on it must go on from. Empty where the tip of its branch will do."""
+        return self.pull_request.get("commit") or (self.base if self.labelled else "")
+
+    @property
+    def sent_back(self) -> list[Event]:
+        """Each time that it went back from its pull request to be mended."""
+        return [event for event in self.history if event["kind"] == SEND_BACK]
 
     @property
     def file(self) -> str:
@@ -76,6 +90,8 @@ class Order:
         self.history.append(event)
         if kind == "take":
             self.takes += 1
+        elif kind == "pull_request":
+            self.pull_request = event
         # A clone that had not heard of the end may have gone on.
         if self.state in CLOSED and kind != "land":
             return

@@ -5,16 +5,16 @@ from typing import NotRequired, TypedDict
 from hub_checks.adapters import forges
 from hub_checks.adapters.forges import links
 from hub_checks.adapters.forges.protocol import Forge
-from hub_checks.adapters.forges.values import Proposal, PullState
-from hub_checks.base import git
+from hub_checks.adapters.forges.values import Progress, Proposal
+from hub_checks.base import config, git
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
 from hub_checks.model.approvals import Approval
 from hub_checks.model.sessions.caller import Caller
 
-from . import pushing
+from . import pushing, repos
 from .events import NOTHING_SAID
-from .ledger import Editing, Ledger
+from .ledger import Ledger
 from .listing import VERIFIED
 from .order import Order
 from .pushing import Push
@@ -33,8 +33,16 @@ class Draft(TypedDict):
     body: str
 
 
+def is_wanted(hub: Hub, order: Order) -> bool:
+    """Whether an order lands through a pull request."""
+    names = config.require(hub).orders.pull_requests
+    return bool(order.labelled or order.pull_request) or any(
+        repos.is_called(order.repo, name) for name in names
+    )
+
+
 def request(hub: Hub, caller: Caller, order: Order, repo: str, counts: dict[str, int]) -> Approval:
-    push = pushing.plan(repo, order.commit, order.receipt["branch"] or f"order/{order.id}", "origin")
+    push = pushing.plan(repo, order.commit, _branch(order), "origin")
     remote = dict(git.remote_urls(repo))["origin"]
     if not ((forge := forges.of_remote(remote)) and (slug := forge.repo_at(remote))):
         raise HubError(f"the remote is not a {' or '.join(known.title for known in forges.every())} repo")
@@ -70,22 +78,16 @@ def carry_out(hub: Hub, action: Draft) -> dict[str, str]:
     return {**pushed, "order": action["order"], "url": url}
 
 
-def follow_up(hub: Hub, caller: Caller, order: Order) -> Order:
-    """Record that a proposed order has landed.
+def progress(hub: Hub, order: Order) -> Progress:
+    """Where the order's pull request stands."""
+    url = order.pull_request["url"]
+    return next(filter(None, map(forges.of_link, links.find(url))), forges.named()).progress(hub, url)
 
-    It has landed once its pull request is merged, at the commit that was verified.
-    """
-    url = next(event["url"] for event in reversed(order.history) if event["kind"] == KIND)
-    forge = next(filter(None, map(forges.of_link, links.find(url))), forges.named())
-    state, head = forge.progress(hub, url)
-    if state != PullState.MERGED:
-        raise HubError(f"not landed: {url} is {state}")
-    if head != order.commit:
-        step = f"run: bin/hub order done {order.id} --commit {head[:9]}"
-        raise HubError(f"{url} was merged at {head[:9]}, which is not verified", next_step=step)
-    with Editing(hub, rehash=True) as ledger:
-        ledger.add("land", caller.address, order=order.id, commit=order.commit, branch=order.branch, url=url)
-    return ledger.order(order.id)
+
+def _branch(order: Order) -> str:
+    """The remote's branch. It stays the same whoever mends the work, or a second pull request would open."""
+    usual = f"order/{order.id}"
+    return order.pull_request.get("branch") or (usual if order.labelled else order.receipt["branch"] or usual)
 
 
 def _evidence(order: Order, counts: dict[str, int]) -> str:

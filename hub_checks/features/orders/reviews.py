@@ -50,22 +50,26 @@ def review(hub: Hub, caller: Caller, order_id: str, commit: str, is_approved: bo
 
 
 def require_approval(hub: Hub, ledger: Ledger, order: Order) -> None:
-    """Refuse an order that lacks a review. One outlasts a rebase that leaves the change as it was."""
+    if not is_approved(hub, ledger, order):
+        raise HubError(
+            f"not landed: another agent must first approve {order.commit[:9]}, with: "
+            f"bin/hub order review {order.id} --commit SHA --approve --note TEXT"
+        )
+
+
+def is_approved(hub: Hub, ledger: Ledger, order: Order) -> bool:
+    """Whether it has the review that it needs. One outlasts a rebase that leaves the change as it was."""
     reviews = [event for event in order.history if event["kind"] == "review"]
     # A team's agent may give a receipt for an order that it never took.
     is_teams = order.needs_review or any(seats.exists(hub, author) for author in _authors(order))
     if not (reviews or is_teams):
-        return
+        return True
     change = _change_id(hub, ledger, order)
     authors = {author for author in _authors(order) if not author.startswith("terminal-")}
     verdicts = [
         event["status"] for event in reviews if event["change"] == change and event["by"] not in authors
     ]
-    if verdicts[-1:] != ["approved"]:
-        raise HubError(
-            f"not landed: another agent must first approve {order.commit[:9]}, with: "
-            f"bin/hub order review {order.id} --commit SHA --approve --note TEXT"
-        )
+    return verdicts[-1:] == ["approved"]
 
 
 def _authors(order: Order) -> set[str]:

@@ -1,5 +1,6 @@
 """Where the branch that an order lands on stands at the client's remote."""
 
+import re
 from typing import NamedTuple
 
 from hub_checks.base import git, objects
@@ -10,6 +11,7 @@ from . import repos
 from .order import Order
 
 SECONDS = 20
+ONLY_THAT = ("--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-maintenance")
 
 
 class Upstream(NamedTuple):
@@ -31,13 +33,20 @@ def fetch(repo: str, branch: str) -> Upstream:
     name = ref.removeprefix("refs/heads/")
     if repos.commit_of(repo, tracking) is None:
         return Upstream(remote, name, "", is_fresh=False)
-    only_that = ("--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-maintenance")
-    try:
-        result = git.attempt(repo, "fetch", *only_that, "--", remote, f"+{ref}:{tracking}", timeout=SECONDS)
-        is_fresh = result.returncode == 0
-    except UnknownError:
-        is_fresh = False
+    is_fresh = _fetch(repo, remote, f"+{ref}:{tracking}")
     return Upstream(remote, name, repos.commit_of(repo, tracking) or "", is_fresh)
+
+
+def fetch_commit(repo: str, commit: str) -> bool:
+    """Fetch one commit from origin by its id, since its branch may be deleted. False if that fails."""
+    return bool(re.fullmatch("[0-9a-f]{40,64}", commit)) and _fetch(repo, "origin", commit)
+
+
+def _fetch(repo: str, remote: str, what: str) -> bool:
+    try:
+        return git.attempt(repo, "fetch", *ONLY_THAT, "--", remote, what, timeout=SECONDS).returncode == 0
+    except UnknownError:
+        return False
 
 
 def refuse_if_ahead(repo: str, order: Order, theirs: Upstream) -> None:
