@@ -137,6 +137,7 @@ def _work(hub: Hub) -> Cases:
         "`approvals`": command("approvals"),
         "`reject`": command("reject", waiting.pop, before=ask),
         "`away status`": command("away", "status"),
+        "`standing`": command("standing"),
         "`comms status`": command("comms", "status"),
         "`comms check`": command("comms", "check", draft, expect="PASS"),
         "`usage`, 100 new answers": command("usage", before=answer, codes=(0, 3), expect=hub.folder),

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 import time
 
 from hub_checks.base import config, files
@@ -19,7 +18,6 @@ from hub_checks.model.notes.privacy import Viewer
 from hub_checks.scanner.display import one_line, safe
 
 SHOWN = 30
-WRITE_GRANT = 'umask 022 && mkdir -p "${2%/*}" && printf "%s\\n" "$1" > "$2"'
 
 
 def sudo_line(hub: Hub, until: float, allows_bypass: bool, servers: list[str]) -> str:
@@ -32,7 +30,7 @@ def sudo_line(hub: Hub, until: float, allows_bypass: bool, servers: list[str]) -
     files.touch(switch)
     record = {"hub": hub_id, "until": int(until), "bypass": allows_bypass, "servers": servers}
     text = json.dumps({**record, "switch": files.signature(switch)})
-    return shlex.join(["sudo", "sh", "-c", WRITE_GRANT, "sh", text, grant.path(hub_id)])
+    return grant.sudo_line(text, grant.path(hub_id))
 
 
 def turn_off(hub: Hub) -> grant.Grant | None:

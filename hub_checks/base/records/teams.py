@@ -58,6 +58,10 @@ class Team(Struct):
     # When it was last started or resumed, which is what the caps count from.
     resumed: Timestamp = 0
     turns_before: int = 0
+    # What started it under the standing word, if nobody did by hand.
+    trigger: str = ""
+    # Its one agent does the task itself.
+    is_solo: bool = False
 
     def turns(self) -> int:
         return sum(sum(member.turns.values()) for member in self.members.values())
@@ -82,4 +86,6 @@ class Trip(Struct):
 # By clone and id: a copied hub brings the original's along, and must leave those teams alone.
 # One lock serves all teams, since the cap on agents spans them.
 TEAM = Record("teams/*/*", Team, REPORTED, "a team's agents and state", lock="teams", durable=True)
+# How to start a team that is on the ledger, until it is whole.
+LAUNCH = Record("launches/*.json", dict[str, object], durable=True)
 TRIP = Record("overnight/*/*", Trip, REPORTED, "a far team's place and state", durable=True)

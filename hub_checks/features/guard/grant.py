@@ -10,9 +10,11 @@ from hub_checks.base import config, environment, files
 from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.grant import GRANT
+from hub_checks.base.text import shell_word
 
 DIRECTORY = "/etc/agent-hub"
 MOST_SECONDS = 7 * DAY
+WRITE = 'umask 022 && mkdir -p "${2%/*}" && printf "%s\\n" "$1" > "$2"'
 
 
 class Grant:
@@ -40,7 +42,7 @@ def latest(hub: Hub) -> Grant | None:
     """The owner's last grant of away mode. It may have run out, but has not been turned off."""
     switches = files.list_names(switch_directory(hub))
     values = config.load(hub).values if switches else None
-    if values is None or not _only_root_can_write(file := path(values.id)):
+    if values is None or not only_root_can_write(file := path(values.id)):
         return None
     record, since = GRANT.at_path(file).read(), os.path.getmtime(file)
     if record is None:
@@ -61,12 +63,17 @@ def path(hub_id: str) -> str:
     return f"{DIRECTORY}/away-{hub_id}.json"
 
 
+def sudo_line(text: str, file: str) -> str:
+    """The line with which the owner writes a file of root's."""
+    return " ".join(map(shell_word, ["sudo", "sh", "-c", WRITE, "sh", text, file]))
+
+
 def switch_directory(hub: Hub) -> str:
     """The folder in which a grant names one file. It ends for good when that is removed."""
     return hub.records("away")
 
 
-def _only_root_can_write(file: str) -> bool:
+def only_root_can_write(file: str) -> bool:
     # On macOS, /etc is a link.
     place = os.path.realpath("/etc") + file.removeprefix("/etc")
     while os.path.lexists(place):

@@ -119,6 +119,13 @@ class Ledger:
             ) ORDER BY at DESC, clone DESC, n DESC LIMIT ?"""
         return [json.loads(body) for (body,) in self._index.ask(query, since * 1000, hidden, most)][::-1]
 
+    def of_kinds(self, *kinds: str) -> list[Record]:
+        """The records of these kinds that name a folder, oldest first."""
+        query = (
+            f"SELECT at, body FROM records WHERE folder IS NOT NULL AND json_extract(body, '$.kind') {AMONG}"
+        )
+        return [json.loads(body) for _, body in sorted(self._index.ask(query, json.dumps(kinds)))]
+
     def add(self, kind: str, by: str, **fields: object) -> Record:
         """Add a record, and apply it to its order. It is on the disk when this returns."""
         if kind == "verify":

@@ -12,7 +12,7 @@ from hub_checks.base import environment, git
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.teams import Member, Team
-from hub_checks.features.guard import grant
+from hub_checks.features.guard import grant, standing
 from hub_checks.features.orders import issuing, repos, taking
 from hub_checks.features.orders.ledger import Ledger
 from hub_checks.flows.sessions import launcher
@@ -111,15 +111,15 @@ def start(hub: Hub, team: Team, member: Member) -> None:
     order = Ledger.read(hub).find(member.order)
     branches = [team.branch, *([order.branch] if order else [])]
     seats.put(hub, member.address, team.folder, roles.assignment(hub, team, member), team.repo, branches)
-    member.has_bypass, member.launched = may_bypass(hub), time.time()
+    member.has_bypass, member.launched = may_bypass(hub, team), time.time()
     member.is_stopped = member.is_handing_off = member.is_asked_for_handoff = False
     manifest.save(hub, team)
     member.pane = panes.open_pane(hub, team, member.name, "launch", member.address)
 
 
-def may_bypass(hub: Hub) -> bool:
-    away = grant.current(hub)
-    return bool(away and away.allows_bypass)
+def may_bypass(hub: Hub, team: Team) -> bool:
+    away, word = grant.current(hub), standing.covering(hub, team.trigger)
+    return bool((away and away.allows_bypass) or (word and word.bypass))
 
 
 def end(hub: Hub, team: Team, members: list[Member]) -> None:
@@ -165,7 +165,7 @@ def become_agent(hub: Hub, team: Team, member: Member) -> NoReturn:
     options |= {"model": member.model, "effort": member.effort}
     words = [f"--{name}={value}" for name, value in options.items() if value]
     # The manifest is not root's to write, so its word is not enough.
-    has_bypass = member.has_bypass and may_bypass(hub)
+    has_bypass = member.has_bypass and may_bypass(hub, team)
     environment.apply({environment.BYPASS: "1" if has_bypass else ""})
     if has_bypass:
         extra += host.bypass_arguments

@@ -41,8 +41,17 @@ def _opening(hub: Hub, team: Team) -> list[str]:
     if _tmux(team, "has-session", "-t", f"={SESSION}") is not None:
         return ["-S", team.socket, "new-window", "-t", f"={SESSION}:"]
     # The user's own tmux.conf might restore other sessions here, or end one that nobody has attached.
-    server = ["-f", os.devnull, "-L", f"hub-{config.require(hub).id[:8]}-{team.id}"]
+    server = ["-f", os.devnull, "-L", _server(hub, team.id)]
     return [*server, "new-session", "-s", SESSION, "-x", "200", "-y", "50"]
+
+
+def end_server(hub: Hub, team_id: str) -> None:
+    """End what a killed start may have opened before it could write that down."""
+    processes.run(["tmux", "-L", _server(hub, team_id), "kill-server"])
+
+
+def _server(hub: Hub, team_id: str) -> str:
+    return f"hub-{config.require(hub).id[:8]}-{team_id}"
 
 
 def keep_after_exit() -> None:

@@ -64,6 +64,6 @@ def assignment(hub: Hub, team: Team, member: Member) -> str:
         member.task and f"## From the orchestrator\n\n{member.task}",
         member.handoff and f"## Handoff from the agent that you replace\n\n{member.handoff}",
         member.launched and not member.is_handing_off and filled(RESTARTED),
-        f"## Your role\n\n{filled(load(hub, member.role).text)}",
+        not team.is_solo and f"## Your role\n\n{filled(load(hub, member.role).text)}",
     ]
     return "\n\n".join(part for part in parts if isinstance(part, str) and part)

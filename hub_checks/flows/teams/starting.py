@@ -36,6 +36,7 @@ class Start(schema.Struct):
     model: str
     effort: str
     args: list[str]
+    is_solo: bool = False
 
 
 def request(
@@ -98,13 +99,14 @@ def carry_out(hub: Hub, action: dict[str, object]) -> dict[str, object]:
     return {"team": start(hub, action).id}
 
 
-def start(hub: Hub, action: dict[str, object]) -> Team:
+def start(hub: Hub, action: dict[str, object], team_id: str = "", trigger: str = "") -> Team:
     asked = schema.decode(action, Start)
     listed = checkouts.choose(hub, asked.folder, asked.repo)
     assert listed
     checkouts.ensure(hub, listed)
     repo = next(iter(repos.worktrees(repos.choose(hub, asked.folder, listed.name)[1])))
-    team_id, code = os.urandom(3).hex(), hub.path(os.path.expanduser(config.require(hub).code.dir))
+    team_id = team_id or os.urandom(3).hex()
+    code = hub.path(os.path.expanduser(config.require(hub).code.dir))
     team = Team(
         id=team_id,
         folder=asked.folder,
@@ -116,6 +118,8 @@ def start(hub: Hub, action: dict[str, object]) -> Team:
         client_args=asked.args,
         directory=os.path.join(os.path.realpath(code), config.unique_name(hub), "teams", team_id),
         started=time.time(),
+        trigger=trigger,
+        is_solo=asked.is_solo,
     )
     team.begin_run()
     try:
@@ -131,7 +135,7 @@ def start(hub: Hub, action: dict[str, object]) -> Team:
     return team
 
 
-def resume(hub: Hub, team_id: str, only: Member | None) -> Team:
+def resume(hub: Hub, team_id: str, only: Member | None, keeps_caps: bool = False) -> Team:
     """Start those that died or stopped with the team. One that was stopped alone must be named."""
     panes.require_tmux()
     with manifest.editing(hub, team_id) as team:
@@ -141,8 +145,10 @@ def resume(hub: Hub, team_id: str, only: Member | None) -> Team:
         ]
         activity.require_room(hub, team, len(wanted))
         # An orchestrator may resume one agent by itself, so that must leave the caps as they are.
-        if team.stopped or not (only or activity.has_watcher(team)):
+        if team.stopped or not (only or keeps_caps or activity.has_watcher(team)):
             team.begin_run()
+            # Only the owner gets here, and from now on it runs on their say.
+            team.trigger = ""
         try:
             for member in wanted:
                 members.restart(hub, team, member)

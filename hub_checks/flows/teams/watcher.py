@@ -16,6 +16,7 @@ from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub, is_runtime_replaced
 from hub_checks.base.logs import log_crash
 from hub_checks.base.records.teams import Member, Team
+from hub_checks.features.guard import standing
 from hub_checks.features.peers import messaging
 from hub_checks.features.peers.messages import waking
 from hub_checks.features.peers.messages.nudge import NUDGE
@@ -163,6 +164,8 @@ class Watcher:
             return f"it reached teams.most_hours, {caps.most_hours:g}"
         if team.turns() - team.turns_before >= caps.most_turns:
             return f"it reached teams.most_turns, {caps.most_turns}"
+        if team.trigger and not standing.covering(self.hub, team.trigger):
+            return "the standing word has ended"
         if self._has_lasted("", "empty", not any(agent.is_awake for agent in found)):
             return "none of its agents is running"
         return ""
@@ -173,7 +176,7 @@ class Watcher:
             step = f"see bin/hub team screen {address}, and team resume"
             return _notice(team, "agent-died", address, f"{address} has died", step)
         # Even in the middle of a turn, which could last for hours.
-        if agent.is_awake and member.has_bypass and not members.may_bypass(self.hub):
+        if agent.is_awake and member.has_bypass and not members.may_bypass(self.hub, team):
             members.restart(self.hub, team, member)
         elif self._has_lasted(member.name, "dialog", agent.needs_person):
             return _notice(

@@ -40,6 +40,7 @@ TOPICS = {
         "approve": ("approve", "Carry out a waiting action, or go through them all (owner only)", True),
         "reject": ("reject", "Turn one down", True),
         "away": ("away", "Let agents work on while you are away, or see what happened", True),
+        "standing": ("standing", "Let routines and tickets start teams while nobody is there", True),
         "ledger": ("ledger", "Check the hash chains, show them, or repair them", True),
     },
     "Upkeep": {
