@@ -7,15 +7,17 @@ from typing import Protocol
 
 from hub_checks.adapters.notify import notifier
 from hub_checks.adapters.system import owner
-from hub_checks.base.errors import HubError, UnknownError
+from hub_checks.base.errors import HubError, UnknownError, explain
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.approvals import DONE, FAILED, UNKNOWN, VOID
 from hub_checks.features.orders import issuing
 from hub_checks.features.orders.ledger import Editing, Ledger
 from hub_checks.model import approvals
 from hub_checks.model.approvals import Approval
-from hub_checks.scanner.display import safe
+from hub_checks.scanner.display import one_line, safe
 
-OWNER = "owner"
+from . import approval_outcomes
+from .approval_outcomes import OWNER
 
 
 class Kind(Protocol):
@@ -66,26 +68,40 @@ def ask(hub: Hub, approval: Approval) -> str:
 
 
 def describe(hub: Hub, approval: Approval) -> str:
-    return safe(f"{kind_named(approval.kind).describe(hub, approval.action)}\nAsked for by {approval.by}.")
+    what = kind_named(approval.kind).describe(hub, approval.action)
+    before = approval.failure and f" It was approved before, but {approval.failure}"
+    return safe(f"{what}\nAsked for by {approval.by}.{before}")
 
 
 def carry_out(hub: Hub, approval: Approval) -> str:
     """Do what was asked for, and record it. Only for a caller that has passed the owner check."""
     require_unchanged(hub, approval)
+    approval_outcomes.announce_cut_off(hub)
+    with approvals.running(hub, approval):
+        try:
+            text = _run(hub, approval)
+        except BaseException as error:
+            _keep_for_another_try(hub, approval, error)
+            raise
+        approvals.finish(hub, approval)
+    approval_outcomes.announce(hub, approval, DONE, text, OWNER)
+    return text
+
+
+def _keep_for_another_try(hub: Hub, approval: Approval, error: BaseException) -> None:
+    # Only a kind's own refusal shows that the action was not done.
+    outcome = FAILED if isinstance(error, HubError) and not isinstance(error, UnknownError) else UNKNOWN
+    problem = one_line(explain(error), 600) if isinstance(error, (HubError, OSError)) else approvals.CUT_OFF
+    approvals.fail(hub, approval, outcome, problem)
+    approval_outcomes.announce(hub, approval, outcome, problem, OWNER)
     with Editing(hub) as ledger:
-        approvals.take(hub, approval)
+        ledger.add("failure", OWNER, approval=approval.id, result=outcome)
+
+
+def _run(hub: Hub, approval: Approval) -> str:
+    with Editing(hub) as ledger:
         ledger.add("approve", OWNER, **ledger_fields(approval), asked_by=approval.by)
-    try:
-        fields = kind_named(approval.kind).carry_out(hub, approval.action)
-    except HubError as error:
-        with Editing(hub) as ledger:
-            ledger.add(
-                "failure",
-                OWNER,
-                approval=approval.id,
-                result="unknown" if isinstance(error, UnknownError) else "failed",
-            )
-        raise
+    fields = kind_named(approval.kind).carry_out(hub, approval.action)
     outcome = fields.pop("outcome", f"Done: {approval.summary}.")
     with Editing(hub) as ledger:
         ledger.add(approval.kind, OWNER, approval=approval.id, **fields)
@@ -117,7 +133,9 @@ def require_unchanged(hub: Hub, approval: Approval) -> None:
         with Editing(hub) as ledger:
             approvals.take(hub, approval)
             ledger.add("void", OWNER, **ledger_fields(approval))
-        raise HubError(f"{approval.id} is void, and nothing was done: {error}") from None
+        approval_outcomes.announce(hub, approval, VOID, str(error))
+        more = "more " if approval.failure else ""
+        raise HubError(f"{approval.id} is void, and nothing {more}was done: {error}") from None
 
 
 def ledger_fields(approval: Approval) -> dict[str, object]:

@@ -32,7 +32,7 @@ def by_feature(viewer: Viewer) -> dict[str, list[Alert]]:
         DAMAGE: damage.problems(hub),
     }
     for feature in sorted({*features, APPROVALS}):
-        raised[feature] = _approval_notices(hub) if feature == APPROVALS else alerts.stored(hub, feature)
+        raised[feature] = _from_approvals(hub) if feature == APPROVALS else alerts.stored(hub, feature)
     shown = {
         feature: [alert for alert in found if viewer.sees(alert.folder) and alert.is_open(hub)]
         for feature, found in raised.items()
@@ -61,13 +61,15 @@ def _from_setup(viewer: Viewer) -> list[Alert]:
     return found + [new_alert("folder-name", "", problem) for problem in folders.name_problems(hub)]
 
 
-def _approval_notices(hub: Hub) -> list[Alert]:
-    """One for each waiting action. A lost list is made anew, since only the next request would write it."""
-    if (found := alerts.stored(hub, APPROVALS)) or not files.list_names(hub.records("approvals")):
+def _from_approvals(hub: Hub) -> list[Alert]:
+    """One for each waiting or failed action. A lost list is made anew, as only a request would write it."""
+    found = alerts.stored(hub, APPROVALS)
+    is_lost = not found and files.list_names(hub.records("approvals"))
+    if not is_lost and not files.list_names(hub.records("approved")):
         return found
     from . import approvals
 
-    return approvals.notices(hub)
+    return approvals.failures(hub) + (approvals.notices(hub) if is_lost else found)
 
 
 def _from_monitors(viewer: Viewer) -> list[Alert]:

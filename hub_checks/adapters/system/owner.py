@@ -40,7 +40,7 @@ def require_terminal(action: str) -> None:
 
 
 def confirm(action: str, question: str) -> None:
-    if answer(action, f"{question} Type yes to confirm: ") != "yes":
+    if answer(action, f"{question} Type yes to confirm: ").lower() != "yes":
         raise HubError("not confirmed; nothing was changed")
 
 
@@ -49,7 +49,7 @@ def answer(action: str, prompt: str) -> str:
     sys.stdout.flush()
     with open("/dev/tty", "r+b", buffering=0) as terminal:
         terminal.write(prompt.encode())
-        return terminal.readline().decode(errors="replace").strip().lower()
+        return terminal.readline().decode(errors="replace").strip()
 
 
 def doubt() -> str | None:

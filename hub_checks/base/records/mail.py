@@ -19,6 +19,8 @@ class Mail(TypedDict):
     is_from_person: bool
     # Text from Slack or GitHub. `sender` then names the service.
     is_outside: NotRequired[bool]
+    # The hub's own word, such as an approval's outcome. No other clone can send one.
+    is_from_hub: NotRequired[bool]
     # The clone that it was sent from.
     origin: str
     # A queued one has none of these.

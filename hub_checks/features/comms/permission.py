@@ -106,4 +106,4 @@ def lift(hub: Hub, target: str, undo: bool) -> str:
 def _take(hub: Hub, approval_id: str) -> None:
     for approval in approvals.pending(hub):
         if approval.id == approval_id:
-            approvals.take(hub, approval)
+            approvals.withdraw(hub, approval)

@@ -68,7 +68,7 @@ def _queue(hub: Hub, approval: Approval) -> Approval | None:
         # Approved first, it would move the remote's branch, and so make the newer push void.
         is_same_push = earlier.action | {"commit": approval.action["commit"]} == approval.action
         if is_same_push and earlier.by == approval.by and earlier.id != approval.id:
-            approvals.take(hub, earlier)
+            approvals.withdraw(hub, earlier)
     return approval
 
 

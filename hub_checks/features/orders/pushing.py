@@ -92,7 +92,8 @@ def check(hub: Hub, action: Push) -> None:
     now = plan(action["repo"], action["commit"], action["branch"], action["remote"])
     if now["to"] != action["to"]:
         raise HubError(f"{action['remote']} now points at {now['to']}")
-    if now["was"] != action["was"]:
+    # An earlier try may have pushed, and then failed at a later step or been cut off.
+    if now["was"] not in (action["was"], action["commit"]):
         raise HubError(f"{action['branch']} has moved on the remote")
 
 

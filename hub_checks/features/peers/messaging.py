@@ -135,6 +135,8 @@ def _answering(hub: Hub, caller: Caller, original: Mail) -> Target:
         raise UsageError(
             f"{original['id']} came from outside the hub; answer with a draft: bin/hub comms draft"
         )
+    if original.get("is_from_hub"):
+        raise UsageError(f"{original['id']} came from the hub itself", next_step="name a session or folder")
     if original["sender"] == caller.address:
         # A follow-up, which goes the same way.
         return Target(original["folder"], original.get("delivered_to") or original["to"], original["clone"])

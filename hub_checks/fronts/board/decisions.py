@@ -40,15 +40,15 @@ class Details(NamedTuple):
 def pending(visit: Visit) -> list[dict[str, object]]:
     """A card for each of the oldest few."""
     cards, ledger = [], listing.signature(visit.hub)
-    for approval in approvals.visible(visit.viewer)[:SHOWN]:
+    for approval in approvals.undecided(visit.viewer)[:SHOWN]:
         try:
             if approval.kind == held_edits.KIND:
                 details = _edit(visit.hub, approval)
             else:
-                details = _details(visit.hub.root, approval.id, approval.asked, ledger)
+                details = _details(visit.hub.root, approval.id, approval.asked, ledger, approval.failure)
         except (HubError, OSError) as error:
             details = Details(f"It cannot be shown: {error}", [], is_shown=False)
-        cards.append({"id": approval.id, **vars(approval), **details._asdict()})
+        cards.append({"id": approval.id, "failure": approval.failure, **vars(approval), **details._asdict()})
     return cards
 
 
@@ -60,7 +60,7 @@ def _edit(hub: Hub, approval: approvals.Approval) -> Details:
 
 
 @functools.lru_cache(maxsize=2 * SHOWN)
-def _details(root: str, approval_id: str, asked: int, ledger: int) -> Details:
+def _details(root: str, approval_id: str, asked: int, ledger: int, failure: str) -> Details:
     """Describe any other action. An id is the hash of its action, so this holds until the ledger changes."""
     hub = Hub(root)
     approval = approvals.get(hub, approval_id)

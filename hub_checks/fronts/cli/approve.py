@@ -14,6 +14,7 @@ from .calls import call_from_shell
 from .output import show, warn, write
 
 EXAMPLE = "bin/hub approve a-3fa91c07d2"
+CHOICES = "Type yes to do it, no and your reason to reject it, or Enter to leave it: "
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -47,20 +48,21 @@ def _approve(call: Call, approval_id: str) -> None:
 
 
 def _go_through(call: Call) -> int:
-    """Ask about all that waits, oldest first."""
-    queue, has_failed = approvals.visible(Viewer.of_owner(call.hub)), False
+    """Ask about all that has failed or waits, oldest first."""
+    queue, has_failed = approvals.undecided(Viewer.of_owner(call.hub)), False
     for number, approval in enumerate(queue, 1):
         try:
             approving.require_unchanged(call.hub, approval)
             write(f"\n[{number}/{len(queue)}] {approval.id}\n{approving.describe(call.hub, approval)}")
-            answer = owner.answer("approve", "Type yes to do it, no to reject it, or Enter to leave it: ")
-            if answer == "yes":
+            typed = owner.answer("approve", CHOICES)
+            answer, _, why = typed.partition(" ")
+            if typed.lower() == "yes":
                 write(approve(call, approval.id, confirm=lambda _: None).text)
-            elif answer == "no":
-                write(reject(call, approval.id).text)
+            elif answer.lower().rstrip(",:.") == "no":
+                write(reject(call, approval.id, why).text)
         except HubError as error:
             has_failed = True
             warn(str(error))
-    left = len(approvals.visible(Viewer.of_owner(call.hub)))
+    left = len(approvals.undecided(Viewer.of_owner(call.hub)))
     write(f"{left} still waiting." if left else "Nothing is waiting.")
     return int(has_failed)

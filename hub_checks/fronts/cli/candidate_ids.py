@@ -19,4 +19,4 @@ def find(hub: Hub | None, kind: str) -> dict[str, str]:
         return {row["id"]: row["title"] for row in rows}
     if kind == "goal":
         return {goal.id: goal.title for goal in goals.visible(hub, Caller(hub, None, viewer.folder))[0]}
-    return {approval.id: approval.summary for approval in approvals.visible(viewer)}
+    return {approval.id: approval.summary for approval in approvals.undecided(viewer)}
