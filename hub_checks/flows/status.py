@@ -1,12 +1,14 @@
 """One look at the hub, for `status` and the board. Teams and jobs are loaded only where there are some."""
 
 import time
+from collections import Counter
 from enum import StrEnum
 
 from hub_checks.base import config, files, schema
 from hub_checks.base.cache import open_cache
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.base.records.comms import HANDED
 from hub_checks.base.records.sync import LAST_SYNC
 from hub_checks.base.schema import Struct
 from hub_checks.base.text import age, named
@@ -117,7 +119,7 @@ def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Status:
     items = [*_dialogs(agents), *_notices(hub, raised), *_reminders(viewer, problems)]
     broken = [Item(Kind.ALERT, None, problem) for problem in problems]
     items += [Item(Kind.ORDER, folder, text) for folder, text in needy]
-    waiting = [Item(Kind.ORDER, folder, text) for folder, text in blocked]
+    waiting = [Item(Kind.ORDER, folder, text) for folder, text in blocked] + _unanswered(viewer)
     owner = attention.owner_words(hub)
     for note in states:
         broken += [Item(Kind.ALERT, None, text) for text in attention.note_problems(hub, note)]
@@ -141,6 +143,16 @@ def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Status:
         not_understood=attention.not_understood(states),
         health=[*health, *_jobs(hub), *_away(hub)],
     )
+
+
+def _unanswered(viewer: Viewer) -> list[Item]:
+    """A line for each folder that the comms desk has handed something that is still open."""
+    handed = [event for event in HANDED.at(viewer.hub).read_or_empty().values() if viewer.sees(event.folder)]
+    counts = Counter(event.folder for event in handed)
+    return [
+        Item(Kind.NOTICE, folder, f"{count} routed item(s) are not answered yet (bin/hub comms status)")
+        for folder, count in counts.items()
+    ]
 
 
 def _alerts_in_one_line(broken: list[Item]) -> list[Item]:

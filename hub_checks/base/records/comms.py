@@ -102,8 +102,9 @@ class Event(Struct):
     thread: str = ""
     # The message's id.
     ts: str = ""
-    # When it was handed to the owner.
+    # When it was handed over, and to which folder. With none, it went to the owner.
     at: Timestamp = 0
+    folder: str = ""
 
 
 class OwnedThread(Struct):
@@ -165,6 +166,8 @@ DRAFTS = Record("comms/drafts/*", Draft, REPORTED, "a draft's text and whether i
 NEEDS_YOU = Record(
     "comms/needs-you.json", dict[str, Event], SET_ASIDE, "the messages that need you", durable=True
 )
+# What was routed to a folder, until it is answered.
+HANDED = Record("comms/handed.json", dict[str, Event], SET_ASIDE, "the items that agents have", durable=True)
 THREADS = Record(
     "comms/threads.json", dict[str, OwnedThread], SET_ASIDE, "the threads that await a reply", durable=True
 )

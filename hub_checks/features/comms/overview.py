@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hub_checks.base import config
 from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
-from hub_checks.base.records.comms import NEEDS_YOU, TICK, Draft, Event, State
+from hub_checks.base.records.comms import HANDED, NEEDS_YOU, TICK, Draft, Event, State
 from hub_checks.base.records.reviews import QUEUE, Item
 from hub_checks.model import alerts
 from hub_checks.model.alerts import Alert, new_alert
@@ -30,6 +30,8 @@ class Overview(NamedTuple):
     queue: list[Item]
     drafts: list[Draft]
     needs_you: dict[str, Event]
+    # What folders were handed and nobody has answered.
+    handed: dict[str, Event]
 
 
 def summary(hub: Hub, viewer: Viewer) -> Overview:
@@ -45,6 +47,9 @@ def summary(hub: Hub, viewer: Viewer) -> Overview:
         queue=queue.items if queue else [],
         drafts=drafts.seen_by(viewer, drafts.every(hub)),
         needs_you=NEEDS_YOU.at(hub).read_or_empty(),
+        handed={
+            name: event for name, event in HANDED.at(hub).read_or_empty().items() if viewer.sees(event.folder)
+        },
     )
 
 
@@ -85,7 +90,24 @@ def announce(hub: Hub) -> None:
                 for name, event in waiting
             ]
         )
-        alerts.replace(hub, "comms", [*found, *_about_drafts(hub)])
+        alerts.replace(hub, "comms", [*found, *_overdue(hub), *_about_drafts(hub)])
+
+
+def _overdue(hub: Hub) -> list[Alert]:
+    """A notice for each folder, from when its oldest open item is a day old."""
+    oldest = {event.folder: event for event in reversed(HANDED.at(hub).read_or_empty().values())}
+    return [
+        new_alert(
+            "comms-unanswered",
+            folder,
+            f"{folder} has left this unanswered for over a day: {event.what}: {event.url}",
+            MORE,
+            folder=folder,
+            is_notice=True,
+            not_before=event.at + DAY,
+        )
+        for folder, event in oldest.items()
+    ]
 
 
 def _about_drafts(hub: Hub) -> list[Alert]:

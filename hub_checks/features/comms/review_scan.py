@@ -6,7 +6,7 @@ from hub_checks.adapters import forges
 from hub_checks.adapters.forges.gaps import Blocked, Incomplete, as_far_as
 from hub_checks.base import config
 from hub_checks.base.hub import Hub
-from hub_checks.base.records.comms import NEEDS_YOU, TICK, Event, Problem
+from hub_checks.base.records.comms import TICK, Event, Problem
 from hub_checks.base.records.reviews import QUEUE, ROUTED, Item, ItemKind, Queue
 from hub_checks.scanner.display import one_line
 
@@ -40,7 +40,7 @@ def route_news(hub: Hub) -> tuple[int, list[str]]:
         if item.kind in (ItemKind.REQUESTED, ItemKind.MOVED):
             what += f" (to read it: bin/hub comms review {item.repo}#{item.number})"
         text = f"{item.title}\n{item.quote}".strip()
-        routing.route(hub, Event(f"{forge.name}/{item.key}", forge.name, what, item.url, text))
+        routing.route(hub, Event(f"{forge.name}/{item.key}", forge.name, what, item.url, text), item.needs_me)
     kept = [key for key in routed if _is_unread(key, incomplete)]
     ROUTED.at(hub).write(dict.fromkeys([*kept, *(item.key for item in items)], True))
     return len(new), _reasons(incomplete)
@@ -69,12 +69,14 @@ def _scan(hub: Hub) -> tuple[list[Item], Incomplete[Item] | None]:
     ]
     QUEUE.at(hub).write(Queue(time.time(), [*items, *kept]))
     source, current = forges.of_hub(hub).name, {item.key for item in items}
-    with NEEDS_YOU.at(hub).edit() as waiting, ROUTED.at(hub).edit() as routed:
-        for name, event in list(waiting.items()):
-            key = event.key.removeprefix(f"{source}/")
-            if event.source == source and key not in current and not _is_unread(key, incomplete):
-                event_log.add(hub, "done", waiting.pop(name).url)
-                routed.pop(key, None)
+
+    def is_done(_: str, event: Event) -> bool:
+        key = event.key.removeprefix(f"{source}/")
+        return event.source == source and key not in current and not _is_unread(key, incomplete)
+
+    with ROUTED.at(hub).edit() as routed:
+        for event in routing.close(hub, "done", is_done):
+            routed.pop(event.key.removeprefix(f"{source}/"), None)
     return items, incomplete
 
 

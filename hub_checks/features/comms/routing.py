@@ -1,7 +1,8 @@
-"""Deciding whom an event is for, and handing it over once."""
+"""Deciding whom an event is for, handing it over once, and keeping it open until it is answered."""
 
 import re
 import time
+from collections.abc import Callable
 from hashlib import sha256
 
 from hub_checks.adapters import chat, forges
@@ -9,7 +10,7 @@ from hub_checks.adapters.forges import links
 from hub_checks.base import config, schema
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
-from hub_checks.base.records.comms import NEEDS_YOU, Event
+from hub_checks.base.records.comms import HANDED, NEEDS_YOU, Event
 from hub_checks.features.peers.messages import outside
 from hub_checks.model.notes import access, folders
 from hub_checks.model.notes.folder_lookup import resolve_folder
@@ -19,6 +20,8 @@ from hub_checks.scanner.display import one_line
 from . import event_log, threads, wording
 
 NUMBERED_REPO = r"(?<![\w.-])([\w.-]+/[\w.-]+)#[0-9]"
+# A busy channel that nobody answers must not fill the record. The log names each that drops out.
+MOST_OPEN = 500
 
 
 def folder_for(hub: Hub, event: Event) -> tuple[str, str]:
@@ -46,7 +49,7 @@ def existing(hub: Hub, name: str) -> str:
         return ""
 
 
-def route(hub: Hub, event: Event) -> None:
+def route(hub: Hub, event: Event, wants_answer: bool = True) -> None:
     folder, session = folder_for(hub, event)
     if not folder:
         _to_owner(hub, event)
@@ -54,35 +57,65 @@ def route(hub: Hub, event: Event) -> None:
     head = f"{event.what}: {event.url}"
     if event.channel:
         head += f" (a draft in answer goes to: {event.channel} reply {event.thread})"
+    if wants_answer:
+        # First, so that no kill leaves an item delivered and forgotten.
+        _keep_open(hub, schema.replace(event, folder=folder))
+        head += f" (if it needs no answer: bin/hub comms drop {_name(event)})"
     if outside.deliver(hub, event.key, event.source, folder, f"{head}\n{event.text}", session):
         event_log.add(hub, event_log.ROUTED, one_line(f"{event.what} {event.url} to {folder}", 400), folder)
 
 
+def _name(event: Event) -> str:
+    return f"n-{sha256(event.key.encode()).hexdigest()[:8]}"
+
+
+def _as_kept(event: Event) -> Event:
+    return schema.replace(event, text=one_line(event.text, 300), at=time.time())
+
+
 def _to_owner(hub: Hub, event: Event) -> None:
-    name = f"n-{sha256(event.key.encode()).hexdigest()[:8]}"
     with NEEDS_YOU.at(hub).edit() as items:
-        if name not in items:
+        if (name := _name(event)) not in items:
             event_log.add(hub, "needs-you", one_line(f"{event.what} {event.url}", 400))
-            items[name] = schema.replace(event, text=one_line(event.text, 300), at=time.time())
+            items[name] = _as_kept(event)
+
+
+def _keep_open(hub: Hub, event: Event) -> None:
+    with HANDED.at(hub).edit() as items:
+        items.setdefault(_name(event), _as_kept(event))
+        for name in list(items)[:-MOST_OPEN]:
+            _log_end(hub, "unanswered", items.pop(name))
+
+
+def close(hub: Hub, how: str, has_ended: Callable[[str, Event], bool]) -> list[Event]:
+    """Clear each open item that has ended, whether the owner or a folder has it. `how` goes in the log."""
+    ended = []
+    for record in (NEEDS_YOU, HANDED):
+        with record.at(hub).edit() as items:
+            for name in [name for name, event in items.items() if has_ended(name, event)]:
+                ended.append(items.pop(name))
+                _log_end(hub, how, ended[-1])
+    return ended
+
+
+def _log_end(hub: Hub, how: str, event: Event) -> None:
+    event_log.add(hub, how, event.url, event.folder)
 
 
 def answered(hub: Hub, channel: str, thread: str, message_id: str) -> None:
-    """Clear what waited in a thread where the owner has spoken.
+    """Clear what waited in a thread where the owner, or the desk for the owner, has spoken.
 
     In a direct conversation, a top-level message answers those before it too.
     """
     answers_all = chat.of_hub(hub).is_direct(channel) and thread == message_id
-    with NEEDS_YOU.at(hub).edit() as waiting:
-        for name, event in list(waiting.items()):
-            is_there = event.thread == thread or (answers_all and event.thread == event.ts)
-            if event.channel == channel and is_there and event.ts < message_id:
-                event_log.add(hub, "answered", waiting.pop(name).url)
+
+    def is_answered(_: str, event: Event) -> bool:
+        is_there = event.thread == thread or (answers_all and event.thread == event.ts)
+        return event.channel == channel and is_there and event.ts < message_id
+
+    close(hub, "answered", is_answered)
 
 
 def dismiss(hub: Hub, name: str) -> bool:
-    """Clear an event that waited for the owner. False if there is none of that name."""
-    with NEEDS_YOU.at(hub).edit() as waiting:
-        event = waiting.pop(name, None)
-    if event:
-        event_log.add(hub, "done", event.url)
-    return event is not None
+    """Clear an open item. False if there is none of that name."""
+    return bool(close(hub, "done", lambda other, _: other == name))

@@ -80,6 +80,7 @@ def _status(hub: Hub, args: argparse.Namespace) -> int:
         "queue": list(map(schema.encode, found.queue)),
         "drafts": draft_rows(found.drafts, keys),
         "needs_you": [{"id": name, **schema.encode(event)} for name, event in found.needs_you.items()],
+        "handed": [{"id": name, **schema.encode(event)} for name, event in found.handed.items()],
     }
     off = f"The comms desk is off; {hours.HOW_TO_TURN_ON}."
     show(args, data, "\n".join(_status_lines(hub, found)) if found.is_on else off)
@@ -96,6 +97,8 @@ def _status_lines(hub: Hub, found: overview.Overview) -> Iterator[str]:
         yield f"{len(found.queue)} item(s) on {forges.of_hub(hub).title}, {age(now - found.scanned)}."
     for name, event in found.needs_you.items():
         yield f"{name} needs you: {event.what}: {event.url}\n  outside text: {event.text}"
+    for name, event in found.handed.items():
+        yield f"{name} is open with {event.folder} ({age(now - event.at)}): {event.what}: {event.url}"
     for draft in found.drafts:
         if not draft.is_settled or draft.changed > now - overview.RECENT_SECONDS:
             yield f"{draft.id} to {draft.to}: {draft.state} {draft.reason}".rstrip()

@@ -1,3 +1,4 @@
+import re
 import time
 from datetime import datetime
 
@@ -14,9 +15,12 @@ from hub_checks.features.comms import (
     hours,
     overview,
     review_scan,
+    sending,
     threads,
 )
 from hub_checks.features.peers.messages import mailbox
+from hub_checks.flows import status
+from hub_checks.model import alerts
 from hub_checks.model.notes import privacy
 
 pytest_plugins = ["support.comms", "support.github"]
@@ -57,6 +61,37 @@ def test_each_event_is_routed_once_by_owner_repo_ticket_or_channel(comms, slack)
     assert "lunch" not in comms.alerts()
     routed = [entry.folder for entry in event_log.read(comms.hub) if entry.kind == "routed"]
     assert sorted(routed) == sorted([APP, APP, CI, CI])
+
+
+def handed(comms):
+    return sorted((event.folder, event.text) for event in comms.overview().handed.values())
+
+
+def test_what_a_folder_is_handed_stays_open_until_it_is_answered(comms, slack, github):
+    comms.configure(comms={"routes": {TEAM: CI}}, github={"owners": ["acme"]})
+    comms.tick()
+    asked = slack.say("is it deployed?")
+    slack.say("just chatter")
+    pull = github.add("acme/api", requested=["robin"])
+    comms.tick()
+    assert [folder for folder, _ in handed(comms)] == [CI, CI, APP]
+    waiting = status.look(comms.hub, privacy.Viewer(comms.hub, None), only_counts=True).waiting
+    assert sorted(item.folder for item in waiting if "not answered" in item.text) == [CI, APP]
+    overdue = [alert for alert in alerts.stored(comms.hub, "comms") if alert.kind == "comms-unanswered"]
+    assert [time.time() + DAY / 2 < alert.not_before for alert in overdue] == [True, True]
+    privacy.mark(comms.hub, CI)
+    assert len(overview.summary(comms.hub, privacy.Viewer(comms.hub, APP)).handed) == 1
+    github.fail_next(502, "Bad gateway")
+    with pytest.raises(UnknownError):
+        comms.tick()
+    assert len(handed(comms)) == 3
+    slack.say("yes", thread=asked, user=ME)
+    pull.review("robin", "APPROVED")
+    comms.tick()
+    assert handed(comms) == [(CI, "just chatter")]
+    [told] = [text for text in comms.mail(CI) if "chatter" in text]
+    sending.drop(comms.hub, re.search(r"comms drop (n-\w+)", told)[1])
+    assert not handed(comms)
 
 
 def test_the_log_hides_a_private_folders_entries_and_no_others(comms):
