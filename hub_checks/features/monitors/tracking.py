@@ -9,7 +9,7 @@ from hub_checks.base.clock import is_within
 from hub_checks.base.hub import Hub
 from hub_checks.base.machine import is_this_machine
 from hub_checks.base.records.monitors import FAILURES, UNTOLD, Failures
-from hub_checks.model import alerts, monitor_history
+from hub_checks.model import alerts, monitor_history, monitor_spans
 from hub_checks.model.monitor_files import Waiting
 from hub_checks.model.monitor_table import (
     ALERT,
@@ -49,6 +49,9 @@ def record(hub: Hub, readings: list[Reading], found: list[Monitor], covers: Call
             reading.monitor.name: UNKNOWN if reading.is_offline else reading.state for reading in readings
         }
         monitor_history.add(hub, tracker.now, states, {row.name for row in tracker.table.recorded_states()})
+        # A failure that does not count yet is no incident, and no uptime either.
+        states |= {reading.monitor.name: UNKNOWN for reading in readings if reading.early_failure}
+        monitor_spans.add(hub, tracker.now, states, publishes=tracker.table.changed)
     _notify(hub)
 
 

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from hub_checks.model.notes import internal as marks
 from hub_checks.model.notes import journal as timeline
 from hub_checks.model.notes import writable
 from hub_checks.model.notes.journal_parser import Entry
@@ -20,11 +21,18 @@ class Journaled(Result):
         self.entry, self.data = entry, vars(entry)
 
 
-def journal(call: Call, text: Annotated[str, About(most=MAX_CHARACTERS)], folder: str = "") -> Journaled:
-    """Add a journal entry: what was done or decided, and why."""
+def journal(
+    call: Call,
+    text: Annotated[str, About(most=MAX_CHARACTERS)],
+    folder: str = "",
+    internal: bool = False,
+) -> Journaled:
+    """Record what was done or decided, and why."""
     chosen = call.folder(folder)
     writable.require(call.hub, call.viewer, chosen)
-    entry = timeline.write(call.hub, chosen, text)
+    entry = timeline.write(
+        call.hub, chosen, marks.marked(text.strip()) if internal and text.strip() else text
+    )
     registry.note_own_entry(call.session, entry)
     if call.session:
         Shown(call.hub, call.session.id).add(entry.text)

@@ -19,16 +19,17 @@ def remember(
     call: Call,
     name: Name,
     fact: str,
-    description: Annotated[str, About("One line")] = "",
+    description: str = "",
     rests_on: Annotated[Sequence[str], About("PATH, PATH:10-20 or PATH#symbol")] = (),
     replace: bool = False,
     supersedes: Annotated[Sequence[Name], About(most=50)] = (),
     folder: str = "",
+    internal: bool = False,
 ) -> Result:
-    """Save one lasting fact as a memory."""
+    """Save one lasting fact."""
     viewer, chosen = call.viewer, call.folder(folder)
     writable.require(call.hub, viewer, chosen)
-    saving = remembering.Fact(name, fact, description, rests_on, list(filter(None, supersedes)))
+    saving = remembering.Fact(name, fact, description, rests_on, list(filter(None, supersedes)), internal)
     path, said = remembering.remember(viewer, chosen, saving, replace)
     met = memory_checks.near(viewer, chosen, path)
     lines = [f"{LABELS[kind]} {other.shown_path}: {clip(clause, 200)}" for kind, other, clause in met]

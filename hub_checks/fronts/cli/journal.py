@@ -11,12 +11,14 @@ from .output import add_json_option, report, warn
 
 EXAMPLE = 'bin/journal ops/environments "Rotated the staging certificate."; bin/journal --since 7d'
 DAY_OPTIONS = ("--since", "--until")
+INTERNAL = "--internal"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", nargs="?", default="", help="a folder, or hub for the root")
     add("text", nargs="*", help="the entry, or - to read it from standard input")
+    add(INTERNAL, action="store_true", help="keep the entry out of the report and the handover")
     add("--since", metavar="DAY", help="read the entries from that day on: 2027-01-01, yesterday, 7d")
     add("--until", metavar="DAY", help="read the entries up to that day")
     add("-n", type=int, default=LIMIT, metavar="N", help=f"read the latest N of them (default: {LIMIT})")
@@ -32,7 +34,11 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
         if args.text or args.n < 1:
             parser.error("to read, give at most a folder, and -n from 1; quote a day of several words")
         return args
-    args = parse_with_free_text(parser, words)
+    # The flag counts wherever it stands. In the middle of unquoted text it is a word of the entry too.
+    plain = [word for word in words if word != "--json"]
+    is_beside_text = INTERNAL in (*plain[:2], *plain[-1:])
+    args = parse_with_free_text(parser, [word for word in words if word != INTERNAL or not is_beside_text])
+    args.internal = INTERNAL in words
     if not args.text:
         parser.error("give a folder and the entry's text, or --since DAY to read the journal")
     return args
@@ -45,4 +51,4 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
             warn(days.left_out)
         return report(args, days)
     text = sys.stdin.read(2 * MAX_CHARACTERS) if args.text == ["-"] else " ".join(args.text)
-    return report(args, journal(call_from_shell(hub), text, args.folder))
+    return report(args, journal(call_from_shell(hub), text, args.folder, args.internal))

@@ -25,12 +25,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--supersedes", action="append", default=[], metavar="NAME", help="a memory that this one retires")
     add("--replace", action="store_true", help="overwrite the fact of that name")
+    add("--internal", action="store_true", help="keep it out of the report and the handover")
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
     fact = sys.stdin.read(MAX_CHARACTERS + 1) if args.fact == "-" else args.fact
     call = call_from_shell(hub)
-    saved = remember(
-        call, args.name, fact, args.description, args.rests_on, args.replace, args.supersedes, args.folder
-    )
+    details = (args.description, args.rests_on, args.replace, args.supersedes, args.folder, args.internal)
+    saved = remember(call, args.name, fact, *details)
     return report(args, saved)

@@ -13,7 +13,7 @@ from hub_checks.base.text import clip, named
 from hub_checks.scanner.cached import masked
 from hub_checks.scanner.file_labels import of_file
 
-from . import citing, forgetting, markdown, memory, memory_index, memory_loader, writable
+from . import citing, forgetting, internal, markdown, memory, memory_index, memory_loader, writable
 from .citations import Citation
 from .privacy import Viewer
 
@@ -29,6 +29,7 @@ class Fact(Struct):
     description: str
     rests_on: Sequence[str]
     supersedes: Sequence[str]
+    is_internal: bool = False
 
 
 def remember(viewer: Viewer, folder: str | None, fact: Fact, replace: bool = False) -> tuple[str, str]:
@@ -52,7 +53,10 @@ def remember(viewer: Viewer, folder: str | None, fact: Fact, replace: bool = Fal
         olds += forgetting.predecessors(hub, folder, going) if going else []
         _require_unsuperseded(viewer, folder, name, olds)
         retiring = forgetting.retired_paths(hub, folder, olds)
-        text = _as_file(shown, summary, cited, [os.path.basename(target) for target in retiring.values()])
+        # A new version of an internal fact is internal too, even if its writer forgets to say so.
+        is_internal = fact.is_internal or any(_is_internal(hub, old) for old in [*olds, f"{place}/{name}"])
+        retired = [os.path.basename(target) for target in retiring.values()]
+        text = _as_file(shown, summary, cited, retired, is_internal)
         text = writable.masked(hub, text, rules, of_file(f"{place}/{name}", text))
         # Two names that differ only in case are one file on a teammate's Mac.
         name = next(
@@ -65,6 +69,8 @@ def remember(viewer: Viewer, folder: str | None, fact: Fact, replace: bool = Fal
             raise HubError(f"{path} holds another fact", next_step=step)
         _write(hub, folder, name, _sealed(text, cited), retiring)
     said = [f"{'Replaced' if is_other else 'Saved'} {place}/{name}.{writable.masking_notice(rules)}"]
+    if is_internal and not fact.is_internal:
+        said.append("It is internal, as the earlier one was.")
     if filled := [str(citation) for citation, _ in cited[len(set(fact.rests_on)) :]]:
         said.append(f"It rests on {named(filled)}.")
     said += [masked(hub, f"Retired {old} to {target}.") for old, target in retiring.items()]
@@ -93,14 +99,21 @@ def _require_unsuperseded(viewer: Viewer, folder: str | None, name: str, retirin
             raise HubError(f"{other.shown_path} supersedes any memory called {stem}", next_step=step)
 
 
+def _is_internal(hub: Hub, path: str) -> bool:
+    try:
+        return internal.is_set(markdown.split_front_matter(files.read_text(hub.path(path)))[0])
+    except (FileNotFoundError, files.Unreadable):
+        return False
+
+
 def _holds_another(path: str, text: str, is_superseding: bool) -> bool:
-    """A fact may be saved again, to take new fingerprints or to say what it supersedes."""
+    """A fact may be saved again: for new fingerprints, to supersede others, or to become internal."""
     if not os.path.exists(path):
         return False
     present = memory_loader.without_fingerprints(files.read_text(path))
     if is_superseding:
         return markdown.split_front_matter(present)[1] != markdown.split_front_matter(text)[1]
-    return present != text
+    return text not in (present, present.replace("\n", f"\n{internal.FIELD}\n", 1))
 
 
 def _write(hub: Hub, folder: str | None, name: str, text: str, retiring: dict[str, str]) -> None:
@@ -121,8 +134,11 @@ def _write(hub: Hub, folder: str | None, name: str, text: str, retiring: dict[st
         forgetting.retire(hub, folder, old, retiring[old])
 
 
-def _as_file(fact: str, summary: str, cited: list[tuple[Citation, str]], retired: list[str]) -> str:
+def _as_file(
+    fact: str, summary: str, cited: list[tuple[Citation, str]], retired: list[str], is_internal: bool
+) -> str:
     fields = [
+        *([internal.FIELD] if is_internal else []),
         f"description: {markdown.quoted(summary)}",
         *citing.as_fields([str(citation) for citation, _ in cited]),
         *markdown.list_field("supersedes", [f"../{memory.RETIRED}/{name}" for name in retired]),
