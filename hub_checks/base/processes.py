@@ -183,6 +183,17 @@ def _is_zombie(pid: int) -> bool:
         return False
 
 
+def command_line(pid: int) -> list[str]:
+    """A process's words, for a hook, which cannot load psutil. `ps` splits an argument that has spaces."""
+    try:
+        if not os.path.isdir("/proc/self"):
+            return run(["ps", "-ww", "-o", "args=", "-p", str(pid)]).stdout.decode(errors="replace").split()
+        with open(f"/proc/{pid}/cmdline", "rb") as file:
+            return file.read().decode(errors="replace").split("\0")
+    except (OSError, HubError):
+        return []
+
+
 def pid_space() -> str:
     """A name for this process's pid namespace. A pid means the same only within one."""
     try:

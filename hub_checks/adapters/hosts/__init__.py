@@ -76,6 +76,8 @@ class Host:
     # The option that takes the id of a session to go on with.
     resume_option = ""
     takes_effort = True
+    # The options, or the subcommands, with which it runs one task with no person in the session.
+    headless_words: tuple[str, ...] = ()
 
     # How long one nudge to an idle session stands for further ones. 0 if only typing can wake it.
     nudge_seconds = 0

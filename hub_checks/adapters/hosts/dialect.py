@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hub_checks.base import quick_json
+from hub_checks.base import processes, quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -114,7 +114,7 @@ class Dialect:
     takes_context: tuple[str, ...] = (START, SUBAGENT, PROMPT, BEFORE_TOOL, AFTER_TOOL)
 
     def __init__(self, host: Host) -> None:
-        self.name, self.id_variable = host.name, host.id_variable
+        self.name, self.id_variable, self.headless_words = host.name, host.id_variable, host.headless_words
 
     def read(self, name: str, stdin: bytes) -> Event:
         payload, excess = {}, ""
@@ -135,6 +135,12 @@ class Dialect:
 
     def adjust(self, event: Event) -> None:
         """Fill in what this client sends in its own way. An empty kind means that the event is ignored."""
+
+    def is_headless(self, event: Event) -> bool:
+        """Whether the client runs one task with no person in the session, going by its command line."""
+        words = processes.command_line(event.pid) if event.pid else []
+        program = next((at for at, word in enumerate(words) if self.name in word), len(words))
+        return any(word.partition("=")[0] in self.headless_words for word in words[program + 1 :])
 
     def edited_paths(self, event: Event) -> list[str]:
         path = event.argument("file_path", "path", "notebook_path")

@@ -22,6 +22,8 @@ class History:
     """How one host keeps its sessions."""
 
     host: str
+    # Whether its records tell a headless run's task from a person's prompt.
+    tells_tasks = True
 
     def folders(self, hub: Hub) -> list[str]:
         """Where to look: the hub's own config folder, and those of sessions started without the hub."""

@@ -39,6 +39,10 @@ class Step(msgspec.Struct, gc=False, omit_defaults=True):
     directory: str = ""
     branch: str = ""
     by_subagent: bool = False
+    # Whether a prompt came from a program, as in a headless run.
+    is_task: bool = False
+    # When the person last approved, refused or interrupted before this step, or answered its question.
+    decided: float = 0
 
 
 class PastSession(msgspec.Struct, frozen=True):

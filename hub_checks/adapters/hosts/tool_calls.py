@@ -20,6 +20,8 @@ class Calls:
     def __init__(self, directory: str, by_subagent: bool = False) -> None:
         self.directory, self.by_subagent = directory, by_subagent
         self.branch, self.time = "", 0.0
+        # Whether the record is a program's doing, and the time of a decision that no step carries yet.
+        self.is_task, self.decided = False, 0.0
         self.waiting: dict[str, list[Step]] = {}
 
     def set_time(self, stamp: str) -> None:
@@ -32,9 +34,16 @@ class Calls:
     def stamp(self, step: Step, step_id: str) -> Step:
         step.id, step.time, step.branch, step.by_subagent = step_id, self.time, self.branch, self.by_subagent
         step.directory = _inside(self.directory, step.directory) if step.directory else self.directory
+        step.is_task = self.is_task and step.kind is Kind.PROMPT
+        step.decided, self.decided = self.decided, 0
         if step.path:
             step.path = _inside(step.directory, step.path)
         return step
+
+    def decide(self) -> None:
+        """Note that the person has just approved, refused or interrupted something."""
+        if not self.is_task:
+            self.decided = self.time
 
     def begin(self, call_id: str, step_id: str, steps: list[Step]) -> Iterator[Step]:
         """Hold what a call will have done if it succeeds."""
@@ -59,7 +68,8 @@ class Calls:
                 )
                 yield step
             elif not failed:
-                step.text = output.strip() if step.kind is Kind.REPLY else step.text
+                if step.kind is Kind.REPLY:
+                    step.text, step.decided = output.strip(), self.time
                 yield step
         if failed and output.strip():
             yield self.error(step_id, output)

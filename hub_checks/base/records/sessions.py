@@ -17,6 +17,10 @@ class SessionRecord(Struct):
     transcript: str = ""
     # Whether its address is a team member's, which outlasts it.
     has_seat: bool = False
+    # Whether its client runs one task with no person in it, as `claude -p` does.
+    is_headless: bool = False
+    # The subagent, if any, and the tool that its last dialog was about.
+    asker: tuple[str, str] = ("", "")
     turns: int = 0
     started: Timestamp = 0.0
     pid: int = 0

@@ -20,7 +20,7 @@ from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
 from hub_checks.scanner.allow_list import AllowList
 
-from . import archive, forgotten, index, parsing, retention
+from . import archive, forgotten, index, parsing, retention, timing
 from .archive import Archived
 from .indexer import Indexer, key
 from .places import Places
@@ -61,7 +61,9 @@ def take(hub: Hub, session: Session) -> Archived | None:
         return archive.read(hub, archive.file_name(session.host, session.id))
     folder = session.folder or folders.ROOT
     if retention.is_off(hub):
-        return parsing.read(past, [folder], [], AllowList(hub), lambda steps: (steps, ""))
+        unkept = parsing.read(past, [folder], [], AllowList(hub), lambda steps: (steps, ""))
+        timing.record(hub, unkept)
+        return unkept
 
     def take_one(db: sqlite3.Connection) -> Archived:
         intake = Intake(hub, db)
@@ -154,6 +156,7 @@ class Intake:
         kept = earlier.steps if earlier else []
         before = list(map(copy.copy, kept))
         session = parsing.read(past, own_folders, kept, self.allowed, lambda steps: self._own(past, steps))
+        timing.record(self.hub, session)
         if session.summary.ended >= self.oldest:
             self.indexer.put(archive.write(self.hub, session), session)
         if not _are_all_in(before, session.steps):

@@ -43,6 +43,7 @@ def begin(hub: Hub, host: Dialect, event: Event, folder: str | None, has_started
     if not event.is_subagent:  # Codex gives a subagent's hooks the subagent's own file.
         session.transcript = event.transcript or session.transcript
     session.set_process(event.pid)
+    session.is_headless = host.is_headless(event)
     if address := os.environ.get(environment.MEMBER):
         _take_seat(hub, session, address)
     session.wake_variables = {name: os.environ[name] for name in host.wake_variables if name in os.environ}

@@ -5,7 +5,8 @@ from hub_checks.adapters.hosts.dialect import Reply
 from hub_checks.base import files
 from hub_checks.base.text import length
 from hub_checks.features.peers.messages.nudge import NUDGE, is_nudge
-from hub_checks.model.sessions import heard
+from hub_checks.model.notes import folders
+from hub_checks.model.sessions import activity, heard
 from hub_checks.model.sessions.registry import BUSY, IDLE, Session
 from hub_checks.model.sessions.shown import Shown
 
@@ -37,6 +38,13 @@ def prompt(call: HookCall, session: Session) -> Reply:
     session.is_woken = is_nudge(text)
     if is_person:
         heard.add(call.hub, session, text)
+        is_task = session.is_headless or text.startswith((activity.TEAM_PROMPT, dialect.FROM_THE_HUB))
+        activity.note(
+            call.hub,
+            session.id,
+            session.folder or folders.ROOT,
+            activity.TASK if is_task else activity.PROMPT,
+        )
         session.wakes = session.blocks = 0
         if len(text) >= SHORTEST_TASK or not session.task:
             session.task = text[:LONGEST_TASK]

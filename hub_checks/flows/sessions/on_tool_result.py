@@ -3,7 +3,10 @@
 from hub_checks.adapters.hosts import dialect
 from hub_checks.adapters.hosts.dialect import Reply
 from hub_checks.base import files
+from hub_checks.base.clock import DAY
 from hub_checks.base.text import length
+from hub_checks.model.notes import folders
+from hub_checks.model.sessions import activity
 from hub_checks.model.sessions.registry import BUSY, WAITING, Session
 
 from . import checkpointing
@@ -15,6 +18,8 @@ WORDS_OF_A_COMMAND = 12
 
 def after_tool(call: HookCall, session: Session) -> Reply:
     """Warn of destroyed work and of claimed files, recall, and hand over messages and what is owed."""
+    if session.state == WAITING and not session.is_headless:
+        _note_approval(call, session)
     call.set_state(session, BUSY)
     warning = ""
     if any(name != session.address for name in files.list_names(call.hub.records("claims"))):
@@ -37,8 +42,17 @@ def after_tool(call: HookCall, session: Session) -> Reply:
 
 
 def dialog(call: HookCall, session: Session) -> Reply:
+    session.asker = (call.event.subagent_id, call.event.tool)
     call.set_state(session, WAITING)
     return Reply()
+
+
+def _note_approval(call: HookCall, session: Session) -> None:
+    """A tool that has run after its dialog was approved as it started."""
+    event, took = call.event, call.event.fields.get("duration_ms")
+    if session.asker in ((event.subagent_id, event.tool), (event.subagent_id, "")):
+        seconds = took / 1000 if isinstance(took, int) and 0 < took < 1000 * DAY else 0
+        activity.note(call.hub, session.id, session.folder or folders.ROOT, activity.APPROVAL, seconds)
 
 
 def _recalled(call: HookCall, session: Session) -> str:

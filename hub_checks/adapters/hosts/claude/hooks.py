@@ -43,6 +43,11 @@ class Claude(Dialect):
         if "cursor_version" in event.fields or ("timestamp" in event.fields and "COPILOT_CLI" in os.environ):
             event.kind = ""
 
+    def is_headless(self, event: Event) -> bool:
+        if attended := os.environ.get("CLAUDE_CODE_SESSION_ATTENDED"):
+            return attended == "0"
+        return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk-")
+
     def outcome(self, event: Event) -> tuple[str, bool | None]:
         if event.name == "PostToolUseFailure":
             first, _, rest = (error := event.text("error")).partition("\n")

@@ -21,8 +21,9 @@ TOOLS = Tools(
 # Records that repeat a message as it was sent to the model.
 ASIDES = ("api-request-blob",)
 PLAN = "ExitPlanMode"
+INTERRUPTED = "[Request interrupted by user"
 NOTICES = (
-    "[Request interrupted by user",
+    INTERRUPTED,
     "Caveat: The messages below",
     "This session is being continued from a previous conversation",
     "Stop hook feedback:",
@@ -51,10 +52,15 @@ class Message(msgspec.Struct, gc=False):
     model: str | None = None
 
 
+class Origin(msgspec.Struct, gc=False):
+    kind: str = ""
+
+
 class Attachment(msgspec.Struct, rename="camel", gc=False):
     type: str = ""
     prompt: msgspec.Raw = NOTHING
     command_mode: str = "prompt"
+    origin: Origin | str | None = None
     is_meta: bool = False
 
 
@@ -75,6 +81,8 @@ class Record(msgspec.Struct, rename="camel", gc=False):
     is_meta: bool = False
     is_compact_summary: bool = False
     is_api_error_message: bool = False
+    entrypoint: str | None = None
+    origin: Origin | str | None = None
     operation: str = ""
     content: msgspec.Raw = NOTHING
 
@@ -89,6 +97,8 @@ class Transcript:
         # Prompts typed during a turn. Older versions record them only as entering and leaving the queue.
         self.queued: list[Step] = []
         self.taken: list[Step] = []
+        # The call whose plan was last put to the person.
+        self.plan = ""
 
     def read(self, path: str) -> Iterator[Step]:
         calls = self.calls
@@ -100,6 +110,7 @@ class Transcript:
             calls.set_time(record.timestamp)
             calls.directory, calls.branch = record.cwd or calls.directory, record.git_branch or calls.branch
             calls.by_subagent = self.by_subagent or record.is_sidechain
+            calls.is_task = _is_task(record)
             key = (record.forked_from and record.forked_from.message_uuid) or record.uuid or record.timestamp
             if record.type == "queue-operation":
                 self._queue(record)
@@ -122,6 +133,7 @@ class Transcript:
                 if block.name != PLAN:
                     yield from self.calls.begin(block.id, f"{key}.{index}", TOOLS.steps(block.name, given))
                 else:
+                    self.plan = block.id
                     yield from self.calls.said(Kind.ANSWER, f"{key}.{index}", given.text("plan"))
             elif block.type == "text" and (text := block.text.strip()):
                 if record.is_api_error_message:
@@ -141,6 +153,8 @@ class Transcript:
         call, failed = block.tool_use_id, bool(block.is_error)
         output = "\n".join(self._texts(block.content)) if failed or self.calls.needs_output(call) else ""
         refusal = REFUSAL.match(output) if failed else None
+        if refusal or (call and call == self.plan):
+            self.calls.decide()
         if refusal or (failed and output.startswith(NEVER_RAN)):
             self.calls.cancel(call)
             yield from self._prompt([refusal[1]] if refusal and refusal[1] else [], key)
@@ -167,6 +181,8 @@ class Transcript:
                 self.taken = [*self.taken[-20:], step]
 
     def _prompt(self, texts: list[str], key: str) -> Iterator[Step]:
+        if texts and texts[0].startswith((INTERRUPTED, "<command-name>")) and not self.calls.by_subagent:
+            self.calls.decide()
         if texts and texts[0].startswith("<bash-input>"):
             return self.calls.said(Kind.REPLY, key, prompts.between(texts[0], "bash-input"))
         return self.calls.said(Kind.PROMPT, key, _typed(texts))
@@ -174,6 +190,14 @@ class Transcript:
     def _texts(self, content: msgspec.Raw) -> list[str]:
         blocks = _blocks(json_lines.decode(content, CONTENT, self.skipped) or "")
         return [block.text for block in blocks if block.type == "text"]
+
+
+def _is_task(record: Record) -> bool:
+    """Whether a program wrote it: `claude -p`, the SDK, a peer or a timer. Old versions do not say."""
+    origin = record.origin or (record.attachment and record.attachment.origin)
+    if isinstance(origin, Origin) and origin.kind:
+        return origin.kind != "human"
+    return (record.entrypoint or "").startswith("sdk-")
 
 
 def _blocks(content: str | list[Block]) -> list[Block]:

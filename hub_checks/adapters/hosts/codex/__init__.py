@@ -11,6 +11,7 @@ class Codex(Host):
     inherited_variables = ("CODEX_THREAD_ID", "CODEX_CI", "CODEX_SANDBOX_NETWORK_DISABLED")
     place_variable = "CODEX_HOME"
     settings_paths = ("/.codex/",)
+    headless_words = ("exec", "e")
     bypass_arguments = ("--dangerously-bypass-approvals-and-sandbox",)
     bypass_words = (*bypass_arguments, "--yolo", "danger-full-access")
     # It keeps a nudge until it can act on it, so another would only cause an empty turn.

@@ -90,6 +90,7 @@ class Transcript:
     def _settings(self, payload: Fields) -> None:
         self.so_far = payload.text("id") or self.so_far
         self.first_own = self.first_own or payload.count("subagent_history_start_ordinal")
+        self.calls.is_task |= payload.text("source") in ("exec", "mcp")
         self.calls.directory = payload.text("cwd") or self.calls.directory
         self.calls.branch = payload.text("git.branch") or self.calls.branch
 

@@ -11,6 +11,7 @@ class Copilot(Host):
     inherited_variables = ("COPILOT_PROJECT_DIR",)
     place_variable = "COPILOT_HOME"
     settings_paths = ("/.copilot/", "/.github/hooks/")
+    headless_words = ("-p", "--prompt")
     bypass_arguments = ("--allow-all",)
     bypass_words = (*bypass_arguments, "--allow-all-tools", "--yolo")
     # The hint for commands shows only while the box is empty and no turn runs. True colour changes the box.

@@ -49,6 +49,7 @@ EVENT = msgspec.json.Decoder(Event)
 
 class Copilot(History):
     host = "copilot"
+    tells_tasks = False
 
     def find(self, folder: str, is_wanted: Wanted) -> Iterator[PastSession]:
         # Older versions have one file for a session, and no folder.

@@ -11,6 +11,7 @@ class Cursor(Host):
     runs_hooks_of, hook_variable = ("claude",), "CURSOR_VERSION"
     inherited_variables = (project_variable, hook_variable)
     settings_paths = ("/.cursor/hooks.json/", "/.cursor/mcp.json/")
+    headless_words = ("-p", "--print")
     bypass_arguments = ("--force",)
     bypass_words, bypass_letter = (*bypass_arguments, "--yolo"), "f"
     takes_effort = False

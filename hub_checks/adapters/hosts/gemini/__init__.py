@@ -11,6 +11,7 @@ class Gemini(Host):
     place_variable, is_place_a_home = "GEMINI_CLI_HOME", True
     rejects_empty_server = True
     settings_paths = ("/.gemini/",)
+    headless_words = ("-p", "--prompt")
     bypass_arguments = ("--approval-mode", "yolo")
     bypass_words, bypass_letter = ("yolo", "--yolo"), "y"
     takes_effort = False

@@ -19,6 +19,7 @@ SESSION_ID = re.compile(r'"sessionId":\s*"([\w-]+)"')
 
 class Gemini(History):
     host = "gemini"
+    tells_tasks = False
 
     def find(self, folder: str, is_wanted: Wanted) -> Iterator[PastSession]:
         # It copies a project from its old folder, named by a digest, to a new one. So those come last.

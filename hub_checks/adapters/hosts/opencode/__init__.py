@@ -18,6 +18,7 @@ class Opencode(Host):
         "/opencode.json/",
         "/opencode.jsonc/",
     )
+    headless_words = ("run",)
     bypass_arguments = ("--auto",)
     # --pure leaves out the plugin, and with it the guard.
     bypass_words = (*bypass_arguments, "--yolo", "--dangerously-skip-permissions", "--pure")

@@ -34,6 +34,11 @@ WITH RECURSIVE family(id) AS (
 SESSIONS = "SELECT id, directory FROM session WHERE parent_id IS NULL ORDER BY time_created"
 LATEST_MESSAGE = f"{FAMILY} SELECT count(*), max(time_updated) FROM message WHERE session_id IN family"
 LATEST_PART = f"{FAMILY} SELECT count(*), max(time_updated) FROM part WHERE session_id IN family"
+# `opencode run` has nobody to ask, so it denies its session questions.
+SESSION, UNASKED = (
+    "SELECT * FROM session WHERE id = ?",
+    '"permission":"question","pattern":"*","action":"deny"',
+)
 MESSAGES = (
     "SELECT id, time_created, CAST(data AS BLOB) FROM message WHERE session_id = ? ORDER BY time_created, id"
 )
@@ -69,6 +74,7 @@ class Opencode(History):
             with _opened(session.files[0]) as db:
                 for (member,) in db.execute(f"{FAMILY} SELECT id FROM family", [session.id]).fetchall():
                     calls = Calls(session.directory, by_subagent=member != session.id)
+                    calls.is_task = UNASKED in str(db.execute(SESSION, [member]).fetchone())
                     for message_id, created, raw in db.execute(MESSAGES, [member]):
                         calls.time = created / 1000
                         parts = db.execute(PARTS, [json_lines.LARGEST_RECORD, message_id])

@@ -1,0 +1,1 @@
+"""The person's active time, and the agents' unattended time, over every clone."""
