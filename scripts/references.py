@@ -127,6 +127,8 @@ def _type(kind: Any) -> str:
         return f"list: {_type(get_args(kind)[0])}"
     if get_origin(kind) is dict:
         return "map: " + " → ".join(map(_type, get_args(kind)))
+    if isinstance(kind, type) and issubclass(kind, msgspec.Struct):
+        return ", ".join(f"`{name}`" for name in kind.__struct_fields__)
     return "text" if kind is str else config_parser._description(kind)
 
 

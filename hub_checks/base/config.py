@@ -138,7 +138,7 @@ def _as_attributes(values: dict[str, object]) -> Any:
     """The shape of `Config`, without the cost of importing msgspec."""
     config = SimpleNamespace(**values)
     for key, value in values.items():
-        if isinstance(value, dict) and key not in ("env", "hosts"):
+        if isinstance(value, dict) and key not in ("env", "hosts", "prices"):
             setattr(config, key, SimpleNamespace(**value))
     return config
 

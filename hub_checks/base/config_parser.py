@@ -132,7 +132,7 @@ def _convert(node: Node, kind: Any, key: str) -> Any:
     if get_origin(kind) is dict:
         name_kind, value_kind = get_args(kind)
         return {
-            _scalar(name, name_kind, f"a key of {key}"): _scalar(value, value_kind, f"{key}.{name.value}")
+            _scalar(name, name_kind, f"a key of {key}"): _convert(value, value_kind, f"{key}.{name.value}")
             for name, value in _pairs(node, key)
         }
     if get_origin(kind) is list:
@@ -150,11 +150,13 @@ def _section(node: Node, kind: type[msgspec.Struct], key: str) -> msgspec.Struct
     for name, value in _pairs(node, key or "the file"):
         dotted = f"{key}.{name.value}".lstrip(".")
         if name.value not in fields:
-            raise _at(name, f"unknown key {dotted}{_nearest(dotted)}")
+            raise _at(name, f"unknown key {dotted}{_nearest(dotted, list(fields))}")
         if not _is_blank(value):
             values[name.value] = _convert(value, fields[name.value].type, dotted)
     for field in fields.values():
         if field.required and field.name not in values:
+            if key:
+                raise _at(node, f"{key} needs {field.name}")
             raise _at(node, f"{field.name} is missing or empty; find it with: git log -p {CONFIG}")
     return kind(**values)
 
@@ -198,11 +200,11 @@ def _description(kind: Any) -> str:
     return _description(get_args(kind)[0])
 
 
-def _nearest(dotted: str) -> str:
+def _nearest(dotted: str, beside: list[str]) -> str:
     known = list(_keys(Config, ""))
     typed = dotted.lower().replace("-", "_")
-    section, _, last = typed.rpartition(".")
-    siblings = {key.rpartition(".")[2]: key for key in known if key.rpartition(".")[0] == section}
+    last = typed.rpartition(".")[2]
+    siblings = {name: f"{dotted.rpartition('.')[0]}.{name}".lstrip(".") for name in beside}
     # A right name at the wrong indentation is as common as a typo.
     matches = (
         [siblings[name] for name in difflib.get_close_matches(last, siblings, 1, 0.8)]

@@ -32,6 +32,7 @@ Member = Annotated[str, Meta(pattern=r"^([UW][A-Z0-9]{2,20})?\Z", description="a
 Destination = Annotated[
     str, Meta(pattern=rf"(?a)^(\w[\w.-]*@)?\w[\w.-]*(:({PORTS}))?\Z", description="[USER@]HOST[:PORT]")
 ]
+Dollars = Annotated[float, Meta(ge=0, le=1e9, description="a plain number of US dollars, such as 12.50")]
 Effort = Annotated[str, _one_of(EFFORTS)]
 Terminal = Annotated[str, _one_of(TERMINALS)]
 
@@ -143,6 +144,27 @@ class Teams(Struct):
     """Keeps the machine from idle sleep while a team runs"""
     machines: dict[Slug, Destination] = {}
     """Your own machines for [`team start --on`](overnight.md), by name"""
+
+
+class Budgets(Struct):
+    team: Dollars | None = None
+    """The [most that one team may cost](budgets.md)"""
+    order: Dollars | None = None
+    """The most that the work on one order may cost"""
+    night: Dollars | None = None
+    """The most that unattended agents may cost from one noon to the next"""
+    month: Dollars | None = None
+    """The most that all sessions of all clones may cost in a calendar month"""
+
+
+class Price(Struct):
+    """US dollars for a million tokens."""
+
+    input: Dollars
+    output: Dollars
+    cached: Dollars | None = None
+    cache_write: Dollars | None = None
+    cache_write_1h: Dollars | None = None
 
 
 class Guard(Struct):
@@ -268,6 +290,9 @@ class Config(Struct):
     """The names of the [secrets](secrets.md) that the doctor checks"""
     orders: Orders = field(default_factory=Orders)
     teams: Teams = field(default_factory=Teams)
+    budgets: Budgets = field(default_factory=Budgets)
+    prices: dict[Word, Price] = {}
+    """[Your own prices](usage.md#prices), by model"""
     guard: Guard = field(default_factory=Guard)
     undo: Undo = field(default_factory=Undo)
     comms: Comms = field(default_factory=Comms)

@@ -15,11 +15,11 @@ INSTALL_SECONDS = 1200
 
 def is_built(hub: Hub) -> bool:
     """Whether there is a venv, and for this Python: an upgrade of the system may have removed its own."""
-    return all(map(os.path.exists, (_installed(hub), interpreter(hub), _packages(hub))))
+    return all(map(os.path.exists, (installed_pins(hub), interpreter(hub), _packages(hub))))
 
 
 def is_current(hub: Hub) -> bool:
-    return is_built(hub) and files.read_text(_installed(hub)) == files.read_text(hub.path(REQUIREMENTS))
+    return is_built(hub) and files.read_text(installed_pins(hub)) == files.read_text(hub.path(REQUIREMENTS))
 
 
 def require(hub: Hub) -> None:
@@ -54,13 +54,13 @@ def ensure(hub: Hub, requirements: str | None = None) -> None:
     with files.Lock(hub.local("venv.lock")):
         pins = files.read_text(requirements)
         usable = is_built(hub) and not has_moved(hub) and _starts(hub)
-        if not usable or files.read_text(_installed(hub)) != pins:
+        if not usable or files.read_text(installed_pins(hub)) != pins:
             _say(f"Installing the hub's libraries with {'uv' if uv else 'pip'}...")
             if not usable or not (uv or os.path.exists(hub.local("venv", "bin", "pip"))):
                 _create(directory, with_pip=not uv)
             _install(hub, uv, "-r", requirements)
             VENV_HOME.at_path(_home(hub)).write(VenvHome(os.path.realpath(directory)))
-            files.write_atomic(_installed(hub), pins)
+            files.write_atomic(installed_pins(hub), pins)
         _add_optional(hub, uv, os.path.join(os.path.dirname(requirements), OPTIONAL))
     sys.path_importer_cache.clear()
 
@@ -125,7 +125,7 @@ def _packages(hub: Hub) -> str:
     return hub.local("venv", "lib", version, "site-packages")
 
 
-def _installed(hub: Hub) -> str:
+def installed_pins(hub: Hub) -> str:
     return hub.local("venv", "hub-requirements.txt")
 
 

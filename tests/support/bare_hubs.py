@@ -14,7 +14,7 @@ def bare_hub(root):
     hub = Hub(str(root))
     write(root / "hub.yml", 'format: 1\nid: "0123456789abcdef"\nname: test\nbrain:\n  meaning: "off"\n')
     shutil.copytree(PROJECT / "template/.hub/folder", root / ".hub/folder")
-    for path in (hub.path(venv.REQUIREMENTS), venv._installed(hub), venv.interpreter(hub)):
+    for path in (hub.path(venv.REQUIREMENTS), venv.installed_pins(hub), venv.interpreter(hub)):
         write(Path(path), "")
     Path(venv._packages(hub)).mkdir(parents=True)
     return root
