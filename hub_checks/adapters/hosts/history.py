@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 from hub_checks.adapters import hosts
 from hub_checks.base.hub import Hub
 
+from . import json_lines, long_lines
+from .records import Answer, Fields
 from .steps import PastSession, Skipped, Step
 
 # Whether sessions that started in a directory are wanted.
@@ -50,6 +52,14 @@ class History:
     def steps(self, session: PastSession, skipped: Skipped) -> Iterator[Step]:
         raise NotImplementedError
 
+    def answers(self, session: PastSession) -> Iterator[tuple[Answer, float]]:
+        """The token counts of a session and its subagents, each with its time. May raise OSError."""
+        if reader := hosts.named(self.host).reader():
+            for path in session.files:
+                for line in marked_lines(path, reader.marker):
+                    if answer := reader.answer(line):
+                        yield answer, line.time()
+
     def in_files(self, session_id: str, directory: str, files: Iterable[str]) -> PastSession:
         """A session whose signature is the size and age of its files."""
         paths, size, latest = tuple(files), 0, 0
@@ -80,6 +90,14 @@ def steps(session: PastSession, skipped: Skipped | None = None) -> Iterator[Step
     """The session's own steps in order, then each subagent's. What cannot be read is added to `skipped`."""
     history = hosts.named(session.host).history()
     return history.steps(session, Skipped() if skipped is None else skipped) if history else iter(())
+
+
+def marked_lines(path: str, *markers: bytes) -> Iterator[Fields]:
+    """The lines of a file that hold any of the markers. Raises OSError and `long_lines.TooLarge`."""
+    with open(path, "rb", buffering=64 * 1024) as file:
+        while raw := long_lines.read_line(file, markers[0]):
+            if any(map(raw.__contains__, markers)):
+                yield json_lines.fields(raw, Skipped())
 
 
 def files_in(folder: str, pattern: str) -> list[str]:

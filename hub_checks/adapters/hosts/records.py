@@ -52,7 +52,7 @@ class Line(Fields):
 
 
 class Answer(NamedTuple):
-    """One answer of the model. `input` leaves out `cached`.
+    """One answer of the model. `input` leaves out `cached`, and includes what was `written` to the cache.
 
     `key` is its id, and after a space the request that it came with, where the client tells that. A later
     line with the same key corrects it. One with the same id and another request is a replay.
@@ -62,6 +62,16 @@ class Answer(NamedTuple):
     input: int
     cached: int
     output: int
+    model: str = ""
+    written: int = 0
+    # The part of `written` that stays for an hour, which costs more.
+    written_long: int = 0
+    searches: int = 0
+    is_fast: bool = False
+
+    @property
+    def tokens(self) -> int:
+        return self.input + self.cached + self.output
 
 
 class Reader:
@@ -70,7 +80,7 @@ class Reader:
     # In every line that has an answer, so that the others need no parsing.
     marker: bytes
 
-    def answer(self, line: Line) -> Answer | None:
+    def answer(self, line: Fields) -> Answer | None:
         raise NotImplementedError
 
     def context(self, latest: Iterator[Line]) -> tuple[int, int]:

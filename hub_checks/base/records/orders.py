@@ -1,7 +1,7 @@
 """Which of this clone's sessions have worked on an order."""
 
-from ..schema import Struct
-from ..store import Record
+from ..schema import Struct, Timestamp
+from ..store import REPORTED, Record
 
 
 class Worker(Struct):
@@ -14,4 +14,14 @@ class Worker(Struct):
     released: list[str] = []
 
 
+class Span(Struct):
+    """A time in which a session worked on an order. It has no end while that goes on."""
+
+    order: str
+    start: Timestamp
+    end: Timestamp = 0
+
+
 WORKER = Record("workers/*.json", Worker)
+# By address, in the order of their starts.
+SPANS = Record("order-spans/*.json", list[Span], REPORTED, "the orders that a session's cost belongs to")

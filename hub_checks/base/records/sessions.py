@@ -19,6 +19,13 @@ class SessionRecord(Struct):
     has_seat: bool = False
     # Whether its client runs one task with no person in it, as `claude -p` does.
     is_headless: bool = False
+    # The team whose member it is, or whose member started it.
+    team: str = ""
+    # Kept only under a budget: whether the owner is away and nobody types to it, what it has been told of
+    # the budgets, and how many of its tools have run with no token counts to be found.
+    is_left_alone: bool = False
+    budget_marks: list[str] = []
+    uncounted_tools: int = 0
     # The subagent, if any, and the tool that its last dialog was about.
     asker: tuple[str, str] = ("", "")
     turns: int = 0
@@ -59,6 +66,10 @@ class SessionRecord(Struct):
     files: list[str] = []
     write_up: dict[str, str] | None = None
     is_written_up: bool = False
+
+    @property
+    def is_unattended(self) -> bool:
+        return bool(self.team) or self.is_headless or self.is_left_alone
 
 
 class Handoff(Struct):

@@ -8,11 +8,12 @@ import time
 from collections.abc import Callable
 
 from hub_checks.adapters.hosts import history
-from hub_checks.adapters.hosts.steps import PastSession, Step
+from hub_checks.adapters.hosts.steps import Kind, PastSession, Step
 from hub_checks.base import schema
 from hub_checks.base.clock import DAY
 from hub_checks.base.errors import HubError, explain
 from hub_checks.base.hub import Hub
+from hub_checks.features.usage import imported
 from hub_checks.model.index import database
 from hub_checks.model.index.sessions import archive_path
 from hub_checks.model.notes import folders
@@ -158,6 +159,9 @@ class Intake:
         session = parsing.read(past, own_folders, kept, self.allowed, lambda steps: self._own(past, steps))
         timing.record(self.hub, session)
         if session.summary.ended >= self.oldest:
+            # First, so that a killed import leaves no session archived and uncounted.
+            has_answered = any(step.kind is Kind.ANSWER for step in session.steps)
+            imported.count(self.hub, past, own_folders[0], session.summary.ended, has_answered)
             self.indexer.put(archive.write(self.hub, session), session)
         if not _are_all_in(before, session.steps):
             self.indexer.erase_dropped_words()  # A later step has given away a secret in an earlier one.

@@ -13,7 +13,7 @@ from hub_checks.model import chain
 from hub_checks.model.chain import Record
 from hub_checks.model.notes.privacy import Viewer
 
-from . import events, listing
+from . import events, listing, spans
 from .index import Index
 from .listing import LANDED, OPEN, SUBMITTED, TAKEN, UNCLOSED, Lane, Row
 from .order import Order
@@ -138,6 +138,8 @@ class Ledger:
         self._index.refresh()
         if events.is_event(event := dict(record)) and event["order"] in self._loaded:
             self._loaded[event["order"]].apply(event)
+        if kind in spans.KINDS and (order := self.find(str(record.get("order")))):
+            spans.note(self.hub, order)
         return record
 
     def lanes(self, most: int = -1) -> list[Lane]:

@@ -1,1 +1,1 @@
-"""Token use by folder, day and host, from the clients' own records."""
+"""Tokens and dollars, from the clients' own records, and the budgets that limit them."""

@@ -13,10 +13,12 @@ from hub_checks.model import alerts
 from hub_checks.model.notes import folders
 from hub_checks.model.notes.privacy import Viewer
 
-from . import collecting, spikes, totals
-from .totals import Row
+from . import collecting, rows, spikes, totals, uses
+from .prices import Prices
+from .totals import Use
 
 ALERT = "usage"
+BY_DAY = "SELECT day, folder, sum(input), sum(cached), sum(output) FROM quarters WHERE at >= ? GROUP BY 1, 2"
 
 
 def update(hub: Hub) -> None:
@@ -30,7 +32,7 @@ def _update(hub: Hub) -> str:
         with totals.opened(hub) as database:
             collecting.collect(hub, database)
             # Yesterday's too, so that the morning still shows what the evening did.
-            found = spikes.find(totals.by_day(database, _ago(spikes.HISTORY_DAYS)), totals.day_of(_ago(1)))
+            found = spikes.find(database.execute(BY_DAY, [_ago(spikes.HISTORY_DAYS)]), totals.day_of(_ago(1)))
             mark = "INSERT OR IGNORE INTO raised VALUES (?, ?)"
             new = [spike for spike in found if database.execute(mark, spike[:2]).rowcount]
             alerts.replace(hub, ALERT, [_alert(spike) for spike in found])
@@ -46,12 +48,18 @@ def _update(hub: Hub) -> str:
     return ""
 
 
-def recent(hub: Hub, days: int) -> list[Row]:
-    """What the caller may see of today and the days before it."""
+def own_uses(hub: Hub, since: float) -> list[Use]:
+    """What this clone has used in any folder, from the start of the day that `since` is in."""
+    return of_days(hub, totals.day_of(since))
+
+
+def of_days(hub: Hub, first: str, last: str = "9999") -> list[Use]:
+    """What this clone has used in any folder on those days and between them. Raises UnknownError."""
     if failure := _update(hub):
         raise UnknownError(failure)
     with totals.opened(hub) as database:
-        return _visible(caller.of_command(hub).viewer, totals.by_day(database, _ago(days - 1)))
+        where = "at >= strftime('%s', ?1) - 86400 AND day BETWEEN ?1 AND ?2"
+        return uses.select(database, Prices(hub), where, first, last)
 
 
 def lines(hub: Hub, since: float) -> list[str]:
@@ -59,36 +67,14 @@ def lines(hub: Hub, since: float) -> list[str]:
     if failure := _update(hub):
         return [failure]
     with totals.opened(hub) as database:
-        rows = _visible(caller.of_command(hub).viewer, totals.summed(database, since))
-    return [f"{row.folder}, {row.host}: {_in_words(row)}" for row in rows]
+        found = uses.select(database, Prices(hub), "at >= ?", since, is_exact=True)
+    summed = rows.grouped(visible(caller.of_command(hub).viewer, found), ("folder", "host"))
+    return [f"{', '.join(row.group.values())}: {row.in_words()}" for row in summed]
 
 
-def table(rows: list[Row]) -> str:
-    cells = [["day", "folder", "host", "input", "cached", "output"]]
-    cells += [[*row[:3], *("?" if count is None else f"{count:,}" for count in row[3:6])] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join(
-        "  ".join([*map(str.ljust, line[:3], widths), *map(str.rjust, line[3:], widths[3:]), note]).rstrip()
-        for line, note in zip(cells, ["", *map(_gap, rows)], strict=True)
-    )
-
-
-def _in_words(row: Row) -> str:
-    if row.input is None:
-        return _gap(row)
-    counts = f"{row.input:,} input, {row.cached:,} cached and {row.output:,} output tokens"
-    return f"{counts}; {_gap(row)}" if row.unknown else counts
-
-
-def _gap(row: Row) -> str:
-    return (
-        f"{'unknown' if row.input is None else 'the rest is unknown'}: {row.unknown}" if row.unknown else ""
-    )
-
-
-def _visible(viewer: Viewer, rows: list[Row]) -> list[Row]:
-    seen = set(filter(viewer.sees, {row.folder for row in rows}))
-    return [row for row in rows if row.folder in seen]
+def visible(viewer: Viewer, found: list[Use]) -> list[Use]:
+    seen = set(filter(viewer.sees, {use.folder for use in found}))
+    return [use for use in found if use.folder in seen]
 
 
 def _alert(spike: spikes.Spike) -> alerts.Alert:

@@ -2,10 +2,11 @@
 
 import statistics
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from .totals import Row
-
+# A day, a folder, and its input, cached and output tokens.
+DayTotal = tuple[str, str, int, int, int]
 # Roughly as vendors price them, against one input token.
 CACHED_WEIGHT, OUTPUT_WEIGHT = 0.1, 5
 HISTORY_DAYS, FEWEST_DAYS = 28, 3
@@ -21,15 +22,15 @@ class Spike(NamedTuple):
     normal: int | None
 
 
-def find(rows: list[Row], first_day: str) -> list[Spike]:
+def find(rows: Iterable[DayTotal], first_day: str) -> list[Spike]:
     """The days far above a folder's normal.
 
     That is the median of its earlier days with any use, which one bad night does not move.
     """
     weights: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
-    for row in rows:
-        if weight := weigh(row):
-            weights[row.folder][row.day] += weight
+    for day, folder, fresh, cached, output in rows:
+        if weight := round(fresh + CACHED_WEIGHT * cached + OUTPUT_WEIGHT * output):
+            weights[folder][day] += weight
     spikes = []
     for folder, days in weights.items():
         for day in (day for day in days if day >= first_day):
@@ -38,7 +39,3 @@ def find(rows: list[Row], first_day: str) -> list[Spike]:
             if days[day] > (max(FLOOR, TIMES_NORMAL * normal) if normal else FLOOR_WITHOUT_NORMAL):
                 spikes.append(Spike(day, folder, days[day], normal))
     return sorted(spikes)
-
-
-def weigh(row: Row) -> int:
-    return round((row.input or 0) + CACHED_WEIGHT * (row.cached or 0) + OUTPUT_WEIGHT * (row.output or 0))

@@ -45,6 +45,7 @@ def begin(hub: Hub, host: Dialect, event: Event, folder: str | None, has_started
     session.set_process(event.pid)
     session.is_headless = host.is_headless(event)
     if address := os.environ.get(environment.MEMBER):
+        session.team = seats.team_of(hub, address)
         _take_seat(hub, session, address)
     session.wake_variables = {name: os.environ[name] for name in host.wake_variables if name in os.environ}
     return session

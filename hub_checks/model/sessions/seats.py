@@ -20,6 +20,11 @@ def folder_of(hub: Hub, address: str) -> str | None:
     return seat.folder if seat else None
 
 
+def team_of(hub: Hub, address: str) -> str:
+    """The id of a member's team, with which its address ends."""
+    return address.rpartition("-")[2] if exists(hub, address) else ""
+
+
 def targets_of(hub: Hub, address: str) -> tuple[str, list[str]]:
     """The repo of a member's team, and the branches that only a landing may move."""
     seat = SEATS.at_path(_path(hub, address)).read()

@@ -66,7 +66,9 @@ def test_a_session_is_briefed_guarded_served_and_counted(opencode, hub, checkout
     assert "Written through the tool" in hub.journal()
     assert open_folders(hub) == [CI]
     assert not (hub / ".local/logs/hooks.log").exists()
-    [row] = [row for row in json.loads(hub.run("usage", "--json").stdout) if row["host"] == "opencode"]
+    rows = json.loads(hub.run("usage", "--json", code=3).stdout)
+    [row] = [row for row in rows if row["host"] == "opencode"]
+    assert row["unpriced"] == "no price for plain"
     count = len(opencode.model.requests)
     assert (row["input"], row["cached"], row["output"]) == (100 * count, 2000 * count, 7 * count)
     [counts] = opencode.home.glob(".local/share/opencode/agent-hub/*.jsonl")

@@ -58,7 +58,7 @@ def test_odd_lines_give_no_error_and_no_negative_count(tmp_path_factory, lines):
         assert 0 <= (records.context_share(host, path) or 0) <= 1
         assert records.is_rate_limited(host, path) is False
         answers = (named(host).reader().answer(records.Line(json.dumps(line).encode())) for line in lines)
-        assert all(min(each[1:]) >= 0 for each in answers if each)
+        assert all(min(*each[1:4], *each[5:]) >= 0 for each in answers if each)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from support.shell import write
 
 from hub_checks.adapters.hosts import named
 from hub_checks.base.hub import Hub
-from hub_checks.features.usage import report
+from hub_checks.features.usage import report, rows
 from hub_checks.flows.sessions import transcripts
 
 HUGE = "x" * 40_000_000
@@ -65,7 +65,7 @@ def begin(hub, tmp_path):
 
 
 def used(hub):
-    [row] = report.recent(Hub(str(hub.root)), 7)
+    [row] = rows.grouped(report.own_uses(Hub(str(hub.root)), 0), ["host"])
     return row.input, row.unknown
 
 
@@ -105,7 +105,7 @@ def test_a_huge_line_is_read_in_little_memory_and_counts(hub, begin):
     add(other.with_name("subagent.jsonl"), {"payload": {"instructions": HUGE, "session_id": "other"}})
     tracemalloc.start()
     try:
-        counted = report.recent(Hub(str(hub.root)), 7)[0]
+        counted = rows.grouped(report.own_uses(Hub(str(hub.root)), 0))[0]
         started = transcripts.started_at(str(path))
         subagents = named("codex").reader().subagent_files(str(other), "other", time.time() - 60)
         peak = tracemalloc.get_traced_memory()[1]

@@ -12,7 +12,7 @@ from support.shell import write
 
 from hub_checks.base.hub import Hub
 from hub_checks.features.usage import report, spikes
-from hub_checks.features.usage.totals import Row, day_of
+from hub_checks.features.usage.totals import day_of
 
 MILLION = 1_000_000
 
@@ -20,7 +20,7 @@ MILLION = 1_000_000
 def answer(key, fresh=100, output=5, ago=0):
     usage = {"input_tokens": fresh - 10, "cache_creation_input_tokens": 10, "cache_read_input_tokens": 1000}
     moment = datetime.fromtimestamp(time.time() - ago, UTC).isoformat()
-    message = {"id": key, "usage": {**usage, "output_tokens": output}}
+    message = {"id": key, "model": "claude-haiku-4-5", "usage": {**usage, "output_tokens": output}}
     return json.dumps({"type": "assistant", "timestamp": moment, "message": message}) + "\n"
 
 
@@ -84,7 +84,7 @@ def test_days_and_a_moment_select_what_is_shown(hub, begin):
     add(path, answer("c", 4000))
     assert usage(hub) == [(APP, 4200, 2000, 10)]
     assert usage(hub, "--days", "12") == [(APP, 500, 1000, 5), (APP, 4200, 2000, 10)]
-    expected = f"{APP}, claude: 4,000 input, 1,000 cached and 5 output tokens"
+    expected = f"{APP}, claude: 4,000 input, 1,000 cached and 5 output tokens, about <$0.01"
     assert report.lines(Hub(str(hub.root)), since) == [expected]
     assert "from 1 to" in hub.run("usage", "--days", "0", code=2).stderr
 
@@ -158,10 +158,10 @@ def test_a_runaway_first_night_is_told_once(hub, begin, keyring):
     ],
 )
 def test_what_is_far_above_normal(earlier, today, is_spike):
-    rows = [Row(f"2027-03-0{day}", APP, "codex", each * MILLION, 0, 0) for day, each in enumerate(earlier, 1)]
-    rows += [Row("2027-03-09", APP, host, 0, today * 5 * MILLION, 0) for host in ("claude", "codex")]
+    rows = [(f"2027-03-0{day}", APP, each * MILLION, 0, 0) for day, each in enumerate(earlier, 1)]
+    rows += [("2027-03-09", APP, 0, today * 5 * MILLION, 0)] * 2
     rows += [
-        Row("2027-03-08", APP, "cursor", unknown="unread"),
-        Row("2027-03-09", CI, "claude", MILLION, 0, 0),
+        ("2027-03-08", APP, 0, 0, 0),
+        ("2027-03-09", CI, MILLION, 0, 0),
     ]
     assert [spike.folder for spike in spikes.find(rows, "2027-03-08")] == [APP] * is_spike

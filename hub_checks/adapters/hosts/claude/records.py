@@ -4,7 +4,7 @@ import glob
 import re
 from collections.abc import Iterator
 
-from hub_checks.adapters.hosts.records import Answer, Line, Reader, latest_lines
+from hub_checks.adapters.hosts.records import Answer, Fields, Line, Reader, latest_lines
 
 SHORT_WINDOW, LONG_WINDOW = 200_000, 1_000_000
 # The transcript does not state the window. From these versions on, the long one is the default.
@@ -17,17 +17,23 @@ MODEL = re.compile(r"claude-(?:([a-z]+)-)?(\d{1,2})(?:-(\d{1,2}))?(?!\d)")
 class Claude(Reader):
     marker = b'"usage"'
 
-    def answer(self, line: Line) -> Answer | None:
+    def answer(self, line: Fields) -> Answer | None:
         if line.text("type") != "assistant":
             return None
         request = line.text("requestId", "requestRef")
         # A gateway may leave out either id.
         name = line.text("message.id") or request or line.text("uuid", "timestamp")
+        usage = Fields(line.get("message.usage"))
         return Answer(
             f"{name} {request}",
-            line.count("message.usage.input_tokens", "message.usage.cache_creation_input_tokens"),
-            line.count("message.usage.cache_read_input_tokens"),
-            line.count("message.usage.output_tokens"),
+            usage.count("input_tokens", "cache_creation_input_tokens"),
+            usage.count("cache_read_input_tokens"),
+            usage.count("output_tokens"),
+            line.text("message.model"),
+            usage.count("cache_creation_input_tokens"),
+            usage.count("cache_creation.ephemeral_1h_input_tokens"),
+            usage.count("server_tool_use.web_search_requests"),
+            usage.text("speed") == "fast",
         )
 
     def context(self, latest: Iterator[Line]) -> tuple[int, int]:
@@ -36,7 +42,7 @@ class Claude(Reader):
             if compacted is None and line.text("subtype") == "compact_boundary":
                 compacted = line.count("compactMetadata.postTokens")
             # An error is written as an answer of no tokens.
-            elif (answer := self.answer(line)) and (used := answer.input + answer.cached + answer.output):
+            elif (answer := self.answer(line)) and (used := answer.tokens):
                 model = f"{line.text('requestedModel')} {line.text('message.model')}"
                 return used if compacted is None else compacted, _window(model, used)
         return 0, 0

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import msgspec
 
 from hub_checks.adapters.hosts import json_lines
-from hub_checks.adapters.hosts.history import History, Wanted, files_in
-from hub_checks.adapters.hosts.records import Fields
+from hub_checks.adapters.hosts.history import History, Wanted, files_in, marked_lines
+from hub_checks.adapters.hosts.records import Answer, Fields
 from hub_checks.adapters.hosts.steps import PastSession, Skipped, Step
 
-from .records import READER
+from .records import READER, answer_of
 from .transcript import Transcript
 
 DEEPEST_SUBAGENT = 20
@@ -67,6 +67,27 @@ class Codex(History):
     def steps(self, session: PastSession, skipped: Skipped) -> Iterator[Step]:
         for path in session.files:
             yield from Transcript(session.directory, _thread(path).is_subagent, skipped).read(path)
+
+    def answers(self, session: PastSession) -> Iterator[tuple[Answer, float]]:
+        for path in session.files:
+            found, older, model = [], [], ""
+            for line in marked_lines(path, READER.marker, b'"token_count"', b'"turn_context"'):
+                if answer := READER.answer(line):
+                    found.append((answer._replace(model=answer.model or model), line.time()))
+                elif line.text("type") == "turn_context":
+                    model = line.text("payload.model")
+                elif not found and line.text("payload.type") == "token_count":
+                    older.append((_older_answer(line, model), line.time()))
+            yield from older + found
+
+
+def _older_answer(line: Fields, model: str) -> Answer:
+    """An answer from before Codex gave each an id. It repeats this event, and copies it into forks."""
+    last, total = (Fields(line.get(f"payload.info.{name}_token_usage")) for name in ("last", "total"))
+    names = ("input_tokens", "cached_input_tokens", "output_tokens")
+    return answer_of(
+        "-".join(str(usage.count(name)) for usage in (total, last) for name in names), model, last
+    )
 
 
 def _thread(path: str) -> Thread:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 
 from hub_checks.adapters.hosts.long_lines import read_line
-from hub_checks.adapters.hosts.records import Answer, Line, Reader
+from hub_checks.adapters.hosts.records import Answer, Fields, Line, Reader
 from hub_checks.base.clock import DAY
 
 TURN_EDGES = ("task_started", "task_complete", "turn_aborted")
@@ -18,16 +18,11 @@ LIMIT = re.compile(r"usage_limit|rate_limit|\b429\b")
 class Codex(Reader):
     marker = b'"token_usage_record"'
 
-    def answer(self, line: Line) -> Answer | None:
+    def answer(self, line: Fields) -> Answer | None:
         if line.text("type") != "token_usage_record":
             return None
-        cached = line.count("payload.usage.cached_input_tokens")
-        return Answer(
-            f"{line.text('payload.response_id', 'timestamp')} {line.text('payload.turn_id')}",
-            max(line.count("payload.usage.input_tokens") - cached, 0),
-            cached,
-            line.count("payload.usage.output_tokens"),
-        )
+        key = f"{line.text('payload.response_id', 'timestamp')} {line.text('payload.turn_id')}"
+        return answer_of(key, line.text("payload.model"), Fields(line.get("payload.usage")))
 
     def context(self, latest: Iterator[Line]) -> tuple[int, int]:
         # After compaction Codex writes one of these with its estimate of what is left.
@@ -55,6 +50,14 @@ class Codex(Reader):
                             if Line(read_line(file)).text("payload.session_id") == session_id:
                                 found.append(path)
         return found
+
+
+def answer_of(key: str, model: str, usage: Fields) -> Answer:
+    cached = usage.count("cached_input_tokens")
+    fresh = max(usage.count("input_tokens") - cached, 0)
+    return Answer(
+        key, fresh, cached, usage.count("output_tokens"), model, usage.count("cache_write_input_tokens")
+    )
 
 
 READER = Codex()

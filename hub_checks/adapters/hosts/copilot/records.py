@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hub_checks.adapters.hosts.records import Answer, Line, Reader
+from hub_checks.adapters.hosts.records import Answer, Fields, Line, Reader
 
 COMPACTED = "session.compaction_complete"
 # Where each kind of event keeps its counts.
@@ -13,12 +13,19 @@ TURN_EDGES = ("user.message", "assistant.message", "session.error")
 class Copilot(Reader):
     marker = b'"inputTokens"'
 
-    def answer(self, line: Line) -> Answer | None:
+    def answer(self, line: Fields) -> Answer | None:
         if not (counts := COUNTS.get(line.text("type"))):
             return None
         cached = line.count(f"{counts}.cacheReadTokens")
         fresh = max(line.count(f"{counts}.inputTokens") - cached, 0)
-        return Answer(line.text("id"), fresh, cached, line.count(f"{counts}.outputTokens"))
+        return Answer(
+            line.text("id"),
+            fresh,
+            cached,
+            line.count(f"{counts}.outputTokens"),
+            line.text(f"{counts}.model"),
+            line.count(f"{counts}.cacheWriteTokens"),
+        )
 
     def context(self, latest: Iterator[Line]) -> tuple[int, int]:
         for line in _own(latest):

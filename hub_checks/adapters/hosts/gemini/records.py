@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from hub_checks.adapters.hosts.records import Answer, Line, Reader
+from hub_checks.adapters.hosts.records import Answer, Fields, Line, Reader
 
 WINDOW, GEMMA_WINDOW = 1_048_576, 256_000
 LIMIT = re.compile(r"quota|rate.?limit|resource.exhausted|exhausted your capacity|\b429\b", re.IGNORECASE)
@@ -14,7 +14,7 @@ LIMIT = re.compile(r"quota|rate.?limit|resource.exhausted|exhausted your capacit
 class Gemini(Reader):
     marker = b'"tokens"'
 
-    def answer(self, line: Line) -> Answer | None:
+    def answer(self, line: Fields) -> Answer | None:
         if line.text("type") != "gemini":
             return None
         cached = line.count("tokens.cached")
@@ -23,6 +23,7 @@ class Gemini(Reader):
             max(line.count("tokens.input", "tokens.tool") - cached, 0),
             cached,
             line.count("tokens.output", "tokens.thoughts"),
+            line.text("model"),
         )
 
     def context(self, latest: Iterator[Line]) -> tuple[int, int]:

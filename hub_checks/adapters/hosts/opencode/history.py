@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from hub_checks.adapters.hosts import json_lines, prompts
 from hub_checks.adapters.hosts.history import History, Wanted, files_in
-from hub_checks.adapters.hosts.records import Fields
+from hub_checks.adapters.hosts.records import Answer, Fields
 from hub_checks.adapters.hosts.steps import Kind, PastSession, Skipped, Step
 from hub_checks.adapters.hosts.tool_calls import Calls, digest
 from hub_checks.adapters.hosts.tools import Tools
@@ -16,6 +16,7 @@ from hub_checks.base import environment
 from hub_checks.base.hub import Hub
 
 from . import HOST
+from .records import answer_of
 
 TOOLS = Tools(
     shells=("bash",),
@@ -43,6 +44,12 @@ MESSAGES = (
     "SELECT id, time_created, CAST(data AS BLOB) FROM message WHERE session_id = ? ORDER BY time_created, id"
 )
 PARTS = "SELECT substr(CAST(data AS BLOB), 1, ?) FROM part WHERE message_id = ? ORDER BY id"
+# A fork's copies have new ids. Their messages say that they were made before the fork was.
+ANSWERS = f"""{FAMILY}
+SELECT part.id, part.time_created, CAST(part.data AS BLOB), json_extract(message.data, '$.modelID')
+FROM part JOIN message ON message.id = message_id JOIN session ON session.id = part.session_id
+WHERE part.session_id IN family AND instr(part.data, '"type":"step-finish"')
+AND json_extract(message.data, '$.time.created') >= session.time_created"""
 
 
 class Opencode(History):
@@ -82,6 +89,15 @@ class Opencode(History):
                     yield from calls.unfinished()
         except sqlite3.Error:
             skipped.torn += 1
+
+    def answers(self, session: PastSession) -> Iterator[tuple[Answer, float]]:
+        try:
+            with _opened(session.files[0]) as db:
+                rows = db.execute(ANSWERS, [session.id]).fetchall()
+        except sqlite3.Error as error:
+            raise OSError(0, str(error)) from None
+        for part_id, created, part, model in rows:
+            yield answer_of(part_id, str(model or ""), json_lines.fields(part, Skipped())), created / 1000
 
 
 def _opened(path: str) -> contextlib.closing[sqlite3.Connection]:

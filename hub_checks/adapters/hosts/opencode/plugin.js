@@ -134,10 +134,12 @@ export const AgentHub = async ({ client, directory }) => {
 
     event: async ({ event: { type, properties } }) => {
       const part = properties?.part
-      const session = sessions.get(properties?.sessionID ?? part?.sessionID)
+      const session = sessions.get(properties?.sessionID ?? (part ?? properties?.info)?.sessionID)
       if (!session) return
-      if (part?.type === "step-finish") {
-        record(session, { id: part.id, tokens: part.tokens, window: session.window })
+      if (type === "message.updated" && properties.info.role === "assistant") {
+        session.answering = properties.info.modelID
+      } else if (part?.type === "step-finish") {
+        record(session, { id: part.id, model: session.answering, tokens: part.tokens, window: session.window })
       } else if (type === "permission.asked") {
         hook("PermissionRequest", session)
       } else if (type === "session.error") {

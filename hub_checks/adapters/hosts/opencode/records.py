@@ -2,33 +2,37 @@
 
 from collections.abc import Iterator
 
-from hub_checks.adapters.hosts.records import Answer, Line, Reader
+from hub_checks.adapters.hosts.records import Answer, Fields, Line, Reader
 
 
 class Opencode(Reader):
     marker = b'"tokens"'
 
-    def answer(self, line: Line) -> Answer | None:
-        if not line.text("id"):
-            return None
-        return Answer(
-            line.text("id"),
-            line.count("tokens.input", "tokens.cache.write"),
-            line.count("tokens.cache.read"),
-            line.count("tokens.output", "tokens.reasoning"),
-        )
+    def answer(self, line: Fields) -> Answer | None:
+        return answer_of(line.text("id"), line.text("model"), line) if line.text("id") else None
 
     def context(self, latest: Iterator[Line]) -> tuple[int, int]:
         for line in latest:
             if line.get("compacted"):
                 break
             if not line.get("subagent") and (answer := self.answer(line)):
-                return answer.input + answer.cached + answer.output, line.count("window")
+                return answer.tokens, line.count("window")
         return 0, 0
 
     def is_rate_limited(self, latest: Iterator[Line]) -> bool:
         """Never known, since the file holds no errors."""
         return False
+
+
+def answer_of(key: str, model: str, part: Fields) -> Answer:
+    return Answer(
+        key,
+        part.count("tokens.input", "tokens.cache.write"),
+        part.count("tokens.cache.read"),
+        part.count("tokens.output", "tokens.reasoning"),
+        model,
+        part.count("tokens.cache.write"),
+    )
 
 
 READER = Opencode()
