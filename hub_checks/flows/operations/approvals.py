@@ -30,9 +30,13 @@ def reject(call: Call, approval_id: str, why: str = "") -> Result:
     approval = approvals.get(call.hub, approval_id)
     if not call.viewer.sees(approval.folder):
         raise HubError(f"{approval.id} belongs to a folder that is not shown here")
+    fields = approving.ledger_fields(approval)
+    if order_id := approval.action.get("order"):
+        # So that it shows in the order's history, and is not asked for again unprompted.
+        fields |= {"order": order_id, "asked_for": approval.kind}
     with Editing(call.hub) as ledger:
         approvals.take(call.hub, approval)
-        ledger.add("reject", call.caller.address, **approving.ledger_fields(approval), why=one_line(why, 500))
+        ledger.add("reject", call.caller.address, **fields, why=one_line(why, 500))
     is_agent = call.caller.session or markers.is_agent_session()
     who = call.caller.address if is_agent else approval_outcomes.OWNER
     approval_outcomes.announce(call.hub, approval, REJECTED, why, who)

@@ -67,6 +67,7 @@ def enlist(hub: Hub, caller: Caller, team: Team, wanted: Wanted) -> Member:
     lead = team.members.get(LEAD)
     teams_model, teams_effort = (lead.model, lead.effort) if lead and lead.host == host else ("", "")
     name = LEAD if wanted.role == LEAD else f"{wanted.role}{number}"
+    start_at = order.start if order else ""
     member = Member(
         name=name,
         role=wanted.role,
@@ -76,7 +77,9 @@ def enlist(hub: Hub, caller: Caller, team: Team, wanted: Wanted) -> Member:
         effort=wanted.effort or role.effort or teams_effort,
         worktree=os.path.join(team.directory, name),
         branch=f"team/{team.id}/{name}",
-        base=repos.require_commit(team.repo, f"refs/heads/{order.branch if order else team.branch}"),
+        base=repos.require_commit(
+            team.repo, start_at or f"refs/heads/{order.branch if order else team.branch}"
+        ),
         order=order.id if order else "",
         task=issuing.required("task", wanted.task, LONGEST_TASK) if wanted.task else "",
     )

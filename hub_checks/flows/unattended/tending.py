@@ -4,8 +4,9 @@ from hub_checks.base.errors import HubError, explain
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.teams import LAUNCH, Team
 from hub_checks.features.guard import standing
-from hub_checks.features.orders import listing
+from hub_checks.features.orders import listing, reviews
 from hub_checks.features.orders.ledger import Ledger
+from hub_checks.features.orders.order import Order
 from hub_checks.features.peers.messages import waking
 from hub_checks.flows.teams import activity, cleanup, manifest, panes, starting
 from hub_checks.model.notes.privacy import Viewer
@@ -77,7 +78,7 @@ def _tend(hub: Hub, ledger: Ledger, shift: Shift) -> str:
 
 def _is_done(hub: Hub, ledger: Ledger, shift: Shift, team: Team) -> bool:
     orders = [order for name in shift.subjects if (order := ledger.find(name))]
-    if any(order.state not in SETTLED for order in orders) or not (orders or team.turns()):
+    if not all(_is_settled(hub, ledger, order) for order in orders) or not (orders or team.turns()):
         return False
     agents = activity.of(hub, team)
     if not (orders or any(agent.is_awake for agent in agents)):
@@ -87,6 +88,12 @@ def _is_done(hub: Hub, ledger: Ledger, shift: Shift, team: Team) -> bool:
         for agent in agents
         if agent.is_awake
     )
+
+
+def _is_settled(hub: Hub, ledger: Ledger, order: Order) -> bool:
+    # The pass over the tickets takes it from there, which may wait for the owner.
+    is_handed_in = order.state == listing.VERIFIED and bool(order.labelled)
+    return order.state in SETTLED or (is_handed_in and reviews.is_approved(hub, ledger, order))
 
 
 def _stop(hub: Hub, team: Team | None, why: str) -> str:
