@@ -14,6 +14,8 @@ MEMBER, BYPASS = "AGENT_MEMBER", "AGENT_BYPASS"
 # The name of what `work --continue` hands to the session.
 HANDOFF = "AGENT_HANDOFF"
 PINNED = "AGENT_HUB_PINNED"
+# For a command that was asked for inside walls: their door, and the process above the one that asked.
+DOOR, CALLER = "AGENT_DOOR", "AGENT_CALLER"
 SWITCHES = (
     "WORK_DRY",
     "SCHEDULE_DRY",
@@ -39,6 +41,8 @@ def drop_foreign(hub: Hub) -> list[str]:
         DIRECTORY,
         MEMBER,
         HANDOFF,
+        DOOR,
+        CALLER,
         PINNED,
         *os.environ.get(PINNED, "").split(),
         *config.OVERRIDES,
@@ -83,6 +87,16 @@ def apply(variables: dict[str, str]) -> None:
 def session_folder() -> str | None:
     """The folder of the session that runs this command, if one does."""
     return os.environ.get(FOLDER) or None if HUB in os.environ else None
+
+
+def parent_pid() -> int:
+    """The process that started this command, even from inside walls."""
+    return int(os.environ[CALLER]) if os.environ.get(CALLER, "").isdecimal() else os.getppid()
+
+
+def may_act_for(folder: str | None) -> bool:
+    """Whether this command may take itself for a session of that folder. Walls hold it to their own."""
+    return DOOR not in os.environ or folder == session_folder()
 
 
 def base_directory(variable: str, default: str) -> str:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Mapping
     from types import ModuleType
 
     from hub_checks.base.config_schema import Briefing
@@ -50,6 +52,8 @@ class Host:
     # The variable that moves its config. It names the config folder, or a home folder that holds it.
     place_variable = ""
     is_place_a_home = False
+    # What else in its config folder holds the words of all its sessions.
+    shared_transcripts: tuple[str, ...] = ()
     # Parts of the paths of its hooks and settings, which no agent may change while the owner is away.
     settings_paths: tuple[str, ...] = ()
     # Its settings files in a hub, which wire the guard there. Their paths start with a dot.
@@ -111,6 +115,17 @@ class Host:
         parts = {part.strip("\"'") for word in args for part in word.split("=")}
         letters = {letter for part in parts if part[:1] == "-" and part[1:].isalpha() for letter in part}
         return self.bypass_letter in letters or not parts.isdisjoint(self.bypass_words)
+
+    def state(self, variables: Mapping[str, str]) -> list[str]:
+        """The folders and files that it writes for itself, when it is started with these variables."""
+        place = os.path.expanduser(variables.get(self.place_variable, ""))
+        if place and not self.is_place_a_home:
+            return [place]
+        return [f"{place or os.path.expanduser('~')}/.{self.name}"]
+
+    def next_transcripts(self, folder: str) -> list[str]:
+        """Where in a folder of its state a new session joins older ones."""
+        return []
 
     def wake_command(self, session_id: str, message: str) -> list[str]:
         """The command that queues a message for an idle session, if it has one."""

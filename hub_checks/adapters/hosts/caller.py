@@ -23,10 +23,21 @@ def of_command(hub: Hub) -> Caller:
 
 def of_tool_call(hub: Hub, session_id: str) -> Caller:
     """The caller of a tool. A client that names no session starts one server for each, as its child."""
-    return Caller(hub, registry.find(hub, session_id) if session_id else _by_process(hub, [os.getppid()]))
+    session = registry.find(hub, session_id) if session_id else _by_process(hub, [environment.parent_pid()])
+    if environment.DOOR in os.environ:
+        return Caller(hub, _if_own(session), environment.session_folder())
+    return Caller(hub, session)
 
 
 def session_of_command(hub: Hub) -> Session | None:
+    return _if_own(_by_variables(hub))
+
+
+def _if_own(session: Session | None) -> Session | None:
+    return session if session and environment.may_act_for(session.folder) else None
+
+
+def _by_variables(hub: Hub) -> Session | None:
     ids = filter(None, map(os.environ.get, ID_VARIABLES))
     named = [session for session_id in ids if (session := registry.find(hub, session_id))]
     if len(named) == 1 and not any(map(os.environ.get, WITHOUT_ID)):
@@ -66,6 +77,7 @@ def _ancestors(hub: Hub) -> list[int]:
     import psutil
 
     try:
-        return [process.pid for process in psutil.Process().parents()]
-    except psutil.Error:
+        parent = psutil.Process(environment.parent_pid())
+        return [process.pid for process in (parent, *parent.parents())]
+    except (psutil.Error, OverflowError):
         return []

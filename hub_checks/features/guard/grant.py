@@ -76,9 +76,12 @@ def switch_directory(hub: Hub) -> str:
 def only_root_can_write(file: str) -> bool:
     # On macOS, /etc is a link.
     place = os.path.realpath("/etc") + file.removeprefix("/etc")
+    # Inside walls, all that is not the user's own seems to have one owner, who is not 0.
+    top = os.stat("/").st_uid
+    root = top if environment.DOOR in os.environ and top != os.getuid() else 0
     while os.path.lexists(place):
         status = os.lstat(place)
-        if status.st_uid or status.st_mode & 0o022 or stat.S_ISLNK(status.st_mode):
+        if status.st_uid != root or status.st_mode & 0o022 or stat.S_ISLNK(status.st_mode):
             return False
         if place == "/":
             return True

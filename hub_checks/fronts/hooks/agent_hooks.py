@@ -34,6 +34,7 @@ def main(root: str, args: list[str]) -> int:
         elif event.kind and not _is_plain_read(root, host, event):
             hub = Hub(root)
             folder = words[2] if len(words) > 2 else folders.containing(hub, event.project_dir or root)
+            folder = folder if environment.may_act_for(folder) else environment.session_folder()
             call = HookCall(hub, host, event, folder, environment.drop_foreign(hub))
             if event.kind == dialect.WAKE:
                 return _wake(call)

@@ -1,9 +1,15 @@
 """Claude Code."""
 
+from __future__ import annotations
+
 import os
 
 from hub_checks.adapters.hosts import Host
 from hub_checks.base.store import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
 
 SHARED_SETTINGS, LOCAL_SETTINGS = ".claude/settings.json", ".claude/settings.local.json"
 
@@ -27,6 +33,7 @@ class Claude(Host):
         "CLAUDE_CODE_MESSAGING_TOKEN",
     )
     place_variable = "CLAUDE_CONFIG_DIR"
+    shared_transcripts = ("history.jsonl",)
     settings_paths = (
         f"/{SHARED_SETTINGS}/",
         f"/{LOCAL_SETTINGS}/",
@@ -43,6 +50,10 @@ class Claude(Host):
     resume_option = "--resume"
     nudge_seconds, watches_wake_file = 60, True
     has_reader = has_read_only_run = True
+
+    def state(self, variables: Mapping[str, str]) -> list[str]:
+        beside = [] if variables.get(self.place_variable) else [os.path.expanduser("~/.claude.json")]
+        return [*super().state(variables), *beside]
 
     def idle_since(self, variables: dict[str, str], pid: int) -> float:
         """Read the file in which it keeps a running session's status, since it has no hook for Esc."""

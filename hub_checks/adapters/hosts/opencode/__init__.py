@@ -1,6 +1,20 @@
 """opencode. It runs no hook commands by itself, so a plugin of the hub's does that."""
 
+from __future__ import annotations
+
+import os
+
 from hub_checks.adapters.hosts import Host
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+HOMES = {
+    "XDG_CONFIG_HOME": "~/.config",
+    "XDG_DATA_HOME": "~/.local/share",
+    "XDG_STATE_HOME": "~/.local/state",
+}
 
 
 class Opencode(Host):
@@ -24,6 +38,11 @@ class Opencode(Host):
     bypass_words = (*bypass_arguments, "--yolo", "--dangerously-skip-permissions", "--pure")
     takes_effort = False
     has_reader = True
+
+    def state(self, variables: Mapping[str, str]) -> list[str]:
+        return [
+            os.path.expanduser(f"{variables.get(name) or usual}/opencode") for name, usual in HOMES.items()
+        ]
 
 
 HOST = Opencode()

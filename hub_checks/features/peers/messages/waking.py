@@ -37,7 +37,8 @@ def wake(hub: Hub, session: Session) -> None:
     host = hosts.named(session.host)
     if host.watches_wake_file:
         # Its start hook asked the client to watch this file. `answer_signal` goes on from there.
-        files.write_atomic(session.side_file("wake"), str(time.time_ns()))
+        path = session.side_file("wake")
+        files.write_atomic(os.readlink(path) if os.path.islink(path) else path, str(time.time_ns()))
     elif host.can_be_woken and state_of(session) == registry.IDLE and _is_first_nudge(hub, session):
         variables = [f"{name}={value}" for name, value in session.wake_variables.items()]
         processes.detach(["env", *variables, *host.wake_command(session.id, NUDGE)], "/")
