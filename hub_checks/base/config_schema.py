@@ -224,6 +224,32 @@ class Github(Struct):
     """Each tick [resolves](comms-github.md#resolving) your answered threads whose authors then approved"""
 
 
+class Gitlab(Struct):
+    owners: list[Word] = []
+    """The users and groups that the [desk](comms-github.md) searches on GitLab, which turn it on"""
+    watch: list[Word] = []
+    """Merge requests to follow"""
+    auto_resolve: bool = False
+    """As for GitHub"""
+    server: Url = ""
+    """The desk's [server](forges.md), if you are signed in to several"""
+    account: Word = ""
+    """A token of any other account is refused"""
+
+
+class Gitea(Struct):
+    owners: list[Word] = []
+    """The users and organizations that the [desk](comms-github.md) searches on Gitea or Forgejo"""
+    watch: list[Word] = []
+    """Pull requests to follow"""
+    auto_resolve: bool = False
+    """As for GitHub"""
+    server: Url = ""
+    """The desk's [server](forges.md), if you are signed in to several"""
+    account: Word = ""
+    """A token of any other account is refused"""
+
+
 class Schedule(Struct):
     machine: Word = ""
     """The one machine that runs the [shared jobs](schedule.md); the first install sets it"""
@@ -298,6 +324,8 @@ class Config(Struct):
     comms: Comms = field(default_factory=Comms)
     slack: Slack = field(default_factory=Slack)
     github: Github = field(default_factory=Github)
+    gitlab: Gitlab = field(default_factory=Gitlab)
+    gitea: Gitea = field(default_factory=Gitea)
     keyring: Keyring = field(default_factory=Keyring)
     schedule: Schedule = field(default_factory=Schedule)
     monitors: Monitors = field(default_factory=Monitors)

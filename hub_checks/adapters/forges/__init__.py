@@ -1,23 +1,25 @@
-"""The servers that hold repos and pull requests. Each has a folder here, whose `FORGE` meets `Forge`."""
+"""The servers that hold repos, pull requests and issues. Each kind has a folder, whose `FORGE` meets `Forge`."""
 
 from __future__ import annotations
 
 import importlib
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from hub_checks.base import config
+from hub_checks.base import config, venv
 
 if TYPE_CHECKING:
     from hub_checks.base.config_schema import Config
     from hub_checks.base.hub import Hub
 
+    from .github import GitHub
     from .links import PullLink
-    from .protocol import Forge, Settings
+    from .protocol import DefaultForge, Forge, Settings
 
-# Each forge's folder, and its section of hub.yml. GitHub is last: any server may be an Enterprise one.
+# Each forge's folder, and its section of hub.yml. GitHub is first, since it alone needs no library.
 FORGES: dict[str, Callable[[Config], Settings]] = {
     "github": lambda values: values.github,
+    "gitea": lambda values: values.gitea,
 }
 # Where a repo is that is named OWNER/NAME.
 DEFAULT = "github"
@@ -28,29 +30,36 @@ def named(name: str = DEFAULT) -> Forge:
     return forge
 
 
-def every() -> list[Forge]:
-    return [named(name) for name in FORGES]
-
-
-def of_remote(url: str) -> Forge | None:
-    """The forge that holds the repo at a git URL."""
-    return next((forge for forge in map(named, FORGES) if forge.repo_at(url)), None)
-
-
-def of_link(link: PullLink) -> Forge | None:
-    """The forge that can be asked about a linked pull request."""
-    return next((forge for forge in map(named, FORGES) if forge.is_own(link)), None)
+def default() -> DefaultForge:
+    return cast("DefaultForge", named(DEFAULT))
 
 
 def of_hub(hub: Hub) -> Forge:
-    """The forge whose pull requests the hub follows."""
-    return named(_followed(config.require(hub)))
+    """The forge whose pull requests the desk follows."""
+    name = followed(config.require(hub))[0]
+    venv.load(hub)
+    return named(name)
 
 
 def settings(values: Config) -> Settings:
     """That forge's section of hub.yml. The forge itself is not loaded."""
-    return FORGES[_followed(values)](values)
+    return FORGES[followed(values)[0]](values)
 
 
-def _followed(values: Config) -> str:
-    return next((name for name, section in FORGES.items() if section(values).owners), DEFAULT)
+def followed(values: Config) -> list[str]:
+    """The forges for which hub.yml lists owners. The desk follows the first."""
+    return [name for name, section in FORGES.items() if section(values).owners] or [DEFAULT]
+
+
+def every() -> list[Forge]:
+    return [default()]
+
+
+def of_remote(url: str) -> GitHub | None:
+    forge = cast("GitHub", default())
+    return forge if forge.repo_at(url) else None
+
+
+def of_link(link: PullLink) -> GitHub | None:
+    forge = cast("GitHub", default())
+    return forge if forge.is_own(link) else None

@@ -21,6 +21,10 @@ class Blocked(UnknownError):
         return self.why
 
 
+class NoLogin(Blocked):
+    """The owner has not signed in to that server, so it was not asked."""
+
+
 class NotPosted(HubError):
     """The forge refused a post. `may_pass` says that a login or a wait could mend that."""
 
@@ -37,7 +41,7 @@ class Gap(NamedTuple):
 
     def covers(self, pull: str) -> bool:
         """Whether the pull request `OWNER/REPO#NUMBER` may lie in it."""
-        return self.scope in ("", pull, pull.partition("/")[0])
+        return self.scope in ("", pull) or pull.startswith(f"{self.scope}/")
 
 
 class Incomplete(Blocked, Generic[Item]):

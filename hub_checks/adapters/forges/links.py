@@ -1,4 +1,4 @@
-"""Links to pull requests, also on forges that the hub cannot ask."""
+"""Links to pull requests and issues, also on forges that the hub cannot ask."""
 
 import re
 from typing import NamedTuple
@@ -9,10 +9,15 @@ LINK = re.compile(
     r"/(pull|pulls|(?:-/)?merge_requests|pull-requests|pullrequest|\+)/([0-9]{1,9})",
     re.I,
 )
+ISSUE = re.compile(
+    r"https?://(?:www\.)?([\w.-]+(?::[0-9]+)?)/([\w.%~/-]{1,300}?)"
+    r"/((?:-/)?issues|-/work_items)/([0-9]{1,9})(?:[/?#]\S*)?",
+    re.I,
+)
 
 
 class PullLink(NamedTuple):
-    """A link to a pull request on any forge, in lower case, since forges ignore case."""
+    """A link to a pull request or an issue on any forge, in lower case, since forges ignore case."""
 
     host: str
     repo: str
@@ -24,9 +29,15 @@ class PullLink(NamedTuple):
 
 
 def parse(text: str) -> PullLink | None:
-    """Read a text that is one https link, to a pull request or to a part of one."""
-    found = LINK.match(text) if text.startswith("https://") else None
+    """Read a text that is one link, to a pull request or to a part of one."""
+    found = LINK.match(text) if text.startswith(("https://", "http://")) else None
     return _link(found) if found and re.fullmatch(r"(?:[/?#]\S*)?", text[found.end() :]) else None
+
+
+def parse_issue(text: str) -> PullLink | None:
+    """Read a text that is one link, to an issue or to a part of one."""
+    found = ISSUE.fullmatch(text)
+    return _link(found) if found else None
 
 
 def find(text: str) -> list[PullLink]:

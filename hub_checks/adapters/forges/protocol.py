@@ -1,12 +1,17 @@
-"""What the hub asks of a forge. A `repo` is a name that `repo_at` gave, or OWNER/NAME."""
+"""What the hub asks of a forge. A `repo` is OWNER/NAME."""
 
-from typing import Protocol
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from hub_checks.base.hub import Hub
 
 from .gaps import Gaps
-from .links import PullLink
-from .values import Diff, LineComment, Progress, Proposal, PullRequest, Ref, Survey, Visibility
+from .servers import Server
+from .values import Diff, LineComment, Progress, Proposal, PullRequest, Ref, Survey, Visibility, Comment, FailedCheck, Issue, Labelling
+
+if TYPE_CHECKING:
+    from hub_checks.adapters.system.web import Response
 
 
 class Settings(Protocol):
@@ -16,7 +21,7 @@ class Settings(Protocol):
 
 
 class Connection(Protocol):
-    """Reads and answers pull requests for one task. It can neither approve nor merge one.
+    """Reads and answers pull requests and issues for one task. It can neither approve nor merge.
 
     Whatever is not a whole answer raises `Blocked`, or is noted in `gaps` where the rest still counts.
     """
@@ -49,21 +54,73 @@ class Connection(Protocol):
 
     def resolve(self, thread_id: str, url: str) -> None: ...
 
+    def propose(self, proposal: Proposal) -> str:
+        """Open a pull request, unless the branch has one open, or one that ended at its commit. Gives its link."""
+
+    def progress(self, ref: Ref) -> Progress:
+        """Where a pull request stands, in one request."""
+
+    def failed_checks(self, pull: PullRequest) -> list[FailedCheck]:
+        """The checks that fail at its head."""
+
+    def issue(self, ref: Ref) -> Issue | None:
+        """An issue, or None if it does not exist, may not be seen, or is a pull request."""
+
+    def labelled(self, repo: str, label: str) -> list[Issue]:
+        """The repo's open issues with that label, oldest first. Anyone may have set it."""
+
+    def labelling(self, issue: Issue, label: str) -> Labelling | None:
+        """Who last set that label. None if it is off again, or the forge does not say."""
+
+    def can_write(self, repo: str, login: str) -> bool:
+        """Whether someone may push to the repo. Each is asked about once."""
+
+    def comments(self, ref: Ref, *, is_pull: bool) -> list[Comment]:
+        """The comments on an issue or a pull request as a whole, oldest first."""
+
+    def comment(self, ref: Ref, body: str, *, is_pull: bool) -> str:
+        """Post a comment and return its link. It fails as `post_review` does; `marks` makes it safe to repeat."""
+
 
 class Forge(Protocol):
+    """One kind of forge, at one server."""
+
     name: str
     title: str
     public_server: str
-    # The program that holds its login, the command that signs that in, and the setting that picks a server.
+    # The program that holds its login.
     program: str
+    # What comes before the number in its links, and whether an owner may lie in another.
+    routes: tuple[str, ...]
+    nests_owners: bool
+    # A path that its servers answer in a way of their own, with no login.
+    probe: str
+
+    @property
+    def server_setting(self) -> str:
+        """The setting that picks the hub's own server."""
+
+    def at(self, server: Server) -> Forge:
+        """The same forge at that server. Until then it is at the hub's own."""
+
+    def own_server(self, hub: Hub) -> Server: ...
+
+    def chosen_servers(self, hub: Hub, host: str) -> list[Server]:
+        """The servers that hub.yml names or its program is signed in to. It may leave out other hosts'."""
+
+    def recognizes(self, answer: Response) -> bool:
+        """Whether that is one of its servers' answers to `probe`."""
+
+    def visibility(self, hub: Hub, repo: str) -> Visibility: ...
+
+    def connect(self, hub: Hub) -> Connection:
+        """Raises `Blocked` unless the owner has signed in to its server, as the account that hub.yml requires."""
+
+
+class DefaultForge(Forge, Protocol):
+    """The forge of repos that are named OWNER/NAME, which also offers to hold a new hub."""
+
     sign_in: str
-    server_setting: str
-
-    def repo_at(self, url: str) -> str | None:
-        """Its name for the repo at a git URL. None if that cannot be one of its repos."""
-
-    def is_own(self, link: PullLink) -> bool:
-        """Whether a link has the form of its own."""
 
     def is_installed(self) -> bool: ...
 
@@ -76,9 +133,6 @@ class Forge(Protocol):
     def is_ready(self, hub: Hub, repo: str = "") -> bool:
         """Whether it has a login on the repo's server. Raises for another account than the required one."""
 
-    def visibility(self, hub: Hub, url: str) -> Visibility:
-        """What it says of the repo at a git URL."""
-
     def read_failure(self, hub: Hub, repo: str) -> str:
         """Why its login cannot read a repo. Empty if it can."""
 
@@ -90,11 +144,19 @@ class Forge(Protocol):
     def create(self, hub: Hub, name: str) -> str:
         """Run that command, and return what it said."""
 
-    def propose(self, hub: Hub, proposal: Proposal) -> str:
-        """Open a draft pull request, unless the branch has one open. Returns its link."""
 
-    def progress(self, hub: Hub, url: str) -> Progress:
-        """Where the pull request at a link from `propose` stands."""
+class Repo(NamedTuple):
+    """A repo on a forge. `name` is OWNER/NAME in lower case, and `forge` is at `server`."""
 
-    def connect(self, hub: Hub, server: str = "") -> Connection:
-        """A connection to a server that the owner has signed in to. By default, to the hub's own."""
+    forge: Forge
+    server: Server
+    name: str
+
+    def __str__(self) -> str:
+        return self.name if self.server.host == "github.com" else f"{self.server}/{self.name}"
+
+    def ref(self, number: int) -> Ref:
+        return Ref(self.name, number)
+
+    def connect(self, hub: Hub) -> Connection:
+        return self.forge.connect(hub)

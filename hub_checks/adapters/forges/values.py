@@ -8,8 +8,10 @@ import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-OWNER = r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}"
-REPO = rf"{OWNER}/(?!\.\.?(?:[#/]|\Z))[A-Za-z0-9_.-]{{1,100}}"
+SEGMENT = r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,254}"
+# On GitLab, a group may lie in another.
+OWNER = rf"{SEGMENT}(?:/{SEGMENT}){{0,20}}"
+REPO = rf"{OWNER}/(?!\.\.?(?:[#!/]|\Z))[A-Za-z0-9_.-]{{1,255}}"
 NUMBER = r"[1-9][0-9]{0,8}"
 HUNK = r"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@"
 
@@ -45,8 +47,16 @@ class Checks(enum.Enum):
     FAILING = enum.auto()
 
 
+class Role(enum.Enum):
+    """What the account is to a pull request."""
+
+    AUTHOR = enum.auto()
+    REQUESTED = enum.auto()
+    REVIEWER = enum.auto()
+
+
 class Ref(NamedTuple):
-    """A pull request's repo and number, in lower case, since forges ignore case."""
+    """A pull request's or an issue's repo and number, in lower case, since forges ignore case."""
 
     repo: str
     number: int
@@ -56,12 +66,15 @@ class Ref(NamedTuple):
 
     @property
     def owner(self) -> str:
-        return self.repo.partition("/")[0]
+        return self.repo.rpartition("/")[0]
+
+    def is_under(self, owner: str) -> bool:
+        return self.repo.startswith(f"{owner}/")
 
 
 def parse_ref(text: str) -> Ref | None:
-    """Read OWNER/REPO#NUMBER. None if no pull request can have that name."""
-    found = re.fullmatch(f"({REPO})#({NUMBER})", text)
+    """Read OWNER/REPO#NUMBER, or GitLab's !NUMBER. None if no pull request can have that name."""
+    found = re.fullmatch(f"({REPO})[#!]({NUMBER})", text)
     return Ref(found[1].lower(), int(found[2])) if found else None
 
 
@@ -103,6 +116,8 @@ class PullRequest:
     state: PullState
     head: str
     base: str
+    # What it became on its base, by a merge, a squash or a rebase. Empty until then.
+    merge_commit: str
     # Logins, and teams as org/team. A team that the account may not see has no name, and is left out.
     requested: list[str]
     asks_a_team: bool
@@ -174,8 +189,43 @@ class Proposal(NamedTuple):
     base: str
     title: str
     body: str
+    # The branch's tip. A pull request that ended at this commit is not opened again.
+    commit: str = ""
+    is_draft: bool = True
 
 
 class Progress(NamedTuple):
     state: PullState
     head: str
+    merge_commit: str = ""
+
+
+class FailedCheck(NamedTuple):
+    name: str
+    url: str
+    # What it said of itself, and the end of its log if the forge ran it.
+    output: str
+
+
+@dataclass
+class Issue:
+    ref: Ref
+    url: str
+    title: str
+    body: str
+    author: str
+    is_open: bool
+    labels: list[str]
+    updated: str
+
+    def has(self, label: str) -> bool:
+        return label.casefold() in map(str.casefold, self.labels)
+
+
+class Labelling(NamedTuple):
+    """Who last set a label on an issue, and when."""
+
+    by: str
+    time: str
+    # Those who have changed its title or text since, or may have, where the forge does not tell.
+    editors: list[str]

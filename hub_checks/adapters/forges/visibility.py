@@ -14,7 +14,7 @@ from hub_checks.base.errors import HubError
 from hub_checks.base.git_urls import host_and_path
 from hub_checks.base.hub import Hub
 
-from . import of_remote
+from . import locating, servers
 from .values import Visibility as Visibility
 
 SECONDS = 5
@@ -26,8 +26,12 @@ NEEDS_LOGIN, NOT_FOUND = 401, 404
 
 
 def by_its_forge(hub: Hub, url: str) -> Visibility:
-    forge = of_remote(url)
-    return forge.visibility(hub, url) if forge else Visibility.UNKNOWN
+    """What the forge says, if the owner has signed in to it."""
+    try:
+        repo = locating.of_remote(hub, url, may_probe=False)
+    except (HubError, ImportError):  # The gates also run in a clone that has no libraries yet.
+        return Visibility.UNKNOWN
+    return repo.forge.visibility(hub, repo.name) if repo else Visibility.UNKNOWN
 
 
 def to_a_stranger(repo: str, url: str) -> Visibility:
@@ -44,7 +48,7 @@ def to_a_stranger(repo: str, url: str) -> Visibility:
         addresses = [f"{scheme}://{place[0].rpartition('@')[2]}/{place[2]}"]
         private = {NEEDS_LOGIN, NOT_FOUND}
     elif "ssh" in scheme and "::" not in url.partition("[")[0]:
-        page = web_address(_ssh_host(repo, host), path)
+        page = web_address(servers.ssh_host(repo, host), path)
         # The address is a guess, so "not found" proves nothing.
         addresses, private = [f"https://{page}", f"http://{page}"], {NEEDS_LOGIN}
     else:
@@ -65,21 +69,7 @@ def web_address(host: str, path: str) -> str:
     if host == "ssh.dev.azure.com":
         project, _, name = path.removeprefix("v3/").rpartition("/")
         return f"dev.azure.com/{project}/_git/{name}"
-    return f"{re.sub(r'^(alt)?ssh[.]', '', host)}/{urllib.parse.quote(path, safe='/~%')}.git"
-
-
-def _ssh_host(repo: str, alias: str) -> str:
-    """The host that the user's ssh config gives for a name. `ssh -G` makes no connection."""
-    command = os.environ.get("GIT_SSH_COMMAND") or git.ask(repo, "config", "core.sshCommand")
-    command = command or shlex.quote(os.environ.get("GIT_SSH") or "ssh")
-    try:
-        settings = processes.run(
-            ["sh", "-c", f'{command} -G -- "$1"', "sh", alias], cwd=repo, timeout=SECONDS
-        )
-    except HubError:
-        return alias
-    found = re.search(r"^hostname (\S+)$", os.fsdecode(settings.stdout), re.MULTILINE)
-    return found[1] if found else alias
+    return f"{servers.web_host(host)}/{urllib.parse.quote(path, safe='/~%')}.git"
 
 
 def _lists_refs(repo: str, address: str) -> bool:

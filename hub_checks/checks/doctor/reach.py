@@ -35,7 +35,7 @@ def test_github_login(hub: Hub) -> None:
 
     Fails when the account is not `identity.gh_account`.
     """
-    forge = forges.named()
+    forge = forges.default()
     if not forge.is_installed() and not forge.required_account(hub):
         pytest.skip(f"needs {forge.program}")
     try:
@@ -60,7 +60,7 @@ def test_repo_is_readable(hub: Hub, subject: str) -> None:
         failure = _read_failure(checkout, git.run(checkout, "remote").split("\n")[0])
     else:
         location = checkouts.address(hub, access.Repo(subject, "", ""))
-        if checkouts.SLUG.fullmatch(location) and (forge := forges.named()).is_ready(hub):
+        if checkouts.SLUG.fullmatch(location) and (forge := forges.default()).is_ready(hub):
             failure = forge.read_failure(hub, location)
         else:
             failure = _read_failure(hub.root, checkouts.url(location))

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hub_checks.adapters import chat, forges
-from hub_checks.adapters.forges import links
+from hub_checks.adapters.forges import links, locating
+from hub_checks.adapters.forges.gaps import NoLogin
 from hub_checks.adapters.forges.links import PullLink
 from hub_checks.adapters.forges.protocol import Forge
 from hub_checks.adapters.forges.values import Checks, PullRequest, PullState, ReviewState, parse_ref
@@ -79,15 +80,20 @@ class Facts(NamedTuple):
         return self.me in self.reviewed_head()
 
 
-def look_up(hub: Hub, forge: Forge, link: PullLink, with_checks: bool = False) -> Facts:
-    """Ask the server that a link names."""
-    short_name = f"{link.repo}#{link.number}"
-    name = short_name if link.host == forge.public_server else str(link)
-    if not (ref := parse_ref(short_name)):
-        return Facts(forge, name, None, "")
-    connection = forge.connect(hub, link.host)
+def look_up(hub: Hub, link: PullLink, with_checks: bool = False) -> Facts | None:
+    """Ask the server that a link names. None for one that the owner has not signed in to."""
+    if not (repo := locating.of_link(hub, link)):
+        return None
+    ref = repo.ref(link.number)
+    name = str(ref) if link.host == repo.forge.public_server else str(link)
+    if not parse_ref(str(ref)):
+        return Facts(repo.forge, name, None, "")
+    try:
+        connection = repo.connect(hub)
+    except NoLogin:
+        return None
     pull = connection.find(ref, with_talk=with_checks)
-    return Facts(forge, name, pull, connection.me)
+    return Facts(repo.forge, name, pull, connection.me)
 
 
 class Live:
@@ -101,9 +107,7 @@ class Live:
                 f"it links over {MOST_PULL_REQUESTS} pull requests, too many to check", next_step="split it"
             )
         with_checks = bool(CHECKS.search(self._words(whole)))
-        self.facts = {
-            ref: look_up(hub, forge, ref, with_checks) for ref in self.refs if (forge := forges.of_link(ref))
-        }
+        self.facts = {ref: facts for ref in self.refs if (facts := look_up(hub, ref, with_checks))}
 
     def contradictions(self) -> Iterator[str]:
         for facts in self.facts.values():

@@ -87,7 +87,7 @@ def address(hub: Hub, repo: Repo) -> str:
 def url(location: str) -> str:
     if not SLUG.fullmatch(location):
         return location
-    return f"https://{forges.named().public_server}/{location.removesuffix('.git')}.git"
+    return f"https://{forges.default().public_server}/{location.removesuffix('.git')}.git"
 
 
 def _slug(hub: Hub, repo: Repo) -> str:
@@ -131,7 +131,7 @@ def _clone(hub: Hub, repo: Repo, path: str) -> None:
     scratch = tempfile.mkdtemp(prefix=".cloning-", dir=os.path.dirname(path))
     try:
         partial = os.path.join(scratch, "repo")
-        if SLUG.fullmatch(location) and (forge := forges.named()).is_ready(hub):
+        if SLUG.fullmatch(location) and (forge := forges.default()).is_ready(hub):
             forge.clone(hub, location, partial)
         else:
             git.clone(url(location), partial)

@@ -94,7 +94,7 @@ def _run(args: argparse.Namespace) -> int:
         _run_in(hub, "doctor", "-q")
     loaded = config.load(hub)
     name = loaded.values.name if loaded.values else "NAME"
-    make_remote = shlex.join(forges.named().create_command(name))
+    make_remote = shlex.join(forges.default().create_command(name))
     steps = {
         f"cd {shlex.quote(hub.root)}": "",
         "bin/setup": "" if is_ready else "it did not finish; see above",
@@ -137,7 +137,7 @@ def _run_in(hub: Hub, *words: str) -> bool:
 
 
 def _offer_remote(hub: Hub, name: str) -> bool:
-    forge = forges.named()
+    forge = forges.default()
     if not (sys.stdin.isatty() and forge.is_installed()):
         return False
     try:

@@ -1,7 +1,6 @@
 import pytest
 from support.github import ME
 
-from hub_checks.adapters.forges.github import FORGE
 from hub_checks.adapters.forges.links import PullLink
 from hub_checks.adapters.forges.values import ReviewState
 from hub_checks.base.errors import UnknownError
@@ -11,7 +10,7 @@ pytest_plugins = ["support.github"]
 
 
 def look_up(hub, repo, number):
-    return fact_check.look_up(hub, FORGE, PullLink("github.com", repo, "pull", number))
+    return fact_check.look_up(hub, PullLink("github.com", repo, "pull", number))
 
 
 def test_facts_are_live_and_a_reply_is_no_review(github, github_hub):
@@ -40,7 +39,7 @@ def test_missing_is_not_unknown(github, github_hub):
     hub = github_hub()
     github.add(author=None)
     assert not look_up(hub, "acme/api", 1).shows_my_review()
-    for repo, number in (("acme/api", 2), ("acme/none", 1), ('acme/a"b', 1), ("acme/api", 10**12)):
+    for repo, number in (("acme/api", 2), ("acme/none", 1), ("acme/api", 10**12)):
         assert look_up(hub, repo, number).pull is None
     github.fail_next(
         200, {"data": {"repository": None}, "errors": [{"type": "FORBIDDEN", "message": "SAML"}]}

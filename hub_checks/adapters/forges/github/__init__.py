@@ -1,7 +1,10 @@
 """GitHub and its Enterprise servers, through gh."""
 
+from __future__ import annotations
+
 import json
 import re
+from typing import TYPE_CHECKING
 
 from hub_checks.base import config, processes
 from hub_checks.base.errors import HubError, UnknownError
@@ -10,9 +13,13 @@ from hub_checks.base.hub import Hub
 
 from ..gaps import Blocked
 from ..links import PullLink
-from ..protocol import Connection, Forge
+from ..protocol import Connection, DefaultForge
+from ..servers import Server
 from ..values import Progress, Proposal, PullState, Visibility
 from . import gh
+
+if TYPE_CHECKING:
+    from hub_checks.adapters.system.web import Response
 
 # With the aliases that people give it in their ssh config, such as github-work or github.com-work.
 OWN_NAMES = re.compile(r"(.+\.)?github\.com([-_][^.]*)?|[^.]*github[^.]*")
@@ -20,7 +27,7 @@ CLONE_SECONDS = 3600
 
 
 class GitHub:
-    """A repo is named as gh takes it: OWNER/NAME, or HOST/OWNER/NAME."""
+    """With no `host`, it is at the server that hub.yml names, or else the one that gh is signed in to."""
 
     name = "github"
     title = "GitHub"
@@ -28,6 +35,24 @@ class GitHub:
     program = "gh"
     sign_in = gh.SIGN_IN
     server_setting = "env.GH_HOST"
+    routes: tuple[str, ...] = ("pull", "issues")
+    nests_owners = False
+    probe = "api/v3/meta"
+
+    def __init__(self, host: str = "") -> None:
+        self.host = host
+
+    def at(self, server: Server) -> GitHub:
+        return GitHub(server.host)
+
+    def own_server(self, hub: Hub) -> Server:
+        return Server(f"https://{self.host or gh.pinned_host(hub) or gh.PUBLIC_HOST}")
+
+    def chosen_servers(self, hub: Hub, host: str) -> list[Server]:
+        return [Server(f"https://{host}")] if gh.may_ask(hub, host) else []
+
+    def recognizes(self, answer: Response) -> bool:
+        return "X-GitHub-Request-Id" in answer.headers or "X-GitHub-Enterprise-Version" in answer.headers
 
     def repo_at(self, url: str) -> str | None:
         host, path = host_and_path(url)
@@ -49,11 +74,12 @@ class GitHub:
     def is_ready(self, hub: Hub, repo: str = "") -> bool:
         return gh.is_ready(hub, gh.host_of(repo) if repo else "")
 
-    def visibility(self, hub: Hub, url: str) -> Visibility:
+    def visibility(self, hub: Hub, repo: str) -> Visibility:
         """Ask gh, which also knows of a repo that is open to everyone on an Enterprise server."""
         try:
-            if not (repo := self.repo_at(url)) or not gh.may_ask(hub, host := gh.host_of(repo)):
+            if not gh.may_ask(hub, host := self.own_server(hub).host):
                 return Visibility.UNKNOWN
+            repo = repo if host == gh.PUBLIC_HOST else f"{host}/{repo}"
             # isPrivate is true for internal repos too, and older than `visibility`.
             result = gh.run(hub, "repo", "view", repo, "--json", "isPrivate", host=host, timeout=15)
         except HubError:
@@ -91,10 +117,10 @@ class GitHub:
         pull = json.loads(_pr(hub, "view", "--json=state,headRefOid", "--", url))
         return Progress(PullState(pull["state"].lower()), pull["headRefOid"])
 
-    def connect(self, hub: Hub, server: str = "") -> Connection:
+    def connect(self, hub: Hub) -> Connection:
         from .connection import GitHubConnection  # The gates ask for a repo's visibility with no libraries.
 
-        if server and not gh.may_ask(hub, server):
+        if (server := self.host) and not gh.may_ask(hub, server):
             raise Blocked(f"gh is not signed in to {server}; run: {gh.SIGN_IN} --hostname {server}")
         return GitHubConnection(hub, server)
 
@@ -106,4 +132,4 @@ def _pr(hub: Hub, action: str, *words: str, host: str = "", stdin: str = "") -> 
     return result.stdout.decode()
 
 
-FORGE: Forge = GitHub()
+FORGE: DefaultForge = GitHub()

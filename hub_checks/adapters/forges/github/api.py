@@ -113,9 +113,12 @@ def shaped(data: object, shape: type[Shape]) -> Shape:
 
 def pull_field(ref: Ref, selection: str) -> str:
     """The field of a query that selects one pull request."""
-    owner, name = map(json.dumps, ref.repo.split("/"))
-    pull = f"pullRequest(number: {ref.number}) {{ {selection} }}"
-    return f"repository(owner: {owner}, name: {name}) {{ {pull} }}"
+    return repo_field(ref.repo, f"pullRequest(number: {ref.number}) {{ {selection} }}")
+
+
+def repo_field(repo: str, selection: str) -> str:
+    owner, name = map(json.dumps, repo.rsplit("/", 1))
+    return f"repository(owner: {owner}, name: {name}) {{ {selection} }}"
 
 
 class Api:

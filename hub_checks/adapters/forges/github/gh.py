@@ -47,7 +47,7 @@ def may_ask(hub: Hub, host: str) -> bool:
     """Whether the owner has chosen that server. gh would hand GH_ENTERPRISE_TOKEN to any other too."""
     if host in (PUBLIC_HOST, pinned_host(hub)):
         return True
-    return bool(run(hub, "config", "get", "user", f"--host={host}", timeout=15).stdout.strip())
+    return is_installed() and bool(run(hub, "config", "get", "user", f"--host={host}", timeout=15).stdout.strip())
 
 
 def host_of(repo: str) -> str:

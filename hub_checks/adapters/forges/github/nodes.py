@@ -36,7 +36,7 @@ class CommentNode(Node, kw_only=True):
 
     def comment(self) -> Comment:
         is_by_bot = self.author is not None and self.author.kind == "Bot"
-        return Comment(self.id, self.url, self.body, _login(self.author), is_by_bot, self.at or "")
+        return Comment(self.id, self.url, self.body, login_of(self.author), is_by_bot, self.at or "")
 
 
 class FirstComment(Node):
@@ -100,6 +100,7 @@ class PullNode(Node):
     base: str
     review_requests: Page[RequestNode]
     reviews: Page[ReviewNode]
+    merge_commit: Commit | None
     # These are read only with the talk.
     body: str = ""
     mergeable: str = ""
@@ -119,10 +120,11 @@ class PullNode(Node):
             ref=Ref(self.repository.name_with_owner.lower(), self.number),
             url=self.url,
             title=self.title,
-            author=_login(self.author),
+            author=login_of(self.author),
             state=PullState.DRAFT if self.is_draft and state == PullState.OPEN else state,
             head=self.head,
             base=self.base,
+            merge_commit=self.merge_commit.oid if self.merge_commit else "",
             requested=[name.lower() for actor in asked if (name := actor.login or actor.combined_slug)],
             asks_a_team=any(not actor.login for actor in asked),
             reviews=sorted(reviews, key=lambda review: review.time),
@@ -135,6 +137,6 @@ class PullNode(Node):
         )
 
 
-def _login(author: Actor | None) -> str:
+def login_of(author: Actor | None) -> str:
     # GitHub calls a deleted account ghost.
     return author.login.lower() if author else "ghost"

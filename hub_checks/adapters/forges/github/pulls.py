@@ -45,7 +45,7 @@ THREADS = Listing(
 )
 BRIEF = (
     f"id repository {{ nameWithOwner }} number url title {AUTHOR} state isDraft "
-    f"head: headRefOid base: baseRefOid {REQUESTS.field()} {REVIEWS.field()}"
+    f"head: headRefOid base: baseRefOid mergeCommit {{ oid }} {REQUESTS.field()} {REVIEWS.field()}"
 )
 WITH_TALK = (
     f"{BRIEF} body mergeable reviewDecision statusCheckRollup {{ state }} "
