@@ -129,6 +129,19 @@ class Orders(Struct):
     """The repos that merge through pull requests"""
 
 
+class Tickets(Struct):
+    label: Annotated[str, Meta(pattern=r"^(\S(.{0,98}\S)?)?\Z", description="a label's name")] = ""
+    """Issues with this label [become orders](tickets.md)"""
+    repos: list[Word] = []
+    """The repos whose issues count, as the Code tables name them"""
+    most_rounds: Annotated[int, Meta(ge=0, le=20, description="from 0 to 20")] = 3
+    """How often failed checks and review comments go back to an agent, before they come to you"""
+    publish: bool = False
+    """Lets the standing word cover their draft pull requests, and a link to each on its issue"""
+    reviews: bool = False
+    """Starts a reviewer for each review that is asked of you in those repos"""
+
+
 class Teams(Struct):
     most_agents: Annotated[int, Meta(ge=1, le=200, description="from 1 to 200")] = 16
     """Agents awake at once, in all [teams](teams.md)"""
@@ -315,6 +328,7 @@ class Config(Struct):
     secrets: list[Slug] = []
     """The names of the [secrets](secrets.md) that the doctor checks"""
     orders: Orders = field(default_factory=Orders)
+    tickets: Tickets = field(default_factory=Tickets)
     teams: Teams = field(default_factory=Teams)
     budgets: Budgets = field(default_factory=Budgets)
     prices: dict[Word, Price] = {}

@@ -179,7 +179,9 @@ class Repo:
 
     def comments(self, number, is_pull=False):
         """Each as (author, body)."""
-        return [(said["user"]["login"], said["body"]) for said in self.api("GET", f"issues/{number}/comments")]
+        return [
+            (said["user"]["login"], said["body"]) for said in self.api("GET", f"issues/{number}/comments")
+        ]
 
     def commit(self, branch, files, by=WRITER):
         """Commit new files on a branch, which starts from main if it is new. Returns the commit."""

@@ -1,4 +1,4 @@
-"""The servers that hold repos, pull requests and issues. Each kind has a folder, whose `FORGE` meets `Forge`."""
+"""The servers that hold repos and their issues. Each kind has a folder, whose `FORGE` meets `Forge`."""
 
 from __future__ import annotations
 
@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from hub_checks.base.config_schema import Config
     from hub_checks.base.hub import Hub
 
-    from .github import GitHub
-    from .links import PullLink
     from .protocol import DefaultForge, Forge, Settings
 
 # Each forge's folder, and its section of hub.yml. GitHub is first, since it alone needs no library.
@@ -49,17 +47,3 @@ def settings(values: Config) -> Settings:
 def followed(values: Config) -> list[str]:
     """The forges for which hub.yml lists owners. The desk follows the first."""
     return [name for name, section in FORGES.items() if section(values).owners] or [DEFAULT]
-
-
-def every() -> list[Forge]:
-    return [default()]
-
-
-def of_remote(url: str) -> GitHub | None:
-    forge = cast("GitHub", default())
-    return forge if forge.repo_at(url) else None
-
-
-def of_link(link: PullLink) -> GitHub | None:
-    forge = cast("GitHub", default())
-    return forge if forge.is_own(link) else None

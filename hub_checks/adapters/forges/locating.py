@@ -25,7 +25,7 @@ ALIAS = r"(.+\.)?{host}([-_][^.]*)?|[^.]*{word}[^.]*"
 def of_remote(hub: Hub, url: str, checkout: str = "", may_probe: bool = True) -> Repo | None:
     """The repo at a git URL, by the git and ssh settings of a `checkout`. None if no forge holds it.
 
-    A server that the owner has not signed in to is asked what it is, with no token. `Blocked` if it is silent.
+    A server with no login is asked what it is, with no token. If it is silent, this raises `Blocked`.
     """
     written = servers.place_of(url)
     if written and (repo := _on_public_server(hub, written)):
@@ -42,7 +42,7 @@ def of_remote(hub: Hub, url: str, checkout: str = "", may_probe: bool = True) ->
 
 
 def of_link(hub: Hub, link: PullLink) -> Repo | None:
-    """The repo of a linked pull request or issue. None unless its server is public, or one that the owner chose.
+    """The repo of a linked pull request or issue. None unless its server is public or has a login.
 
     Anyone can write a link, so this asks no server.
     """

@@ -21,7 +21,9 @@ def read(paths: list[str], shape: type[Shape]) -> Shape | None:
         return None
     try:
         # As text throughout: a token may look like a number, and glab tags some as null.
-        return msgspec.convert(_filled(YAML(typ="base").load(files.read_text(path))) or {}, shape, strict=False)
+        return msgspec.convert(
+            _filled(YAML(typ="base").load(files.read_text(path))) or {}, shape, strict=False
+        )
     except (OSError, HubError, YAMLError, msgspec.ValidationError, RecursionError):
         # The parser's own words would quote a token.
         raise Blocked(f"{path} cannot be read; repair it, or sign in again") from None

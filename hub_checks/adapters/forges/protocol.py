@@ -8,7 +8,20 @@ from hub_checks.base.hub import Hub
 
 from .gaps import Gaps
 from .servers import Server
-from .values import Diff, LineComment, Progress, Proposal, PullRequest, Ref, Survey, Visibility, Comment, FailedCheck, Issue, Labelling
+from .values import (
+    Comment,
+    Diff,
+    FailedCheck,
+    Issue,
+    Labelling,
+    LineComment,
+    Progress,
+    Proposal,
+    PullRequest,
+    Ref,
+    Survey,
+    Visibility,
+)
 
 if TYPE_CHECKING:
     from hub_checks.adapters.system.web import Response
@@ -55,7 +68,7 @@ class Connection(Protocol):
     def resolve(self, thread_id: str, url: str) -> None: ...
 
     def propose(self, proposal: Proposal) -> str:
-        """Open a pull request, unless the branch has one open, or one that ended at its commit. Gives its link."""
+        """Open a pull request, unless the branch has one open or ended at its commit. Gives its link."""
 
     def progress(self, ref: Ref) -> Progress:
         """Where a pull request stands, in one request."""
@@ -79,7 +92,7 @@ class Connection(Protocol):
         """The comments on an issue or a pull request as a whole, oldest first."""
 
     def comment(self, ref: Ref, body: str, *, is_pull: bool) -> str:
-        """Post a comment and return its link. It fails as `post_review` does; `marks` makes it safe to repeat."""
+        """Post a comment and return its link. It fails as `post_review` does; see `marks`."""
 
 
 class Forge(Protocol):
@@ -113,8 +126,11 @@ class Forge(Protocol):
 
     def visibility(self, hub: Hub, repo: str) -> Visibility: ...
 
+    def require_login(self, hub: Hub) -> None:
+        """Raise unless its server takes the login now, and as the account that hub.yml requires."""
+
     def connect(self, hub: Hub) -> Connection:
-        """Raises `Blocked` unless the owner has signed in to its server, as the account that hub.yml requires."""
+        """A connection to a server that the owner has signed in to."""
 
 
 class DefaultForge(Forge, Protocol):
@@ -130,8 +146,8 @@ class DefaultForge(Forge, Protocol):
     def account(self, hub: Hub) -> str | None:
         """Who is signed in. None when nobody is."""
 
-    def is_ready(self, hub: Hub, repo: str = "") -> bool:
-        """Whether it has a login on the repo's server. Raises for another account than the required one."""
+    def is_ready(self, hub: Hub) -> bool:
+        """Whether it has a login. Raises for another account than the required one."""
 
     def read_failure(self, hub: Hub, repo: str) -> str:
         """Why its login cannot read a repo. Empty if it can."""

@@ -63,7 +63,7 @@ class Rest:
         return self._read(path, None, only_end).text
 
     def pages(self, path: str, shape: type[Shape], query: Query | None = None) -> list[Shape]:
-        """Every item of a list. Pages are asked for by number, since a server's links may name another host."""
+        """Every item of a list. Pages are asked for by number: a server's links may name another host."""
         found: list[Shape] = []
         for number in range(1, MOST_PAGES + 1):
             reply = self._read(path, {**(query or {}), **self.page_size, "page": number})
@@ -107,7 +107,9 @@ class Rest:
 
     def _read(self, path: str, query: Query | None, only_end: bool = False) -> web.Response:
         try:
-            reply = self._follow(f"{self.root}/{path}{'?' if query else ''}{urlencode(query or {})}", only_end)
+            reply = self._follow(
+                f"{self.root}/{path}{'?' if query else ''}{urlencode(query or {})}", only_end
+            )
         except web.TooLong as error:
             raise Refused(str(error), 200) from None
         except HubError as error:

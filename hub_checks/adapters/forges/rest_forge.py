@@ -61,7 +61,9 @@ class RestConnection(abc.ABC):
         return Survey(
             # One that is named by its repo's former name is there twice.
             mine=list(filter(None, mine.values())),
-            others=list({pull.ref: pull for pull in others.values() if pull and pull.ref not in own}.values()),
+            others=list(
+                {pull.ref: pull for pull in others.values() if pull and pull.ref not in own}.values()
+            ),
             requested=set(requested),
             named={ref: read[ref] for ref in named if ref in read},
         )
@@ -143,7 +145,7 @@ class RestForge(abc.ABC):
         found = {server.url: server for server in [*filter(None, stored), *self.program_servers()]}
         if len(found) > 1:
             raise Blocked(
-                f"you are signed in to {' and '.join(found)}; name one as {self.server_setting} in {config.FILE}"
+                f"you have logins at {' and '.join(found)}; set {self.server_setting} in {config.FILE}"
             )
         return next(iter(found.values()), Server(f"https://{self.public_server}"))
 
@@ -154,9 +156,14 @@ class RestForge(abc.ABC):
     def visibility(self, hub: Hub, repo: str) -> Visibility:
         try:
             connection = self.connect(hub)
-            return connection.visibility(repo) if isinstance(connection, RestConnection) else Visibility.UNKNOWN
+            return (
+                connection.visibility(repo) if isinstance(connection, RestConnection) else Visibility.UNKNOWN
+            )
         except HubError:
             return Visibility.UNKNOWN
+
+    def require_login(self, hub: Hub) -> None:
+        self.connect(hub)
 
     def connect(self, hub: Hub) -> Connection:
         server = self.own_server(hub)

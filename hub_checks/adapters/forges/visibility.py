@@ -1,15 +1,13 @@
 """Whether anyone can read a repo: by what its forge says, and by asking for it with no login."""
 
 import http.client
-import os
 import re
-import shlex
 import ssl
 import urllib.error
 import urllib.parse
 import urllib.request
 
-from hub_checks.base import git, processes
+from hub_checks.base import git
 from hub_checks.base.errors import HubError
 from hub_checks.base.git_urls import host_and_path
 from hub_checks.base.hub import Hub

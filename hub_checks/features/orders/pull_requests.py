@@ -3,8 +3,8 @@
 from typing import NotRequired, TypedDict
 
 from hub_checks.adapters import forges
-from hub_checks.adapters.forges import links
-from hub_checks.adapters.forges.protocol import Forge
+from hub_checks.adapters.forges import links, locating
+from hub_checks.adapters.forges.protocol import Repo
 from hub_checks.adapters.forges.values import Progress, Proposal
 from hub_checks.base import config, git
 from hub_checks.base.errors import HubError, UnknownError
@@ -25,9 +25,10 @@ KIND = "pull_request"
 class Draft(TypedDict):
     order: str
     push: Push
-    # The repo, as its forge names it. 253e8f7 names no forge.
+    # The repo, after its server unless that is github.com. 253e8f7 names no forge and no server.
     on: str
     forge: NotRequired[str]
+    server: NotRequired[str]
     base: str
     title: str
     body: str
@@ -44,11 +45,19 @@ def is_wanted(hub: Hub, order: Order) -> bool:
 def request(hub: Hub, caller: Caller, order: Order, repo: str, counts: dict[str, int]) -> Approval:
     push = pushing.plan(repo, order.commit, _branch(order), "origin")
     remote = dict(git.remote_urls(repo))["origin"]
-    if not ((forge := forges.of_remote(remote)) and (slug := forge.repo_at(remote))):
-        raise HubError(f"the remote is not a {' or '.join(known.title for known in forges.every())} repo")
+    if not (found := locating.of_remote(hub, remote, repo)):
+        raise HubError("the remote is no repo on GitHub, GitLab, Gitea or Forgejo")
+    slug = str(found)
     body = _evidence(order, counts)
     action = Draft(
-        order=order.id, push=push, on=slug, forge=forge.name, base=order.branch, title=order.title, body=body
+        order=order.id,
+        push=push,
+        on=slug,
+        forge=found.forge.name,
+        server=found.server.url,
+        base=order.branch,
+        title=order.title,
+        body=body,
     )
     summary = f"open a draft pull request on {slug} for {order.id}"
     return Approval(KIND, dict(action), summary, order.folder, caller.address)
@@ -63,25 +72,25 @@ def check(hub: Hub, action: Draft) -> None:
     order = Ledger.read(hub).get(action["order"])
     if (order.state, order.commit) != (VERIFIED, action["push"]["commit"]):
         raise HubError(f"{order.id} has changed, and is {order.state}")
-    if not (forge := _forge(action)).is_ready(hub, action["on"]):
-        raise UnknownError(
-            f"{forge.program} is not installed or not signed in", next_step=f"run: {forge.sign_in}"
-        )
+    _repo(hub, action).forge.require_login(hub)
     pushing.check(hub, action["push"])
 
 
 def carry_out(hub: Hub, action: Draft) -> dict[str, str]:
     pushed = pushing.carry_out(hub, action["push"])
     # After a second receipt, the push has brought the first pull request up to date.
-    proposal = Proposal(action["on"], pushed["branch"], action["base"], action["title"], action["body"])
-    url = _forge(action).propose(hub, proposal)
+    repo, commit = _repo(hub, action), action["push"]["commit"]
+    proposal = Proposal(repo.name, pushed["branch"], action["base"], action["title"], action["body"], commit)
+    url = repo.connect(hub).propose(proposal)
     return {**pushed, "order": action["order"], "url": url}
 
 
 def progress(hub: Hub, order: Order) -> Progress:
     """Where the order's pull request stands."""
     url = order.pull_request["url"]
-    return next(filter(None, map(forges.of_link, links.find(url))), forges.named()).progress(hub, url)
+    if not ((link := links.parse(url)) and (repo := locating.of_link(hub, link))):
+        raise UnknownError(f"there is no login for the server of {url}", next_step="run: pytest --hub-doctor")
+    return repo.connect(hub).progress(repo.ref(link.number))
 
 
 def _branch(order: Order) -> str:
@@ -109,5 +118,10 @@ def _evidence(order: Order, counts: dict[str, int]) -> str:
     return "\n\n".join(paragraphs)
 
 
-def _forge(action: Draft) -> Forge:
-    return forges.named(action.get("forge", forges.DEFAULT))
+def _repo(hub: Hub, action: Draft) -> Repo:
+    name = action["on"]
+    host = name.partition("/")[0] if name.count("/") > 1 else forges.default().public_server
+    server = action.get("server", f"https://{host}")
+    if name.count("/") > 1:
+        name = name.removeprefix(f"{server.partition('://')[2]}/")
+    return locating.at(hub, action.get("forge", forges.DEFAULT), server, name)

@@ -43,7 +43,7 @@ def _scan(hub: Hub, args: argparse.Namespace) -> int:
 
 def _park(hub: Hub, args: argparse.Namespace) -> int:
     if args.pull is not None:
-        parking.park(hub, names.parse(args.pull), args.why)
+        parking.park(hub, names.typed(hub, args.pull), args.why)
     parked = parking.parked(hub)
     lines = [f"{name} is parked since {row.since}. {row.why}".strip() for name, row in parked.items()]
     show(args, _parked(hub), "\n".join(lines) or "Nothing is parked.")
@@ -51,7 +51,7 @@ def _park(hub: Hub, args: argparse.Namespace) -> int:
 
 
 def _unpark(hub: Hub, args: argparse.Namespace) -> int:
-    parking.unpark(hub, ref := names.parse(args.pull))
+    parking.unpark(hub, ref := names.typed(hub, args.pull))
     show(args, _parked(hub), f"{ref} is back in the scan.")
     return 0
 

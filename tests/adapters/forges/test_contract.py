@@ -35,7 +35,10 @@ def test_labelled_issues_tell_who_labelled_them(hub, repo):
     assert [issue.title for issue in issues] == ["One", "Two"]
     assert connection.labelled(found.name, "no such label") == []
     setters = [connection.labelling(issue, "agent").by for issue in issues]
-    assert [(by, connection.can_write(found.name, by)) for by in setters] == [(WRITER, True), (STRANGER, False)]
+    assert [(by, connection.can_write(found.name, by)) for by in setters] == [
+        (WRITER, True),
+        (STRANGER, False),
+    ]
     link = links.parse_issue(repo.issue_url(wanted))
     assert connection.issue(locating.of_link(hub, link).ref(link.number)) == issues[0]
     urls = {marks.comment_once(connection, issues[0].ref, "Done", "key", is_pull=False) for _ in range(2)}

@@ -26,7 +26,7 @@ def can_write(api: Rest, repo: str, login: str) -> bool:
         return True
     if any(_is_member(api, team, login) for team in teams if team.may_push):
         return True
-    why = f"Gitea does not tell whether {login} may push to {repo}; make the hub's account an admin of that repo"
+    why = f"Gitea does not tell whether {login} may push to {repo}; make your account its admin"
     raise Refused(why, 403)
 
 

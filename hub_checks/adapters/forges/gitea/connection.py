@@ -125,7 +125,9 @@ class GiteaConnection(RestConnection):
         # Gitea drops a label that it does not find, and then lists every issue.
         query = {"state": "open", "type": "issues", "labels": "" if "," in label else label}
         found = (hit.issue() for hit in self.api.pages(f"repos/{repo}/issues", IssueShape, query))
-        return sorted({issue.ref: issue for issue in found if issue.has(label)}.values(), key=lambda one: one.ref)
+        return sorted(
+            {issue.ref: issue for issue in found if issue.has(label)}.values(), key=lambda one: one.ref
+        )
 
     def labelling(self, issue: Issue, label: str) -> Labelling | None:
         path = f"repos/{issue.ref.repo}/issues/{issue.ref.number}/timeline"

@@ -33,7 +33,9 @@ def failed(api: Api, pull: PullRequest) -> list[FailedCheck]:
     described = []
     for at, check in enumerate(found):
         log = _log(api, pull, check) if at < MOST_LOGS else ""
-        said = patches.end_of_log("\n".join(filter(None, [check.title, check.summary, check.description, log])))
+        said = patches.end_of_log(
+            "\n".join(filter(None, [check.title, check.summary, check.description, log]))
+        )
         described.append(FailedCheck(check.name, check.url or check.link or "", said))
     return described
 
@@ -43,8 +45,8 @@ def _checks(api: Api, pull: PullRequest) -> list[_Check]:
     after = ""
     for _ in range(MOST_PAGES):
         contexts = f"contexts(first: 100{after}) {{ {PAGE_INFO} nodes {{ {SELECTION} }} }}"
-        commit = f"object(oid: {json.dumps(pull.head)}) {{ ... on Commit {{ statusCheckRollup {{ {contexts} }} }} }}"
-        answer = api.query(repo_field(pull.ref.repo, commit))
+        commit = f"... on Commit {{ statusCheckRollup {{ {contexts} }} }}"
+        answer = api.query(repo_field(pull.ref.repo, f"object(oid: {json.dumps(pull.head)}) {{ {commit} }}"))
         if not (rollup := answer.at("repository", "object", "statusCheckRollup", "contexts")):
             return found
         page = shaped(rollup, Page[_Check])

@@ -11,7 +11,22 @@ from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 
 from ..gaps import Blocked, NotPosted
-from ..values import ChangedFile, Diff, LineComment, Comment, FailedCheck, Issue, Labelling, Progress, Proposal, PullState, SEGMENT, PullRequest, Ref, Survey
+from ..values import (
+    SEGMENT,
+    ChangedFile,
+    Comment,
+    Diff,
+    FailedCheck,
+    Issue,
+    Labelling,
+    LineComment,
+    Progress,
+    Proposal,
+    PullRequest,
+    PullState,
+    Ref,
+    Survey,
+)
 from . import checks, gh, issues, pulls, search
 from .api import Api, Node, Reply, shaped, value_at
 
@@ -106,7 +121,9 @@ class GitHubConnection:
         listed = _decoded(self._pr("list", *where, "--state=all", fields), list[_Pull])
         for pull in sorted(listed, key=lambda pull: pull.state != "OPEN"):
             # --head also matches a stranger's fork that has a branch of the same name.
-            if not pull.is_cross_repository and (pull.state == "OPEN" or pull.head_ref_oid == proposal.commit):
+            if not pull.is_cross_repository and (
+                pull.state == "OPEN" or pull.head_ref_oid == proposal.commit
+            ):
                 return pull.url
         options = [*(["--draft"] if proposal.is_draft else []), *where, f"--title={proposal.title}"]
         return self._pr("create", *options, "--body-file=-", stdin=proposal.body).split()[-1]
@@ -155,8 +172,6 @@ class GitHubConnection:
 
     def _pr(self, action: str, *words: str, stdin: str = "") -> str:
         try:
-            if action == "create" and not gh.is_ready(self.api.hub, self.api.host):
-                raise Blocked(f"gh is not signed in; run: {gh.SIGN_IN}")
             result = gh.run(self.api.hub, "pr", action, *words, host=self.api.host, stdin=stdin.encode())
         except HubError as error:
             raise Blocked(error.reason) from None

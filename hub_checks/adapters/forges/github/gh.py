@@ -47,12 +47,9 @@ def may_ask(hub: Hub, host: str) -> bool:
     """Whether the owner has chosen that server. gh would hand GH_ENTERPRISE_TOKEN to any other too."""
     if host in (PUBLIC_HOST, pinned_host(hub)):
         return True
-    return is_installed() and bool(run(hub, "config", "get", "user", f"--host={host}", timeout=15).stdout.strip())
-
-
-def host_of(repo: str) -> str:
-    """The server of a repo named OWNER/NAME or HOST/OWNER/NAME."""
-    return repo.partition("/")[0] if repo.count("/") == 2 else PUBLIC_HOST
+    return is_installed() and bool(
+        run(hub, "config", "get", "user", f"--host={host}", timeout=15).stdout.strip()
+    )
 
 
 def account(hub: Hub, host: str = "") -> str | None:

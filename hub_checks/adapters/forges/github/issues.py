@@ -83,10 +83,14 @@ def labelling(api: Api, issue: Issue, label: str) -> Labelling | None:
     repo, parent = issue.ref.repo, f"issue(number: {issue.ref.number})"
     kinds = "itemTypes: [LABELED_EVENT, UNLABELED_EVENT, RENAMED_TITLE_EVENT], "
     events = _all(api, repo, parent, "timelineItems", kinds, EVENTS, _Event)
-    places = [at for at, event in enumerate(events) if event.label and event.label.name.lower() == label.lower()]
+    places = [
+        at for at, event in enumerate(events) if event.label and event.label.name.lower() == label.lower()
+    ]
     if not places or (last := events[places[-1]]).kind != "LabeledEvent":
         return None
-    edits = _all(api, repo, parent, "userContentEdits", "", "editor { kind: __typename login } editedAt", _Edit)
+    edits = _all(
+        api, repo, parent, "userContentEdits", "", "editor { kind: __typename login } editedAt", _Edit
+    )
     editors = [event.actor for event in events[places[-1] :] if event.kind == "RenamedTitleEvent"]
     editors += [edit.editor for edit in edits if edit.edited_at >= last.created_at]
     return Labelling(_name(last.actor), last.created_at, list(dict.fromkeys(map(_name, editors))))
@@ -94,7 +98,10 @@ def labelling(api: Api, issue: Issue, label: str) -> Labelling | None:
 
 def comments(api: Api, ref: Ref, is_pull: bool) -> list[Comment]:
     parent = f"{'pullRequest' if is_pull else 'issue'}(number: {ref.number})"
-    return [node.comment() for node in _all(api, ref.repo, parent, "comments", "", COMMENTS.selection, CommentNode)]
+    return [
+        node.comment()
+        for node in _all(api, ref.repo, parent, "comments", "", COMMENTS.selection, CommentNode)
+    ]
 
 
 def _name(actor: Actor | None) -> str:
@@ -102,7 +109,9 @@ def _name(actor: Actor | None) -> str:
     return f"{login_of(actor)}[bot]" if actor and actor.kind == "Bot" else login_of(actor)
 
 
-def _all(api: Api, repo: str, parent: str, name: str, filters: str, selection: str, shape: type[Shape]) -> list[Shape]:
+def _all(
+    api: Api, repo: str, parent: str, name: str, filters: str, selection: str, shape: type[Shape]
+) -> list[Shape]:
     """Every item of a list that the repo has, or a `parent` in it."""
     found: list[Shape] = []
     after = ""

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from hub_checks.adapters import forges
 from hub_checks.adapters.forges import links
 from hub_checks.adapters.forges.protocol import Connection
-from hub_checks.adapters.forges.values import OWNER, PullRequest, Ref, parse_ref
+from hub_checks.adapters.forges.values import OWNER, SEGMENT, PullRequest, Ref, parse_ref
 from hub_checks.base import config
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
@@ -14,20 +14,32 @@ from hub_checks.scanner.display import one_line
 
 
 def parse(text: str) -> Ref:
-    """Read OWNER/REPO#NUMBER, or a link to a pull request or to a part of one."""
-    link = links.parse(text)
-    if ref := parse_ref(f"{link.repo}#{link.number}" if link and forges.of_link(link) else text):
+    """Read OWNER/REPO#NUMBER."""
+    if ref := parse_ref(text):
         return ref
-    raise UsageError(
-        f"{one_line(text, 80)!r} names no pull request", next_step="write OWNER/REPO#NUMBER, or its link"
-    )
+    raise _no_name(text)
 
 
-def on_own_server(hub: Hub, typed: str) -> Ref:
+def typed(hub: Hub, text: str) -> Ref:
+    """Read OWNER/REPO#NUMBER, or a link to a pull request on the hub's forge or to a part of one."""
+    forge, name = forges.of_hub(hub), text
+    if (link := links.parse(text)) and link.route in forge.routes:
+        name = f"{link.repo.removeprefix(forge.own_server(hub).prefix)}#{link.number}"
+    if (ref := parse_ref(name)) and (forge.nests_owners or "/" not in ref.owner):
+        return ref
+    raise _no_name(text)
+
+
+def _no_name(text: str) -> UsageError:
+    step = "write OWNER/REPO#NUMBER, or its link"
+    return UsageError(f"{one_line(text, 80)!r} names no pull request", next_step=step)
+
+
+def on_own_server(hub: Hub, text: str) -> Ref:
     """The pull request that was typed. A link must be to the hub's own server."""
-    ref = parse(typed)
-    if "://" in typed:
-        require_same_server(hub, typed, require(forges.of_hub(hub).connect(hub), ref).url)
+    ref = typed(hub, text)
+    if "://" in text:
+        require_same_server(hub, text, require(forges.of_hub(hub).connect(hub), ref).url)
     return ref
 
 
@@ -45,7 +57,9 @@ def listed_owners(hub: Hub) -> list[str]:
         raise HubError(
             f"the {forge.title} desk is off", next_step=f"list users or organizations under {setting}"
         )
-    if wrong := [owner for owner in owners if not re.fullmatch(OWNER, owner)]:
+    if wrong := [
+        owner for owner in owners if not re.fullmatch(OWNER if forge.nests_owners else SEGMENT, owner)
+    ]:
         raise HubError(f"{setting} holds {one_line(wrong[0], 80)!r}, which is no login")
     return [owner.lower() for owner in owners]
 
@@ -60,5 +74,5 @@ def require_same_server(hub: Hub, typed: str, url: str) -> None:
 
 def require_listed(hub: Hub, ref: Ref, me: str) -> None:
     """Raise unless the repo is the user's own or a listed owner's. Nothing is written anywhere else."""
-    if ref.owner not in (me, *listed_owners(hub)):
+    if not any(map(ref.is_under, (me, *listed_owners(hub)))):
         raise HubError(f"{ref.owner} is not among {forges.of_hub(hub).name}.owners in {config.FILE}")

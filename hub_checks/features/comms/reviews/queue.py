@@ -64,7 +64,7 @@ class _WatchList:
         self.entries: dict[Ref, str] = {}
         for entry in forges.settings(config.require(hub)).watch:
             try:
-                self.entries[names.parse(entry)] = entry
+                self.entries[names.typed(hub, entry)] = entry
             except UsageError as error:
                 connection.gaps.add(self.setting, f"{self.setting} in {config.FILE}: {error}")
 

@@ -59,7 +59,7 @@ def test_every_kind_is_listed_and_parking_hides_only_what_asks_nothing(github, g
     for each in items:
         parking.park(hub, Ref(each.repo, each.number), "later")
     assert kinds(hub) == asking
-    parking.unpark(hub, names.parse("https://github.com/Acme/API/pull/3/files"))
+    parking.unpark(hub, names.typed(hub, "https://github.com/Acme/API/pull/3/files"))
     assert kinds(hub) == asking | {("moved", 3, True)}
     with pytest.raises(HubError, match="is not parked"):
         parking.unpark(hub, Ref("acme/api", 3))

@@ -5,8 +5,6 @@ from support import forge as forges
 from support.hubs import APP
 from support.shell import every_object, git, new_repo, script, write
 
-from hub_checks.adapters.forges.github import FORGE
-
 
 @pytest.fixture
 def forge(hub, remote, home):
@@ -114,20 +112,6 @@ def test_ghs_variables_do_not_turn_the_check_off(hub, remote, on_path, variable)
     script(on_path / "gh", "\n".join(lines))
     hub.set_state(APP, open=["confidential"])
     assert "public" in hub.sync("refused", 1, env={variable: "1"})
-
-
-@pytest.mark.parametrize(
-    ("url", "name"),
-    [
-        ("https://github.company.com/a/b.git", "github.company.com/a/b"),
-        ("git@notgithub.com:a/b.git", "notgithub.com/a/b"),
-        ("ssh://git@ssh.github.com:443/a/b", "a/b"),
-        ("git@github.com-work:a/b.git", "a/b"),
-        ("github-work:a/b", "a/b"),
-    ],
-)
-def test_only_githubs_own_names_stand_for_it(url, name):
-    assert FORGE.repo_at(url) == name
 
 
 def test_one_servers_answer_does_not_count_for_another(hub, forge, home):
