@@ -6,7 +6,7 @@ from .dialect import FROM_THE_HUB
 
 TAG = re.compile(r"\s*<([a-z][\w-]{0,60})(?: [^<>\n]{0,500})?>")
 # What hosts put before the person's words. People use tags too, so these are known by name.
-HOSTS_TAG = re.compile(r"(?:system|hook|ide|command|local-command|bash)[-_].*|task-.*|skill")
+HOSTS_TAG = re.compile(r"(?:system|hook|ide|command|local-command|bash)[-_].*|task-.*|skill|teammate-message")
 
 
 def typed(texts: list[str], notices: tuple[str, ...] = ()) -> str:

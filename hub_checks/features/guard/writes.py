@@ -16,6 +16,7 @@ RECORDS = "Use the hub's commands; bin/hub --help lists them."
 GATES = "Fix what the gate reports, or tell the owner why it is wrong."
 HUB_FILES = {
     **dict.fromkeys(("ledger", "goals"), ("the hub's hash-chained records", RECORDS)),
+    "usage": ("the hub's totals of hours and tokens", "Only the owner corrects hours, with bin/hub usage."),
     ".secrets-allow": ("the list of allowed values", "Ask the owner to run bin/hub allow."),
     **dict.fromkeys(
         (".githooks", ".hub", "bin/hub", ".git/config", ".git/hub.gitconfig"), ("the hub's gates", GATES)

@@ -27,7 +27,7 @@ INSTRUCTIONS = ("agents", "claude", "gemini", "skill")
 RUNTIME = ("bin", "checks", "roles", "templates", "_bmad", "readme.md", "llms.txt")
 MONITORS = "monitors.d"
 # Only commands write there.
-RECORDS = ("journal", "ledger", "goals", "monitors", "uptime", "clashes")
+RECORDS = ("journal", "ledger", "goals", "monitors", "uptime", "clashes", "usage")
 NOTE_DIRECTORIES = {*folders.KINDS, folders.ARCHIVE, *RECORDS, "memory", "reports", "docs"}
 # What is there is code or settings, in any format.
 CODE_PATHS = {

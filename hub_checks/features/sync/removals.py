@@ -30,6 +30,7 @@ MANY_NOTES = 5
 MANY_IN_A_DIRECTORY = 3
 MANY_LINES = 10
 JOURNAL, LEDGERS = "journal/", ("ledger/", "goals/")
+TOTALS = "usage/"
 ENTRY_START = re.compile(rb"(?=\n## )")
 FOLDER_NOTES = ("STATE.md", "ACCESS.md")
 
@@ -58,7 +59,7 @@ def accidental(hub: Hub, base: str, changes: Changes) -> list[str]:
             continue
         if _is_damaged(path, old, None if is_deleted else new):
             is_damage = True
-        elif not is_deleted and not _is_gutted(old, new):
+        elif not is_deleted and (path.startswith(TOTALS) or not _is_gutted(old, new)):
             continue
         lost.append(path)
     if not is_damage and not _are_many(repo, base, lost):
@@ -258,6 +259,8 @@ def _tidied(texts: dict[str, list[bytes]]) -> set[str]:
 
 def _is_damaged(path: str, old: bytes, new: bytes | None) -> bool:
     """Whether even one such change is unlikely to be meant. `new` is None for a deleted file."""
+    if path.startswith(TOTALS):
+        return not new
     if path.startswith(LEDGERS):
         return new is None or (old.rstrip().startswith(new) and new.rstrip() != old.rstrip())
     if path.startswith(JOURNAL):

@@ -13,7 +13,7 @@ from hub_checks.model import alerts
 from hub_checks.model.notes import folders
 from hub_checks.model.notes.privacy import Viewer
 
-from . import collecting, rows, spikes, totals, uses
+from . import collecting, rows, spikes, synced, totals, uses
 from .prices import Prices
 from .totals import Use
 
@@ -60,6 +60,13 @@ def of_days(hub: Hub, first: str, last: str = "9999") -> list[Use]:
     with totals.opened(hub) as database:
         where = "at >= strftime('%s', ?1) - 86400 AND day BETWEEN ?1 AND ?2"
         return uses.select(database, Prices(hub), where, first, last)
+
+
+def of_all_clones(hub: Hub, first: str, last: str) -> list[Use]:
+    """The same for every clone, as daily totals."""
+    earlier = datetime.date.fromisoformat(max(first, "1970-01-03")) - datetime.timedelta(2)
+    later = datetime.date.fromisoformat(min(last, "9999-01-01")) + datetime.timedelta(2)
+    return synced.with_other_clones(hub, of_days(hub, str(earlier), str(later)), first, last)
 
 
 def lines(hub: Hub, since: float) -> list[str]:

@@ -11,6 +11,7 @@ from hub_checks.features.peers.claims import holders
 from hub_checks.features.peers.messages import mailbox
 from hub_checks.features.sync import branch, commit
 from hub_checks.features.usage import report
+from hub_checks.flows import totals
 from hub_checks.model import alerts
 from hub_checks.model.notes import folders
 from hub_checks.model.sessions import heard, past, registry, shown
@@ -31,10 +32,9 @@ def finish_ended(hub: Hub) -> None:
             writing.write_up_ended(hub)
             # While their records still say where their transcripts are.
             report.update(hub)
+            # A copied folder brings the original's sessions with it.
+            _finish(hub, [session for session in ended if session.clone == hub.clone_id()])
             for session in ended:
-                # A copied folder brings the original's sessions with it.
-                if session.clone == hub.clone_id():
-                    _finish(hub, session)
                 files.remove(heard.path_of(hub, session))
                 files.remove(session.path)
             registry.remove_damaged_ended(hub)
@@ -49,10 +49,17 @@ def finish_ended(hub: Hub) -> None:
         mailbox.prune(hub)
 
 
-def _finish(hub: Hub, session: Session) -> None:
-    paths = [session.folder, "journal", folders.agent_file(session.folder)] if session.folder else []
-    with branch.exclusive(hub):
-        commit.commit(hub, paths, f"Session notes for {session.folder or 'the hub'}")
-    # The next import takes what fails here.
-    with contextlib.suppress(HubError, OSError):
-        intake.take(hub, session)
+def _finish(hub: Hub, ended: list[Session]) -> None:
+    """Archive and count first, so that the totals need no commit of their own."""
+    try:
+        for session in ended:
+            # The next import takes what fails here.
+            with contextlib.suppress(HubError, OSError):
+                intake.take(hub, session)
+        if ended:
+            totals.publish(hub)
+    finally:
+        for folder in (session.folder for session in ended):
+            paths = [folder, "journal", "usage", folders.agent_file(folder)] if folder else []
+            with branch.exclusive(hub):
+                commit.commit(hub, paths, f"Session notes for {folder or 'the hub'}")

@@ -2,9 +2,9 @@
 
 import argparse
 import contextlib
-import itertools
 import json
 import os
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -32,21 +32,30 @@ def run(name: str, words: list[str], args: argparse.Namespace) -> int:
     require_person()
     if getattr(args, "watch", False):
         raise UsageError("--watch follows one hub", next_step="leave out --all")
-    hubs, words = known_hubs.present(), [name, *(word for word in words if word != "--all")]
+    done = []
+    for row in outcomes(known_hubs.present(), [name, *(word for word in words if word != "--all")]):
+        if not args.json:
+            write(as_text(row))
+        done.append(row)
+    if args.json:
+        show(args, list(map(as_data, done)), "")
+    return exit_code(done)
+
+
+def outcomes(hubs: list[dict[str, str]], words: list[str]) -> Iterator[Outcome]:
+    """What a command gives in each of these hubs, and then the hubs that are gone."""
     rows = [
         Outcome(hub["name"], hub["root"], UnknownError.exit_code, "", GONE) for hub in known_hubs.missing()
     ]
     if not (hubs or rows):
         raise HubError(NONE)
-    done = []
     # Updates rewire the clients' config and the scheduler, which the hubs share.
-    with ThreadPoolExecutor(1 if name == "update" else AT_ONCE) as pool:
-        for row in itertools.chain(pool.map(lambda hub: _run_in(hub, words), hubs), rows):
-            if not args.json:
-                write(_text(row))
-            done.append(row)
-    if args.json:
-        show(args, list(map(_data, done)), "")
+    with ThreadPoolExecutor(1 if words[0] == "update" else AT_ONCE) as pool:
+        yield from pool.map(lambda hub: _run_in(hub, words), hubs)
+    yield from rows
+
+
+def exit_code(done: list[Outcome]) -> int:
     codes = {row.exit_code for row in done} - {0}
     return 0 if not codes else UnknownError.exit_code if codes == {UnknownError.exit_code} else 1
 
@@ -64,13 +73,13 @@ def _run_in(hub: dict[str, str], words: list[str]) -> Outcome:
     return Outcome(hub["name"], hub["root"], result.returncode, output, errors)
 
 
-def _text(row: Outcome) -> str:
+def as_text(row: Outcome) -> str:
     lines = f"{row.output}\n{row.error}".strip("\n").split("\n")
     heading = f"{row.name} ({with_tilde(row.root)}):"
     return f"{heading} {lines[0]}" if len(lines) == 1 else "\n  ".join([heading, *lines]) + "\n"
 
 
-def _data(row: Outcome) -> dict[str, object]:
+def as_data(row: Outcome) -> dict[str, object]:
     result = None
     with contextlib.suppress(ValueError):
         result = json.loads(row.output)

@@ -14,7 +14,7 @@ from .output import aside, warn, write
 
 USAGE = """usage: hub create DEST --persona P --client C --owner O
        hub list
-       hub status|doctor|update --all
+       hub status|doctor|update|usage --all
        hub completion bash|zsh|fish
        hub --version
 

@@ -42,7 +42,7 @@ def usage() -> str:
 
 def run_without_hub(name: str, words: list[str]) -> int:
     command, args = commands.parse(name, words)
-    if name in ANYWHERE:
+    if hasattr(command, "run_anywhere"):
         return int(command.run_anywhere(args))
     from . import every_hub
 

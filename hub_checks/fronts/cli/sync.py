@@ -6,12 +6,14 @@ from hub_checks.base.text import named
 from hub_checks.features.orders import queries
 from hub_checks.features.sync import commit, remote, syncing
 from hub_checks.features.sync.outcome import Outcome
+from hub_checks.features.usage import due
 from hub_checks.model import open_alerts
 from hub_checks.model.notes import folders
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions import registry
 from hub_checks.scanner.display import safe
 
+from . import commands
 from .output import add_json_option, show, write
 
 EXAMPLE = "bin/sync --yes"
@@ -55,6 +57,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     if args.yes or args.auto:
         # So that other clones hear of it in this sync.
         queries.release_abandoned(hub)
+        if due.is_due(hub, is_automatic=args.auto):
+            commands.module("sync_totals").publish(hub)
         outcome = syncing.sync_if_automatic(hub, wait=False) if args.auto else syncing.sync(hub, wait=True)
         # A session that has long been idle fires no hook that would fetch its messages.
         if not outcome.error and registry.live(hub):

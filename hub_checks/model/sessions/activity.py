@@ -34,18 +34,21 @@ def note(hub: Hub, session_id: str, folder: str, kind: str, seconds_ago: float =
         return
 
 
-def replace(hub: Hub, session_id: str, folders: list[str], found: list[tuple[str, int, int]]) -> None:
-    """Record what a transcript shows. A known mark keeps its folder, if that is still the session's."""
+def replace(
+    hub: Hub, session_id: str, folders: list[str], found: list[tuple[str, int, int]], since: float = 0
+) -> None:
+    """Record what a transcript shows from `since` on. A known mark keeps its folder, if it is listed."""
     months: dict[str, list[tuple[str, int, int]]] = {}
     for mark in found:
         months.setdefault(month_of(mark[1]), []).append(mark)
     for month, marks in months.items():
-        path, lines = _path(hub, month, session_id, READ), []
-        known = {mark[:2]: mark for mark in _read(path)}
+        earlier = _read(path := _path(hub, month, session_id, READ))
+        known, kept = {mark[:2]: mark for mark in earlier}, [mark for mark in earlier if mark[1] < since]
         for kind, start, end in marks:
             *_, noted, folder = known.get((kind, start), (kind, start, end, int(time.time()), ""))
-            lines.append(_line((kind, start, end, noted, folder if folder in folders else folders[0])))
-        files.write_atomic(path, "".join(lines).encode(errors="replace"))
+            kept.append((kind, start, end, noted, folder if folder in folders else folders[0]))
+        if kept != earlier:
+            files.write_atomic(path, "".join(map(_line, kept)).encode(errors="replace"))
 
 
 def of_month(hub: Hub, month: str) -> dict[str, list[Mark]]:

@@ -1,5 +1,6 @@
 """Time that the owner adds or removes: a meeting, or a stretch that the client is not to pay for."""
 
+import contextlib
 import datetime
 import re
 import time
@@ -21,14 +22,14 @@ CLOCK = r"([01]?\d|2[0-3]|24(?=:00)):([0-5]\d)"
 SPAN = re.compile(rf"{CLOCK} ?[-–] ?{CLOCK}", re.ASCII)
 AMOUNT = re.compile(r"(?:(\d{1,2}(?:[.,]\d{1,2})?)h)? ?(?:(\d{1,4})m(?:in)?)?", re.ASCII)
 LONGEST_NOTE = 200
+DAYS_AGO = {"": 0, "today": 0, "yesterday": 1}
 
 
 def plan(
-    hub: Hub, action: Literal["add", "remove"], folder: str, day: datetime.date, typed: str, note: str
+    hub: Hub, action: Literal["add", "remove"], folder: str, typed_day: str, typed: str, note: str
 ) -> Correction:
     """Read a correction as it was typed."""
-    if not datetime.date(2000, 1, 1) <= day <= datetime.date.today():
-        raise UsageError(f"{day} is not today or a past day")
+    day = _read_day(typed_day.strip().lower())
     if len(note := " ".join(note.split())) > LONGEST_NOTE:
         raise UsageError(f"a note has at most {LONGEST_NOTE} characters")
     if safe(note) != note:
@@ -84,6 +85,19 @@ def record(hub: Hub, correction: Correction) -> None:
     month = f"{correction.day:%Y-%m}"
     with hub.lock("corrections"):
         CORRECTIONS.write(hub, month, [*CORRECTIONS.read(hub, month, hub.clone_id()), correction])
+
+
+def _read_day(typed: str) -> datetime.date:
+    today = datetime.date.today()
+    with contextlib.suppress(ValueError):
+        day = (
+            today - datetime.timedelta(DAYS_AGO[typed])
+            if typed in DAYS_AGO
+            else datetime.date.fromisoformat(typed)
+        )
+        if datetime.date(2000, 1, 1) <= day <= today:
+            return day
+    raise UsageError("--day takes today, yesterday or a past day as YYYY-MM-DD")
 
 
 def _read_time(day: datetime.date, typed: str) -> tuple[datetime.datetime | None, int]:

@@ -1,17 +1,25 @@
-"""Hours as people read them, and any rows as a spreadsheet reads them."""
+"""Hours as people and programs read them."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable, Sequence
+import textwrap
+
+import msgspec
 
 from .timesheet import METHOD, Row
 
-# What a spreadsheet would not leave as text: a formula, a number, a date, a time or a truth value.
-NOT_PLAIN = re.compile(
-    r"\s*(?:[=+\-@＝＋－＠'#]|(?:true|false)\s*\Z)|[\t\r]|[^a-z]*(?:\d[^a-z]*)(?:(?:e[+-]?\d+|[ap]m)\s*)?\Z",
-    re.IGNORECASE,
-)
+FOOTNOTE = textwrap.fill(METHOD, 100)
+
+
+class Data(msgspec.Struct):
+    """A row in JSON and CSV. The minutes add up exactly, and the hours are rounded."""
+
+    day: str
+    person: str
+    folder: str
+    hours: float
+    minutes: int
+    corrected_minutes: int
+    unattended_minutes: int
+    note: str
 
 
 def as_clock(minutes: int, sign: str = "") -> str:
@@ -19,21 +27,22 @@ def as_clock(minutes: int, sign: str = "") -> str:
 
 
 def as_data(row: Row) -> dict[str, object]:
-    """A row with its time in minutes, which add up exactly, and in hours."""
-    return {
-        "day": row.day,
-        "person": row.person,
-        "folder": row.folder,
-        "hours": round(row.minutes / 60, 2),
-        "minutes": row.minutes,
-        "corrected_minutes": row.corrected,
-        "unattended_minutes": row.unattended,
-        "note": row.note,
-    }
+    hours = round(row.minutes / 60, 2)
+    return msgspec.structs.asdict(
+        Data(row.day, row.person, row.folder, hours, row.minutes, row.corrected, row.unattended, row.note)
+    )
+
+
+def from_data(data: object) -> Row:
+    """The row that `as_data` was given. Raises ValueError if it is no such thing."""
+    row = msgspec.convert(data, Data)
+    return Row(
+        row.day, row.person, row.folder, row.minutes, row.corrected_minutes, row.unattended_minutes, row.note
+    )
 
 
 def table(rows: list[Row]) -> str:
-    """The rows, a total for each person and folder, and the method."""
+    """The rows, a total for each person and folder, and the total of all."""
     totals = [
         _total([row for row in rows if row[1:3] == key], *key) for key in sorted({row[1:3] for row in rows})
     ]
@@ -53,22 +62,13 @@ def table(rows: list[Row]) -> str:
         "  ".join([*map(str.ljust, line[:3], widths), *map(str.rjust, line[3:], widths[3:]), note]).rstrip()
         for line, note in zip(cells, ["", *(row.note for row in lines)], strict=True)
     )
-    return "\n".join([*shown, "", METHOD.replace(". ", ".\n")])
-
-
-def as_csv(columns: Sequence[str], rows: Iterable[dict[str, object]]) -> str:
-    """CSV in which text stays text. Its first character tells Excel that it is UTF-8."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([columns, *([_cell(name, row.get(name)) for name in columns] for row in rows)])
-    return f"\ufeff{text.getvalue()}"
-
-
-def _cell(column: str, value: object) -> object:
-    """A leading apostrophe keeps text from being converted. The column of days is meant to be dates."""
-    return f"'{value}" if isinstance(value, str) and column != "day" and NOT_PLAIN.match(value) else value
+    return "\n".join(shown)
 
 
 def _total(rows: list[Row], person: str, folder: str) -> Row:
     minutes, corrected, unattended = (sum(counts) for counts in zip(*(row[3:6] for row in rows), strict=True))
     return Row("total", person, folder, minutes, corrected, unattended, "")
+
+
+def nothing(first_day: str) -> str:
+    return f"No hours are recorded for the days from {first_day}. bin/hub sessions import adds past sessions."

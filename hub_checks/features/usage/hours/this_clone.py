@@ -12,7 +12,7 @@ import msgspec
 from hub_checks.base import files
 from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
-from hub_checks.base.records.hours import WRITTEN, Written
+from hub_checks.base.records.totals import WRITTEN, Written
 from hub_checks.features.usage import clone_files
 from hub_checks.model.sessions import activity
 

@@ -1,4 +1,4 @@
-"""How far this clone has written down its hours."""
+"""How far this clone has written down its totals of hours and tokens."""
 
 from ..schema import Struct, Timestamp
 from ..store import Record
@@ -15,4 +15,12 @@ class Written(Struct):
     given_up: list[int] = []
 
 
+class Published(Struct):
+    """When the totals were last brought up to date, and the signature that their sources had then."""
+
+    at: Timestamp = 0.0
+    sources: int = 0
+
+
+PUBLISHED = Record("totals.json", Published, lock="totals")
 WRITTEN = Record("hours.json", dict[str, Written], lock="hours")
