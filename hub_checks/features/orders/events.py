@@ -50,6 +50,8 @@ class Event(TypedDict, total=False):
     why: str
     # In a release: the `at` of the take or receipt whose session has ended.
     abandoned: int
+    # In a landing: the commit that the branch got in place of `commit`.
+    rebased: str
     # In a send_back: a key for each failure or comment that it is about, and their words, quoted.
     items: list[str]
     said: str

@@ -23,7 +23,7 @@ from . import listing
 from .listing import LANDED, Row
 from .order import Order, replay
 
-VERSION = 1
+VERSION = 2
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS progress (body);
 CREATE TABLE IF NOT EXISTS records (clone, n, at, hash, order_id, approval, folder, body, UNIQUE (clone, n));
@@ -32,12 +32,13 @@ CREATE INDEX IF NOT EXISTS records_of_order ON records (order_id);
 CREATE INDEX IF NOT EXISTS records_of_folder ON records (folder) WHERE folder IS NOT NULL;
 CREATE INDEX IF NOT EXISTS records_of_approval ON records (approval) WHERE approval IS NOT NULL;
 CREATE TABLE IF NOT EXISTS orders (
-    at, id UNIQUE, folder, state, is_ready, rank, worker, sha, line, row, PRIMARY KEY (at, id)
+    at, id UNIQUE, folder, state, is_ready, rank, worker, sha, rebased, line, row, PRIMARY KEY (at, id)
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS orders_in_a_list ON orders (at, id, folder, state, is_ready, line);
 CREATE INDEX IF NOT EXISTS orders_by_need ON orders (folder, state, rank);
 CREATE INDEX IF NOT EXISTS orders_of_worker ON orders (state, worker);
 CREATE INDEX IF NOT EXISTS orders_of_commit ON orders (sha);
+CREATE INDEX IF NOT EXISTS orders_of_rebased ON orders (rebased);
 CREATE TABLE IF NOT EXISTS waits (earlier, id, PRIMARY KEY (earlier, id)) WITHOUT ROWID;
 """
 LARGEST_INTEGER = 2**63 - 1
@@ -176,7 +177,7 @@ class Index:
         earlier = orders | self._replay({name for order in orders.values() for name in order.after} - names)
         landed = {name for name, order in earlier.items() if order.state == LANDED}
         rows = [_order_row(order, landed) for order in orders.values()]
-        self.database.executemany("REPLACE INTO orders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self.database.executemany("REPLACE INTO orders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         waits = [(name, order.id) for order in orders.values() for name in order.after]
         self.database.executemany("REPLACE INTO waits VALUES (?, ?)", waits)
 
@@ -209,7 +210,8 @@ def _order_row(order: Order, landed: set[str]) -> Sequence[object]:
     )
     rank = 0 if row["trouble"] else 2 if row["waits_for"] else 1
     facts = (order.id, order.folder, order.state, listing.is_ready(row), rank, order.worker, order.commit)
-    return (_clamped(order.issue["at"]), *facts, " ".join(listing.line(row).split()), json.dumps(row))
+    line = " ".join(listing.line(row).split())
+    return (_clamped(order.issue["at"]), *facts, _storable(order.rebased), line, json.dumps(row))
 
 
 def _text(record: Record, name: str) -> str | None:

@@ -35,6 +35,8 @@ class Order:
         self.needs_review = issue.get("needs_review", False)
         # The last push to its pull request. Empty until there is one.
         self.pull_request: Event = {}
+        # What the landing queue made of its commit, if that had to be rebased.
+        self.rebased = ""
         # The time of the last edit. A verdict counts only under the terms that it names.
         self.revision = 0
         self.fingerprint = issue.get("text", "")
@@ -43,6 +45,11 @@ class Order:
     @property
     def commit(self) -> str:
         return self.receipt.get("commit", "")
+
+    @property
+    def landed_commit(self) -> str:
+        """Its commit as the branch has it, or will."""
+        return self.rebased or self.commit
 
     @property
     def start(self) -> str:
@@ -119,6 +126,7 @@ class Order:
                 self._judge()
         elif kind in AFTER_ENDING:
             self.state, self.holder = AFTER_ENDING[kind], ""
+            self.rebased = str(event.get("rebased", self.rebased))
             self._note_worker("", event)
 
     def _note_worker(self, address: str, event: Event) -> None:

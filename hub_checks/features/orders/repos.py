@@ -122,7 +122,8 @@ def baselines(ledger: Ledger, order: Order, repo: str, commit: str) -> tuple[str
     work is no proof of this one, though it would land with it.
     """
     ahead = git.run(repo, "rev-list", "--topo-order", f"{order.base}..{commit}").split()
-    landed = [other.commit for other in ledger.others_among(ahead, order, LANDED)]
+    others = ledger.others_among(ahead, order, LANDED)
+    landed = [name for other in others for name in (other.commit, other.landed_commit)]
     proved = [other.commit for other in ledger.others_among(ahead, order, VERIFIED, PROPOSED) if order.proof]
     receipts = [event for event in order.history if event["kind"] == "receipt"]
     # A receipt that says "blocked" may name a commit of the branch itself.

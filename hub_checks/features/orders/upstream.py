@@ -67,14 +67,14 @@ def whether_pushed(repo: str, order: Order, theirs: Upstream) -> tuple[str, str]
     if not git.remote_urls(repo):
         return "It is not pushed: the repo has no remote.", ""
     option = "" if theirs.remote == "origin" else f" --remote {theirs.remote}"
-    push = f"Next: bin/hub push {shell_word(order.repo)} {order.commit[:9]} {theirs.branch}{option}"
+    push = f"Next: bin/hub push {shell_word(order.repo)} {order.landed_commit[:9]} {theirs.branch}{option}"
     if theirs.tip and not theirs.is_fresh:
         return f"Whether it is pushed, or {_name(theirs)} is ahead, is unknown: the fetch failed.", push
     return "It is not pushed.", push
 
 
 def _has(repo: str, theirs: Upstream, order: Order) -> bool:
-    return bool(theirs.tip) and objects.is_ancestor(repo, order.commit, theirs.tip)
+    return bool(theirs.tip) and objects.is_ancestor(repo, order.landed_commit, theirs.tip)
 
 
 def _name(theirs: Upstream) -> str:

@@ -41,7 +41,7 @@ def verify(hub: Hub, caller: Caller, order_id: str) -> Order:
         allowing = case.how_to_add("--path", order.paths, outside if len(outside) <= NAMED else ["PATH"])
         step = f"put them back, or if they belong to the work: {allowing}"
         report.findings.insert(0, Finding("paths", "the work left its allowed paths", outside, step))
-    return _record(hub, caller, order, case, report)
+    return record(hub, caller, order, case, report)
 
 
 def recheck(hub: Hub, caller: Caller, ledger: Ledger, order: Order) -> dict[str, int]:
@@ -55,7 +55,7 @@ def recheck(hub: Hub, caller: Caller, ledger: Ledger, order: Order) -> dict[str,
     if report.checks == PASS and order.verdict.get("passed") and not counts["passed"]:
         report.checks, report.detail = FAIL, "no test ran"
     if report.checks == FAIL:
-        detail = _record(hub, caller, order, case, report).verdict["detail"]
+        detail = record(hub, caller, order, case, report).verdict["detail"]
         raise HubError(f"not landed, and {order.id} is open again: {detail}")
     if report.checks != PASS:
         raise UnknownError(f"not landed: {report.detail}")
@@ -98,7 +98,8 @@ def _outside(repo: str, start: str, order: Order) -> list[str]:
     return git.paths(repo, "diff-tree", *options, start, order.commit, "--", *allowed, env=globs)
 
 
-def _record(hub: Hub, caller: Caller, order: Order, case: Case, report: Report) -> Order:
+def record(hub: Hub, caller: Caller, order: Order, case: Case, report: Report) -> Order:
+    """Put a report on the ledger as the order's verdict. Raises if the order has changed meanwhile."""
     shown = (line for finding in report.findings for line in finding.shows)
     logs.note(case.log, "\n".join(filter(None, ["== the verdict", report.detail, *shown, *report.evidence])))
     report.conceal(libraries.values_in(case.repo, order.bring))

@@ -19,8 +19,8 @@ from hub_checks.features.orders import (
 )
 from hub_checks.features.orders.events import FAIL, PASS, UNKNOWN
 from hub_checks.features.orders.ledger import Ledger
-from hub_checks.features.orders.listing import VERIFIED
 from hub_checks.features.orders.order import Order
+from hub_checks.features.orders.queue import running
 from hub_checks.flows import approving
 from hub_checks.model.approvals import Approval
 from hub_checks.scanner.display import one_line
@@ -156,21 +156,26 @@ def land(call: Call, id: str, by_pull_request: bool = False) -> Result:
 
 
 def land_all(call: Call, by_pull_request: bool = False) -> Result:
-    """Land each verified order, oldest first. One that is refused does not stop the rest."""
-    ledger = Ledger.read(call.hub)
-    ledger.require_intact()
-    attempts, codes = [], set()
-    for name in [row["id"] for row in ledger.rows(call.viewer, (VERIFIED,))]:
-        try:
-            landed = land(call, name, by_pull_request)
-            text = approving.ask(call.hub, landed.approval) if isinstance(landed, Request) else landed.text
-            text = f"{text} {landed.caveat}".strip()
-        except HubError as error:
-            text = f"{name}: {error}"
-            codes.add(EXIT_CODES[UNKNOWN if isinstance(error, UnknownError) else FAIL])
-        attempts.append(Attempt(id=name, state=Ledger.read(call.hub).order(name).state, detail=text))
-    result = Result("\n".join(attempt["detail"] for attempt in attempts) or "No order is verified.")
-    result.data, result.exit_code = attempts, min(codes, default=0)
+    """Land the verified orders through the queue. One that is refused does not stop the rest."""
+    details, pushes, codes = {}, {}, set()
+    for name, outcome in running.land_all(call.hub, call.caller, by_pull_request).items():
+        if isinstance(outcome, HubError):
+            details[name] = f"{name}: {outcome}"
+            codes.add(EXIT_CODES[UNKNOWN if isinstance(outcome, UnknownError) else FAIL])
+        elif isinstance(outcome, Approval):
+            details[name] = approving.ask(call.hub, outcome)
+        else:
+            order = outcome.order
+            details[name] = f"{display.brief(order)} {outcome.pushed} {outcome.problem}".strip()
+            # Only the last on each branch is worth pushing: the checks passed there.
+            latest = (order.history[-1]["at"], outcome.next_step)
+            pushes[order.repo, order.branch] = max(latest, pushes.get((order.repo, order.branch), latest))
+    ledger, steps = Ledger.read(call.hub), [step for _, step in pushes.values() if step]
+    result = Result("\n".join([*details.values(), *steps]) or "No order is verified.")
+    result.data = [
+        Attempt(id=name, state=ledger.order(name).state, detail=text) for name, text in details.items()
+    ]
+    result.exit_code = min(codes, default=0)
     return result
 
 

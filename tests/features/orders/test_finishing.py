@@ -84,6 +84,7 @@ def test_landing_looks_at_the_remotes_branch_and_goes_on_after_a_refusal(job, tm
     assert "origin/main is ahead, by 1 commit" in job.order("land", orders["a"], code=1)
 
     git(tmp_path / "theirs", "pull", "-q", "--no-rebase", "--no-edit", job.repo, "b")
-    first, second = job.order("land", "--all", code=1)
-    assert (first["state"], second["state"]) == ("verified", "landed")
+    first, second = job.order("land", "--all")
+    assert (first["state"], second["state"]) == ("landed", "landed")
+    assert all((job.repo / name).exists() for name in "abc")
     assert "It is pushed" in second["detail"]
