@@ -84,7 +84,8 @@ def describe(hub: Hub, action: Push) -> str:
 def _proof(hub: Hub, commit: str) -> str:
     for order in Ledger.read(hub).with_receipts_for([commit]):
         if order.state in (VERIFIED, PROPOSED, LANDED):
-            return f"Order {order.id} verified the last one."
+            is_rebased = commit != order.commit
+            return f"Order {order.id} verified the last one{', before its rebase' if is_rebased else ''}."
     return "No order has verified the last one."
 
 
