@@ -72,8 +72,9 @@ class Ledger:
         return [name for name in order.after if not ((found := self.find(name)) and found.state == LANDED)]
 
     def with_receipts_for(self, commits: list[str]) -> list[Order]:
-        query = f"SELECT id FROM orders WHERE sha {AMONG} ORDER BY +at"
-        return [self.order(name) for (name,) in self._index.ask(query, json.dumps(commits))]
+        """The orders that were handed in at one of the commits, or rebased to one as they landed."""
+        query = f"SELECT id FROM orders WHERE sha {AMONG} OR rebased {AMONG} ORDER BY +at"
+        return [self.order(name) for (name,) in self._index.ask(query, *[json.dumps(commits)] * 2)]
 
     def others_among(self, commits: list[str], order: Order, *states: str) -> list[Order]:
         """The other orders of this order's repo that are in these states, at one of the commits."""
