@@ -157,7 +157,8 @@ def land(call: Call, id: str, by_pull_request: bool = False) -> Result:
 
 def land_all(call: Call, by_pull_request: bool = False) -> Result:
     """Land the verified orders through the queue. One that is refused does not stop the rest."""
-    details, pushes, codes = {}, {}, set()
+    details, codes = {}, set()
+    pushes: dict[tuple[str, str], tuple[int, str]] = {}
     for name, outcome in running.land_all(call.hub, call.caller, by_pull_request).items():
         if isinstance(outcome, HubError):
             details[name] = f"{name}: {outcome}"
