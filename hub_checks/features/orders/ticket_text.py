@@ -31,9 +31,9 @@ class Ticket(NamedTuple):
 def link(typed: str) -> str:
     """The link as an order keeps it. Refuses what is no web address, or holds a login."""
     url = typed.strip()
-    is_plain = re.fullmatch(r"https?://[^\s/<>`]+(/[^\s<>`]*)?", url) and len(url) <= LONGEST_LINK
+    is_plain = len(url) <= LONGEST_LINK and bool(re.fullmatch(r"https?://[^\s/<>`]+(/[^\s<>`]*)?", url))
     try:
-        is_plain = is_plain and urlsplit(url).hostname
+        is_plain = is_plain and bool(urlsplit(url).hostname)
     except ValueError:
         is_plain = False
     if not is_plain:

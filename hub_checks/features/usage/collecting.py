@@ -155,7 +155,7 @@ def _read_file(
     if inode != str(status.st_ino) or position > status.st_size:
         position = 0
     if position == status.st_size:
-        return [], has_counts, is_oversized
+        return [], bool(has_counts), bool(is_oversized)
     answers = []
     with open(path, "rb") as file:
         file.seek(position)
@@ -176,7 +176,7 @@ def _read_file(
                 answers.append((answer, at))
             position = file.tell()
     database.execute(PROGRESS, (name, str(status.st_ino), position, has_counts, is_oversized, time.time()))
-    return answers, has_counts, is_oversized
+    return answers, bool(has_counts), bool(is_oversized)
 
 
 def _is_own(database: sqlite3.Connection, session: Noted, answer: records.Answer, at: float) -> bool:

@@ -22,8 +22,9 @@ def card(name: str, is_fast: bool) -> Card:
     if (model := _find(name)) is None:
         return []
     dates, clocks = {0}, {0}
-    for price in [*(model.prices if isinstance(model.prices, list) else []), *(model.price_variants or [])]:
-        if isinstance(when := price.constraint, StartDateConstraint):
+    constraints = [price.constraint for price in model.prices] if isinstance(model.prices, list) else []
+    for when in [*constraints, *(variant.constraint for variant in model.price_variants or [])]:
+        if isinstance(when, StartDateConstraint):
             dates.add((when.start_date - datetime.date(1970, 1, 1)).days * DAY)
         elif isinstance(when, TimeOfDateConstraint):
             clocks |= {_seconds(when.start_time), _seconds(when.end_time)}

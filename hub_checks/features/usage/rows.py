@@ -91,7 +91,8 @@ def table(uses: list[Use], by: Sequence[str] = USUAL_GROUPS) -> str:
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     justify = [*[str.ljust] * len(by), *[str.rjust] * 4, str.ljust]
     lines = (
-        "  ".join(pad(*cell) for pad, *cell in zip(justify, line, widths, strict=True)) for line in cells
+        "  ".join(pad(cell, width) for pad, cell, width in zip(justify, line, widths, strict=True))
+        for line in cells
     )
     return "\n".join([*map(str.rstrip, lines), "", ESTIMATE])
 

@@ -21,7 +21,11 @@ def select(
     found = []
     for at, day, folder, order, team, model, host, session, _, band, is_fast, *counts in rows:
         cost = prices.cost(model, at, band, is_fast, counts)
-        found.append(Use(int(at), day, folder, order, team, model, host, session, *counts[:3], cost))
+        found.append(
+            Use(
+                int(at), day, folder, order, team, model, host, session, counts[0], counts[1], counts[2], cost
+            )
+        )
     # A model's name comes from a transcript, and goes to other clones.
     models = sorted({use.model for use in found})
     shown = dict(zip(models, masked_all(prices.hub, models), strict=True))
@@ -31,7 +35,7 @@ def select(
     ]
     query = f"SELECT at, day, folder, order_id, team, '', host, session, cause FROM unread WHERE {where}"
     for at, *place, cause in database.execute(query, values):
-        found.append(Use(int(at) // totals.QUARTER * totals.QUARTER, *place, unknown=cause))
+        found.append(Use(int(at) // totals.QUARTER * totals.QUARTER, *place)._replace(unknown=cause))
     return found
 
 
