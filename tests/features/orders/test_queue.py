@@ -120,6 +120,14 @@ def test_an_order_may_not_break_the_check_of_one_before_it(queue):
     assert queue.states(first, second, proved) == "landed open open"
 
 
+def test_nor_may_one_that_had_to_wait_for_another_branch(queue):
+    git(queue.repo, "branch", "release")
+    first, needed = queue.add({"a": "1"}, checks=["test ! -f b"]), queue.add({"c": "1"}, branch="release")
+    second = queue.add({"b": "1"}, after=[needed])
+    queue.land()
+    assert queue.states(first, needed, second) == "landed landed open"
+
+
 def test_a_flaky_check_blames_nobody(queue):
     orders = [queue.add({name: "1"}) for name in "ab"]
     queue.also(f"test $(wc -l < {queue.directory}/runs) = 1 && exit 1")

@@ -40,14 +40,20 @@ class Line:
     """Use it under the repo's landing lock. `outcomes` then has one for each order."""
 
     def __init__(
-        self, hub: Hub, caller: Caller, repo: str, orders: list[Order], theirs: upstream.Upstream
+        self,
+        hub: Hub,
+        caller: Caller,
+        repo: str,
+        orders: list[Order],
+        theirs: upstream.Upstream,
+        landed: list[Order],
     ) -> None:
         self.hub, self.caller, self.repo, self.theirs = hub, caller, repo, theirs
         self.branch, self.waiting = orders[0].branch, orders
         self.outcomes: dict[str, Landed | HubError] = {}
         self.work_tips = {order.id: repos.tip(repo, order.receipt["branch"]) for order in orders}
         # Their checks must go on passing for the orders after them.
-        self.landed: list[Order] = []
+        self.landed = landed
         # The branch's tip, and what to build on: that, or the remote's if it is ahead.
         self.tip = self.onto = ""
         self.is_branch_red = False

@@ -32,9 +32,11 @@ def land_all(hub: Hub, caller: Caller, by_pull_request: bool = False) -> dict[st
                 outcomes[order.id] = _land_alone(hub, caller, order.id, by_pull_request)
             else:
                 lines[order.repo, order.branch].append(order)
-        for line in lines.values():
+        for place, line in lines.items():
+            landed = [outcome.order for outcome in outcomes.values() if isinstance(outcome, Landed)]
+            before = [order for order in landed if (order.repo, order.branch) == place]
             try:
-                outcomes |= _land_line(hub, caller, line)
+                outcomes |= _land_line(hub, caller, line, before)
             except HubError as error:
                 outcomes |= {order.id: error for order in line}
         # What has landed may be what another waited for, in this repo or in another.
@@ -43,7 +45,8 @@ def land_all(hub: Hub, caller: Caller, by_pull_request: bool = False) -> dict[st
     return {order.id: outcomes[order.id] for order in orders if order.id in outcomes}
 
 
-def _land_line(hub: Hub, caller: Caller, listed: list[Order]) -> dict[str, Outcome]:
+def _land_line(hub: Hub, caller: Caller, listed: list[Order], before: list[Order]) -> dict[str, Outcome]:
+    """`before` are those that this run has landed on the branch already."""
     repo, branch = repos.locate(hub, listed[0]), listed[0].branch
     with moving.lock(hub, repo):
         theirs, tip = upstream.fetch(repo, branch), repos.require_commit(repo, f"refs/heads/{branch}")
@@ -52,13 +55,19 @@ def _land_line(hub: Hub, caller: Caller, listed: list[Order]) -> dict[str, Outco
             ledger.require_intact()
             # Another queue may have had its turn meanwhile.
             orders = [order for old in listed if (order := ledger.order(old.id)).state == VERIFIED]
-            return _land_together(hub, caller, ledger, repo, orders, theirs)
+            return _land_together(hub, caller, ledger, repo, orders, theirs, before)
     # The branch and its remote have diverged, so only work that joins them can land.
     return {order.id: _land_alone(hub, caller, order.id) for order in listed}
 
 
 def _land_together(
-    hub: Hub, caller: Caller, ledger: Ledger, repo: str, orders: list[Order], theirs: upstream.Upstream
+    hub: Hub,
+    caller: Caller,
+    ledger: Ledger,
+    repo: str,
+    orders: list[Order],
+    theirs: upstream.Upstream,
+    before: list[Order],
 ) -> dict[str, Outcome]:
     outcomes: dict[str, Outcome] = {}
     for order in moving.finish_cut_off(hub, caller, repo, orders):
@@ -72,7 +81,8 @@ def _land_together(
         except HubError as error:
             outcomes[order.id] = error
     if admitted := [order for order in orders if order.id not in outcomes]:
-        line = Line(hub, caller, repo, admitted, theirs)
+        landed = [outcome.order for outcome in outcomes.values() if isinstance(outcome, Landed)]
+        line = Line(hub, caller, repo, admitted, theirs, [*before, *landed])
         line.run()
         outcomes |= line.outcomes
     return outcomes
