@@ -18,7 +18,7 @@ from hub_checks.features.peers import heard, mirror, who
 from hub_checks.features.sync import local_files
 from hub_checks.model import approvals, open_alerts
 from hub_checks.model.alerts import Alert
-from hub_checks.model.notes import folders, reminders, state, state_sections
+from hub_checks.model.notes import folders, reminders, routines, state, state_sections
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.caller import Caller
@@ -132,7 +132,7 @@ def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Status:
                 waiting.append(Item(Kind.STATE, note.folder, text))
     health = [_sync(hub, raised), *_exchange(hub)]
     if not only_counts:
-        health += _local_files(viewer)
+        health += [*_local_files(viewer), *_routines(viewer)]
     values = config.load(hub).values
     return Status(
         name=values.name if values else "hub",
@@ -312,6 +312,18 @@ def _ask_scheduler(hub: Hub) -> list[Health]:
         else:
             level = Level.WARNING if job.result in ("failed", "unknown") else Level.OK
         found.append(Health(f"{job.job} job", level, job.problem or job.line()))
+    return found
+
+
+def _routines(viewer: Viewer) -> list[Health]:
+    if not routines.read(viewer):
+        return []
+    from .scheduling.routine_health import statuses
+
+    found = []
+    for routine in statuses(viewer):
+        level = Level.FAILED if routine.cannot_run else Level.WARNING if routine.is_warning else Level.OK
+        found.append(Health(f'routine "{routine.name}"', level, routine.text))
     return found
 
 

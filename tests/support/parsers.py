@@ -35,6 +35,7 @@ from hub_checks.model.notes import (
     code_table,
     journal,
     markdown,
+    routine_parser,
     state_editor,
     state_parser,
     typed_times,
@@ -120,6 +121,12 @@ def access_table(text):
 @parser(*MARKDOWN, "- 2027-03-01", "pm", " at ")
 def reminder_list(text):
     open_items(text)
+
+
+@parser(*MARKDOWN, "- Mondays", "monthly", " at ", "pm", " UTC", "+99", "When ", " alerts", ": ", "  check:")
+def routine_list(text):
+    for routine in routine_parser.parse(text):
+        assert routine.problem or routine.monitor or routine.last_due(1.8e9)[1] <= 1.8e9
 
 
 @parser("in ", "4h", "9999", "weeks", "friday", "tomorrow", "0001-01-01", "9999-12-31", "14:30", "pm", " at ")

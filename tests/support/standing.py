@@ -2,12 +2,15 @@
 
 import shlex
 import shutil
+import time
 
 import pytest
 
+from hub_checks.base.records.teams import Pane
 from hub_checks.features.guard import grant, standing
+from hub_checks.flows.teams import closing, panes
 
-from .shell import run
+from .shell import run, script
 
 MOUNTS = 'mount -t overlay overlay -o "lowerdir=$1/top:/etc" /etc && mount --bind "$1/kept" /etc/agent-hub'
 
@@ -38,3 +41,26 @@ def give_word_in_process(hub, triggers, directory, monkeypatch, **terms):
     monkeypatch.setattr(grant, "DIRECTORY", str(directory))
     monkeypatch.setattr(grant, "only_root_can_write", lambda file: file.startswith(str(directory)))
     run(*shlex.split(standing.sudo_line(hub, standing.draft(hub, triggers, **terms)))[1:])
+
+
+class Killed(BaseException):
+    pass
+
+
+def die(*_, **__):
+    raise Killed
+
+
+def stand_in_for_panes(monkeypatch, on_path):
+    """Have teams open no tmux pane. Returns those that would be open, by their ids."""
+    found = {}
+
+    def open_pane(hub, team, title, *words):
+        found[name := f"%{time.monotonic_ns()}"] = (team.id, title)
+        return Pane(name, 0)
+
+    script(on_path / "claude", "")
+    monkeypatch.setattr(panes, "open_pane", open_pane)
+    monkeypatch.setattr(panes, "listing", lambda team: {(name, 0): True for name in found})
+    monkeypatch.setattr(closing, "close", lambda hub, team, closed, _: [found.pop(p.id, 0) for p in closed])
+    return found

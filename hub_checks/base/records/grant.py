@@ -15,6 +15,7 @@ class Granted(Struct):
 
 class Standing(Struct):
     hub: str
+    since: int
     until: int
     # The signature of the file in .git/hub/standing whose removal ends it.
     switch: int

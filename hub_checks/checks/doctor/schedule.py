@@ -14,8 +14,11 @@ from hub_checks.base.config_schema import Config
 from hub_checks.base.hub import Hub
 from hub_checks.checks.verdict import fail, for_each, warn
 from hub_checks.flows.briefing import model
-from hub_checks.flows.scheduling import job_environment, job_health, jobs
+from hub_checks.flows.scheduling import job_environment, job_health, jobs, routine_health
 from hub_checks.flows.scheduling.job_health import INSTALL, JobStatus
+from hub_checks.flows.unattended import routine_terms
+from hub_checks.model.notes import routines
+from hub_checks.model.notes.privacy import Viewer
 
 SECONDS = 60
 
@@ -69,6 +72,20 @@ def test_job_runs(request: pytest.FixtureRequest, statuses: dict[str, JobStatus]
     if row.last_run is None:
         pytest.skip(row.line())
     request.node.user_properties.append(("detail", f"last run {row.last_run}, {row.result}"))
+
+
+@for_each(lambda hub: [routine_terms.name(*found) for found in routines.read(Viewer.of_caller(hub))])
+def test_routine_can_run(request: pytest.FixtureRequest, hub: Hub, config: Config, subject: str) -> None:
+    """Routine: {}
+
+    Fails when it [cannot run](routines.md#when-one-cannot-run), and warns before its standing word ends.
+    """
+    (row,) = routine_health.statuses(Viewer.of_caller(hub), subject)
+    if row.cannot_run:
+        pytest.fail(row.text, pytrace=False)
+    if row.is_warning:
+        pytest.xfail(row.text)
+    request.node.user_properties.append(("detail", row.text))
 
 
 @for_each(_secrets)

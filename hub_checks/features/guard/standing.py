@@ -97,6 +97,7 @@ def draft(
     files.touch(switch)
     return Standing(
         hub=values.id,
+        since=int(time.time()),
         until=int(time.time() + days * DAY),
         switch=files.signature(switch),
         triggers={trigger.name: trigger.fingerprint() for trigger in triggers},

@@ -47,6 +47,9 @@ class Wanted:
     refactor: bool = False
     changes: Sequence[str] = ()
     ticket: Ticket | None = None
+    needs_review: bool = False
+    # Outside text, masked and marked as such. It goes in the order's file, and sets none of its terms.
+    quoted: str = ""
     # For an order that must have the same id whichever clone or run issues it.
     id: str = ""
 
@@ -103,7 +106,7 @@ def issue(hub: Hub, caller: Caller, wanted: Wanted) -> Order:
             paths=terms["paths"],
             after=terms["after"],
             has_tests=terms["has_tests"],
-            needs_review=bool(caller.session and caller.session.has_seat),
+            needs_review=wanted.needs_review or bool(caller.session and caller.session.has_seat),
             reason=why,
             terms=terms,
         )
@@ -112,7 +115,7 @@ def issue(hub: Hub, caller: Caller, wanted: Wanted) -> Order:
         if ticket and ticket.labelled:
             record["labelled"], record["needs_review"] = ticket.labelled, True
         order = Order(record)
-        text = order_file.render(order, terms, why, bounds)
+        text = order_file.render(order, terms, f"{why}\n\n{wanted.quoted}".strip(), bounds)
         record["text"] = order_file.fingerprint(text)
         accept(hub, order)
         files.write_atomic(hub.path(order.file), text, durable=True)

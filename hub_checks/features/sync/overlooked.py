@@ -14,7 +14,15 @@ from hub_checks.model.notes import privacy
 
 from . import kinds, moves
 
-FOLDER_FILES = ("AGENTS.md", "CLAUDE.md", "STATE.md", "ACCESS.md", "REMINDERS.md", privacy.MARK)
+FOLDER_FILES = (
+    "AGENTS.md",
+    "CLAUDE.md",
+    "STATE.md",
+    "ACCESS.md",
+    "REMINDERS.md",
+    "ROUTINES.md",
+    privacy.MARK,
+)
 HUB_MADE = (*kinds.RECORDS, "memory", "orders", ".hub")
 NO_GLOBAL_RULES = ("-c", f"core.excludesFile={os.devnull}")
 # bin/setup excludes the hooks that it makes for this clone alone.

@@ -21,8 +21,9 @@ from hub_checks.features.guard import standing
 from hub_checks.features.orders import repos, verifying
 from hub_checks.features.orders.ledger import Ledger
 from hub_checks.features.orders.listing import CLOSED
-from hub_checks.features.peers import messaging, mirror
+from hub_checks.features.peers import mirror
 from hub_checks.features.peers.exchange import first_taker, rounds
+from hub_checks.features.peers.messages import from_hub
 from hub_checks.flows.teams import manifest, members, starting
 from hub_checks.model.sessions.caller import Caller
 
@@ -176,7 +177,7 @@ def _win_any(hub: Hub, subjects: list[str], known: list[Shift]) -> list[str]:
 def _hand_to(hub: Hub, shift: Shift, wanted: Wanted, subjects: list[str]) -> Outcome:
     # The message goes first: after a kill, hearing it twice is better than never.
     lead = manifest.load(hub, shift.team).members[manifest.LEAD]
-    messaging.send(hub, Caller(hub, None, None), lead.address, wanted.task)
+    from_hub.send(hub, lead.address, shift.folder, wanted.task)
     shifts.begin(hub, schema.replace(shift, subjects=subjects, occasion=wanted.occasion))
     return Outcome(STARTED, shift.team)
 

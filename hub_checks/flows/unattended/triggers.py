@@ -3,6 +3,8 @@
 from hub_checks.base.hub import Hub
 from hub_checks.features.guard.standing import Trigger
 
+from . import routine_terms
+
 
 def every(hub: Hub) -> list[Trigger]:
-    return []
+    return routine_terms.triggers(hub)

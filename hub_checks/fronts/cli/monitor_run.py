@@ -17,8 +17,20 @@ from .pytest_runs import quiet_for_json
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
-    if args.auto and not args.dry_run:
-        reminding.notify_due(hub)
+    if args.dry_run or not args.auto:
+        return _run_monitors(hub, args)
+    # Only the scheduled run needs what starts teams.
+    from hub_checks.flows.unattended import routine_runs
+
+    reminding.notify_due(hub)
+    try:
+        return _run_monitors(hub, args)
+    finally:
+        # After the monitors, so that an alert starts its routine at once.
+        routine_runs.run_due(hub)
+
+
+def _run_monitors(hub: Hub, args: argparse.Namespace) -> int:
     monitors = Monitors(hub, is_recorded=not args.dry_run)
     with quiet_for_json(args):
         code = run_monitors(hub, args.pytest_args, monitors)

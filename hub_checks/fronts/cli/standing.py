@@ -30,7 +30,10 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     if args.action == "on":
         owner.require_terminal("give a standing word")
         if not (found := triggers.every(hub)):
-            raise HubError("nothing is set up to start teams", next_step="add a routine to a folder")
+            raise HubError(
+                "nothing is set up to start teams",
+                next_step="list a routine in a folder's ROUTINES.md; bin/hub status says why one cannot run",
+            )
         word = standing.draft(hub, found, **given)
         line = standing.sudo_line(hub, word)
         terms = [
