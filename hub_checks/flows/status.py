@@ -132,7 +132,7 @@ def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Status:
                 waiting.append(Item(Kind.STATE, note.folder, text))
     health = [_sync(hub, raised), *_exchange(hub)]
     if not only_counts:
-        health += [*_local_files(viewer), *_routines(viewer)]
+        health += [*_local_files(viewer), *_routines(viewer, broken)]
     values = config.load(hub).values
     return Status(
         name=values.name if values else "hub",
@@ -315,15 +315,19 @@ def _ask_scheduler(hub: Hub) -> list[Health]:
     return found
 
 
-def _routines(viewer: Viewer) -> list[Health]:
+def _routines(viewer: Viewer, broken: list[Item]) -> list[Health]:
+    """A line for each routine. One that cannot run is added to `broken` instead."""
     if not routines.read(viewer):
         return []
     from .scheduling.routine_health import statuses
 
     found = []
     for routine in statuses(viewer):
-        level = Level.FAILED if routine.cannot_run else Level.WARNING if routine.is_warning else Level.OK
-        found.append(Health(f'routine "{routine.name}"', level, routine.text))
+        name = f'routine "{routine.name}"'
+        if routine.cannot_run:
+            broken.append(Item(Kind.ALERT, None, f"{name} {routine.text}"))
+        else:
+            found.append(Health(name, Level.WARNING if routine.is_warning else Level.OK, routine.text))
     return found
 
 

@@ -101,8 +101,7 @@ def test_a_cap_holds_back_the_order_too_and_a_broken_routine_stops_no_other(rout
     routines.finish()
     assert (routines.run(), routines.raised()) == ((2, 2), "")
     problem = 'cannot run: "Sometimes" is no time'
-    health = json.loads(routines.hub.run("status", "--json").stdout)["health"]
-    assert any(row["level"] == "failed" and problem in row["text"] for row in health)
+    assert problem in json.loads(routines.hub.run("status", "--json").stdout)["broken"][0]["text"]
     rows = routines.hub.doctor("--offline", "-k", "routine").values()
     assert any(row["status"] == "failed" and problem in json.dumps(row).replace("\\", "") for row in rows)
 
