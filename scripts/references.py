@@ -94,6 +94,7 @@ def _form(action: argparse.Action, every_name: bool = False) -> str:
     longs = [name for name in action.option_strings if name.startswith("--")]
     names = ", ".join(action.option_strings if every_name or not longs else longs[:1])
     value = action.metavar or "|".join(action.choices or ()) or action.dest.upper()
+    value = " ".join(value) if isinstance(value, tuple) else value
     shape = "" if action.nargs == 0 else SHAPES.get(str(action.nargs), "{}").format(value)
     return f"{names} {shape}".strip()
 

@@ -14,13 +14,14 @@ from hub_checks.base.hub import Hub
 from hub_checks.features.orders import pushing
 from hub_checks.features.peers.messages import mailbox, post
 from hub_checks.features.peers.messages.delivery import Delivery
+from hub_checks.features.usage.hours import timesheet
 from hub_checks.flows import approval_outcomes, status
 from hub_checks.flows.operations.approvals import approve, reject
 from hub_checks.flows.operations.call import Call
 from hub_checks.model import approvals, settled_approvals
 from hub_checks.model.approvals import Approval
 from hub_checks.model.notes.privacy import Viewer
-from hub_checks.model.sessions import registry, seats
+from hub_checks.model.sessions import activity, registry, seats
 from hub_checks.model.sessions.caller import Caller
 
 WORKER = "worker1-3fa9c1"
@@ -104,6 +105,16 @@ def test_an_agents_rejection_does_not_pass_for_the_owners(bare, tmp_path):
     for asker in (other.address, "a terminal", as_owner(bare).caller.address):
         reject(Call(bare, Caller(bare, other)), ask(bare, tmp_path, "true", by=asker))
     assert mailbox.queued(bare) == []
+
+
+@pytest.mark.parametrize("decide", [say_yes, lambda hub, approval_id: reject(as_owner(hub), approval_id)])
+def test_the_owners_decision_counts_as_their_time_and_an_agents_does_not(bare, tmp_path, decide):
+    other = registry.begin(bare, "claude", "one", APP, os.getpid(), 0)
+    reject(Call(bare, Caller(bare, other)), ask(bare, tmp_path, "false"))
+    assert activity.months(bare) == []
+    decide(bare, ask(bare, tmp_path, "true"))
+    rows = timesheet.between(Viewer.of_owner(bare), "2000-01-01", "9999-01-01")
+    assert ({row.folder for row in rows}, sum(row.minutes for row in rows)) == ({APP}, 5)
 
 
 def test_a_failed_action_stays_until_it_is_done_or_dropped(bare, tmp_path):

@@ -26,8 +26,8 @@ class Transcript:
     def prompt(self, text):
         return self._record("user", text)
 
-    def answer(self, text):
-        return self._record("assistant", [{"type": "text", "text": text}])
+    def answer(self, text, **message):
+        return self._record("assistant", [{"type": "text", "text": text}], **message)
 
     def command(self, line, output="", failed=False):
         return self.call("Bash", {"command": line}, output, failed)
@@ -47,8 +47,8 @@ class Transcript:
         result = {"type": "tool_result", "tool_use_id": call, "content": output, "is_error": failed}
         return self._record("user", [result])
 
-    def _record(self, role, content):
+    def _record(self, role, content, **message):
         self.count, self.time = self.count + 1, self.time + 1
         record = {"type": role, "uuid": f"{self.name}-{self.count}", "sessionId": self.name}
         record |= {"cwd": self.directory, "timestamp": second_of(self.time)}
-        return self.append(json.dumps(record | {"message": {"role": role, "content": content}}))
+        return self.append(json.dumps(record | {"message": {"role": role, "content": content, **message}}))

@@ -10,7 +10,10 @@ NOT_PLAIN = re.compile(
     r"""
     [\t\r] | \s*[=+\-@'\#\uff1d\uff0b\uff0d\uff20]
     | \s*(?:true|false)\s*\Z
-    | (?=.*\d)(?:[\W\d]|e|[ap]m|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*+|(?<=\d)t(?=\d))++\Z
+    | (?=.*\d)(?:
+        [\W\d] | e | [ap]m | (?<=\d)t(?=\d)
+        | (?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]*+
+    )++\Z
     """,
     re.IGNORECASE | re.VERBOSE,
 )

@@ -39,7 +39,7 @@ class Total(msgspec.Struct, kw_only=True):
     unknown: str | None = None
 
 
-TOKENS = Table("tokens", Total)
+TOKENS = Table("tokens", Total, lambda row: row.start.date())
 
 
 def with_other_clones(hub: Hub, own: list[Use], first_day: str, last_day: str = "9999-01-01") -> list[Use]:
@@ -56,10 +56,9 @@ def with_other_clones(hub: Hub, own: list[Use], first_day: str, last_day: str = 
     return [_as_use(total) for total in found if first_day <= str(total.day) <= last_day]
 
 
-def publish(hub: Hub, own: list[Use]) -> None:
-    """Bring this clone's files up to date with all that it has used."""
-    for month, fresh in _by_month(hub, own).items():
-        TOKENS.write(hub, month, _own(hub, month, fresh))
+def write(hub: Hub, month: str, own: list[Use]) -> None:
+    """Bring this clone's files of a month in UTC up to date with what it used then."""
+    TOKENS.write(hub, month, _own(hub, month, _by_month(hub, own)[month]))
 
 
 def _own(hub: Hub, month: str, fresh: list[Total]) -> list[Total]:

@@ -82,4 +82,4 @@ FOLLOW = "follow-template-files"
 UNLISTED = {"--version": ("version", True), COMPLETE: ("candidates", False), FOLLOW: ("template_files", True)}
 # These have `run_anywhere` in place of `run`.
 ANYWHERE = ("list", "completion")
-FOR_EVERY_HUB = ("status", "doctor", "update")
+FOR_EVERY_HUB = ("status", "doctor", "update", "usage")

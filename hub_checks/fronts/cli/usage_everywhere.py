@@ -1,10 +1,12 @@
 """`usage --all`: each hub's own figures, from its own runtime, and their total."""
 
 import argparse
+from collections import Counter
 
 import msgspec
 
 from hub_checks.adapters.system import known_hubs
+from hub_checks.base.errors import UnknownError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.features.usage import rows, spreadsheet
 from hub_checks.features.usage.hours import sheets
@@ -16,9 +18,10 @@ from hub_checks.model.sessions.dirty_files import changed_at
 from . import every_hub
 from .every_hub import Outcome
 from .list_hubs import require_person
-from .output import aside, show, warn, write
+from .output import aside, show, write
 
 Data = dict[str, str | int | float | None]
+NOT_UPDATED = "unknown, since this hub's version cannot tell; run bin/hub update there"
 
 
 def run(args: argparse.Namespace, words: list[str], by: tuple[str, ...]) -> int:
@@ -27,9 +30,9 @@ def run(args: argparse.Namespace, words: list[str], by: tuple[str, ...]) -> int:
     hubs = _one_clone_each()
     if args.hours:
         words = [*words, "--hours", "--alone"]
-        for problem in totals.catch_up_in([hub["root"] for hub in known_hubs.present()]):
-            warn(problem)
-    outcomes = list(every_hub.outcomes(hubs, ["usage", *words, "--json"]))
+        # A hub that fails here fails below too, and says why.
+        totals.catch_up_in([hub["root"] for hub in known_hubs.present()])
+    outcomes = list(map(_explained, every_hub.outcomes(hubs, ["usage", *words, "--json"])))
     found = list(map(_rows, outcomes))
     if args.json:
         show(args, list(map(every_hub.as_data, outcomes)), "")
@@ -61,6 +64,13 @@ def _one_clone_each() -> list[dict[str, str]]:
     return [hub for hub in present if hub in chosen.values()]
 
 
+def _explained(outcome: Outcome) -> Outcome:
+    """The options were checked here, so a hub that refuses them is an older one."""
+    if outcome.exit_code == UsageError.exit_code:
+        return outcome._replace(exit_code=UnknownError.exit_code, error=NOT_UPDATED)
+    return outcome
+
+
 def _rows(outcome: Outcome) -> list[Data]:
     try:
         return msgspec.json.decode(outcome.output, type=list[Data])
@@ -76,7 +86,11 @@ def _table(args: argparse.Namespace, data: list[Data], by: tuple[str, ...]) -> s
 
 def _total(args: argparse.Namespace, data: list[Data]) -> str:
     if args.hours:
-        return f"{sheets.as_clock(sum(sheets.from_data(row).minutes for row in data))}\n\n{sheets.FOOTNOTE}"
+        minutes = Counter[str]()
+        for row in map(sheets.from_data, data):
+            minutes[row.person] += row.minutes
+        people = ", ".join(f"{person} {sheets.as_clock(count)}" for person, count in sorted(minutes.items()))
+        return f"{people or 'nothing is recorded'}\n\n{sheets.FOOTNOTE}"
     return f"{rows.summed(_uses(data)).in_words()}\n\n{rows.ESTIMATE}" if data else "nothing is recorded"
 
 

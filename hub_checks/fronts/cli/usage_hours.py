@@ -6,7 +6,7 @@ from hub_checks.adapters.hosts import caller
 from hub_checks.adapters.system import owner
 from hub_checks.base import config
 from hub_checks.base.hub import Hub
-from hub_checks.features.usage import spreadsheet
+from hub_checks.features.usage import silent_clones, spreadsheet
 from hub_checks.features.usage.hours import correcting, sheets, timesheet
 from hub_checks.flows import totals
 from hub_checks.model.notes import folders
@@ -17,6 +17,7 @@ from .output import aside, show, warn, write
 
 def run(hub: Hub, args: argparse.Namespace, first: str, last: str) -> int:
     problems = totals.catch_up(hub, with_other_hubs=not args.alone)
+    problems += silent_clones.warnings(hub, first, last)
     rows = timesheet.between(caller.of_command(hub).viewer, first, last)
     data = list(map(sheets.as_data, rows))
     if args.csv:

@@ -18,8 +18,6 @@ HEARD, READ = ".heard", ".read"
 LONGEST_PAUSE = 15 * 60
 # How the words start with which the hub sets a team's member to work.
 TEAM_PROMPT = "Begin with the assignment that the hub gave you"
-# What the owner does outside any session is kept under this name.
-OWNER = "owner"
 
 # The kind, the start, the end, when the hub learnt of it, and the folder.
 Mark = tuple[str, int, int, int, str]

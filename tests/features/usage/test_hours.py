@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import itertools
 import json
 import random
 import shutil
@@ -16,6 +17,7 @@ from support.secrets import token
 from support.shell import git, write
 
 from hub_checks.adapters.system import known_hubs
+from hub_checks.base import files
 from hub_checks.base.clock import DAY
 from hub_checks.base.errors import HubError, UnknownError, UsageError
 from hub_checks.base.hub import Hub
@@ -98,7 +100,7 @@ def sync(*clones):
         intake.take_all(clone)
         this_clone.publish(clone)
     for clone in clones:
-        for path in Path(clone.root).glob(f"usage/*/{clone.clone_id()}.*"):
+        for path in Path(clone.root).glob(f"usage/*/*.{clone.clone_id()}.*"):
             for other in (other for other in clones if other is not clone):
                 write(other.root / path.relative_to(clone.root), path.read_text())
 
@@ -236,6 +238,39 @@ def test_a_minute_that_another_laptop_gave_to_another_client_is_left_out(acme, n
     assert minutes(acme) == 10
 
 
+def test_two_laptops_that_each_have_both_hubs_give_a_minute_to_one(new_hub, tmp_path, monkeypatch):
+    def on(laptop):
+        monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / f"state{laptop}"))
+
+    clones = {}
+    for laptop, client in itertools.product((0, 1), "ab"):
+        on(laptop)
+        clones[laptop, client] = new_hub(f"{client}{laptop}", client)
+    for laptop, client in ((0, "a"), (1, "b")):
+        on(laptop)
+        typed(clones[laptop, client], client, "09:00", "09:10")
+        sync(clones[laptop, client])
+    for _ in range(4):
+        for client in "ab":
+            for path in tmp_path.glob(f"{client}{int(client == 'b')}/usage/*/*"):
+                other = Path(clones[int(client == "a"), client].root)
+                files.write_atomic(str(other.joinpath(*path.parts[-3:])), path.read_bytes())
+        for laptop, client in ((0, "a"), (1, "b")):
+            on(laptop)
+            sync(clones[laptop, client])
+    for laptop in (0, 1):
+        on(laptop)
+        assert [minutes(clones[laptop, client]) for client in "ab"] == [15, 0]
+
+
+def test_a_written_prompt_that_the_transcript_overrules_is_taken_back(acme):
+    activity.note(acme, "one", APP, activity.PROMPT, seconds_ago=time.time() - at("12:00"))
+    sync(acme)
+    assert minutes(acme) == 5
+    with_fields(typed(acme, "one", "12:00"), entrypoint="sdk-cli")
+    assert minutes(acme) == 0
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_no_minute_goes_to_two_hubs_and_none_is_far_from_a_prompt(seed):
     chance = random.Random(seed)
@@ -299,6 +334,18 @@ def test_a_stretch_reaches_into_the_month_before(acme):
     assert [(row.day, row.minutes) for row in sheet(acme)] == [("2026-03-31", 3), ("2026-04-01", 2)]
 
 
+def test_the_busiest_month_stays_under_the_size_gate(acme):
+    start = int(at("00:00", "2026-03-01")) + 1
+    for part, folder in enumerate((APP, WEB)):
+        times = range(start + 60 * part, start + 12 * DAY, 120)
+        activity.replace(acme, f"part{part}", [folder], [(activity.PROMPT, when, when) for when in times])
+    sync(acme)
+    sizes = [path.stat().st_size for path in Path(acme.root).glob("usage/2026-03/*")]
+    assert max(sizes) < 1_000_000 < sum(sizes)
+    shutil.rmtree(acme.records("activity"))
+    assert minutes(acme) == 12 * 24 * 60 + 4
+
+
 def test_a_private_folder_is_not_shown_to_other_folders(acme):
     write(Path(acme.root, WEB, "PRIVATE.md"), "")
     typed(acme, "one", "09:00")
@@ -356,10 +403,10 @@ def test_a_future_day_and_a_secret_are_refused(acme):
 def test_a_damaged_file_of_another_clone_is_unknown_and_its_own_is_written_again(acme, damage):
     typed(acme, "one", "09:00")
     sync(acme)
-    own = write(Path(acme.root, "usage/2026-03", f"{acme.clone_id()}.hours.csv"), damage)
+    own = write(Path(acme.root, "usage/2026-03", f"10.{acme.clone_id()}.hours.csv"), damage)
     sync(acme)
     assert APP in own.read_text()
-    write(Path(acme.root, "usage/2026-03/0badf00d.hours.csv"), damage)
+    write(Path(acme.root, "usage/2026-03/10.0badf00d.hours.csv"), damage)
     with pytest.raises(UnknownError, match=r"0badf00d\.hours\.csv cannot be read"):
         sheet(acme)
 
@@ -391,6 +438,7 @@ def test_text_stays_text_in_a_spreadsheet():
         "12:30",
         "50%",
         "TRUE",
+        "Monday, March 2, 2026",
         "'x",
     ]
     plain = ['call, then "demo"', "projects/app", "2 calls", "Zoë", "東京 2"]

@@ -1,5 +1,6 @@
 """What the same person did for other clients. It is read for its times alone, and none of it is stored."""
 
+import zlib
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -22,17 +23,22 @@ class OtherHubs:
         self.clones_here = {other["id"] for other in present}
         hubs = (Hub(other["root"]) for other in present)
         self.hubs = [other for other in hubs if id_of(other) != id_of(hub)]
+        self.own_id = id_of(hub)
         self.people: dict[str, Person] = {}
 
-    def spent_elsewhere(self, months: list[str]) -> set[int]:
-        """The minutes that their clones on other machines have counted."""
-        minutes: set[int] = set()
+    def checksum(self) -> int:
+        return zlib.crc32(repr(sorted({id_of(other) for other in self.hubs})).encode())
+
+    def spent_elsewhere(self, months: list[str]) -> tuple[set[int], set[int]]:
+        """The minutes that their clones on other machines count: of the hubs that go first, and the rest."""
+        first, rest = set[int](), set[int]()
         for other in self.hubs:
+            minutes = first if id_of(other) < self.own_id else rest
             for month in months:
                 for clone in set(STRETCHES.clones(other, month)) - self.clones_here:
                     for row in self._own(other, _read(STRETCHES.read, other, month, clone)):
                         minutes.update(rows.covered(row) if row.by == "person" else ())
-        return minutes
+        return first, rest
 
     def added(self, months: list[str]) -> set[int]:
         """The minutes that the owner has added to them by hand."""

@@ -50,7 +50,8 @@ class Correction(msgspec.Struct, kw_only=True):
     note: str = ""
 
 
-STRETCHES, CORRECTIONS = Table("hours", Stretch), Table("corrections", Correction)
+STRETCHES = Table("hours", Stretch, lambda row: row.start.date())
+CORRECTIONS = Table("corrections", Correction, lambda row: row.day)
 
 
 def covered(row: Stretch | Correction) -> range:

@@ -7,12 +7,10 @@ import time
 import zlib
 from typing import Literal, NamedTuple
 
-import msgspec
-
 from hub_checks.base import files
 from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
-from hub_checks.base.records.totals import WRITTEN, Written
+from hub_checks.base.records.totals import WRITTEN, LeftOut, Written
 from hub_checks.features.usage import clone_files
 from hub_checks.model.sessions import activity
 
@@ -37,8 +35,9 @@ def publish(hub: Hub) -> None:
         for month in clone.months():
             if not clone.is_written(month):
                 sources = clone.sources(month)
-                STRETCHES.write(hub, month, stretches := clone.stretches(month))
-                written[month] = Written(time.time(), sources, _signature(stretches), clone.given_up[month])
+                STRETCHES.write(hub, month, clone.stretches(month))
+                checksum = STRETCHES.checksum(hub, month)
+                written[month] = Written(time.time(), sources, checksum, clone.left_out[month])
 
 
 class ThisClone:
@@ -46,7 +45,7 @@ class ThisClone:
         self.hub, self.others, self.written = hub, OtherHubs(hub), WRITTEN.at(hub).read_or_empty()
         self.marks = functools.cache(activity.of_month)
         self.stored = functools.cache(lambda month: STRETCHES.read_own(hub, month))
-        self.given_up = {month: written.given_up for month, written in self.written.items()}
+        self.left_out = {month: written.left_out for month, written in self.written.items()}
 
     @functools.cached_property
     def person(self) -> Person:
@@ -81,28 +80,33 @@ class ThisClone:
         for row in self.stored(month):
             before[row.by] |= dict.fromkeys(rows.covered(row), Label(row.day, row.folder, row.session))
         active = self._active(month, before["person"])
-        return [
-            *self._joined("person", active),
-            *self._joined("agents", before["agents"] | self._agents(month, before["agents"])),
-        ]
+        worked = before["agents"] | self._agents(month, before["agents"])
+        alone = {minute: label for minute, label in worked.items() if minute not in active}
+        stretches = [*self._joined("person", active), *self._joined("agents", alone)]
+        return sorted(stretches, key=lambda row: row.start)
 
     def _active(self, month: str, before: dict[int, Label]) -> dict[int, Label]:
         near, span, own_id = _with_neighbours(month), _minutes_of(month), id_of(self.hub)
-        own = self._acts(self.hub, near)
-        acts = own + [act for other in self.others.hubs for act in self._acts(other, near)] if own else []
-        keys = {act.session: clone_files.key(act.session) for act in own}
-        # What this clone no longer has the marks for stays as it was written.
-        known = set(keys.values())
-        minutes = {minute: label for minute, label in before.items() if label.session not in known}
-        open_days = self._open_days(month, own)
         edges = range(span.start * 60 - DAY, span.stop * 60 + DAY)
-        for minute, act in share_out([act for act in acts if act.at in edges]).items():
-            if act.hub == own_id and minute in span and (minute in before or act.at // DAY in open_days):
-                minutes[minute] = Label(_day(minute, before), act.folder, keys[act.session])
-        elsewhere = minutes.keys() & self.others.spent_elsewhere(near) if minutes else set()
-        self.given_up[month] = sorted({*self.given_up.get(month, []), *elsewhere})
-        theirs = {*self.given_up[month], *(self.others.added(near) if minutes else ())}
+        own = self._acts(self.hub, near, edges)
+        acts = own + [act for other in self.others.hubs if own for act in self._acts(other, near, edges)]
+        # What this clone no longer has the marks for stays as it was written.
+        known = {clone_files.key(session) for other in near for session in self.marks(self.hub, other)}
+        minutes = {minute: label for minute, label in before.items() if label.session not in known}
+        open_days, earlier = self._open_days(month, own), self._left_out_before(month)
+        had = {*before, *earlier.lent}
+        for minute, act in share_out(acts).items():
+            if act.hub == own_id and minute in span and (minute in had or act.at // DAY in open_days):
+                minutes[minute] = Label(_day(minute, before), act.folder, clone_files.key(act.session))
+        first, rest = self.others.spent_elsewhere(near) if minutes else (set(), set())
+        given_up, lent = {*earlier.given_up, *(minutes.keys() & first)}, minutes.keys() & rest
+        self.left_out[month] = LeftOut(sorted(given_up), sorted(lent), self.others.checksum())
+        theirs = {*given_up, *lent, *(self.others.added(near) if minutes else ())}
         return {minute: label for minute, label in minutes.items() if minute not in theirs}
+
+    def _left_out_before(self, month: str) -> LeftOut:
+        earlier = self.left_out.get(month) or LeftOut()
+        return earlier if earlier.hubs == self.others.checksum() else LeftOut(earlier.given_up + earlier.lent)
 
     def _open_days(self, month: str, own: list[Act]) -> set[int]:
         """The days that may still gain minutes. Others would, once another hub is deleted."""
@@ -117,21 +121,21 @@ class ThisClone:
             for near in _with_neighbours(month)
             for session, marks in self.marks(self.hub, near).items()
             for kind, start, end, _, folder in marks
-            if kind == activity.AGENT
+            if kind == activity.AGENT and end // 60 >= span.start and start // 60 < span.stop
         ]
         for start, end, folder, session in sorted(worked, reverse=True):
             if within := range(max(start // 60 + 1, span.start), min(end // 60 + 1, span.stop)):
                 minutes |= dict.fromkeys(within, (folder, clone_files.key(session)))
         return {minute: Label(_day(minute, before), *place) for minute, place in minutes.items()}
 
-    def _acts(self, hub: Hub, months: list[str]) -> list[Act]:
+    def _acts(self, hub: Hub, months: list[str], within: range) -> list[Act]:
         hub_id = id_of(hub)
         return [
             Act(start, hub_id, folder, session, noted)
             for month in months
             for session, marks in self.marks(hub, month).items()
             for kind, start, _, noted, folder in marks
-            if kind != activity.AGENT
+            if kind != activity.AGENT and start in within
         ]
 
     def _joined(self, by: Literal["person", "agents"], minutes: dict[int, Label]) -> list[Stretch]:
@@ -157,7 +161,7 @@ class ThisClone:
     def _last_written(self, month: str) -> Written | None:
         """What is noted of a month's file, unless that has since been changed or lost."""
         written = self.written.get(month)
-        return written if written and written.rows == _signature(self.stored(month)) else None
+        return written if written and written.rows == STRETCHES.checksum(self.hub, month) else None
 
 
 def _day(minute: int, before: dict[int, Label]) -> datetime.date:
@@ -174,7 +178,3 @@ def _minutes_of(month: str) -> range:
 def _with_neighbours(month: str) -> list[str]:
     span = _minutes_of(month)
     return [activity.month_of(60 * minute) for minute in (span.start - 1, span.start, span.stop)]
-
-
-def _signature(stretches: list[Stretch]) -> int:
-    return zlib.crc32(msgspec.json.encode(stretches))
