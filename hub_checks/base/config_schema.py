@@ -149,8 +149,10 @@ class Teams(Struct):
     """Agents awake in one team, its orchestrator included"""
     most_hours: Annotated[float, Meta(gt=0, le=168, description="up to 168 hours")] = 12
     """A team is stopped after that long"""
-    most_turns: Annotated[int, Meta(ge=1, le=100_000, description="from 1 to 100000")] = 300
-    """A team is stopped after that many turns of its agents"""
+    most_turns: Annotated[int, Meta(ge=1, le=100_000, description="from 1 to 100000")] = 1000
+    """A team is stopped after that many turns of its agents. Each model call of a subagent counts as one"""
+    stall_minutes: Annotated[float, Meta(gt=0, le=1440, description="up to 1440 minutes")] = 30
+    """An agent is restarted when no tool call of its turn has begun or ended for that long"""
     handoff_percent: Annotated[int, Meta(ge=1, le=100, description="from 1 to 100")] = 70
     """How full an agent's context gets before a fresh agent replaces it"""
     keep_awake: bool = False

@@ -27,6 +27,9 @@ from .sessions import attention
 
 JOBS_SECONDS = 60
 LOCAL_ONLY = "only on this machine"
+# A team raises these for the brief. Here they come from the teams, as they are now.
+TEAM_ALERTS = ("team-dialog", "team-unwatched", "agent-retried", "agent-down")
+DOWN = ("dead", "stopped", "halted")
 SYNC_FEATURES = ("sync", "held", "removals")
 
 
@@ -113,7 +116,15 @@ def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Status:
     It asks no remote, so other clones are as the last exchange left them.
     """
     states = sorted(state.read_states(viewer), key=lambda note: -note.updated)
-    raised, agents = open_alerts.by_feature(viewer), _agents(viewer)
+    agents, of_teams = _agents(viewer)
+    raised = {
+        feature: [alert for alert in found if alert.kind not in TEAM_ALERTS]
+        for feature, found in open_alerts.by_feature(viewer).items()
+    }
+    retried = [
+        Item(Kind.AGENT, alert.folder, alert.text) for alert in of_teams if alert.kind == "agent-retried"
+    ]
+    raised["teams"] = [alert for alert in of_teams if alert.kind != "agent-retried"]
     needy, blocked, damage = queries.held_up(hub, viewer)
     problems = damage + [alert.text for found in raised.values() for alert in found if not alert.is_notice]
     items = [*_dialogs(agents), *_notices(hub, raised), *_reminders(viewer, problems)]
@@ -137,8 +148,8 @@ def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Status:
     return Status(
         name=values.name if values else "hub",
         needs_you=_alerts_in_one_line(broken) + sorted(items, key=lambda item: list(Kind).index(item.kind)),
-        broken=broken + _dead(agents),
-        working=[agent for agent in agents if agent.state not in ("dead", "stopped")] + _elsewhere(viewer),
+        broken=broken + retried,
+        working=[agent for agent in agents if agent.state not in DOWN] + _elsewhere(viewer),
         waiting=waiting,
         not_understood=attention.not_understood(states),
         health=[*health, *_jobs(hub), *_away(hub)],
@@ -165,8 +176,7 @@ def _alerts_in_one_line(broken: list[Item]) -> list[Item]:
 def _notices(hub: Hub, raised: dict[str, list[Alert]]) -> list[Item]:
     items = []
     for feature, found in raised.items():
-        # A team raises its dialogs for the brief. Here they come from the agents, as they are now.
-        for alert in (alert for alert in found if alert.is_notice and alert.kind != "team-dialog"):
+        for alert in (alert for alert in found if alert.is_notice):
             if feature == open_alerts.APPROVALS:
                 items.append(Item(Kind.APPROVAL, None, alert.text, short=_command_first(hub, alert)))
             else:
@@ -191,8 +201,8 @@ def _reminders(viewer: Viewer, problems: list[str]) -> list[Item]:
     ]
 
 
-def _agents(viewer: Viewer) -> list[Agent]:
-    """Live sessions, and team members whether or not they have one."""
+def _agents(viewer: Viewer) -> tuple[list[Agent], list[Alert]]:
+    """Live sessions, and team members whether or not they have one; and what is wrong in the teams."""
     hub, found = viewer.hub, {}
     for peer in who.everyone(hub, viewer):
         found[peer.address] = Agent(
@@ -200,11 +210,14 @@ def _agents(viewer: Viewer) -> list[Agent]:
         )
         found[peer.address].needs_person = peer.state == registry.WAITING
     if not files.list_names(hub.records("teams", hub.clone_id())):
-        return list(found.values())
+        return list(found.values()), []
     from .teams import activity, manifest
 
-    for team in manifest.load_all(hub):
-        for now in activity.of(hub, team) if viewer.sees(team.folder) else []:
+    problems = []
+    for team in manifest.visible(viewer):
+        members = activity.of(hub, team)
+        problems += activity.problems(team, members)
+        for now in members:
             address, host = now.member.address, now.member.host
             agent = found.setdefault(address, Agent(address, host, team.folder, now.state))
             agent.host, agent.state, agent.team, agent.needs_person = (
@@ -213,7 +226,7 @@ def _agents(viewer: Viewer) -> list[Agent]:
                 team.id,
                 now.needs_person,
             )
-    return list(found.values())
+    return list(found.values()), problems
 
 
 def _elsewhere(viewer: Viewer) -> list[Agent]:
@@ -245,14 +258,6 @@ def _dialogs(agents: list[Agent]) -> list[Item]:
             text = f"{agent.address} is stuck on a dialog; {step}"
             items.append(Item(Kind.DIALOG, agent.folder, text, address=agent.address))
     return items
-
-
-def _dead(agents: list[Agent]) -> list[Item]:
-    return [
-        Item(Kind.AGENT, agent.folder, f"{agent.address} is dead; run bin/hub team resume {agent.address}")
-        for agent in agents
-        if agent.state == "dead"
-    ]
 
 
 def _sync(hub: Hub, raised: dict[str, list[Alert]]) -> Health:

@@ -75,9 +75,9 @@ def test_only_the_owners_word_for_these_terms_starts_a_team(hub, issue, allow, o
     assert start(hub, order, trigger=standing.Trigger("other", NIGHTLY.terms)).state == starts.NO_WORD
     # To any other process the file is not root's.
     assert json.loads(hub.run("standing", "--json").stdout)["until"] is None
-    hub.configure(teams__most_turns=301)
+    hub.configure(teams__most_turns=1001)
     assert "was raised" in start(hub, order).reason
-    hub.configure(teams__most_turns=300)
+    hub.configure(teams__most_turns=1000)
     assert not opened
     first = start(hub, order)
     assert (first.state, start(hub, order)) == (starts.STARTED, (starts.ALREADY, first.team, ""))

@@ -259,7 +259,7 @@ def transcript(text):
     for reader in (host.reader() for host in hosts.every() if host.has_reader):
         reader.answer(line)
         reader.context(iter([line]))
-        reader.is_rate_limited(iter([line]))
+        reader.failure(iter([line]))
 
 
 @parser(

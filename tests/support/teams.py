@@ -6,10 +6,16 @@ import shlex
 
 import psutil
 
+from .hubs import APP
 from .model import text_of
 from .shell import run, wait_for
 
 MESSAGE = re.compile(r"\[(m[\w-]+)\] from (\S+) .*:\n> (.*)")
+TESTS = (
+    "from calc import half\ndef test_half():\n    assert half(4) == 2\ndef test_one():\n    assert half(2)"
+)
+MANUAL = ["--permission-mode", "manual"]
+ALLOWED = [*MANUAL, "--allowedTools", "Bash"]
 
 
 class Cast:
@@ -59,6 +65,10 @@ class Team:
         except AssertionError:
             screens = [self.run("screen", name).stdout for name in self.states()]
             raise AssertionError("\n".join([self.run("status").stdout, *screens])) from None
+
+
+def start(hub, *args, task="Add doubling and tripling."):
+    return Team(hub, json.loads(hub.run("team", "start", APP, task, "--json", *args).stdout))
 
 
 def hub_command(hub):

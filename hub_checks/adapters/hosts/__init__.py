@@ -91,6 +91,8 @@ class Host:
     # which no hook tells.
     empty_prompt = ""
     unreported_dialog = ""
+    # A pattern for a dialog about a failed request. Its group is the key that ends the turn.
+    error_dialog = ""
 
     # Whether its folder has records.py, read_only.py and shared_server.py.
     has_reader = False

@@ -1,4 +1,4 @@
-"""What a client's own transcript says: how full the context is, a rate limit, and the tokens used."""
+"""What a client's own transcript says: how full the context is, a failed turn, and the tokens used."""
 
 import json
 import os
@@ -11,6 +11,9 @@ from hub_checks.adapters import hosts
 # The short tail nearly always has the answer. One tool result can fill it.
 TAILS = (128 * 1024, 8 * 1024 * 1024)
 MOST_TOKENS = 10**12
+# Why a turn was cut short. REFUSED is about the conversation itself, as when it is too long.
+ERROR, LIMIT, REFUSED, SIGNED_OUT, INTERRUPTED = "error", "limit", "refused", "signed out", "interrupted"
+CAUSE_BY_STATUS = {400: REFUSED, 401: SIGNED_OUT, 402: LIMIT, 413: REFUSED, 429: LIMIT}
 
 
 class Fields:
@@ -74,6 +77,14 @@ class Answer(NamedTuple):
         return self.input + self.cached + self.output
 
 
+class Failure(NamedTuple):
+    """What cut a turn short. A cause that is not known is ERROR."""
+
+    cause: str
+    text: str
+    moment: float
+
+
 class Reader:
     """`latest` gives the lines from the last one backwards."""
 
@@ -87,8 +98,17 @@ class Reader:
         """The tokens in the context and the size of the window; 0 for what is not known."""
         raise NotImplementedError
 
-    def is_rate_limited(self, latest: Iterator[Line]) -> bool:
+    def failure(self, latest: Iterator[Line]) -> Failure | None:
+        """What ended the last turn, if that was cut short and no other has begun."""
         raise NotImplementedError
+
+    def is_subagents(self, line: Line) -> bool:
+        """Whether a line of the session's own file is a subagent's."""
+        return False
+
+    def has_subagent_at_work(self, transcript: str, session_id: str, since: float) -> bool:
+        """Whether a subagent works on after the session's turn has ended, on a host that allows that."""
+        return False
 
     def interrupted_at(self, transcript: str, since: float) -> float:
         """When the person first stopped a turn after that time. 0 if never, or if a hook tells of it."""
@@ -105,10 +125,27 @@ def context_share(host: str, transcript: str) -> float | None:
     return min(used / window, 1.0) if used and window else None
 
 
+def failure(host: str, transcript: str) -> Failure | None:
+    found = hosts.named(host).reader()
+    return found.failure(latest_lines(transcript)) if found else None
+
+
 def is_rate_limited(host: str, transcript: str) -> bool:
     """Whether the last turn ended on a rate or usage limit, and no other has begun."""
-    found = hosts.named(host).reader()
-    return found is not None and found.is_rate_limited(latest_lines(transcript))
+    found = failure(host, transcript)
+    return found is not None and found.cause == LIMIT
+
+
+def cause_of(status: int) -> str:
+    """The cause that an HTTP status stands for."""
+    return CAUSE_BY_STATUS.get(status, ERROR)
+
+
+def has_changed_since(path: str, moment: float) -> bool:
+    try:
+        return os.path.getmtime(path) >= moment
+    except OSError:
+        return False
 
 
 def latest_lines(transcript: str) -> Iterator[Line]:

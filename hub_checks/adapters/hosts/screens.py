@@ -9,6 +9,10 @@ DIALOG = re.compile("[╭│╰]")
 LAST_LINES = 16
 
 
+def can_read_prompt(host: str) -> bool:
+    return bool(hosts.named(host).empty_prompt)
+
+
 def has_empty_prompt(host: str, screen: str) -> bool:
     """Whether `tmux capture-pane -p` shows an input box with no draft, dialog or running turn."""
     found = _at_the_end(hosts.named(host).empty_prompt, screen)
@@ -22,6 +26,12 @@ def has_empty_prompt(host: str, screen: str) -> bool:
 def has_unreported_dialog(host: str, screen: str) -> bool:
     """Whether the screen shows a dialog of which no hook tells."""
     return _at_the_end(hosts.named(host).unreported_dialog, screen) is not None
+
+
+def key_to_end_failed_turn(host: str, screen: str) -> str:
+    """The key that leaves a dialog about a failed request, and chooses no other model or plan."""
+    found = _at_the_end(hosts.named(host).error_dialog, screen)
+    return found[1] if found else ""
 
 
 def _at_the_end(pattern: str, screen: str) -> re.Match[str] | None:

@@ -12,6 +12,18 @@ class Pane(Struct):
     pid: int
 
 
+class Trouble(Struct):
+    """What keeps a member from working."""
+
+    cause: str
+    # The client's own words.
+    text: str
+    since: Timestamp
+    # When it is tried again; 0 once that is left to a person.
+    due: Timestamp = 0
+    is_tried: bool = False
+
+
 class Member(Struct):
     name: str
     role: str
@@ -36,6 +48,15 @@ class Member(Struct):
     is_handing_off: bool = False
     # By session, since a replacement starts from nothing.
     turns: dict[str, int] = {}
+    # As its watcher last saw it, and what its client showed when that last died.
+    trouble: Trouble | None = None
+    last_screen: str = ""
+    # Since it last worked: the tries for each cause, and the causes of which the orchestrator was told.
+    tries: dict[str, int] = {}
+    reported: list[str] = []
+    last_try: Timestamp = 0
+    # When the model last answered it.
+    answered: Timestamp = 0
 
 
 class Team(Struct):

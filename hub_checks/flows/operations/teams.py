@@ -8,6 +8,7 @@ from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.records.teams import Member, Team
 from hub_checks.flows.teams import activity, cleanup, manifest, members, starting
 from hub_checks.model.approvals import Approval
+from hub_checks.model.sessions import seats
 
 from .call import Call, Result
 
@@ -29,6 +30,9 @@ def stop(call: Call, name: str) -> TeamChanged:
             members.stop(call.hub, team, [team.members[member.name]])
         else:
             cleanup.stop(call.hub, team, "by request")
+            for stopped in team.members.values():
+                stopped.trouble = None
+                seats.halt(call.hub, stopped.address, "")
     return TeamChanged(call, team, f"Stopped {_title(team, member)}. Its worktrees stay.")
 
 
@@ -38,12 +42,18 @@ def resume(call: Call, name: str) -> TeamChanged | Approval:
     Resuming a team lifts its caps, so no agent does that alone, even while the owner is away.
     """
     team, member = _choose(call, name)
-    if markers.is_agent_session() and (team.stopped or not _leads_other(call, team, member)):
+    is_halted = member and seats.why_halted(call.hub, member.address)
+    if markers.is_agent_session() and (team.stopped or is_halted or not _leads_other(call, team, member)):
         target = member.address if member else team.id
         return Approval(
             starting.KIND, {"resume": target}, f"resume {target}", team.folder, call.caller.address
         )
-    return TeamChanged(call, starting.resume(call.hub, team.id, member), f"Resumed {_title(team, member)}.")
+    team = starting.resume(call.hub, team.id, member)
+    changed = TeamChanged(call, team, f"Resumed {_title(team, member)}.")
+    if not member and (left := [other.address for other in team.members.values() if other.is_stopped]):
+        remark = f"Still stopped, as its order is closed or there is no room: {', '.join(left)}."
+        changed.text, changed.summary = f"{changed.text}\n{remark}", f"{changed.summary} {remark}"
+    return changed
 
 
 def clean_up(call: Call, name: str) -> Result:

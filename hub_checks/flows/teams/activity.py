@@ -4,26 +4,31 @@ import time
 from dataclasses import dataclass
 
 from hub_checks.adapters import hosts
-from hub_checks.adapters.hosts import screens
-from hub_checks.base import config
+from hub_checks.adapters.hosts import records, screens
+from hub_checks.base import config, config_schema
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
-from hub_checks.base.records.teams import Member, Team
+from hub_checks.base.records.teams import Member, Team, Trouble
 from hub_checks.features.orders import listing
 from hub_checks.features.orders.ledger import Ledger
 from hub_checks.features.peers.presence import states
+from hub_checks.model import alerts
+from hub_checks.model.alerts import Alert
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
 
-from . import manifest, panes
+from . import manifest, panes, pulse, troubles
 from .manifest import LEAD
 from .statuses import MemberStatus, TeamStatus
 
 STARTING, WORKING, IDLE, WAITING, DEAD, STOPPED = "starting", "working", "idle", "waiting", "dead", "stopped"
+HALTED = troubles.POLICIES[troubles.HALTED].state
 FROM_HOOKS = {registry.BUSY: WORKING, registry.IDLE: IDLE, registry.WAITING: WAITING}
 # A client that has run no hook by then is most likely asking whether to trust the folder or the hooks.
 START_SECONDS = 20
+# The kinds of alert for a member in trouble: while it is tried again, and once that is left to a person.
+RETRIED, GIVEN_UP = "agent-retried", "agent-down"
 
 
 @dataclass
@@ -31,10 +36,18 @@ class Activity:
     member: Member
     state: str
     session: Session | None
+    trouble: Trouble | None = None
+    # Whether a message would start a turn. Its subagents may be at work.
+    is_between_turns: bool = False
 
     @property
     def is_awake(self) -> bool:
-        return self.state not in (DEAD, STOPPED)
+        return self.state not in (DEAD, STOPPED, HALTED)
+
+    @property
+    def may_work_on(self) -> bool:
+        """Whether it is awake, or will be started again without anybody's help."""
+        return self.is_awake or bool(self.trouble and troubles.is_retried(self.member, self.trouble))
 
     @property
     def needs_person(self) -> bool:
@@ -48,15 +61,63 @@ def of(hub: Hub, team: Team) -> list[Activity]:
     by_address, found = {session.address: session for session in sessions}, []
     for member in team.members.values():
         session = by_address.get(member.address)
-        if not panes.is_running(listed, member.pane):
-            found.append(Activity(member, STOPPED if member.is_stopped or team.stopped else DEAD, None))
-        elif session is None:
-            found.append(Activity(member, STARTING, None))
-        elif _shows_unreported_dialog(team, member):
-            found.append(Activity(member, WAITING, session))
+        if not member.is_stopped and (halted := troubles.of_halted(hub, member)):
+            found.append(Activity(member, HALTED, None, halted))
+        elif panes.is_running(listed, member.pane):
+            found.append(
+                _of_session(hub, team, member, session) if session else Activity(member, STARTING, None)
+            )
+        elif member.is_stopped or team.stopped:
+            # One that had died keeps its error when its team stops.
+            has_died = not member.is_stopped and member.trouble and member.trouble.cause == troubles.DIED
+            found.append(
+                Activity(member, DEAD, None, member.trouble) if has_died else Activity(member, STOPPED, None)
+            )
         else:
-            found.append(Activity(member, FROM_HOOKS[states.state_of(session)], session))
+            found.append(Activity(member, DEAD, None, troubles.of_dead(team, member)))
     return found
+
+
+def _of_session(hub: Hub, team: Team, member: Member, session: Session) -> Activity:
+    if _shows_unreported_dialog(team, member):
+        return Activity(member, WAITING, session)
+    hooked = states.state_of(session)
+    trouble, state = troubles.of_last_turn(team, member, session, hooked), FROM_HOOKS[hooked]
+    is_between_turns = state == IDLE or trouble is not None
+    if is_between_turns and (trouble is None or trouble.cause == records.INTERRUPTED):
+        trouble = troubles.of_unread_mail(hub, session) or trouble
+    if trouble is None and state == IDLE and _has_subagent_at_work(session):
+        state = WORKING
+    if trouble is None and state == WORKING:
+        values = config.load(hub).values
+        trouble = troubles.of_silence(
+            session, (values.teams if values else config_schema.Teams()).stall_minutes
+        )
+    state = troubles.POLICIES[trouble.cause].state if trouble else state
+    return Activity(member, state, session, trouble, is_between_turns)
+
+
+def problems(team: Team, found: list[Activity]) -> list[Alert]:
+    """What is wrong with a team now, whether or not its watcher runs."""
+    is_watched = not team.stopped and has_watcher(team)
+    own = [] if is_watched or team.stopped else [pulse.alert(team)]
+    return own + [alert for agent in found if (alert := alert_of(team, agent, is_watched))]
+
+
+def alert_of(team: Team, agent: Activity, is_watched: bool = True) -> Alert | None:
+    """The alert for a member in trouble. `is_watched` says whether the team's watcher runs."""
+    member, trouble = agent.member, agent.trouble
+    if trouble is None:
+        return None
+    problem, next_step = troubles.describe(member, trouble, is_watched)
+    return alerts.new_alert(
+        RETRIED if is_watched and troubles.is_retried(member, trouble) else GIVEN_UP,
+        member.address,
+        f"{member.address} is {agent.state}: {problem}",
+        next_step,
+        folder=team.folder,
+        is_notice=trouble.cause == records.INTERRUPTED,
+    )
 
 
 def wait_until_started(hub: Hub, team: Team) -> None:
@@ -111,8 +172,12 @@ def describe(hub: Hub, team: Team) -> tuple[TeamStatus, str]:
                 else "no hook seen, so no task given; it may be asking about trust"
             )
             notes.append(f"{cause}: bin/hub team answer {member.address}")
-        lines.append(f"  {member.address:<24}{agent.state:<10}{', '.join(notes)}")
+        lines.append(f"  {member.address:<24}{agent.state:<14}{', '.join(notes)}")
         members.append(_status_of(agent))
+        if agent.trouble:
+            problem = "; ".join(troubles.describe(member, agent.trouble, state == "running"))
+            lines.append(f"    {problem}")
+            members[-1]["problem"] = problem
     data = TeamStatus(
         id=team.id,
         folder=team.folder,
@@ -139,6 +204,11 @@ def _status_of(agent: Activity) -> MemberStatus:
     )
 
 
+def _has_subagent_at_work(session: Session) -> bool:
+    reader = hosts.named(session.host).reader()
+    return bool(reader and reader.has_subagent_at_work(session.transcript, session.id, session.started))
+
+
 def _shows_unreported_dialog(team: Team, member: Member) -> bool:
     # Reading a screen starts tmux, which most hosts do not need.
     if not hosts.named(member.host).unreported_dialog:
@@ -155,6 +225,11 @@ def _finished(hub: Hub, awake: list[Activity]) -> list[str]:
         and agent.member.name != LEAD
         and orders.get(agent.member.order, listing.LANDED) in past_work
     ]
+
+
+def without_closed_order(hub: Hub, members: list[Member]) -> list[Member]:
+    orders = _order_states(hub) if members else {}
+    return [member for member in members if orders.get(member.order) not in listing.CLOSED]
 
 
 def _order_states(hub: Hub) -> dict[str, str]:

@@ -17,7 +17,7 @@ from hub_checks.model import alerts
 from hub_checks.model.sessions import seats
 from hub_checks.model.sessions.caller import Caller
 
-from . import closing, manifest, members, panes
+from . import closing, manifest, members, panes, pulse
 
 RESCUE = "refs/hub-rescue"
 
@@ -28,6 +28,7 @@ def stop(hub: Hub, team: Team, reason: str) -> None:
     manifest.save(hub, team)
     members.end(hub, team, list(team.members.values()))
     alerts.replace(hub, f"team-{team.id}", [])
+    pulse.clear_alarm(hub, team)
 
 
 def clean_up(hub: Hub, team_id: str) -> list[str]:

@@ -19,7 +19,12 @@ NOISE = re.compile(r"\d+(\.\d+)?[smh]\b|[^\w❯›●>/~.-]")
 
 
 def view(team: Team, member: Member) -> str:
-    lines = [line for line in panes.screen(team, member.pane).split("\n") if line.strip()]
+    """A member's screen. For one that is down, what its client showed when it died."""
+    if panes.is_running(panes.listing(team), member.pane):
+        screen = panes.screen(team, member.pane)
+    else:
+        screen = panes.last_output(team, member.pane) or (member.last_screen if member.trouble else "")
+    lines = [line.rstrip() for line in screen.split("\n") if line.strip()]
     return safe("\n".join(lines[-SHOWN_LINES:]))
 
 

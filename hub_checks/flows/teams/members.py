@@ -159,7 +159,6 @@ def hand_off(hub: Hub, caller: Caller, text: str) -> str:
 
 def become_agent(hub: Hub, team: Team, member: Member) -> NoReturn:
     """What a member's pane runs."""
-    panes.keep_after_exit()
     extra = [*team.client_args] if member.host == team.host else []
     host = hosts.named(member.host)
     if host.resume_option and os.path.isfile(member.transcript):

@@ -1,6 +1,7 @@
 """A team's own tmux server. Nothing here touches a pane that the manifest does not name."""
 
 import os
+import re
 import shutil
 import time
 
@@ -12,6 +13,9 @@ from hub_checks.base.records.teams import Pane, Team
 
 SESSION = "team"
 PAUSES = (0, 0.1, 0.5)
+WATCHER = "status"
+# A terminal that was left attached overnight has nobody at it.
+WATCHED_SECONDS = 300
 
 
 def require_tmux() -> None:
@@ -24,10 +28,16 @@ def open_pane(hub: Hub, team: Team, title: str, *words: str) -> Pane:
     shown = ("-d", "-P", "-F", "#{pane_id} #{pane_pid} #{socket_path}", "-n", title)
     dropped = ("TMUX", "TMUX_PANE", environment.FOLDER, environment.MEMBER, environment.BYPASS)
     env = {name: value for name, value in wiring.without_sessions().items() if name not in dropped}
+    # An agent's pane stays when its program ends, however soon, so that its error can be read.
+    kept = (
+        ()
+        if title == WATCHER
+        else (";", "set-option", "-w", "-t", f"={SESSION}:={title}", "remain-on-exit", "on")
+    )
     # The server ends with its last pane, which in a stopped team may be just now.
     for pause in PAUSES:
         time.sleep(pause)
-        argv = ["tmux", *_opening(hub, team), *shown, hub.path("bin", "hub"), "team", *words]
+        argv = ["tmux", *_opening(hub, team), *shown, hub.path("bin", "hub"), "team", *words, *kept]
         if not (result := processes.run(argv, cwd="/", env=env)).returncode:
             break
     else:
@@ -54,11 +64,6 @@ def _server(hub: Hub, team_id: str) -> str:
     return f"hub-{config.require(hub).id[:8]}-{team_id}"
 
 
-def keep_after_exit() -> None:
-    """Keep the pane that this runs in open, so that what a failing client printed can still be read."""
-    processes.run(["tmux", "set-option", "-p", "-t", os.environ.get("TMUX_PANE", ""), "remain-on-exit", "on"])
-
-
 def listing(team: Team) -> dict[tuple[str, int], bool]:
     """Whether each pane's program still runs."""
     text = _tmux(team, "list-panes", "-a", "-F", "#{pane_id} #{pane_pid} #{pane_dead}") or ""
@@ -74,8 +79,21 @@ def screen(team: Team, pane: Pane | None) -> str:
     return (text or "").rstrip()
 
 
+def last_output(team: Team, pane: Pane | None) -> str:
+    """The end of what a pane's program printed. tmux's own last line may have scrolled all of it away."""
+    if not (pane and is_ours(team, pane)):
+        return ""
+    text = _tmux(team, "capture-pane", "-p", "-J", "-S", "-50", "-t", pane.id) or ""
+    return re.sub(r"Pane is dead \((\w+ \w+),.*\s*\Z", r"[\1]", text).rstrip()
+
+
 def is_watched(team: Team, pane: Pane | None) -> bool:
-    return bool(pane and pane.id in (_tmux(team, "list-clients", "-F", "#{pane_id}") or "").split())
+    """Whether somebody has the pane open, and has pressed a key lately."""
+    clients = (_tmux(team, "list-clients", "-F", "#{pane_id} #{client_activity}") or "").splitlines()
+    return any(
+        pane and name == pane.id and time.time() - int(active) < WATCHED_SECONDS
+        for name, active in map(str.split, clients)
+    )
 
 
 def press(team: Team, pane: Pane, *keys: str) -> None:

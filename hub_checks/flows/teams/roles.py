@@ -12,6 +12,7 @@ from hub_checks.model.notes import markdown
 from hub_checks.model.notes.masking import read_note
 from hub_checks.model.notes.privacy import Viewer
 
+from . import troubles
 from .manifest import LEAD
 
 DIRECTORY = "roles"
@@ -64,6 +65,7 @@ def assignment(hub: Hub, team: Team, member: Member) -> str:
         member.task and f"## From the orchestrator\n\n{member.task}",
         member.handoff and f"## Handoff from the agent that you replace\n\n{member.handoff}",
         member.launched and not member.is_handing_off and filled(RESTARTED),
+        member.trouble and f"What stopped your last run: {troubles.POLICIES[member.trouble.cause].wording}.",
         not team.is_solo and f"## Your role\n\n{filled(load(hub, member.role).text)}",
     ]
     return "\n\n".join(part for part in parts if isinstance(part, str) and part)

@@ -17,7 +17,7 @@ from hub_checks.model.approvals import Approval
 from hub_checks.model.notes import access
 from hub_checks.model.sessions.caller import Caller
 
-from . import activity, cleanup, manifest, members, panes, target
+from . import activity, cleanup, manifest, members, panes, pulse, recovery, target
 from .manifest import LEAD
 
 KIND = "team"
@@ -136,34 +136,58 @@ def start(hub: Hub, action: dict[str, object], team_id: str = "", trigger: str =
 
 
 def resume(hub: Hub, team_id: str, only: Member | None, keeps_caps: bool = False) -> Team:
-    """Start those that died or stopped with the team. One that was stopped alone must be named."""
+    """Start the agents that are down, and try again for those in trouble, however often that has failed.
+
+    With `keeps_caps`, as when nobody asked for it, one that was stopped alone or given up on stays down.
+    """
     panes.require_tmux()
     with manifest.editing(hub, team_id) as team:
-        asleep = [agent.member for agent in activity.of(hub, team) if not agent.is_awake]
-        wanted = [
-            member for member in asleep if (member.name == only.name if only else not member.is_stopped)
-        ]
-        activity.require_room(hub, team, len(wanted))
+        found = [agent for agent in activity.of(hub, team) if agent.trouble or not agent.is_awake]
+        if only:
+            wanted = [agent for agent in found if agent.member.name == only.name]
+        elif keeps_caps:
+            wanted = [agent for agent in found if agent.state == activity.DEAD and not agent.member.tries]
+        else:
+            wanted = [agent for agent in found if not agent.member.is_stopped]
+        activity.require_room(hub, team, sum(not agent.is_awake for agent in wanted))
         # An orchestrator may resume one agent by itself, so that must leave the caps as they are.
         if team.stopped or not (only or keeps_caps or activity.has_watcher(team)):
             team.begin_run()
             # Only the owner gets here, and from now on it runs on their say.
             team.trigger = ""
         try:
-            for member in wanted:
-                members.restart(hub, team, member)
+            for agent in wanted:
+                recovery.try_now(hub, team, agent)
+            if not (only or keeps_caps):
+                _resume_stopped_alone(hub, team, found)
         finally:
             _start_watcher(hub, team)
     return team
 
 
+def _resume_stopped_alone(hub: Hub, team: Team, found: list[activity.Activity]) -> None:
+    """Start the members that were stopped one by one, while there is room, unless their order is closed."""
+    stopped = {agent.member.name: agent for agent in found if agent.member.is_stopped}
+    for member in activity.without_closed_order(hub, [agent.member for agent in stopped.values()]):
+        try:
+            activity.require_room(hub, team)
+        except HubError:
+            return
+        recovery.try_now(hub, team, stopped[member.name])
+
+
 def replace_watcher(hub: Hub, team_id: str) -> None:
     with manifest.editing(hub, team_id) as team:
-        if not team.stopped and any(agent.is_awake for agent in activity.of(hub, team)):
+        if team.stopped:
+            return
+        if panes.listing(team):
             _start_watcher(hub, team)
+        else:  # Somebody has ended its tmux server, or the machine is going down.
+            pulse.set_alarm(hub, team, 0)
 
 
 def _start_watcher(hub: Hub, team: Team) -> None:
     if not activity.has_watcher(team):
-        team.keeper = panes.open_pane(hub, team, "status", "keep", team.id)
+        pulse.set_alarm(hub, team)
+        team.keeper = panes.open_pane(hub, team, panes.WATCHER, "keep", team.id)
         manifest.save(hub, team)

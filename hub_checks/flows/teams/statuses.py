@@ -13,6 +13,8 @@ class MemberStatus(TypedDict):
     order: str
     state: str
     needs_person: bool
+    # What keeps it from working, and what happens next.
+    problem: NotRequired[str]
 
 
 class TeamStatus(TypedDict):

@@ -86,7 +86,8 @@ def _is_done(hub: Hub, ledger: Ledger, shift: Shift, team: Team) -> bool:
     return all(
         agent.state == activity.IDLE and not (agent.session and waking.is_due(hub, agent.session))
         for agent in agents
-        if agent.is_awake
+        # Without orders, nothing shows that an agent which died had finished.
+        if agent.is_awake or (agent.may_work_on and not orders)
     )
 
 

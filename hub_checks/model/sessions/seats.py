@@ -34,11 +34,31 @@ def targets_of(hub: Hub, address: str) -> tuple[str, list[str]]:
 def put(hub: Hub, address: str, folder: str, text: str, repo: str, branches: list[str]) -> None:
     SEATS.at_path(_path(hub, address)).write(Seat(folder, repo, branches))
     files.write_atomic(f"{_path(hub, address)}.md", text)
+    halt(hub, address, "")
+
+
+def halt(hub: Hub, address: str, reason: str) -> None:
+    """Note that the hub stops a member on purpose, so that its team does not start it again.
+
+    An empty reason takes the note back, as the next launch does.
+    """
+    path = f"{_path(hub, address)}.halted"
+    if not reason:
+        files.remove(path)
+    elif exists(hub, address):
+        files.write_atomic(path, reason)
+
+
+def why_halted(hub: Hub, address: str) -> str:
+    try:
+        return files.read_text(f"{_path(hub, address)}.halted")
+    except FileNotFoundError:
+        return ""
 
 
 def remove(hub: Hub, address: str) -> None:
-    for path in (_path(hub, address), f"{_path(hub, address)}.md"):
-        files.remove(path)
+    for suffix in ("", ".md", ".halted"):
+        files.remove(_path(hub, address) + suffix)
 
 
 def assignment(hub: Hub, address: str) -> str:

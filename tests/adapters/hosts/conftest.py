@@ -1,6 +1,12 @@
+import json
+import sys
+
 import pytest
 from support.clients import Claude, Codex, Copilot, Gemini, Opencode
+from support.hubs import APP
 from support.model import ScriptedModel
+from support.shell import commit, git, script
+from support.teams import TESTS
 
 
 @pytest.fixture
@@ -59,3 +65,18 @@ def agent(request):
 @pytest.fixture
 def model(claude):
     return claude.model
+
+
+@pytest.fixture
+def repo(hub, claude, home, tmp_path, on_path, tmux):
+    """A repo for teams, which are cleaned up afterwards."""
+    script(on_path / "pytest", f'PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 exec {sys.executable} -m pytest "$@"')
+    path = hub.add_repo(APP, tmp_path / "infra")
+    commit(path, "Calc", {"calc.py": "def half(a):\n    return a // 2\n", "test_calc.py": TESTS})
+    git(home, "init", "--bare", "forge/acme/infra.git")
+    git(path, "push", "-u", "origin", "main")
+    claude.trust(path)
+    claude.trust(hub.root)
+    yield path
+    for team in json.loads(hub.run("team", "status", "--json").stdout):
+        hub.run("team", "cleanup", team["id"])

@@ -4,45 +4,18 @@ import json
 import os
 import re
 import shutil
-import sys
 from pathlib import Path
 
 import psutil
 import pytest
 from support.hubs import APP
-from support.model import RATE_LIMIT, Tokens
+from support.model import Tokens
 from support.pane import Pane
 from support.shell import commit, git, run, script, wait_for, write
-from support.teams import Cast, Team, hub_command, processes_under
+from support.teams import ALLOWED, MANUAL, TESTS, Cast, Team, hub_command, processes_under, start
 from support.terminal import type_at_terminal
 
-from hub_checks.base.hub import Hub
-from hub_checks.flows.teams import watcher
-
-TESTS = (
-    "from calc import half\ndef test_half():\n    assert half(4) == 2\ndef test_one():\n    assert half(2)"
-)
 CHANGED = "hub: the screen has changed, so nothing was pressed; look again"
-MANUAL = ["--permission-mode", "manual"]
-ALLOWED = [*MANUAL, "--allowedTools", "Bash"]
-
-
-@pytest.fixture
-def repo(hub, claude, home, tmp_path, on_path, tmux):
-    script(on_path / "pytest", f'PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 exec {sys.executable} -m pytest "$@"')
-    path = hub.add_repo(APP, tmp_path / "infra")
-    commit(path, "Calc", {"calc.py": "def half(a):\n    return a // 2\n", "test_calc.py": TESTS})
-    git(home, "init", "--bare", "forge/acme/infra.git")
-    git(path, "push", "-u", "origin", "main")
-    claude.trust(path)
-    claude.trust(hub.root)
-    yield path
-    for team in json.loads(hub.run("team", "status", "--json").stdout):
-        hub.run("team", "cleanup", team["id"])
-
-
-def start(hub, *args, task="Add doubling and tripling."):
-    return Team(hub, json.loads(hub.run("team", "start", APP, task, "--json", *args).stdout))
 
 
 def test_from_task_to_cleanup(hub, claude, repo, home, tmp_path):
@@ -246,7 +219,7 @@ def test_in_relay_mode_an_agents_start_waits_for_the_owner(hub, claude, repo, tm
     wait_for((on_path / "released").exists)
 
 
-def test_each_host_gets_its_assignment_is_woken_and_waits_out_a_rate_limit(agent, hub, repo, monkeypatch):
+def test_each_host_gets_its_assignment_and_is_woken(agent, hub, repo):
     agent.trust(repo)
     if agent.name == "gemini":
         agent.trust(os.path.expanduser("~/Project"))
@@ -259,20 +232,8 @@ def test_each_host_gets_its_assignment_is_woken_and_waits_out_a_rate_limit(agent
     team.wait(lambda: team.states() == {"orchestrator": "idle"} and cast.saw, 60)
     assert "Unrecognized tool" not in pane.screen()
 
-    agent.model.answer = lambda request: cast.answer(request) and RATE_LIMIT
     hub.run("send", f"orchestrator-{team.id}", "are you there")
-    team.wait(lambda: len(agent.model.requests) > 1)
-    if agent.name == "gemini":
-        team.wait(lambda: team.states() == {"orchestrator": "waiting"})
-        pane.press_until("2", lambda: "Keep trying" not in pane.screen())
-    team.wait(lambda: team.states() == {"orchestrator": "idle"})
-
-    # The team's own watcher would wait five minutes.
-    agent.model.answer = cast.answer
-    monkeypatch.setattr(watcher, "FIRST_RETRY_SECONDS", 1)
-    impatient = watcher.Watcher(str(hub.root), team.id)
-    impatient.hub = Hub(str(hub.root))
-    team.wait(lambda: impatient.tick() and "Carry on where" in cast.saw["orchestrator"], 20)
+    team.wait(lambda: "are you there" in cast.saw["orchestrator"])
     assert git(team.worktree("orchestrator"), "status", "--porcelain", "--ignored") == ""
 
 

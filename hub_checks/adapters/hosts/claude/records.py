@@ -4,13 +4,20 @@ import glob
 import re
 from collections.abc import Iterator
 
-from hub_checks.adapters.hosts.records import Answer, Fields, Line, Reader, latest_lines
+from hub_checks.adapters.hosts import records
+from hub_checks.adapters.hosts.records import Answer, Failure, Fields, Line, Reader, latest_lines
 
 SHORT_WINDOW, LONG_WINDOW = 200_000, 1_000_000
 # The transcript does not state the window. From these versions on, the long one is the default.
 LONG_FROM = {"opus": (4, 7)}
 OTHERS_LONG_FROM = (5, 0)
 INTERRUPTED = "[Request interrupted by user"
+CAUSES = {
+    "rate_limit": records.LIMIT,
+    "billing_error": records.LIMIT,
+    "authentication_failed": records.SIGNED_OUT,
+    "invalid_request": records.REFUSED,
+}
 MODEL = re.compile(r"claude-(?:([a-z]+)-)?(\d{1,2})(?:-(\d{1,2}))?(?!\d)")
 
 
@@ -47,9 +54,21 @@ class Claude(Reader):
                 return used if compacted is None else compacted, _window(model, used)
         return 0, 0
 
-    def is_rate_limited(self, latest: Iterator[Line]) -> bool:
-        last = next((line for line in _own(latest) if line.text("type") in ("user", "assistant")), None)
-        return last is not None and last.text("error") == "rate_limit"
+    def failure(self, latest: Iterator[Line]) -> Failure | None:
+        last = _last_said(_own(latest))
+        if last is None or not (last.get("isApiErrorMessage") or last.text("error")):
+            return None
+        cause = CAUSES.get(last.text("error")) or records.cause_of(last.count("apiErrorStatus"))
+        return Failure(
+            cause, " ".join(block.text("text") for block in last.items("message.content")), last.time()
+        )
+
+    def has_subagent_at_work(self, transcript: str, session_id: str, since: float) -> bool:
+        for path in self.subagent_files(transcript, session_id, since):
+            last = _last_said(latest_lines(path)) if records.has_changed_since(path, since) else None
+            if last and last.time() >= since and not _ends_turn(last):
+                return True
+        return False
 
     def interrupted_at(self, transcript: str, since: float) -> float:
         found = 0.0
@@ -63,6 +82,18 @@ class Claude(Reader):
     def subagent_files(self, transcript: str, session_id: str, since: float) -> list[str]:
         folder = glob.escape(transcript.removesuffix(".jsonl"))
         return glob.glob(f"{folder}/subagents/**/*.jsonl", recursive=True)
+
+
+def _last_said(latest: Iterator[Line]) -> Line | None:
+    return next((line for line in latest if line.text("type") in ("user", "assistant")), None)
+
+
+def _ends_turn(line: Line) -> bool:
+    """Whether it is an answer that calls no tool, or an interruption."""
+    blocks = line.items("message.content")
+    if line.text("type") == "user":
+        return any(block.text("text").startswith(INTERRUPTED) for block in blocks)
+    return all(block.text("type") == "text" for block in blocks)
 
 
 def _own(lines: Iterator[Line]) -> Iterator[Line]:

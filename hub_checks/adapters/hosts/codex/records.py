@@ -7,12 +7,20 @@ import re
 import time
 from collections.abc import Iterator
 
+from hub_checks.adapters.hosts import records
 from hub_checks.adapters.hosts.long_lines import read_line
-from hub_checks.adapters.hosts.records import Answer, Fields, Line, Reader
+from hub_checks.adapters.hosts.records import Answer, Failure, Fields, Line, Reader
 from hub_checks.base.clock import DAY
 
 TURN_EDGES = ("task_started", "task_complete", "turn_aborted")
-LIMIT = re.compile(r"usage_limit|rate_limit|\b429\b")
+STATUS = re.compile(r"\b[45]\d\d\b")
+CAUSES = {
+    "usage_limit": records.LIMIT,
+    "rate_limit": records.LIMIT,
+    "unauthorized": records.SIGNED_OUT,
+    "context_window": records.REFUSED,
+    "bad_request": records.REFUSED,
+}
 
 
 class Codex(Reader):
@@ -32,9 +40,24 @@ class Codex(Reader):
                 return used, line.count("payload.info.model_context_window")
         return 0, 0
 
-    def is_rate_limited(self, latest: Iterator[Line]) -> bool:
-        last = next((line for line in latest if line.text("payload.type") in TURN_EDGES), None)
-        return last is not None and bool(LIMIT.search(str(last.get("payload.error.codex_error_info"))))
+    def failure(self, latest: Iterator[Line]) -> Failure | None:
+        if (last := _last_edge(latest)) is None:
+            return None
+        if last.text("payload.type") == "turn_aborted":
+            return Failure(records.INTERRUPTED, "", last.time())
+        if not last.get("payload.error"):
+            return None
+        # A name, or an object under its name.
+        info = str(last.get("payload.error.codex_error_info"))
+        status = STATUS.search(info)
+        named = (cause for name, cause in CAUSES.items() if name in info)
+        cause = next(named, records.cause_of(int(status[0]) if status else 0))
+        return Failure(cause, last.text("payload.error.message"), last.time())
+
+    def has_subagent_at_work(self, transcript: str, session_id: str, since: float) -> bool:
+        paths = self.subagent_files(transcript, session_id, since)
+        edges = (_last_edge(records.latest_lines(path)) for path in paths)
+        return any(edge and edge.text("payload.type") == "task_started" for edge in edges)
 
     def subagent_files(self, transcript: str, session_id: str, since: float) -> list[str]:
         """List a session's subagents' files.
@@ -58,6 +81,10 @@ def answer_of(key: str, model: str, usage: Fields) -> Answer:
     return Answer(
         key, fresh, cached, usage.count("output_tokens"), model, usage.count("cache_write_input_tokens")
     )
+
+
+def _last_edge(latest: Iterator[Line]) -> Line | None:
+    return next((line for line in latest if line.text("payload.type") in TURN_EDGES), None)
 
 
 READER = Codex()

@@ -2,12 +2,20 @@
 
 from collections.abc import Iterator
 
-from hub_checks.adapters.hosts.records import Answer, Fields, Line, Reader
+from hub_checks.adapters.hosts import records
+from hub_checks.adapters.hosts.records import Answer, Failure, Fields, Line, Reader
 
 COMPACTED = "session.compaction_complete"
 # Where each kind of event keeps its counts.
 COUNTS = {"session.usage_record": "data.usage", COMPACTED: "data.compactionTokensUsed"}
-TURN_EDGES = ("user.message", "assistant.message", "session.error")
+TURN_EDGES = ("user.message", "assistant.message", "session.error", "abort")
+CAUSES = {
+    "rate_limit": records.LIMIT,
+    "quota": records.LIMIT,
+    "authentication": records.SIGNED_OUT,
+    "context_limit": records.REFUSED,
+    "abort": records.INTERRUPTED,
+}
 
 
 class Copilot(Reader):
@@ -36,11 +44,17 @@ class Copilot(Reader):
                 return used, line.count("data.usage.maxPromptTokens")
         return 0, 0
 
-    def is_rate_limited(self, latest: Iterator[Line]) -> bool:
+    def failure(self, latest: Iterator[Line]) -> Failure | None:
         last = next((line for line in _own(latest) if line.text("type") in TURN_EDGES), None)
-        return last is not None and (
-            last.text("data.errorType") in ("rate_limit", "quota") or last.count("data.statusCode") == 429
+        if last is None or last.text("type") not in ("session.error", "abort"):
+            return None
+        cause = CAUSES.get(last.text("data.errorType", "type")) or records.cause_of(
+            last.count("data.statusCode")
         )
+        return Failure(cause, last.text("data.message"), last.time())
+
+    def is_subagents(self, line: Line) -> bool:
+        return bool(line.get("agentId"))
 
 
 def _own(lines: Iterator[Line]) -> Iterator[Line]:

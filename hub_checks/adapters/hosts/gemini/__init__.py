@@ -21,6 +21,7 @@ class Gemini(Host):
     )
     # Such as those about its quota, or about trusting the hub.
     unreported_dialog = r"^ *│ +● +\d\. .*\n(?: *│.*\n)* *╰─+╯(?:\n.*){0,3}\Z"
+    error_dialog = r"^ *│ +(?:● +)?(\d)\. Stop *│\n(?: *│ *│\n)* *╰─+╯(?:\n.*){0,3}\Z"
     has_reader = True
 
 

@@ -5,10 +5,12 @@ import os
 import re
 from collections.abc import Iterator
 
-from hub_checks.adapters.hosts.records import Answer, Fields, Line, Reader
+from hub_checks.adapters.hosts import records
+from hub_checks.adapters.hosts.records import Answer, Failure, Fields, Line, Reader
 
 WINDOW, GEMMA_WINDOW = 1_048_576, 256_000
 LIMIT = re.compile(r"quota|rate.?limit|resource.exhausted|exhausted your capacity|\b429\b", re.IGNORECASE)
+STATUS = re.compile(r"(?:code|status)\W{1,5}([45]\d\d)\b", re.IGNORECASE)
 
 
 class Gemini(Reader):
@@ -42,9 +44,14 @@ class Gemini(Reader):
                 return (0, 0) if line.text("id") in dropped else (used, window)
         return 0, 0
 
-    def is_rate_limited(self, latest: Iterator[Line]) -> bool:
+    def failure(self, latest: Iterator[Line]) -> Failure | None:
+        """Read the cause from the error's words, which are all that Gemini keeps of it."""
         last = next((line for line in latest if line.text("type") in ("user", "gemini", "error")), None)
-        return last is not None and last.text("type") == "error" and bool(LIMIT.search(last.text("content")))
+        if last is None or last.text("type") != "error":
+            return None
+        status = STATUS.search(text := last.text("content"))
+        cause = records.LIMIT if LIMIT.search(text) else records.cause_of(int(status[1]) if status else 0)
+        return Failure(cause, text, last.time())
 
     def subagent_files(self, transcript: str, session_id: str, since: float) -> list[str]:
         return glob.glob(f"{glob.escape(os.path.join(os.path.dirname(transcript), session_id))}/*.jsonl")

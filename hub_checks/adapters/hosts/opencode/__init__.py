@@ -37,6 +37,11 @@ class Opencode(Host):
     # --pure leaves out the plugin, and with it the guard.
     bypass_words = (*bypass_arguments, "--yolo", "--dangerously-skip-permissions", "--pure")
     takes_effort = False
+    # The session's title and its folder may stand to the right of the box.
+    empty_prompt = (
+        r"^ {2}┃(?: {40}.*)?\n {2}┃(?: {40}.*)?\n {2}┃(?: {40}.*)?\n {2}┃  \S.*\n {2}╹▀{20,}.*\n"
+        r"(?P<status>.*(?:\n.*){0,2})\Z"
+    )
     has_reader = True
 
     def state(self, variables: Mapping[str, str]) -> list[str]:

@@ -72,7 +72,8 @@ export const AgentHub = async ({ client, directory }) => {
   async function endTurn(session) {
     if (session.isSubagent || !session.isBusy) return
     session.isBusy = false
-    if (session.hasFailed || IS_HEADLESS) {
+    if (session.error) record(session, { error: session.error })
+    if (session.error || IS_HEADLESS) {
       hook("Interrupt", session)
       return
     }
@@ -95,7 +96,9 @@ export const AgentHub = async ({ client, directory }) => {
   return {
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const session = await find(sessionID, message.agent)
-      Object.assign(session, { agent: message.agent, model: message.model, isBusy: true, hasFailed: false })
+      // The last line says whether the last turn failed.
+      if (session.error) record(session, { prompted: true })
+      Object.assign(session, { agent: message.agent, model: message.model, isBusy: true, error: null })
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
       const { context } = hook("UserPromptSubmit", session, { prompt: typed.map((part) => part.text).join("\n") })
       if (context) {
@@ -143,8 +146,12 @@ export const AgentHub = async ({ client, directory }) => {
       } else if (type === "permission.asked") {
         hook("PermissionRequest", session)
       } else if (type === "session.error") {
-        session.hasFailed = true
+        const { name = "UnknownError", data } = properties.error ?? {}
+        session.error = { name, status: data?.statusCode, message: data?.message?.slice(0, 1000) }
+        // An error may be told after the turn's end.
+        if (!session.isBusy) record(session, { error: session.error })
       } else if (type === "session.compacted" && !session.isSubagent) {
+        session.error = null
         record(session, { compacted: true })
         start(session, "compact")
       } else if (type === "session.idle") {

@@ -2,7 +2,14 @@
 
 from collections.abc import Iterator
 
-from hub_checks.adapters.hosts.records import Answer, Fields, Line, Reader
+from hub_checks.adapters.hosts import records
+from hub_checks.adapters.hosts.records import Answer, Failure, Fields, Line, Reader
+
+CAUSES = {
+    "MessageAbortedError": records.INTERRUPTED,
+    "ProviderAuthError": records.SIGNED_OUT,
+    "ContextOverflowError": records.REFUSED,
+}
 
 
 class Opencode(Reader):
@@ -19,9 +26,15 @@ class Opencode(Reader):
                 return answer.tokens, line.count("window")
         return 0, 0
 
-    def is_rate_limited(self, latest: Iterator[Line]) -> bool:
-        """Never known, since the file holds no errors."""
-        return False
+    def failure(self, latest: Iterator[Line]) -> Failure | None:
+        last = next((line for line in latest if not line.get("subagent")), None)
+        if last is None or not last.get("error"):
+            return None
+        cause = CAUSES.get(last.text("error.name")) or records.cause_of(last.count("error.status"))
+        return Failure(cause, last.text("error.message"), last.time())
+
+    def is_subagents(self, line: Line) -> bool:
+        return bool(line.get("subagent"))
 
 
 def answer_of(key: str, model: str, part: Fields) -> Answer:

@@ -45,10 +45,13 @@ def wake(hub: Hub, session: Session) -> None:
 
 
 def wake_again(hub: Hub, session: Session) -> None:
-    """Repeat a wake by file, which can get lost on a busy machine. A queued one cannot."""
+    """Wake a session that has left a message, as one does that came during a turn which then failed.
+
+    A wake by file is repeated, since it can get lost on a busy machine. A queued one cannot.
+    """
     if hosts.named(session.host).watches_wake_file:
         files.remove(session.side_file("nudged"))
-        wake(hub, session)
+    wake(hub, session)
 
 
 def answer_signal(hub: Hub, session_id: str) -> bool:

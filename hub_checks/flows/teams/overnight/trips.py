@@ -96,5 +96,7 @@ def describe(trip: Trip, far: TeamStatus) -> tuple[TeamStatus, str]:
     lines.append(f"  {one_line(trip.task, 150)}")
     for member in data["members"]:
         remark = f", waits for you: bin/hub team attach {trip.id}" if member["needs_person"] else ""
-        lines.append(f"  {member['address']:<24}{member['state']:<10}{member['host']}{remark}")
+        lines.append(f"  {member['address']:<24}{member['state']:<14}{member['host']}{remark}")
+        if problem := member.get("problem"):
+            lines.append(f"    {one_line(problem, 600)}")
     return data, safe("\n".join(lines))
