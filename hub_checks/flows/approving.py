@@ -41,6 +41,7 @@ KINDS = {
     "waive": "features.orders.waivers",
     "message": "features.comms.approved",
     "github_review": "features.comms.reviews.publishing",
+    "comment": "flows.tickets.comments",
     "command": "features.guard.held_commands",
     "edit": "features.guard.held_edits",
     "call": "features.guard.held_calls",

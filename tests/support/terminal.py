@@ -5,7 +5,7 @@ import shlex
 from .shell import run, wait_for
 
 
-def type_at_terminal(tmux, directory, argv, answer=None, before_answer=None):
+def type_at_terminal(tmux, directory, argv, answer=None, before_answer=None, seconds=30):
     """Returns the screen's text, which ends with `exit N`."""
     command = f"{shlex.join(map(str, argv))}; echo exit $?; sleep 60"
     run("tmux", "new-session", "-d", "-s", "person", "-x", "200", "-c", directory, "sh", "-c", command)
@@ -16,12 +16,12 @@ def type_at_terminal(tmux, directory, argv, answer=None, before_answer=None):
     def has_ended():
         return screen().rpartition("\n")[2].startswith("exit ")
 
-    wait_for(lambda: "Type yes" in screen() or has_ended())
+    wait_for(lambda: "Type yes" in screen() or has_ended(), seconds)
     if not has_ended():
         if before_answer:
             before_answer()
         tmux("send-keys", "-t", "person", answer, "Enter")
-    wait_for(has_ended)
+    wait_for(has_ended, seconds)
     text = screen()
     tmux("kill-session", "-t", "person")
     wait_for(lambda: not tmux("list-sessions"))

@@ -1,5 +1,6 @@
 """Hidden marks in comments, by which a comment is found again instead of being posted twice."""
 
+import re
 from hashlib import sha256
 
 from .protocol import Connection
@@ -18,6 +19,11 @@ def comment_once(connection: Connection, ref: Ref, body: str, key: str, *, is_pu
         return found.url
     # The mark comes first, where a code fence that was left open cannot show it.
     return connection.comment(ref, f"{_mark(key)}\n\n{body}", is_pull=is_pull)
+
+
+def is_own(connection: Connection, comment: Comment) -> bool:
+    """Whether the hub posted it, as opposed to the owner, who has the same account."""
+    return comment.author == connection.me and bool(re.match("<!-- [0-9a-f]{16} -->", comment.body))
 
 
 def _mark(key: str) -> str:

@@ -8,6 +8,7 @@ from hub_checks.base import config
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.comms import TICK, Event, Problem
 from hub_checks.base.records.reviews import QUEUE, ROUTED, Item, ItemKind, Queue
+from hub_checks.base.records.tickets import PASS
 from hub_checks.scanner.display import one_line
 
 from . import event_log, overview, routing
@@ -35,6 +36,9 @@ def route_news(hub: Hub) -> tuple[int, list[str]]:
     new = [
         item for item in items if item.key not in routed and (item.needs_me or item.kind == ItemKind.WATCHED)
     ]
+    # What comes of an order's pull request goes to that order's agent instead.
+    followed = PASS.at(hub).read_or_empty().pulls
+    new = [item for item in new if f"{item.repo}#{item.number}" not in followed]
     for item in new:
         what = f"{forge.title}, {item.repo}#{item.number}, {item.detail}"
         if item.kind in (ItemKind.REQUESTED, ItemKind.MOVED):

@@ -54,7 +54,11 @@ class Order:
     @property
     def start(self) -> str:
         """The commit that work on it must go on from. Empty where the tip of its branch will do."""
-        return self.pull_request.get("commit") or (self.base if self.labelled else "")
+        # Others may have added commits to its pull request before it was sent back.
+        heads = [
+            event.get("commit") for event in self.history if event["kind"] in ("pull_request", SEND_BACK)
+        ]
+        return next(filter(None, reversed(heads)), self.base if self.labelled else "")
 
     @property
     def sent_back(self) -> list[Event]:

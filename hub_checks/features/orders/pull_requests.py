@@ -115,6 +115,12 @@ def _evidence(order: Order, counts: dict[str, int]) -> str:
     for heading, texts in sections.items():
         # Indented, so that it mentions nobody and closes no issue.
         paragraphs += [heading, *(f"    {line}" for text in texts for line in text.split("\n"))]
+    if order.labelled and (issue := links.parse_issue(order.ticket)):
+        # By its number, since Gitea closes no issue that is named by its link.
+        paragraphs.append(f"Closes #{issue.number}")
+    elif order.ticket:
+        # One that was linked by hand may have more orders than this one.
+        paragraphs.append(f"Ticket: {order.ticket}")
     return "\n\n".join(paragraphs)
 
 

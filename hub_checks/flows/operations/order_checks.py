@@ -22,6 +22,7 @@ from hub_checks.features.orders.ledger import Ledger
 from hub_checks.features.orders.order import Order
 from hub_checks.features.orders.queue import running
 from hub_checks.flows import approving
+from hub_checks.flows.tickets import places
 from hub_checks.model.approvals import Approval
 from hub_checks.scanner.display import one_line
 
@@ -65,6 +66,7 @@ def order_new(
     changes: Annotated[Sequence[str], About("Tests that may change")] = (),
     id: Name = "",
     *,
+    ticket: str = "",
     branch: str = "",
     base: str = "",
     prepare: str = "",
@@ -89,6 +91,9 @@ def order_new(
         return edit(call, id, given, why)
     if (chosen := call.folder(folder)) is None:
         raise UsageError("an order belongs to a folder, not to the hub's root")
+    linked = places.ticket_at(call.hub, ticket) if ticket else None
+    if not (title or (linked and linked.title)):
+        raise UsageError("an order needs a title", next_step="give --title, or a forge's issue as --ticket")
     wanted = issuing.Wanted(
         folder=chosen,
         title=title,
@@ -105,6 +110,7 @@ def order_new(
         has_tests=has_tests,
         refactor=refactor,
         changes=changes,
+        ticket=linked,
     )
     order = issuing.issue(call.hub, call.caller, wanted)
     # One line, whose first word is the id, for scripts.

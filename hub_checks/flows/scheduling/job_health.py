@@ -14,13 +14,13 @@ from hub_checks.model.alerts import Alert, new_alert
 from hub_checks.scanner.display import safe
 
 from . import jobs
-from .jobs import BRIEFING, COMMS, MONITOR, SYNC
+from .jobs import BRIEFING, NAMES, SYNC
 
 # Time awake, so that a closed lid does not count. The briefing's spans a weekend.
-STOPPED_AFTER = {BRIEFING: 75 * HOUR, MONITOR: 3 * HOUR, SYNC: 3 * HOUR, COMMS: 3 * HOUR}
+STOPPED_AFTER = dict.fromkeys(NAMES, 3 * HOUR) | {BRIEFING: 75 * HOUR}
 # By the calendar, for when nothing of ours runs to look at the time awake.
 SILENT_AFTER = 5 * DAY
-FAILING_AFTER = {BRIEFING: 1, MONITOR: 3, SYNC: 3, COMMS: 3}
+FAILING_AFTER = dict.fromkeys(NAMES, 3) | {BRIEFING: 1}
 INSTALL = "run: bin/schedule install"
 
 

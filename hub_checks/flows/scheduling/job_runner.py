@@ -108,7 +108,7 @@ def _run_and_record(hub: Hub, job: str, lock: int) -> Run:
 def _attempt(hub: Hub, job: str, lock: int) -> Ending:
     if reason := jobs.why_not_here(config.require(hub), job):
         return Ending(SKIPPED, reason)
-    words = [job, "tick" if job == jobs.COMMS else "--auto"]
+    words = [job, {jobs.COMMS: "tick", jobs.TICKETS: "run"}.get(job, "--auto")]
     return execute([hub.path("bin", "hub"), *words], hub.root, jobs.time_limit(hub, job), lock)
 
 

@@ -21,9 +21,9 @@ from hub_checks.features.monitors.monitor import LARGEST, MOST_WITH_SSH
 if TYPE_CHECKING:
     from hub_checks.base.config_schema import Config
 
-BRIEFING, MONITOR, SYNC, COMMS = NAMES = ("briefing", "monitor", "sync", "comms")
+BRIEFING, MONITOR, SYNC, COMMS, TICKETS = NAMES = ("briefing", "monitor", "sync", "comms", "tickets")
 # Sync comes after the monitors, to push what they journaled.
-MINUTES = {MONITOR: (5, 35), SYNC: (15, 45), COMMS: hours.TICK_MINUTES}
+MINUTES = {MONITOR: (5, 35), SYNC: (15, 45), COMMS: hours.TICK_MINUTES, TICKETS: tuple(range(3, 60, 5))}
 OK, FAILED, UNKNOWN, SKIPPED = "ok", "failed", "unknown", "skipped"
 SPARE_SECONDS = 120
 # Parametrized monitors cannot be counted from outside, so any set gets this long.
@@ -70,8 +70,12 @@ def _is_alive(run: Run) -> bool:
 
 
 def names(values: Config | None) -> list[str]:
-    """The jobs worth showing: a hub that has not turned comms on hears nothing of it."""
-    return [job for job in NAMES if job != COMMS or (values and hours.is_on(values))]
+    """The jobs worth showing: a hub hears nothing of one that it has not turned on."""
+    is_on = {
+        COMMS: values and hours.is_on(values),
+        TICKETS: values and (values.tickets.repos or values.orders.pull_requests),
+    }
+    return [job for job in NAMES if is_on.get(job, True)]
 
 
 def why_not_here(values: Config, job: str) -> str:
@@ -79,7 +83,7 @@ def why_not_here(values: Config, job: str) -> str:
     if job == SYNC:
         return "" if values.sync.auto else "sync.auto is off"
     if job not in names(values):
-        return "the comms desk is off"
+        return "the comms desk is off" if job == COMMS else "tickets.repos and orders.pull_requests are empty"
     if is_this_machine(machine := values.schedule.machine):
         return ""
     return f"it runs on {machine}" if machine else "schedule.machine names no machine"
@@ -112,6 +116,9 @@ def time_limit(hub: Hub, job: str) -> float:
         return values.briefing.timeout + SPARE_SECONDS
     if job == COMMS:
         return hours.TICK_SECONDS - SPARE_SECONDS
+    if job == TICKETS:
+        # It runs an order's checks before each pull request. The next pass goes on where this one was ended.
+        return 4 * values.orders.timeout + 5 * SPARE_SECONDS
     if job == SYNC:
         # Three tries, each a fetch and a push of four times its length.
         return 16 * values.sync.timeout + 5 * SPARE_SECONDS

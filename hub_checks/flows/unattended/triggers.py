@@ -3,8 +3,8 @@
 from hub_checks.base.hub import Hub
 from hub_checks.features.guard.standing import Trigger
 
-from . import routine_terms
+from . import routine_terms, ticket_triggers
 
 
 def every(hub: Hub) -> list[Trigger]:
-    return routine_terms.triggers(hub)
+    return [*routine_terms.triggers(hub), *ticket_triggers.every(hub)]

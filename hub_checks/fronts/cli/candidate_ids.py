@@ -14,7 +14,7 @@ def find(hub: Hub | None, kind: str) -> dict[str, str]:
         with create.open_template() as template:
             return {name: persona["title"] for name, persona in create.personas(template).items()}
     viewer = Viewer.of_caller(hub)
-    if kind in ("order", "orders", "after"):
+    if kind in ("order", "orders", "tickets", "after"):
         rows = Ledger.read(hub).rows(viewer)
         return {row["id"]: row["title"] for row in rows}
     if kind == "goal":

@@ -19,7 +19,7 @@ from .output import write
 
 # Each word, and what it stands for.
 Candidates = dict[str, str]
-LOOKED_UP = ("order", "orders", "after", "goal", "approvals", "approve", "reject")
+LOOKED_UP = ("order", "orders", "tickets", "after", "goal", "approvals", "approve", "reject")
 SEVERAL = (argparse.ZERO_OR_MORE, argparse.ONE_OR_MORE)
 
 

@@ -34,6 +34,7 @@ TOPICS = {
         "order": ("order", "Issue, take, verify and land work orders", True),
         "goal": ("goal", "Keep goals, from idea to landed", True),
         "team": ("team", "Hand a task to a team of agents in tmux", True),
+        "tickets": ("tickets", "Follow labelled issues and pull requests to their ends", True),
         "comms": ("comms", "Watch GitHub and Slack, and check and send drafts", True),
         "push": ("push", "Ask the owner's word to push one commit of a client's repo", True),
         "approvals": ("approvals", "List what waits for the owner's word", True),
@@ -46,7 +47,7 @@ TOPICS = {
     "Upkeep": {
         "monitor": ("monitor", "Run the monitors, list their states, or snooze an alert", True),
         "briefing": ("briefing", "Write the morning briefing now", True),
-        "schedule": ("schedule", "Install, remove or show the briefing, monitor and sync jobs", True),
+        "schedule": ("schedule", "Install, remove or show the scheduled jobs", True),
         "secret": ("secret", "Store a secret, or give it to one command", True),
         "remote": ("remote", "Run a command on the remote box", False),
         "notify": ("notify", "Send a notification to the desktop and the Apprise addresses", True),

@@ -70,7 +70,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _configure_new(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("folder")
-    add("--title", required=True)
+    add("--title", default="", help="required, unless the ticket is a forge's issue")
+    add("--ticket", default="", metavar="URL", help="links it; a forge's issue also gives the title and text")
     add("--why", default="", metavar="TEXT")
     add("--bounds", default="", metavar="TEXT", help="what the worker must not do")
     _add_terms(parser)

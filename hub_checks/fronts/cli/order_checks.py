@@ -29,7 +29,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
 
 def _new(call: Call, args: argparse.Namespace) -> Result:
     names = ("why", "checks", "bounds", "folder", "repo", "paths", "after", "goal", "has_tests", "refactor")
-    given = {name: getattr(args, name) for name in (*names, "changes", "branch", "base", "prepare")}
+    given = {name: getattr(args, name) for name in (*names, "changes", "branch", "base", "prepare", "ticket")}
     return order_checks.order_new(call, args.title, **given)
 
 
