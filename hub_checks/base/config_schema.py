@@ -33,6 +33,9 @@ Destination = Annotated[
     str, Meta(pattern=rf"(?a)^(\w[\w.-]*@)?\w[\w.-]*(:({PORTS}))?\Z", description="[USER@]HOST[:PORT]")
 ]
 Dollars = Annotated[float, Meta(ge=0, le=1e9, description="a plain number of US dollars, such as 12.50")]
+FullPath = Annotated[
+    str, Meta(pattern=r"^(~/|/|~\Z)[^\x00\n]*\Z", description="a path that starts with / or ~/")
+]
 Effort = Annotated[str, _one_of(EFFORTS)]
 Terminal = Annotated[str, _one_of(TERMINALS)]
 
@@ -191,6 +194,17 @@ class Guard(Struct):
     """Those that it refuses"""
 
 
+class Walls(Struct):
+    sessions: Annotated[str, _one_of(("unattended", "always", "never"))] = "unattended"
+    """Which sessions of `bin/work` and of teams run inside [walls](walls.md)"""
+    checks: bool = True
+    """Whether an order's checks do"""
+    open: list[FullPath] = []
+    """More paths that can be written inside them"""
+    close: list[FullPath] = []
+    """More paths that cannot be read"""
+
+
 class Undo(Struct):
     days: Days = UNDO_DAYS
     """How long [checkpoints](undo.md) are kept; 0 takes none"""
@@ -336,6 +350,7 @@ class Config(Struct):
     prices: dict[Word, Price] = {}
     """[Your own prices](usage.md#prices), by model"""
     guard: Guard = field(default_factory=Guard)
+    walls: Walls = field(default_factory=Walls)
     undo: Undo = field(default_factory=Undo)
     comms: Comms = field(default_factory=Comms)
     slack: Slack = field(default_factory=Slack)

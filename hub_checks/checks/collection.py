@@ -26,6 +26,7 @@ BUILT_IN = (
     "secrets",
     "comms",
     "guard",
+    "walls",
     "reach",
 )
 NO_SUBJECT = "\0"

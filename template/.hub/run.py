@@ -16,6 +16,12 @@ sys.dont_write_bytecode = disk.f_bavail * disk.f_frsize < 20_000_000
 from hub_checks.fronts.hooks import module_finder  # noqa: E402
 
 module_finder.install(here)
+# Inside walls the runtime cannot be written, which few other places share.
+if disk.f_flag & os.ST_RDONLY or "AGENT_WALLS" in os.environ:
+    from hub_checks.fronts.hooks import knock
+
+    if knock.is_needed(root, front):
+        os._exit(knock.main(root, sys.argv[1:]))
 if front == "hook":
     from hub_checks.fronts.hooks.agent_hooks import main
 

@@ -6,7 +6,7 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Iterable
     from types import ModuleType
 
     from hub_checks.base.config_schema import Briefing
@@ -54,6 +54,8 @@ class Host:
     is_place_a_home = False
     # What else in its config folder holds the words of all its sessions.
     shared_transcripts: tuple[str, ...] = ()
+    # What its own sandbox mounts over in a hub, and cannot make there inside walls.
+    sandbox_folders: tuple[str, ...] = ()
     # Parts of the paths of its hooks and settings, which no agent may change while the owner is away.
     settings_paths: tuple[str, ...] = ()
     # Its settings files in a hub, which wire the guard there. Their paths start with a dot.
@@ -118,7 +120,7 @@ class Host:
         letters = {letter for part in parts if part[:1] == "-" and part[1:].isalpha() for letter in part}
         return self.bypass_letter in letters or not parts.isdisjoint(self.bypass_words)
 
-    def state(self, variables: Mapping[str, str]) -> list[str]:
+    def state(self, variables: dict[str, str]) -> list[str]:
         """The folders and files that it writes for itself, when it is started with these variables."""
         place = os.path.expanduser(variables.get(self.place_variable, ""))
         if place and not self.is_place_a_home:

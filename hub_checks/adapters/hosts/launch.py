@@ -18,6 +18,9 @@ class Launch:
     member: str = ""
     # The name of what another session hands to it.
     handoff: str = ""
+    is_walled: bool = False
+    # Whether the owner, or a team, named the directory, which the walls then open.
+    is_directory_named: bool = False
     # Only Claude Code takes these.
     remote_name: str = ""
     specialists: Mapping[str, object] = field(default_factory=dict)

@@ -40,6 +40,8 @@ class Member(Struct):
     launched: Timestamp = 0
     is_stopped: bool = False
     has_bypass: bool = False
+    # Whether walls were due when it was started.
+    is_walled: bool = False
     # The session that a relaunch continues.
     session: str = ""
     transcript: str = ""

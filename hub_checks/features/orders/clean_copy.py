@@ -10,10 +10,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
+from hub_checks.adapters.walls import caches
 from hub_checks.base import files, git, watchdog
 from hub_checks.base.errors import UnknownError
 
 from . import build_cache, libraries, run_logs, venvs
+from .check_walls import CheckWalls
 from .copying import Copy
 from .runners import adapters, junit
 from .runners.request import Request
@@ -25,7 +27,7 @@ TAIL_BYTES = 20_000
 HOW_TO_BRING = "name it under Bring in the repo's row of the Code table in ACCESS.md"
 NOT_INHERITED = re.compile(
     r"PYTEST_.*|PYTHON(PATH|HOME)|NODE_(PATH|TEST_CONTEXT)|VIRTUAL_ENV|UV_PROJECT.*|npm_package_.*|OLDPWD"
-    r"|HUB_(INSIDE_TESTS|WATCHED|JS_WATCHED|GO_COVERS)|BUNDLE_GEMFILE|MAKEFLAGS|MAKELEVEL"
+    r"|HUB_(INSIDE_TESTS|WATCHED|JS_WATCHED|GO_COVERS)|BUNDLE_GEMFILE|MAKEFLAGS|MAKELEVEL|AGENT_(DOOR|CALLER)"
 )
 # What outlasts a change of the copy's files. Their tools notice such a change.
 LASTING = ("node_modules", *venvs.NAMES, ".tox", ".nox", "*.egg-info")
@@ -50,6 +52,7 @@ class Setup(NamedTuple):
     logs: str = ""
     # Without it, tests whose results cannot be read are judged by their exit code.
     needs_results: bool = True
+    walls: CheckWalls | None = None
 
 
 class CleanCopy(Copy):
@@ -68,6 +71,8 @@ class CleanCopy(Copy):
         self.has_installed = False
         self.failed_install: UnknownError | None = None
         self.cargo: dict[str, str] = {}
+        # What there is to say of the walls around the runs so far.
+        self.remarks: list[str] = []
 
     def switch(self, commit: str) -> None:
         """Go to a commit, which undoes `lay` and what runs have left. Installed libraries stay."""
@@ -200,8 +205,12 @@ class CleanCopy(Copy):
         xml_before, start = junit.xml_files(self.path), time.monotonic()
         # People try a check in bash or zsh. Debian's sh lacks `source` and `[[`.
         argv = [shutil.which("bash") or "/bin/sh", "-c", command]
+        if walls := self.setup.walls:
+            argv[:0] = walls.command([self.home, *filter(None, [self.builds])])
         code = self.guard.run(argv, self.path, env, output, self.seconds)
         run = Run(command, code, time.monotonic() - start, run_logs.end_of(output, TAIL_BYTES))
+        if walls and (remark := walls.remark(run)) and remark not in self.remarks:
+            self.remarks.append(remark)
         adapters.fill_in(run, request, output, xml_before, self.setup.needs_results)
         if self.setup.logs:
             label = label or self.commit[:9]
@@ -227,10 +236,10 @@ class CleanCopy(Copy):
 @contextlib.contextmanager
 def of(repo: str, commit: str, setup: Setup) -> Iterator[CleanCopy]:
     """Make a clean copy, outside the hub and the checkout, whose conftest.py would otherwise be found."""
-    _remove_abandoned()
+    _remove_abandoned(parent := caches.make_clean_copies())
     with (
         build_cache.held(setup.cache, repo) as builds,
-        watchdog.guarded_directory(PREFIX) as guard,
+        watchdog.guarded_directory(f"{parent}/{PREFIX}") as guard,
         files.Lock(f"{guard.directory}/.lock"),
     ):
         files.touch(f"{guard.directory}/.in-use")
@@ -245,6 +254,7 @@ def fingerprint(repo: str, setup: Setup) -> str:
     marks = [
         setup.prepare,
         setup.needs_results,
+        setup.walls and setup.walls.key(),
         list(libraries.marks(repo, lent)),
         [files.signature(path) for path in tools + ours],
     ]
@@ -260,10 +270,10 @@ def _taken(repo: str, setup: Setup) -> list[str]:
     return [*libraries.installed(repo, git.paths(repo, "ls-files")), *libraries.named(repo, setup.bring)]
 
 
-def _remove_abandoned() -> None:
+def _remove_abandoned(parent: str) -> None:
     """Remove the copies that a power cut has left."""
-    for name in files.list_names(tempfile.gettempdir()):
-        home = os.path.join(tempfile.gettempdir(), name)
+    for name in files.list_names(parent):
+        home = os.path.join(parent, name)
         if name.startswith(PREFIX) and os.path.exists(f"{home}/.in-use"):
             with contextlib.suppress(OSError), files.Lock(f"{home}/.lock", wait=False):
                 watchdog.remove_tree(home)

@@ -52,7 +52,7 @@ def run(root: str, order_id: str) -> None:
         case = _case(hub, order, logs.start(hub, order.id))
         with clean_copy.of(case.repo, order.base, case.setup) as copy:
             found = Baseline(Checker(copy, order.checks, case.log), Cache(case), order.base).round
-            said = list(_remarks(case, found))
+            said = [*_remarks(case, found), *copy.remarks]
             if gaps := copy.gaps():
                 said.append(f"Will not work: the copy lacks {listed(gaps, 5)}; fetch them into the checkout")
     except HubError as error:

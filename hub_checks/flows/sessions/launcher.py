@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import sys
 import time
 from typing import NoReturn
 
@@ -11,12 +12,14 @@ from hub_checks.adapters.hosts import command_line, connections, preset, wiring
 from hub_checks.adapters.hosts.dialect import Dialect
 from hub_checks.adapters.hosts.launch import Launch
 from hub_checks.adapters.system import terminal
+from hub_checks.adapters.walls import clients
 from hub_checks.base import config, environment, files, progress
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.git_dirs import work_tree
 from hub_checks.base.hub import Hub
 from hub_checks.features.guard import shims
 from hub_checks.features.peers import mirror
+from hub_checks.flows.walls import running
 from hub_checks.model.notes import folders
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions import registry
@@ -81,6 +84,10 @@ def run_here(hub: Hub, launch: Launch) -> NoReturn:
         _begin_plain_session(hub, launch)
     os.chdir(launch.directory)
     os.environ["PWD"] = launch.directory
+    if launch.is_walled:
+        start_in = launch.directory if launch.is_directory_named else ""
+        host = hosts.named(launch.host) if launch.host in hosts.NAMES else clients.named_in(words)
+        sys.exit(running.run(hub, launch.folder, words, host, start_in))
     os.execvp(words[0], words)
 
 

@@ -14,6 +14,11 @@ from hub_checks.model.sessions.shown import Shown
 from . import brief, lifecycle, rules
 from .hook_call import HookCall
 
+WALLED = (
+    "You work inside walls: you can write only your checkouts, your folder's notes, temporary folders and "
+    "caches. Use the hub's commands for its journal and other records."
+)
+
 
 def start(call: HookCall) -> Reply:
     """Register the session, set up its shell, and brief it."""
@@ -35,10 +40,12 @@ def start(call: HookCall) -> Reply:
         if call.host.refresh_wiring(hub):
             memory = hub.path(call.folder or "", "memory")
             notes += (f"The hub moved or was updated. Save memories in {memory}.",)
+        if environment.DOOR in os.environ:
+            notes += (WALLED,)
         if _is_in_linked_worktree(call):
             notes += (f"This is a worktree of the hub. Its notes are in {hub.root}; change them there.",)
         if dialect.WAKE in call.host.events.values():
-            files.touch(watch := session.side_file("wake"))
+            watch = _wake_file(session.side_file("wake"))
     except (HubError, OSError) as error:
         notes = (f"BROKEN: {explain(error)[:400]}",)
     room = call.cap - length(assignment)
@@ -54,6 +61,19 @@ def start(call: HookCall) -> Reply:
 def subagent(call: HookCall) -> Reply:
     own = lifecycle.subagent_folder(call.hub, call.folder, call.event.agent_type)
     return _with_rules(call, brief.brief(call.hub, own, call.cap, call.is_at_root))
+
+
+def _wake_file(usual: str) -> str:
+    """Make the file that the client is to watch. A walled one cannot see the usual one, which links to it."""
+    way = os.environ.get(environment.DOOR)
+    if way or os.path.islink(usual):
+        files.remove(usual)
+    if not way:
+        files.touch(usual)
+        return usual
+    files.write_atomic(watched := f"{way}/{os.path.basename(usual)}", "")
+    os.symlink(watched, usual)
+    return watched
 
 
 def _with_rules(call: HookCall, text: str) -> Reply:

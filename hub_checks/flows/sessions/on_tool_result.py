@@ -1,8 +1,10 @@
 """The hooks in the middle of a turn: after a tool, and at a dialog."""
 
+import os
+
 from hub_checks.adapters.hosts import dialect
 from hub_checks.adapters.hosts.dialect import Reply
-from hub_checks.base import files
+from hub_checks.base import environment, files, refusals
 from hub_checks.base.clock import DAY
 from hub_checks.base.text import length
 from hub_checks.model.notes import folders
@@ -26,9 +28,8 @@ def after_tool(call: HookCall, session: Session) -> Reply:
         from hub_checks.features.peers.claims import edits
 
         warning = edits.after_tool(call.hub, session, call.absolute(_touched_paths(call)))
-    warning = "\n\n".join(
-        filter(None, [checkpointing.after_tool(call, session), warning, _recalled(call, session)])
-    )
+    said = [checkpointing.after_tool(call, session), warning, _refused(call), _recalled(call, session)]
+    warning = "\n\n".join(filter(None, said))
     if call.event.is_subagent:
         return Reply(warning)
     if not session.is_owed_news:
@@ -53,6 +54,16 @@ def _note_approval(call: HookCall, session: Session) -> None:
     if session.asker in ((event.subagent_id, event.tool), (event.subagent_id, "")):
         seconds = took / 1000 if isinstance(took, int) and 0 < took < 1000 * DAY else 0
         activity.note(call.hub, session.id, session.folder or folders.ROOT, activity.APPROVAL, seconds)
+
+
+def _refused(call: HookCall) -> str:
+    """One line for a tool that seems to have run into the walls."""
+    if environment.DOOR not in os.environ:
+        return ""
+    output, has_failed = call.host.outcome(call.event)
+    # A file that is only shown may hold any words.
+    is_suspect = has_failed or call.event.tool in call.host.shell_tools
+    return refusals.explain(output, call.folder) if is_suspect else ""
 
 
 def _recalled(call: HookCall, session: Session) -> str:

@@ -16,6 +16,7 @@ from hub_checks.features.guard import grant, standing
 from hub_checks.features.orders import issuing, repos, taking
 from hub_checks.features.orders.ledger import Ledger
 from hub_checks.flows.sessions import launcher
+from hub_checks.flows.walls import choosing
 from hub_checks.model.sessions import registry, seats
 from hub_checks.model.sessions.caller import Caller
 
@@ -115,6 +116,7 @@ def start(hub: Hub, team: Team, member: Member) -> None:
     branches = [team.branch, *([order.branch] if order else [])]
     seats.put(hub, member.address, team.folder, roles.assignment(hub, team, member), team.repo, branches)
     member.has_bypass, member.launched = may_bypass(hub, team), time.time()
+    member.is_walled = choosing.is_due(hub, team)
     member.is_stopped = member.is_handing_off = member.is_asked_for_handoff = False
     manifest.save(hub, team)
     member.pane = panes.open_pane(hub, team, member.name, "launch", member.address)
@@ -171,5 +173,7 @@ def become_agent(hub: Hub, team: Team, member: Member) -> NoReturn:
     environment.apply({environment.BYPASS: "1" if has_bypass else ""})
     if has_bypass:
         extra += host.bypass_arguments
+    if choosing.for_member(hub, team):
+        words.append("--walled")
     work = [hub.path("bin", "hub"), "work", team.folder, "--here", "--no-remote", f"--prompt={FIRST_PROMPT}"]
     os.execv(work[0], [*work, *words, "--", *extra])

@@ -21,6 +21,7 @@ from hub_checks.features.peers.messages import from_hub, waking
 from hub_checks.features.peers.messages.nudge import NUDGE
 from hub_checks.features.usage import report
 from hub_checks.flows import approval_outcomes
+from hub_checks.flows.walls import choosing
 from hub_checks.model import alerts
 from hub_checks.model.alerts import Alert
 from hub_checks.scanner.display import safe
@@ -128,7 +129,15 @@ class Watcher:
                     _notice(team, "agent-stuck", address, f"{address} could not be kept going: {error}")
                 )
             problems.append(activity.alert_of(team, agent))
-        return list(filter(None, [*problems, self._keep_awake(team)]))
+        return list(filter(None, [*problems, self._keep_awake(team), self._lacks_walls(team)]))
+
+    def _lacks_walls(self, team: Team) -> Alert | None:
+        caveat = choosing.caveat(self.hub) if choosing.is_due(self.hub, team) else ""
+        return _notice(team, "no-walls", team.id, caveat) if caveat else None
+
+    def _needs_replacing(self, team: Team, member: Member) -> bool:
+        """Whether it hands off, or was started without the walls that are due now that the owner has left."""
+        return member.is_handing_off or (not member.is_walled and choosing.for_member(self.hub, team))
 
     def _count_turns(self, found: list[Activity]) -> None:
         known, self.calls = self.calls, {}
@@ -178,7 +187,11 @@ class Watcher:
                 team, "team-dialog", address, f"{address} waits on a dialog: bin/hub team answer {address}"
             )
         # Someone who has its window open may be typing.
-        elif member.is_handing_off and agent.state == IDLE and not panes.is_watched(team, member.pane):
+        elif (
+            agent.state == IDLE
+            and self._needs_replacing(team, member)
+            and not panes.is_watched(team, member.pane)
+        ):
             members.restart(self.hub, team, member)
         elif agent.session and not _waits_out_limit(member):
             if agent.trouble is None:

@@ -7,6 +7,7 @@ TOPICS = {
         "status": ("status", "Show what needs you, what is broken and who is working", True),
         "board": ("board", "Serve a live page of folders, agents and decisions", True),
         "work": ("work", "Start an agent in a folder's repo", True),
+        "wall": ("wall", "Run a command inside a folder's walls, or print them", True),
         "journal": ("journal", "Add an entry to the journal, or read some days of it", False),
         "state": ("state", "Change one section of a folder's STATE.md", False),
         "remember": ("remember", "Save a lasting fact as a memory", False),

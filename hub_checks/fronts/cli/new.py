@@ -1,8 +1,9 @@
 import argparse
 
+from hub_checks.adapters.walls import checkouts
 from hub_checks.base.hub import Hub
 from hub_checks.flows.creating import existing
-from hub_checks.model.notes import new_repos, scaffold
+from hub_checks.model.notes import access, new_repos, scaffold
 from hub_checks.model.notes.access import Repo
 
 from .connect_offer import offer
@@ -34,6 +35,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         repo, is_new = new_repos.add(hub, folder, name, checkout)
         outcomes[repo.name] = "added" if is_new else "kept"
         repos.append((folder, repo))
+        if path := access.checkout(hub, repo):
+            checkouts.confirm(hub, folder, path)
     show(args, outcomes, "\n".join(f"{outcome:<8}{path}" for path, outcome in outcomes.items()))
     for line in existing.take_in(hub, repos):
         aside(line)

@@ -7,13 +7,14 @@ from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.flows.teams import activity, manifest, members, starting, watcher
 from hub_checks.flows.teams.overnight import dispatch, trips
+from hub_checks.flows.walls import choosing
 from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.sessions.caller import Caller
 
 from . import team_control, team_overnight
 from .actions import Actions
 from .approve import ask
-from .output import show, write, write_screen
+from .output import show, warn, write, write_screen
 
 EXAMPLE = 'bin/hub team start projects/app "Paginate the export, and add a CSV format"'
 ACTIONS = {
@@ -127,6 +128,8 @@ def _start(hub: Hub, me: Caller, args: argparse.Namespace) -> None:
     elif starting.waits_for_owner(hub, args.client_args):
         ask(hub, args, approval)
     else:
+        if caveat := choosing.caveat(hub):
+            warn(caveat)
         team = starting.start(hub, approval.action)
         # Before the owner leaves, so that a question about trust is not found only in the morning.
         if sys.stdout.isatty() and not markers.is_agent_session():

@@ -11,6 +11,7 @@ from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.flows.creating import auto_memory
 from hub_checks.flows.sessions import checkouts, continuing, launcher, specialists
+from hub_checks.flows.walls import choosing
 from hub_checks.model.notes import access, folders
 from hub_checks.model.notes.folder_lookup import resolve_folder
 from hub_checks.model.sessions import handoffs
@@ -32,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--here", action="store_true", help="run in this terminal")
     add("--in", dest="directory", default="", metavar="DIR", help="start there, as in a worktree of the repo")
     add("--member", default="", help=argparse.SUPPRESS)
+    add("--walled", action="store_true", help="inside the folder's walls; see bin/hub wall")
     add("--dry-run", action="store_true", help="print the command; clone and start nothing")
     add("--prompt", default="", metavar="TEXT", help="the session's first message")
     add(
@@ -84,6 +86,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         prompt=args.prompt,
         client_args=args.client_args,
         member=args.member,
+        is_walled=choosing.for_session(hub, args.walled),
+        is_directory_named=bool(args.directory),
     )
     if earlier:
         args.continues, launch.handoff = earlier.id, handoffs.new_name()
@@ -96,6 +100,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         clones = checkouts.address(hub, repo) if repo and not os.path.isdir(launch.directory) else None
         first = f"# first clones {clones} into that directory\n" if clones else ""
         data = {"directory": launch.directory, "argv": launcher.argv(hub, launch), "clones": clones}
+        first += "# inside the folder's walls\n" if launch.is_walled else ""
         show(args, data, first + launcher.describe(hub, launch))
         return 0
     launcher.require_client(hub, launch)
@@ -150,6 +155,8 @@ def _repeated(args: argparse.Namespace, launch: Launch) -> list[str]:
         *(f"--agent-model={choice}" for choice in args.agent_model),
         *(f"--agent-effort={choice}" for choice in args.agent_effort),
     ]
+    if args.walled:
+        words.append("--walled")
     if not launch.remote_name:
         words.append("--no-remote")
     return [*words, "--", *launch.client_args]

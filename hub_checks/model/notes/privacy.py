@@ -1,4 +1,4 @@
-"""Which folders a session is shown. This is filtering, not secrecy: any agent can still open the files.
+"""Which folders a session is shown. This is filtering: only walls keep an agent from the files.
 
 A folder is private if it holds the mark, or if `private` lists it in hub.yml or in a waiting change to it.
 """

@@ -1,6 +1,7 @@
 """A check gives the verdict that it gives by hand in a whole checkout of the commit."""
 
 import contextlib
+import os
 import shutil
 import signal
 import subprocess
@@ -202,6 +203,13 @@ def test_a_report_that_is_cut_off_is_not_passed_over(job):
     assert "more.xml" in job.verify(3)[1]
 
 
+def left_in(temporary):
+    """All but the empty folders that walls need to exist."""
+    return {*temporary.rglob("*")} - {
+        temporary / f"{name}-{os.getuid()}" for name in ("hub-checks", "claude")
+    }
+
+
 def is_running(pid):
     try:
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
@@ -231,7 +239,7 @@ def test_a_killed_command_leaves_no_process_and_no_copy(job, tmp_path, command, 
         wait_for(lambda: pids.exists() and len(pids.read_text().split()) == 2)
         process.send_signal(ending)
     wait_for(lambda: not any(is_running(int(pid)) for pid in pids.read_text().split()), 10)
-    wait_for(lambda: not list((tmp_path / "tmp").iterdir()), 10)
+    wait_for(lambda: not left_in(tmp_path / "tmp"), 10)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
@@ -246,4 +254,4 @@ def test_nothing_is_left_when_a_whole_tree_of_processes_is_ended(job, tmp_path, 
         for member in [process, *process.children(recursive=True)]:
             with contextlib.suppress(psutil.NoSuchProcess):
                 member.send_signal(ending)
-    wait_for(lambda: not list((tmp_path / "tmp").iterdir()), 10)
+    wait_for(lambda: not left_in(tmp_path / "tmp"), 10)

@@ -68,7 +68,8 @@ def test_it_refuses_when_either_moves_during_the_check(job, hub, branch):
     order, work = job.verified()
     extra = git(job.repo, "commit-tree", "-p", branch, "-m", "Meanwhile", f"{branch}^{{tree}}")
     hub.configure(
-        orders__full_check={"acme/infra": f"git -C '{job.repo}' update-ref refs/heads/{branch} {extra}"}
+        orders__full_check={"acme/infra": f"git -C '{job.repo}' update-ref refs/heads/{branch} {extra}"},
+        walls__checks=False,  # The check stands in for someone who moves it.
     )
     assert f"{branch} moved while the check ran" in job.order("land", order, code=1)
     assert main_of(job.repo) != work

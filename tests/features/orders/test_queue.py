@@ -167,6 +167,7 @@ def test_tests_that_fail_only_together_with_a_red_one_beside_them(queue):
 def test_a_branch_that_moves_is_tested_again(queue):
     order = queue.add({"right": "1"})
     once = f"mkdir {queue.directory}/once 2>/dev/null"
+    queue.hub.configure(walls__checks=False)  # The check stands in for someone who moves the branch.
     queue.also(f"({once} && cd '{queue.repo}' && touch left && git add left && git commit -qm Left)")
     queue.land()
     assert (queue.states(order), "right" in queue.files()) == ("open", False)

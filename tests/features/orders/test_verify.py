@@ -27,7 +27,7 @@ def test_a_failure_reopens_the_order_with_the_evidence_and_leaves_no_trace(job, 
     assert "assert 1 == 2" in (job.hub / f".local/logs/orders/{job.id}.log").read_text()
     assert f"{job.id} open (reopened)" in job.hub.context("app")
     assert sorted(path for path in (job.repo / ".git").rglob("*")) == before
-    assert not list((tmp_path / "tmp").glob("hub-check-*"))
+    assert not list((tmp_path / "tmp").rglob("hub-check-*"))
 
 
 def test_only_what_is_committed_counts(job):

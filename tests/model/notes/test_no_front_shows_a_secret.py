@@ -29,7 +29,7 @@ LISTINGS = [
         "order show {order}",
     ),
     *("goal list", "goal show {goal}", "ledger show", "approvals", "away", "team status", "comms status"),
-    *("standing", "tickets list"),
+    *("standing", "tickets list", "wall hub"),
     *("sessions list", "sessions search planted", "sessions show past", "undo --list", "why HEAD"),
     *("monitor --dry-run", "monitor status", "schedule status", "doctor --offline", "scan .", "sync", "tidy"),
 ]

@@ -1,15 +1,9 @@
 """Claude Code."""
 
-from __future__ import annotations
-
 import os
 
 from hub_checks.adapters.hosts import Host
 from hub_checks.base.store import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
 
 SHARED_SETTINGS, LOCAL_SETTINGS = ".claude/settings.json", ".claude/settings.local.json"
 
@@ -51,7 +45,7 @@ class Claude(Host):
     nudge_seconds, watches_wake_file = 60, True
     has_reader = has_read_only_run = True
 
-    def state(self, variables: Mapping[str, str]) -> list[str]:
+    def state(self, variables: dict[str, str]) -> list[str]:
         beside = [] if variables.get(self.place_variable) else [os.path.expanduser("~/.claude.json")]
         return [*super().state(variables), *beside]
 

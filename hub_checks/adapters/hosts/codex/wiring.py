@@ -56,7 +56,8 @@ class Codex(Wiring):
         # The shared server would run the hooks with another terminal's variables, and never end the session.
         words = ["--no-daemon", *options({"--model": launch.model, "-c": effort})]
         # The sandbox keeps .git read-only even in a writable folder.
-        roots = [*self._table(self.place(hub), SANDBOX).get("writable_roots", []), hub.root, hub.records()]
+        roots = [*self._table(self.place(hub), SANDBOX).get("writable_roots", []), hub.root]
+        roots += [] if launch.is_walled else [hub.records()]
         # With --add-dir instead, Codex exits in a folder that is not trusted yet.
         words += ["-c", f"{SANDBOX}.writable_roots={json.dumps(roots, ensure_ascii=False)}"]
         return [*words, *launch.client_args, *options({"--": launch.prompt})]

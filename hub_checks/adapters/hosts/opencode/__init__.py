@@ -1,14 +1,8 @@
 """opencode. It runs no hook commands by itself, so a plugin of the hub's does that."""
 
-from __future__ import annotations
-
 import os
 
 from hub_checks.adapters.hosts import Host
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
 
 HOMES = {
     "XDG_CONFIG_HOME": "~/.config",
@@ -44,7 +38,7 @@ class Opencode(Host):
     )
     has_reader = True
 
-    def state(self, variables: Mapping[str, str]) -> list[str]:
+    def state(self, variables: dict[str, str]) -> list[str]:
         return [
             os.path.expanduser(f"{variables.get(name) or usual}/opencode") for name, usual in HOMES.items()
         ]

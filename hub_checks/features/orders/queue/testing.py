@@ -84,6 +84,7 @@ def _run(case: Case, orders: list[Order], is_whole: bool) -> Tested:
             checker = Checker(copy, commands, case.log)
             baseline = Baseline(checker, cache, case.base)
             now, report = failures.run_at_commit(case, checker, baseline)
+            report.evidence += copy.remarks
             old = _failing_before(case, now, baseline)
     except UnknownError as error:
         return Tested(case, Report(UNKNOWN, str(error)), commands)

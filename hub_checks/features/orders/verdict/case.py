@@ -8,6 +8,7 @@ from hub_checks.base import config
 from hub_checks.base.hub import Hub
 
 from .. import repos
+from ..check_walls import CheckWalls
 from ..clean_copy import Setup
 from ..events import Terms
 from ..order import Order
@@ -68,6 +69,7 @@ def case_of(hub: Hub, order: Order, repo: str, base: str, commit: str, log: str)
         logs=log.removesuffix(".log"),
         # The first version asked no more than an exit code of an order with --no-tests.
         needs_results=bool(order.proof) or order.has_tests,
+        walls=CheckWalls(hub, order.folder, repo) if config.require(hub).walls.checks else None,
     )
     return Case(
         order.id, order.terms, order.about, repo, base, commit, setup, hub.local("cache", "bases"), log

@@ -35,6 +35,7 @@ def examine(case: Case) -> Report:
         checker, gaps = Checker(copy, checks, case.log), copy.gaps()
         baseline = Baseline(checker, cache, case.base)
         now, report = failures.run_at_commit(case, checker, baseline, cover=reading.code)
+        report.evidence += copy.remarks
         if report.checks != PASS:
             return report
         if not now.tests(*BAD):
@@ -54,7 +55,9 @@ def recheck(case: Case) -> Report:
     with clean_copy.of(case.repo, case.commit, case.setup) as copy:
         checker = Checker(copy, checks, case.log)
         baseline = Baseline(checker, Cache(case), case.base)
-        return failures.run_at_commit(case, checker, baseline)[1]
+        report = failures.run_at_commit(case, checker, baseline)[1]
+        report.evidence += copy.remarks
+        return report
 
 
 def _compare(

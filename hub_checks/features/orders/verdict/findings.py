@@ -101,5 +101,7 @@ def lines_for_the_ledger(lines: list[str], repo: str, most: int = MOST_LINES) ->
 def for_the_ledger(text: str, repo: str, longest: int) -> str:
     """One masked line without this machine's paths, since the ledger is committed."""
     temporary = re.escape(os.path.realpath(tempfile.gettempdir()))
-    text = re.sub(rf"{temporary}/hub-check-\w+/", "", text).replace(repo, os.path.basename(repo))
+    text = re.sub(rf"{temporary}/hub-checks-\d+/hub-check-\w+/", "", text).replace(
+        repo, os.path.basename(repo)
+    )
     return one_line(re.sub(rf"{re.escape(os.path.expanduser('~'))}(?=/\w|/\.)", "~", text), longest)

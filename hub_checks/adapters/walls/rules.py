@@ -1,0 +1,77 @@
+"""What a walled process may do at each path, whichever mechanism enforces it."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+# SCRATCH is a folder that starts empty, takes writes, and is gone afterwards.
+WRITE, READ, HIDDEN, SCRATCH = "write", "read", "hidden", "scratch"
+# Each entry of a frozen folder costs a mount at every start.
+MOST_FROZEN = 300
+
+
+class Walls:
+    """The nearest rule at or above a path decides. With none, the path can only be read.
+
+    A `frozen` folder that can only be read shows what it held at the start, and nothing that comes later.
+    """
+
+    def __init__(self) -> None:
+        self.rules: dict[str, str] = {}
+        self.frozen: set[str] = set()
+        # The links by which open places were named, with where they lead. A hidden folder still shows them.
+        self.links: dict[str, str] = {}
+
+    def put(self, access: str, paths: Iterable[str]) -> None:
+        """Give these paths a rule, in place of any that they had.
+
+        A link stands for where it leads. One that could have been made inside opens nothing.
+        """
+        for path in paths:
+            real = os.path.realpath(path)
+            if real == path or access in (HIDDEN, SCRATCH):
+                self.rules[real] = access
+            elif not any(self.access(os.path.dirname(link)) == WRITE for link in _links_in(path)):
+                self.rules[real] = access
+                self.links |= dict.fromkeys(filter(os.path.islink, [path]), real)
+
+    def freeze(self, folders: Iterable[str]) -> None:
+        self.frozen.update(map(os.path.realpath, folders))
+
+    def access(self, path: str) -> str:
+        return nearest(self.rules, os.path.realpath(path)) or READ
+
+    def in_force(self) -> dict[str, str]:
+        """The rules that change something, for paths that exist, each after those above it."""
+        kept: dict[str, str] = {}
+        for path in sorted(filter(os.path.exists, self.rules)):
+            if self.rules[path] != (nearest(kept, path) or READ):
+                kept[path] = self.rules[path]
+        return kept
+
+    def frozen_entries(self) -> dict[str, list[os.DirEntry[str]]]:
+        found = {}
+        for folder in self.frozen:
+            try:
+                entries = list(os.scandir(folder))
+            except OSError:
+                continue
+            if folder != "/" and self.access(folder) == READ and len(entries) <= MOST_FROZEN:
+                found[folder] = entries
+        return found
+
+
+def _links_in(path: str) -> Iterator[str]:
+    while path != (parent := os.path.dirname(path)):
+        if os.path.islink(path):
+            yield path
+        path = parent
+
+
+def nearest(rules: dict[str, str], path: str) -> str | None:
+    while path and path not in rules:
+        path = path.rpartition("/")[0]
+    return rules.get(path or "/")
+
+
+def is_within(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
