@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 # Each forge's folder, and its section of hub.yml. GitHub is first, since it alone needs no library.
 FORGES: dict[str, Callable[[Config], Settings]] = {
     "github": lambda values: values.github,
+    "gitlab": lambda values: values.gitlab,
     "gitea": lambda values: values.gitea,
 }
 # Where a repo is that is named OWNER/NAME.

@@ -30,7 +30,7 @@ class NotPosted(HubError):
 
     def __init__(self, why: str, may_pass: bool) -> None:
         super().__init__(one_line(f"nothing was posted; {why}", 400))
-        self.may_pass = may_pass
+        self.why, self.may_pass = why, may_pass
 
 
 class Gap(NamedTuple):

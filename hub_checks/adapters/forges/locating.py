@@ -15,7 +15,7 @@ from .protocol import Forge, Repo
 from .servers import Place, Server
 from .values import REPO
 
-PUBLIC = {"github.com": "github", "codeberg.org": "gitea", "gitea.com": "gitea"}
+PUBLIC = {"github.com": "github", "gitlab.com": "gitlab", "codeberg.org": "gitea", "gitea.com": "gitea"}
 # These hold repos, and are none of ours.
 OTHERS = re.compile(r"(.+\.)?(bitbucket\.org|dev\.azure\.com|visualstudio\.com|sr\.ht|amazonaws\.com)")
 # The names that people give a public server in their ssh config, such as github-work or github.com-work.
@@ -73,7 +73,7 @@ def _on_public_server(hub: Hub, place: Place) -> Repo | None:
 
 def _by_alias(hub: Hub, place: Place) -> Repo | None:
     for host in PUBLIC if place.scheme == "ssh" else ():
-        # Any server may be called gitea, and those who call one github mean the public one.
+        # A company's own server is often called gitlab or gitea, and seldom github.
         word = "github" if host == "github.com" else re.escape(host)
         if re.fullmatch(ALIAS.format(host=re.escape(host), word=word), place.host):
             return _on_public_server(hub, place._replace(host=host))

@@ -1,10 +1,12 @@
 """Asking a forge's REST API. Whatever is not a whole answer is BLOCKED, and nothing is tried twice."""
 
+import contextlib
 import itertools
 import json
 import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from typing import TypeVar
 from urllib.parse import urlencode, urljoin
 
@@ -26,6 +28,15 @@ Item = TypeVar("Item")
 Query = Mapping[str, str | int]
 
 
+@dataclass
+class Login:
+    """A token, the server that it is for, and a file of certificates if that server needs one."""
+
+    token: str = field(repr=False)
+    url: str
+    ca: str = ""
+
+
 class Refused(Blocked):
     """An error about one thing, after which others can still be asked about."""
 
@@ -37,12 +48,12 @@ class Refused(Blocked):
 class Rest:
     """The requests of one task. The token goes to addresses under `root`, and nowhere else."""
 
-    def __init__(self, title: str, root: str, token: str, sign_in: str, page_size: Query) -> None:
-        self.title, self.root, self.sign_in, self.page_size = title, root, sign_in, page_size
-        if not (token.isascii() and token.isprintable()):
+    def __init__(self, title: str, login: Login, path: str, sign_in: str, page_size: Query) -> None:
+        self.title, self.root, self.sign_in, self.page_size = title, f"{login.url}/{path}", sign_in, page_size
+        if not (login.token.isascii() and login.token.isprintable()):
             raise Blocked(f"the token for {title} is not one line of plain text; {sign_in}")
-        self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-        self._client = web.Client(root)
+        self._headers = {"Authorization": f"Bearer {login.token}", "Content-Type": "application/json"}
+        self._client = web.Client(self.root, login.ca)
         # By the wall clock, so that what was read before the machine slept is not taken as current.
         self.deadline = time.time() + TOTAL_SECONDS
         self._stopped: Blocked | None = None
@@ -58,6 +69,13 @@ class Rest:
             if refusal.status == 404:
                 return None
             raise
+
+    def as_a_stranger(self, url: str, shape: type[Shape]) -> Shape | None:
+        """Ask for one of the server's pages, with no token. None unless it gives what is expected."""
+        with contextlib.suppress(HubError):
+            if (reply := self._client.request(url, {}, REQUEST_SECONDS)).status == 200:
+                return self._shaped(reply, shape)
+        return None
 
     def text(self, path: str, only_end: bool = False) -> str:
         return self._read(path, None, only_end).text

@@ -12,7 +12,7 @@ from hub_checks.base.hub import Hub
 from . import servers, tokens
 from .gaps import Blocked, Gaps, NoLogin
 from .protocol import Connection
-from .rest import Refused, Rest
+from .rest import Login, Refused, Rest
 from .servers import Server
 from .values import PullRequest, Ref, Role, Survey, Visibility
 
@@ -118,14 +118,13 @@ class RestForge(abc.ABC):
         """The servers that its own program is signed in to."""
 
     @abc.abstractmethod
-    def program_token(self, server: Server) -> str:
-        """That program's token for a server, or nothing."""
+    def program_login(self, server: Server) -> Login | None: ...
 
     @abc.abstractmethod
     def program_sign_in(self, server: Server) -> str: ...
 
     @abc.abstractmethod
-    def open(self, server: Server, token: str, sign_in: str) -> Connection: ...
+    def open(self, server: Server, login: Login, sign_in: str) -> Connection: ...
 
     def at(self, server: Server) -> Self:
         return type(self)(server)
@@ -168,9 +167,10 @@ class RestForge(abc.ABC):
     def connect(self, hub: Hub) -> Connection:
         server = self.own_server(hub)
         sign_in = self.at(server).how_to_sign_in(hub)
-        if not (token := tokens.stored(hub, self.name, server) or self.program_token(server)):
+        token = tokens.stored(hub, self.name, server)
+        if not (login := Login(token, server.url) if token else self.program_login(server)):
             raise NoLogin(f"there is no token for {self.title} at {server}; {sign_in}")
-        connection = self.open(server, token, sign_in)
+        connection = self.open(server, login, sign_in)
         settings = self._settings(hub)
         own = servers.parse(settings.server) or server
         if settings.account and own.url == server.url and connection.me != settings.account.lower():

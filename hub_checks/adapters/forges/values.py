@@ -167,6 +167,19 @@ class ChangedFile(NamedTuple):
         spans = (hunk[:2] if side == "LEFT" else hunk[2:] for hunk in re.findall(HUNK, self.patch))
         return any(0 <= line - int(start) < int(count or 1) for start, count in spans)
 
+    def lines_at(self, side: Side, line: int) -> tuple[int | None, int | None] | None:
+        """That line's old and new numbers. One that was added has no old one, and one removed no new one."""
+        old = new = 0
+        for row in self.patch.split("\n"):
+            if hunk := re.match(HUNK, row):
+                old, new = int(hunk[1]), int(hunk[3])
+            elif row[:1] in (" ", "+", "-") and (old or new):
+                lines = (None if row[0] == "+" else old, None if row[0] == "-" else new)
+                if lines[side == "RIGHT"] == line:
+                    return lines
+                old, new = old + (row[0] != "+"), new + (row[0] != "-")
+        return None
+
 
 class Diff(NamedTuple):
     files: list[ChangedFile]

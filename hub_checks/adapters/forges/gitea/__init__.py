@@ -11,7 +11,7 @@ from hub_checks.base.config_schema import Config, Gitea
 
 from .. import program_config, servers
 from ..protocol import Connection, Forge
-from ..rest import Rest
+from ..rest import Login, Rest
 from ..rest_forge import RestForge
 from ..servers import Server
 from .connection import GiteaConnection
@@ -49,14 +49,14 @@ class GiteaForge(RestForge):
     def program_servers(self) -> list[Server]:
         return [server for server, _ in _logins()]
 
-    def program_token(self, server: Server) -> str:
-        return next((token for known, token in _logins() if known.url == server.url), "")
+    def program_login(self, server: Server) -> Login | None:
+        return next((Login(token, known.url) for known, token in _logins() if known.url == server.url), None)
 
     def program_sign_in(self, server: Server) -> str:
         return "tea login add"
 
-    def open(self, server: Server, token: str, sign_in: str) -> Connection:
-        api = Rest(self.title, f"{server.url}/api/v1", token, sign_in, {"limit": 50})
+    def open(self, server: Server, login: Login, sign_in: str) -> Connection:
+        api = Rest(self.title, login, "api/v1", sign_in, {"limit": 50})
         return GiteaConnection(api, server, self.name)
 
 

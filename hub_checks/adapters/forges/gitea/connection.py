@@ -1,9 +1,10 @@
 """Gitea's side of `Connection`."""
 
 import re
+from datetime import timedelta
 from urllib.parse import quote
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from .. import patches
 from ..gaps import Blocked, NotPosted
@@ -29,10 +30,17 @@ from .shapes import Event, IssueShape, Pull, Repository, ReviewShape, Said, User
 
 ROLES = {Role.AUTHOR: "created", Role.REQUESTED: "review_requested", Role.REVIEWER: "reviewed"}
 MOST_COMMITS = 20
+# Setting a label stamps the issue too, a moment later.
+SAME_MOMENT = timedelta(seconds=1)
 
 
 class _Commit(Struct):
     sha: str
+
+
+class _Edits(Struct):
+    # By the comment's id, with 0 for the issue's own text.
+    counts: dict[str, int] = field(name="editedHistoryCountMap")
 
 
 class GiteaConnection(RestConnection):
@@ -45,7 +53,7 @@ class GiteaConnection(RestConnection):
         return Visibility.PRIVATE if is_hidden else Visibility.PUBLIC
 
     def find(self, ref: Ref, with_talk: bool = False) -> PullRequest | None:
-        return pulls.find(self.api, ref, with_talk)
+        return pulls.find(self.api, self.server.url, ref, with_talk)
 
     def search(self, role: Role, owner: str) -> list[Ref] | None:
         query = {"type": "pulls", "state": "open", "owner": owner, ROLES[role]: "true"}
@@ -105,10 +113,10 @@ class GiteaConnection(RestConnection):
                     is_ours = (pull.head.label, pull.base.label) == (proposal.branch, base)
                     is_from_here = pull.head.repo is not None and pull.head.repo == pull.base.repo
                     if is_ours and is_from_here and (state == "open" or pull.head.sha == proposal.commit):
-                        return pull.html_url
+                        return self._link(proposal.repo, pull)
         title = f"WIP: {proposal.title}" if proposal.is_draft else proposal.title
         new = {"head": proposal.branch, "base": base, "title": title[:255], "body": proposal.body}
-        return self.api.post(path, new, Pull).html_url
+        return self._link(proposal.repo, self.api.post(path, new, Pull))
 
     def progress(self, ref: Ref) -> Progress:
         pull = self.api.get(pulls.path_of(ref), Pull)
@@ -119,28 +127,28 @@ class GiteaConnection(RestConnection):
 
     def issue(self, ref: Ref) -> Issue | None:
         found = self.api.find(f"repos/{ref.repo}/issues/{ref.number}", IssueShape)
-        return found.issue() if found and not found.pull_request else None
+        return found.issue(self.server.url) if found and not found.pull_request else None
 
     def labelled(self, repo: str, label: str) -> list[Issue]:
         # Gitea drops a label that it does not find, and then lists every issue.
         query = {"state": "open", "type": "issues", "labels": "" if "," in label else label}
-        found = (hit.issue() for hit in self.api.pages(f"repos/{repo}/issues", IssueShape, query))
+        found = (
+            hit.issue(self.server.url) for hit in self.api.pages(f"repos/{repo}/issues", IssueShape, query)
+        )
         return sorted(
             {issue.ref: issue for issue in found if issue.has(label)}.values(), key=lambda one: one.ref
         )
 
     def labelling(self, issue: Issue, label: str) -> Labelling | None:
-        path = f"repos/{issue.ref.repo}/issues/{issue.ref.number}/timeline"
-        events = [
-            event
-            for event in self.api.until_empty(path, Event)
-            if event.type == "label" and event.label and event.label.name.casefold() == label.casefold()
-        ]
-        if not events or not events[-1].body:
+        events = self.api.until_empty(f"repos/{issue.ref.repo}/issues/{issue.ref.number}/timeline", Event)
+        places = [at for at, event in enumerate(events) if event.is_about(label)]
+        if not places or not (last := events[places[-1]]).body:
             return None
-        time = in_utc(events[-1].created_at)
-        # Gitea tells of no edit to the text. Besides writers, only the author can make one.
-        return Labelling(login_of(events[-1].user), time, [issue.author] if issue.updated > time else [])
+        editors = [login_of(event.user) for event in events[places[-1] :] if event.type == "change_title"]
+        # The API tells of no edit to the text. Besides writers, only the author can make one.
+        if issue.updated > in_utc(last.created_at + SAME_MOMENT) and not self._was_never_edited(issue):
+            editors.append(issue.author)
+        return Labelling(login_of(last.user), in_utc(last.created_at), list(dict.fromkeys(editors)))
 
     def comments(self, ref: Ref, *, is_pull: bool) -> list[Comment]:
         listed = self.api.get(f"repos/{ref.repo}/issues/{ref.number}/comments", list[Said])
@@ -148,6 +156,15 @@ class GiteaConnection(RestConnection):
 
     def comment(self, ref: Ref, body: str, *, is_pull: bool) -> str:
         return self.api.post(f"repos/{ref.repo}/issues/{ref.number}/comments", {"body": body}, Said).html_url
+
+    def _was_never_edited(self, issue: Issue) -> bool:
+        """Only the issue's page tells that, and it takes no token, so only in a public repo."""
+        edits = self.api.as_a_stranger(f"{issue.url}/content-history/overview", _Edits)
+        return edits is not None and "0" not in edits.counts
+
+    def _link(self, repo: str, pull: Pull) -> str:
+        """At the address that has the login. Gitea's own links may name another."""
+        return f"{self.server.url}/{repo}/pulls/{pull.number}"
 
     def _can_write(self, repo: str, login: str) -> bool:
         return bool(re.fullmatch(SEGMENT, login)) and access.can_write(self.api, repo, login)

@@ -37,7 +37,7 @@ def path_of(ref: Ref) -> str:
     return f"repos/{ref.repo}/pulls/{ref.number}"
 
 
-def find(api: Rest, ref: Ref, with_talk: bool) -> PullRequest | None:
+def find(api: Rest, server_url: str, ref: Ref, with_talk: bool) -> PullRequest | None:
     if ref.repo.count("/") != 1 or not (pull := api.find(path_of(ref), Pull)):
         return None
     ref = ref._replace(repo=pull.base.repo.full_name.lower()) if pull.base.repo else ref
@@ -49,7 +49,7 @@ def find(api: Rest, ref: Ref, with_talk: bool) -> PullRequest | None:
     is_archived = bool(pull.base.repo and pull.base.repo.archived)
     found = PullRequest(
         ref=ref,
-        url=pull.html_url,
+        url=f"{server_url}/{ref.repo}/pulls/{ref.number}",
         title=pull.title,
         author=login_of(pull.user),
         state=PullState.CLOSED if is_archived and not pull.merged else pull.standing,

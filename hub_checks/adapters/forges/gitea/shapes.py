@@ -105,7 +105,6 @@ class Pull(Struct):
 
 class IssueShape(Struct):
     number: int
-    html_url: str
     title: str
     body: str
     user: User | None
@@ -119,10 +118,10 @@ class IssueShape(Struct):
     def ref(self) -> Ref:
         return Ref(self.repository.full_name.lower(), self.number)
 
-    def issue(self) -> Issue:
+    def issue(self, server_url: str) -> Issue:
         return Issue(
             ref=self.ref,
-            url=self.html_url,
+            url=f"{server_url}/{self.ref.repo}/issues/{self.number}",
             title=self.title,
             body=self.body,
             author=login_of(self.user),
@@ -139,6 +138,11 @@ class Event(Struct):
     user: User | None
     created_at: datetime
     label: Named | None = None
+
+    def is_about(self, label: str) -> bool:
+        return (
+            self.type == "label" and self.label is not None and self.label.name.casefold() == label.casefold()
+        )
 
 
 class Status(Struct):

@@ -44,7 +44,7 @@ class GitHub:
         return Server(f"https://{self.host or gh.pinned_host(hub) or gh.PUBLIC_HOST}")
 
     def chosen_servers(self, hub: Hub, host: str) -> list[Server]:
-        return [Server(f"https://{host}")] if gh.may_ask(hub, host) else []
+        return [Server(f"https://{host}")] if gh.is_chosen(hub, host) else []
 
     def recognizes(self, answer: Response) -> bool:
         return "X-GitHub-Request-Id" in answer.headers or "X-GitHub-Enterprise-Version" in answer.headers

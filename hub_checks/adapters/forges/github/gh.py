@@ -8,11 +8,15 @@ from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
 from hub_checks.base.processes import Finished
 
+from .. import tokens
+from ..servers import Server
+
 PUBLIC_HOST = "github.com"
 NOT_SIGNED_IN = 4
 SIGN_IN = "gh auth login"
 # These colour gh's output, add to it, or aim gh at another server or repo.
 IGNORED = ("CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG", "DEBUG", "GH_HOST", "GH_REPO")
+ENTERPRISE_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 PLAIN = {"NO_COLOR": "1", "GH_PAGER": "", "GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1"}
 
 
@@ -30,9 +34,22 @@ def run(
 ) -> Finished:
     """Run it against `host`, or else the hub's server, or else the one that gh is signed in to."""
     variables = {name: value for name, value in os.environ.items() if name not in IGNORED} | PLAIN
+    if host and host != (pinned_host(hub) or host):
+        # A token in the environment is for the hub's own server.
+        variables = {name: value for name, value in variables.items() if name not in ENTERPRISE_TOKENS}
     if host := host or pinned_host(hub):
         variables["GH_HOST"] = host
-    return processes.run(["gh", *words], cwd=cwd, env=variables, stdin=stdin, timeout=timeout)
+    result = processes.run(["gh", *words], cwd=cwd, env=variables, stdin=stdin, timeout=timeout)
+    is_signed_out = result.returncode == NOT_SIGNED_IN or b"HTTP 401" in result.stderr
+    if is_signed_out and (token := _stored_token(hub, host := host or PUBLIC_HOST)):
+        # gh takes the first for github.com and ghe.com, and the second for any other server.
+        variables |= {"GH_HOST": host, "GH_TOKEN": token, "GH_ENTERPRISE_TOKEN": token}
+        return processes.run(["gh", *words], cwd=cwd, env=variables, stdin=stdin, timeout=timeout)
+    return result
+
+
+def _stored_token(hub: Hub, host: str) -> str:
+    return tokens.stored(hub, "github", Server(f"https://{host}"))
 
 
 def checked(hub: Hub, *words: str, doing: str, cwd: str | None = None, timeout: float = 60) -> str:
@@ -45,6 +62,10 @@ def checked(hub: Hub, *words: str, doing: str, cwd: str | None = None, timeout: 
 
 def may_ask(hub: Hub, host: str) -> bool:
     """Whether the owner has chosen that server. gh would hand GH_ENTERPRISE_TOKEN to any other too."""
+    return is_chosen(hub, host) or bool(_stored_token(hub, host))
+
+
+def is_chosen(hub: Hub, host: str) -> bool:
     if host in (PUBLIC_HOST, pinned_host(hub)):
         return True
     return is_installed() and bool(
