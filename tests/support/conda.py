@@ -12,6 +12,8 @@ from .shell import PROJECT, run, write
 # Read before the tests empty the environment: it may name a mirror.
 MICROMAMBA = shutil.which("micromamba")
 SETTINGS = {name: value for name, value in os.environ.items() if name.startswith(("CONDA", "MAMBA", "HOME"))}
+# .ci/run sets this, so that a run without these programs cannot pass there.
+IS_REQUIRED = "HUB_TESTS_NEED_CONDA" in os.environ
 
 
 def install(name, version):
@@ -21,7 +23,8 @@ def install(name, version):
     with Lock(f"{prefix}.lock"):
         if not (prefix / "done").exists():
             if not MICROMAMBA:
-                pytest.skip(f"micromamba is not installed, so {name} cannot be fetched")
+                give_up = pytest.fail if IS_REQUIRED else pytest.skip
+                give_up(f"micromamba is not installed, so {name} cannot be fetched")
             shutil.rmtree(prefix, ignore_errors=True)
             options = ["--yes", "--quiet", "--no-deps", "--override-channels", "--channel=conda-forge"]
             store = {"MAMBA_ROOT_PREFIX": PROJECT / ".cache/mamba"}

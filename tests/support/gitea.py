@@ -158,6 +158,9 @@ class Repo:
     def issue(self, title, body="", by=STRANGER):
         return self.api("POST", "issues", {"title": title, "body": body}, by)["number"]
 
+    def edit(self, number, by, title=None, body=None):
+        self.api("PATCH", f"issues/{number}", {"title": title} if title else {"body": body}, by)
+
     def label(self, number, name, by=WRITER):
         """Gitea lets only a writer do this, so anyone else is one for that moment."""
         if name not in self._labels:

@@ -23,13 +23,13 @@ from hub_checks.base.files import Lock
 from hub_checks.base.hub import Hub
 
 from . import hubs
+from .json_server import LOST, SILENT
 from .shell import PROJECT, run, write
 
 SCHEMA_VERSION = "16.0.0"
 GH = shutil.which("gh")
 ME = "robin"
 PATCH = "@@ -1,3 +1,4 @@\n import os\n-old = 1\n+new = 1\n+more = 2\n print(os)"
-LOST = "lost"
 SAML = "Resource protected by organization SAML enforcement."
 
 
@@ -129,6 +129,8 @@ class GitHub:
         self.pulls, self.nodes, self.requests, self.faults = [], {}, [], {}
         self.remaining, self.unindexed, self.withheld = 5000, [], 0
         self.post_fault = self.before_request = None
+        # Whole repos, from `github_repos`, and a fault for any request, as in `json_server`.
+        self.repos, self.trouble, self.ending = {}, lambda *_: None, threading.Event()
         # Organizations whose single sign-on refuses the token, and the server that each request named.
         self.refusing, self.hosts = set(), []
         self.seconds = itertools.count(int(time.time()) - 86_400)
@@ -175,7 +177,12 @@ class GitHub:
             self.before_request(method, path, body)
         is_graphql = path in ("/graphql", "/api/graphql")
         is_post = method == "POST" and path.endswith("/reviews")
-        fault = fault or (is_post and self.post_fault)
+        is_query = is_graphql and not body["query"].lstrip().startswith("mutation")
+        fault = fault or (is_post and self.post_fault) or self.trouble("GET" if is_query else method, path)
+        if fault == SILENT:
+            self.ending.wait(60)
+            return LOST
+        path = path.removeprefix("/api/v3")
         if fault and fault != LOST:
             return fault
         status, content = self._graphql(body) if is_graphql else self._rest(method, path, body)
@@ -227,6 +234,8 @@ class GitHub:
         return {"__typename": "Organization", "id": login} if login.lower() in self.owners else None
 
     def _repository(self, owner, name, **_):
+        if repo := self.repos.get(f"{owner}/{name}".lower()):
+            return repo.fields()
         pulls = {each["number"]: each for each in self.pulls if each.repo == f"{owner}/{name}".lower()}
         if not pulls:
             raise Refusal("NOT_FOUND", f"Could not resolve to a Repository with the name '{owner}/{name}'.")
@@ -270,6 +279,10 @@ class GitHub:
         assert qualifier == "sort"
         return True
 
+    def _createPullRequest(self, input):
+        repo, fields = self.repos[input["repositoryId"]], {"body": input["body"], "isDraft": input["draft"]}
+        return {"pullRequest": repo.pulls[repo.pull(input["headRefName"], input["title"], ME, **fields)]}
+
     def _resolveReviewThread(self, input):
         self.nodes[input["threadId"]]["isResolved"] = True
         return {"thread": self.nodes[input["threadId"]]}
@@ -279,6 +292,9 @@ class GitHub:
             return 200, {"login": self.login}
         if path.removeprefix("/orgs/") in self.refusing:
             return 403, {"message": SAML}
+        for name, repo in self.repos.items():
+            if answer := repo.rest(method, path.removeprefix(f"/repos/{name}/"), body):
+                return answer
         for pull in self.pulls:
             if method == "POST" and path == f"/repos/{pull.repo}/pulls/{pull['number']}/reviews":
                 return self._post_review(pull, body)
@@ -349,6 +365,7 @@ def github(home, on_path):
         server.github = GitHub()
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server.github
+        server.github.ending.set()
         server.shutdown()
 
 
