@@ -22,7 +22,7 @@ pytest_plugins = ["support.gitea", "support.github"]
 ENTERPRISE = "github.acme.test"
 
 
-@pytest.fixture(params=["github", "enterprise", "gitlab", "gitea"])
+@pytest.fixture(params=["github", pytest.param("enterprise", marks=pytest.mark.long), "gitlab", "gitea"])
 def forge(request):
     return request.getfixturevalue(f"on_{request.param}")
 
@@ -67,7 +67,11 @@ def on_gitea(gitea_server, home):
             response = error
         with response:
             kept = {name: response.headers[name] for name in ("Link", "X-Total-Count")}
-            return response.status, {name: value for name, value in kept.items() if value}, response.read().decode()
+            return (
+                response.status,
+                {name: value for name, value in kept.items() if value},
+                response.read().decode(),
+            )
 
     def repo(name="api", private=False):
         made = gitea_server.repo(name, private)

@@ -213,7 +213,8 @@ class GitHub:
         start = int(args.get("after", 0))
         end = start + args["first"]
         page = {"hasNextPage": end < len(given), "endCursor": str(end)}
-        return {"nodes": list(map(self._shown, given[start:end])), "pageInfo": page, "issueCount": len(value)}
+        counts = dict.fromkeys(("issueCount", "totalCount"), len(value))
+        return {"nodes": list(map(self._shown, given[start:end])), "pageInfo": page, **counts}
 
     def _shown(self, node):
         """An exception in a list becomes null there, and an error with that path."""

@@ -133,7 +133,10 @@ class Repo(Commits):
         if (found := re.fullmatch(r"compare/(\w+)\.\.\.(\w+)", path)) and found[1] in self.files:
             patches = self.patches(*found.groups()).items()
             files = [{"filename": name, "status": "added", "patch": hunk} for name, hunk in patches]
-            return 200, {"status": "ahead" if found[1] in self.history(found[2]) else "diverged", "files": files}
+            return 200, {
+                "status": "ahead" if found[1] in self.history(found[2]) else "diverged",
+                "files": files,
+            }
         return None
 
     def _rollup(self, commit):

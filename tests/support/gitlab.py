@@ -1,7 +1,7 @@
 """A stand-in for GitLab's REST API, version 4, on loopback.
 
-Its routes, fields and system notes follow lib/api and app/services/system_notes in GitLab's source. It refuses
-a parameter that it does not know, runs quick actions as GitLab does, and gives lists 20 to a page by default.
+Its fields and system notes follow lib/api and app/services/system_notes in GitLab's source. It refuses a
+parameter that it does not know, runs quick actions, and gives lists in pages, as GitLab does.
 """
 
 import inspect
@@ -338,7 +338,7 @@ def _talks(project, item):
 def _add_talk(project, item, body, position):
     needed = {"position_type", "base_sha", "start_sha", "head_sha", "old_path", "new_path", "new_line"}
     if set(position) != needed or position["new_path"] not in project.patches(item.base, item["sha"]):
-        raise Refusal(400, "400 Bad request - Note {:line_code=>[\"must be a valid line code\"]}")
+        raise Refusal(400, '400 Bad request - Note {:line_code=>["must be a valid line code"]}')
     return project.note(item, ME, body, position=position)
 
 
@@ -368,7 +368,9 @@ def _versions(project, item):
 @route("GET", f"{PROJECT}/repository/compare")
 def _compare(project, to, straight, **start):
     patches = project.patches(start["from"], to).items()
-    diffs = [{"old_path": path, "new_path": path, "diff": f"{hunk}\n", "new_file": True} for path, hunk in patches]
+    diffs = [
+        {"old_path": path, "new_path": path, "diff": f"{hunk}\n", "new_file": True} for path, hunk in patches
+    ]
     return {"diffs": diffs, "compare_timeout": False}
 
 

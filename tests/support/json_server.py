@@ -42,7 +42,7 @@ class Server(ThreadingHTTPServer):
 
 @contextlib.contextmanager
 def serving(answer):
-    """`answer(method, path, headers, body)` replies, unless the server's `trouble(method, path)` gives a fault."""
+    """`answer(method, path, headers, body)` replies, unless its `trouble(method, path)` gives a fault."""
     with Server(("127.0.0.1", 0), Handler) as server:
         server.answer, server.trouble, server.requests = answer, lambda *_: None, []
         server.url, server.ending = f"http://127.0.0.1:{server.server_port}", threading.Event()

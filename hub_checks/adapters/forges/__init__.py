@@ -6,11 +6,8 @@ import importlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
 
-from hub_checks.base import config, venv
-
 if TYPE_CHECKING:
     from hub_checks.base.config_schema import Config
-    from hub_checks.base.hub import Hub
 
     from .protocol import DefaultForge, Forge, Settings
 
@@ -20,6 +17,7 @@ FORGES: dict[str, Callable[[Config], Settings]] = {
     "gitlab": lambda values: values.gitlab,
     "gitea": lambda values: values.gitea,
 }
+TITLES = {"github": "GitHub", "gitlab": "GitLab", "gitea": "Gitea"}
 # Where a repo is that is named OWNER/NAME.
 DEFAULT = "github"
 
@@ -33,18 +31,14 @@ def default() -> DefaultForge:
     return cast("DefaultForge", named(DEFAULT))
 
 
-def of_hub(hub: Hub) -> Forge:
-    """The forge whose pull requests the desk follows."""
-    name = followed(config.require(hub))[0]
-    venv.load(hub)
-    return named(name)
-
-
-def settings(values: Config) -> Settings:
-    """That forge's section of hub.yml. The forge itself is not loaded."""
-    return FORGES[followed(values)[0]](values)
-
-
 def followed(values: Config) -> list[str]:
-    """The forges for which hub.yml lists owners. The desk follows the first."""
+    """The forges for which hub.yml lists owners, or else the default one."""
     return [name for name, section in FORGES.items() if section(values).owners] or [DEFAULT]
+
+
+def titles(values: Config) -> str:
+    return " and ".join(TITLES[name] for name in followed(values))
+
+
+def is_any_followed(values: Config) -> bool:
+    return any(section(values).owners for section in FORGES.values())

@@ -24,7 +24,8 @@ def _chat_user(hub: Hub) -> list[str]:
 
 def _forge(hub: Hub) -> list[str]:
     values = hub_config.load(hub).values
-    return [forges.of_hub(hub).title] if values and forges.settings(values).owners else []
+    is_on = values and forges.is_any_followed(values)
+    return [forges.TITLES[name] for name in forges.followed(values)] if values and is_on else []
 
 
 @for_each(_comms)
@@ -54,6 +55,6 @@ def test_slack_answers(hub: Hub, config: Config, subject: str) -> None:
 @pytest.mark.usefixtures("config", "online")
 def test_queue_can_be_scanned(hub: Hub, subject: str) -> None:
     """The queue on {} can be read"""
-    from hub_checks.features.comms.reviews import queue  # Slow to load, and most hubs have no queue.
+    from hub_checks.features.comms.reviews import queue, sources  # Slow to load, and seldom needed.
 
-    queue.scan(hub)
+    queue.scan(hub, next(one for one in sources.followed(hub) if one.forge.title == subject))

@@ -7,13 +7,16 @@ from collections.abc import Callable
 import pytest
 
 from hub_checks.adapters import forges
+from hub_checks.adapters.forges import locating
 from hub_checks.adapters.system import ssh
 from hub_checks.base import config as hub_config
 from hub_checks.base import git, processes
 from hub_checks.base.config_schema import Config
 from hub_checks.base.errors import HubError
+from hub_checks.base.git_urls import host_and_path
 from hub_checks.base.hub import Hub
 from hub_checks.checks.verdict import fail, for_each, warn
+from hub_checks.features.orders import repos
 from hub_checks.flows.sessions import checkouts
 from hub_checks.model.notes import access
 
@@ -66,6 +69,37 @@ def test_repo_is_readable(hub: Hub, subject: str) -> None:
             failure = _read_failure(hub.root, checkouts.url(location))
     if failure:
         fail(failure, "check its name, your login and the network")
+
+
+def _remotes_elsewhere(hub: Hub) -> dict[str, str]:
+    """The remote of each repo that is on another server than the default forge's."""
+    remotes = {name: name for name in _repos(hub)}
+    for _, repo in access.all_repos(hub):
+        if checkout := access.checkout(hub, repo):
+            remotes[repo.name] = dict(git.remote_urls(checkout)).get("origin", "")
+    usual = ("", forges.default().public_server)
+    return {name: url for name, url in remotes.items() if host_and_path(url)[0] not in usual}
+
+
+@for_each(_remotes_elsewhere)
+@pytest.mark.usefixtures("online")
+def test_forge_login(hub: Hub, config: Config, subject: str) -> None:
+    """The forge of {} takes your login
+
+    For each repo that is not on github.com. Fails only if the repo is in `orders.pull_requests`.
+    """
+    is_needed = any(repos.is_called(subject, name) for name in config.orders.pull_requests)
+    report = fail if is_needed else warn
+    try:
+        repo = locating.of_remote(hub, _remotes_elsewhere(hub)[subject], may_probe=is_needed)
+        if repo:
+            repo.forge.require_login(hub)
+    except HubError as error:
+        report(error.reason, "until then, its issues and pull requests are unknown")
+    if not repo and is_needed:
+        fail("it is on no GitHub, GitLab, Gitea or Forgejo", "take it out of orders.pull_requests")
+    if not repo:
+        pytest.skip("you are signed in to no forge there")
 
 
 def _read_failure(repo: str, remote: str) -> str:

@@ -23,7 +23,7 @@ HOW_TO_TURN_ON = f"set {chat.DEFAULT}.user or {forges.DEFAULT}.owners in {config
 
 
 def is_on(values: Config) -> bool:
-    return chat.is_on(chat.settings(values)) or bool(forges.settings(values).owners)
+    return chat.is_on(chat.settings(values)) or forges.is_any_followed(values)
 
 
 def is_active(values: Config, at: float | None = None) -> bool:

@@ -3,7 +3,7 @@
 import re
 from typing import NotRequired, TypedDict
 
-from hub_checks.adapters import chat
+from hub_checks.adapters import chat, forges
 from hub_checks.adapters.forges.values import REPO
 from hub_checks.adapters.notify import notifier
 from hub_checks.adapters.system import owner
@@ -88,7 +88,7 @@ def lift(hub: Hub, target: str, undo: bool) -> str:
     """Let drafts to a channel, or reviews on a repo, go without approval; or undo that."""
     if chat.of_channel(target):
         what = f"drafts to {target}"
-    elif re.fullmatch(REPO, target):
+    elif re.fullmatch(f"(?:(?:{'|'.join(forges.FORGES)}):)?{REPO}", target):
         target = target.lower()
         what = f"reviews on {target}"
     else:

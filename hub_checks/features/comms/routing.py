@@ -9,6 +9,7 @@ from hub_checks.adapters import chat, forges
 from hub_checks.adapters.forges import links
 from hub_checks.base import config, schema
 from hub_checks.base.errors import HubError
+from hub_checks.base.git_urls import host_and_path
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.comms import HANDED, NEEDS_YOU, Event
 from hub_checks.features.peers.messages import outside
@@ -31,13 +32,18 @@ def folder_for(hub: Hub, event: Event) -> tuple[str, str]:
     routes = {key.casefold(): folder for key, folder in config.require(hub).comms.routes.items()}
     listed: dict[str, set[str]] = {}
     for folder, repo in access.all_repos(hub):
-        listed.setdefault(repo.name.casefold(), set()).add(folder)
+        # A URL goes by its path too, as in links and in OWNER/REPO#NUMBER.
+        host, path = host_and_path(repo.name)
+        for name in (f"{host}/{path}", path) if host else (repo.name,):
+            listed.setdefault(name.casefold(), set()).add(folder)
     routes = {name: min(found) for name, found in listed.items() if len(found) == 1} | routes
     text = f"{event.url} {event.text}"
     named = re.findall(
-        rf"{re.escape(forges.of_hub(hub).public_server)}/([\w.-]+/[\w.-]+)|{NUMBERED_REPO}", text
+        rf"{re.escape(forges.default().public_server)}/([\w.-]+/[\w.-]+)|{NUMBERED_REPO}", text
     )
-    repos = [*map("".join, named), *(link.repo for link in links.find(text))]
+    linked = links.find(text)
+    repos = [f"{link.host.partition(':')[0]}/{link.repo}" for link in linked]
+    repos += [*map("".join, named), *(link.repo for link in linked)]
     keys = [*repos, *wording.TICKET.findall(text), event.channel]
     return next(filter(None, (existing(hub, routes.get(key.casefold(), "")) for key in keys)), ""), ""
 

@@ -1,10 +1,11 @@
 """One round of comms: scan, read, route and send. No model runs, and only new work wakes an agent."""
 
 import contextlib
+import functools
 import time
 from collections.abc import Callable
 
-from hub_checks.adapters import chat, forges
+from hub_checks.adapters import chat
 from hub_checks.adapters.chat.protocol import Chat
 from hub_checks.adapters.forges.protocol import Forge
 from hub_checks.adapters.notify import notifier
@@ -18,6 +19,7 @@ from hub_checks.features.peers.messages import outside
 from hub_checks.scanner.display import one_line
 
 from . import connecting, drafts, event_log, hours, overview, review_scan, sending
+from .reviews import sources
 from .watching import Reader
 
 # It returns how many events were new, and what could not be read.
@@ -83,8 +85,9 @@ def _read(hub: Hub) -> tuple[int, list[Problem]]:
     """Read each service that is on. Returns how many events were new, and what could not be read."""
     values = config.require(hub)
     readings: list[tuple[Forge | Chat, Reading]] = []
-    if forges.settings(values).owners:
-        readings.append((forges.of_hub(hub), _read_forge))
+    for source in sources.followed(hub):
+        if source.settings.owners:
+            readings.append((source.forge, functools.partial(_read_forge, source)))
     if chat.token_name(values):
         readings.append((chat.of_hub(hub), _read_chat))
     events, problems = 0, []
@@ -106,8 +109,8 @@ def _read_chat(hub: Hub) -> tuple[int, list[str]]:
     return reader.events, problems
 
 
-def _read_forge(hub: Hub) -> tuple[int, list[str]]:
-    count, unread = review_scan.route_news(hub)
-    if forges.settings(config.require(hub)).auto_resolve:
-        unread += review_scan.resolve_threads(hub)
+def _read_forge(source: sources.Source, hub: Hub) -> tuple[int, list[str]]:
+    count, unread = review_scan.route_news(hub, source)
+    if source.settings.auto_resolve:
+        unread += review_scan.resolve_threads(hub, source)
     return count, list(dict.fromkeys(unread))

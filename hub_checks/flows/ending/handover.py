@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Iterable, Iterator
 
+from hub_checks.adapters import forges
 from hub_checks.adapters.keyring import secret_errors, secret_store
 from hub_checks.base import config, files
 from hub_checks.base.clock import day_of
@@ -96,7 +97,10 @@ class Handover:
         account = f" of `{settings.identity.gh_account}`" if settings.identity.gh_account else ""
         for name in dict.fromkeys([*repos, *settings.code.repos]):
             yield f"Revoke the access{account} to the repo `{name}`."
-        yield from (f"Revoke the access{account} to `{name}` on GitHub." for name in settings.github.owners)
+        for forge, section in forges.FORGES.items():
+            whose = account if forge == forges.DEFAULT else ""
+            for name in section(settings).owners:
+                yield f"Revoke the access{whose} to `{name}` on {forges.TITLES[forge]}."
         if settings.remote.host:
             login = "@".join(filter(None, [settings.remote.user, settings.remote.host]))
             yield f"Remove the SSH key for `{login}`."

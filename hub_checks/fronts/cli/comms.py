@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hub_checks.adapters import forges
 from hub_checks.adapters.hosts import caller
-from hub_checks.base import schema
+from hub_checks.base import config, schema
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.comms import Draft
 from hub_checks.base.text import age, clip
@@ -94,7 +94,8 @@ def _status_lines(hub: Hub, found: overview.Overview) -> Iterator[str]:
         yield f"Missed ticks: {found.missed_ticks}."
     yield from (f"BLOCKED: {problem}" for problem in found.problems)
     if found.scanned:
-        yield f"{len(found.queue)} item(s) on {forges.of_hub(hub).title}, {age(now - found.scanned)}."
+        where = forges.titles(config.require(hub))
+        yield f"{len(found.queue)} item(s) on {where}, {age(now - found.scanned)}."
     for name, event in found.needs_you.items():
         yield f"{name} needs you: {event.what}: {event.url}\n  outside text: {event.text}"
     for name, event in found.handed.items():

@@ -5,7 +5,7 @@ import argparse
 from hub_checks.adapters import forges
 from hub_checks.adapters.forges.gaps import as_far_as
 from hub_checks.adapters.hosts import caller
-from hub_checks.base import schema
+from hub_checks.base import config, schema
 from hub_checks.base.hub import Hub
 from hub_checks.features.comms import review_scan
 from hub_checks.features.comms.reviews import (
@@ -35,7 +35,7 @@ def _scan(hub: Hub, args: argparse.Namespace) -> int:
             lines += [heading, *found]
     rows = [{**schema.encode(item), "outside_text": ["title", "quote"]} for item in items]
     if items or not incomplete:
-        show(args, rows, "\n".join(lines) or f"Nothing waits on {forges.of_hub(hub).title}.")
+        show(args, rows, "\n".join(lines) or f"Nothing waits on {forges.titles(config.require(hub))}.")
     if incomplete:
         raise incomplete
     return 0

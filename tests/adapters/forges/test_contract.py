@@ -66,7 +66,11 @@ def test_labelled_issues_tell_who_labelled_them(hub, repo, found):
     ]
     assert connection.labelled(found.name, "no such label") == []
     assert [connection.labelling(issue, "agent").by for issue in issues] == [WRITER, STRANGER]
-    assert [connection.can_write(found.name, by) for by in (WRITER, STRANGER, "nobody")] == [True, False, False]
+    assert [connection.can_write(found.name, by) for by in (WRITER, STRANGER, "nobody")] == [
+        True,
+        False,
+        False,
+    ]
     assert connection.labelling(connection.issue(found.ref(dropped)), "agent") is None
     assert not connection.issue(found.ref(done)).is_open
     assert connection.issue(found.ref(999)) is None
@@ -87,6 +91,7 @@ def test_an_edit_after_the_label_is_told(hub, forge, repo, found):
     assert [connection.labelling(issue, "agent").editors for issue in issues] == [[], [STRANGER], [STRANGER]]
 
 
+@pytest.mark.parametrize("forge", ["github", "enterprise", "gitlab", "gitea"], indirect=True)
 def test_a_pull_request_is_followed_to_its_merge(hub, repo, found):
     first = repo.commit("work", {"app.py": "one\ntwo\n"}, by=ME)
     connection = found.connect(hub)
@@ -103,13 +108,18 @@ def test_a_pull_request_is_followed_to_its_merge(hub, repo, found):
     repo.review(ref.number, "REQUEST_CHANGES", "No", comments=[("app.py", 2, "Why?")])
     pull = connection.find(ref, with_talk=True)
     verdict, (thread,) = pull.verdicts()[WRITER], pull.threads
-    assert (pull.checks, verdict.state, verdict.head) == (Checks.FAILING, ReviewState.CHANGES_REQUESTED, first)
+    assert (pull.checks, verdict.state, verdict.head) == (
+        Checks.FAILING,
+        ReviewState.CHANGES_REQUESTED,
+        first,
+    )
     assert (thread.path, thread.line, thread.comments[0].body) == ("app.py", 2, "Why?")
     assert connection.failed_checks(pull) == [("unit", "https://ci.example.com/1", "2 failed")]
 
     second = repo.push(ref.number, {"fix.py": "three\n"}, by=ME)
     pull = connection.find(ref, with_talk=True)
-    assert pull.checks in (Checks.NONE, Checks.RUNNING) and connection.failed_checks(pull) == []
+    assert pull.checks in (Checks.NONE, Checks.RUNNING)
+    assert connection.failed_checks(pull) == []
     for state, checks in {"pending": Checks.RUNNING, "success": Checks.PASSING}.items():
         repo.status(second, state, "unit")
         assert connection.find(ref, with_talk=True).checks == checks
@@ -151,6 +161,7 @@ def test_a_review_is_asked_for_posted_and_asked_for_again(hub, repo, found):
     assert (pull.head, pull.last_reviews()[ME].head) == (second, first)
     assert [file.path for file in connection.changes_since(pull, first).files] == ["more.py"]
     assert connection.changes_since(pull, "f" * 40) is None
+    repo.review(ref.number, "REQUEST_CHANGES", "Not yet", by=ME)
     repo.request(ref.number, ME)
     assert connection.find(ref).requested == [ME]
 
@@ -162,10 +173,13 @@ def test_a_misspelt_owner_does_not_look_quiet(hub, found):
 
 
 def test_visibility(hub, forge):
-    seen = [visibility.by_its_forge(hub, forge.repo(f"r{hidden}".lower(), hidden).remote) for hidden in (0, 1)]
+    seen = [visibility.by_its_forge(hub, repo.remote) for repo in (forge.repo(), forge.repo("web", True))]
     assert seen == [Visibility.PUBLIC, Visibility.PRIVATE]
 
 
+@pytest.mark.parametrize(
+    "forge", ["github", "gitlab", pytest.param("gitea", marks=pytest.mark.long)], indirect=True
+)
 def test_every_page_is_read(hub, forge, repo, found):
     count = 51 if forge.name == "gitea" else 201
     numbers = [repo.issue(f"Issue {at}") for at in range(count)]
@@ -174,7 +188,8 @@ def test_every_page_is_read(hub, forge, repo, found):
     repo.status(head, "failure", "first")
     for at, number in enumerate(numbers):
         repo.label(number, "agent")
-        repo.label(numbers[0], f"kind {at}") if at < 99 else repo.edit(numbers[0], WRITER, title=f"Title {at}")
+        repo.unlabel(numbers[0], "agent")
+        repo.label(numbers[0], "agent")
         repo.comment(ref.number, f"Comment {at}", is_pull=True)
         repo.status(head, "success", f"check {at}")
     repo.status(head, "failure", "last")
@@ -236,7 +251,8 @@ def test_what_is_posted_through_trouble_is_there_once(hub, forge, repo, found):
     forge.server.trouble = lambda method, _: TROUBLES["limited"] if method == "POST" else None
     with pytest.raises(NotPosted, match="try again in 60 s") as refusal:
         comment()
-    assert refusal.value.may_pass and repo.comments(ref.number) == []
+    assert refusal.value.may_pass
+    assert repo.comments(ref.number) == []
 
     forge.server.trouble = lambda method, _: LOST if method == "POST" else None
     for post in (comment, lambda: found.connect(hub).propose(proposal)):

@@ -9,7 +9,7 @@ from hub_checks.adapters.system.web import Response
 from hub_checks.base import environment
 from hub_checks.base.config_schema import Config, Gitea
 
-from .. import program_config, servers
+from .. import TITLES, program_config, servers
 from ..protocol import Connection, Forge
 from ..rest import Login, Rest
 from ..rest_forge import RestForge
@@ -30,7 +30,7 @@ class _TeaConfig(msgspec.Struct):
 
 class GiteaForge(RestForge):
     name = "gitea"
-    title = "Gitea"
+    title = TITLES[name]
     program = "tea"
     public_server = "codeberg.org"
     probe = "api/v1/version"

@@ -1,10 +1,10 @@
 """Gitea's side of `Connection`."""
 
 import re
-from datetime import timedelta
+from datetime import datetime, timedelta
 from urllib.parse import quote
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from .. import patches
 from ..gaps import Blocked, NotPosted
@@ -30,6 +30,7 @@ from .shapes import Event, IssueShape, Pull, Repository, ReviewShape, Said, User
 
 ROLES = {Role.AUTHOR: "created", Role.REQUESTED: "review_requested", Role.REVIEWER: "reviewed"}
 MOST_COMMITS = 20
+TIME = r'datetime="(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:Z|[+-]\d\d:\d\d))"'
 # Setting a label stamps the issue too, a moment later.
 SAME_MOMENT = timedelta(seconds=1)
 
@@ -38,9 +39,13 @@ class _Commit(Struct):
     sha: str
 
 
-class _Edits(Struct):
-    # By the comment's id, with 0 for the issue's own text.
-    counts: dict[str, int] = field(name="editedHistoryCountMap")
+class _Version(Struct):
+    # A line of HTML, with who wrote it and when.
+    name: str
+
+
+class _History(Struct):
+    results: list[_Version] | None
 
 
 class GiteaConnection(RestConnection):
@@ -146,7 +151,7 @@ class GiteaConnection(RestConnection):
             return None
         editors = [login_of(event.user) for event in events[places[-1] :] if event.type == "change_title"]
         # The API tells of no edit to the text. Besides writers, only the author can make one.
-        if issue.updated > in_utc(last.created_at + SAME_MOMENT) and not self._was_never_edited(issue):
+        if self._may_be_edited(issue, last.created_at):
             editors.append(issue.author)
         return Labelling(login_of(last.user), in_utc(last.created_at), list(dict.fromkeys(editors)))
 
@@ -157,10 +162,17 @@ class GiteaConnection(RestConnection):
     def comment(self, ref: Ref, body: str, *, is_pull: bool) -> str:
         return self.api.post(f"repos/{ref.repo}/issues/{ref.number}/comments", {"body": body}, Said).html_url
 
-    def _was_never_edited(self, issue: Issue) -> bool:
-        """Only the issue's page tells that, and it takes no token, so only in a public repo."""
-        edits = self.api.as_a_stranger(f"{issue.url}/content-history/overview", _Edits)
-        return edits is not None and "0" not in edits.counts
+    def _may_be_edited(self, issue: Issue, since: datetime) -> bool:
+        """Only the issue's page has its history, and it takes no token, so only in a public repo."""
+        history = self.api.as_a_stranger(f"{issue.url}/content-history/list?comment_id=0", _History)
+        if history and not history.results:
+            return False
+        written = (
+            re.findall(TIME, "".join(version.name for version in history.results or [])) if history else []
+        )
+        if times := sorted(map(datetime.fromisoformat, written)):
+            return any(time >= since for time in times[1:])  # The first is the issue's own.
+        return issue.updated > in_utc(since + SAME_MOMENT)
 
     def _link(self, repo: str, pull: Pull) -> str:
         """At the address that has the login. Gitea's own links may name another."""

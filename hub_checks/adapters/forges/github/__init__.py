@@ -9,6 +9,7 @@ from hub_checks.base import config, processes
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 
+from .. import TITLES
 from ..gaps import Blocked, NoLogin
 from ..protocol import Connection, DefaultForge
 from ..servers import Server
@@ -25,7 +26,7 @@ class GitHub:
     """With no `host`, it is at the server that hub.yml names, or else the one that gh is signed in to."""
 
     name = "github"
-    title = "GitHub"
+    title = TITLES[name]
     public_server = gh.PUBLIC_HOST
     program = "gh"
     sign_in = gh.SIGN_IN

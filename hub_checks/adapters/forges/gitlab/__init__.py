@@ -3,6 +3,7 @@
 from hub_checks.adapters.system.web import Response
 from hub_checks.base.config_schema import Config, Gitlab
 
+from .. import TITLES
 from ..protocol import Connection, Forge
 from ..rest import Login, Rest
 from ..rest_forge import RestForge
@@ -13,7 +14,7 @@ from .connection import GitLabConnection
 
 class GitLabForge(RestForge):
     name = "gitlab"
-    title = "GitLab"
+    title = TITLES[name]
     program = "glab"
     public_server = "gitlab.com"
     probe = "api/v4/version"

@@ -73,7 +73,7 @@ def pieced_together(
 
 
 def awaited(pull: MergeRequest, reviewers: list[Reviewer], discussions: list[Discussion]) -> list[str]:
-    """The reviewers who have not answered since they were last asked. GitLab counts no comment as an answer."""
+    """The reviewers who have not answered since they were last asked. To GitLab, a comment is no answer."""
     notes = [(talk, note) for talk in discussions for note in talk.notes]
     waiting = []
     for reviewer in reviewers:

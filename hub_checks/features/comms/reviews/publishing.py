@@ -6,9 +6,7 @@ from typing import TypedDict
 
 import msgspec
 
-from hub_checks.adapters import forges
 from hub_checks.adapters.forges.gaps import Blocked, NotPosted
-from hub_checks.adapters.forges.protocol import Connection
 from hub_checks.adapters.forges.values import LineComment, PullRequest, PullState, Ref
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
@@ -18,8 +16,9 @@ from hub_checks.features.orders.ledger import Editing, Ledger
 from hub_checks.model.approvals import Approval
 from hub_checks.model.sessions.caller import Caller
 
-from . import names, review_file, transcript, verdicts
+from . import names, review_file, sources, transcript, verdicts
 from .review_file import Review
+from .sources import DeskConnection
 
 KIND = "github_review"
 # After a post with no reply, its absence from the forge proves nothing for this long.
@@ -37,7 +36,7 @@ class Posted(TypedDict):
 
 def request(hub: Hub, caller: Caller, ref: Ref, review: Review) -> Approval:
     review_file.lint(hub, review)
-    connection = forges.of_hub(hub).connect(hub)
+    connection = sources.of(hub, ref).connect(hub)
     pull = names.require(connection, ref)
     if not _posted(pull, connection.me, review):
         _require_postable(hub, connection, pull, review)
@@ -62,7 +61,7 @@ def without_approval(hub: Hub, approval: Approval) -> Posted | None:
         with Editing(hub) as ledger:
             ledger.add(KIND, approval.by, url=fields["url"], commit=review.head)
         return fields
-    connection = forges.of_hub(hub).connect(hub)
+    connection = sources.of(hub, ref).connect(hub)
     pull = names.require(connection, ref)
     url = _posted(pull, connection.me, review)
     return _finish(hub, pull, review, url) if url else None
@@ -94,13 +93,13 @@ def carry_out(hub: Hub, action: Action) -> Posted:
         return _finish(hub, pull, review, url)
 
 
-def _checked(hub: Hub, action: Action) -> tuple[Connection, PullRequest, Review]:
+def _checked(hub: Hub, action: Action) -> tuple[DeskConnection, PullRequest, Review]:
     ref, review = _parts(action)
     review_file.lint(hub, review)
-    connection = forges.of_hub(hub).connect(hub)
+    connection = sources.of(hub, ref).connect(hub)
     pull = names.require(connection, ref)
     if (connection.me, pull.url) != (action["as"], action["url"]):
-        program = forges.of_hub(hub).program
+        program = sources.of(hub, ref).forge.program
         raise HubError(
             f"it was to be posted as {action['as']} on {action['url']}, and {program} now points elsewhere"
         )
@@ -109,7 +108,7 @@ def _checked(hub: Hub, action: Action) -> tuple[Connection, PullRequest, Review]
     return connection, pull, review
 
 
-def _require_postable(hub: Hub, connection: Connection, pull: PullRequest, review: Review) -> None:
+def _require_postable(hub: Hub, connection: DeskConnection, pull: PullRequest, review: Review) -> None:
     names.require_listed(hub, pull.ref, connection.me)
     if pull.state != PullState.OPEN:
         what = "a draft" if pull.state == PullState.DRAFT else pull.state
@@ -126,7 +125,7 @@ def _require_postable(hub: Hub, connection: Connection, pull: PullRequest, revie
         raise Blocked(f"an earlier post to {pull.ref} may yet appear; try again in {wait // 60 + 1:.0f} min")
 
 
-def _require_in_diff(connection: Connection, pull: PullRequest, review: Review) -> None:
+def _require_in_diff(connection: DeskConnection, pull: PullRequest, review: Review) -> None:
     """Raise for a comment outside the diff, for which the forge would refuse an approved review."""
     if not review.comments:
         return
@@ -147,7 +146,7 @@ def _posted(pull: PullRequest, me: str, review: Review) -> str:
     )
 
 
-def _post(hub: Hub, connection: Connection, pull: PullRequest, review: Review) -> str:
+def _post(hub: Hub, connection: DeskConnection, pull: PullRequest, review: Review) -> str:
     comments = [LineComment(**msgspec.structs.asdict(comment)) for comment in review.comments]
     with POSTING.at(hub).edit() as begun:
         begun[str(pull.ref)] = time.time()
@@ -163,7 +162,7 @@ def _post(hub: Hub, connection: Connection, pull: PullRequest, review: Review) -
 
 
 def _read_back(hub: Hub, ref: Ref, review: Review, why: str) -> str:
-    connection = forges.of_hub(hub).connect(hub)
+    connection = sources.of(hub, ref).connect(hub)
     with contextlib.suppress(HubError):
         if url := _posted(names.require(connection, ref), connection.me, review):
             return url

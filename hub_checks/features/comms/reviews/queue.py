@@ -4,9 +4,7 @@ import json
 from collections.abc import Iterator
 from hashlib import sha256
 
-from hub_checks.adapters import forges
 from hub_checks.adapters.forges.gaps import Blocked
-from hub_checks.adapters.forges.protocol import Connection
 from hub_checks.adapters.forges.values import Checks, PullRequest, PullState, Ref, Review, ReviewState
 from hub_checks.base import config
 from hub_checks.base.errors import HubError, UsageError
@@ -14,21 +12,26 @@ from hub_checks.base.hub import Hub
 from hub_checks.base.records.reviews import RELOOKED, VERDICTS, Item, ItemKind
 from hub_checks.scanner.display import one_line
 
-from . import asks, names, parking, verdicts
+from . import asks, names, parking, sources, verdicts
+from .sources import DeskConnection, Source
 
 # The others ask something new, so parking does not hide them.
 PARKABLE = (ItemKind.MOVED, ItemKind.WAITING, ItemKind.WATCHED)
 
 
-def scan(hub: Hub) -> list[Item]:
-    """The queue, with those that need me first. If part of it cannot be read, Incomplete carries the rest."""
+def scan(hub: Hub, source: Source | None = None) -> list[Item]:
+    """A forge's queue, or the first's, with those that need me first.
+
+    If part of it cannot be read, Incomplete carries the rest.
+    """
+    source = source or sources.followed(hub)[0]
     try:
-        owners = names.listed_owners(hub)
+        owners = names.listed_owners(source)
     except HubError as error:
         raise Blocked(str(error)) from None
-    connection = forges.of_hub(hub).connect(hub)
-    watch_list = _WatchList(hub, connection)
-    judged = list(map(names.parse, VERDICTS.at(hub).read_or_empty()))
+    connection = source.connect(hub)
+    watch_list = _WatchList(hub, source, connection)
+    judged = list(map(names.parse, filter(source.holds, VERDICTS.at(hub).read_or_empty())))
     survey = connection.survey(owners, [*watch_list.entries, *judged])
     me = connection.me
     verdicts.refresh(hub, me, {str(ref): survey.named[ref] for ref in judged if ref in survey.named})
@@ -58,13 +61,13 @@ def line(item: Item) -> str:
 class _WatchList:
     """The pull requests that hub.yml says to follow. An entry that is wrong is noted as a gap."""
 
-    def __init__(self, hub: Hub, connection: Connection) -> None:
-        self.hub, self.connection, self.setting = hub, connection, f"{forges.of_hub(hub).name}.watch"
+    def __init__(self, hub: Hub, source: Source, connection: DeskConnection) -> None:
+        self.source, self.connection, self.setting = source, connection, f"{source.forge.name}.watch"
         # Each as it is written there.
         self.entries: dict[Ref, str] = {}
-        for entry in forges.settings(config.require(hub)).watch:
+        for entry in source.settings.watch:
             try:
-                self.entries[names.typed(hub, entry)] = entry
+                self.entries[names.typed(hub, entry, source)] = entry
             except UsageError as error:
                 connection.gaps.add(self.setting, f"{self.setting} in {config.FILE}: {error}")
 
@@ -78,7 +81,7 @@ class _WatchList:
                         f"{ref} does not exist, or {self.connection.me} may not see it",
                         next_step=f"correct {self.setting} in {config.FILE}",
                     )
-                names.require_same_server(self.hub, self.entries[ref], pull.url)
+                names.require_same_server(self.source, self.entries[ref], pull.url)
                 found[pull.ref] = pull
             except HubError as error:
                 self.connection.gaps.add(self.setting, str(error))

@@ -4,14 +4,14 @@ import enum
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hub_checks.adapters import forges
-from hub_checks.adapters.forges.gaps import Gaps
+from hub_checks.adapters.forges.gaps import Gaps, as_far_as
 from hub_checks.adapters.forges.values import PullRequest, Ref, ReviewState, Thread
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.reviews import DRY_RUN
 
-from . import audit_log, names
+from . import audit_log, names, sources
+from .sources import Source
 
 
 class Action(enum.StrEnum):
@@ -32,9 +32,20 @@ class Step:
         return f"{self.action.upper()} {self.url}: {self.why}"
 
 
-def dry_run(hub: Hub, only: Ref | None) -> list[Step]:
-    """Judge each open thread, and keep the list of those that `apply` may resolve."""
-    connection, owners = forges.of_hub(hub).connect(hub), names.listed_owners(hub)
+def dry_run(hub: Hub, only: Ref | None, among: list[Source] | None = None) -> list[Step]:
+    """Judge each open thread, on every followed forge by default, and keep those that `apply` may resolve."""
+    among = [sources.of(hub, only)] if only else among or sources.followed(hub)
+    steps, incomplete = as_far_as(lambda: sources.gather(among, lambda source: _judge_all(hub, source, only)))
+    with DRY_RUN.at(hub).edit() as listed:
+        listed.clear()
+        listed |= {step.thread: step.pull_request for step in steps if step.action == Action.RESOLVE}
+    if incomplete:
+        raise incomplete
+    return steps
+
+
+def _judge_all(hub: Hub, source: Source, only: Ref | None) -> list[Step]:
+    connection, owners = source.connect(hub), names.listed_owners(source)
     if only:
         pulls = [names.require(connection, only, with_talk=True)]
         names.require_listed(hub, only, connection.me)
@@ -46,9 +57,6 @@ def dry_run(hub: Hub, only: Ref | None) -> list[Step]:
         for thread in pull.threads
         if not thread.is_resolved
     ]
-    with DRY_RUN.at(hub).edit() as listed:
-        listed.clear()
-        listed |= {step.thread: step.pull_request for step in steps if step.action == Action.RESOLVE}
     return connection.gaps.whole(steps)
 
 
@@ -74,7 +82,7 @@ def apply(hub: Hub, only: Ref | None) -> list[Step]:
 
 
 def _apply_to(hub: Hub, ref: Ref, thread_id: str) -> Iterator[Step]:
-    connection = forges.of_hub(hub).connect(hub)
+    connection = sources.of(hub, ref).connect(hub)
     pull = names.require(connection, ref, with_talk=True)
     if thread := next((thread for thread in pull.threads if thread.id == thread_id), None):
         step = _judge(pull, thread, connection.me)

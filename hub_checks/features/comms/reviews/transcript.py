@@ -3,8 +3,6 @@
 import time
 from collections.abc import Iterator
 
-from hub_checks.adapters import forges
-from hub_checks.adapters.forges.protocol import Connection
 from hub_checks.adapters.forges.values import Comment, PullRequest, Ref, Review
 from hub_checks.base import files
 from hub_checks.base.errors import HubError
@@ -12,8 +10,9 @@ from hub_checks.base.hub import Hub
 from hub_checks.base.records.reviews import READ, RELOOKED, Relook
 from hub_checks.scanner.display import one_line, safe
 
-from . import audit_log, names, verdicts
+from . import audit_log, names, sources, verdicts
 from .review_file import MOST_CHARACTERS
+from .sources import DeskConnection
 
 GUIDE = """\
 # {ref}
@@ -43,8 +42,8 @@ After a re-look with nothing to say: bin/hub comms review '{ref}' --nothing-new 
 
 def write(hub: Hub, ref: Ref) -> tuple[str, str]:
     """Write the transcript, and return its path and the head."""
-    forge = forges.of_hub(hub)
-    connection = forge.connect(hub)
+    source = sources.of(hub, ref)
+    forge, connection = source.forge, source.connect(hub)
     pull = names.require(connection, ref, with_talk=True)
     guide = GUIDE.format(ref=ref, pull=pull, me=connection.me, forge=forge.title, most=MOST_CHARACTERS)
     path = hub.local("reviews", ref.repo, f"{ref.number}.md")
@@ -65,7 +64,7 @@ def require_read(hub: Hub, pull: PullRequest) -> None:
 
 def record_relook(hub: Hub, ref: Ref, why: str) -> str:
     """Count the head that was read as reviewed, and return it."""
-    connection = forges.of_hub(hub).connect(hub)
+    connection = sources.of(hub, ref).connect(hub)
     pull = names.require(connection, ref)
     if connection.me not in pull.last_reviews():
         raise HubError(
@@ -93,7 +92,7 @@ def _conversation(pull: PullRequest) -> Iterator[str]:
         yield from map(_said, thread.comments)
 
 
-def _changes(connection: Connection, forge_title: str, pull: PullRequest) -> Iterator[str]:
+def _changes(connection: DeskConnection, forge_title: str, pull: PullRequest) -> Iterator[str]:
     last = pull.last_reviews().get(connection.me)
     is_relook = last is not None and last.head != pull.head
     diff = connection.changes_since(pull, last.head) if last and last.head and is_relook else None
