@@ -132,7 +132,7 @@ class GitHub:
         # Whole repos, from `github_repos`, and a fault for any request, as in `json_server`.
         self.repos, self.trouble, self.ending = {}, lambda *_: None, threading.Event()
         # Organizations whose single sign-on refuses the token, and the server that each request named.
-        self.refusing, self.hosts = set(), []
+        self.refusing, self.hosts, self.tokens = set(), [], set()
         self.seconds = itertools.count(int(time.time()) - 86_400)
 
     def now(self):
@@ -320,6 +320,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0))) or self._chunks()
         self.server.github.hosts.append(self.headers["Host"])
+        self.server.github.tokens.add(self.headers["Authorization"])
         answer = self.server.github.answer(self.command, self.path, json.loads(sent or "null"))
         if answer == LOST:
             return

@@ -330,7 +330,7 @@ def _add_pull(project, source_branch, target_branch, title, description):
 
 
 @route("GET", f"{PULL}/discussions")
-def _talks(project, item):
+def _talks(project, item, sort="asc"):
     return item.talks
 
 

@@ -19,7 +19,7 @@ DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 TICK_MINUTES = (7, 22, 37, 52)
 TICK_SECONDS = 900
 MOST_COUNTED_SECONDS = 30 * DAY
-HOW_TO_TURN_ON = f"set {chat.DEFAULT}.user or {forges.DEFAULT}.owners in {config.FILE}"
+HOW_TO_TURN_ON = f"set {chat.DEFAULT}.user, or owners under {' or '.join(forges.FORGES)}, in {config.FILE}"
 
 
 def is_on(values: Config) -> bool:

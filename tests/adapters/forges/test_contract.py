@@ -236,7 +236,7 @@ def test_a_forge_that_hangs_is_given_up_on(hub, forge, found, monkeypatch):
     monkeypatch.setattr(rest, "REQUEST_SECONDS", 0.3)
     monkeypatch.setattr(api, "REQUEST_SECONDS", 0.3)
     forge.server.trouble = lambda *_: SILENT
-    with pytest.raises(Blocked, match=r"timed out|within|took"):
+    with pytest.raises(Blocked, match=r"timed out|no answer in"):
         connection.labelled(found.name, "agent")
 
 

@@ -1,6 +1,8 @@
 """Which forge a remote is on, where its token comes from, and where that goes."""
 
 import json
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -14,6 +16,7 @@ from support.shell import run, script, write
 from hub_checks.adapters.forges import links, locating, servers, tokens
 from hub_checks.adapters.forges.gaps import Blocked, NoLogin
 from hub_checks.adapters.keyring import secret_store
+from hub_checks.base import venv
 from hub_checks.base.hub import Hub
 
 pytest_plugins = ["support.forges"]
@@ -23,6 +26,12 @@ GLAB = ".config/glab-cli/config.yml"
 @pytest.fixture
 def hub(tmp_path, home):
     return Hub(str(bare_hub(tmp_path / "hub")))
+
+
+@pytest.fixture
+def hubs_keyring(hub, keyring):
+    """The keyring's library runs in the hub's own Python."""
+    script(Path(venv.interpreter(hub)), f'exec "{sys.executable}" "$@"')
 
 
 @pytest.fixture
@@ -59,7 +68,7 @@ def test_the_forge_follows_from_the_remote(hub, home, monkeypatch, remote, wante
 
 @pytest.mark.slow
 @pytest.mark.parametrize("forge", ["gitlab", "gitea"], indirect=True)
-def test_a_new_server_is_recognized_and_takes_the_keyrings_token(hub, forge, home, keyring, request):
+def test_a_new_server_is_recognized_and_takes_the_keyrings_token(hub, forge, home, hubs_keyring, request):
     for settings in (GLAB, ".config/tea/config.yml"):
         (home / settings).unlink(missing_ok=True)
     repo = locating.of_remote(hub, forge.repo().remote)
@@ -73,15 +82,17 @@ def test_a_new_server_is_recognized_and_takes_the_keyrings_token(hub, forge, hom
 
 
 @pytest.mark.slow
-def test_gh_gets_the_keyrings_token_when_it_has_no_login(hub, on_enterprise, home, keyring):
+def test_gh_gets_the_keyrings_token_when_it_has_no_login(hub, on_enterprise, home, hubs_keyring, monkeypatch):
+    monkeypatch.setenv("GH_ENTERPRISE_TOKEN", "for-another-server")
     (home / ".config/gh/hosts.yml").unlink()
     repo = on_enterprise.repo()
     number = repo.issue("One")
     assert locating.of_remote(hub, repo.remote, may_probe=False) is None
-    secret_store.store(hub, "github-github-acme-test", "none")
+    secret_store.store(hub, "github-github-acme-test", "its-own")
     found = locating.of_remote(hub, repo.remote, may_probe=False)
     assert found.connect(hub).issue(found.ref(number)).title == "One"
     assert set(on_enterprise.server.hosts) == {"github.acme.test"}
+    assert on_enterprise.server.tokens == {"token its-own"}
 
 
 def test_a_token_goes_to_no_other_server(hub, on_gitlab, elsewhere):
@@ -122,15 +133,13 @@ def test_another_account_than_the_hubs_is_refused(hub, on_gitlab, tmp_path):
         locating.of_remote(hub, on_gitlab.repo().remote).connect(hub)
 
 
-HOSTS = st.from_regex(r"https?://[ab1]([ab1.-]{0,4}[ab1])?\.a(:[1-9])?(/[ab1]{1,2})?", fullmatch=True)
+HOSTS = st.lists(st.sampled_from(["a", "a-b", "a--b", "1"]), min_size=2, max_size=4).map(".".join)
 
 
-@given(HOSTS)
-def test_a_secrets_name_never_spells_another_host(url):
-    server = servers.parse(url)
-    spelt = tokens.server_in("gitea", tokens.secret_name("gitea", server))
-    if not any(pair in url for pair in ("..", ".-", "-.")):
-        assert spelt.host.partition(":")[0] == server.host.partition(":")[0]
+@given(st.sampled_from(["http", "https"]), HOSTS, st.sampled_from(["", ":3000", "/git", ":3000/a-b/c"]))
+def test_a_secrets_name_spells_its_server_and_so_no_other(scheme, host, ending):
+    server = servers.parse(f"{scheme}://{host}{ending}")
+    assert tokens.server_in("gitea", tokens.secret_name("gitea", server)) == server
 
 
 @pytest.mark.slow

@@ -16,7 +16,6 @@ NOT_SIGNED_IN = 4
 SIGN_IN = "gh auth login"
 # These colour gh's output, add to it, or aim gh at another server or repo.
 IGNORED = ("CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG", "DEBUG", "GH_HOST", "GH_REPO")
-ENTERPRISE_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 PLAIN = {"NO_COLOR": "1", "GH_PAGER": "", "GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1"}
 
 
@@ -34,9 +33,9 @@ def run(
 ) -> Finished:
     """Run it against `host`, or else the hub's server, or else the one that gh is signed in to."""
     variables = {name: value for name, value in os.environ.items() if name not in IGNORED} | PLAIN
-    if host and host != (pinned_host(hub) or host):
-        # A token in the environment is for the hub's own server.
-        variables = {name: value for name, value in variables.items() if name not in ENTERPRISE_TOKENS}
+    if host not in ("", PUBLIC_HOST, pinned_host(hub)):
+        # A token in the environment is for github.com or the hub's own server, and gh would send it to any.
+        variables = {name: value for name, value in variables.items() if name not in environment.GH_TOKENS}
     if host := host or pinned_host(hub):
         variables["GH_HOST"] = host
     result = processes.run(["gh", *words], cwd=cwd, env=variables, stdin=stdin, timeout=timeout)
