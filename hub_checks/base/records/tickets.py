@@ -24,7 +24,7 @@ class Pass(Struct):
     at: Timestamp = 0
     # By an order's id, a link, or a repo's name.
     subjects: dict[str, Progress] = {}
-    # The pull requests that it follows, as OWNER/REPO#NUMBER. The comms desk leaves those to it.
+    # The links of the pull requests that it follows. The comms desk leaves those to it.
     pulls: list[str] = []
 
 

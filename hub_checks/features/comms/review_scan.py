@@ -1,9 +1,11 @@
 """Scanning the forge, by hand or in a tick, and keeping what it shows for `status` and the board."""
 
+import contextlib
 import time
 from collections.abc import Callable
 
 from hub_checks.adapters.forges.gaps import Blocked, Incomplete, as_far_as
+from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.comms import TICK, Event, Problem
 from hub_checks.base.records.reviews import QUEUE, ROUTED, Item, ItemKind, Queue
@@ -11,7 +13,7 @@ from hub_checks.base.records.tickets import PASS
 from hub_checks.scanner.display import one_line
 
 from . import event_log, overview, routing
-from .reviews import queue, resolving, sources
+from .reviews import names, queue, resolving, sources
 from .reviews.sources import Source
 
 
@@ -41,7 +43,7 @@ def route_news(hub: Hub, source: Source) -> tuple[int, list[str]]:
         item for item in items if item.key not in routed and (item.needs_me or item.kind == ItemKind.WATCHED)
     ]
     # What comes of an order's pull request goes to that order's agent instead.
-    followed = PASS.at(hub).read_or_empty().pulls
+    followed = _named(hub, source, PASS.at(hub).read_or_empty().pulls)
     new = [item for item in new if f"{item.repo}#{item.number}" not in followed]
     for item in new:
         what = f"{forge.title}, {item.repo}#{item.number}, {item.detail}"
@@ -88,6 +90,15 @@ def _scan(hub: Hub, source: Source) -> tuple[list[Item], Incomplete[Item] | None
         for event in routing.close(hub, "done", is_done):
             routed.pop(event.key.removeprefix(f"{name}/"), None)
     return items, incomplete
+
+
+def _named(hub: Hub, source: Source, urls: list[str]) -> set[str]:
+    """The desk's names for those of the pull requests that are on this forge."""
+    found = set()
+    for url in urls:
+        with contextlib.suppress(UsageError):
+            found.add(str(names.typed(hub, url, source)))
+    return found
 
 
 def _keeping(hub: Hub, source: Source, incomplete: Incomplete[Item] | None) -> Callable[[str], bool]:

@@ -155,7 +155,7 @@ class _Pass:
     def _at_pull(self, order: Order) -> Progress | None:
         connection, pull = places.pull_at(self.hub, order.pull_request["url"])
         if pull.is_open:
-            self.now.pulls.append(str(pull.ref))
+            self.now.pulls.append(pull.url)
         return following.with_pull(self.hub, connection, order, pull)
 
     def _before_pull(self, order: Order) -> None:

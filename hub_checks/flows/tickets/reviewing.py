@@ -4,7 +4,7 @@ from hub_checks.base import config
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.reviews import QUEUE, Item, ItemKind
 from hub_checks.base.records.tickets import Progress
-from hub_checks.features.comms.reviews import publishing
+from hub_checks.features.comms.reviews import publishing, sources
 from hub_checks.flows.unattended import starts, ticket_triggers
 from hub_checks.model import approvals
 from hub_checks.model.notes import access
@@ -30,7 +30,7 @@ def requests(hub: Hub) -> list[tuple[Item, str]]:
         if item.needs_me and item.kind in (ItemKind.REQUESTED, ItemKind.MOVED)
         for name in values.repos
         if settings.is_called(access.Repo(item.repo, "", ""), name)
-        or settings.is_called(access.Repo(name, "", ""), item.repo)
+        or settings.is_called(access.Repo(name, "", ""), sources.split(item.repo)[1])
     ]
 
 

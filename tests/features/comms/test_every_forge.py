@@ -11,6 +11,7 @@ from support.slack import TEAM
 
 from hub_checks.adapters.forges.gaps import Incomplete
 from hub_checks.base.errors import UnknownError, UsageError
+from hub_checks.base.records.tickets import PASS
 from hub_checks.features.comms import drafts, gate, review_scan
 from hub_checks.features.comms.reviews import names, parking, publishing, review_file, transcript
 from hub_checks.model.sessions.caller import Caller
@@ -100,6 +101,17 @@ def test_two_forges_with_the_same_names_stay_apart(comms, on_github, on_gitlab):
     comms.configure(gitlab={"owners": []})
     with pytest.raises(UsageError, match="names no pull request"):
         names.typed(comms.hub, "gitlab:acme/api#1")
+
+
+def test_an_orders_pull_request_is_left_to_the_order_and_its_namesake_is_not(comms, on_github, on_gitlab):
+    here, there = on_github.repo(), on_gitlab.repo(owner="acme")
+    comms.configure(github={"owners": ["acme"]}, gitlab={"owners": ["acme"]})
+    with PASS.at(comms.hub).edit() as last:
+        last.pulls = [there.pull_url(asking(there))]
+    asking(here)
+    comms.tick()
+    (mail,) = comms.mail()
+    assert here.pull_url(1) in mail
 
 
 def test_the_doctor_tells_how_to_sign_in(hub, on_gitlab, home):

@@ -47,6 +47,7 @@ def test_only_a_writers_label_on_the_text_as_it_is_counts(desk):
     text = order_file.read(desk.own, order)
     assert "| ## Done when\n|\n| ```sh\n| touch owned" in text
     assert ("unseen" in text, token() in text, "owned" in order.about) == (False, False, False)
+    next_second()
     repo.unlabel(edited, LABEL)
     repo.label(edited, LABEL)
     desk.run()
