@@ -5,11 +5,11 @@ import datetime
 from hub_checks.adapters.hosts import caller
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
-from hub_checks.features.usage import report, rows, spreadsheet, uses
+from hub_checks.features.usage import report, rows, silent_clones, spreadsheet, uses
 from hub_checks.model.index import dates
 
 from . import commands
-from .output import add_json_option, show, write
+from .output import add_json_option, show, warn, write
 
 EXAMPLE = "bin/hub usage --days 30 --by order"
 USUAL_DAYS, MOST_DAYS = 7, 3660
@@ -55,8 +55,10 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         write(spreadsheet.as_csv([*by, *rows.Row._fields[1:]], data), end="")
     else:
         show(args, None, rows.table(found, by) if found else nothing)
+    for problem in (problems := silent_clones.warnings(hub, first, until)):
+        warn(problem)
     # Nothing can be done about a day that was counted before there were prices.
-    return 3 if any(use.unknown not in (None, uses.NO_MODEL) for use in found) else 0
+    return 3 if problems or any(use.unknown not in (None, uses.NO_MODEL) for use in found) else 0
 
 
 def run_anywhere(args: argparse.Namespace) -> int:

@@ -23,7 +23,7 @@ from hub_checks.base.errors import HubError, UnknownError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.features.history import intake
 from hub_checks.features.peers.messages.nudge import NUDGE
-from hub_checks.features.usage import spreadsheet
+from hub_checks.features.usage import silent_clones, spreadsheet
 from hub_checks.features.usage.hours import correcting, this_clone, timesheet
 from hub_checks.features.usage.hours.sharing_out import Act, share_out
 from hub_checks.flows.teams.members import FIRST_PROMPT
@@ -445,3 +445,13 @@ def test_text_stays_text_in_a_spreadsheet():
     text = spreadsheet.as_csv(["note", "hours"], [{"note": note, "hours": -1.5} for note in risky + plain])
     _, *rows = csv.reader(io.StringIO(text.removeprefix("\ufeff")))
     assert rows == [[note, "-1.5"] for note in [f"'{note}" for note in risky] + plain]
+
+
+def test_a_clone_of_the_first_version_is_named_until_it_sends_totals(acme):
+    for clone, opening in (("0badf00d", "Session ended."), ("00c0ffee", "Called the vendor")):
+        write(Path(acme.root, f"journal/{DATE}.{clone}.md"), f"\n## 09:00 UTC · {APP}\n{opening}\nMore\n")
+    [warning] = silent_clones.warnings(acme, DATE, DATE)
+    assert "0badf00d" in warning
+    assert silent_clones.warnings(acme, "2026-03-11", "2026-03-31") == []
+    write(Path(acme.root, "usage/2026-03/10.0badf00d.hours.csv"), "day\n")
+    assert silent_clones.warnings(acme, DATE, DATE) == []
