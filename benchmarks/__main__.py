@@ -20,6 +20,7 @@ from . import (
     orders,
     proof,
     recall,
+    remarks,
     replay,
     repos,
     scanner,
@@ -52,6 +53,7 @@ SUITES = MAIN | {
     "guard": guard.suite,
     "monitors": monitors.suite,
     "facts": facts.suite,
+    "remarks": remarks.suite,
 }
 
 
@@ -77,7 +79,7 @@ def parse() -> argparse.Namespace:
         metavar="FOLDER",
         help="for recall and facts: labelled questions, and transcripts",
     )
-    add("--repos", type=Path, metavar="FOLDER", help="for replay and facts: the projects' git bundles")
+    add("--repos", type=Path, metavar="FOLDER", help="for replay, facts and remarks: git bundles")
     add(
         "--clones",
         type=Path,

@@ -183,6 +183,7 @@ def _upkeep(hub: Hub) -> Cases:
         "`disconnect`": command("disconnect", "gemini", before=connect.run),
         "`list`": command("list", expect=str(hub.root)),
         "`completion`": command("completion", "bash", expect="complete"),
+        "`report`": command("report", "--hours", "--force", expect="Wrote"),
         "`handover`": command("handover", "-o", "-", expect="# Handover"),
         "`uninstall --dry-run`": command("uninstall", "--dry-run"),
         "`update`, nothing new": command("update"),

@@ -1,1 +1,1 @@
-"""Ending an engagement: the handover, and removing the hub from a machine."""
+"""Ending an engagement: removing the hub from a machine."""

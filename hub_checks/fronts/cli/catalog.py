@@ -29,6 +29,7 @@ TOPICS = {
         "exchange": ("exchange", "Trade sessions, claims and messages with other clones now", True),
         "sessions": ("sessions", "Import, list, show and search past sessions", True),
         "why": ("why", "Name the session, request and order behind a line, a file or a commit", True),
+        "report": ("report", "Write the client's report for a week or any days", True),
         "usage": ("usage", "Show token use by folder, day and host", True),
     },
     "Orders and teams": {

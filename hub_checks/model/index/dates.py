@@ -69,9 +69,9 @@ def in_question(question: str, now: float) -> Period | None:
     return None
 
 
-def typed(text: str) -> tuple[str, str]:
+def typed(text: str, now: float = 0) -> tuple[str, str]:
     """The first and last day of what was typed as an option, such as 2026-05-03, 7d or last tuesday."""
-    now, text = time.time(), text.strip().lower()
+    now, text = now or time.time(), text.strip().lower()
     if text[:-1].isdecimal() and len(text) < 6 and text[-1] in "dw":
         return (day := day_of(now - int(text[:-1]) * (7 if text[-1] == "w" else 1) * DAY)), day
     if at_start(f"{text}-01") == f"{text}-01":

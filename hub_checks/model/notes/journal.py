@@ -118,6 +118,22 @@ def newest_first(
     yield from _as_shown(viewer, latest_first(day))
 
 
+def files_by_folder(hub: Hub) -> dict[str, list[str]]:
+    """The files with an entry of each folder, oldest first. One that cannot be read may have any folder's."""
+    cache, present = open_cache(hub, "journal-folders"), folders.list_folders(hub)
+    found: dict[str, list[str]] = {}
+    for name in list_files(hub):
+        signature = files.signature(f"{hub.root}/journal/{name}")
+        if (named := cache.get(name, signature)) is None:
+            try:
+                named = cache.put(name, signature, list({entry.folder for entry in _entries(hub, name)}))
+            except files.Unreadable:
+                named = present
+        for folder in named:
+            found.setdefault(folder, []).append(name)
+    return found
+
+
 def last_write_up(viewer: Viewer, folder: str | None) -> Entry | None:
     """The latest write-up of a folder's session, or with None of any."""
     hub, found = viewer.hub, list[Entry]()

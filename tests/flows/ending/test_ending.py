@@ -20,16 +20,16 @@ def test_the_handover_has_each_folders_notes_and_nothing_private_or_secret(hub, 
     hub.set_state(
         APP, open=[f"Log in with {token()}", f"Ask about {CI}", "Mend the ci-cd badge"], waiting=["Legal"]
     )
-    hub.set_state(CI, open=["Unpaid invoice"])
+    hub.set_state(CI, open=["Zebra runner"])
     write(hub / APP / "memory/tz.md", "---\ndescription: Exports are in UTC\n---\nFinance asked for it.")
     write(hub / "memory/me.md", "---\ntype: user\n---\nRobin dislikes meetings.")
     script(hub / APP / "monitors.d/disk.sh", "echo ALERT disk is full; exit 1")
     for words in (
         ["journal", APP, "Moved the queue"],
-        ["journal", "hub", "Unpaid, says the briefing"],
+        ["journal", "hub", "Zebra, says the briefing"],
         ["remind", APP, "2099-01-01", "Renew the certificate"],
         ["goal", "new", APP, "Faster exports"],
-        ["goal", "new", CI, "Unpaid goal"],
+        ["goal", "new", CI, "Zebra goal"],
         ["order", "new", APP, "--title=Page it", "--why=Slow", "--check=true", "--bounds=None"],
         ["monitor", "--auto"],
     ):
@@ -41,14 +41,16 @@ def test_the_handover_has_each_folders_notes_and_nothing_private_or_secret(hub, 
         *("Moved the queue", "2099-01-01: Renew", "Faster exports (idea)", "Page it (open", "| acme/infra |"),
     ):
         assert fact in text
-    assert not [word for word in (CI, "Unpaid", "private", "dislikes", "<!--", "## Services") if word in text]
+    assert not [
+        word for word in ("ci-cd", "Zebra", "private", "dislikes", "<!--", "## Services") if word in text
+    ]
     assert not scan(text.encode())
-    for remark in (f"private: {CI}", "1 item(s)", '"ci-cd" still stands in line', "Masked 1"):
+    for remark in (f"private: {CI}", "1 item(s)", "may name a private folder", "Masked 1"):
         assert remark in told
     assert "pass --force" in hub.run("handover", "-o", path, code=1).stderr
     write(hub / APP / "STATE.md", b"\xff")
     assert "not UTF-8" in hub.run("handover", "-o", path, "--force", "--with-private", code=3).stderr
-    assert "Unpaid invoice" in path.read_text()
+    assert "Zebra runner" in path.read_text()
 
 
 def test_a_secret_that_only_its_table_or_heading_gives_away_is_masked_everywhere(hub):

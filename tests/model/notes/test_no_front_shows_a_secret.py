@@ -33,7 +33,15 @@ LISTINGS = [
     *("sessions list", "sessions search planted", "sessions show past", "undo --list", "why HEAD"),
     *("monitor --dry-run", "monitor status", "schedule status", "doctor --offline", "scan .", "sync", "tidy"),
 ]
-PLAIN = ["context", "briefing --plain", "handover --output -", "comms log", "gates", "work nowhere"]
+PLAIN = [
+    "context",
+    "briefing --plain",
+    "handover --output -",
+    "report --hours --output -",
+    "comms log",
+    "gates",
+    "work nowhere",
+]
 # The rest only change things, or show nothing that a note holds.
 OTHER_COMMANDS = """forget guard
 board mcp journal state remember new archive send release exchange push approve reject
