@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hub_checks.base.text import clip
 from hub_checks.features.orders import listing
 from hub_checks.features.usage.hours import sheets, timesheet
+from hub_checks.flows import totals
 from hub_checks.model.notes import folders
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.notes.state_sections import BROKEN, OPEN, STAGED, WAITING
@@ -137,6 +138,7 @@ class Report(Document):
                     self.waiting.append(Item(text, self._area(folder)))
 
     def _hours(self) -> Hours:
+        self.screen.problems += totals.catch_up(self.hub, with_other_hubs=True)
         rows = timesheet.between(self.viewer, str(self.period.first), str(self.period.last))
         by_area = Counter[str]()
         for row in rows:
