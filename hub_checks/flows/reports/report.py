@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from hub_checks.base.text import clip
 from hub_checks.features.orders import listing
+from hub_checks.features.usage import silent_clones
 from hub_checks.features.usage.hours import sheets, timesheet
 from hub_checks.flows import totals
 from hub_checks.model.notes import folders
@@ -139,7 +140,9 @@ class Report(Document):
 
     def _hours(self) -> Hours:
         self.screen.problems += totals.catch_up(self.hub, with_other_hubs=True)
-        rows = timesheet.between(self.viewer, str(self.period.first), str(self.period.last))
+        days = str(self.period.first), str(self.period.last)
+        self.screen.problems += silent_clones.warnings(self.hub, *days)
+        rows = timesheet.between(self.viewer, *days)
         by_area = Counter[str]()
         for row in rows:
             is_named = row.folder != folders.ROOT and self.screen.shows(row.folder, row.folder)
