@@ -10,6 +10,8 @@ from support.secrets import token
 from support.shell import write
 from support.terminal import type_at_terminal
 
+from hub_checks.model.notes.journal_parser import UNNAMED_WRITE_UPS
+
 WEEK = ("--week", "2026-10-21")
 PULL = "https://github.com/acme/app/pull/41"
 
@@ -67,6 +69,8 @@ def test_neither_document_has_what_is_not_for_the_client(hub):
         past.note(hub.root, "2026-10-20 10:00", APP, text)
         past.order(hub.root, "2026-10-20 10:00", APP, text)
         past.order(hub.root, "2026-10-21 10:00", APP, text, state="open")
+    for opening in UNNAMED_WRITE_UPS:
+        past.note(hub.root, "2026-10-20 10:00", APP, f"{opening}\n- Decided on LEAK")
     past.order(hub.root, "2026-10-20 10:00", CI, "LEAK")
     past.note(hub.root, "2026-10-20 10:00", CI, "Moved LEAK")
     hub.set_state(APP, open=[*hidden, *commented, f"Log in with {token()}"], waiting=hidden)
