@@ -1,12 +1,6 @@
 """The marks that keep a note's text out of documents for the client."""
 
-from __future__ import annotations
-
 from hub_checks.base import quick_re as re
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
 
 MARK, FIELD = "[internal]", "internal: true"
 # What the commands write, and what people type for it: a tag, a callout, or a label in front.
@@ -29,14 +23,14 @@ def is_marked(text: str) -> bool:
     return any(word in lowered for word in WORDS) and re.search(MARKED, text) is not None
 
 
-def is_set(fields: Mapping[str, str | list[str]]) -> bool:
+def is_set(fields: dict[str, str | list[str]]) -> bool:
     """Whether front matter marks its note."""
     is_flagged = any(_words(fields, word) - {"false", "no", "0", "null"} for word in WORDS)
     labels = ("type", "tags", "tag", "visibility", "audience", "status")
     return is_flagged or any(_words(fields, label).intersection(WORDS) for label in labels)
 
 
-def is_personal(name: str, fields: Mapping[str, str | list[str]]) -> bool:
+def is_personal(name: str, fields: dict[str, str | list[str]]) -> bool:
     """Whether a memory is about the owner or the agent, by its type or else by its file's name."""
     kinds = _words(fields, "type") | _words(fields, "kind") | _words(fields, "metadata")
     if kinds:
@@ -44,5 +38,5 @@ def is_personal(name: str, fields: Mapping[str, str | list[str]]) -> bool:
     return name in PERSONAL or name.startswith(("user_", "feedback_", "feedback-"))
 
 
-def _words(fields: Mapping[str, str | list[str]], key: str) -> set[str]:
+def _words(fields: dict[str, str | list[str]], key: str) -> set[str]:
     return set(re.findall(r"\w+", str(fields.get(key) or "").casefold()))
