@@ -321,7 +321,9 @@ class Handler(BaseHTTPRequestHandler):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0))) or self._chunks()
         self.server.github.hosts.append(self.headers["Host"])
         self.server.github.tokens.add(self.headers["Authorization"])
-        answer = self.server.github.answer(self.command, self.path, json.loads(sent or "null"))
+        answer = (401, {}, {"message": "Requires authentication"})
+        if self.headers["Authorization"]:
+            answer = self.server.github.answer(self.command, self.path, json.loads(sent or "null"))
         if answer == LOST:
             return
         status, headers, body = answer

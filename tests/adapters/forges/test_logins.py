@@ -92,7 +92,7 @@ def test_gh_gets_the_keyrings_token_when_it_has_no_login(hub, on_enterprise, hom
     found = locating.of_remote(hub, repo.remote, may_probe=False)
     assert found.connect(hub).issue(found.ref(number)).title == "One"
     assert set(on_enterprise.server.hosts) == {"github.acme.test"}
-    assert on_enterprise.server.tokens == {"token its-own"}
+    assert on_enterprise.server.tokens - {None} == {"token its-own"}
 
 
 def test_a_token_goes_to_no_other_server(hub, on_gitlab, elsewhere):
