@@ -57,6 +57,8 @@ class Member(Struct):
     tries: dict[str, int] = {}
     reported: list[str] = []
     last_try: Timestamp = 0
+    # Whether it was reported for leaving its order unfinished.
+    has_left_order: bool = False
     # When the model last answered it.
     answered: Timestamp = 0
 

@@ -12,7 +12,7 @@ from hub_checks.base.records.teams import Member, Team, Trouble
 from hub_checks.features.orders import listing
 from hub_checks.features.orders.ledger import Ledger
 from hub_checks.features.peers.presence import states
-from hub_checks.model import alerts
+from hub_checks.model import alerts, approvals
 from hub_checks.model.alerts import Alert
 from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions import registry
@@ -230,6 +230,17 @@ def _finished(hub: Hub, awake: list[Activity]) -> list[str]:
 def without_closed_order(hub: Hub, members: list[Member]) -> list[Member]:
     orders = _order_states(hub) if members else {}
     return [member for member in members if orders.get(member.order) not in listing.CLOSED]
+
+
+def left_unfinished(hub: Hub, agent: Activity, minutes: float) -> str:
+    """The order that a member has left for so long, although no order or approval holds it up."""
+    session, address = agent.session, agent.member.address
+    if agent.state != IDLE or not session or time.time() - session.last_active() < 60 * minutes:
+        return ""
+    if any(address in (asked.by, *asked.also_by) for asked in approvals.undecided(Viewer.of_owner(hub))):
+        return ""
+    taken = Ledger.read(hub).rows(Viewer.of_owner(hub), states=(listing.TAKEN,))
+    return next((row["id"] for row in taken if row["holder"] == address and not row["waits_for"]), "")
 
 
 def _order_states(hub: Hub) -> dict[str, str]:

@@ -36,6 +36,7 @@ USAGE_SECONDS = 60
 PATIENCE_SECONDS = 30
 RETYPE_SECONDS = 60
 REWAKE_SECONDS = 8
+UNFINISHED = "agent-left-order"
 HANDOFF = (
     "Your context is nearly full. Commit what you have, then write what your replacement must know "
     '(done, left to do, decisions, traps) with: {hub} team handoff "TEXT". Then end your turn.'
@@ -128,7 +129,7 @@ class Watcher:
                 problems.append(
                     _notice(team, "agent-stuck", address, f"{address} could not be kept going: {error}")
                 )
-            problems.append(activity.alert_of(team, agent))
+            problems += [activity.alert_of(team, agent), self._unfinished(team, agent)]
         return list(filter(None, [*problems, self._keep_awake(team), self._lacks_walls(team)]))
 
     def _lacks_walls(self, team: Team) -> Alert | None:
@@ -138,6 +139,14 @@ class Watcher:
     def _needs_replacing(self, team: Team, member: Member) -> bool:
         """Whether it hands off, or was started without the walls that are due now that the owner has left."""
         return member.is_handing_off or (not member.is_walled and choosing.for_member(self.hub, team))
+
+    def _unfinished(self, team: Team, agent: Activity) -> Alert | None:
+        """The notice for a turn that ended well but too soon, as on a question that nobody reads."""
+        address = agent.member.address
+        if not (order := activity.left_unfinished(self.hub, agent, self.settings.teams.stall_minutes)):
+            return None
+        text = f"{address} has ended its turn with {order} unfinished"
+        return _notice(team, UNFINISHED, address, text, f"see bin/hub team screen {address}")
 
     def _count_turns(self, found: list[Activity]) -> None:
         known, self.calls = self.calls, {}
@@ -274,6 +283,10 @@ def _newly_needing_somebody(team: Team, problems: list[Alert], known: list[Alert
         if problem.kind == activity.GIVEN_UP and member and member.trouble:
             if member.trouble.cause not in member.reported:
                 member.reported.append(member.trouble.cause)
+                new.append(problem)
+        elif problem.kind == UNFINISHED and member:
+            if not member.has_left_order:
+                member.has_left_order = True
                 new.append(problem)
         elif problem.kind != activity.RETRIED and (problem.kind, problem.subject) not in seen:
             new.append(problem)

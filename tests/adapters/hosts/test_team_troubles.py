@@ -7,6 +7,7 @@ import threading
 import psutil
 import pytest
 from support import model as scripted
+from support.hubs import APP
 from support.model import text_of, tool
 from support.pane import Pane
 from support.shell import script, wait_for, write
@@ -231,6 +232,24 @@ def test_an_agent_that_the_hub_stopped_is_not_tried_again(claude, hub, repo):
     night.team.run("resume")
     night.wait(lambda: "Still there?" in night.cast.saw["reviewer1"])
     assert broken(hub) == ""
+
+
+@pytest.mark.long
+def test_an_order_that_is_left_unfinished_is_reported_once(claude, hub, repo):
+    night = Night(claude, hub, repo)
+    terms = ("--title=T", "--check=true", "--no-proof", "--json")
+    order = json.loads(hub.run("order", "new", APP, *terms).stdout)["id"]
+    night.team.run("add", "worker", "--order", order)
+    hub.configure(teams__stall_minutes=0.1)
+    told = f"worker1-{night.team.id} has ended its turn with {order} unfinished"
+    night.wait(lambda: told in night.cast.saw[LEAD])
+    assert told in hub.run("status").stdout
+
+    hub.run("send", f"worker1-{night.team.id}", "Go on")
+    night.wait(lambda: "Go on" in night.cast.saw["worker1"])
+    night.wait(lambda: told in hub.run("status").stdout)
+    night.takes_a_message("Good morning")
+    assert night.cast.saw[LEAD].count(f"> {told}") == 1
 
 
 SUBAGENTS = {
