@@ -56,15 +56,22 @@ def send(hub: Hub, ids: list[str] | None = None) -> list[Draft]:
         return _Run(hub, bool(chat.token_name(config.require(hub))), {}).over(ids)
 
 
-def drop(hub: Hub, name: str) -> None:
-    """Withdraw a draft, or clear an event that waited for the owner."""
+def drop(hub: Hub, name: str, by: str = "") -> None:
+    """Withdraw a draft, or clear an event that waited for the owner.
+
+    The session that waits for the draft's approval is told, unless its address is `by`.
+    """
     if not routing.dismiss(hub, name):
         with hub.lock(drafts.LOCK):
             draft = drafts.find(hub, name)
             if not draft or draft.state in (State.SENT, State.DROPPED):
                 raise HubError("no open draft has that id", next_step="bin/hub comms status lists them")
+            is_awaited = draft.approval and draft.session not in ("", by)
             permission.withdraw(hub, draft)
             drafts.move(hub, [draft], State.DROPPED)
+            if is_awaited:
+                _tell(hub, draft, "It will not be sent.")
+        outside.wake(hub)
     overview.announce(hub)
 
 
@@ -192,19 +199,20 @@ class _Run:
                 hub, group, State.READY, "reread the thread, then send exactly this with the connector"
             )
             if not was_ready:
-                self._tell(last, last.message or f"The reaction :{self.service.reaction}:")
+                _tell(self.hub, last, last.message or f"The reaction :{self.service.reaction}:")
         return False
 
     def _give_back(self, group: list[Draft], reason: str, quoted: str = "") -> None:
         for draft in group:
             permission.withdraw(self.hub, draft)
             drafts.move(self.hub, [draft], State.RETURNED, one_line(reason, 600))
-            self._tell(draft, f"The draft said: {one_line(draft.text, 200)}{quoted}")
+            _tell(self.hub, draft, f"The draft said: {one_line(draft.text, 200)}{quoted}")
 
-    def _tell(self, draft: Draft, details: str) -> None:
-        if draft.folder:
-            key, text = f"{draft.id}/{draft.changed}", f"Draft {draft.line()}\n{details}"
-            outside.deliver(self.hub, key, "comms", draft.folder, text, draft.session)
+
+def _tell(hub: Hub, draft: Draft, details: str) -> None:
+    if draft.folder:
+        key, text = f"{draft.id}/{draft.changed}", f"Draft {draft.line()}\n{details}"
+        outside.deliver(hub, key, "comms", draft.folder, text, draft.session)
 
 
 def _header(draft: Draft) -> list[list[str]]:

@@ -51,7 +51,7 @@ def _send(hub: Hub, args: argparse.Namespace) -> int:
 
 
 def _drop(hub: Hub, args: argparse.Namespace) -> int:
-    sending.drop(hub, args.id)
+    sending.drop(hub, args.id, caller.of_command(hub).address)
     show(args, {"id": args.id, "state": "dropped"}, f"Dropped {args.id}.")
     return 0
 

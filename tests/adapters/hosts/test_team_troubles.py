@@ -252,6 +252,16 @@ def test_an_order_that_is_left_unfinished_is_reported_once(claude, hub, repo):
     assert night.cast.saw[LEAD].count(f"> {told}") == 1
 
 
+@pytest.mark.long
+def test_an_idle_agent_hears_why_its_request_was_rejected(claude, hub, repo):
+    push = f"{hub_command(hub)} push infra main release"
+    night = Night(claude, hub, repo, lambda name, event: [push] if event == "start" else [])
+    (asked,) = json.loads(hub.run("approvals", "--json").stdout)
+    hub.run("reject", asked["id"], "--why", "Not before Friday")
+    night.wait(lambda: "The reason: Not before Friday" in night.cast.saw[LEAD])
+    assert "was rejected by the owner" in night.cast.saw[LEAD]
+
+
 SUBAGENTS = {
     "claude": tool("Agent", description="Look", prompt="Dig for ever", subagent_type="general-purpose"),
     "codex": {"namespace": "multi_agent_v1", **tool("spawn_agent", message="Dig for ever")},

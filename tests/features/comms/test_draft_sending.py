@@ -72,6 +72,15 @@ def test_a_rejected_or_dropped_draft_is_not_asked_about_again(comms, slack):
     assert not slack.mine()
 
 
+@pytest.mark.parametrize(("by", "told"), [("", 1), ("writer", 0)])
+def test_a_session_is_told_when_another_drops_the_draft_that_it_waits_for(comms, by, told):
+    draft = comms.submit("One")
+    draft.session = "writer"
+    drafts.move(comms.hub, [draft], draft.state)
+    sending.drop(comms.hub, draft.id, by)
+    assert comms.mail() == [f"Draft {draft.id} to {draft.to}: dropped\nIt will not be sent."] * told
+
+
 def test_a_reply_since_or_a_wrong_thread_returns_the_draft(comms, slack, lifted):
     parent, slack.page_size = slack.say("status?"), 1
     reply = slack.say("well?", thread=parent)
