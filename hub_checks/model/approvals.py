@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from hashlib import sha256
 from typing import Any
 
-from hub_checks.base import files, store
+from hub_checks.base import files, schema, store
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.approvals import APPROVALS, APPROVED, FAILED, UNKNOWN, WITHDRAWN, Request
@@ -184,7 +184,7 @@ def _read(hub: Hub, name: str, kind: store.Record[Request] = APPROVALS) -> Appro
     request = kind.at(hub, name).read() if name.startswith("a-") and "." not in name else None
     if request is None:
         return None
-    approval = Approval(**vars(request))
+    approval = Approval(**{field: getattr(request, field) for field in schema.field_names(Request)})
     return approval if approval.id == name else None
 
 
