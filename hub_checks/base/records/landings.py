@@ -12,6 +12,8 @@ class Landing(Struct):
     # The branch's tip before and after.
     was: str
     to: str
+    # The orders that move together, and how many events each had when its checks passed.
+    batch: dict[str, int]
 
 
 LANDING = Record("landings/*.json", Landing, durable=True)

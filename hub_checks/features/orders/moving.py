@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hub_checks.base import files, git, objects, processes
-from hub_checks.base.errors import HubError
+from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.git_dirs import common_dir, git_dir
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.landings import LANDING, Landing
@@ -83,12 +83,14 @@ def move_and_record(
             _require_unchanged(ledger, repo, move)
         if repos.tip(repo, branch) != was:
             raise BranchMoved(branch)
+        batch = {move.order.id: len(ledger.order(move.order.id).history) for move in moves}
         landings = [
             Landing(
                 move.order.receipt["at"],
                 "" if move.commit in (move.order.commit, below) else move.commit,
                 was,
                 to,
+                batch,
             )
             for move, below in zip(moves, [onto, *(move.commit for move in moves)], strict=False)
         ]
@@ -102,16 +104,28 @@ def move_and_record(
 
 
 def finish_cut_off(hub: Hub, caller: Caller, repo: str, orders: Sequence[Order]) -> list[Order]:
-    """Record those of the orders whose branch had moved when their landing was cut off."""
+    """Record those of the orders whose branch had moved, or was moving, when their landing was cut off."""
     finished = []
     for order in orders:
         landing = LANDING.at(hub, order.id).read()
         if not landing or landing.receipt != order.receipt["at"] or not repos.commit_of(repo, landing.to):
             continue
-        if objects.is_ancestor(repo, landing.to, f"refs/heads/{order.branch}"):
-            with Editing(hub, rehash=True) as ledger:
+        with Editing(hub, rehash=True) as ledger:
+            if _is_half_moved(ledger, repo, order.branch, landing):
+                _move(repo, order.branch, landing.was, landing.to, f"land {order.id}")
+            if objects.is_ancestor(repo, landing.to, f"refs/heads/{order.branch}"):
                 finished.append(_record(ledger, caller, order, landing))
     return finished
+
+
+def _is_half_moved(ledger: Ledger, repo: str, branch: str, landing: Landing) -> bool:
+    """Whether git was killed after it brought a checkout's files along, and no order has changed since."""
+    if repos.tip(repo, branch) != landing.was or not (checkout := _open_in(repo, branch)):
+        return False
+    if any(len(ledger.order(name).history) != events for name, events in landing.batch.items()):
+        return False
+    changed = objects.diff(checkout, landing.was, landing.to).keys()
+    return bool(changed) and changed.isdisjoint(objects.staged(checkout, landing.to))
 
 
 def _record(ledger: Ledger, caller: Caller, order: Order, landing: Landing) -> Order:
@@ -149,6 +163,8 @@ def _move(repo: str, branch: str, old: str, new: str, reason: str) -> None:
         result = git.attempt(repo, "update-ref", "-m", reason, f"refs/heads/{branch}", new, old)
     if repos.tip(repo, branch) != new:
         said = " ".join(os.fsdecode(result.stderr).split())[:300] or processes.complaint(result)
+        if result.returncode < 0:
+            raise UnknownError(f"not landed: git was killed in {open_in or repo}", next_step="land again")
         raise HubError(f"not landed, and {open_in or repo} is as it was: {said}")
 
 
