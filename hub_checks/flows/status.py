@@ -126,6 +126,8 @@ def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Status:
     ]
     raised["teams"] = [alert for alert in of_teams if alert.kind != "agent-retried"]
     needy, blocked, damage = queries.held_up(hub, viewer)
+    if not only_counts:
+        raised.pop(routines.UNABLE, None)  # They are looked at anew below.
     problems = damage + [alert.text for found in raised.values() for alert in found if not alert.is_notice]
     items = [*_dialogs(agents), *_notices(hub, raised), *_reminders(viewer, problems)]
     broken = [Item(Kind.ALERT, None, problem) for problem in problems]

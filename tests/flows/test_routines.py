@@ -91,6 +91,7 @@ def test_a_routine_runs_once_a_day_under_the_word_and_never_beside_itself(routin
     routines.set(DAILY)
     assert routines.run(90) == (2, 2)
     assert "the standing word ended" in routines.health()
+    assert "the standing word ended" in routines.hub.context(APP)
 
 
 def test_a_cap_holds_back_the_order_too_and_a_broken_routine_stops_no_other(routines):
@@ -101,7 +102,9 @@ def test_a_cap_holds_back_the_order_too_and_a_broken_routine_stops_no_other(rout
     routines.finish()
     assert (routines.run(), routines.raised()) == ((2, 2), "")
     problem = 'cannot run: "Sometimes" is no time'
-    assert problem in json.loads(routines.hub.run("status", "--json").stdout)["broken"][0]["text"]
+    status = json.loads(routines.hub.run("status", "--json").stdout)
+    assert problem in status["broken"][0]["text"]
+    assert not any(problem in item["text"] for item in status["needs_you"] if item["kind"] == "notice")
     rows = routines.hub.doctor("--offline", "-k", "routine").values()
     assert any(row["status"] == "failed" and problem in json.dumps(row).replace("\\", "") for row in rows)
 

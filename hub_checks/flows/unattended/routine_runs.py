@@ -8,7 +8,7 @@ import dataclasses
 import time
 from hashlib import sha256
 
-from hub_checks.base import schema
+from hub_checks.base import config, schema
 from hub_checks.base.errors import HubError, explain
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.grant import Standing
@@ -27,7 +27,7 @@ from hub_checks.model.sessions.caller import Caller
 from . import routine_terms, shifts, starts
 from .routine_terms import Planned
 
-KIND, FEATURE = "routine", "routines"
+KIND, FEATURE, FAILED = "routine", "routines", "routine-failed"
 TASK = (
     "This is a routine of the owner's: {title}\n\n"
     "If it turns out that there is nothing to do, say so with: {hub} order drop {order} --why TEXT"
@@ -51,7 +51,7 @@ class Run(schema.Struct):
 def run_due(hub: Hub) -> None:
     """Look after the teams of earlier runs, and start what is due. What goes wrong becomes an alert."""
     with hub.lock(FEATURE):
-        found, listed = [], routines.read(Viewer.of_owner(hub))
+        found, unable, listed = [], [], routines.read(Viewer.of_owner(hub))
         if listed or standing.latest(hub):
             # A start below meets the same trouble, and names it.
             with contextlib.suppress(HubError):
@@ -60,15 +60,17 @@ def run_due(hub: Hub) -> None:
             try:
                 planned = routine_terms.plan(hub, folder, routine)
                 word = standing.require(hub, planned.trigger)
-            except HubError:
-                continue  # Status and the doctor find that out for themselves.
+            except HubError as error:
+                unable.append(_alert(hub, folder, routine, "routine-unable", f"cannot run: {error}"))
+                continue
             try:
                 _run(hub, routine, planned, word)
             except starts.Later as error:
-                found.append(_alert(folder, routine, f"waits: {error}", is_notice=True))
+                found.append(_alert(hub, folder, routine, "routine-waits", f"waits: {error}"))
             except (HubError, OSError) as error:
-                found.append(_alert(folder, routine, f"did not start: {explain(error)}"))
+                found.append(_alert(hub, folder, routine, FAILED, f"did not start: {explain(error)}"))
         alerts.replace(hub, FEATURE, found)
+        alerts.replace(hub, routines.UNABLE, unable)
 
 
 def runs_of(ledger: Ledger, name: str) -> list[Run]:
@@ -142,7 +144,15 @@ def _carry_out(hub: Hub, planned: Planned, run: Run, said: str) -> None:
         raise (starts.Later if outcome.state == starts.LATER else HubError)(outcome.reason)
 
 
-def _alert(folder: str, routine: Routine, trouble: str, is_notice: bool = False) -> Alert:
-    name = routine_terms.name(folder, routine)
-    kind = "routine-waits" if is_notice else "routine-failed"
-    return new_alert(kind, name, f'The routine "{name}" {trouble}', folder=folder, is_notice=is_notice)
+def _alert(hub: Hub, folder: str, routine: Routine, kind: str, trouble: str) -> Alert:
+    name, values = routine_terms.name(folder, routine), config.load(hub).values
+    return new_alert(
+        kind,
+        name,
+        f'The routine "{name}" {trouble}',
+        folder=folder,
+        is_notice=kind != FAILED,
+        # Once the jobs have moved to another machine, no run here would clear it.
+        path=config.FILE,
+        while_text=values.schedule.machine if values else "",
+    )

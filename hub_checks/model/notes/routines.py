@@ -8,6 +8,8 @@ from .privacy import Viewer
 from .routine_parser import Routine
 
 FILE = "ROUTINES.md"
+# The list of alerts for the routines that could not run at the last look.
+UNABLE = "routines-unable"
 
 
 def read(viewer: Viewer) -> list[tuple[str, Routine]]:
