@@ -1,43 +1,26 @@
 """Starting teams with nobody there. Only the opening of tmux panes is stood in for."""
 
 import json
-import time
 
 import pytest
 from support.hubs import APP
-from support.shell import commit, script
-from support.standing import give_word_in_process
+from support.shell import commit, git
+from support.standing import Killed, die, give_word_in_process, stand_in_for_panes
 
 from hub_checks.base.hub import Hub
-from hub_checks.base.records.teams import Pane
 from hub_checks.features.guard import standing
-from hub_checks.features.orders import issuing
-from hub_checks.features.orders.ledger import Ledger
-from hub_checks.flows.teams import closing, manifest, members, panes
+from hub_checks.features.orders import issuing, receipts
+from hub_checks.features.orders.ledger import Editing, Ledger
+from hub_checks.flows.teams import manifest, members
 from hub_checks.flows.unattended import starts
 from hub_checks.model.sessions.caller import Caller
 
 NIGHTLY = standing.Trigger("nightly", ["Every night"])
 
 
-class Killed(BaseException):
-    pass
-
-
 @pytest.fixture
 def opened(monkeypatch, on_path):
-    """The panes that are open, by their ids."""
-    found = {}
-
-    def open_pane(hub, team, title, *words):
-        found[name := f"%{time.monotonic_ns()}"] = (team.id, title)
-        return Pane(name, 0)
-
-    script(on_path / "claude", "")
-    monkeypatch.setattr(panes, "open_pane", open_pane)
-    monkeypatch.setattr(panes, "listing", lambda team: {(name, 0): True for name in found})
-    monkeypatch.setattr(closing, "close", lambda hub, team, closed, _: [found.pop(p.id, 0) for p in closed])
-    return found
+    return stand_in_for_panes(monkeypatch, on_path)
 
 
 @pytest.fixture
@@ -108,6 +91,24 @@ def test_caps_hold_and_a_team_that_is_done_makes_room(hub, issue, allow, opened)
     assert "3 start(s) a day" in start(hub, three).reason
 
 
+def test_a_team_holds_no_place_while_its_pull_request_waits(hub, issue, allow, opened, tmp_path):
+    allow(hub)
+    order, own = issue(), Hub(str(hub.root))
+    team, caller = start(hub, order).team, Caller(own, None, None)
+    git(tmp_path / "infra", "switch", "-qc", "work")
+    work = commit(tmp_path / "infra", "Work", {"b.txt": "b"})
+    receipts.submit(own, caller, order, receipts.Receipt("pass", work, 0, 0, 0, "Nothing"))
+    with Editing(own) as ledger:
+        facts = {"receipt": ledger.order(order).receipt["at"], "checks": "pass", "detail": ""}
+        ledger.add("verify", "terminal-test", order=order, commit=work, findings=[], **facts)
+    opened.clear()
+    assert starts.tend(own) == []
+    hub.configure(orders__pull_requests=["acme/infra"])
+    opened.clear()
+    assert starts.tend(Hub(str(hub.root))) == [f"Team {team} has ended: its work is done."]
+    assert git(tmp_path / "infra", "rev-parse", "work") == work
+
+
 def test_one_clone_of_two_starts_it(hub, issue, allow, remote, tmp_path):
     order = issue()
     hub.sync()
@@ -132,9 +133,6 @@ def test_one_clone_of_two_starts_it(hub, issue, allow, remote, tmp_path):
 def test_a_start_that_is_cut_off_is_finished_once(hub, issue, allow, opened, monkeypatch, step):
     allow(hub)
     order = issue()
-
-    def die(*_):
-        raise Killed
 
     with monkeypatch.context() as patch:
         patch.setattr(f"hub_checks.flows.{'teams' if 'starting' in step else 'unattended'}.{step}", die)

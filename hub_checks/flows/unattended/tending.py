@@ -4,7 +4,7 @@ from hub_checks.base.errors import HubError, explain
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.teams import LAUNCH, Team
 from hub_checks.features.guard import standing
-from hub_checks.features.orders import listing, reviews
+from hub_checks.features.orders import listing, pull_requests, reviews
 from hub_checks.features.orders.ledger import Ledger
 from hub_checks.features.orders.order import Order
 from hub_checks.features.peers.messages import waking
@@ -92,8 +92,8 @@ def _is_done(hub: Hub, ledger: Ledger, shift: Shift, team: Team) -> bool:
 
 
 def _is_settled(hub: Hub, ledger: Ledger, order: Order) -> bool:
-    # The pass over the tickets takes it from there, which may wait for the owner.
-    is_handed_in = order.state == listing.VERIFIED and bool(order.labelled)
+    # Its pull request may wait days for the owner, and the team must not hold a place meanwhile.
+    is_handed_in = order.state == listing.VERIFIED and pull_requests.is_wanted(hub, order)
     return order.state in SETTLED or (is_handed_in and reviews.is_approved(hub, ledger, order))
 
 
