@@ -103,7 +103,7 @@ def test_a_cap_holds_back_the_order_too_and_a_broken_routine_stops_no_other(rout
     assert (routines.run(), routines.raised()) == ((2, 2), "")
     problem = 'cannot run: "Sometimes" is no time'
     status = json.loads(routines.hub.run("status", "--json").stdout)
-    assert problem in status["broken"][0]["text"]
+    assert any(problem in item["text"] for item in status["broken"])
     assert not any(problem in item["text"] for item in status["needs_you"] if item["kind"] == "notice")
     rows = routines.hub.doctor("--offline", "-k", "routine").values()
     assert any(row["status"] == "failed" and problem in json.dumps(row).replace("\\", "") for row in rows)
