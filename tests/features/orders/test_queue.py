@@ -218,6 +218,24 @@ def test_a_landing_that_is_killed_after_the_move_is_recorded_next_time(queue):
     assert (queue.states(*orders), queue.runs()) == ("landed landed open", 1)
 
 
+@pytest.mark.parametrize("is_dropped", [False, True])
+def test_git_is_killed_between_the_files_and_the_branch(queue, is_dropped):
+    orders, tip = [queue.add({name: "1"}) for name in "ab"], git(queue.repo, "rev-parse", "main")
+    kill = 'test "$1" = prepared && grep -q refs/heads/main && kill $PPID; exit 0'
+    hook = script(queue.repo / ".git/hooks/reference-transaction", kill)
+    assert "git was killed" in str(queue.land()[orders[0]])
+    assert (git(queue.repo, "rev-parse", "main"), (queue.repo / "b").exists()) == (tip, True)
+    os.remove(hook)
+    if is_dropped:
+        issuing.drop(queue.own, queue.caller, orders[1], "Not wanted.")
+    queue.land()
+    if is_dropped:
+        assert "b" not in queue.files()
+    else:
+        assert (queue.states(*orders), queue.runs()) == ("landed landed", 1)
+        assert not git(queue.repo, "status", "--porcelain")
+
+
 @pytest.mark.parametrize(("count", "kills"), [(6, 5), pytest.param(40, 60, marks=pytest.mark.long)])
 def test_the_branch_is_never_red_whatever_is_killed(queue, count, kills):
     """Two queues run at once. Each dies just before or after a seeded one of its writes and programs."""
