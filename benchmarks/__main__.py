@@ -30,6 +30,7 @@ from . import (
     tables,
     tools,
     undo,
+    usage,
 )
 from .bench import Bench
 
@@ -50,6 +51,7 @@ SUITES = MAIN | {
     "sessions": sessions.suite,
     "hours": hours.suite,
     "undo": undo.suite,
+    "usage": usage.suite,
     "scanner": scanner.suite,
     "leaks": scanner.quality,
     "guard": guard.suite,
@@ -74,7 +76,7 @@ def parse() -> argparse.Namespace:
     )
     add("--keep", type=Path, metavar="FOLDER", help="build in this new folder and leave it there")
     add("--labelled", type=Path, metavar="FOLDER", help="for leaks: more notes, with a labels.jsonl")
-    add("--sessions", type=Path, metavar="FOLDER", help="for sessions: transcripts.tar.xz and queries.jsonl")
+    add("--sessions", type=Path, metavar="FOLDER", help="for sessions and usage: transcripts and queries")
     add(
         "--search-sets",
         type=Path,
@@ -92,7 +94,7 @@ def parse() -> argparse.Namespace:
     add("--offset", type=int, default=0, help="for replay: how many commits of each project to pass over")
     add("--count", type=int, help="for replay: at most this many commits of each project")
     add("--fakes", type=int, default=1, help="for replay: how many fakes to make of each commit")
-    for peer in ("qmd", "cc-safety-net", "backlog", "gitleaks", "agentsview"):
+    for peer in ("qmd", "cc-safety-net", "backlog", "gitleaks", "agentsview", "ccusage"):
         add(f"--{peer}", type=os.path.abspath, metavar="PROGRAM", help="a peer to compare with")
     options = parser.parse_args()
     if unknown := set(options.suites) - SUITES.keys():

@@ -27,7 +27,7 @@ def suite(bench: Bench) -> Iterator[str]:
     questions = [json.loads(line) for line in (source / "queries.jsonl").read_text().splitlines()]
     archives = [Archive(bench.scratch / f"sessions-{scale}", source, scale) for scale in SCALES]
     peer = bench.options.agentsview
-    with _without_network() if peer else contextlib.nullcontext([]) as prefix:
+    with without_network() if peer else contextlib.nullcontext([]) as prefix:
         columns = {archive.title: archive.cases(questions, prefix) for archive in archives}
         with archives[0].beside(peer, prefix, questions, columns) if peer else contextlib.nullcontext():
             yield from bench.table(columns)
@@ -46,12 +46,15 @@ class Archive:
         with tarfile.open(source / "transcripts.tar.xz") as packed:
             for member in filter(tarfile.TarInfo.isfile, packed):
                 data = packed.extractfile(member).read().replace(b"/CHECKOUT", bytes(self.hub.checkout))
-                for copy in ["", *(f"{number}-" for number in range(1, scale))]:
-                    # With the same ids, a copy would count as a fork.
-                    own = IDS.sub(rb"\g<1>" + copy.encode(), data)
-                    size += (folder / f"{copy}{Path(member.name).name}").write_bytes(own)
+                for number in range(scale):
+                    name = f"{number}-{Path(member.name).name}" if number else Path(member.name).name
+                    size += (folder / name).write_bytes(self.copy(data, number) if number else data)
                     self.count += 1
         self.title = f"{self.count} sessions, {size / 1e6:.0f} MB"
+
+    def copy(self, transcript: bytes, number: int) -> bytes:
+        """With the same ids, a copy would count as a fork."""
+        return IDS.sub(rb"\g<1>%d-" % number, transcript)
 
     def command(self, prefix: list[str], *words: object, **options: object) -> Process:
         return Process(
@@ -124,10 +127,10 @@ def _words(questions: list[dict]) -> object:
 
 
 @contextlib.contextmanager
-def _without_network() -> Iterator[list[str]]:
+def without_network() -> Iterator[list[str]]:
     """The words that start a command in one namespace, which has only a loopback. They need Linux."""
     argv = ["unshare", "--map-root-user", "--net", "sh", "-ec", "ip link set lo up; echo up; exec cat"]
     with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         if not holder.stdout.readline():
-            raise RuntimeError("agentsview is run with no network, which needs unshare and ip")
+            raise RuntimeError("a peer is run with no network, which needs unshare and ip")
         yield ["nsenter", f"--target={holder.pid}", "--user", "--net", "--preserve-credentials"]

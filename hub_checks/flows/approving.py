@@ -45,6 +45,7 @@ KINDS = {
     "command": "features.guard.held_commands",
     "edit": "features.guard.held_edits",
     "call": "features.guard.held_calls",
+    "budget": "features.usage.raising",
     "team": "flows.teams.starting",
     "overnight": "flows.teams.overnight.dispatch",
 }

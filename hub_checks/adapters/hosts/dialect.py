@@ -74,11 +74,19 @@ class Reading:
 
 class Reply:
     def __init__(
-        self, context: str = "", deny: str = "", keep_working: str = "", notice: str = "", ask: str = ""
+        self,
+        context: str = "",
+        deny: str = "",
+        keep_working: str = "",
+        notice: str = "",
+        ask: str = "",
+        halt: str = "",
     ) -> None:
         self.context, self.deny, self.keep_working, self.notice = context, deny, keep_working, notice
         # Why the person must be asked first. Only for a client that `can_ask`.
         self.ask = ask
+        # Why the turn must end before the next request. Only a client that `can_halt` is told.
+        self.halt = halt
         # A file whose change is to wake the session.
         self.watch = ""
 
@@ -97,6 +105,10 @@ class Dialect:
     served_prefix, served_tools = "mcp__{}__", "mcp__.*"
     # Whether a hook can open a permission dialog. Elsewhere "ask" may be taken for "allow".
     can_ask = False
+    # Whether a hook can end a turn.
+    can_halt = False
+    # How many tools may have run before a transcript that has no token counts is taken to get none.
+    tools_before_counts = 1
     # What a hook must print before a tool, where silence is taken for a refusal.
     go_ahead = ""
     # Of one hook's context, in UTF-16 units.
@@ -167,6 +179,8 @@ class Dialect:
 
     def write(self, event: Event, reply: Reply) -> str:
         output = self.answer(event, reply)
+        if reply.halt and self.can_halt:
+            output |= {"continue": False, "stopReason": reply.halt}
         return quick_json.dumps(output, ensure_ascii=False) if output else ""
 
     def answer(self, event: Event, reply: Reply) -> dict[str, object]:

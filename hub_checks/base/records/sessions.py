@@ -26,6 +26,8 @@ class SessionRecord(Struct):
     is_left_alone: bool = False
     budget_marks: list[str] = []
     uncounted_tools: int = 0
+    # When its cost was last held against them.
+    budgets_checked: float = 0
     # The subagent, if any, and the tool that its last dialog was about.
     asker: tuple[str, str] = ("", "")
     turns: int = 0

@@ -20,7 +20,9 @@ from hub_checks.base import files
 from hub_checks.base.errors import UnknownError
 from hub_checks.base.hub import Hub
 
-DIRECTORY = "usage"
+from . import totals
+
+DIRECTORY = totals.SYNCED
 MONTH = re.compile(r"\d{4}-\d\d")
 Row = TypeVar("Row", bound=msgspec.Struct)
 

@@ -43,9 +43,12 @@ class Spender(NamedTuple):
     is_unattended: bool = False
 
     def order_at(self, at: float) -> str:
-        """The order that it took last, of those that it was working on then."""
-        running = (span for span in reversed(self.spans) if span.start <= at and not 0 < span.end <= at)
-        return next((span.order for span in running), "")
+        return order_at(self.spans, at)
+
+
+def order_at(spans: list[Span], at: float) -> str:
+    """The order that a session took last, of those that it was working on then."""
+    return next((span.order for span in reversed(spans) if span.start <= at and not 0 < span.end <= at), "")
 
 
 def spans_of(hub: Hub, address: str) -> list[Span]:

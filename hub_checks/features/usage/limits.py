@@ -35,6 +35,11 @@ def waiting(hub: Hub) -> Limits | None:
     return wanted(hub) if in_force(hub) != wanted(hub) and not config.load(hub).error else None
 
 
+def mark_of_waiting(hub: Hub) -> str:
+    """Names what waits. The same wish gets a new name once other limits have been in force."""
+    return f"raise {files.signature(LIMITS.at(hub).path)} {wanted(hub)}"
+
+
 def loosen(hub: Hub, allowed: Limits) -> None:
     """Put these in force. Only for a caller that has passed the owner check."""
     with (stored := LIMITS.at(hub)).lock():

@@ -13,7 +13,7 @@ from hub_checks.model import alerts
 from hub_checks.model.notes import folders
 from hub_checks.model.notes.privacy import Viewer
 
-from . import collecting, rows, spikes, synced, totals, uses
+from . import collecting, rows, spikes, synced, totals, uses, warning
 from .prices import Prices
 from .totals import Use
 
@@ -22,7 +22,7 @@ BY_DAY = "SELECT day, folder, sum(input), sum(cached), sum(output) FROM quarters
 
 
 def update(hub: Hub) -> None:
-    """Bring the totals up to date, and tell the owner once of a day far above normal."""
+    """Bring the totals up to date, and tell the owner once of a day far above normal, or of a budget."""
     _update(hub)
 
 
@@ -36,6 +36,7 @@ def _update(hub: Hub) -> str:
             mark = "INSERT OR IGNORE INTO raised VALUES (?, ?)"
             new = [spike for spike in found if database.execute(mark, spike[:2]).rowcount]
             alerts.replace(hub, ALERT, [_alert(spike) for spike in found])
+        warning.review(hub)
     except Exception as error:  # Counting must never keep a session's notes from being committed.
         is_expected = isinstance(error, HubError)
         text = str(error) if is_expected else f"token use is unknown: {log_crash(hub.root, 'errors.log')}"

@@ -47,18 +47,28 @@ def with_other_clones(hub: Hub, own: list[Use], first_day: str, last_day: str = 
 
     A row is a day's total, and its `at` is when that began. Raises UnknownError if a file is damaged.
     """
-    own_id, fresh, found = hub.clone_id(), _by_month(hub, own), list[Total]()
+    fresh, found = _by_month(hub, own), list[Total]()
     for month in clone_files.around([*clone_files.months(hub), *fresh], first_day, last_day):
-        found += _fullest(
-            _own(hub, month, fresh[month]) if clone == own_id else TOKENS.read(hub, month, clone)
-            for clone in sorted({*TOKENS.clones(hub, month), own_id})
-        )
+        found += _of_every_clone(hub, month, fresh[month])
     return [_as_use(total) for total in found if first_day <= str(total.day) <= last_day]
 
 
 def write(hub: Hub, month: str, own: list[Use]) -> None:
     """Bring this clone's files of a month in UTC up to date with what it used then."""
     TOKENS.write(hub, month, _own(hub, month, _by_month(hub, own)[month]))
+
+
+def of_month(hub: Hub, own: list[Use], month: str) -> list[Use]:
+    """Every clone's use in a month in UTC, given this clone's."""
+    return list(map(_as_use, _of_every_clone(hub, month, _by_month(hub, own)[month])))
+
+
+def _of_every_clone(hub: Hub, month: str, fresh: list[Total]) -> list[Total]:
+    own_id = hub.clone_id()
+    return _fullest(
+        _own(hub, month, fresh) if clone == own_id else TOKENS.read(hub, month, clone)
+        for clone in sorted({*TOKENS.clones(hub, month), own_id})
+    )
 
 
 def _own(hub: Hub, month: str, fresh: list[Total]) -> list[Total]:

@@ -15,6 +15,8 @@ from hub_checks.base.errors import UnknownError
 from hub_checks.base.hub import Hub
 
 FILE, VERSION = "usage.sqlite", 2
+# The hub's folder of daily totals, which every clone has.
+SYNCED = "usage"
 QUARTER = 900
 # Single requests are kept this long. After that their ids and the totals stay.
 REQUEST_SECONDS = 60 * DAY

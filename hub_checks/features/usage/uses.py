@@ -44,7 +44,7 @@ def _named(use: Use, model: str) -> Use:
 
 
 def cost(database: sqlite3.Connection, prices: Prices, where: str, *values: object) -> tuple[float, set[str]]:
-    """The dollars of the uses that meet an SQL condition, and why there may be more. It suits a hook."""
+    """The dollars of the tokens that meet an SQL condition, and why some have no price. It suits a hook."""
     sums = ", ".join(f"sum({name})" for name in totals.COUNTS.split(", "))
     query = f"SELECT model, at, band, is_fast, {sums} FROM quarters WHERE {where} GROUP BY at, 1, 3, 4"
     total, unpriced = 0.0, set()
@@ -53,8 +53,12 @@ def cost(database: sqlite3.Connection, prices: Prices, where: str, *values: obje
             total += dollars
         elif any(counts):
             unpriced.add(model)
-    unread = {cause for (cause,) in database.execute(f"SELECT cause FROM unread WHERE {where}", values)}
-    return total, unread | set(map(_why_unpriced, masked_all(prices.hub, sorted(unpriced))))
+    return total, set(map(_why_unpriced, masked_all(prices.hub, sorted(unpriced))))
+
+
+def unread(database: sqlite3.Connection, where: str, *values: object) -> set[str]:
+    """Why the tokens of some sessions that meet an SQL condition are unknown."""
+    return {cause for (cause,) in database.execute(f"SELECT cause FROM unread WHERE {where}", values)}
 
 
 def _why_unpriced(model: str) -> str:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import sys
+import time
 
 from hub_checks.adapters.hosts import dialect, traffic
 from hub_checks.adapters.hosts.dialect import Reply
 from hub_checks.features.peers import mirror
+from hub_checks.features.usage import limits
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.registry import Session
 
@@ -16,10 +18,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-RULES = "rules"
+RULES, BUDGETS = "rules", "budgets"
+# The events after which a client may send a request.
+SPENDING = (dialect.PROMPT, dialect.BEFORE_TOOL, dialect.AFTER_TOOL, dialect.STOP)
+# Where a person is, nothing is stopped, so most of the hooks around tools can leave the counting out.
+ATTENDED_SECONDS = 30
 # The module and function that answer each kind of event. A hook loads only its own.
 HANDLERS = {
     RULES: ("rules", "answer"),
+    BUDGETS: ("budgeting", "answer"),
     dialect.START: ("on_start", "start"),
     dialect.SUBAGENT: ("on_start", "subagent"),
     dialect.PROMPT: ("on_prompt", "prompt"),
@@ -50,7 +57,10 @@ def answer(call: HookCall) -> Reply:
     # A background subagent can outlast its session, and must not bring that back.
     if session is None and event.is_subagent and event.kind != dialect.BEFORE_TOOL:
         return Reply()
-    return handler(event.kind)(call, session or _begin_late(call))
+    session = session or _begin_late(call)
+    if _is_due_for_budgets(call, session):
+        return handler(BUDGETS)(call, session, handler(event.kind))
+    return handler(event.kind)(call, session)
 
 
 def after_reply(call: HookCall) -> None:
@@ -68,6 +78,16 @@ def handler(kind: str) -> Callable[..., Reply]:
     __import__(name := f"{__package__}.{module}")
     found: Callable[..., Reply] = vars(sys.modules[name])[function]
     return found
+
+
+def _is_due_for_budgets(call: HookCall, session: Session) -> bool:
+    kind = call.event.kind
+    is_fresh = 0 <= time.time() - session.budgets_checked < ATTENDED_SECONDS
+    if not session.is_unattended and (
+        kind == dialect.BEFORE_TOOL or (kind == dialect.AFTER_TOOL and is_fresh)
+    ):
+        return False
+    return kind in SPENDING and limits.are_set(call.hub)
 
 
 def _begin_late(call: HookCall) -> Session:

@@ -12,6 +12,7 @@ from hub_checks.base.records.teams import Member, Team, Trouble
 from hub_checks.features.orders import listing
 from hub_checks.features.orders.ledger import Ledger
 from hub_checks.features.peers.presence import states
+from hub_checks.features.usage import budgets
 from hub_checks.model import alerts, approvals
 from hub_checks.model.alerts import Alert
 from hub_checks.model.notes.privacy import Viewer
@@ -130,6 +131,9 @@ def has_watcher(team: Team) -> bool:
 
 
 def require_room(hub: Hub, team: Team, count: int = 1) -> None:
+    """Refuse that many more agents, if a budget or a cap has no room for them."""
+    if count:
+        budgets.require_room(hub, team.host, team.id)
     caps, others = (
         config.require(hub).teams,
         [other for other in manifest.load_all(hub) if other.id != team.id],

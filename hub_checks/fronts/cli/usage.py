@@ -8,7 +8,7 @@ from hub_checks.base.hub import Hub
 from hub_checks.features.usage import report, rows, silent_clones, spreadsheet, uses
 from hub_checks.model.index import dates
 
-from . import commands
+from . import commands, usage_budgets
 from .output import add_json_option, show, warn, write
 
 EXAMPLE = "bin/hub usage --days 30 --by order"
@@ -26,6 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"any of {','.join(rows.GROUPS)} (default: {','.join(rows.USUAL_GROUPS)})",
     )
     parser.add_argument("--hours", action="store_true", help="show your active time, in place of tokens")
+    parser.add_argument("--budgets", action="store_true", help="show only how much of each budget is spent")
     parser.add_argument("--csv", action="store_true", help="print CSV for a spreadsheet")
     add_json_option(parser)
     # For --all, which has had every hub take in its sessions already.
@@ -42,6 +43,8 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     (first, last), by = _days(args), _groups(args.by or [])
     if args.add or args.remove:
         return int(commands.module("usage_hours").correct(hub, args))
+    if args.budgets:
+        return usage_budgets.run(hub, args)
     # It may be tomorrow already where another clone is.
     until = last if args.until else str(datetime.date.today() + datetime.timedelta(1))
     if args.hours:
@@ -54,7 +57,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         data = [row.as_json() for row in rows.grouped(found, by)]
         write(spreadsheet.as_csv([*by, *rows.Row._fields[1:]], data), end="")
     else:
-        show(args, None, rows.table(found, by) if found else nothing)
+        show(args, None, (rows.table(found, by) if found else nothing) + usage_budgets.text(hub))
     for problem in (problems := silent_clones.warnings(hub, first, until)):
         warn(problem)
     # Nothing can be done about a day that was counted before there were prices.
@@ -75,6 +78,9 @@ def _check(args: argparse.Namespace) -> None:
     is_correction = args.add or args.remove
     if args.csv and args.json:
         raise UsageError("give --csv or --json, not both")
+    others = ("all", "hours", "csv", "since", "until", "days", "by", "add", "remove")
+    if args.budgets and any(getattr(args, name, None) for name in others):
+        raise UsageError("--budgets shows how this hub's budgets stand now, and takes only --json")
     if args.hours and args.by:
         raise UsageError("hours are shown by day, person and folder", next_step="leave out --by")
     if (args.day or args.note) and not is_correction:

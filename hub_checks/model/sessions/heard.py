@@ -33,6 +33,14 @@ def prompts(hub: Hub) -> list[str]:
     return found
 
 
+def last_time(hub: Hub, session: Session) -> float:
+    """When a session's last prompt was heard. 0 if none was."""
+    try:
+        return os.path.getmtime(path_of(hub, session))
+    except OSError:
+        return 0
+
+
 def path_of(hub: Hub, session: Session) -> str:
     return hub.records("heard", f"{file_name(session.id)}.{session.started:.3f}")
 

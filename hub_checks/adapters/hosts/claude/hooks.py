@@ -31,7 +31,7 @@ class Claude(Dialect):
     read_tools, search_tools, search_mode = ("Read",), ("Grep",), "files_with_matches"
     # One unit over the cap, and the model gets a 2 KB preview instead.
     splits_rules = True
-    can_ask = True
+    can_ask = can_halt = True
     takes_context = (*Dialect.takes_context, dialect.COMPACT)
     wake_variables = (HOST.place_variable,)
 

@@ -22,6 +22,7 @@ class Gemini(Dialect):
     edit_tools, shell_tools = ("write_file", "replace"), ("run_shell_command",)
     read_tools, search_tools = ("read_file",), ("grep_search", "read_many_files")
     served_tools = "mcp_.*"
+    can_halt = True
     reads_rules, prompts_after_block = (), True
     takes_context = (dialect.START, dialect.PROMPT, dialect.AFTER_TOOL)
 

@@ -23,6 +23,8 @@ class Opencode(Dialect):
     edit_tools, shell_tools = ("write", "edit", "apply_patch"), ("bash",)
     read_tools, search_tools = ("read",), ("grep",)
     served_prefix, served_tools = "{}_", "(?!plan_(?:enter|exit)$).+_.+"
+    # It counts an answer only after all of its tools have run.
+    tools_before_counts = 30
     reads_rules, prompts_after_block = ("root", "folders"), True
     takes_context = (dialect.START, dialect.SUBAGENT, dialect.PROMPT, dialect.AFTER_TOOL)
 
