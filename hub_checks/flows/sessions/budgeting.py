@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hub_checks.adapters.hosts import dialect
 from hub_checks.adapters.hosts.dialect import Reply
-from hub_checks.base import forks
+from hub_checks.base import environment, forks
 from hub_checks.base.errors import HubError, explain
 from hub_checks.base.logs import log_crash
 from hub_checks.base.records.budgets import ANNOUNCED
@@ -146,7 +146,7 @@ def _stop(call: HookCall, session: Session, reason: str) -> Reply:
         seats.halt(call.hub, session.address, reason)
     # A member's messages would wake it again.
     if session.has_seat or not call.host.can_halt:
-        ending = (call.event.pid, session.has_seat or session.is_headless)
+        ending = (call.event.pid, environment.parent_pid(), session.has_seat or session.is_headless)
         forks.call(call.hub, f"{__package__}.halting", "end_client", *ending, wait=ENDING_SECONDS)
     text = f"Stopped by the hub, since {reason}. All work is kept; {budgets.NEXT_STEP}."
     if call.event.kind == dialect.BEFORE_TOOL:

@@ -14,9 +14,13 @@ GRACE_SECONDS, POLL_SECONDS = 3, 0.05
 SERVER_WORDS = {"serve", "web", "app-server", "acp", "--acp", "--server"}
 
 
-def end_client(hub: Hub, pid: int, has_one_task: bool) -> None:
-    """End it, and have its session written up. The hook waits meanwhile, and so the client does."""
-    client = next((process for process in psutil.Process().parents() if process.pid == pid), None)
+def end_client(hub: Hub, pid: int, caller: int, has_one_task: bool) -> None:
+    """End it, and have its session written up. The hook waits meanwhile, and so the client does.
+
+    `caller` started the hook. Behind walls, that is not this process's ancestor.
+    """
+    above = [psutil.Process(caller), *psutil.Process(caller).parents()]
+    client = next((process for process in above if process.pid == pid), None)
     if client is None or not owner.client_name(client) or (not has_one_task and _is_shared(hub, client)):
         return
     for ending in (client.terminate, client.kill):
