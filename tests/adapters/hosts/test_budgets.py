@@ -14,7 +14,7 @@ from support.standing import PrivateEtc
 from support.teams import ALLOWED, start
 from support.terminal import type_at_terminal
 
-MODELS = ("claude-opus-5-6", "gpt-5.5", "gemini-2.5-flash", "gpt-4.1", "plain")
+MODELS = ("claude-opus-5-6", "claude-sonnet-5-6", "gpt-5.5", "gemini-2.5-flash", "gpt-4.1", "plain")
 PRICES = {model: {"input": 0, "output": 1000} for model in MODELS}
 LIMIT, RUNAWAY = 3, 12
 TASK = "Survey the premises"
