@@ -21,6 +21,8 @@ LONG_HOSTS = [
     pytest.param(host, marks=pytest.mark.long) for host in ("codex", "gemini", "copilot", "opencode")
 ]
 LEAD = "orchestrator"
+# Gemini makes ten attempts with its flash model, whatever its settings say.
+OPTIONS = {"claude": ["--", *ALLOWED], "gemini": ["--model", "gemini-2.5-pro"]}
 
 
 class Night:
@@ -30,7 +32,7 @@ class Night:
         self.client, self.hub = client, hub
         _prepare(client, hub, repo)
         self.cast = Cast(client, play)
-        self.team = start(hub, "--host", client.name, "--", *(ALLOWED if client.name == "claude" else []))
+        self.team = start(hub, "--host", client.name, *OPTIONS.get(client.name, []))
         self.address, self.pane = f"{LEAD}-{self.team.id}", Pane(self.team.tmux, LEAD)
         if client.name == "codex":
             self.pane.trust_hooks()
@@ -82,6 +84,8 @@ def _prepare(client, hub, repo):
     elif client.name == "gemini":
         settings = json.loads((path := client.config_dir / "settings.json").read_text())
         settings["general"]["maxAttempts"] = 1
+        # Otherwise it repeats a failed request for ever, which shows as a stall.
+        settings["ui"] = {"errorVerbosity": "full"}
         write(path, json.dumps(settings))
     elif client.name == "opencode":
         hub.run("connect", "opencode")
