@@ -40,6 +40,11 @@ def review(hub: Hub, asks_again: bool = False) -> None:
         notifier.notify(hub, title, "\n".join(found[mark].text for mark in new))
 
 
+def waiting_raise(hub: Hub) -> list[str]:
+    """What the last review said of an edit that waits for the owner, if there is one."""
+    return [alert.text for alert in alerts.recorded(hub, ALERT) if alert.kind == RAISE]
+
+
 def _alerts(hub: Hub, announced: list[str], asks_again: bool) -> dict[str, alerts.Alert]:
     """The alerts, each by a mark that changes when it is worth a new notification."""
     try:

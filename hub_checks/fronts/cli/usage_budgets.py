@@ -10,7 +10,6 @@ from hub_checks.base.hub import Hub
 from hub_checks.features.usage import budgets, limits, report, totals, warning
 from hub_checks.features.usage.budgets import Budget
 from hub_checks.features.usage.prices import Prices
-from hub_checks.model import alerts
 
 from .output import show
 
@@ -45,5 +44,5 @@ def _visible(hub: Hub) -> list[Budget]:
 
 def _as_text(hub: Hub, found: list[Budget]) -> str:
     lines = [f"T{budget.in_words()[1:]}." for budget in found]
-    lines += [alert.text for alert in alerts.recorded(hub, warning.ALERT) if alert.kind == warning.RAISE]
+    lines += warning.waiting_raise(hub)
     return "\n".join(lines) or "No team or order has spent anything of its budget lately."
