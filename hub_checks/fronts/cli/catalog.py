@@ -37,7 +37,7 @@ TOPICS = {
         "goal": ("goal", "Keep goals, from idea to landed", True),
         "team": ("team", "Hand a task to a team of agents in tmux", True),
         "tickets": ("tickets", "Follow labelled issues and pull requests to their ends", True),
-        "comms": ("comms", "Watch GitHub and Slack, and check and send drafts", True),
+        "comms": ("comms", "Watch the forges and Slack, and check and send drafts", True),
         "push": ("push", "Ask the owner's word to push one commit of a client's repo", True),
         "approvals": ("approvals", "List what waits for the owner's word", True),
         "approve": ("approve", "Carry out a waiting action, or go through them all (owner only)", True),

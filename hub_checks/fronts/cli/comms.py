@@ -19,7 +19,7 @@ PULL_HELP = "OWNER/REPO#NUMBER, or its link"
 # Each with its summary and an example.
 ACTIONS = {
     "status": ("show what needs you, the drafts and the last tick", "--json"),
-    "tick": ("read GitHub and Slack, route what is new, and send what is due", ""),
+    "tick": ("read the forges and Slack, route what is new, and send what is due", ""),
     "log": ("show what the desk has routed, held and sent", "acme/api#12"),
     "check": ("check a draft; it is neither kept nor sent", "reply.md"),
     "draft": ("check a draft and hand it to the desk, which sends it once it may", "reply.md"),
