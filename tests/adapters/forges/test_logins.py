@@ -142,6 +142,7 @@ def test_a_secrets_name_spells_its_server_and_so_no_other(scheme, host, ending):
     assert tokens.server_in("gitea", tokens.secret_name("gitea", server)) == server
 
 
+@pytest.mark.long
 @pytest.mark.slow
 def test_the_real_glab_signs_in_and_reads_the_stand_in(hub, on_gitlab, home, on_path, elsewhere):
     """It is built on GitLab's own client, so this checks the stand-in's routes and types too."""

@@ -17,6 +17,8 @@ from hub_checks.features.comms.reviews import names, parking, publishing, review
 from hub_checks.model.sessions.caller import Caller
 
 pytest_plugins = ["support.comms", "support.forges"]
+# The other tests of the desk are on GitHub.
+BESIDES_GITHUB = pytest.mark.parametrize("forge", ["gitlab", "gitea"], indirect=True)
 DOWN = (503, {}, {"message": "Back soon"})
 
 
@@ -41,6 +43,7 @@ def post_review(comms, name, head):
     return publishing.carry_out(hub, approval.action)["url"]
 
 
+@BESIDES_GITHUB
 def test_a_request_is_routed_once_outlasts_an_outage_and_ends_with_the_review(comms, forge):
     repo = forge.repo()
     number = asking(repo)
@@ -61,6 +64,7 @@ def test_a_request_is_routed_once_outlasts_an_outage_and_ends_with_the_review(co
     assert (len(urls), review_scan.by_hand(comms.hub)) == (1, [])
 
 
+@BESIDES_GITHUB
 def test_a_drafts_claims_are_held_against_the_forge(comms, forge):
     repo = forge.repo()
     link = repo.pull_url(number := asking(repo))

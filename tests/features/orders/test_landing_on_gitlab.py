@@ -1,9 +1,11 @@
+import pytest
 from support.shell import git
 from support.terminal import type_at_terminal
 
 pytest_plugins = ["support.forges"]
 
 
+@pytest.mark.long
 def test_an_order_becomes_a_draft_merge_request_and_lands_with_it(job, hub, on_gitlab, home, tmux):
     repo, pushed_to = on_gitlab.repo("infra"), home / "infra.git"
     git(home, "init", "--bare", pushed_to)
