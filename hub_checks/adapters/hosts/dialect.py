@@ -105,8 +105,9 @@ class Dialect:
     served_prefix, served_tools = "mcp__{}__", "mcp__.*"
     # Whether a hook can open a permission dialog. Elsewhere "ask" may be taken for "allow".
     can_ask = False
-    # Whether a hook can end a turn.
+    # Whether a hook can end a turn, and the events at which the client goes on all the same.
     can_halt = False
+    ignores_halt_at: tuple[str, ...] = ()
     # How many tools may have run before a transcript that has no token counts is taken to get none.
     tools_before_counts = 1
     # What a hook must print before a tool, where silence is taken for a refusal.

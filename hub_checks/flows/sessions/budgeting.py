@@ -144,11 +144,12 @@ def _stop(call: HookCall, session: Session, reason: str) -> Reply:
         return Reply()
     if session.has_seat:
         seats.halt(call.hub, session.address, reason)
+    can_halt = call.host.can_halt and call.event.name not in call.host.ignores_halt_at
     # A member's messages would wake it again.
-    if session.has_seat or not call.host.can_halt:
+    if session.has_seat or not can_halt:
         ending = (call.event.pid, environment.parent_pid(), session.has_seat or session.is_headless)
         forks.call(call.hub, f"{__package__}.halting", "end_client", *ending, wait=ENDING_SECONDS)
     text = f"Stopped by the hub, since {reason}. All work is kept; {budgets.NEXT_STEP}."
     if call.event.kind == dialect.BEFORE_TOOL:
         return Reply(deny=f"{text} End your turn now.", halt=text)
-    return Reply("" if call.host.can_halt else f"{text} End your turn now.", halt=text)
+    return Reply("" if can_halt else f"{text} End your turn now.", halt=text)

@@ -71,6 +71,8 @@ def test_a_subagent_stops_with_its_parent(client, hub):
 
     def answer(request):
         askers.append("parent" if "Delegate this" in text_of(request) else "subagent")
+        if len(askers) > 1:  # A parent that works on beside its subagent must not spend all before that asks.
+            wait_for(lambda: "subagent" in askers, 120)
         return parents.pop(0) if askers[-1] == "parent" and parents else client.model.next_step()
 
     client.model.answer = answer
@@ -96,7 +98,7 @@ def test_a_persons_session_goes_on_past_the_limit_and_stops_once_they_are_away(c
     pane = Pane.start(tmux, hub.root, *argv).wait_until_ready(client.ui_ready)
     client.model.steps.insert(2, "Two steps are done.")
     pane.say("Take two steps")
-    pane.wait_for("Two steps are done.")
+    wait_for(lambda: "Two steps are done." in pane.screen(), 120)
 
     def leave(request):
         del client.model.answer

@@ -32,6 +32,7 @@ class Claude(Dialect):
     # One unit over the cap, and the model gets a 2 KB preview instead.
     splits_rules = True
     can_ask = can_halt = True
+    ignores_halt_at = ("PostToolUseFailure",)
     takes_context = (*Dialect.takes_context, dialect.COMPACT)
     wake_variables = (HOST.place_variable,)
 
