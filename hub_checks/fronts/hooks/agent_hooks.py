@@ -10,6 +10,7 @@ from hub_checks.base import environment
 from hub_checks.base.cache import save_caches
 from hub_checks.base.hub import Hub
 from hub_checks.base.logs import log_crash
+from hub_checks.base.records.budgets import LIMITS
 from hub_checks.features.guard import grant
 from hub_checks.flows.sessions import events
 from hub_checks.flows.sessions.hook_call import HookCall
@@ -67,6 +68,9 @@ def _payload() -> bytes:
 def _is_plain_read(root: str, host: Dialect, event: Event) -> bool:
     """Whether it is a read or a search that can show no credential. Such calls are many, and end here."""
     if event.kind != dialect.BEFORE_TOOL or event.tool not in (*host.read_tools, *host.search_tools):
+        return False
+    # Some clients run no hook after a read that fails, so a budget must count here.
+    if os.path.exists(LIMITS.at(Hub(root)).path):
         return False
     from hub_checks.features.guard.credentials import signs
 
