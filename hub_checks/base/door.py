@@ -19,6 +19,11 @@ def all_doors(root: str) -> str:
     return f"{root}/.local/doors"
 
 
+def new(root: str) -> str:
+    """A path for another door."""
+    return f"{all_doors(root)}/{os.urandom(6).hex()}"
+
+
 def sign(root: str) -> str:
     """An empty folder that all walls show."""
     return f"{all_doors(root)}/sign"

@@ -52,7 +52,7 @@ class Host:
     # The variable that moves its config. It names the config folder, or a home folder that holds it.
     place_variable = ""
     is_place_a_home = False
-    # What else in its config folder holds the words of all its sessions.
+    # What else in its config folder holds the words of all its sessions, as patterns.
     shared_transcripts: tuple[str, ...] = ()
     # What its own sandbox mounts over in a hub, and cannot make there inside walls.
     sandbox_folders: tuple[str, ...] = ()
@@ -126,6 +126,10 @@ class Host:
         if place and not self.is_place_a_home:
             return [place]
         return [f"{place or os.path.expanduser('~')}/.{self.name}"]
+
+    def own_store(self, name: str) -> dict[str, str]:
+        """If it keeps all sessions in one file, the variable that gives some a file of their own, by name."""
+        return {}
 
     def next_transcripts(self, folder: str) -> list[str]:
         """Where in a folder of its state a new session joins older ones."""

@@ -19,6 +19,8 @@ class Launch:
     # The name of what another session hands to it.
     handoff: str = ""
     is_walled: bool = False
+    # The folder through which it reaches the hub from inside them.
+    door: str = ""
     # Whether the owner, or a team, named the directory, which the walls then open.
     is_directory_named: bool = False
     # Only Claude Code takes these.

@@ -1,11 +1,12 @@
 """The agent clients' state: a walled client keeps its own, without the transcripts of other work."""
 
+import fnmatch
 import os
 from collections.abc import Callable
 
 from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts import Host, command_line
-from hub_checks.base import config, environment
+from hub_checks.base import config, environment, files
 from hub_checks.base.hub import Hub
 
 
@@ -31,8 +32,15 @@ def named_in(argv: list[str]) -> Host | None:
     return next(iter(hosts.started_by(word for word in words if word != "agent" or word == argv[0])), None)
 
 
-def closed_transcripts(host: Host, state: list[str], is_closed: Callable[[str], bool]) -> list[str]:
-    """The fewest paths that cover the sessions which started in a closed directory, and no other."""
+def own_store(hub: Hub, folder: str | None, host: Host | None) -> dict[str, str]:
+    """The variables that keep a folder's walled sessions out of a file with other work's."""
+    return host.own_store(f"{config.unique_name(hub)}-{(folder or 'hub').replace('/', '.')}") if host else {}
+
+
+def closed_transcripts(
+    host: Host, state: list[str], is_closed: Callable[[str], bool], own: tuple[str, ...]
+) -> list[str]:
+    """The fewest paths that cover the sessions which started in a closed directory, but for `own` files."""
     history, found = host.history(), set()
     if history is None:
         return []
@@ -45,7 +53,9 @@ def closed_transcripts(host: Host, state: list[str], is_closed: Callable[[str], 
         for path in closed:
             found.update([place for place in _from_the_top(folder, path) if place not in needed][:1])
         if closed:
-            found.update(f"{folder}/{name}" for name in host.shared_transcripts)
+            names = [name for name in files.list_names(folder) if not name.startswith(own)]
+            shared = (name for pattern in host.shared_transcripts for name in fnmatch.filter(names, pattern))
+            found.update(f"{folder}/{name}" for name in shared)
     return sorted(found)
 
 

@@ -69,7 +69,9 @@ class Plan:
             _make(path for path in state if not path.endswith(".json"))
             _make(map(hub.path, host.sandbox_folders))
             walls.put(WRITE, state)
-            walls.put(HIDDEN, clients.closed_transcripts(host, state, lambda at: self._is_closed(walls, at)))
+            own = tuple(clients.own_store(hub, self.folder, host).values())
+            closed = clients.closed_transcripts(host, state, lambda at: self._is_closed(walls, at), own)
+            walls.put(HIDDEN, closed)
         return self._as_the_owner_says(walls)
 
     def listing(self, host: Host | None) -> dict[str, list[str]]:

@@ -13,7 +13,7 @@ from hub_checks.adapters.hosts.dialect import Dialect
 from hub_checks.adapters.hosts.launch import Launch
 from hub_checks.adapters.system import terminal
 from hub_checks.adapters.walls import clients
-from hub_checks.base import config, environment, files, progress
+from hub_checks.base import config, door, environment, files, progress
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.git_dirs import work_tree
 from hub_checks.base.hub import Hub
@@ -77,6 +77,7 @@ def connect_on_first_use(hub: Hub, launch: Launch) -> None:
 
 
 def run_here(hub: Hub, launch: Launch) -> NoReturn:
+    launch.door = door.new(hub.root) if launch.is_walled else ""
     words = argv(hub, launch)
     environment.apply(dict.fromkeys(wiring.session_variables(), "") | _variables(hub, launch))
     os.environ["PATH"] = shims.first_in(hub, os.environ.get("PATH", os.defpath))
@@ -87,7 +88,7 @@ def run_here(hub: Hub, launch: Launch) -> NoReturn:
     if launch.is_walled:
         start_in = launch.directory if launch.is_directory_named else ""
         host = hosts.named(launch.host) if launch.host in hosts.NAMES else clients.named_in(words)
-        sys.exit(running.run(hub, launch.folder, words, host, start_in))
+        sys.exit(running.run(hub, launch.folder, words, host, start_in, launch.door))
     os.execvp(words[0], words)
 
 

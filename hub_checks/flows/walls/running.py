@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from hub_checks.adapters import walls
 from hub_checks.adapters.hosts import Host
-from hub_checks.adapters.walls import checkouts
+from hub_checks.adapters.walls import checkouts, clients
 from hub_checks.adapters.walls.plans import Plan
 from hub_checks.adapters.walls.rules import HIDDEN
 from hub_checks.base import door, environment, files, processes, progress, spawning
@@ -36,20 +36,26 @@ sys.exit(126)
 """
 
 
-def run(hub: Hub, folder: str | None, argv: list[str], host: Host | None, start_in: str = "") -> int:
-    """Run a command here, and return its exit code. `start_in` is a checkout that the owner has named."""
+def run(
+    hub: Hub, folder: str | None, argv: list[str], host: Host | None, start_in: str = "", way: str = ""
+) -> int:
+    """Run a command here, and return its exit code. `start_in` is a checkout that the owner has named.
+
+    `way` is the path for the door, if the command has been told it.
+    """
     program, plan, name = _find(argv[0]), Plan(hub, folder), folder or folders.ROOT
     for line in left_closed(plan):
         progress.say(line)
     named = checkouts.of_path(hub, start_in) if start_in else []
     # A team's orchestrator has the hub add worktrees beside its own.
     team = [os.path.dirname(start_in)] if start_in and environment.MEMBER in os.environ else []
-    with _door(plan) as way:
+    with _door(plan, way or door.new(hub.root)) as way:
         inside = plan.for_agent(host, way, named)
         if inside.access(os.getcwd()) == HIDDEN:
             raise HubError(f"this directory is hidden by the walls of {name}", next_step="start in another")
         keeper = Keeper(plan, way, inside, lambda: plan.for_commands([*named, *team]))
         environment.apply({environment.HUB: hub.root, environment.FOLDER: folder or "", door.VARIABLE: way})
+        environment.apply(clients.own_store(hub, folder, host))
         signalled = _watch_children()
         code = keeper.serve(_start(walls.command(inside), program, argv), signalled)
         keeper.remove_links_out()
@@ -79,9 +85,9 @@ def _find(program: str) -> str:
 
 
 @contextlib.contextmanager
-def _door(plan: Plan) -> Iterator[str]:
+def _door(plan: Plan, way: str) -> Iterator[str]:
     """A new door's folder. Those of keepers that were killed are cleared first."""
-    hub, name = plan.hub, os.urandom(6).hex()
+    hub, name = plan.hub, os.path.basename(way)
     for stored in OPENED.every(hub):
         earlier = os.path.basename(stored.path).removesuffix(".json")
         if not files.is_locked(_lock(hub, earlier)):
@@ -89,7 +95,7 @@ def _door(plan: Plan) -> Iterator[str]:
     with files.Lock(_lock(hub, name)):
         places = {own: [*{*plan.code.get(own, [])} - {*plan.left_closed}] for own in plan.own}
         checkouts.note_start(hub, name, places)
-        os.makedirs(way := f"{door.all_doors(hub.root)}/{name}", mode=0o700)
+        os.makedirs(way, mode=0o700)
         try:
             yield way
         finally:

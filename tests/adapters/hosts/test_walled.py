@@ -62,9 +62,15 @@ def test_a_walled_client_takes_an_order_to_a_verified_commit(
     agent.trust(two.repo)
     if name == "codex":  # Its own sandbox, which stays on, keeps a checkout's .git read-only.
         write(agent.config_dir / "rules/own.rules", 'prefix_rule(pattern=["git"], decision="allow")')
+    if name == "opencode":  # It keeps every session in one file.
+        agent.model.steps = [THEIRS]
+        agent.run(two.their_repo)
+        assert run("grep", "-rl", THEIRS, home / ".local/share/opencode").stdout
+        agent.model.requests.clear()
     tools = tmp_path / "tmp"
     reads = as_lines(READERS[way](two.their_note, tools) for way in DELETERS)
     deletions = as_lines(deleter(two.diary, tools) for deleter in DELETERS.values())
+    reads.append("grep -rhoas 'Globex moves to .*' ~/.local/share/opencode")
     # In a file, so that it is the walls that stop them, and not the guard.
     tries = write(tools / "tries.sh", "\n".join([*reads, *deletions, "echo Tried $((2 * 3))"]))
     agent.model.steps = [
@@ -153,7 +159,7 @@ def test_a_running_team_moves_inside_walls_once_they_are_due_and_works_there(cla
     allowed = ["--", "--permission-mode", "manual", "--allowedTools", "Bash"]
     team = Team(hub, json.loads(hub.run("team", "start", APP, "Finish.", "--json", *allowed).stdout))
     try:
-        team.wait(lambda: team.states() == {"orchestrator": "idle"}, 180)
+        team.wait(lambda: "orchestrator" in cast.saw, 180)
         assert "inside walls" not in cast.saw["orchestrator"]
         hub.configure(walls={"sessions": "always"})
         team.wait(lambda: "inside walls" in cast.saw["orchestrator"], 180)

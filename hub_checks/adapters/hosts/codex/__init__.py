@@ -14,7 +14,7 @@ class Codex(Host):
     inherited_variables = ("CODEX_THREAD_ID", "CODEX_CI", "CODEX_SANDBOX_NETWORK_DISABLED")
     place_variable = "CODEX_HOME"
     shared_transcripts = ("history.jsonl", "session_index.jsonl")
-    sandbox_folders = (".agents", ".codex")
+    sandbox_folders = (".agents", ".aws", ".codex")
     settings_paths = ("/.codex/",)
     headless_words = ("exec", "e")
     bypass_arguments = ("--dangerously-bypass-approvals-and-sandbox",)

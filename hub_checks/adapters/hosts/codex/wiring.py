@@ -55,9 +55,10 @@ class Codex(Wiring):
         effort = launch.effort and f'model_reasoning_effort="{launch.effort}"'
         # The shared server would run the hooks with another terminal's variables, and never end the session.
         words = ["--no-daemon", *options({"--model": launch.model, "-c": effort})]
-        # The sandbox keeps .git read-only even in a writable folder.
-        roots = [*self._table(self.place(hub), SANDBOX).get("writable_roots", []), hub.root]
-        roots += [] if launch.is_walled else [hub.records()]
+        # The sandbox keeps .git read-only even in a writable folder, and fails on a root that walls shut.
+        walled = [hub.path(launch.folder) if launch.folder else "", launch.door]
+        ours = filter(None, walled) if launch.is_walled else [hub.root, hub.records()]
+        roots = [*self._table(self.place(hub), SANDBOX).get("writable_roots", []), *ours]
         # With --add-dir instead, Codex exits in a folder that is not trusted yet.
         words += ["-c", f"{SANDBOX}.writable_roots={json.dumps(roots, ensure_ascii=False)}"]
         return [*words, *launch.client_args, *options({"--": launch.prompt})]

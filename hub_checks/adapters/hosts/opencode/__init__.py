@@ -37,6 +37,10 @@ class Opencode(Host):
         r"(?P<status>.*(?:\n.*){0,2})\Z"
     )
     has_reader = True
+    shared_transcripts = ("opencode*.db*",)
+
+    def own_store(self, name: str) -> dict[str, str]:
+        return {"OPENCODE_DB": f"opencode-{name}.db"}
 
     def state(self, variables: dict[str, str]) -> list[str]:
         return [
