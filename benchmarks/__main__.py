@@ -31,6 +31,7 @@ from . import (
     tools,
     undo,
     usage,
+    walls,
 )
 from .bench import Bench
 
@@ -52,6 +53,7 @@ SUITES = MAIN | {
     "hours": hours.suite,
     "undo": undo.suite,
     "usage": usage.suite,
+    "walls": walls.suite,
     "scanner": scanner.suite,
     "leaks": scanner.quality,
     "guard": guard.suite,
@@ -94,7 +96,7 @@ def parse() -> argparse.Namespace:
     add("--offset", type=int, default=0, help="for replay: how many commits of each project to pass over")
     add("--count", type=int, help="for replay: at most this many commits of each project")
     add("--fakes", type=int, default=1, help="for replay: how many fakes to make of each commit")
-    for peer in ("qmd", "cc-safety-net", "backlog", "gitleaks", "agentsview", "ccusage"):
+    for peer in ("qmd", "cc-safety-net", "backlog", "gitleaks", "agentsview", "srt", "ccusage"):
         add(f"--{peer}", type=os.path.abspath, metavar="PROGRAM", help="a peer to compare with")
     options = parser.parse_args()
     if unknown := set(options.suites) - SUITES.keys():

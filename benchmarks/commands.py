@@ -25,6 +25,7 @@ LEFT_OUT = {
     "remote": "needs a remote box",
     "sessions": "see past sessions",
     "undo": "see checkpoints",
+    "wall": "see walls",
     "why": "needs a repo that its past sessions wrote",
 }
 NOTE = "Rotated the staging token; see commit 4e1243b."

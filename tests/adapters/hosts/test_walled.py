@@ -166,7 +166,8 @@ def test_a_running_team_moves_inside_walls_once_they_are_due_and_works_there(cla
         team.wait(lambda: team.states() == {"orchestrator": "idle"}, 180)
         hub.run("send", f"orchestrator-{team.id}", "go")
         team.wait(lambda: [order["state"] for order in orders()] == ["verified"], 300)
-        assert all(EXPLAINED in saw and THEIRS not in saw for saw in cast.saw.values())
+        team.wait(lambda: all(EXPLAINED in saw for saw in cast.saw.values()), 180)
+        assert not any(THEIRS in saw for saw in cast.saw.values())
     finally:
         hub.run("team", "cleanup", team.id)
     wait_for(lambda: not processes_under(home), 120)
