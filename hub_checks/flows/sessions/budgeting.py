@@ -90,7 +90,8 @@ def _standing(call: HookCall, session: Session) -> Standing:
 def _count(call: HookCall, session: Session) -> tuple[list[Budget], str]:
     """The session's budgets, and why its own cost is unknown, if it is."""
     # The request that passes a limit is paid for, so its tool may run: only the next hook sees its cost.
-    is_before_tool = call.event.kind == dialect.BEFORE_TOOL
+    # A client that counts an answer only after its tools is that one hook late already.
+    is_before_tool = call.event.kind == dialect.BEFORE_TOOL and call.host.tools_before_counts == 1
     why_unread, prices = "" if is_before_tool else _collect(call, session), Prices(call.hub)
     order = counting.order_at(counting.spans_of(call.hub, session.address), time.time())
     with totals.opened(call.hub) as database:
