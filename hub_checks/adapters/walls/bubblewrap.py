@@ -5,7 +5,7 @@ import os
 
 from hub_checks.base import environment, files
 
-from .rules import HIDDEN, READ, SCRATCH, WRITE, Walls, is_within
+from .rules import HIDDEN, READ, SCRATCH, WRITE, Walls, parents
 
 PROGRAM = "bwrap"
 HOW_TO_INSTALL = "install your system's bubblewrap package"
@@ -21,7 +21,8 @@ def arguments(walls: Walls) -> list[str]:
     # Without this, root cannot start a sandbox inside. It gives no access to files or mounts.
     words += _own_ssh_settings() if os.getuid() else ["--cap-add", "CAP_SETFCAP"]
     mounts, links = _mounts(walls)
-    sealed, shown = [], [*mounts, *links[2::3]]
+    sealed = []
+    holding = {parent for path in (*mounts, *links[2::3]) for parent in parents(path)}
     for path, kind in sorted(mounts.items()):
         if kind in (READ, WRITE):
             words += ["--bind-try" if kind == WRITE else "--ro-bind-try", path, path]
@@ -31,7 +32,7 @@ def arguments(walls: Walls) -> list[str]:
             words += ["--perms", "700", "--tmpfs", path]
         else:
             # It must refuse, and not look empty, unless something in it is open.
-            is_shut = kind == HIDDEN and not any(other != path and is_within(other, path) for other in shown)
+            is_shut = kind == HIDDEN and path not in holding
             words += ["--perms", "000" if is_shut else "755", "--tmpfs", path]
             sealed += ["--remount-ro", path]
     return [*words, *links, *sealed, "--"]

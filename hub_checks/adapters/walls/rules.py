@@ -67,6 +67,11 @@ def _links_in(path: str) -> Iterator[str]:
         path = parent
 
 
+def parents(path: str) -> Iterator[str]:
+    while path := path.rpartition("/")[0]:
+        yield path
+
+
 def nearest(rules: dict[str, str], path: str) -> str | None:
     while path and path not in rules:
         path = path.rpartition("/")[0]
