@@ -99,10 +99,8 @@ def _drop(order: Order) -> str:
 def _start_team(hub: Hub, order: Order) -> Progress:
     task = TASK.format(id=order.id, hub=hub.command("hub")) + (AGAIN if order.sent_back else "")
     occasion = f"round {len(order.sent_back)}"
-    outcome = starts.start(
-        hub, starts.Wanted(ticket_triggers.work(hub), order.folder, task, [order.id], "", occasion)
-    )
-    if progress := of_start(hub, outcome, order.id):
+    wanted = starts.Wanted(ticket_triggers.work(hub), order.folder, task, [order.id], "", occasion)
+    if progress := of_start(hub, starts.start(hub, wanted, is_tended=True), order.id):
         return progress
     # It may have finished since the ledger was read.
     if len(Ledger.read(hub).order(order.id).history) != len(order.history):

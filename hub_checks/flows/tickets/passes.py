@@ -58,6 +58,7 @@ class _Pass:
         hub = self.hub
         for name in self.values.repos if self.values.label else []:
             self._attempt(name, functools.partial(self._take_in, name))
+        starts.tend(hub)
         ledger = Ledger.read(hub)
         for approval in publishing.waiting(hub):
             publishing.withdraw_outdated(hub, approval, ledger.find(approval.action["order"]))
@@ -66,6 +67,7 @@ class _Pass:
             self._attempt(order.id, functools.partial(self._follow, order.id), order.folder, url)
         for item, name in reviewing.requests(hub):
             self._attempt(item.url, functools.partial(reviewing.start, hub, item, name), url=item.url)
+        # Again, for the teams whose orders this pass has closed.
         starts.tend(hub)
         if any(progress.unknown for progress in self.now.subjects.values()):
             self.now.pulls = list(dict.fromkeys([*self.now.pulls, *self.before.pulls]))
@@ -114,7 +116,7 @@ class _Pass:
                 self._attempt(issue.url, step, folder, issue.url)
 
     def _followed(self, ledger: Ledger) -> list[Order]:
-        """Nearest to landing first, so that finished teams make room. What had no answer goes last."""
+        """Nearest to landing first. What had no answer goes last."""
         orders = [ledger.order(row["id"]) for row in ledger.rows(Viewer.of_owner(self.hub))]
         wanted = [
             order

@@ -53,7 +53,7 @@ def start(hub: Hub, item: Item, repo_name: str) -> Progress:
         repo=row.name,
         is_solo=True,
     )
-    progress = following.of_start(hub, starts.start(hub, wanted), item.url)
+    progress = following.of_start(hub, starts.start(hub, wanted, is_tended=True), item.url)
     progress = progress or Progress("its reviewer has ended, and no review waits to be posted")
     progress.folder = folder
     return progress

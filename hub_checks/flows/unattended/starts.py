@@ -62,11 +62,15 @@ class Later(HubError):
     """Nothing is wrong, but the team must wait."""
 
 
-def start(hub: Hub, wanted: Wanted) -> Outcome:
-    """Start a team, or give the task to the one that has these orders here. Safe to call again and again."""
+def start(hub: Hub, wanted: Wanted, is_tended: bool = False) -> Outcome:
+    """Start a team, or give the task to the one that has these orders here. Safe to call again and again.
+
+    `is_tended` is for a caller with many to start, which has just called `tend`.
+    """
     try:
         with hub.lock(tending.LOCK):
-            tending.tend_under_lock(hub)
+            if not is_tended:
+                tending.tend_under_lock(hub)
             return _start(hub, wanted)
     except standing.NoWord as error:
         return Outcome(NO_WORD, reason=str(error))
