@@ -42,6 +42,7 @@ def run(hub: Hub) -> Pass | None:
         except BlockingIOError:
             return None
         Ledger.read(hub).require_intact()
+        held.enter_context(places.keeping_connections())
         return _Pass(hub).run()
 
 

@@ -1,15 +1,31 @@
 """The issue or pull request at a link, and the forge of a checkout."""
 
+import contextlib
+from collections.abc import Iterator
+from contextvars import ContextVar
 from urllib.parse import urlsplit
 
 from hub_checks.adapters.forges import links, locating
-from hub_checks.adapters.forges.protocol import Connection
+from hub_checks.adapters.forges.protocol import Connection, Repo
 from hub_checks.adapters.forges.values import Issue, PullRequest, Ref
 from hub_checks.base import git
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.features.orders import ticket_text
 from hub_checks.features.orders.ticket_text import Ticket
+
+# By the link of a repo's issues or pull requests.
+_KEPT: ContextVar[dict[str, tuple[Repo, Connection]]] = ContextVar("connections")
+
+
+@contextlib.contextmanager
+def keeping_connections() -> Iterator[None]:
+    """Use each connection again meanwhile. A new one asks the keyring, the forge's CLI and the forge."""
+    token = _KEPT.set({})
+    try:
+        yield
+    finally:
+        _KEPT.reset(token)
 
 
 def server_of(url: str) -> str:
@@ -27,9 +43,14 @@ def of_checkout(hub: Hub, checkout: str) -> tuple[Connection, str]:
 def connect(hub: Hub, url: str) -> tuple[Connection, Ref, bool]:
     """A connection for an issue's or a pull request's link, its name there, and whether it is the latter."""
     link = links.parse_issue(url) or links.parse(url)
-    if not (link and (repo := locating.of_link(hub, link))):
+    kept, key = _KEPT.get({}), url.rpartition("/")[0]
+    if link and key not in kept and (repo := locating.of_link(hub, link)):
+        kept[key] = repo, repo.connect(hub)
+    if not link or key not in kept:
         raise HubError(f"{url} is on no forge that you are signed in to")
-    return repo.connect(hub), repo.ref(link.number), not links.parse_issue(url)
+    repo, connection = kept[key]
+    connection.gaps.missed = []
+    return connection, repo.ref(link.number), not links.parse_issue(url)
 
 
 def issue_at(hub: Hub, url: str) -> Issue | None:
