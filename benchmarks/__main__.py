@@ -27,6 +27,7 @@ from . import (
     scanner,
     search,
     sessions,
+    soak,
     tables,
     tools,
     undo,
@@ -59,6 +60,7 @@ SUITES = MAIN | {
     "guard": guard.suite,
     "monitors": monitors.suite,
     "facts": facts.suite,
+    "soak": soak.suite,
     "remarks": remarks.suite,
 }
 
@@ -96,6 +98,7 @@ def parse() -> argparse.Namespace:
     add("--offset", type=int, default=0, help="for replay: how many commits of each project to pass over")
     add("--count", type=int, help="for replay: at most this many commits of each project")
     add("--fakes", type=int, default=1, help="for replay: how many fakes to make of each commit")
+    add("--seed", type=int, default=1, help="for soak: picks the moments of the kills")
     for peer in ("qmd", "cc-safety-net", "backlog", "gitleaks", "agentsview", "srt", "ccusage"):
         add(f"--{peer}", type=os.path.abspath, metavar="PROGRAM", help="a peer to compare with")
     options = parser.parse_args()

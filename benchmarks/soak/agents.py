@@ -39,9 +39,11 @@ class Agents:
         text = text_of(request)
         for key in PROMPT_KEYS:  # The model keeps every request.
             request.pop(key, None)
+        found = re.search(r"You are (\w+-\w{6}), (\w+) in team", text)
         with self._lock:
-            self.calls += 1
-        if not (found := re.search(r"You are (\w+-\w{6}), (\w+) in team", text)):
+            # A client repeats a request that is kept waiting too long, which is no new call.
+            self.calls += not (found and found[1] in self.kept_waiting and not self.may_work.is_set())
+        if not found:
             return "I have no assignment."
         address, role = found.groups()
         if role == "worker":
