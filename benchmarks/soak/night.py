@@ -86,8 +86,8 @@ class Night:
             self._stay_idle("with no standing word")
             self.client.remove_legacy()
             self._give_word()
-            self.make_pass()
-            wait_for(self._are_teams_waiting, PATIENCE)
+            self._advance_kills()
+            wait_for(lambda: self.make_pass() and self._are_teams_waiting(), PATIENCE)
             self._stay_idle("with teams that wait for a slow answer")
             self.agents.may_work.set()
             rows = self._work()
@@ -151,7 +151,7 @@ class Night:
         """Go on until all that is left needs the owner, or nothing moves any more."""
         last, moved = None, time.monotonic()
         while time.monotonic() - moved < PATIENCE:
-            self.kills.advance((len(self.agents.begun) + 1) / (0.75 * self.plan.issues))
+            self._advance_kills()
             self.relay.is_limiting = self.counts["passes"] % 15 == 0
             self.counts["limited"] += self.relay.is_limiting
             rows = self.make_pass()
@@ -171,6 +171,10 @@ class Night:
                 self._say(f"{now[0]} begun, {now[1]} merged, {len(now[2])} teams")
             time.sleep(self.plan.pause)
         return rows
+
+    def _advance_kills(self) -> None:
+        """They are spread over the first three quarters of the issues, so that each finds its moment."""
+        self.kills.advance((len(self.agents.begun) + 1) / (0.75 * self.plan.issues))
 
     def _decide(self) -> bool:
         """Be the owner, who approves all that waits unless the hub says that it needs a look."""
@@ -210,7 +214,7 @@ class Night:
         self._say(f"{self.agents.calls - calls} model calls {when}")
 
     def _are_teams_waiting(self) -> bool:
-        time.sleep(1)
+        time.sleep(self.plan.pause)
         if len(self.agents.kept_waiting) < min(self.plan.at_once, self.plan.issues):
             return False
         members = [member for team in self._data("team", "status") for member in team["members"]]
