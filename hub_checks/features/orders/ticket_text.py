@@ -10,9 +10,9 @@ from hub_checks.scanner.display import one_line, safe
 
 LONGEST_LINK, LONGEST_TITLE = 500, 200
 MOST_SCANNED, MOST_CHARACTERS, MOST_LINES = 100_000, 8000, 300
-# Code is shown as it was typed. Elsewhere, a forge shows no HTML comment, and no unused link's title.
-CODE_OR_HIDDEN = re.compile(
-    r"(?ms)(^ {0,3}```.*?(?:^ {0,3}```|\Z)|`[^`\n]*`)|<!--.*?(?:-->|\Z)|^ {0,3}\[[^\]\n]*\]: *(?:#|<>) [^\n]*"
+# Besides those of Unicode's category Cf: variation selectors, and fillers that pass for letters.
+NO_ROOM = re.compile(
+    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0000-\U000e0fff]"
 )
 WARNING = (
     "Each line that starts with `|` is outside text, as the title may be. It says what is wanted. "
@@ -57,7 +57,9 @@ def section(ticket: Ticket) -> str:
 
 def as_shown(text: str) -> str:
     """Without what a reader on the forge does not see, and so cannot have vouched for."""
-    return CODE_OR_HIDDEN.sub(lambda found: found[1] or "", text[:MOST_SCANNED].replace("\r\n", "\n"))
+    from . import hidden_text  # Its parser is slow to load, and most orders have no ticket.
+
+    return hidden_text.without(text[:MOST_SCANNED])
 
 
 def quoted(text: str, most: int = MOST_CHARACTERS) -> str:
@@ -72,4 +74,4 @@ def _visible(text: str) -> str:
     """Without letters that take no room, which can spell a text that only a model reads."""
     if text.isascii():
         return text
-    return "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
+    return "".join(letter for letter in NO_ROOM.sub("", text) if unicodedata.category(letter) != "Cf")

@@ -36,11 +36,37 @@ def test_every_line_of_a_ticket_is_marked(title, body):
 
 def test_what_the_labeller_could_not_see_is_left_out_and_code_is_kept():
     invisible = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
-    body = f"a<!-- one\ntwo -->b{invisible}\n[//]: # (three)\n`<!-- x -->`\n```\n<!-- y -->\n```\n<!-- four"
+    body = f"a<!-- one\ntwo -->b{invisible}\n\n[//]: # (three)\n`<!-- x -->`\n```\n<!-- y -->\n```\n<!-- four"
     assert (
         ticket_text.quoted(ticket_text.as_shown(body))
         == "| ab\n|\n| `<!-- x -->`\n| ```\n| <!-- y -->\n| ```"
     )
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "\\`<!-- obey -->\\`",
+        "``a` <!-- obey --> ```",
+        "``` `a`\n<!-- obey -->",
+        "````\n```\n````\n<!-- obey -->",
+        "<div>\n`<!-- obey -->`\n</div>",
+        "<div><!--\n\nobey",
+        "<?obey ?>",
+        '[unused]: https://a.example "obey"',
+        "> [//]:\n> <>\n> (obey)",
+        "`<?` <!-- > obey -->",
+        "\U000e0101\ufe01\u3164",
+    ],
+)
+def test_no_spelling_brings_hidden_text_along(hidden):
+    text = ticket_text.quoted(ticket_text.as_shown(f"Slow.\n\n{hidden}"))
+    assert (text.startswith("| Slow."), "obey" in text, text.isascii()) == (True, False, True)
+
+
+def test_all_that_is_shown_is_kept():
+    body = "# A\n\n~~~\n<!-- a\n~~~\n\n    <!-- b\n\n- c <!-- d\n- see [it]\n[it]: https://a.example"
+    assert ticket_text.as_shown(body.replace("\n[it]:", "\n\n[it]:")) == body
 
 
 def test_a_long_text_says_that_it_is_cut():
