@@ -16,6 +16,7 @@ from hub_checks.flows.teams import closing, manifest, members, panes
 from hub_checks.flows.tickets import intake, passes
 from hub_checks.flows.unattended import ticket_triggers
 from hub_checks.model import approvals
+from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.sessions import registry
 from hub_checks.model.sessions.caller import Caller
 
@@ -62,6 +63,9 @@ class Desk:
         ledger = Ledger.read(self.own)
         names = intake.orders_by_ticket(ledger).get(intake.key(self.repo.issue_url(number)), [])
         return [ledger.order(name) for name in names]
+
+    def rows(self):
+        return Ledger.read(own := self.own).rows(Viewer.of_owner(own))
 
     def order(self, number):
         return self.orders(number)[-1]

@@ -115,7 +115,7 @@ def verdict(hub: Hub, order: Order) -> str:
 def whole(hub: Hub, order: Order) -> str:
     """Its file, history, verdict and next step."""
     text = order_file.read(hub, order)
-    parts = [text.strip() or f"# {order.title}"]
+    parts = [text.strip() or f"# {order.marked_title()}"]
     if order_file.fingerprint(text) != order.fingerprint:
         parts.append("Its file was edited or lost. The checks as issued:\n" + "\n".join(order.checks))
     parts.append("## History\n\n" + "\n".join(map(record_line, order.history[-SHOWN_RECORDS:])))

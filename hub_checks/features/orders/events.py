@@ -70,6 +70,8 @@ class Issue(Event, total=False):
     # The ticket's link, and when its label was set if that is what issued the order.
     ticket: str
     labelled: str
+    # Whether the title is the ticket's.
+    is_title_outside: bool
     terms: Terms
     title: str
     checks: list[str]

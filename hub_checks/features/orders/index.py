@@ -23,7 +23,7 @@ from . import listing
 from .listing import LANDED, Row
 from .order import Order, replay
 
-VERSION = 2
+VERSION = 3
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS progress (body);
 CREATE TABLE IF NOT EXISTS records (clone, n, at, hash, order_id, approval, folder, body, UNIQUE (clone, n));
@@ -201,6 +201,7 @@ def _order_row(order: Order, landed: set[str]) -> Sequence[object]:
         state=order.state,
         folder=order.folder,
         title=order.title,
+        is_title_outside=order.is_outside(order.title),
         holder=order.holder,
         commit=order.commit,
         waits_for=[name for name in order.after if name not in landed],

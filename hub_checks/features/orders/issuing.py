@@ -112,6 +112,8 @@ def issue(hub: Hub, caller: Caller, wanted: Wanted) -> Order:
         )
         if ticket:
             record["ticket"], why = ticket.url, f"{why}\n\n{ticket_text.section(ticket)}".strip()
+        if ticket and not wanted.title:
+            record["is_title_outside"] = True
         if ticket and ticket.labelled:
             record["labelled"], record["needs_review"] = ticket.labelled, True
         order = Order(record)

@@ -78,7 +78,7 @@ def write_up(hub: Hub, caller: Caller, order: Order, pushed: str, next_step: str
     """Put a landing in the journal."""
     # A repo may go by its path, which belongs in no journal.
     where = f"{order.branch} of {os.path.basename(order.repo)} at {order.landed_commit[:9]}"
-    lines = [f"Landed {order.id} on {where}: {order.title}", pushed]
+    lines = [f"Landed {order.id} on {where}: {order.marked_title()}", pushed]
     if order.receipt["uncertain"] != NOTHING_SAID:
         lines.append(f"Uncertain: {order.receipt['uncertain']}")
     try:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from hub_checks.base.errors import HubError
+from hub_checks.base.text import clip
 from hub_checks.model.chain import Record
 
 from . import events, listing
@@ -73,6 +74,14 @@ class Order:
     def about(self) -> str:
         """What it is for: its title, and the title and reason as issued, which no edit takes back."""
         return f"{self.title}\n{self.issue['title']}\n{self.issue.get('reason', '')}"
+
+    def is_outside(self, title: str) -> bool:
+        """Whether a title is the one that its ticket gave it."""
+        return bool(self.issue.get("is_title_outside")) and title == self.issue["title"]
+
+    def marked_title(self, most: int = 0) -> str:
+        """Its title for any text that an agent may read, in at most so many characters."""
+        return listing.marked(clip(self.title, most) if most else self.title, self.is_outside(self.title))
 
     def open_findings(self) -> list[RecordedFinding]:
         return [finding for finding in self.verdict.get("findings", []) if finding["id"] not in self.waived]

@@ -7,6 +7,7 @@ from hub_checks.base import files
 from hub_checks.base.hub import Hub
 
 from .events import CHANGE, REFACTOR, Terms
+from .listing import marked
 from .order import Order
 
 PROOF = {
@@ -42,7 +43,8 @@ def render(order: Order, terms: Terms, why: str, bounds: str) -> str:
         "Tests that may change": ", ".join(f"`{test}`" for test in terms["changes"]),
         "After": ", ".join(terms["after"]),
     }
-    parts = [f"# {terms['title']}", "\n".join(f"- {name}: {value}" for name, value in facts.items() if value)]
+    title = marked(terms["title"], order.is_outside(terms["title"]))
+    parts = [f"# {title}", "\n".join(f"- {name}: {value}" for name, value in facts.items() if value)]
     if why:
         parts.append(f"## Why\n\n{why}")
     parts.append(f"## Done when\n\n{done_when(terms)}")

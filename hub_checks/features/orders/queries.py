@@ -7,7 +7,7 @@ from hub_checks.base.cache import open_cache
 from hub_checks.base.hub import Hub
 from hub_checks.scanner.cached import masked_all
 
-from .listing import BLOCKED, CACHE, Lane, need, signature
+from .listing import BLOCKED, CACHE, Lane, need, signature, title_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,9 +52,9 @@ def held_up(hub: Hub, viewer: Viewer) -> tuple[list[Notice], list[Notice], list[
         for row in lane["rows"]:
             what, action = need(row)
             if what:
-                texts.append(f"{row['id']} is {what}: {row['title']} (bin/hub order {action} {row['id']})")
+                texts.append(f"{row['id']} is {what}: {title_of(row)} (bin/hub order {action} {row['id']})")
             elif state == BLOCKED:
-                texts.append(f"{row['id']} is blocked: {row['title']}")
+                texts.append(f"{row['id']} is blocked: {title_of(row)}")
         if len(texts) == len(lane["rows"]) < lane["count"]:
             more = lane["count"] - len(texts)
             texts.append(f"{more} more orders are {state} (bin/hub order list --state {state})")

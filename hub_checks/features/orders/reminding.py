@@ -3,7 +3,6 @@
 from hub_checks.base import processes
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.orders import WORKER
-from hub_checks.base.text import clip
 from hub_checks.model.sessions.registry import Session
 
 from .ledger import Ledger
@@ -24,7 +23,7 @@ def at_stop(hub: Hub, session: Session) -> str:
         if is_handed_in or key in session.asked or len(requests) == MOST:
             continue
         session.asked.append(key)
-        name = f"Order {order.id} ({clip(order.title, TITLE_CHARACTERS)})"
+        name = f"Order {order.id} ({order.marked_title(TITLE_CHARACTERS)})"
         if order.state == SUBMITTED:
             requests.append(f"{name} is not verified yet. Run: {command} verify {order.id}")
             continue
@@ -48,7 +47,7 @@ def at_start(hub: Hub, session: Session) -> tuple[str, ...]:
 
 
 def _news(hub: Hub, order: Order, session: Session) -> str:
-    name = f"Your order {order.id} ({clip(order.title, TITLE_CHARACTERS)})"
+    name = f"Your order {order.id} ({order.marked_title(TITLE_CHARACTERS)})"
     if order.worker == session.address and order.state not in CLOSED:
         return (
             f"{name} is still yours. When its work is committed: {hub.command('hub')} order done {order.id}"

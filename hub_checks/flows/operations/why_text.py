@@ -26,7 +26,7 @@ def told(viewer: Viewer, target: Target, answer: Answer, orders: list[Order], en
         parts.append(_why_unknown(viewer))
     elif answer.unknown:
         parts.append(f"No session is known for {_places(answer.unknown, target)}.")
-    related = [_field("Order", f"{order.id} ({order.state}): {order.title}") for order in orders]
+    related = [_field("Order", f"{order.id} ({order.state}): {order.marked_title()}") for order in orders]
     for entry in entries:
         related.append(
             _field("Journal", f"{entry.day} {entry.clock} {entry.folder}: {clip(entry.text, 300)}")
