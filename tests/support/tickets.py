@@ -70,14 +70,14 @@ class Desk:
     def order(self, number):
         return self.orders(number)[-1]
 
-    def work(self, number, files=None, is_reviewed=True):
+    def work(self, number, files=None, is_reviewed=True, message="Fix"):
         """Do the order as a worker of its team, in the worktree that the team gives it."""
         own, order = self.own, self.order(number)
         team = [team for team in manifest.load_all(own) if order.id in team.task][-1]
         worker = members.add(own, Caller(own, None, None), team.id, members.Wanted("worker", order.id))
         tree = self.checkout / worker.worktree
         if files != {}:
-            commit(tree, "Fix", files or {f"fix-{number}-{len(order.sent_back)}": "done\n"})
+            commit(tree, message, files or {f"fix-{number}-{len(order.sent_back)}": "done\n"})
         done = finishing.finish(own, Caller(own, None, None), order.id, "", "", str(tree))
         assert done.state == "verified", done.verdict
         if is_reviewed:

@@ -128,11 +128,11 @@ def _why_to_ask(hub: Hub, order: Order, approval: Approval) -> str:
     if any(fnmatch.fnmatchcase(path.lstrip("\n"), pattern) for path in changed for pattern in CI_FILES):
         return "it changes the set-up of CI"
     text = f"{approval.action['title']}\n{approval.action['body']}"
-    commits = git.run(push["repo"], "log", *as_it_is, "--text", "--format=%B", "--unified=0", *outgoing)
+    commits = git.run(push["repo"], "log", *as_it_is, "--text", "--format=", "--unified=0", *outgoing)
     added = "\n".join(line.lstrip("+") for line in commits.split("\n") if not line.startswith("-"))
-    if scan(f"{text}\n{added}".encode(errors="replace"), AllowList(hub)):
-        return "it may hold a secret"
     messages = git.run(push["repo"], "log", "--format=%B", *outgoing)
+    if scan(f"{text}\n{messages}\n{added}".encode(errors="replace"), AllowList(hub)):
+        return "it may hold a secret"
     # A commit's message may well name its order.
     words = wording.LOCAL_ID.sub("", f"{text}\n{messages}")
     return next((f"its text {breach}" for breach in wording.breaches(hub, words, "")), "")

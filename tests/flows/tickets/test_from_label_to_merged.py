@@ -93,19 +93,20 @@ def test_failed_checks_and_comments_go_back_a_bounded_number_of_times(desk, monk
 
 
 @pytest.mark.parametrize(
-    "files",
+    ("files", "message"),
     [
-        {".gitea/workflows/ci.yml": "on: push\n"},
-        pytest.param({"a.env": f"T={token()}\n"}, marks=pytest.mark.long),
+        ({".gitea/workflows/ci.yml": "on: push\n"}, "Fix"),
+        pytest.param({"a.env": f"T={token()}\n"}, "Fix", marks=pytest.mark.long),
+        pytest.param({}, f"Fix\n\n- Tried with {token()}", marks=pytest.mark.long),
     ],
-    ids=["ci", "secret"],
+    ids=["ci", "secret", "message"],
 )
-def test_the_standing_word_does_not_publish_what_needs_a_look(desk, files):
+def test_the_standing_word_does_not_publish_what_needs_a_look(desk, files, message):
     desk.hub.configure(tickets__publish=True)
     desk.allow()
     number = desk.labelled()
     desk.run()
-    desk.work(number, {"fix-1": "done\n", **files})
+    desk.work(number, {"fix-1": "done\n", **files}, message=message)
     desk.run()
     [approval] = desk.waiting()
     assert "needs a look" in approval.summary
