@@ -8,6 +8,7 @@ from hashlib import sha256
 from hub_checks.base import config
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
+from hub_checks.features.guard import standing
 from hub_checks.features.orders import issuing, repos, upstream
 from hub_checks.features.orders.ledger import Editing, Ledger
 from hub_checks.features.orders.listing import CLOSED, DROPPED
@@ -15,6 +16,7 @@ from hub_checks.features.orders.order import Order
 from hub_checks.features.orders.ticket_text import Ticket
 from hub_checks.features.peers import mirror
 from hub_checks.features.peers.exchange import first_taker, rounds
+from hub_checks.flows.unattended import ticket_triggers
 from hub_checks.model.sessions.caller import Caller
 
 from . import places, vouching
@@ -52,6 +54,9 @@ def take_in(hub: Hub, url: str, earlier: list[Order], folder: str, repo_name: st
     if any(vouching.has_served(labelled, order) for order in earlier):
         return
     vouching.require_writers_word(connection, issue, labelled)
+    # Issuing accepts the row's commands, and the order would keep them once the row is as it was.
+    if standing.covering(hub, (work := ticket_triggers.work(hub)).name):
+        standing.require(hub, work)
     name, repo = repos.choose(hub, folder, repo_name)
     theirs = upstream.fetch(repo, branch := repos.default_branch(repo))
     if not theirs.is_fresh:

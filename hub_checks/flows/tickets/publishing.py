@@ -25,7 +25,7 @@ from hub_checks.model.notes.privacy import Viewer
 from hub_checks.scanner.allow_list import AllowList
 from hub_checks.scanner.scan import scan
 
-from . import comments, intake, settings
+from . import comments, intake
 from .settings import BY
 
 # A forge runs these with the repo's secrets as soon as they are pushed.
@@ -111,7 +111,7 @@ def _was_rejected(order: Order, kind: str, since: int) -> bool:
 
 def _is_covered(hub: Hub, order: Order) -> bool:
     values, row = config.require(hub).tickets, access.Repo(order.repo, "", "")
-    is_listed = any(settings.is_called(row, name) for name in values.repos)
+    is_listed = any(ticket_triggers.is_called(row, name) for name in values.repos)
     is_meant = values.publish and bool(order.labelled) and is_listed
     return is_meant and standing.covers(hub, ticket_triggers.publishing(hub))
 

@@ -29,8 +29,8 @@ def requests(hub: Hub) -> list[tuple[Item, str]]:
         for item in items
         if item.needs_me and item.kind in (ItemKind.REQUESTED, ItemKind.MOVED)
         for name in values.repos
-        if settings.is_called(access.Repo(item.repo, "", ""), name)
-        or settings.is_called(access.Repo(name, "", ""), sources.split(item.repo)[1])
+        if ticket_triggers.is_called(access.Repo(item.repo, "", ""), name)
+        or ticket_triggers.is_called(access.Repo(name, "", ""), sources.split(item.repo)[1])
     ]
 
 

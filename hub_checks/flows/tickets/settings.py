@@ -4,6 +4,7 @@ from hub_checks.base import config
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.features.comms import routing
+from hub_checks.flows.unattended import ticket_triggers
 from hub_checks.model.notes import access
 
 # Who the ledger and the approvals say it was.
@@ -12,7 +13,7 @@ BY = "tickets"
 
 def row_of(hub: Hub, name: str) -> tuple[str, access.Repo]:
     """The folder whose Code table lists a repo of `tickets.repos`, and its row there."""
-    rows = {folder: row for folder, row in access.all_repos(hub) if is_called(row, name)}
+    rows = ticket_triggers.rows_called(hub, name)
     routes = {key.casefold(): folder for key, folder in config.require(hub).comms.routes.items()}
     if (routed := routing.existing(hub, routes.get(name.casefold(), ""))) in rows:
         return routed, rows[routed]
@@ -21,9 +22,3 @@ def row_of(hub: Hub, name: str) -> tuple[str, access.Repo]:
     if not rows:
         raise HubError(f"no Code table lists {name}", next_step="correct tickets.repos in hub.yml")
     return rows.popitem()
-
-
-def is_called(row: access.Repo, name: str) -> bool:
-    """Whether a name is the row's, or the end of it, as acme/api is of a git URL."""
-    whole = f"/{row.name}".casefold().replace(":", "/").removesuffix(".git")
-    return whole.endswith(f"/{name}".casefold().replace(":", "/").removesuffix(".git"))

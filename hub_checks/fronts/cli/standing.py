@@ -6,7 +6,7 @@ from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.grant import Standing
 from hub_checks.features.guard import grant, standing
-from hub_checks.flows.unattended import starts, triggers
+from hub_checks.flows.unattended import starts, ticket_triggers, triggers
 from hub_checks.scanner.display import safe
 
 from .output import add_json_option, show
@@ -29,6 +29,7 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
     given = {name: getattr(args, name) for name in TERMS if getattr(args, name) is not None}
     if args.action == "on":
         owner.require_terminal("give a standing word")
+        ticket_triggers.clone_repos(hub)
         if not (found := triggers.every(hub)):
             raise HubError(
                 "nothing is set up to start teams",

@@ -93,6 +93,17 @@ def test_one_order_through_a_kill_and_across_clones(desk, remote, tmp_path, monk
         assert len(list((hub / APP / "orders").iterdir())) == 1
 
 
+def test_the_standing_word_covers_only_the_commands_that_the_owner_saw(desk):
+    desk.allow()
+    seen = (note := desk.hub / APP / "ACCESS.md").read_text()
+    note.write_text(seen.replace(CHECK, "./anything"))
+    number = desk.labelled()
+    assert "has changed since" in desk.run()[desk.repo.issue_url(number)]
+    note.write_text(seen)
+    desk.run()
+    assert (desk.order(number).checks, len(desk.started)) == ([CHECK], 1)
+
+
 def test_a_forge_that_is_down_is_unknown_and_nothing_is_dropped(desk, gitea):
     desk.allow()
     number, refused = desk.labelled(), desk.labelled(by=STRANGER)
