@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from hashlib import sha256
 
+from hub_checks.adapters.forges import links
 from hub_checks.base import config
 from hub_checks.base.errors import HubError, UnknownError
 from hub_checks.base.hub import Hub
@@ -36,6 +37,20 @@ def key(url: str) -> str:
     return url.casefold().partition("://")[2].partition("#")[0].rstrip("/")
 
 
+def under_former_names(hub: Hub, url: str, ledger: Ledger) -> list[Order]:
+    """An issue's orders from before its repo was renamed or moved. The forge leads their links to it."""
+    own = key(url)
+    ends = own.partition("/")[0], own.rpartition("/")[2]
+    found = []
+    for name, ids in orders_by_ticket(ledger).items():
+        if name != own and (name.partition("/")[0], name.rpartition("/")[2]) == ends:
+            orders = list(filter(None, map(ledger.find, ids)))
+            is_issue = bool(orders and links.parse_issue(orders[0].ticket))
+            if is_issue and (issue := places.issue_at(hub, orders[0].ticket)) and key(issue.url) == own:
+                found += orders
+    return found
+
+
 def may_get_order(earlier: list[Order]) -> bool:
     return all(order.state == DROPPED for order in earlier)
 
@@ -50,8 +65,9 @@ def take_in(hub: Hub, url: str, earlier: list[Order], folder: str, repo_name: st
         return
     if (labelled := connection.labelling(issue, label)) is None:
         raise HubError("the forge does not say who labelled it", next_step=vouching.ANEW)
+    earlier = [*under_former_names(hub, url, Ledger.read(hub)), *earlier]
     # A dropped order stays dropped until the label is set anew.
-    if any(vouching.has_served(labelled, order) for order in earlier):
+    if not may_get_order(earlier) or any(vouching.has_served(labelled, order) for order in earlier):
         return
     vouching.require_writers_word(connection, issue, labelled)
     # Issuing accepts the row's commands, and the order would keep them once the row is as it was.

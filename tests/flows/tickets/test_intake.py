@@ -104,6 +104,17 @@ def test_the_standing_word_covers_only_the_commands_that_the_owner_saw(desk):
     assert (desk.order(number).checks, len(desk.started)) == ([CHECK], 1)
 
 
+@pytest.mark.long
+def test_a_repo_that_is_renamed_gets_no_second_orders(desk):
+    first = desk.labelled()
+    desk.run()
+    second = desk.labelled("Another")
+    desk.repo.api("PATCH", "", {"name": "renamed"})
+    desk.run()
+    tickets = [ledger.Ledger.read(desk.own).order(row["id"]).ticket for row in desk.rows()]
+    assert tickets == [desk.repo.issue_url(first), desk.repo.issue_url(second).replace("/api/", "/renamed/")]
+
+
 def test_a_forge_that_is_down_is_unknown_and_nothing_is_dropped(desk, gitea):
     desk.allow()
     number, refused = desk.labelled(), desk.labelled(by=STRANGER)
