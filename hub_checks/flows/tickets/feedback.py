@@ -103,7 +103,9 @@ def _asking(connection: Connection, pull: PullRequest) -> list[Comment]:
 
     threads = [dataclasses.replace(thread, comments=others(thread.comments)) for thread in pull.threads]
     rest = dataclasses.replace(pull, comments=others(people), reviews=others(pull.reviews), threads=threads)
-    return sorted([*asks.unanswered(rest, connection.me), *owners], key=lambda comment: comment.time)
+    found = list(asks.unanswered(rest, connection.me))
+    found += [said for said in asks.remarks(rest, connection.me) if said not in found]
+    return sorted([*found, *owners], key=lambda comment: comment.time)
 
 
 def _conflicts(hub: Hub, order: Order, head: str) -> bool:

@@ -2,7 +2,7 @@
 
 from hub_checks.adapters.forges import values as forge
 from hub_checks.adapters.forges.protocol import Connection
-from hub_checks.adapters.forges.values import PullRequest, PullState
+from hub_checks.adapters.forges.values import Checks, PullRequest, PullState
 from hub_checks.base import config
 from hub_checks.base.clock import HOUR, is_within
 from hub_checks.base.errors import HubError
@@ -57,6 +57,8 @@ def with_pull(hub: Hub, connection: Connection, order: Order, pull: PullRequest)
         who = named(list(dict.fromkeys(comment.author for comment in found.unheard)))
         step = "answer there, or ask for it in a comment of your own"
         return Progress(f"{who} commented without write access, so no agent was told", step)
+    if pull.checks == Checks.RUNNING:
+        return Progress("the checks of its pull request have not ended")
     return Progress("its pull request waits to be merged")
 
 

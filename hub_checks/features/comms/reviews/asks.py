@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hub_checks.adapters.forges.values import Comment, PullRequest, ReviewState
+from hub_checks.adapters.forges.values import Comment, PullRequest, ReviewState, Thread
 
 TAG = re.compile(r"(?i)\[(blocking|question|consider)\]")
 QUESTION = re.compile(r"(?i)[?\uff1f](?![\w.=&/\[])|\uff1f|\b(please|(can|could|would) (you|we))\b")
@@ -21,8 +21,7 @@ def asks_something(comment: Comment) -> bool:
 
 
 def unanswered(pull: PullRequest, me: str) -> Iterator[Comment]:
-    top_level = [*pull.comments, *pull.reviews]
-    answered = max((comment.time for comment in top_level if comment.author == me), default="")
+    top_level, answered = [*pull.comments, *pull.reviews], _last_answer(pull, me)
     blocking = [
         review.id for review in pull.verdicts().values() if review.state == ReviewState.CHANGES_REQUESTED
     ]
@@ -31,13 +30,32 @@ def unanswered(pull: PullRequest, me: str) -> Iterator[Comment]:
         if is_new and (comment.id in blocking or asks_something(comment)):
             yield comment
     for thread in pull.threads:
-        comments = [] if thread.is_resolved else thread.comments
-        start = max((at + 1 for at, comment in enumerate(comments) if comment.author == me), default=0)
-        for comment in comments[start:]:
-            if asks_something(comment) or (comment is comments[0] and _is_finding(comment)):
+        for comment in _since_answer(thread, me):
+            if asks_something(comment) or (comment is thread.comments[0] and _is_finding(comment)):
                 yield comment
 
 
+def remarks(pull: PullRequest, me: str) -> Iterator[Comment]:
+    """What reviewers have said since `me` last did, however it is put: in a review or an open thread."""
+    answered = _last_answer(pull, me)
+    found: list[Comment] = [
+        review for review in pull.reviews if review.state == ReviewState.COMMENTED and review.time >= answered
+    ]
+    for thread in pull.threads:
+        found += _since_answer(thread, me)
+    return (comment for comment in found if comment.author != me and _is_finding(comment))
+
+
+def _last_answer(pull: PullRequest, me: str) -> str:
+    return max((said.time for said in [*pull.comments, *pull.reviews] if said.author == me), default="")
+
+
+def _since_answer(thread: Thread, me: str) -> list[Comment]:
+    comments = [] if thread.is_resolved else thread.comments
+    start = max((at + 1 for at, comment in enumerate(comments) if comment.author == me), default=0)
+    return comments[start:]
+
+
 def _is_finding(comment: Comment) -> bool:
-    """Whether a thread's first comment wants something, as all but praise does, however it is put."""
+    """Whether a reviewer's comment wants something, as all but praise does, however it is put."""
     return not comment.is_by_bot and not (len(comment.body) < 40 and PRAISE.fullmatch(comment.body))
