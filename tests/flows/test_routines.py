@@ -158,6 +158,21 @@ def test_two_clones_never_run_it_at_once(routines, remote, tmp_path):
     assert "is still open" in other.raised()
 
 
+@pytest.mark.long
+def test_a_clone_that_tells_nothing_for_a_week_is_taken_over_from(routines, remote, tmp_path):
+    routines.hub.sync()
+    other = routines.on(routines.hub.clone(tmp_path / "other"))
+    routines.allow()
+    other.allow()
+    assert routines.run(1) == (1, 1)
+    routines.finish()
+    assert other.run(6) == (0, 0)
+    assert other.run(2) == (1, 1)
+    # The first comes back, and has still heard nothing.
+    assert routines.run() == (1, 1)
+    assert "on another clone" in routines.raised()
+
+
 def test_a_run_that_is_cut_off_at_each_step_is_finished_once(routines):
     routines.allow()
     routines.run(0)

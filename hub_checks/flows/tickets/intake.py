@@ -123,7 +123,8 @@ def _win(hub: Hub, order_id: str) -> None:
         return
     try:
         with hub.lock(rounds.LOCK):
-            first_taker.win(hub, f"new-{order_id}", first_taker.Take(1, hub.clone_id(), BY, int(time.time())))
+            take = first_taker.Take(1, hub.clone_id(), BY, int(time.time()))
+            first_taker.win(hub, f"new-{order_id}", take, first_taker.SILENCE)
     except UnknownError:
         raise
     except HubError:

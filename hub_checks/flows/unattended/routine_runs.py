@@ -9,6 +9,7 @@ import time
 from hashlib import sha256
 
 from hub_checks.base import config, schema
+from hub_checks.base.clock import is_within
 from hub_checks.base.errors import HubError, explain
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.grant import Standing
@@ -95,8 +96,10 @@ def _run(hub: Hub, routine: Routine, planned: Planned, word: Standing) -> None:
     occasion, said = (
         _alerting(hub, folder, routine, runs) if routine.monitor else (_day(routine, runs, since), "")
     )
-    if last and not order and last.clone != hub.clone_id():
-        raise starts.Later("another clone has begun a run, and has not told of its order")
+    if last and not order:
+        if last.clone != hub.clone_id() and is_within(last.at / 1000, starts.patience(hub)):
+            raise starts.Later("another clone has begun a run, and has not told of its order")
+        starts.win(hub, planned.trigger.name, len(runs))
     if last and not (order and order.state in CLOSED):
         _carry_out(hub, planned, last, said)
         if order and occasion:

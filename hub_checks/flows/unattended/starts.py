@@ -105,6 +105,11 @@ def require_starts_left(word: Standing, known: list[Shift]) -> None:
         raise Later(f"the standing word allows {word.per_day} start(s) a day")
 
 
+def patience(hub: Hub) -> float:
+    """The seconds to wait for news of what another clone has begun. Its team has ended by then."""
+    return max(first_taker.SILENCE, config.require(hub).teams.most_hours * HOUR)
+
+
 def win(hub: Hub, subject: str, number: int) -> None:
     """Raise `Later` unless this clone is the first to ask for this turn at a subject, or a later one."""
     if not mirror.has_remote(hub):
@@ -112,7 +117,8 @@ def win(hub: Hub, subject: str, number: int) -> None:
     name = f"start-{sha256(subject.encode(errors='replace')).hexdigest()[:12]}"
     try:
         with hub.lock(rounds.LOCK):
-            first_taker.win(hub, name, first_taker.Take(number, hub.clone_id(), shifts.BY, int(time.time())))
+            take = first_taker.Take(number, hub.clone_id(), shifts.BY, int(time.time()))
+            first_taker.win(hub, name, take, patience(hub))
     except HubError as error:
         raise Later(str(error).replace(name, subject)) from None
 
