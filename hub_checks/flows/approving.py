@@ -105,8 +105,11 @@ def _run(hub: Hub, approval: Approval) -> str:
         ledger.add("approve", OWNER, **ledger_fields(approval), asked_by=approval.by)
     fields = kind_named(approval.kind).carry_out(hub, approval.action)
     outcome = fields.pop("outcome", f"Done: {approval.summary}.")
-    with Editing(hub) as ledger:
-        ledger.add(approval.kind, OWNER, approval=approval.id, **fields)
+    try:
+        with Editing(hub) as ledger:
+            ledger.add(approval.kind, OWNER, approval=approval.id, **fields)
+    except HubError as error:
+        raise UnknownError(f"it was carried out, but could not be recorded: {error}") from None
     order = ledger.find(str(fields.get("order", "")))
     team = fields.get("team") and f"Its id is {fields['team']}."
     parts = [outcome, fields.get("url"), team, order and f"{order.id} is {order.state}."]

@@ -12,6 +12,7 @@ from support.shell import commit, git, new_repo, script
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.features.orders import pushing
+from hub_checks.features.orders.ledger import Ledger
 from hub_checks.features.peers.messages import mailbox, post
 from hub_checks.features.peers.messages.delivery import Delivery
 from hub_checks.features.usage.hours import timesheet
@@ -182,3 +183,17 @@ def test_a_push_can_be_tried_again(bare, tmp_path, has_arrived):
         git(repo, "push", "origin", "main")
     assert "Done: push" in say_yes(bare, approval.id)
     assert git(remote, "rev-parse", "main") == work
+
+
+def test_what_was_done_and_not_recorded_is_not_called_failed(bare, tmp_path, monkeypatch):
+    really_add = Ledger.add
+
+    def add(ledger, kind, *words, **fields):
+        if kind == "command":
+            raise HubError("the ledger is damaged")
+        return really_add(ledger, kind, *words, **fields)
+
+    monkeypatch.setattr(Ledger, "add", add)
+    with pytest.raises(HubError, match="it was carried out"):
+        say_yes(bare, ask(bare, tmp_path, "touch done"))
+    assert ((tmp_path / "done").exists(), settled(bare)) == (True, [("unknown", "owner")])
