@@ -123,6 +123,7 @@ class Project(Commits):
         self.remote, self.issues, self.merge_requests, self.jobs = f"{self.url}.git", {}, {}, []
         # A reporter may set labels, and not push.
         self.levels = {ME: DEVELOPER, WRITER: DEVELOPER, STRANGER: REPORTER}
+        self.memberships = {}
 
     def issue_url(self, number):
         return f"{self.url}/-/issues/{number}"
@@ -279,7 +280,10 @@ def _project(project):
 @route("GET", rf"{PROJECT}/members/all/(?P<member>\d+)")
 def _member(project, member):
     login = PEOPLE[int(member) - 1]
-    return user(login) | {"access_level": project.levels[login]}
+    return user(login) | {
+        "access_level": project.levels[login],
+        "membership_state": project.memberships.get(login, "active"),
+    }
 
 
 @route("GET", f"{PROJECT}/issues")

@@ -82,3 +82,8 @@ def test_an_approval_that_a_push_reset_no_longer_counts(repo, found):
 def test_an_internal_project_is_not_private(repo, found):
     repo.visibility = "internal"
     assert found[0].visibility(repo.name) == Visibility.PUBLIC
+
+
+def test_a_member_who_awaits_a_seat_cannot_write(repo, found):
+    repo.memberships[WRITER] = "awaiting"
+    assert [found[0].can_write(repo.name, login) for login in (ME, WRITER)] == [True, False]

@@ -36,7 +36,9 @@ class _Project(Struct):
 
 class _Member(Struct):
     access_level: int
+    # The account's own, and then that of its membership, which may await a seat.
     state: str = "active"
+    membership_state: str = "active"
 
 
 class _Commit(Struct):
@@ -171,7 +173,11 @@ class GitLabConnection(RestConnection):
     def _can_write(self, repo: str, login: str) -> bool:
         user = self._user(login)
         member = user and self.api.find(f"{project_path(repo)}/members/all/{user.id}", _Member)
-        return bool(member and member.state == "active" and member.access_level >= DEVELOPER)
+        return bool(
+            member
+            and member.state == member.membership_state == "active"
+            and member.access_level >= DEVELOPER
+        )
 
     def _user(self, login: str) -> User | None:
         found = self.api.get("users", list[User], {"username": login})
