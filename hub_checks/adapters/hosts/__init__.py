@@ -95,6 +95,8 @@ class Host:
     unreported_dialog = ""
     # A pattern for a dialog about a failed request. Its group is the key that ends the turn.
     error_dialog = ""
+    # A pattern for the status line of a client that repeats a failed request by itself.
+    retry_status = ""
 
     # Whether its folder has records.py, read_only.py and shared_server.py.
     has_reader = False

@@ -23,6 +23,12 @@ def has_empty_prompt(host: str, screen: str) -> bool:
     )
 
 
+def is_retrying(host: str, screen: str) -> bool:
+    """Whether a running turn's status line says that the client repeats a failed request."""
+    pattern = hosts.named(host).retry_status
+    return bool(pattern and _at_the_end(rf"^ *[\u2801-\u28ff] .*(?:{pattern})", screen))
+
+
 def has_unreported_dialog(host: str, screen: str) -> bool:
     """Whether the screen shows a dialog of which no hook tells."""
     return _at_the_end(hosts.named(host).unreported_dialog, screen) is not None

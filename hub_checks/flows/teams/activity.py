@@ -93,7 +93,7 @@ def _of_session(hub: Hub, team: Team, member: Member, session: Session) -> Activ
         values = config.load(hub).values
         trouble = troubles.of_silence(
             session, (values.teams if values else config_schema.Teams()).stall_minutes
-        )
+        ) or troubles.of_repeating(team, member, session)
     state = troubles.POLICIES[trouble.cause].state if trouble else state
     return Activity(member, state, session, trouble, is_between_turns)
 

@@ -9,12 +9,19 @@ from hub_checks.features.peers.messages import from_hub
 
 from . import activity, dialogs, members, panes, troubles
 from .activity import Activity
-from .troubles import DIED, UNWOKEN
+from .troubles import DIED, REPEATING, UNWOKEN
 
 # An agent that is idle this long after a try has recovered.
 RECOVERED_SECONDS = 600
 # What an answer of the model shows to be over. An agent may well answer, and then die or stall as before.
-ENDED_BY_AN_ANSWER = (records.ERROR, records.LIMIT, records.SIGNED_OUT, records.INTERRUPTED, UNWOKEN)
+ENDED_BY_AN_ANSWER = (
+    records.ERROR,
+    records.LIMIT,
+    records.SIGNED_OUT,
+    records.INTERRUPTED,
+    UNWOKEN,
+    REPEATING,
+)
 # For these the agent is asked to go on, and keeps its conversation.
 ASKED_FIRST = (records.ERROR, records.LIMIT, records.INTERRUPTED, records.REFUSED)
 # Gemini forgets a prompt that failed, and the messages that came with it.

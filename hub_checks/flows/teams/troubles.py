@@ -6,6 +6,7 @@ A turn's end and an agent's silence are noticed whatever their cause. The cause 
 import time
 from typing import NamedTuple
 
+from hub_checks.adapters import hosts
 from hub_checks.adapters.hosts import records, screens
 from hub_checks.base.clock import utc
 from hub_checks.base.hub import Hub
@@ -19,11 +20,14 @@ from hub_checks.scanner.display import one_line
 from . import panes
 
 DIED, SILENT, UNWOKEN, HALTED = "died", "silent", "unwoken", "halted"
+REPEATING = "repeating"
 LONGEST_WAIT = 1800
 # For an agent to take a message, after which it is restarted.
 WAKE_SECONDS = 180
 # A client may show an empty prompt while one of its hooks runs.
 HOOK_SECONDS = 20
+# A few failed requests are not worth a notification.
+REPEAT_SECONDS = 60
 MOST_CHARACTERS, LAST_LINES = 240, 3
 
 
@@ -45,6 +49,8 @@ POLICIES = {
     records.INTERRUPTED: Policy("interrupted", "its turn was interrupted, and a message starts the next"),
     # The wait lets a tool finish that was silent because the machine slept.
     SILENT: Policy("stalled", "a tool call or the model's answer has outlasted teams.stall_minutes", 60, 3),
+    # The client keeps its conversation by that. It counts as silent once that has lasted too long.
+    REPEATING: Policy("stalled", "its requests to the model fail, and its client repeats them by itself"),
     UNWOKEN: Policy("stalled", "it has not woken for a message", 15, 3),
     DIED: Policy("dead", "its client has exited", 15, 5),
     HALTED: Policy("halted", "the hub has stopped it"),
@@ -81,6 +87,16 @@ def of_silence(session: Session, stall_minutes: float) -> Trouble | None:
     return Trouble(SILENT, "", heard) if heard and time.time() - heard > 60 * stall_minutes else None
 
 
+def of_repeating(team: Team, member: Member, session: Session) -> Trouble | None:
+    """It lasts until the next hook, since the client says so only during some of its attempts."""
+    trouble = Trouble(REPEATING, "", session.last_active())
+    if is_same(trouble, member.trouble):
+        return trouble
+    if not hosts.named(member.host).retry_status or time.time() - trouble.since < REPEAT_SECONDS:
+        return None
+    return trouble if screens.is_retrying(member.host, panes.screen(team, member.pane)) else None
+
+
 def of_unread_mail(hub: Hub, session: Session) -> Trouble | None:
     oldest = next(mailbox.waiting_for(hub, session.address, session.folder), None)
     since = max(oldest["order"] / 1e9, session.last_active()) if oldest else time.time()
@@ -109,6 +125,8 @@ def describe(member: Member, trouble: Trouble, has_watcher: bool) -> tuple[str, 
     problem = f"{policy.wording} ({trouble.text})" if trouble.text else policy.wording
     if trouble.cause == HALTED:
         return problem, f"once that is settled, run bin/hub team resume {member.address}"
+    if trouble.cause == REPEATING and has_watcher:
+        return problem, "it is restarted if that outlasts teams.stall_minutes"
     if not (has_watcher and is_retried(member, trouble)):
         tried = f"tried again {tries} times; " if tries > 1 else ""
         return problem, f"{tried}see bin/hub team screen {member.address}, then team resume {member.address}"

@@ -28,9 +28,9 @@ OPTIONS = {"claude": ["--", *ALLOWED], "gemini": ["--model", "gemini-2.5-pro"]}
 class Night:
     """A team whose one agent has had its first turn."""
 
-    def __init__(self, client, hub, repo, play=lambda name, event: []):
+    def __init__(self, client, hub, repo, play=lambda name, event: [], own_retries=False):
         self.client, self.hub = client, hub
-        _prepare(client, hub, repo)
+        _prepare(client, hub, repo, own_retries)
         self.cast = Cast(client, play)
         self.team = start(hub, "--host", client.name, *OPTIONS.get(client.name, []))
         self.address, self.pane = f"{LEAD}-{self.team.id}", Pane(self.team.tmux, LEAD)
@@ -71,7 +71,7 @@ class Night:
         self.wait(lambda: text in self.cast.saw[LEAD] and self.member()["state"] == "idle")
 
 
-def _prepare(client, hub, repo):
+def _prepare(client, hub, repo, own_retries=False):
     """Trust the folders, and cut the client's own retries short."""
     for directory in (repo, hub.root, os.path.expanduser("~/Project")):
         client.trust(directory)
@@ -81,7 +81,7 @@ def _prepare(client, hub, repo):
             path,
             path.read_text().replace("wire_api", "request_max_retries = 0\nstream_max_retries = 0\nwire_api"),
         )
-    elif client.name == "gemini":
+    elif client.name == "gemini" and not own_retries:
         settings = json.loads((path := client.config_dir / "settings.json").read_text())
         settings["general"]["maxAttempts"] = 1
         # Otherwise it repeats a failed request for ever, which shows as a stall.
@@ -121,6 +121,14 @@ def test_a_turn_that_ends_on_an_error_is_reported_and_tried_again(request, host,
     assert "rate or usage limit" in broken(hub)
     night.recovers("Carry on where you were")
     night.takes_a_message("Good morning")
+
+
+@pytest.mark.long
+def test_gemini_is_not_working_while_it_repeats_a_failed_request(gemini, hub, repo):
+    night = Night(gemini, hub, repo, own_retries=True)
+    night.fail_with(scripted.SERVER_ERROR, "stalled", "repeats them by itself")
+    assert "its requests to the model fail" in broken(hub)
+    night.recovers("Are you there?")
 
 
 @pytest.mark.long

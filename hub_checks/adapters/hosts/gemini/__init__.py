@@ -22,6 +22,10 @@ class Gemini(Host):
     # Such as those about its quota, or about trusting the hub.
     unreported_dialog = r"^ *│ +● +\d\. .*\n(?: *│.*\n)* *╰─+╯(?:\n.*){0,3}\Z"
     error_dialog = r"^ *│ +(?:● +)?(\d)\. Stop *│\n(?: *│ *│\n)* *╰─+╯(?:\n.*){0,3}\Z"
+    # It starts over after its last attempt, without end.
+    retry_status = (
+        r"This is taking a bit longer|Trying to reach .* \(Attempt|Rate limit reached\. Cooling down"
+    )
     has_reader = True
 
 
