@@ -5,6 +5,8 @@ The brief keeps a comment that is never closed, so as to lose nothing. Here one 
 
 import re
 
+from hub_checks.model.notes import internal
+
 # How each kind opens, and how it closes. A longer opening comes before its own beginning.
 PAIRS = {
     r"<!(?:--|[—–])": r"(?:--|[—–])!?>",
@@ -65,8 +67,11 @@ OPENINGS = "|".join(
 GONE = "\0"
 
 
-def without_comments(text: str) -> tuple[str, bool]:
-    """The text without them, and whether one was never closed. What is in code stays, as readers see it."""
+def without_comments(text: str, keeps_marks: bool = False) -> tuple[str, bool]:
+    """The text without them, and whether one was never closed. What is in code stays, as readers see it.
+
+    With `keeps_marks`, one such as <!-- internal --> becomes the mark that its writer meant.
+    """
     if not any(sign in text.replace("://", "") for sign in SIGNS):
         return text, False
     openings, kept, at, is_unclosed = re.compile(OPENINGS, FLAGS), [], 0, False
@@ -75,11 +80,20 @@ def without_comments(text: str) -> tuple[str, bool]:
         if found.lastgroup == "code" or _is_a_percent_sign(text, found):
             kept.append(text[at:end])
         else:
-            kept += [text[at : found.start()], GONE]
             end = _end(text, found)
+            is_mark = (
+                keeps_marks and found[0][0] != "~" and internal.is_only_a_mark(text[found.start() : end])
+            )
+            kept += [text[at : found.start()], _mark_for(text, found) if is_mark else GONE]
         at, is_unclosed = end or len(text), end is None
     rest = re.sub(rf"(?m)^[ \t>]*+(?:[-*+] +)?{GONE}[ \t{GONE}]*+(?:\n|\Z)", "", "".join(kept) + text[at:])
     return re.sub(rf" ?{GONE}+(?=[ .,;]|$)|{GONE}", "", rest, flags=re.MULTILINE), is_unclosed
+
+
+def _mark_for(text: str, found: re.Match[str]) -> str:
+    """At the start of a line it stands alone, as a label for what follows."""
+    is_label = text[: found.start()][-1:] in ("", "\n")
+    return f"\n{internal.MARK}\n\n" if is_label else f" {internal.MARK} "
 
 
 def _is_a_percent_sign(text: str, found: re.Match[str]) -> bool:

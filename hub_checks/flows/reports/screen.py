@@ -96,7 +96,7 @@ class Screen:
         return name not in self._released
 
     def without_comments(self, text: str, place: str) -> str:
-        text, is_unclosed = comments.without_comments(text)
+        text, is_unclosed = comments.without_comments(text, keeps_marks=True)
         if is_unclosed:
             self.left_out.append((UNCLOSED, place))
         return text
@@ -117,7 +117,9 @@ class Screen:
         body = self.without_comments(body, path)
         if not fields:  # They may have stood under a comment.
             fields, body = markdown.split_front_matter(body)
-        if internal.is_set(fields) or internal.is_marked(stated):
+        top = body.lstrip().partition("\n")[0]
+        is_tagged = internal.is_only_a_mark(top) and not top.startswith(("# ", "##"))
+        if is_tagged or internal.is_set(fields) or internal.is_marked(stated):
             self.left_out.append((INTERNAL, path))
             return Note({}, "")
         return Note(fields, body, lead)

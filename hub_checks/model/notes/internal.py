@@ -5,7 +5,8 @@ from hub_checks.base import quick_re as re
 MARK, FIELD = "[internal]", "internal: true"
 # What the commands write, and what people type for it: a tag, a callout, or a label in front.
 MARKED = (
-    r"(?im)\[!?(?:internal|private|confidential)\](?!\()|(?<![\w/])#(?:internal|private|confidential)(?![\w-])"
+    r"(?im)\[!?(?:internal|private|confidential)\\?\](?!\()"
+    r"|(?<![\w/])#(?:internal|private|confidential)(?![\w-])"
     r"|^[^a-z\n]*+(?:internal|confidential)(?: only| notes?| use only)?[*_ ]*+(?:[:)]|[-–—] |$)"
     r"|^[^a-z\n]*+private(?: notes?)?[*_ ]*+(?:\)|$)"
 )
@@ -21,6 +22,11 @@ def marked(text: str) -> str:
 def is_marked(text: str) -> bool:
     lowered = text.lower()
     return any(word in lowered for word in WORDS) and re.search(MARKED, text) is not None
+
+
+def is_only_a_mark(text: str) -> bool:
+    """Whether it has no word but that of a mark, and so speaks of the text around it."""
+    return re.fullmatch(rf"(?i)[\W_]*+(?:{'|'.join(WORDS)})(?:[ -]only)?[\W_]*+", text) is not None
 
 
 def is_set(fields: dict[str, str | list[str]]) -> bool:

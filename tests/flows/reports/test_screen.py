@@ -1,0 +1,41 @@
+"""What the screen keeps from both documents, whichever way it was written."""
+
+import pytest
+from support import client_weeks as past
+from support.bare_hubs import bare_hub
+from support.hubs import APP
+from support.shell import write
+
+from hub_checks.base.hub import Hub
+from hub_checks.flows.reports import period
+from hub_checks.flows.reports.document import client_viewer
+from hub_checks.flows.reports.handover import Handover
+from hub_checks.flows.reports.report import Report
+
+DAY = "2026-10-20"
+
+
+@pytest.fixture
+def root(tmp_path, home):
+    write(bare_hub(tmp_path / "hub") / APP / "STATE.md", "")
+    return tmp_path / "hub"
+
+
+def documents(root):
+    hub = Hub(str(root))
+    days = period.chosen(hub, None, DAY, None, None)
+    return Report(client_viewer(hub), days, with_hours=True), Handover(client_viewer(hub), 10)
+
+
+@pytest.mark.parametrize(
+    "mark", ["<!-- internal -->", "%% #internal %%", "<!--[Private]-->", r"\[internal\]"]
+)
+def test_a_mark_counts_in_a_comment_and_when_an_editor_has_escaped_it(root, mark):
+    items = f"- LEAK {mark}\n- Shown <!-- internal: slow -->\n"
+    write(root / APP / "STATE.md", f"## Open\n{items}## Staged {mark}\n- LEAK\n## Broken\n{mark}\n- LEAK\n")
+    write(root / APP / "ACCESS.md", f"{mark}\n# Access\n## Machines\n- LEAK\n")
+    write(root / APP / "memory/one.md", f"LEAK is blue. {mark}\n")
+    past.note(root, f"{DAY} 10:00", APP, f"Moved LEAK {mark}")
+    for document in documents(root):
+        assert "LEAK" not in document.text
+        assert "Shown" in document.text
