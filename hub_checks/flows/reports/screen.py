@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from hashlib import sha256
 from typing import NamedTuple, TypeVar
+from urllib.parse import unquote
 
 from hub_checks.base import files
 from hub_checks.base.cache import open_cache
@@ -159,7 +160,7 @@ class _Names:
         names = {folder.strip("/").rpartition("/")[2].casefold() for folder in private} - {""}
         paths = (rf"(?:{'|'.join(folders.KINDS)}|\.\.)[/\\]{re.escape(name)}" for name in names)
         self._paths = names and re.compile(rf"(?i)(?:{'|'.join(paths)})(?![\w-])")
-        spellings = (r"[\W_]?".join(map(re.escape, re.split("[-_ ]", name))) for name in names)
+        spellings = (r"[\W_]{0,2}".join(map(re.escape, re.split("[-_ ]", name))) for name in names)
         self._names = names and re.compile(rf"(?i)(?<![^\W_])(?:{'|'.join(spellings)})(?![^\W_])")
         # A shown folder may be called pay-portal beside a private one called pay.
         alike = [folder for folder in shown if self._names and self._names.search(folder)]
@@ -173,6 +174,8 @@ class _Names:
         return found[0] if found else ""
 
     def _without_shown(self, text: str) -> str:
+        # A link spells a slash or a space as %2F or %20.
+        text = unquote(text)
         for name in self._shown:
             text = re.sub(rf"(?<![\w-]){re.escape(name)}(?![\w-])", "", text)
         return text

@@ -39,3 +39,13 @@ def test_a_mark_counts_in_a_comment_and_when_an_editor_has_escaped_it(root, mark
     for document in documents(root):
         assert "LEAK" not in document.text
         assert "Shown" in document.text
+
+
+def test_a_private_name_is_found_in_a_link_and_when_escaped(root):
+    write(root / "projects/new_hires/STATE.md", "")
+    write(root / "projects/new_hires/PRIVATE.md", "")
+    items = ["See https://example.com/?file=projects%2Fnew_hires", "See /New%20Hires", r"See new\_hires"]
+    write(root / APP / "STATE.md", "\n- ".join(["## Open", *items, "Shown"]))
+    for document in documents(root):
+        assert "hires" not in document.text.lower()
+        assert "Shown" in document.text
