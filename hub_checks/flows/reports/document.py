@@ -16,11 +16,12 @@ class Document:
     text = ""
 
     def __init__(self, viewer: Viewer, name: str) -> None:
-        self.viewer, self.hub = viewer, viewer.hub
+        self.hub = viewer.hub
         self.settings, answers = config.require(self.hub), config.load(self.hub).answers
         self.client = str(answers.get("client", self.settings.name))
         self.owner = str(answers.get("owner", "the owner"))
         self.screen, self.ledger = Screen(viewer, name), Ledger.read(self.hub)
+        self.viewer = self.screen.viewer
         self.screen.problems += self.ledger.problems
         # For the owner's terminal.
         self.notices: list[str] = []

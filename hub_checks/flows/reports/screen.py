@@ -1,5 +1,7 @@
 """The one gate between the notes and a document for the client."""
 
+import functools
+import os
 import re
 import time
 from collections.abc import Callable
@@ -12,7 +14,7 @@ from hub_checks.base.cache import open_cache
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.reports import RELEASED
 from hub_checks.base.text import clip
-from hub_checks.model.notes import folders, internal, markdown
+from hub_checks.model.notes import folders, internal, journal, markdown
 from hub_checks.model.notes.masking import read_note
 from hub_checks.model.notes.privacy import Viewer
 
@@ -21,6 +23,8 @@ from . import comments, remarks
 Value = TypeVar("Value")
 Fields = dict[str, str | list[str]]
 INTERNAL, PRIVATE, UNCLOSED = "internal", "private", "unclosed"
+GONE = "is gone, and may have been private"
+FOLDER = rf"(?<![\w-])(?:{'|'.join(folders.KINDS)})/[\w-]+"
 
 
 class Held(NamedTuple):
@@ -40,9 +44,27 @@ class Note(NamedTuple):
     lead: str = ""
 
 
+class _Reader(Viewer):
+    """Sees what `viewer` does. A folder that is gone took any mark with it, so there `may_see` decides."""
+
+    def __init__(self, viewer: Viewer, may_see: Callable[[str], bool]) -> None:
+        super().__init__(viewer.hub, viewer.folder)
+        self._private, self._may_see = viewer.private, may_see
+        self.is_gone = functools.cache(self._is_gone)
+
+    def sees(self, folder: str | None) -> bool:
+        if folder and self.folder == folders.ROOT and self.is_gone(folder) and not self.private.holds(folder):
+            return self._may_see(folder)
+        return super().sees(folder)
+
+    def _is_gone(self, folder: str) -> bool:
+        places = (self.hub.path(folder), self.hub.path(folders.ARCHIVE, folder))
+        return bool(re.fullmatch(FOLDER, folder)) and not any(map(os.path.isdir, places))
+
+
 class Screen:
     def __init__(self, viewer: Viewer, cache_name: str) -> None:
-        self.viewer, hub = viewer, viewer.hub
+        self.viewer, hub = _Reader(viewer, self._is_released), viewer.hub
         self.hidden = viewer.hidden_folders() + viewer.hidden_folders(folders.ARCHIVE)
         # What was kept out, for the owner: the held items, and the place of each other one by its cause.
         self.held: list[Held] = []
@@ -69,6 +91,8 @@ class Screen:
         """Whether an item that has no comments may be shown."""
         if not self.is_open(text, place):
             return False
+        if not all(map(self.viewer.sees, self._gone_in(text))):
+            return False
         if name := self._private.bare_name_in(text):
             cause = next((line for line in text.split("\n") if name in line), text)
             if self.holds(text, place, "may name a private folder", cause):
@@ -85,7 +109,7 @@ class Screen:
 
     def is_plainly_open(self, text: str, titles: list[str]) -> bool:
         """Whether no part of a note is marked, names a private folder, or stands under a remark."""
-        is_closed = internal.is_marked(text) or self._private.bare_name_in(text)
+        is_closed = internal.is_marked(text) or self._private.bare_name_in(text) or self._gone_in(text)
         return not (is_closed or any(map(remarks.find, titles)))
 
     def holds(self, text: str, place: str, reason: str, cause: str) -> bool:
@@ -145,6 +169,18 @@ class Screen:
     def kept_for(self, path: str, work: Callable[[str], Value]) -> Value:
         """As `kept`, for what is made of one file."""
         return self.kept(path, files.signature(f"{self.viewer.hub.root}/{path}"), lambda: work(path))
+
+    def _is_released(self, folder: str) -> bool:
+        text = f"The orders, journal entries and monitors of {folder}, and the items that name it."
+        return not self.holds(text, folder, GONE, text)
+
+    def _gone_in(self, text: str) -> list[str]:
+        """The former folders whose path is in a text. The journal tells them from a repo's paths."""
+        return [path for path in re.findall(FOLDER, text) if self.viewer.is_gone(path) and path in self._ever]
+
+    @functools.cached_property
+    def _ever(self) -> set[str]:
+        return set(journal.files_by_folder(self.viewer.hub))
 
 
 def release(hub: Hub, held: Held) -> None:

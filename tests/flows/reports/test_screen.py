@@ -1,5 +1,7 @@
 """What the screen keeps from both documents, whichever way it was written."""
 
+import shutil
+
 import pytest
 from support import client_weeks as past
 from support.bare_hubs import bare_hub
@@ -7,7 +9,7 @@ from support.hubs import APP
 from support.shell import write
 
 from hub_checks.base.hub import Hub
-from hub_checks.flows.reports import period
+from hub_checks.flows.reports import period, screen
 from hub_checks.flows.reports.document import client_viewer
 from hub_checks.flows.reports.handover import Handover
 from hub_checks.flows.reports.report import Report
@@ -49,3 +51,23 @@ def test_a_private_name_is_found_in_a_link_and_when_escaped(root):
     for document in documents(root):
         assert "hires" not in document.text.lower()
         assert "Shown" in document.text
+
+
+@pytest.mark.parametrize("has_private_folders", [False, True])
+def test_a_folder_that_is_gone_waits_for_one_release(root, has_private_folders):
+    for folder in ["projects/hiring", "ops/pay"][: 1 + has_private_folders]:
+        write(root / folder / "STATE.md", "")
+        write(root / folder / "PRIVATE.md", "")
+    past.order(root, f"{DAY} 10:00", "projects/hiring", "Rank the applicants")
+    past.note(root, f"{DAY} 10:00", "projects/hiring", "Moved the interviews")
+    write(root / APP / "STATE.md", "## Open\n- Finish projects/hiring\n- Mend ops/deploy\n")
+    documents(root)
+    shutil.rmtree(root / "projects/hiring")
+    for document in (*documents(root), *documents(root)):
+        assert not any(word in document.text for word in ("hiring", "applicants", "interviews"))
+        assert "Mend ops/deploy" in document.text
+        (held,) = set(document.screen.held)
+    screen.release(Hub(str(root)), held)
+    for document in documents(root):
+        assert "Rank the applicants" in document.text
+        assert "Finish projects/hiring" in document.text
