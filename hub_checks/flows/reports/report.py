@@ -142,10 +142,14 @@ class Report(Document):
         self.screen.problems += totals.catch_up(self.hub, with_other_hubs=True)
         days = str(self.period.first), str(self.period.last)
         self.screen.problems += silent_clones.warnings(self.hub, *days)
-        rows = timesheet.between(self.viewer, *days)
+        # The total is the invoice's, so time in a folder that is not shown counts without its name.
+        rows = timesheet.between(Viewer.of_owner(self.hub), *days)
+        shown = {
+            folder for folder in {row.folder for row in rows} - {folders.ROOT} if self.viewer.sees(folder)
+        }
         by_area = Counter[str]()
         for row in rows:
-            is_named = row.folder != folders.ROOT and self.screen.shows(row.folder, row.folder)
+            is_named = row.folder in shown and self.screen.shows(row.folder, row.folder)
             by_area[row.folder.partition("/")[2] if is_named else "General"] += row.minutes
         by_step = self.period.totals([(datetime.date.fromisoformat(row.day), row.minutes) for row in rows])
         return Hours(

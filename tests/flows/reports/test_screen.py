@@ -71,3 +71,13 @@ def test_a_folder_that_is_gone_waits_for_one_release(root, has_private_folders):
     for document in documents(root):
         assert "Rank the applicants" in document.text
         assert "Finish projects/hiring" in document.text
+
+
+def test_time_in_a_private_folder_counts_without_its_name(root):
+    write(root / "projects/hiring/STATE.md", "")
+    write(root / "projects/hiring/PRIVATE.md", "")
+    past.hours(root, APP, f"{DAY} 10:00", 60)
+    past.hours(root, "projects/hiring", f"{DAY} 13:00", 30)
+    text = documents(root)[0].text
+    assert "| app | 1:05 |\n| General | 0:35 |\n| **Total** | **1:40** |" in text
+    assert "hiring" not in text
