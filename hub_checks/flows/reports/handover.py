@@ -68,14 +68,12 @@ class Handover(Document):
         titled = ((passed(row["title"], row["id"]), row) for row in self.open_orders.get(folder or "", []))
         yield from _listed(
             "### Open orders",
-            (f"{writing.inert(title)} ({row['state']}, {row['id']})" for title, row in titled if title),
+            (f"{as_text(title)} ({row['state']}, {row['id']})" for title, row in titled if title),
         )
         yield from _listed("### Landed orders", self._landed(folder or ""))
         unclosed = [goal for goal in self.goals if goal.folder == folder and goal.state not in listing.CLOSED]
         titles = ((passed(goal.title, goal.id), goal.state) for goal in unclosed)
-        yield from _listed(
-            "### Open goals", (f"{writing.inert(title)} ({now})" for title, now in titles if title)
-        )
+        yield from _listed("### Open goals", (f"{as_text(title)} ({now})" for title, now in titles if title))
         yield from _listed("### Reminders", self._reminders(folder))
         yield from _under(
             "### Repos and access",
@@ -93,8 +91,10 @@ class Handover(Document):
             details = ", ".join(
                 [one.id, f"commit {one.commit}", *(writing.link(*link) for link in one.links)]
             )
-            doubt = f" Still uncertain: {clip(one.uncertain, ENTRY_CHARACTERS)}" if one.uncertain else ""
-            yield writing.inert(f"{day_of(one.at)}: {one.title} ({details}). {one.proof}{doubt}")
+            doubt = (
+                f" Still uncertain: {as_text(clip(one.uncertain, ENTRY_CHARACTERS))}" if one.uncertain else ""
+            )
+            yield f"{day_of(one.at)}: {as_text(one.title)} ({details}). {one.proof}{doubt}"
 
     def _reminders(self, folder: str | None) -> Iterator[str]:
         path = reminders.path_of(folder)

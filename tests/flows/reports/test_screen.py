@@ -1,5 +1,6 @@
 """What the screen keeps from both documents, whichever way it was written."""
 
+import html
 import shutil
 
 import pytest
@@ -9,7 +10,7 @@ from support.hubs import APP
 from support.shell import write
 
 from hub_checks.base.hub import Hub
-from hub_checks.flows.reports import period, screen
+from hub_checks.flows.reports import page, period, screen
 from hub_checks.flows.reports.document import client_viewer
 from hub_checks.flows.reports.handover import Handover
 from hub_checks.flows.reports.report import Report
@@ -81,3 +82,11 @@ def test_time_in_a_private_folder_counts_without_its_name(root):
     text = documents(root)[0].text
     assert "| app | 1:05 |\n| General | 0:35 |\n| **Total** | **1:40** |" in text
     assert "hiring" not in text
+
+
+def test_an_orders_title_stays_text_on_both_pages(root):
+    title = "Call __init__ with *a, *b* and <b>[c](https://example.com)"
+    for state in ("landed", "open"):
+        past.order(root, f"{DAY} 10:00" if state == "open" else f"{DAY} 09:00", APP, title, state)
+    for document in documents(root):
+        assert page.render(document.hub, document.text).count(html.escape(title)) == 2
