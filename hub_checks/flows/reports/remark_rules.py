@@ -46,10 +46,12 @@ RULES = (
     ),
     _said(
         DISCRETION,
-        "share+ show+ forward+ reveal+ say+ bring+ raise+",
+        "share+ show+ forward+ distribute+ reveal+ say+ bring+ raise+",
         r"(?:do not|never|not to|avoid|should not) WORD ~ "
-        rf"(?:(?:with|to) (?:{PERSON}|the client|the customer|them)|anything|in front of|on the call)"
-        rf"|(?:do not|never) (?:WORD {PERSON}|bring (?:it |this |that )?up)",
+        rf"(?:(?:with|to) (?:{PERSON}|the client|the customer|them|(?:client|customer)s?(?![ -]\w))"
+        r"|anything|in front of|on the call)"
+        rf"|(?:do not|never) (?:WORD {PERSON}|bring (?:it |this |that )?up"
+        r"|(?:share|forward|distribute)(?: this| it)?(?=\s*(?:[]).:!]|$)))",
     ),
     _said(
         DISCRETION,

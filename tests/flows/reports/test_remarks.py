@@ -29,3 +29,9 @@ def test_the_sentence_to_blame_is_named():
 )
 def test_names_and_the_hubs_own_words_are_no_remarks(text):
     assert remarks.find(text) is None
+
+
+@pytest.mark.parametrize("label", ["(Do not share with client)", "Don't share:", "[DO NOT FORWARD]"])
+def test_a_label_that_asks_for_silence_is_found(label):
+    assert remarks.find(f"{label} the queue is fragile")
+    assert not remarks.find("Workers do not share the connection with client code")
