@@ -27,26 +27,44 @@ class Output(anyio.AsyncFile[str]):
         os.dup2(2, 1)
         self.awaited: dict[object, threading.Event] = {}
         self.turn = anyio.Lock()
+        self.replied: anyio.Event | None = None
 
     async def write(self, line: Any) -> int:
         async with self.turn:
             count = await super().write(line)
             await self.flush()
         reply = json.loads(line)
+        if self.replied:
+            self.replied.set()
         if "result" in reply and (written := self.awaited.get(reply["id"])):
             written.set()
         return count
 
 
 class Input(anyio.AsyncFile[str]):
-    """Reads requests. It refuses one that is too large by itself, since the SDK would read all of it."""
+    """Reads requests. It refuses one that is too large by itself, since the SDK would read all of it.
+
+    It seems to end after an opening probe. The SDK would hold the client to the probe's protocol, though one
+    that tires of waiting for the answer goes on with the older handshake.
+    """
 
     def __init__(self, output: Output) -> None:
         super().__init__(sys.stdin)
         self.output, self.lines = output, streams.lines(os.fdopen(os.dup(0), "rb"), MAX_REQUEST_BYTES)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        self.is_opening = True
 
     async def readline(self) -> str:
+        if self.output.replied:
+            await self.output.replied.wait()
+            self.output.replied = None
+            return ""
+        line = await self._next_line()
+        self.is_opening = self.is_opening and _is_probe(line)
+        self.output.replied = anyio.Event() if self.is_opening else None
+        return line
+
+    async def _next_line(self) -> str:
         while True:
             try:
                 line, is_whole = await anyio.to_thread.run_sync(lambda: next(self.lines, (b"", True)))
@@ -56,6 +74,13 @@ class Input(anyio.AsyncFile[str]):
             if is_whole:
                 return line.decode(errors="replace")
             await self.output.write(_refusal(line))
+
+
+def _is_probe(line: str) -> bool:
+    try:
+        return types.JSONRPCRequest.model_validate_json(line).method == "server/discover"
+    except ValueError:
+        return False
 
 
 def _refusal(ends: bytes) -> str:

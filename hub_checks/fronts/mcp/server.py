@@ -65,8 +65,10 @@ class _Server:
 
     async def run(self) -> None:
         server = Server("hub", instructions=INSTRUCTIONS, on_list_tools=self._list, on_call_tool=self._call)
-        async with stdio_server(pipes.Input(self.output), self.output) as (read, write):
-            await server.run(read, write, server.create_initialization_options())
+        requests = pipes.Input(self.output)
+        while requests.is_opening:
+            async with stdio_server(requests, self.output) as (read, write):
+                await server.run(read, write, server.create_initialization_options())
 
     async def _list(self, context: Context, _: object) -> types.ListToolsResult:
         self.worker.submit(self._record_listing, context)

@@ -11,11 +11,17 @@ from hub_checks.base.files import Lock
 class Wire:
     """A client that can hang up at any moment."""
 
-    def __init__(self, process):
+    def __init__(self, process, probes=False):
         self.process = process
         client = {"name": "test", "version": "1"}
+        if probes:
+            about = {"protocolVersion": "2026-07-28", "clientInfo": client, "clientCapabilities": {}}
+            meta = {f"io.modelcontextprotocol/{name}": value for name, value in about.items()}
+            self.send("server/discover", "probe", _meta=meta)
         self.send("initialize", 0, protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
-        assert self.read()["id"] == 0
+        if probes:
+            assert "2026-07-28" in self.read()["result"]["supportedVersions"]
+        assert self.read()["result"]["protocolVersion"] == "2025-06-18"
         self.send("notifications/initialized")
 
     def send(self, method, number=None, **params):
@@ -33,10 +39,10 @@ class Wire:
 def open_wire(hub):
     started = []
 
-    def start():
+    def start(**options):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
         started.append(subprocess.Popen([hub / "bin/hub", "mcp"], cwd=hub.root, **pipes))
-        return Wire(started[-1])
+        return Wire(started[-1], **options)
 
     yield start
     for process in started:
@@ -57,6 +63,12 @@ def test_traffic_is_recorded_for_the_sessions_host_or_else_the_clients(hub, conn
     hub.session(APP).start()
     tools("who")
     assert (seen / "claude.tool_call").exists()
+
+
+def test_a_client_that_gave_up_on_its_probe_is_served_after_the_handshake(open_wire):
+    wire = open_wire(probes=True)
+    wire.send("tools/list", 1)
+    assert wire.read()["result"]["tools"]
 
 
 def test_a_stuck_call_stops_neither_a_ping_nor_the_exit(hub, open_wire):
