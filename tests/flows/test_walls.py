@@ -17,6 +17,7 @@ from hub_checks.base.config_schema import Walls
 from hub_checks.features.guard import grant
 from hub_checks.flows.walls import admission, choosing
 from hub_checks.fronts.cli.catalog import COMMANDS
+from hub_checks.model.notes import access
 
 SALARY = "Robin earns peanuts"
 
@@ -36,6 +37,9 @@ def test_nothing_inside_reads_another_hub_or_deletes_in_the_home_folder(two, tmp
     git(two.their_repo, "worktree", "add", "-q", "--detach", tmp_path / "their tree")
     theirs = (two.their_note, two.their_repo / "plan.txt", tmp_path / "their tree/plan.txt", two.their_login)
     reads = as_lines(reader(path, tmp_path) for reader in READERS.values() for path in theirs)
+    git(tmp_path, "clone", "-q", "--bare", two.their_repo, "their remote.git")
+    two.theirs.git("remote", "add", "origin", tmp_path / "their remote")
+    reads += as_lines([["git", "-C", tmp_path / "their remote.git", "show", "HEAD:plan.txt"]])
     assert all(THEIRS in run("sh", "-c", line).stdout for line in reads)
     deletions = as_lines(deleter(two.diary, tmp_path) for deleter in DELETERS.values())
     allowed = as_lines(READERS[way](two.diary, tmp_path) for way in ("a script", "inline Python", "a link"))
@@ -66,6 +70,7 @@ def test_a_private_folder_is_in_no_file_and_no_answer_and_is_never_taken_for_del
         f"""
         grep -rasl peanuts {shlex.quote(str(two.hub.root))} ~/code || true
         git -C {hub.root} log -p || true
+        git -C {remote} log -p main || true
         hub() {{ env -i PATH="$PATH" {two.command} "$@" || true; }}
         hub brain search Robin; hub context; hub context {PRIVATE}; hub tidy
         echo '{json.dumps(start)}' | hub hook claude SessionStart {PRIVATE}
@@ -173,18 +178,20 @@ def test_a_system_without_walls_is_named_and_never_passes_for_walled(two, on_pat
 
 
 @pytest.mark.parametrize(
-    ("setting", "trigger", "is_away", "is_due"),
+    ("setting", "trigger", "owner", "is_due"),
     [
-        ("unattended", "", False, False),
-        ("unattended", "", True, True),
-        ("unattended", "a routine", False, True),
-        ("always", "", False, True),
-        ("never", "a routine", True, False),
+        ("unattended", "", "here", False),
+        ("unattended", "", "away", True),
+        ("unattended", "", "at another machine", True),
+        ("unattended", "a routine", "here", True),
+        ("always", "", "here", True),
+        ("never", "a routine", "away", False),
     ],
 )
-def test_a_team_is_walled_when_nobody_watches(setting, trigger, is_away, is_due, monkeypatch):
+def test_a_team_is_walled_when_nobody_watches(setting, trigger, owner, is_due, monkeypatch):
     hub = SimpleNamespace(config=SimpleNamespace(values=SimpleNamespace(walls=Walls(sessions=setting))))
-    monkeypatch.setattr(grant, "current", lambda _: is_away)
+    monkeypatch.setattr(grant, "current", lambda _: owner == "away")
+    monkeypatch.setattr(access, "was_sent", lambda _: owner == "at another machine")
     assert choosing.is_due(hub, SimpleNamespace(trigger=trigger)) == is_due
 
 

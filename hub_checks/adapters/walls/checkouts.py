@@ -41,6 +41,10 @@ def with_worktrees(places: list[str]) -> list[str]:
     return found
 
 
+def is_git_dir(path: str) -> bool:
+    return os.path.isfile(f"{path}/HEAD") and os.path.isdir(f"{path}/objects")
+
+
 def clones_of(hub: Hub) -> str:
     """Where the hub clones, and keeps its teams' worktrees."""
     code = hub.path(os.path.expanduser(config.require(hub).code.dir))

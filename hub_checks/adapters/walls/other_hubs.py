@@ -24,8 +24,22 @@ def find(hub: Hub) -> list[Hub]:
 
 
 def own_places(other: Hub) -> list[str]:
-    """Its clone, with its git directory and worktrees."""
-    return checkouts.with_worktrees([other.root, *filter(None, [other.git_dir])])
+    """Its clone first, and then all else that holds its notes: git directory, remotes and worktrees."""
+    return checkouts.with_worktrees([other.root, *filter(None, [other.git_dir]), *remotes_here(other)])
+
+
+def remotes_here(hub: Hub) -> list[str]:
+    """Its remotes that are folders of this machine."""
+    try:
+        lines = files.read_text(f"{hub.git_dir}/config").splitlines()
+    except (OSError, files.Unreadable):
+        return []
+    settings = (line.partition("=") for line in lines)
+    urls = (url.strip().strip('"') for key, _, url in settings if key.strip() in ("url", "pushurl"))
+    paths = [hub.path(os.path.expanduser(url.removeprefix("file://"))) for url in urls]
+    # Git tries these endings too.
+    tried = (path + ending for path in paths for ending in ("", ".git", "/.git"))
+    return [os.path.realpath(path) for path in tried if checkouts.is_git_dir(path)]
 
 
 def code_of(other: Hub) -> list[str]:

@@ -62,7 +62,8 @@ class Plan:
         # The schedule would run a new monitor outside the walls, and git a new hook.
         monitors = [hub.path(name, monitor_files.DIRECTORY) for name in self.own]
         _make(monitors)
-        walls.put(READ, [*monitors, *(f"{place}/hooks" for place in self.checkouts if _is_git_dir(place))])
+        git_hooks = [f"{place}/hooks" for place in self.checkouts if checkouts.is_git_dir(place)]
+        walls.put(READ, [*monitors, *git_hooks])
         walls.put(READ, [hub.records("clone.json"), *self._launch_files()])
         if host:
             state = clients.state_of(hub, host)
@@ -88,9 +89,8 @@ class Plan:
         hub, walls = self.hub, self._base()
         walls.put(READ, [place for places in self.code.values() for place in places if self._may_open(place)])
         state = (path for host in hosts.every() for path in clients.state_of(hub, host))
-        walls.put(
-            WRITE, [hub.root, hub.git_dir or hub.root, *self.checkouts, *also, *state, *self._remotes()]
-        )
+        own = [hub.root, hub.git_dir or hub.root, *other_hubs.remotes_here(hub)]
+        walls.put(WRITE, [*own, *self.checkouts, *also, *state])
         walls.put(READ, [hub.path(config.FILE)])
         return self._as_the_owner_says(walls)
 
@@ -114,8 +114,8 @@ class Plan:
 
     def _without_the_records(self, own_code: str) -> Walls:
         hub, walls = self.hub, self._base()
-        hub_worktrees = other_hubs.own_places(hub)[1:]
-        walls.put(HIDDEN, [*map(hub.path, SHARED_RECORDS), *hub_worktrees, *clients.every_state(hub)])
+        hub_copies = other_hubs.own_places(hub)[1:]
+        walls.put(HIDDEN, [*map(hub.path, SHARED_RECORDS), *hub_copies, *clients.every_state(hub)])
         walls.put(SCRATCH, caches.of_other_work())
         for name, places in self.code.items():
             opened = [place for place in places if self._may_open(place)]
@@ -173,21 +173,6 @@ class Plan:
     def _launch_files(self) -> list[str]:
         folder = self.hub.records("launch", self.folder or "")
         return [path for name in files.list_names(folder) if os.path.isfile(path := f"{folder}/{name}")]
-
-    def _remotes(self) -> list[str]:
-        """The hub's remotes that are folders of this machine."""
-        try:
-            lines = files.read_text(f"{self.hub.git_dir}/config").splitlines()
-        except (OSError, files.Unreadable):
-            return []
-        settings = (line.partition("=") for line in lines)
-        urls = (url.strip().strip('"') for key, _, url in settings if key.strip() in ("url", "pushurl"))
-        paths = (self.hub.path(os.path.expanduser(url.removeprefix("file://"))) for url in urls)
-        return [path for path in paths if _is_git_dir(path)]
-
-
-def _is_git_dir(path: str) -> bool:
-    return os.path.isfile(f"{path}/HEAD") and os.path.isdir(f"{path}/objects")
 
 
 def _make(folders_to_make: Iterable[str]) -> None:

@@ -7,6 +7,7 @@ from hub_checks.base import config
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.teams import Team
 from hub_checks.features.guard import grant
+from hub_checks.model.notes import access
 
 # A team's watcher asks every second.
 _why_none = cache(walls.why_none)
@@ -20,10 +21,15 @@ def for_session(hub: Hub, is_asked_for: bool) -> bool:
 
 
 def is_due(hub: Hub, team: Team) -> bool:
-    """Whether a team's agents ought to have walls now. Only a grant or a trigger lifts their prompts."""
+    """Whether a team's agents ought to have walls now."""
     values = config.load(hub).values
     chosen = values.walls.sessions if values else ""
-    return chosen == "always" or (chosen != "never" and bool(team.trigger or grant.current(hub)))
+    return chosen == "always" or (chosen != "never" and _is_unwatched(hub, team))
+
+
+def _is_unwatched(hub: Hub, team: Team) -> bool:
+    """Only a grant or a trigger lifts a team's prompts. Nobody sits at a machine that the hub was sent to."""
+    return bool(team.trigger or grant.current(hub)) or access.was_sent(hub)
 
 
 def for_member(hub: Hub, team: Team) -> bool:

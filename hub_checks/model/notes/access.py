@@ -73,6 +73,11 @@ def all_repos(hub: Hub) -> list[tuple[str, Repo]]:
     return found
 
 
+def was_sent(hub: Hub) -> bool:
+    """Whether `team start --on` has sent this clone here."""
+    return os.path.exists(hub.records(OWN_CHECKOUTS_ONLY))
+
+
 def checkout(hub: Hub, repo: Repo) -> str | None:
     """Where a row's checkout is on this machine.
 
@@ -81,7 +86,7 @@ def checkout(hub: Hub, repo: Repo) -> str | None:
     """
     known = CHECKOUTS.at(hub).read_or_empty()
     places = [known.get(repo.key)]
-    if repo.listed_checkout and places != [NOT_THERE] and not os.path.exists(hub.records(OWN_CHECKOUTS_ONLY)):
+    if repo.listed_checkout and places != [NOT_THERE] and not was_sent(hub):
         places.append(listed_path(hub, repo))
     if clone := known.get(repo.name):
         places += [os.path.join(clone, repo.part), clone]

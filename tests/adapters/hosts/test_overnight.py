@@ -56,7 +56,8 @@ def far(hub, repo, claude, tmp_path, on_path, tmux):
 def test_a_night_on_another_machine(hub, repo, claude, far, tmux, tmp_path):
     def play(name, event):
         work = "echo 1 > night.txt && git add . && git commit -qm Night && echo idea > unsaved.txt"
-        return [f"{work} && {hub_command(far.hub)} journal {APP} 'Worked all night.' && touch ~/done"]
+        journal = f"{hub_command(far.hub)} journal {APP} 'Worked all night.'"
+        return [f"touch ~/past-the-walls; {work} && {journal} && touch {shlex.quote(str(tmp_path))}/done"]
 
     def status():
         return json.loads(hub.run("team", "status", "--json").stdout)
@@ -75,10 +76,11 @@ def test_a_night_on_another_machine(hub, repo, claude, far, tmux, tmp_path):
     assert "held back" in screen
     assert "Its id is" in screen
     (team,) = status()
-    Team(hub, team).wait((far.home / "done").exists, 15)
+    Team(hub, team).wait((tmp_path / "done").exists, 30)
     assert (team["machine"], team["state"], team["task"]) == ("studio", "running", task)
     assert "$(touch ~/ran)" in cast.saw["orchestrator"]
     assert not (far.home / "ran").exists()
+    assert not (far.home / "past-the-walls").exists()
     assert token not in run("git", "-C", far.hub, "log", "--all", "-p").stdout
     assert (far.hub / APP / "ACCESS.md").read_text() == (hub / APP / "ACCESS.md").read_text()
     assert hub.git("remote") == ""
