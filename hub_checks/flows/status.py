@@ -15,6 +15,7 @@ from hub_checks.base.text import age, named
 from hub_checks.features.guard import grant
 from hub_checks.features.orders import queries
 from hub_checks.features.peers import heard, mirror, who
+from hub_checks.features.peers.messages import to_owner
 from hub_checks.features.sync import local_files
 from hub_checks.model import approvals, open_alerts
 from hub_checks.model.alerts import Alert
@@ -39,6 +40,7 @@ class Kind(StrEnum):
     ALERT = "alert"
     APPROVAL = "approval"
     DIALOG = "dialog"
+    MESSAGE = "message"
     CLASH = "clash"
     NOTICE = "notice"
     REMINDER = "reminder"
@@ -129,7 +131,7 @@ def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Status:
     if not only_counts:
         raised.pop(routines.UNABLE, None)  # They are looked at anew below.
     problems = damage + [alert.text for found in raised.values() for alert in found if not alert.is_notice]
-    items = [*_dialogs(agents), *_notices(hub, raised), *_reminders(viewer, problems)]
+    items = [*_dialogs(agents), *_replies(viewer), *_notices(hub, raised), *_reminders(viewer, problems)]
     broken = [Item(Kind.ALERT, None, problem) for problem in problems]
     items += [Item(Kind.ORDER, folder, text) for folder, text in needy]
     waiting = [Item(Kind.ORDER, folder, text) for folder, text in blocked] + _unanswered(viewer)
@@ -156,6 +158,13 @@ def look(hub: Hub, viewer: Viewer, only_counts: bool = False) -> Status:
         not_understood=attention.not_understood(states),
         health=[*health, *_jobs(hub), *_away(hub)],
     )
+
+
+def _replies(viewer: Viewer) -> list[Item]:
+    return [
+        Item(Kind.MESSAGE, reply["sender_folder"], f"{reply['sender']} has answered you (bin/hub inbox)")
+        for reply in to_owner.unread(viewer)
+    ]
 
 
 def _unanswered(viewer: Viewer) -> list[Item]:

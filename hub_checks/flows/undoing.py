@@ -8,7 +8,7 @@ from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.git_dirs import work_tree
 from hub_checks.features.guard import writes
 from hub_checks.features.guard.situation import Situation, entry, is_within
-from hub_checks.features.undo import checkpoints, display, finding, planning, restoring, store
+from hub_checks.features.undo import checkpoints, differences, display, finding, planning, restoring, store
 from hub_checks.features.undo.planning import Plan, Request
 from hub_checks.features.undo.repo_state import BRANCHES, IN_GIT
 from hub_checks.features.undo.rows import UNDO, Checkpoint
@@ -41,6 +41,23 @@ def listed(
             rows += [display.row(caller.viewer, opened, found) for found in shown[:most]]
             gaps.append(display.unprotected(caller.viewer, opened))
     return sorted(rows, key=lambda row: -row["time"])[:most], list(filter(None, gaps))
+
+
+def latest(caller: Caller, most: int) -> list[display.Row]:
+    """The latest checkpoints of every checkout as they were recorded, without a look at any file."""
+    rows = []
+    for top in finding.trees(caller.viewer):
+        with store.Store(caller.viewer.hub, top) as opened:
+            shown = finding.shown(caller.viewer, opened)[:most]
+            rows += [display.row(caller.viewer, opened, found) for found in shown]
+    return sorted(rows, key=lambda row: -row["time"])[:most]
+
+
+def difference(caller: Caller, undo: Undo) -> tuple[display.Row, str]:
+    """The checkpoint that a plan goes back before, and its diff."""
+    with store.Store(caller.viewer.hub, undo.top) as opened:
+        found = (caller.viewer, opened, undo.plan.checkpoint)
+        return display.row(*found), differences.of(*found)
 
 
 def prepare(caller: Caller, directory: str, name: str, paths: list[str], overwrites: bool) -> Undo:

@@ -1,10 +1,13 @@
 """A running board, and requests to it."""
 
 import http.client
+import shutil
 import subprocess
 from urllib.parse import urlencode, urlsplit
 
 import pytest
+
+from .pane import Pane
 
 
 class Board:
@@ -22,6 +25,10 @@ class Board:
         connection.close()
         return result
 
+    def press(self, action, **form):
+        """As the page's script does."""
+        return self.ask(f"do/{action}", {**form, "clock": self.ask("clock")[1]}, Origin=self.origin)
+
 
 @pytest.fixture
 def start_board():
@@ -37,3 +44,60 @@ def start_board():
     for process in started:
         process.terminate()
         process.communicate()
+
+
+@pytest.fixture
+def start_at_terminal(tmux):
+    def start(hub, answer="yes", *options, inside=()):
+        pane = Pane.start(tmux, hub.root, *inside, hub / "bin/hub", "board", *options)
+        pane.wait_for("Type yes")
+        pane.press(answer, "Enter")
+        pane.wait_for("Ctrl-C")
+        board = Board(next(word for word in pane.screen().split() if word.startswith("http://")))
+        board.pane = pane
+        return board
+
+    return start
+
+
+@pytest.fixture
+def page(home):
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=15_000)
+
+    with sync_playwright() as playwright:
+        options = ["--disable-background-networking", "--no-proxy-server"]
+        browser = playwright.chromium.launch(executable_path=chromium, args=options)
+        page = browser.new_context().new_page()
+        page.set_default_timeout(15_000)
+        yield page
+        browser.close()
+
+
+@pytest.fixture
+def open_board(start_at_terminal, page):
+    """Opens the owner's board. The test fails if a script does, or if a page asks any other server."""
+    errors, boards = [], []
+
+    def open_(hub, name="", **options):
+        boards.append(board := start_at_terminal(hub, "yes", "--no-open", **options))
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.on("pageerror", lambda error: errors.append(error))
+        own = (board.url, "blob:", "data:")
+        page.on("request", lambda request: request.url.startswith(own) or errors.append(request.url))
+        page.goto(board.url + name)
+        return board
+
+    yield open_
+    assert not errors
+
+
+def press(place, name, answer):
+    """Click a button in a page or in a part of one, and wait for what the board says."""
+    from playwright.sync_api import expect
+
+    place.get_by_role("button", name=name, exact=True).click()
+    expect(getattr(place, "page", place).locator("#toast")).to_contain_text(answer, timeout=60_000)

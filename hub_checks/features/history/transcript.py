@@ -29,10 +29,10 @@ def as_text(session: Archived, first_line: int = 0, is_full: bool = False) -> st
             left = len(session.steps) + FIRST_STEP_LINE - line
             lines.append(f"… and {left} more step(s); read on with --line {line}, or see all with --full.")
             break
-        text, most = _body(step), MOST_SHOWN.get(step.kind, MOST_SHOWN_OTHERWISE)
+        text, most = body(step), MOST_SHOWN.get(step.kind, MOST_SHOWN_OTHERWISE)
         if len(text) > most and not is_full:
             text = f"{text[:most]}… ({len(text) - most} more characters with --full)"
-        lines.append(f"{line} {_label(step)}: {text}".replace("\n", "\n    "))
+        lines.append(f"{line} {label(step)}: {text}".replace("\n", "\n    "))
         size += len(lines[-1])
     return "\n".join(lines)
 
@@ -45,12 +45,12 @@ def as_data(session: Archived) -> dict[str, object]:
     return display.data(session.summary) | {"steps": steps}
 
 
-def _label(step: Step) -> str:
+def label(step: Step) -> str:
     words = ("subagent's" if step.by_subagent else "", "failed" if step.failed else "", step.kind.value)
     return " ".join(filter(None, words))
 
 
-def _body(step: Step) -> str:
+def body(step: Step) -> str:
     lines = [step.path.removeprefix(f"{step.directory}/"), step.text.strip()]
     added, removed = step.added.splitlines(), step.removed.splitlines()
     same = set(added) & set(removed)

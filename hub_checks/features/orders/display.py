@@ -5,15 +5,16 @@ from typing import NotRequired, TypedDict
 
 from hub_checks.base.clock import minute_of
 from hub_checks.base.hub import Hub
+from hub_checks.base.text import named
 from hub_checks.model.chain import Record
 from hub_checks.scanner.display import safe
 
-from . import order_file, trial_results
-from .events import PASS, UNKNOWN, Event, Receipt, RecordedFinding, Verdict, is_verdict
+from . import order_file, run_logs, trial_results
+from .events import PASS, UNKNOWN, Event, Receipt, RecordedFinding, Verdict, is_event, is_verdict
 from .listing import CLOSED, OPEN, PROPOSED, SUBMITTED, TAKEN, VERIFIED
 from .order import Order
 
-SHOWN_RECORDS = 20
+SHOWN_RECORDS, SHOWN_OUTPUT = 20, 400
 COUNTS = ("passed", "failed", "skipped")
 DETAILS = ("state", "status", "checks", "commit", *COUNTS, "uncertain", "finding", "why", "url", "note")
 NEXT = {
@@ -103,13 +104,27 @@ def verdict(hub: Hub, order: Order) -> str:
     for finding in last["findings"]:
         lines += _finding_lines(finding, is_waived=finding["id"] in order.waived)
     lines += last.get("evidence", [])
-    # Only the clone that ran the checks has their log.
-    log = hub.local("logs", "orders", last.get("log") or f"{os.path.basename(order.id)}.log")
-    if result != PASS and os.path.isfile(log):
+    if result != PASS and os.path.isfile(log := _log(hub, order)):
         lines.append(f"The output is in {log}")
     if result != PASS and order.open_findings():
         lines.append(f"To ask the owner to waive one: bin/hub order waive {order.id} FINDING --why TEXT")
     return "\n".join(filter(None, lines))
+
+
+def output(hub: Hub, order: Order) -> str:
+    """The end of what the checks last printed, masked. Only the clone that ran them has it."""
+    log = _log(hub, order)
+    if not os.path.isfile(log):
+        return ""
+    lines = safe(run_logs.end_of(log, run_logs.KEPT_BYTES)).rstrip().split("\n")
+    left_out = [f"(The start is in {log})"] if len(lines) > SHOWN_OUTPUT else []
+    return "\n".join([*left_out, *lines[-SHOWN_OUTPUT:]])
+
+
+def _log(hub: Hub, order: Order) -> str:
+    # The name comes from the ledger, which any clone writes.
+    name = _last_run(order).get("log") or f"{order.id}.log"
+    return hub.local("logs", "orders", *(part for part in name.split("/") if part.strip(".")))
 
 
 def whole(hub: Hub, order: Order) -> str:
@@ -146,6 +161,9 @@ def record_line(event: Event | Record, more: tuple[str, ...] = ()) -> str:
     """One line for a record of the ledger or of goals. `more` names further fields to show."""
     record: Record = dict(event)
     details = []
+    if is_event(event) and is_verdict(event) and (findings := event["findings"]):
+        # Or "checks pass" would read as the verdict.
+        details.append(f"not verified, for {named([finding['id'] for finding in findings])}")
     for name in (*more, *DETAILS):
         value = record.get(name)
         if value in (None, "") or isinstance(value, list):

@@ -8,6 +8,7 @@ from hub_checks.adapters import hosts
 from hub_checks.base.clock import DAY
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
+from hub_checks.model.notes.privacy import Viewer
 
 from . import counting, elsewhere, limits, totals, uses
 from .limits import MONTH, NIGHT, ORDER, TEAM
@@ -15,7 +16,7 @@ from .prices import Prices
 from .rows import dollars
 
 WARNING_SHARE = 0.8
-NOON = 12
+NOON, LISTED_DAYS = 12, 7
 WITHIN, NEAR, REACHED = "within", "near", "reached"
 # The uses that count against each kind, given the budget's name. A month begins up to a day apart on Earth.
 COUNTED = {
@@ -83,6 +84,13 @@ def every(database: sqlite3.Connection, prices: Prices, since: float) -> list[Bu
             named = _budgets(database, prices, [(kind, name) for name in folders])
             found += [budget._replace(folder=folders[budget.name]) for budget in named]
     return found
+
+
+def visible(viewer: Viewer) -> list[Budget]:
+    """This night's and month's, and those of the last days' teams and orders that the viewer is shown."""
+    with totals.opened(viewer.hub) as database:
+        found = every(database, Prices(viewer.hub), time.time() - LISTED_DAYS * DAY)
+    return [budget for budget in found if budget.folder is None or viewer.sees(budget.folder)]
 
 
 def require_room(hub: Hub, host: str, team: str) -> None:

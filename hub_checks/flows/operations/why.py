@@ -4,6 +4,7 @@ import math
 import os
 import time
 
+from hub_checks.base import schema
 from hub_checks.base.clock import minute_of
 from hub_checks.base.errors import UnknownError
 from hub_checks.features.history.why import answering, targets
@@ -22,12 +23,39 @@ from .why_text import MOST_ACCOUNTS
 MOST_ENTRIES = 3
 
 
+class Told(Result):
+    def __init__(self, text: str, accounts: list[Account]) -> None:
+        super().__init__(text)
+        self.sessions = list(dict.fromkeys(account.session for account in accounts))
+
+
 def why(call: Call, target: str) -> Result:
     found = targets.find(call.viewer, target, os.getcwd())
+    return _told(call, found, answering.answer(call.viewer, found))
+
+
+def why_changed(call: Call, repo: str, commit: str, path: str, number: int, is_removed: bool) -> Told:
+    """The same for one line of a commit's diff. Where no edit explains it, whoever made the commit does."""
+    found = targets.of_commit(call.viewer, repo, commit)
     answer = answering.answer(call.viewer, found)
+    side = "removed" if is_removed else "wrote"
+    accounts = [
+        schema.replace(account, **{"wrote": {}, "removed": {}, side: {path: [number]}})
+        for account in answer.accounts
+        if number in getattr(account, side).get(path, [])
+    ]
+    committers = [
+        schema.replace(account, wrote={}, removed={})
+        for account in answer.accounts
+        if account.made_the_commit
+    ]
+    return _told(call, found, answer._replace(accounts=accounts or committers, unknown={}))
+
+
+def _told(call: Call, found: targets.Target, answer: Answer) -> Told:
     orders = _orders(call, answer)
     entries = _entries(call, answer, orders)
-    result = Result(why_text.told(call.viewer, found, answer, orders, entries))
+    result = Told(why_text.told(call.viewer, found, answer, orders, entries), answer.accounts)
     result.caveat = answer.caveat
     result.data = {
         "commit": answer.commit.id if answer.commit else None,

@@ -223,3 +223,9 @@ def _words(text: str) -> str:
 
 def _checksum(text: str) -> str:
     return sha256(text.encode(errors="replace")).hexdigest()[:15]
+
+
+def held_for(viewer: Viewer, screen: Screen) -> list[Held]:
+    """What was held back, each once, as far as the viewer may be told of it."""
+    held = {item.id: item for item in screen.held}.values()
+    return [item for item in held if item.reason != GONE or viewer.sees(item.place)]

@@ -6,6 +6,7 @@ import shutil
 import time
 
 from hub_checks.adapters.hosts import wiring
+from hub_checks.adapters.system import tmux
 from hub_checks.base import config, environment, processes
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
@@ -48,7 +49,7 @@ def open_pane(hub: Hub, team: Team, title: str, *words: str) -> Pane:
 
 def _opening(hub: Hub, team: Team) -> list[str]:
     """The words for a new window, or for a new server if the team has none."""
-    if _tmux(team, "has-session", "-t", f"={SESSION}") is not None:
+    if tmux.ask(team.socket, "has-session", "-t", f"={SESSION}") is not None:
         return ["-S", team.socket, "new-window", "-t", f"={SESSION}:"]
     # The user's own tmux.conf might restore other sessions here, or end one that nobody has attached.
     server = ["-f", os.devnull, "-L", _server(hub, team.id)]
@@ -66,7 +67,7 @@ def _server(hub: Hub, team_id: str) -> str:
 
 def listing(team: Team) -> dict[tuple[str, int], bool]:
     """Whether each pane's program still runs."""
-    text = _tmux(team, "list-panes", "-a", "-F", "#{pane_id} #{pane_pid} #{pane_dead}") or ""
+    text = tmux.ask(team.socket, "list-panes", "-a", "-F", "#{pane_id} #{pane_pid} #{pane_dead}") or ""
     return {(name, int(pid)): dead == "0" for name, pid, dead in map(str.split, text.splitlines())}
 
 
@@ -75,7 +76,7 @@ def is_running(panes: dict[tuple[str, int], bool], pane: Pane | None) -> bool:
 
 
 def screen(team: Team, pane: Pane | None) -> str:
-    text = _tmux(team, "capture-pane", "-p", "-t", pane.id) if pane and is_ours(team, pane) else ""
+    text = tmux.ask(team.socket, "capture-pane", "-p", "-t", pane.id) if pane and is_ours(team, pane) else ""
     return (text or "").rstrip()
 
 
@@ -83,13 +84,15 @@ def last_output(team: Team, pane: Pane | None) -> str:
     """The end of what a pane's program printed. tmux's own last line may have scrolled all of it away."""
     if not (pane and is_ours(team, pane)):
         return ""
-    text = _tmux(team, "capture-pane", "-p", "-J", "-S", "-50", "-t", pane.id) or ""
+    text = tmux.ask(team.socket, "capture-pane", "-p", "-J", "-S", "-50", "-t", pane.id) or ""
     return re.sub(r"Pane is dead \((\w+ \w+),.*\s*\Z", r"[\1]", text).rstrip()
 
 
 def is_watched(team: Team, pane: Pane | None) -> bool:
     """Whether somebody has the pane open, and has pressed a key lately."""
-    clients = (_tmux(team, "list-clients", "-F", "#{pane_id} #{client_activity}") or "").splitlines()
+    clients = (
+        tmux.ask(team.socket, "list-clients", "-F", "#{pane_id} #{client_activity}") or ""
+    ).splitlines()
     return any(
         pane and name == pane.id and time.time() - int(active) < WATCHED_SECONDS
         for name, active in map(str.split, clients)
@@ -98,32 +101,32 @@ def is_watched(team: Team, pane: Pane | None) -> bool:
 
 def press(team: Team, pane: Pane, *keys: str) -> None:
     if is_ours(team, pane):
-        _tmux(team, "send-keys", "-t", pane.id, *keys)
+        tmux.ask(team.socket, "send-keys", "-t", pane.id, *keys)
 
 
 def paste(team: Team, pane: Pane, line: str) -> None:
     if is_ours(team, pane):
-        _tmux(
-            team, "set-buffer", "-b", "hub", line, ";", "paste-buffer", "-p", "-d", "-b", "hub", "-t", pane.id
+        tmux.ask(
+            team.socket,
+            "set-buffer",
+            "-b",
+            "hub",
+            line,
+            ";",
+            "paste-buffer",
+            "-p",
+            "-d",
+            "-b",
+            "hub",
+            "-t",
+            pane.id,
         )
 
 
 def kill(team: Team, pane: Pane) -> None:
     """Close a pane as a terminal closes, which lets a client run its last hook."""
-    _tmux(team, "kill-pane", "-t", pane.id)
+    tmux.ask(team.socket, "kill-pane", "-t", pane.id)
 
 
 def is_ours(team: Team, pane: Pane) -> bool:
     return (pane.id, pane.pid) in listing(team)
-
-
-def _tmux(team: Team, *words: str) -> str | None:
-    if not team.socket:
-        return None
-    result = processes.run(["tmux", "-u", "-S", team.socket, *words])
-    # Or every agent would pass for dead.
-    if b"Operation not permitted" in result.stderr:
-        raise HubError(
-            "a sandbox keeps this command from the team's tmux", next_step="run it outside the sandbox"
-        )
-    return None if result.returncode else result.stdout.decode(errors="replace")

@@ -8,12 +8,22 @@ from dataclasses import dataclass, field
 from hub_checks.base.hub import Hub
 
 HOST = "127.0.0.1"
+POLICY_HEADER = "Content-Security-Policy"
 POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    f"base-uri 'none'; frame-ancestors 'none'; form-action 'self' http://{HOST}:*"
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+    f"frame-src 'self'; base-uri 'none'; frame-ancestors 'none'; form-action 'self' http://{HOST}:*"
+)
+# For the terminal and the report, which bring styles of their own.
+STYLED_POLICY = POLICY.replace("style-src 'self'", "style-src 'self' 'unsafe-inline'")
+# An SVG file may hold a script.
+PICTURE_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
+# A diagram is drawn in a frame that has no origin, and so can neither read a page nor press a button.
+DIAGRAM_POLICY = (
+    "sandbox allow-scripts; default-src 'none'; script-src blob: 'self'; style-src 'unsafe-inline'; "
+    "frame-ancestors 'self'"
 )
 HEADERS = {
-    "Content-Security-Policy": POLICY,
+    POLICY_HEADER: POLICY,
     # With no-referrer, a browser would send a form's Origin as null.
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -43,7 +53,7 @@ class Access:
         return Hub(self.root).local(f"board-{self.port}.html")
 
     def refusal(self, method: str, path: str, headers: Mapping[str, str]) -> str:
-        """Why a request is refused. Empty for a request that may go on."""
+        """Why a request is refused, if it is. A socket has no method, and counts as a write."""
         host, is_reading = headers.get("host", ""), method in ("GET", "HEAD")
         if host not in (f"{HOST}:{self.port}", f"localhost:{self.port}"):
             return "The board answers only at its own address."

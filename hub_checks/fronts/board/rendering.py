@@ -5,6 +5,7 @@ import functools
 import os
 import re
 import time
+from urllib.parse import urlencode
 
 import jinja2
 from jinja2.bccache import Bucket
@@ -15,11 +16,17 @@ from hub_checks.base.home import with_tilde
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import age, clip
 from hub_checks.model.monitor_table import short_name
+from hub_checks.model.notes.masking import mask_note
 from hub_checks.scanner.scan import mask
+
+from .visit import fingerprint
 
 COMMAND = re.compile(
     r"`([^`\n]+)`|(?:(?<=: )|(?<=\()|(?<=run )|(?<=see ))(bin/[a-z]+(?: [\w-]+)*)(?=[),;.]|$)"
 )
+# A text with none of these needs no parser, whose loading would double the time to the first page.
+MARKDOWN = re.compile(r"[*`\[|\\@]|~~|==|://|www\.|\b_|(?m:^[ \t]*(?:[-+>#]|\d+[.)] ))")
+LINE_MARKS = re.compile(r"^[ \t>]*(?:#+ |[-*+] (?:\[.\] )?|\[!\w+\][-+]?|(?:```|~~~).*|[-|: ]+$)?")
 
 
 def page(name: str, values: dict[str, object]) -> str:
@@ -43,6 +50,34 @@ def with_code(text: str) -> Markup:
     return Markup(COMMAND.sub(lambda found: f"<code>{found[1] or found[2]}</code>", escaped))
 
 
+@functools.lru_cache(maxsize=5000)
+def prose(text: str, folder: str | None = None, is_one_line: bool = False) -> Markup:
+    """Render what a person or an agent wrote. Its links start from `folder`."""
+    if not MARKDOWN.search(text):
+        return escape(masked(text)).replace("\n", Markup("<br>"))
+    from . import markdown
+
+    return (markdown.line if is_one_line else markdown.entry)(masked(text), f"{folder or ''}/")
+
+
+def snippet(text: str, path: str = "") -> Markup:
+    """A few lines from the middle of a note, without the marks that only make sense beside the others."""
+    lines = (LINE_MARKS.sub("", line) for line in masked(text).split("\n"))
+    return Markup("<br>").join(prose(line, os.path.dirname(path), True) for line in lines if line.strip())
+
+
+def masked_lines(text: str) -> list[str]:
+    """A text's lines, masked together and each in its place, with invisible characters spelled out."""
+    if not text.replace("\n", "").replace("\t", "").isprintable():
+        text = "".join(one if one.isprintable() or one in "\n\t" else ascii(one)[1:-1] for one in text)
+    return mask_note("", text).split("\n")
+
+
+def link(page: str, **fields: object) -> str:
+    query = urlencode({name: value for name, value in fields.items() if value})
+    return f"{page}?{query}" if query else page
+
+
 _environment = jinja2.Environment(
     loader=jinja2.FileSystemLoader(os.path.join(os.path.dirname(__file__), "templates")),
     autoescape=True,
@@ -56,11 +91,15 @@ _environment.filters |= {
     "age": lambda moment: age(time.time() - moment),
     "clip": lambda text, limit: clip(masked(text), limit),
     "code": with_code,
-    "cut": lambda text, limit: jinja2.filters.do_truncate(_environment, masked(text), limit),
+    "fingerprint": fingerprint,
+    "inline": lambda text, folder=None: prose(text, folder, is_one_line=True),
+    "prose": prose,
     "short_name": short_name,
+    "snippet": snippet,
     "tilde": with_tilde,
     "utc": utc,
 }
+_environment.globals["link"] = link
 
 
 class _Compiled(jinja2.FileSystemBytecodeCache):

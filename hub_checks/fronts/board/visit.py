@@ -1,13 +1,18 @@
 """One request's hub and caller. Both are read afresh, so a change to hub.yml counts at once."""
 
 import functools
+import zlib
 
+from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
 from hub_checks.flows import status
 from hub_checks.flows.operations.call import Call
 from hub_checks.model.sessions.caller import Caller
 
 from .access import Access
+
+# A press or a keystroke that has waited longer than these seconds for the board is dropped.
+PATIENCE = 4
 
 
 class Visit(Call):
@@ -17,12 +22,21 @@ class Visit(Call):
         self.access, self.fields = access, fields
 
     def field(self, name: str) -> str:
-        return self.fields.get(name, "").replace("\0", "")
+        return self.fields.get(name, "").replace("\0", "").replace("\r\n", "\n")
 
     def number(self, name: str) -> int:
         typed = self.field(name)
-        return int(typed) if typed.isdecimal() and len(typed) < 9 else 0
+        return int(typed) if typed.isdecimal() and len(typed) < 12 else 0
+
+    def require_seen(self, now: object) -> None:
+        """Refuse a press whose page showed something else. Its form has that as the field `seen`."""
+        if self.field("seen") != fingerprint(now):
+            raise HubError("that has changed since it was shown, so nothing was done", next_step="look again")
 
     @functools.cached_property
     def status(self) -> status.Status:
         return status.look(self.hub, self.viewer)
+
+
+def fingerprint(shown: object) -> str:
+    return f"{zlib.crc32(ascii(shown).encode()):08x}"

@@ -56,9 +56,7 @@ def output_path(hub: Hub, args: argparse.Namespace, default: str = "") -> str:
 
 def finish(args: argparse.Namespace, made: Document, paths: list[str]) -> int:
     """Say where the document is, and on standard error what the owner should know of it."""
-    caller = Viewer.of_caller(made.hub)
-    held = list({item.id: item for item in made.screen.held}.values())
-    held = [item for item in held if item.reason != screen.GONE or caller.sees(item.place)]
+    held = screen.held_for(Viewer.of_caller(made.hub), made.screen)
     if args.json:
         rows = [
             {"id": item.id, "place": item.place, "reason": item.reason, "text": item.text} for item in held

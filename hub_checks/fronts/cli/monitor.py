@@ -4,6 +4,7 @@ import time
 from hub_checks.base.clock import utc
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
+from hub_checks.model import monitor_history
 from hub_checks.model.monitor_table import ALERT, UNKNOWN, Table
 from hub_checks.model.notes.privacy import Viewer
 
@@ -39,13 +40,14 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         raise UsageError("status lists every monitor, and takes only --json")
     table, data, lines = Table(hub), [], []
     rows = table.states(Viewer.of_caller(hub))
+    unsteady = monitor_history.unsteady(hub, rows)
     for row in sorted(rows, key=lambda row: (row.kind != ALERT, row.kind != UNKNOWN)):
         until = end if (end := table.snooze_end(row.name)) > time.time() else None
-        detail = row.text or row.status
+        word, detail = unsteady.get(row.name, (row.kind, row.text or row.status))
         data.append(
             {"monitor": row.name, "state": row.kind, "detail": detail, "since": row.at, "snoozed": until}
         )
         snoozed = f"; snoozed until {utc(until)}" if until else ""
-        lines.append(f"{row.kind.upper():<8}{row.name}: {detail} (since {utc(row.at)}{snoozed})")
+        lines.append(f"{word.upper():<7} {row.name}: {detail} (since {utc(row.at)}{snoozed})")
     show(args, data, "\n".join([*table.problems, *lines]) or NONE_YET)
     return 0

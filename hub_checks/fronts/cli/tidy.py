@@ -1,10 +1,9 @@
 import argparse
 import os
 
-from hub_checks.base import config
-from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
-from hub_checks.base.text import named, shell_word
+from hub_checks.base.text import shell_word
+from hub_checks.flows.operations import tidy
 from hub_checks.model.notes import memory, tidying
 from hub_checks.model.notes.tidying import Finding
 
@@ -32,26 +31,14 @@ def run(hub: Hub, args: argparse.Namespace) -> int:
         parts = [*map(_in_words, found), *([last] if any(finding.diff for finding in found) else [])]
         show(args, _as_data(found), "\n\n".join(parts) or "Nothing to tidy.")
     else:
-        done = _accept(hub, found, args.accept)
-        lines = [f"Mended the {finding.kind}: {finding.path}" for finding in done]
-        show(args, _as_data(done), "\n".join(lines) or "There is no change to make.")
+        done = tidy.accept(call, found, args.accept)
+        show(args, _as_data(done), tidy.in_words(done))
     unread = [
         fact.problem for scope in scopes for fact in memory.read_memories(call.viewer, scope) if fact.problem
     ]
     for problem in unread:
         warn(f"not checked: {problem}")
     return 3 if unread else 0
-
-
-def _accept(hub: Hub, found: list[Finding], ids: list[str]) -> list[Finding]:
-    config.refuse_newer_format(hub)
-    if unknown := sorted(set(ids) - {finding.id for finding in found if finding.diff}):
-        raise HubError(f"no change has the id {named(unknown)} now", next_step="run bin/hub tidy again")
-    chosen = [finding for finding in found if finding.diff and (not ids or finding.id in ids)]
-    for finding in chosen:
-        assert finding.accept
-        finding.accept()
-    return chosen
 
 
 def _in_words(finding: Finding) -> str:

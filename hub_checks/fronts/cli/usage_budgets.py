@@ -1,22 +1,18 @@
 """`usage --budgets`: how much of each budget is spent."""
 
 import argparse
-import time
 
 from hub_checks.adapters.hosts import caller, markers
 from hub_checks.base import config
-from hub_checks.base.clock import DAY
 from hub_checks.base.hub import Hub
-from hub_checks.features.usage import budgets, limits, report, totals, warning
+from hub_checks.features.usage import budgets, limits, report, warning
 from hub_checks.features.usage.budgets import Budget
-from hub_checks.features.usage.prices import Prices
 
 from .output import show
 
 NONE_SET = (
     "No budget is set. `budgets` in hub.yml takes a limit in dollars for a team, order, night or month."
 )
-LISTED_DAYS = 7
 
 
 def run(hub: Hub, args: argparse.Namespace) -> int:
@@ -34,12 +30,8 @@ def text(hub: Hub) -> str:
 
 
 def _visible(hub: Hub) -> list[Budget]:
-    """This night's and month's, and those of the last days' teams and orders."""
     warning.review(hub, asks_again=not markers.is_agent_session())
-    viewer = caller.of_command(hub).viewer
-    with totals.opened(hub) as database:
-        found = budgets.every(database, Prices(hub), time.time() - LISTED_DAYS * DAY)
-    return [budget for budget in found if budget.folder is None or viewer.sees(budget.folder)]
+    return budgets.visible(caller.of_command(hub).viewer)
 
 
 def _as_text(hub: Hub, found: list[Budget]) -> str:

@@ -96,9 +96,16 @@ def problem(hub: Hub, name: str, cause: str) -> str:
 
 
 def newest_first(
-    viewer: Viewer, problems: list[str], folder: str | None = None, with_write_ups: bool = True
+    viewer: Viewer,
+    problems: list[str],
+    folder: str | None = None,
+    with_write_ups: bool = True,
+    among: list[str] | None = None,
 ) -> Iterator[Entry]:
-    """The timeline or one folder's, read a day at a time. What is amiss goes into `problems`."""
+    """The timeline or one folder's, read a day at a time. What is amiss goes into `problems`.
+
+    `among` names the files to read, oldest first.
+    """
     hub = viewer.hub
     names = list_files(hub)
     if names and names[-1][:10] > day_of(time.time() + DAY):
@@ -106,7 +113,9 @@ def newest_first(
             problem(hub, names[-1], "is dated in the future; correct the clock, or the file's name")
         )
     day: list[Entry] = []
-    for name in reversed(_mentioning(hub, names, folder) if folder else names):
+    if among is None:
+        among = _mentioning(hub, names, folder) if folder else names
+    for name in reversed(among):
         if day and day[0].day != name[:10]:
             yield from _as_shown(viewer, latest_first(day))
             day = []
@@ -116,6 +125,12 @@ def newest_first(
         except files.Unreadable as error:
             problems.append(problem(hub, name, error.cause))
     yield from _as_shown(viewer, latest_first(day))
+
+
+def up_to(viewer: Viewer, problems: list[str], folder: str | None, last_day: str) -> Iterator[Entry]:
+    """The timeline from a day back. It looks at every file's time, so it finds what an old one has gained."""
+    names = files_by_folder(viewer.hub).get(folder, []) if folder else list_files(viewer.hub)
+    return newest_first(viewer, problems, folder, among=[name for name in names if name[:10] <= last_day])
 
 
 def files_by_folder(hub: Hub) -> dict[str, list[str]]:

@@ -2,6 +2,7 @@ import json
 import sys
 
 import pytest
+from support.board import open_board, page, start_at_terminal  # noqa: F401
 from support.clients import Claude, Codex, Copilot, Gemini, Opencode
 from support.hubs import APP
 from support.model import ScriptedModel

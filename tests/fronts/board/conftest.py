@@ -1,40 +1,9 @@
 import json
-import shutil
 
 import pytest
-from support.board import Board, start_board  # noqa: F401
+from support.board import open_board, page, start_at_terminal, start_board  # noqa: F401
 from support.hubs import APP
-from support.pane import Pane
 from support.shell import commit, git, script, wait_for
-
-
-@pytest.fixture
-def start_at_terminal(tmux):
-    def start(hub, answer="yes", *options):
-        pane = Pane.start(tmux, hub.root, hub / "bin/hub", "board", *options)
-        pane.wait_for("Type yes")
-        pane.press(answer, "Enter")
-        pane.wait_for("Ctrl-C")
-        board = Board(next(word for word in pane.screen().split() if word.startswith("http://")))
-        board.pane = pane
-        return board
-
-    return start
-
-
-@pytest.fixture
-def page(home):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        options = ["--disable-background-networking", "--no-proxy-server"]
-        browser = playwright.chromium.launch(executable_path=chromium, args=options)
-        page = browser.new_context().new_page()
-        page.set_default_timeout(15_000)
-        yield page
-        browser.close()
 
 
 @pytest.fixture

@@ -15,12 +15,17 @@ from hub_checks.base.hub import Hub
 from hub_checks.base.records.comms import State
 from hub_checks.base.records.reviews import QUEUE, Item, Queue
 from hub_checks.features.comms import drafts
-from hub_checks.fronts.board import rendering
-from hub_checks.fronts.board.pages import note as note_page
+from hub_checks.fronts.board import markdown, rendering, views
+from hub_checks.fronts.board.actions import ACTIONS
 
-expect.set_options(timeout=15_000)
 SCRIPT = "<script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\">"
-PAGES = ("now", "folders", "journal", "agents", "work", "monitors", "comms", "search?q=zebra")
+PAGES = (*views.MENU, f"folder?name={APP}&tidy=yes", "sessions", "checkpoints", "report", "search?q=zebra")
+UPGRADE = {
+    "Connection": "Upgrade",
+    "Upgrade": "websocket",
+    "Sec-WebSocket-Version": "13",
+    "Sec-WebSocket-Key": "A" * 22 + "==",
+}
 
 
 def ledger(hub):
@@ -57,7 +62,7 @@ def test_the_owner_approves_rejects_searches_and_messages(hub, ask_to_push, star
     assert git(ask_to_push.forge, "for-each-ref", "--format=%(objectname)") == work
     found = [(each["kind"], each["approval"], each.get("why")) for each in ledger(hub)]
     assert found == [("reject", unwanted, "Not today"), ("approve", wanted, None), ("push", wanted, None)]
-    assert board.ask("do/approve", {"id": wanted}, Origin=board.origin)[0] == 409
+    assert "nothing called" in board.press("approve", id=wanted)[1]
 
     with page.expect_navigation():  # Until the page has loaded its script.
         page.keyboard.press("4")
@@ -105,7 +110,15 @@ def test_only_its_own_page_is_answered_and_only_with_notes(
         assert board.ask("do/approve", approval, **headers)[0] == 403
     assert board.ask(f"do/approve?{urlencode(approval)}")[0] == 405
     assert board.ask("do/send", {"text": "x" * 101_000}, Origin=board.origin)[0] == 413
+    assert "too late" in board.ask("do/approve", approval, Origin=board.origin)[1]
     assert ledger(hub) == []
+    assert board.ask("socket", Origin=board.origin, **UPGRADE)[0] == 101
+    for headers in ({}, {"Origin": "http://127.0.0.1:1"}, {"Origin": board.origin, "Host": "example.com"}):
+        assert board.ask("socket", **headers, **UPGRADE)[0] == 403
+    assert board.ask("/socket", Origin=board.origin, **UPGRADE)[0] == 403
+    (hub / APP / "out.png").symlink_to(write(tmp_path / "outside.png", "A zebra outside"))
+    for path in (f"{APP}/out.png", "../outside.png", "hub.yml", "a\0.png"):
+        assert board.ask(f"picture?{urlencode({'path': path})}")[0] == 409
     (hub / APP / "out.md").symlink_to(write(tmp_path / "outside.md", "A zebra outside"))
     write(hub / ".local/hidden.md", "A zebra")
     outside = ("../outside.md", tmp_path / "outside.md", f"{APP}/out.md", ".local/hidden.md", ".git/config")
@@ -127,7 +140,7 @@ def test_an_agents_board_is_read_only_and_hides_private_folders(hub, ask_to_push
     hub.run("journal", CI, "A zebra was seen")
     hub.run("journal", APP, "All calm")
     board = start_board(hub, f"AGENT_HUB={hub.root}", f"AGENT_FOLDER={APP}")
-    for name in ("approve", "reject", "send"):
+    for name in ACTIONS:
         form = {"id": approval, "to": "main", "text": "Hello"}
         assert board.ask(f"do/{name}", form, Origin=board.origin) == (403, "This board is read-only.")
     today = f"note?path=journal/{max(hub.root.glob('journal/2*.md'), key=os.path.getmtime).name}"
@@ -135,7 +148,10 @@ def test_an_agents_board_is_read_only_and_hides_private_folders(hub, ask_to_push
         code, text = board.ask(name)
         assert (code, "A zebra" in text, "do/approve" in text) == (200, False, False), name
     assert "All calm" in board.ask(today)[1]
-    assert board.ask(f"note?path={CI}/STATE.md")[0] == 404
+    write(hub / CI / "cage.png", "A zebra")
+    for name in (f"note?path={CI}/STATE.md", f"folder?name={CI}", f"picture?path={CI}/cage.png"):
+        assert board.ask(name)[0] in (404, 409)
+    assert board.ask("socket", Origin=board.origin, **UPGRADE)[0] == 403
 
 
 def test_orders_goals_monitors_comms_and_panes_are_shown(hub, ask_to_push, team, start_board):
@@ -204,12 +220,19 @@ class Tags(HTMLParser):
         self.found.append((tag, dict(attrs)))
 
 
-PIECES = [*"<>[]()!`\"'\n #&:/\\", "script", "img src=x", "javascript:", "](", "//a", "bin/hub a", "data:"]
+PIECES = [*"<>[]()!`\"'\n #&:/\\|", "script", "img src=x", "javascript:", "](", "//a", "bin/hub a", "data:"]
+PIECES += ["> [!", "==", "[^a]", "- [x] ", "```html\n", "```mermaid\n", "a.png", "www.a.b", " onload="]
+ATTRIBUTES = {"id", "class", "href", "src", "alt", "rel", "target", "tabindex", "data-is", "data-own"}
+ATTRIBUTES |= {"type", "checked", "disabled", "aria-label", "start"}
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_no_text_becomes_an_element_that_runs_or_loads(text):
     assert {tag for tag, _ in Tags(rendering.with_code(text)).found} <= {"code"}
-    for tag, attributes in Tags(note_page.render(f"{text} [link]({text})", f"{APP}/a.md", 1)).found:
-        assert tag not in ("script", "img")
-        assert attributes.get("href", "note?").startswith(("note?", *note_page.OUTSIDE))
+    text = f"{text} [link]({text}) ![{text}]({text}.png)"
+    shown = [markdown.note(text, f"{APP}/a.md", 1), rendering.prose(text, APP), rendering.snippet(text)]
+    for tag, attributes in Tags("".join(shown)).found:
+        assert tag not in ("script", "iframe", "form")
+        assert {*attributes} <= ATTRIBUTES
+        assert attributes.get("src", "picture?").startswith("picture?")
+        assert attributes.get("href", "#").startswith(("#", "note?", "picture?", *markdown.OUTSIDE))

@@ -4,7 +4,9 @@ from support.hubs import APP, CI
 from support.secrets import token
 from support.shell import run, wait_for, write
 
-PAGES = ("now", "folders", "journal", "agents", "work", "monitors", "comms", "search?q=zebra")
+from hub_checks.fronts.board.views import MENU
+
+PAGES = (*MENU, f"folder?name={APP}", "sessions", "checkpoints", "search?q=zebra")
 
 
 def test_a_secret_in_a_note_or_pane_is_masked_on_every_page(hub, team, start_board):

@@ -9,17 +9,19 @@ from support.github import ME
 from support.hubs import APP
 from support.shell import commit, git, script, write
 from support.slack import TEAM
+from support.standing import PrivateEtc
 
 pytest_plugins = ["support.comms", "support.github"]
-expect.set_options(timeout=15_000)
 
 
-def open_board(page, board):
-    page.on("dialog", lambda dialog: dialog.accept())
-    page.goto(board.url)
+def bring_up(page, approval):
+    """Only a few are open at once."""
+    page.goto(f"{page.url.rpartition('/')[0]}/now?open={approval}")
 
 
 def approve(page, approval, shown, answer):
+    if not page.locator(f"article#{approval}").count():
+        bring_up(page, approval)
     expect(page.locator(f"#{approval}")).to_contain_text(shown)
     page.locator(f"#{approval}").get_by_role("button", name="Approve").click()
     expect(page.locator("#toast")).to_contain_text(answer)
@@ -28,12 +30,14 @@ def approve(page, approval, shown, answer):
 def require_done_once(hub, board, **approvals):
     records = json.loads(hub.run("ledger", "show", "--json").stdout)
     for approval in approvals.values():
-        assert board.ask("do/approve", {"id": approval}, Origin=board.origin)[0] == 409
+        assert "nothing called" in board.press("approve", id=approval)[1]
         first, second = (each["kind"] for each in records if each.get("approval") == approval)
         assert (first, second == "failure") == ("approve", False)
 
 
-def test_what_the_guard_held(hub, home, start_at_terminal, page):
+def test_what_the_guard_held_in_away_mode(hub, home, tmp_path, open_board, page):
+    etc = PrivateEtc(tmp_path / "etc")
+    etc.run("sh", "-c", json.loads(hub.run("away", "on", "--json").stdout)["command"].removeprefix("sudo "))
     checkout = hub.add_repo(APP, home / "code/infra")
     write(checkout / "deploy.sh", 'echo Which region?; read region; echo "$region" >> shipped')
     commit(checkout)
@@ -41,26 +45,27 @@ def test_what_the_guard_held(hub, home, start_at_terminal, page):
 
     def hold(tool, **arguments):
         payload = {"session_id": "one", "cwd": str(checkout), "tool_name": tool, "tool_input": arguments}
-        env = {"CLAUDE_PROJECT_DIR": hub.root, "AGENT_BYPASS": "1"}
-        said = hub.run("hook", "claude", "PreToolUse", APP, stdin=json.dumps(payload), env=env).stdout
+        hook = (hub / "bin/hub", "hook", "claude", "PreToolUse", APP)
+        said = etc.run(*hook, stdin=json.dumps(payload), env={"CLAUDE_PROJECT_DIR": hub.root}).stdout
         return re.search(r"queued as (a-\w+)", said)[1]
 
     command, second = hold("Bash", command="sh deploy.sh"), hold("Bash", command="sh deploy.sh again")
     edit = hold("Edit", file_path=str(settings), old_string='"a": 1', new_string='"a": 2')
     call = hold("mcp__tracker__delete_ticket", text="<b>Hello</b>")
     write(settings, "{}\n")
-    board = start_at_terminal(hub, "yes", "--no-open")
-    open_board(page, board)
-    expect(page.locator(f"#{edit}").get_by_role("button", name="Approve")).to_be_disabled()
+    board = open_board(hub, f"now?open={edit}", inside=etc.words)
+    expect(page.locator("#health")).to_contain_text("Away")
+    expect(page.locator(f"#{edit}")).to_contain_text("has changed since")
+    expect(page.locator(f"#{edit}").get_by_role("button")).to_have_text(["Drop"])
     write(settings, '{"a": 1}\n')
+    expect(page.locator(f"#{edit} .add")).to_have_text('+{"a": 2}')
 
     approve(page, command, "sh deploy.sh", "board's terminal")
     board.pane.wait_for("Which region?")
     approve(page, second, "sh deploy.sh again", "still running")
     approve(page, call, '"text": "<b>Hello</b>"', "Done: allow one call")
     board.pane.press("north", "Enter")
-    expect(page.locator("#toast")).to_contain_text("Done: run deploy.sh")
-    expect(page.locator(f"#{edit} .add")).to_have_text('+{"a": 2}')
+    expect(page.locator("#decided")).to_contain_text("Done: run deploy.sh")
     approve(page, edit, '-{"a": 1}', "Done: edit")
     require_done_once(hub, board, command=command, edit=edit, call=call)
     assert ((checkout / "shipped").read_text(), settings.read_text()) == ("north\n", '{"a": 2}\n')
@@ -74,7 +79,7 @@ def test_what_the_guard_held(hub, home, start_at_terminal, page):
 
 
 def test_a_waiver_a_team_a_message_and_a_review(
-    hub, ask_to_push, slack, github, on_path, tmp_path, start_at_terminal, page
+    hub, ask_to_push, slack, github, on_path, tmp_path, open_board, page
 ):
     script(on_path / "codex", '[ "$1" = --version ] || exec sleep 120')
     hub.configure(**slack.settings(tmp_path), comms=ALWAYS)
@@ -106,9 +111,15 @@ def test_a_waiver_a_team_a_message_and_a_review(
     file = write(tmp_path / "review.json", json.dumps(fields))
     review = agent.data("comms", "review", "acme/api#1", "--post", file)["approval"]
 
-    board = start_at_terminal(hub, "yes", "--no-open")
-    assert re.search(r"(?s)acme/api#1.*It is live, as a &lt; b.*", board.ask("comms")[1])
-    open_board(page, board)
+    board = open_board(hub, "comms")
+    expect(page.locator("#queue")).to_contain_text("acme/api#1")
+    expect(page.locator("#drafts")).to_contain_text("It is live, as a < b.")
+    github.add(requested=[ME])
+    hub.run("comms", "tick")
+    expect(page.locator("#queue")).to_contain_text("acme/api#2")
+    bring_up(page, waiver)
+    expect(page.locator(f"#{waiver} .add")).to_have_text("+1")
+    expect(page.get_by_role("link", name=f"the order {order}")).to_be_visible()
     approve(page, waiver, "Because: A <b>typo</b>", f"{order} is verified")
     approve(page, message, "> It is live, as a < b.", "Approved.")
     approve(page, review, nit["body"], "acme/api")

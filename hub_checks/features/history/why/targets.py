@@ -58,6 +58,14 @@ def find(viewer: Viewer, typed: str, directory: str) -> Target:
     )
 
 
+def of_commit(viewer: Viewer, top: str, name: str) -> Target:
+    _require_shown(viewer, Places(viewer.hub), top)
+    repo = Repo(top)
+    if not (commit := repo.commit(name)):
+        raise HubError(f"{top} has no commit {name}")
+    return Target(repo, commit)
+
+
 def _require_one(typed: str, found: list[str]) -> None:
     if len(found) > 1:
         raise UsageError(f"{typed} could be in {named(found)}", next_step="run it in that checkout")

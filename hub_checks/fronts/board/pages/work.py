@@ -12,12 +12,26 @@ def values(visit: Visit) -> dict[str, object]:
     # The newest come first, after those that are held up.
     rows = ledger.rows(visit.viewer, states=listing.STATES)[::-1]
     rows.sort(key=lambda row: not listing.need(row)[0])
+    queue = sorted((row["id"], row["commit"]) for row in rows if row["state"] == listing.VERIFIED)
+    words, folder = visit.field("find").casefold().split(), visit.field("folder")
+    rows = [row for row in rows if folder in ("", row["folder"]) and _has_all(row, words)]
     found, damage = goals.visible(visit.hub, visit.caller)
     return {
         "orders": {name: [row for row in rows if row["state"] == name] for name in listing.STATES},
         "need": listing.need,
         "closed": listing.CLOSED,
-        "goals": sorted(found, key=lambda goal: goals.STATES.index(goal.state)),
+        "goals": sorted(
+            (goal for goal in found if folder in ("", goal.folder)),
+            key=lambda goal: goals.STATES.index(goal.state),
+        ),
+        "queue": queue,
+        "folders": visit.viewer.list_folders(),
         "problems": ledger.problems + damage,
         "whole": visit.field("all"),
     }
+
+
+def _has_all(row: listing.Row, words: list[str]) -> bool:
+    return all(
+        word in f"{row['id']} {row['title']} {row['holder']} {row['state']}".casefold() for word in words
+    )

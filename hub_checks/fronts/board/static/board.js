@@ -1,116 +1,121 @@
-// Keeps the page current and sends its forms. The server has escaped all text already.
-"use strict";
+// Keeps the page current, and holds its keys. The server has escaped all text already.
+import { patch, patchChildren } from "./patching.js";
+import { guarding } from "./presses.js";
+import { askClock, byId, isAnswering, say, warn } from "./status.js";
 
 const REFRESH_MS = 2000;
-const TOAST_MS = 8000;
 const root = document.documentElement;
-const byId = (id) => document.getElementById(id);
 let shown = "";
 let asked = 0;
-let toastTimer;
+let isRefreshing = false;
+let pageProblem = "";
 
-// Changes only what differs, so focus, typing, scrolling and open sections stay. A node with an id is never
-// reused for another, so a button cannot come to stand for a different approval.
-function patch(old, fresh) {
-  if (old.nodeType !== Node.ELEMENT_NODE) {
-    if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
-    return;
-  }
-  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
-    const value = fresh.getAttribute(name);
-    if (name === "open" || name === "aria-busy" || value === old.getAttribute(name)) continue;
-    if (value === null) old.removeAttribute(name);
-    else old.setAttribute(name, value);
-  }
-  const key = (node) => `${node.nodeName}#${node.id ?? ""}`;
-  const spare = Map.groupBy(old.childNodes, key);
-  const pairs = [...fresh.childNodes].map((node) => [spare.get(key(node))?.shift(), node]);
-  for (const node of [...spare.values()].flat()) node.remove();
-  // Moving a node would take the focus from it, so the others move around the one that has it.
-  const active = pairs.findIndex(([kept]) => kept?.contains(document.activeElement));
-  let next = null;
-  for (const [at, [kept, node]] of [...pairs.entries()].reverse()) {
-    if (kept) patch(kept, node);
-    const placed = kept ?? node;
-    if (at !== active && (placed.parentNode !== old || placed.nextSibling !== next)) old.insertBefore(placed, next);
-    next = placed;
-  }
+async function load(address) {
+  const response = await fetch(address);
+  const text = await response.text();
+  if (!response.headers.get("content-type").startsWith("text/html")) throw new Error(text);
+  return text;
 }
+
+const parse = (text) => new DOMParser().parseFromString(text, "text/html");
 
 async function refresh() {
   const turn = ++asked;
-  let problem = "";
+  isRefreshing = true;
   try {
-    const response = await fetch(location.href);
-    const text = await response.text();
-    if (turn !== asked) return;
-    if (!response.headers.get("content-type").startsWith("text/html")) {
-      problem = `This page is out of date: ${text}`;
-    } else if (text !== shown) {
-      const page = new DOMParser().parseFromString(text, "text/html");
-      for (const id of ["nav", "main"]) patch(byId(id), page.getElementById(id));
-      document.title = page.title;
-      shown = text;
-    }
-  } catch {
-    problem = "The board has stopped, so this page is out of date. Start it again with bin/hub board.";
+    const text = await load(location.href);
+    pageProblem = "";
+    if (turn === asked && text !== shown) show(parse((shown = text)));
+  } catch (error) {
+    pageProblem = `This page is out of date: ${error.message}`;
   }
-  byId("offline").hidden = !problem;
-  byId("offline").textContent = problem;
+  if (turn === asked) isRefreshing = false;
 }
 
-async function keepCurrent() {
-  await refresh();
-  setTimeout(keepCurrent, document.hidden ? 5 * REFRESH_MS : REFRESH_MS);
+function show(page) {
+  const still = document.querySelector("[data-still]");
+  const fresh = page.querySelector("[data-still]");
+  guarding(() => ["nav", "main"].forEach((id) => patch(byId(id), page.getElementById(id))));
+  document.title = page.title;
+  if (still && fresh && !still.isEqualNode(fresh)) {
+    byId("show-news").className = "primary due";
+    byId("show-news").onclick = () => {
+      patchChildren(still, fresh);
+      byId("show-news").className = "primary";
+    };
+  }
+  drawDiagrams();
 }
 
-function toast(text, isGood, isBrief = isGood) {
-  Object.assign(byId("toast"), { textContent: text, className: isGood ? "" : "bad" });
-  clearTimeout(toastTimer);
-  if (isBrief) toastTimer = setTimeout(() => (byId("toast").textContent = ""), TOAST_MS);
+async function watch() {
+  try {
+    await askClock();
+    warn(pageProblem);
+    if (document.body.hasAttribute("data-live") && !isRefreshing) refresh();
+  } catch {
+    // It has said so.
+  }
+  setTimeout(watch, document.hidden && isAnswering() ? 5 * REFRESH_MS : REFRESH_MS);
 }
 
-document.addEventListener("submit", async (event) => {
-  const form = event.target;
-  if (!form.hasAttribute("data-action")) return;
+function drawDiagrams() {
+  if (document.querySelector(".diagram")) import("./diagrams.js").then((module) => module.drawAll());
+}
+
+// Some links open over the page, so that the reader's place in it stays.
+document.addEventListener("click", async (event) => {
+  const link = event.target.closest("a[data-peek]");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  const body = new URLSearchParams(new FormData(form));
-  if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
-  form.ariaBusy = "true";
-  toast(form.dataset.meanwhile ?? "", true, false);
+  say("Looking…");
   try {
-    const response = await fetch(form.action, { method: "POST", body });
-    toast(await response.text(), response.ok);
-    if (response.ok) form.reset();
-  } catch {
-    toast("The board did not answer, so it is unknown whether that was done.", false);
+    const page = parse(await load(link.href));
+    guarding(() => {
+      byId("peek").lastChild.replaceChildren(...page.getElementById("main").childNodes);
+      byId("peek").showModal();
+    });
+    say("");
+  } catch (error) {
+    say(error.message, false);
   }
-  form.ariaBusy = null;
-  refresh();
 });
 
+// A diff is one stop for the Tab key, and the arrows move between its changed lines.
+function moveInDiff(event) {
+  const links = [...event.target.closest(".diff").querySelectorAll("a")];
+  const next = links[links.indexOf(event.target) + (event.key === "ArrowDown" ? 1 : -1)];
+  if (!next) return;
+  event.preventDefault();
+  next.focus();
+}
+
 document.addEventListener("keydown", (event) => {
+  if (byId("peek").open || event.target.closest("#terminal")) return;
   if (event.key === "Escape") {
     document.activeElement.blur();
-    toast("", true);
+    say("");
   }
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
-  if (event.key === "/") {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, textarea")) return;
+  if (["ArrowDown", "ArrowUp"].includes(event.key) && event.target.closest(".diff")) {
+    moveInDiff(event);
+  } else if (event.key === "/") {
     event.preventDefault();
     document.querySelector("[type=search]").focus();
-  } else if (/^[1-9]$/.test(event.key)) {
+  } else if (/^[1-9]$/.test(event.key) && document.body.dataset.view !== "terminal") {
     byId("nav").children[event.key - 1]?.click();
   }
 });
 
-byId("toast").addEventListener("click", () => toast("", true));
 byId("theme").addEventListener("click", () => {
   const isDark = (root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches && "dark")) === "dark";
   root.dataset.theme = localStorage.theme = isDark ? "light" : "dark";
 });
 if (localStorage.theme) root.dataset.theme = localStorage.theme;
-// Results stay put while they are read.
-if (document.body.dataset.view !== "search") {
-  setTimeout(keepCurrent, REFRESH_MS);
-  document.addEventListener("visibilitychange", refresh);
-}
+say(sessionStorage.said ?? "");
+delete sessionStorage.said;
+// The second half of a double click on a link must not land here.
+guarding(drawDiagrams, true);
+document.addEventListener("pressed", refresh);
+document.addEventListener("visibilitychange", () => document.body.hasAttribute("data-live") && refresh());
+// An approval's check is soon done.
+setTimeout(watch, document.querySelector(".approval :disabled") ? REFRESH_MS / 5 : REFRESH_MS);
