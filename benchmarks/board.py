@@ -14,7 +14,9 @@ from .hubs import Hub
 from .timing import Call, Failed
 
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-TARGET = 10
+FIRST_TARGET, TARGET = 22, 5
+# These need an owner, a past session, a checkpoint or a diff, which the hubs here lack.
+UNTIMED = ("terminal", "session", "checkpoint", "line")
 
 
 class Board:
@@ -47,21 +49,24 @@ def suite(bench: Bench) -> Iterator[str]:
     yield from bench.table({title: _cases(board, bench.text) for title, board in boards.items()})
     for board in boards.values():
         board.stop()
+    yield from ("", f"Not timed: the pages {', '.join(f'`{name}`' for name in UNTIMED)}.")
 
 
 def _cases(board: Board, text: list[str]) -> Cases:
     queries = hubs.queries(text)
     fields = {
         "order": lambda: {"id": "o-00000003"},
+        "folder": lambda: {"name": board.hub.folder},
         "note": lambda: {"path": f"{board.hub.folder}/STATE.md"},
         "search": lambda: {"q": next(queries)},
     }
     return {
-        "From `bin/hub board` to the first page": Call(board.fetch, after=board.stop, target=TARGET),
+        "From `bin/hub board` to the first page": Call(board.fetch, after=board.stop, target=FIRST_TARGET),
         **{
             f"The `{name}` page": Call(
                 lambda name=name: board.fetch(name, **fields.get(name, dict)()), target=TARGET
             )
             for name in PAGES
+            if name not in UNTIMED
         },
     }

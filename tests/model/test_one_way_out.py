@@ -30,6 +30,7 @@ READS_FILES = {
     "flows/reports/template.py": "reads the report's template",
     "flows/scheduling/job_health.py": "reads a job's log",
     "flows/sessions/transcript*.py": "copies a transcript, which is never shown",
+    "fronts/board/libraries.py": "reads a package's archive",
     "fronts/cli/before_setup.py": "reads the runtime's own source",
     "fronts/cli/comms*.py": "reads a draft that the caller names",
     "fronts/cli/completion.py": "reads the runtime's own script",

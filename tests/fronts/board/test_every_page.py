@@ -12,7 +12,8 @@ from hub_checks.base.files import Lock
 from hub_checks.fronts.board.views import PAGES
 
 AXE = "axe-core@4.14.2"
-TOO_SMALL = """() => [...document.querySelectorAll("button, select, summary, nav a, input:not([type=checkbox])")]
+TOO_SMALL = """() =>
+    [...document.querySelectorAll("button, select, summary, nav a, input:not([type=checkbox])")]
     .filter((one) => one.checkVisibility() && one.getBoundingClientRect().height < 44)
     .map((one) => one.outerHTML.slice(0, 80))"""
 VIOLATIONS = """async () => (await axe.run({iframes: false})).violations
