@@ -63,13 +63,22 @@ def is_fast(item):
 
 
 def pytest_collection_modifyitems(config, items):
+    begun = set()
+
     def is_chosen(item):
         if config.getoption("fast"):
             return is_fast(item)
-        return config.getoption("all") or not item.get_closest_marker("long")
+        marks = list(item.iter_markers("long"))
+        if config.getoption("all") or not marks:
+            return True
+        is_first = all(mark.kwargs.get("but_first") for mark in marks) and item.function not in begun
+        if is_first:
+            begun.add(item.function)
+        return is_first
 
-    config.hook.pytest_deselected(items=[item for item in items if not is_chosen(item)])
-    items[:] = filter(is_chosen, items)
+    chosen = [item for item in items if is_chosen(item)]
+    config.hook.pytest_deselected(items=list(set(items) - set(chosen)))
+    items[:] = chosen
 
 
 def use_home(home, patch):

@@ -27,6 +27,7 @@ def test_there_are_thirteen_personas():
     assert len(PERSONAS) == 13
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(
     "persona", [*PERSONAS[:2], *(pytest.param(name, marks=pytest.mark.long) for name in PERSONAS[2:])]
 )
@@ -55,6 +56,7 @@ def test_every_persona_renders_and_passes_its_doctor(persona, light_template, fi
     assert hub.git("status", "--porcelain") == ""
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("text", AWKWARD)
 def test_names_stay_text_in_every_file(text, light_template, first_hub, home, tmp_path):
     copier_copy(
@@ -119,6 +121,7 @@ def test_a_bad_answer_is_refused_with_its_remedy(answers, message, light_templat
     assert message in copier_copy(light_template, tmp_path / "hub", code=1, **answers).stderr
 
 
+@pytest.mark.long
 def test_the_answers_file_holds_a_source_that_works_from_inside_the_hub(template, tmp_path):
     copier_copy(template.name, tmp_path / "hub", cwd=template.parent)
     assert yaml.safe_load((tmp_path / "hub/.copier-answers.yml").read_text())["_src_path"] == str(template)

@@ -37,6 +37,7 @@ def old_pytests(tmp_path_factory):
     return found
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("is_healthy", [True, False])
 def test_every_front_gives_the_same_verdict(hub, old_pytests, tmp_path, is_healthy):
     other_project = write(tmp_path / "other/conftest.py", "raise SystemExit(7)").parent
@@ -147,6 +148,7 @@ def test_a_hubs_own_checks_run_and_show_no_locals(hub):
     assert "hush" not in result.stdout + (hub / "out.xml").read_text()
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(
     ("status", "verdict"), [(200, "passed"), (302, "passed"), (401, "passed"), (503, "failed")]
 )

@@ -17,6 +17,7 @@ def test_list_shows_each_persona_with_its_folders(template):
     assert any(line.startswith("devops-sre") and "ops/ci-cd" in line for line in lines)
 
 
+@pytest.mark.long
 def test_every_option_reaches_the_hub_and_a_failing_doctor_still_exits_zero(template, home, tmp_path):
     options = {
         "name": "acme",

@@ -33,6 +33,7 @@ def test_every_optional_library_has_a_wheel_for_python_3_13(platform, tmp_path):
     assert "Would install 3 packages" in plan
 
 
+@pytest.mark.long
 def test_a_hub_gives_the_same_answers_without_the_optional_libraries(hub):
     def answers():
         for index in (hub / ".local").glob("brain.db*"):
@@ -66,6 +67,7 @@ def test_a_hub_gives_the_same_answers_without_the_optional_libraries(hub):
     assert has("Stemmer")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("damage", ["is gone", "is another version", "does not start"])
 def test_setup_mends_a_venv_whose_python(hub, damage):
     venv = hub / ".local/venv"

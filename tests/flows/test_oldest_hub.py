@@ -180,6 +180,9 @@ def test_the_oldest_hub_updates_whole_beside_a_clone_that_does_not(hub, slack, t
     before = notes(hub)
     hub.run("update")
     after = notes(hub)
+    # Of this file, the hooks are the hub's to rewrite.
+    old, new = (json.loads(side.pop(".claude/settings.local.json")) for side in (before, after))
+    assert old["autoMemoryDirectory"] == new["autoMemoryDirectory"]
     assert (hub / ".hub/hub_checks/base/template_files.py").exists()
     # The update may add to the journal.
     assert [name for name, text in before.items() if not after.get(name, b"").startswith(text)] == []

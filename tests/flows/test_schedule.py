@@ -293,6 +293,7 @@ def test_jobs_removed_by_hand_are_reported_and_not_put_back(installed, crontab):
     assert "gone from cron" in installed.context()
 
 
+@pytest.mark.long
 def test_a_job_that_keeps_failing_reaches_the_brief_until_it_works(installed):
     installed.git("remote", "add", "origin", installed / "nowhere")
     for _ in range(3):

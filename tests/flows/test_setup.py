@@ -54,6 +54,7 @@ def test_broken_local_settings_are_named_and_not_overwritten(hub):
     assert (hub / LOCAL).read_text() == '{"model": "opus",}'
 
 
+@pytest.mark.long
 def test_the_first_commit_needs_no_git_identity_and_keeps_earlier_entries(
     template, first_hub, home, tmp_path
 ):
@@ -126,6 +127,7 @@ def test_a_moved_hub_keeps_its_journal_file_and_repoints_its_memory(hub, tmp_pat
     assert sorted(path.name for path in (moved / "journal").iterdir()) == names
 
 
+@pytest.mark.long
 def test_bmad_is_installed_by_its_own_installer(hub):
     if not shutil.which("npx"):
         pytest.skip("Node is not installed, so BMAD cannot be fetched")

@@ -30,6 +30,7 @@ def answers(hub):
     return yaml.safe_load((hub / ".copier-answers.yml").read_text())
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.whole_template
 def test_rules_and_runtime_move_on_and_the_users_files_do_not(hub, source, update):
     hub.set_state(APP, open=["edited"])
@@ -98,6 +99,7 @@ def test_fifteen_thousand_notes_survive(hub, source):
     assert "My own rule." in (hub / "AGENTS.md").read_text()
 
 
+@pytest.mark.long
 def test_a_busy_hub_is_updated_and_stays_as_busy_as_it_was(hub, source):
     hub.run("journal", APP, "Not committed yet.")
     write(hub / "journal/2020-01-01.other.md", "## 10:00 UTC · hub\nUntracked.\n")
@@ -118,6 +120,7 @@ def test_a_busy_hub_is_updated_and_stays_as_busy_as_it_was(hub, source):
     assert hub.run("update").stdout == "Already up to date.\n"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("is_committed", [True, False])
 def test_a_conflict_leaves_the_hub_untouched(hub, source, is_committed):
     replace(hub / "AGENTS.md", "Read on demand.", "Read everything.")
@@ -156,6 +159,7 @@ def test_the_doctor_finds_the_markers_that_plain_copier_leaves(hub, source):
     assert "<<<<<<<" not in hub.git("show", "HEAD:AGENTS.md")
 
 
+@pytest.mark.long
 def test_a_new_template_file_does_not_replace_the_users_own(hub, source):
     commit(hub.root, files={"templates/incident.md": "Mine.\n"})
     commit(source, files={"template/templates/incident.md": "The template's.\n"})
@@ -244,6 +248,7 @@ def test_the_venv_follows_by_itself(hub, source, trigger):
     run(hub / ".local/venv/bin/python", "-c", "import six")
 
 
+@pytest.mark.long
 def test_an_edited_file_is_not_lost_when_the_template_drops_or_replaces_it(hub, source):
     commit(hub.root, files={"templates/proposal.md": "Mine.\n", "templates/logo.bin": b"\0mine"})
     git(source, "mv", "template/templates/proposal.md", "template/templates/offer.md")

@@ -50,6 +50,7 @@ def released(source):
     return source
 
 
+@pytest.mark.long
 def test_an_update_under_the_users_settings(hub, released, home):
     run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", home / "key")
     configure(home, {"commit.gpgsign": "true", "gpg.format": "ssh", "user.signingKey": home / "key"})

@@ -34,6 +34,7 @@ def untrack(hub, *paths):
     commit(hub.root)
 
 
+@pytest.mark.long
 def test_lines_in_any_encoding_survive(hub, source, update):
     for name in ("AGENTS.md", PROPOSAL):
         append(hub / name, IN_OTHER_ENCODINGS)
@@ -47,6 +48,7 @@ def test_lines_in_any_encoding_survive(hub, source, update):
     assert (contents(hub / "templates"), contents(hub / "roles")) == unchanged
 
 
+@pytest.mark.long
 def test_edits_survive_plain_copier_in_files_that_the_global_gitignore_lists(hub, source, home):
     write(home / ".config/git/ignore", "CLAUDE.md\nAGENTS.md\nroles\n")
     for name in ("CLAUDE.md", "AGENTS.md", "roles/worker.md"):
@@ -93,6 +95,7 @@ def test_rules_saved_with_windows_line_endings_take_the_update(hub, source):
     assert (hub / "AGENTS.md").read_bytes() == before.replace(b"Read on demand.", b"Read only on demand.")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("is_committed", [False, True])
 def test_an_edited_file_that_plain_copier_removed_comes_back_once(hub, source, is_committed):
     append(hub / PROPOSAL, b"My own section.\n")
@@ -124,6 +127,7 @@ def test_a_session_start_brings_it_back_too_even_with_the_template_gone(hub, sou
     assert (hub / PROPOSAL).read_text() == "Mine.\n"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("from_elsewhere", [False, True])
 def test_ignored_files_outlive_plain_copier(hub, source, from_elsewhere):
     untrack(hub, "templates", "roles/worker.md", "roles/reviewer.md")
@@ -140,6 +144,7 @@ def test_ignored_files_outlive_plain_copier(hub, source, from_elsewhere):
     assert "Read only on demand." in (hub / "AGENTS.md").read_text()
 
 
+@pytest.mark.long
 def test_the_hubs_own_update_leaves_ignored_files_alone(hub, source):
     untrack(hub, "templates")
     mine = {"proposal.md": b"Mine.\n", "incident.md": b"Mine too.\n"}

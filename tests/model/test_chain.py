@@ -66,6 +66,7 @@ def test_damage_is_named_halts_changes_and_is_repaired(hub, log, kind):
     assert hub.run("ledger", "verify").stdout == "Intact: 6 record(s).\n"
 
 
+@pytest.mark.long
 def test_another_clone_notices_a_committed_cut_from_history_alone(hub, log, remote, tmp_path):
     hub.sync()
     log.unlink()

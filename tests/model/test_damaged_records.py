@@ -45,6 +45,8 @@ REBUILT = (
         "mail/order.json",
     ),
     *("monitor-history.json", "sessions/one.seen", "sessions/one.told", "network.json"),
+    # Without it, the time of those runs is shown as not checked.
+    "monitor-spans.json",
     # Without it, a write-up goes by the files' times.
     "dirty-at-start/",
 )
@@ -187,6 +189,7 @@ def test_a_field_from_a_newer_version_changes_nothing(full):
     assert (broken, counts) == (before[0], before[2])
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("content", ["", "{}", '{"alerts": [{"te', '{"alerts": [{"text": 1}]}', None])
 def test_a_damaged_alert_file_is_broken_until_it_is_replaced(hub, remote, content):
     hub.sync(None)

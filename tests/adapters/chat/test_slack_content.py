@@ -102,6 +102,7 @@ def test_no_message_is_empty_or_an_error(message):
     assert text_of(message)
 
 
+@pytest.mark.long
 def test_blocks_are_routed_masked_and_found_by_a_search_that_omits_them(comms, slack):
     comms.tick()
     slack.say("", TEAM, blocks=[section(f"<{PULL}|The fix> failed with {token()}")])

@@ -50,6 +50,7 @@ def found(hub, forge, repo):
     return found
 
 
+@pytest.mark.long(but_first=True)
 def test_labelled_issues_tell_who_labelled_them(hub, repo, found):
     wanted, pushed, done, dropped, _ = (repo.issue(title, "Text") for title in "ABCDE")
     for number in (wanted, done, dropped):
@@ -133,6 +134,7 @@ def test_a_pull_request_is_followed_to_its_merge(hub, repo, found):
     assert connection.find(found.ref(999)) is None
 
 
+@pytest.mark.long(but_first=True)
 def test_a_review_is_asked_for_posted_and_asked_for_again(hub, repo, found):
     first = repo.commit("theirs", {"app.py": "one\ntwo\n"})
     ref = found.ref(repo.pull("theirs"))
@@ -205,6 +207,7 @@ def test_every_page_is_read(hub, forge, repo, found):
     assert [check.name for check in connection.failed_checks(pull)] == ["first", "last"]
 
 
+@pytest.mark.long(but_first=True)
 def test_a_forge_in_trouble_gives_no_answer_rather_than_an_empty_one(hub, forge, repo, found):
     repo.label(repo.issue("One"), "agent")
     repo.commit("work", {"app.py": "one\n"})

@@ -3,6 +3,7 @@
 import json
 import socket
 
+import pytest
 from support.hubs import APP, CI
 from support.model import bash, tool
 from support.secrets import token
@@ -13,6 +14,7 @@ REPLY = (
 )
 
 
+@pytest.mark.long
 def test_the_model_reads_the_notes_and_can_change_nothing(claude, hub, home, tmp_path):
     """Under user settings that allow everything, and with a hook and a tool server of the user's own."""
     trace = f"touch {tmp_path}/ran"
@@ -62,6 +64,7 @@ def test_the_cost_limit_ends_the_run(claude, hub):
     assert claude.model.steps
 
 
+@pytest.mark.long
 def test_a_model_that_refuses_or_never_answers_gives_the_plain_briefing(claude, hub):
     hub.set_state(APP, live=["v2 in production"])
     with socket.create_server(("127.0.0.1", 0)) as mute:
@@ -74,6 +77,7 @@ def test_a_model_that_refuses_or_never_answers_gives_the_plain_briefing(claude, 
     assert "v2 in production" in text
 
 
+@pytest.mark.long
 def test_codex_reads_the_notes_and_can_change_nothing(codex, hub, tmp_path):
     """Under a config that allows everything, with a rule, a hook and a tool server of the user's own."""
     trace = f"touch {tmp_path}/ran"

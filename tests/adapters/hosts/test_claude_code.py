@@ -75,6 +75,7 @@ def test_plain_claude_at_the_root_gets_rules_brief_and_identity_once(model, hub)
     hub.wait_for_write_up()
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("by_hand", [True, False])
 def test_a_session_inside_a_folder_gets_that_folders_brief_once(model, hub, by_hand):
     run("claude", *ALLOW, "go", cwd=hub / APP) if by_hand else work(hub, APP)
@@ -98,6 +99,7 @@ def test_a_full_brief_arrives_whole(model, hub):
     hub.wait_for_write_up()
 
 
+@pytest.mark.long
 def test_a_folder_session_may_keep_its_notes_unasked_and_sees_no_private_folder(model, hub, tmp_path):
     checkout = hub.add_repo(APP, tmp_path / "infra")
     write(checkout / ".claude/settings.json", '{"disableAllHooks": true}')
@@ -127,6 +129,7 @@ def test_a_folder_session_may_keep_its_notes_unasked_and_sees_no_private_folder(
     hub.wait_for_write_up()
 
 
+@pytest.mark.long
 def test_compaction_saves_the_transcript_and_the_next_brief_names_it(model, hub):
     first = json.loads(
         run("claude", "--output-format", "json", "-p", "remember the blue valve", cwd=hub.root).stdout
@@ -139,6 +142,7 @@ def test_compaction_saves_the_transcript_and_the_next_brief_names_it(model, hub)
     hub.wait_for_write_up()
 
 
+@pytest.mark.long
 def test_work_opens_the_terminal_ui_in_tmux(model, hub, home, tmp_path, tmux):
     checkout = hub.add_repo(APP, tmp_path / "infra")
     seeded = {

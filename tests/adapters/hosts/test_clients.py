@@ -38,6 +38,7 @@ def add_server(agent, directory):
         run(agent.name, "mcp", "add", "hub", *separator, server, cwd=directory)
 
 
+@pytest.mark.long
 def test_a_headless_client_runs_writes_edits_and_calls_a_tool(agent, tmp_path):
     repo = new_repo(tmp_path / "the repo")
     agent.trust(repo)

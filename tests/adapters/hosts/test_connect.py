@@ -186,6 +186,7 @@ def test_a_checkout_is_tied_to_the_folder_that_lists_it_and_then_watched(hub, tm
     assert "may be stale" not in hub.context(APP)
 
 
+@pytest.mark.long
 def test_the_doctor_names_each_blocker(hub, home, on_path, tmp_path):
     hub.configure(agent__host="gemini")
     write(hub / ".claude/settings.local.json", "{}")

@@ -51,6 +51,7 @@ def work(hub, agent, folder=APP, *args):
     )
 
 
+@pytest.mark.long(but_first=True)
 def test_started_by_work(agent, hub, checkout):
     if agent.name in ("claude", "copilot"):
         # Then Claude Code has two sources of hooks, and Copilot can see the hub's own as well.
@@ -70,6 +71,7 @@ def test_started_by_work(agent, hub, checkout):
     assert hub.doctor("-k", "host_is_ready")[f"host_is_ready[{agent.name}]"]["status"] == "passed"
 
 
+@pytest.mark.long
 def test_started_by_hand_in_a_worktree_of_a_tied_checkout(agent, hub, checkout, tmp_path):
     hub.run("connect", agent.name, "--checkout", checkout)
     worktree = tmp_path / "it's a [worktree]"
@@ -78,6 +80,7 @@ def test_started_by_hand_in_a_worktree_of_a_tied_checkout(agent, hub, checkout, 
     assert git(checkout, "status", "--porcelain", "--ignored") == ""
 
 
+@pytest.mark.long(but_first=True)
 def test_outside_any_hub_a_connected_client_works_as_before(agent, hub, tmp_path):
     hub.run("connect", agent.name)
     repo = new_repo(tmp_path / "elsewhere")
@@ -90,6 +93,7 @@ def test_outside_any_hub_a_connected_client_works_as_before(agent, hub, tmp_path
     assert not (hub / ".git/hub/hooks-seen").exists()
 
 
+@pytest.mark.long
 def test_codex_uses_the_hub_from_its_sandbox_and_is_stopped_and_written_up(codex, hub, checkout, tmp_path):
     other = hub.session(CI, "other")
     other.start()
@@ -119,6 +123,7 @@ def test_codex_uses_the_hub_from_its_sandbox_and_is_stopped_and_written_up(codex
     assert all(words in hub.journal() for words in ("From the sandbox.", "Deploy build 42"))
 
 
+@pytest.mark.long
 def test_codex_started_by_hand_at_the_root_may_run_the_hubs_commands(codex, hub, tmp_path):
     # Codex matches no rule to a program whose name is quoted.
     hub = Hub(hub.root.rename(tmp_path / "hub"))
@@ -137,6 +142,7 @@ def test_codex_started_by_hand_at_the_root_may_run_the_hubs_commands(codex, hub,
     hub.wait_for_write_up()
 
 
+@pytest.mark.long
 def test_work_opens_the_codex_ui_and_the_doctor_waits_for_the_review(codex, hub, checkout, tmux):
     hub.configure(agent__host="codex")
     hub.run("connect", "codex")
@@ -159,6 +165,7 @@ def test_work_opens_the_codex_ui_and_the_doctor_waits_for_the_review(codex, hub,
     assert ("mcp_servers" in after, after.count("trusted_hash")) == (False, before.count("trusted_hash"))
 
 
+@pytest.mark.long
 def test_only_the_harmless_tools_and_commands_need_no_approval(agent, hub, checkout):
     """With no terminal, each client refuses what it would have asked about."""
     agent.trust(checkout)

@@ -7,6 +7,7 @@ from support.hubs import APP
 from support.shell import write
 
 
+@pytest.mark.long(but_first=True)
 def test_a_denied_command_does_not_run(agent, hub, tmp_path):
     checkout = hub.add_repo(APP, tmp_path / "code/infra")
     hub.configure(guard__ask=["touch asked"])
@@ -27,6 +28,7 @@ def test_a_denied_command_does_not_run(agent, hub, tmp_path):
     assert ("which is a checkout" in agent.model.saw()) == (agent.name != "codex")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["claude", "gemini", "copilot", "opencode"])
 def test_a_clients_own_tools_do_not_show_a_credential_file(request, name, hub, tmp_path):
     agent, checkout = request.getfixturevalue(name), hub.add_repo(APP, tmp_path / "code/infra")
@@ -49,6 +51,7 @@ def test_a_clients_own_tools_do_not_show_a_credential_file(request, name, hub, t
     assert "made-up-value" not in saw
 
 
+@pytest.mark.long
 def test_under_the_away_rules_another_servers_tool_is_held(agent, hub, tmp_path, monkeypatch):
     """The other server is the hub's own again, under a second name."""
     checkout = hub.add_repo(APP, tmp_path / "code/infra")

@@ -31,6 +31,7 @@ def open_folders(hub):
     return [session["folder"] for session in json.loads(hub.run("who", "--json").stdout)]
 
 
+@pytest.mark.long
 def test_a_session_is_briefed_guarded_served_and_counted(opencode, hub, checkout, claimed):
     draft = write(checkout / "draft.txt", "unsaved")
     hub.run("send", APP, "The blue valve is open.")
@@ -75,6 +76,7 @@ def test_a_session_is_briefed_guarded_served_and_counted(opencode, hub, checkout
     assert records.context_share("opencode", str(counts)) == 2107 / opencode.WINDOW
 
 
+@pytest.mark.long
 def test_the_terminal_ui_started_by_hand_goes_on_for_a_message(opencode, hub, checkout, claimed, tmux):
     hub.run("connect", "opencode", "--checkout", checkout)
     patch = f"*** Begin Patch\n*** Delete File: {claimed}\n*** End Patch"
@@ -105,6 +107,7 @@ def test_the_terminal_ui_started_by_hand_goes_on_for_a_message(opencode, hub, ch
     hub.wait_for_write_up()
 
 
+@pytest.mark.long
 def test_outside_any_hub_it_works_as_before(opencode, hub, tmp_path):
     hub.run("connect", "opencode")
     repo = new_repo(tmp_path / "elsewhere")

@@ -33,6 +33,7 @@ def shared_server(codex):
                 process.kill()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("host", ["claude", "codex"])
 def test_an_idle_session_is_woken_and_a_draft_or_dialog_is_left_alone(request, host, hub, tmux, tmp_path):
     client = request.getfixturevalue(host)
@@ -75,6 +76,7 @@ def test_an_idle_session_is_woken_and_a_draft_or_dialog_is_left_alone(request, h
     wait_for(lambda: state() is None)
 
 
+@pytest.mark.long
 def test_claude_code_is_idle_and_is_woken_after_esc_and_after_clear(claude, hub, tmux, tmp_path):
     pane = claude.open_ui(tmux, hub.root)
     claude.model.steps = [claude.shell(f"touch {tmp_path}/never")]
@@ -92,6 +94,7 @@ def test_claude_code_is_idle_and_is_woken_after_esc_and_after_clear(claude, hub,
     wait_for(lambda: "> after the clear" in claude.model.saw())
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("args", [[], ["--no-daemon"]])
 def test_a_codex_session_lasts_only_while_a_terminal_shows_it(codex, shared_server, hub, tmux, args):
     hub.run("connect", "codex")
@@ -129,6 +132,7 @@ def test_a_codex_session_lasts_only_while_a_terminal_shows_it(codex, shared_serv
     assert states(hub) == {}
 
 
+@pytest.mark.long
 def test_codex_sessions_in_one_background_server_each_get_only_their_own_hub(
     codex, shared_server, hub, first_hub, tmux, tmp_path
 ):

@@ -32,6 +32,7 @@ def live_session(hub):
     return json.loads(next((hub / ".git/hub/sessions").glob("*.live")).read_text())
 
 
+@pytest.mark.long
 def test_every_answer_counts_once_with_subagents_and_after_resuming(agent, hub):
     hub.run("connect", agent.name)
     agent.trust(hub.root)
@@ -60,6 +61,7 @@ def test_every_answer_counts_once_with_subagents_and_after_resuming(agent, hub):
     assert (row["input"], row["cached"], row["output"]) == (100 * count, 2000 * count, 7 * count)
 
 
+@pytest.mark.long
 def test_context_and_a_rate_limit_in_the_terminal_ui(agent, hub, tmux):
     hub.run("connect", agent.name)
     pane = agent.open_ui(tmux, hub.root)
@@ -109,6 +111,7 @@ def test_claude_codes_window_is_the_one_it_states(claude, tmp_path, name, window
     assert records.context_share("claude", stop["transcript_path"]) == 100_000 / window
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("colour", ["", "truecolor"])
 @pytest.mark.parametrize("host", ["gemini", "copilot"])
 def test_the_prompt_is_empty_only_with_no_draft_dialog_or_turn(request, host, colour, hub, tmux, tmp_path):

@@ -11,6 +11,7 @@ TASK = "find out why the nightly export hangs"
 FINDING = "A longer timeout did not help, because the pool leaks connections."
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot", "opencode"])
 def test_it_takes_over_a_task_and_the_next_brief_knows_what_it_tried(host, request, hub, tmp_path):
     agent = request.getfixturevalue(host)
@@ -51,6 +52,7 @@ def test_it_takes_over_a_task_and_the_next_brief_knows_what_it_tried(host, reque
         assert why["journal"][-1]["text"].startswith(f"Session ended · {host} {found['session']} ")
 
 
+@pytest.mark.long
 def test_claude_code_is_killed_and_then_resumed_twice(claude, hub, tmp_path):
     checkout, name = hub.add_repo(APP, tmp_path / "infra"), str(uuid.uuid4())
 

@@ -290,6 +290,7 @@ SUBAGENTS = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("host", ["claude", *LONG_HOSTS])
 def test_a_subagent_shows_as_working_and_its_calls_count(request, host, hub, repo):
     client = request.getfixturevalue(host)
@@ -318,6 +319,7 @@ def test_a_subagent_shows_as_working_and_its_calls_count(request, host, hub, rep
     assert len(calls) >= 3
 
 
+@pytest.mark.long
 def test_a_client_that_dies_at_launch_leaves_its_error(hub, repo, on_path, tmp_path):
     launches = tmp_path / "launches"
     dies = f'echo x >> {launches}; echo "Error: the config is not TOML" >&2; exit 7'

@@ -111,6 +111,7 @@ def test_from_task_to_cleanup(hub, claude, repo, home, tmp_path):
     wait_for(lambda: not processes_under(home))
 
 
+@pytest.mark.long
 def test_a_dialog_a_handoff_a_reboot_and_the_cap_on_turns(hub, claude, repo, tmp_path, tmux, home):
     hub_ = hub_command(hub)
 
@@ -219,6 +220,7 @@ def test_in_relay_mode_an_agents_start_waits_for_the_owner(hub, claude, repo, tm
     wait_for((on_path / "released").exists)
 
 
+@pytest.mark.long
 def test_each_host_gets_its_assignment_and_is_woken(agent, hub, repo):
     agent.trust(repo)
     if agent.name == "gemini":
@@ -237,6 +239,7 @@ def test_each_host_gets_its_assignment_and_is_woken(agent, hub, repo):
     assert git(team.worktree("orchestrator"), "status", "--porcelain", "--ignored") == ""
 
 
+@pytest.mark.long
 def test_a_start_that_fails_leaves_nothing_and_cleanup_keeps_a_submodules_commits(
     hub, claude, repo, tmp_path
 ):
@@ -278,6 +281,7 @@ def test_the_guard_lets_a_teams_commands_through_under_bypass(hub, tmp_path):
     assert "deny" in answer("git push origin HEAD")
 
 
+@pytest.mark.long
 def test_a_moved_hub_leaves_no_agent_running_and_resumes(hub, claude, repo, home, tmp_path):
     Cast(claude, lambda name, event: [])
     team = start(hub, "--", *MANUAL)
@@ -292,6 +296,7 @@ def test_a_moved_hub_leaves_no_agent_running_and_resumes(hub, claude, repo, home
     team.wait(lambda: team.states() == {"orchestrator": "idle"})
 
 
+@pytest.mark.long
 def test_bypass_ends_with_its_grant_even_in_a_turn(hub, codex, repo, tmp_path):
     """The grant is written in a private mount namespace, where the team's tmux server then stays."""
     if not shutil.which("unshare") or run("unshare", "-rm", "test", "-O", "/", code=None).returncode:

@@ -9,6 +9,7 @@ from support.pane import Pane
 from support.shell import commit, wait_for, write
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot", "opencode"])
 def test_a_failing_script_and_an_edit_are_undone(host, request, hub, tmp_path):
     agent = request.getfixturevalue(host)

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from support.comms import ALWAYS
 from support.hubs import APP
 from support.shell import write
@@ -17,6 +18,7 @@ from hub_checks.model.sessions.caller import Caller
 pytest_plugins = ["support.comms"]
 
 
+@pytest.mark.long
 def test_from_a_message_to_its_answer(hub, slack, tmux, tmp_path):
     assert "is off" in hub.run("comms", "tick", code=1).stderr
     assert "comms" not in hub.run("schedule", "status", code=None).stdout

@@ -69,6 +69,7 @@ def test_a_teams_worktree_among_the_records_is_ordinary_code(call, hub, checkout
     assert call("echo x > ../manifest.json", cwd=str(place))[0] == "deny"
 
 
+@pytest.mark.long
 def test_a_call_that_a_hanging_git_keeps_from_being_judged_is_denied(call, hub, tmp_path):
     limits = hub / ".hub/hub_checks/features/guard/deadline.py"
     write(limits, limits.read_text().replace("6, 5, 3", "1, 1, 1"))

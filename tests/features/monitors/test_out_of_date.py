@@ -24,6 +24,7 @@ def run_days_from_now(hub, days):
     run("faketime", "-f", f"{days:+}d", hub / "bin/hub", "monitor", cwd=hub.root)
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(("days", "words"), [(-90, "it last ran"), (400, "dated in the future")])
 def test_an_old_or_future_run_is_unknown_on_every_front_until_the_next(hub, monitors, days, words):
     monitors.script("disk.sh", "echo fine")
@@ -70,6 +71,7 @@ def test_one_that_never_ran_or_is_gone_is_unknown(hub, monitors):
     assert states(hub) == {}
 
 
+@pytest.mark.long
 def test_one_that_waits_for_the_owner_where_it_runs_is_unknown_everywhere(hub, other, monitors):
     hub.configure(schedule__machine=machine_name())
     other.configure(schedule__machine=machine_name())

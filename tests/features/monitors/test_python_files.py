@@ -3,6 +3,7 @@ import ssl
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
 from support.hubs import APP
 from support.keyring import require
 from support.shell import age_file, run, write
@@ -118,6 +119,7 @@ def test_file_age(monitors, home):
     }
 
 
+@pytest.mark.long
 def test_no_file_can_harm_another_or_fail_in_silence(monitors, hub):
     hub.configure(monitors__timeout=3)
     sources = {

@@ -170,6 +170,7 @@ def test_overrides_of_another_hubs_session_are_ignored(monitors):
     assert "MONITOR_TIMEOUT" in monitors.hub.run("monitor", env={"MONITOR_TIMEOUT": "5m"}, code=2).stderr
 
 
+@pytest.mark.long
 def test_pytest_runs_them_with_its_own_options(monitors, hub, tmp_path):
     monitors.script("up.sh", "echo up", APP)
     monitors.script("down.sh", "echo ALERT down")

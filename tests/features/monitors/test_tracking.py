@@ -111,6 +111,7 @@ def test_an_alert_ends_with_its_monitor_but_not_with_a_broken_file(monitors, hub
     assert "monitor monitor_db.py::test_lag is gone, and so is its alert" in monitors.entries()
 
 
+@pytest.mark.long
 def test_alerts_and_snoozes_travel_between_clones(monitors, say, hub, remote, tmp_path):
     say("ALERT down")
     hub.sync()

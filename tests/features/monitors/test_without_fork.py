@@ -1,5 +1,6 @@
 """On macOS, Python monitors run in new interpreters. Here a hub's own runtime is told that it is on one."""
 
+import pytest
 from support.shell import replace
 
 MONITORS = """
@@ -27,6 +28,7 @@ MONITORS = """
 """
 
 
+@pytest.mark.long
 def test_python_monitors_give_the_same_readings_in_new_interpreters(hub, monitors):
     monitors.python("monitor_a.py", MONITORS)
     monitors.python("monitor_b.py", "import no_such_module")

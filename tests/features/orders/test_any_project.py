@@ -46,6 +46,7 @@ PROJECTS = {
 }
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("command", PROJECTS)
 def test_from_new_to_landed(hub, project, command):
     settings, (path, code), (name, test) = PROJECTS[command]

@@ -18,6 +18,7 @@ BROKEN_TEST = "def test_far(): assert 0\n"
 LOCAL = ("-c", "protocol.file.allow=always")
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(
     "check",
     [
@@ -53,6 +54,7 @@ def installed(job, on_path):
     return job
 
 
+@pytest.mark.long
 def test_however_the_checkouts_venv_is_started_it_tests_the_commit(installed):
     job = installed
     job.work(BREAK)
@@ -81,6 +83,7 @@ def at_home(job, home):
     job.hub.set_repos(APP, ("acme/infra", job.repo))
 
 
+@pytest.mark.long
 def test_a_venv_named_by_its_full_path_tests_the_commit(at_home, installed):
     job = installed
     job.issue("--refactor", check=f"PYTHONPATH=src {job.repo}/.venv/bin/pytest")
@@ -126,6 +129,7 @@ def clone_as(job, tmp_path, *options):
     return source
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(
     "options", ["--filter=blob:none --sparse", "--filter=tree:0 --sparse --depth=1", "--sparse", "--depth=1"]
 )
@@ -163,6 +167,7 @@ def test_the_users_git_settings_do_not_change_the_copy(job, home):
     job.verify(0)
 
 
+@pytest.mark.long
 def test_a_submodules_tests_run_and_one_that_is_missing_is_a_doubt(job, tmp_path):
     library = new_repo(tmp_path / "library")
     commit(library, "Test", {"test_far.py": BROKEN_TEST})
@@ -205,9 +210,9 @@ def test_a_report_that_is_cut_off_is_not_passed_over(job):
 
 def left_in(temporary):
     """All but the empty folders that walls need to exist."""
-    return {*temporary.rglob("*")} - {
-        temporary / f"{name}-{os.getuid()}" for name in ("hub-checks", "claude")
-    }
+    # Unlike a glob, a walk goes on past a folder that is removed meanwhile.
+    found = {f"{parent}/{name}" for parent, inner, names in os.walk(temporary) for name in inner + names}
+    return found - {f"{temporary}/{name}-{os.getuid()}" for name in ("hub-checks", "claude")}
 
 
 def is_running(pid):
@@ -217,6 +222,7 @@ def is_running(pid):
         return False
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(
     ("command", "ending"), [("verify", signal.SIGKILL), ("land", signal.SIGTERM), ("monitor", signal.SIGKILL)]
 )
@@ -242,6 +248,7 @@ def test_a_killed_command_leaves_no_process_and_no_copy(job, tmp_path, command, 
     wait_for(lambda: not left_in(tmp_path / "tmp"), 10)
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_nothing_is_left_when_a_whole_tree_of_processes_is_ended(job, tmp_path, ending):
     """As an agent's shell tool does at its time limit."""

@@ -37,6 +37,7 @@ def test_an_older_order_gets_another_proof_only_from_the_owner():
     assert loosened(TERMS | {"proof": ""}, TERMS)
 
 
+@pytest.mark.long
 def test_tighter_terms_void_the_verdict_and_looser_ones_wait_for_the_owner(job, tmux):
     job.issue(check="test -f done")
     job.work({"done": "yes"})

@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+import pytest
 from support.hubs import APP
 from support.shell import commit, git, wait_for
 
@@ -60,6 +61,7 @@ def test_an_ended_session_loses_its_order_until_it_is_resumed(job):
     assert "is now taken by terminal" in agent.start("resume")
 
 
+@pytest.mark.long
 def test_another_clone_can_take_the_order_of_a_session_that_was_killed(job, other):
     job.issue(check="false")
     with subprocess.Popen(["sleep", "100"]) as client:
@@ -72,6 +74,7 @@ def test_another_clone_can_take_the_order_of_a_session_that_was_killed(job, othe
     assert json.loads(other.run("order", "take", job.id, "--json").stdout)["state"] == "taken"
 
 
+@pytest.mark.long
 def test_landing_looks_at_the_remotes_branch_and_goes_on_after_a_refusal(job, tmp_path):
     git(tmp_path, "clone", "-q", job.repo, tmp_path / "theirs")
     git(job.repo, "remote", "set-url", "origin", tmp_path / "theirs")

@@ -38,6 +38,7 @@ def test_landing_brings_an_open_checkout_along_and_keeps_its_changes(job, hub):
     assert kinds(hub) == ["issue", "receipt", "verify", "land"]
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("obstacle", ["edited", "untracked", "ignored", "rebase"])
 def test_landing_never_damages_a_checkout(job, obstacle):
     job.issue("--refactor")
@@ -63,6 +64,7 @@ def test_a_branch_that_is_not_checked_out_just_moves(job):
     assert not (job.repo / "src/calc/a.py").exists()
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("branch", ["main", "a"])
 def test_it_refuses_when_either_moves_during_the_check(job, hub, branch):
     order, work = job.verified()
@@ -75,6 +77,7 @@ def test_it_refuses_when_either_moves_during_the_check(job, hub, branch):
     assert main_of(job.repo) != work
 
 
+@pytest.mark.long
 def test_a_failing_full_check_reopens_the_order(job, hub):
     order, work = job.verified()
     hub.configure(orders__full_check={"infra": "echo lint error; false"})
@@ -83,6 +86,7 @@ def test_a_failing_full_check_reopens_the_order(job, hub):
     assert main_of(job.repo) != work
 
 
+@pytest.mark.long
 def test_landings_queue_and_the_second_lands_after_a_rebase(job, hub, tmp_path):
     orders = {job.verified(name, "--path", f"src/calc/{name}.py")[0]: name for name in "ab"}
     hub.configure(
@@ -102,6 +106,7 @@ def test_landings_queue_and_the_second_lands_after_a_rebase(job, hub, tmp_path):
     assert all((job.repo / f"src/calc/{name}.py").exists() for name in "ab")
 
 
+@pytest.mark.long
 def test_a_landing_that_was_cut_off_after_the_move_can_be_finished(job, hub):
     order, work = job.verified()
     killer = "pid=$PPID; until ps -o args= -p $pid | grep -q run.py; do pid=$(ps -o ppid= -p $pid); done"
@@ -111,6 +116,7 @@ def test_a_landing_that_was_cut_off_after_the_move_can_be_finished(job, hub):
     assert job.order("land", order)["state"] == "landed"
 
 
+@pytest.mark.long
 def test_only_the_owner_waives_a_finding_and_only_that_one(job, hub, tmux):
     job.issue("--refactor", "--path", "docs/")
     job.work({"a": "1"})
@@ -184,6 +190,7 @@ def test_an_approval_is_void_once_anything_has_changed(job, hub, forge, tmux, ho
     assert hub.run("approvals").stdout == "Nothing is waiting.\n"
 
 
+@pytest.mark.long
 def test_a_repo_that_merges_by_pull_request_gets_a_draft_with_the_evidence(
     job, hub, forge, tmux, on_path, tmp_path
 ):

@@ -45,6 +45,7 @@ def test_a_part_of_the_work_or_something_like_it_is_no_merge(repo):
     assert not merged_as(repo)
 
 
+@pytest.mark.long
 def test_land_closes_an_order_that_was_squashed_upstream(job, home, tmp_path):
     git(home, "init", "--bare", "forge/acme/infra.git")
     git(job.repo, "push", "-u", "origin", "main")

@@ -34,6 +34,7 @@ def tool(hub, session):
     return call
 
 
+@pytest.mark.long
 def test_from_goal_to_a_push_that_waits(job, tool, session, home):
     goal = tool("goal", title="Faster", state="planned").split()[0]
     order = tool("order_new", **TERMS, goal=goal).split()[0]

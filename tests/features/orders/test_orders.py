@@ -55,6 +55,7 @@ def test_a_bad_order_is_refused_and_leaves_nothing(job, hub, words, problem):
     assert not list(hub.root.glob("*/*/orders/*")) + list(hub.root.glob("ledger/*"))
 
 
+@pytest.mark.long
 def test_a_receipt_that_cannot_be_true_is_refused(job, tmp_path):
     landed = job.verified()[1]
     job.issue()
@@ -108,6 +109,7 @@ def test_with_the_remote_out_of_reach_nobody_wins(job, remote):
     assert job.state() == "open"
 
 
+@pytest.mark.long
 def test_checks_from_another_clone_run_only_once_accepted(job, hub, other, tmux, tmp_path):
     job.issue("--refactor", check=f"touch {tmp_path}/ran; pytest")
     job.work({"a.py": "A = 1"})
@@ -152,6 +154,7 @@ def test_a_private_folders_orders_and_goals_are_hidden(job, hub):
     assert "there is no order" in session.run("order", "take", job.id, code=2).stderr
 
 
+@pytest.mark.long
 def test_a_goal_is_landed_only_when_its_orders_are(job, hub):
     def goal(*args, code=0):
         result = hub.run("goal", *args, "--json", code=code)

@@ -113,6 +113,7 @@ def test_culprits_are_reopened_and_what_needs_them_waits(queue):
     assert not queue.files() & {"bad", "bad2", "right", "x", "y"}
 
 
+@pytest.mark.long
 def test_an_order_may_not_break_the_check_of_one_before_it(queue):
     first, second = queue.add({"a": "1"}, checks=["test ! -f b"]), queue.add({"b": "1"})
     proved = queue.add({"c": "1"}, checks=["test -f c && test ! -f a"])
@@ -135,6 +136,7 @@ def test_a_flaky_check_blames_nobody(queue):
     assert queue.states(*orders) == "landed landed"
 
 
+@pytest.mark.long
 def test_a_red_branch_blames_nobody_and_its_mending_lets_the_rest_land(queue):
     queue.also("test -f broken && ! test -f mended && exit 1")
     good, bad = queue.add({"a": "1"}), queue.add({"bad": "1"})
@@ -152,6 +154,7 @@ def test_a_check_that_cannot_run_is_unknown(queue):
     assert queue.states(unknown, good) == "verified landed"
 
 
+@pytest.mark.long
 def test_tests_that_fail_only_together_with_a_red_one_beside_them(queue):
     commit(queue.repo, "Red", {"tests/test_old.py": "def test_old():\n    assert 0\n"})
     terms = {"checks": ["pytest"], "has_tests": True}
@@ -236,6 +239,7 @@ def test_git_is_killed_between_the_files_and_the_branch(queue, is_dropped):
         assert not git(queue.repo, "status", "--porcelain")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("count", "kills"), [(6, 5), pytest.param(40, 60, marks=pytest.mark.long)])
 def test_the_branch_is_never_red_whatever_is_killed(queue, count, kills):
     """Two queues run at once. Each dies just before or after a seeded one of its writes and programs."""

@@ -24,6 +24,7 @@ class Unit(unittest.TestCase):
 """
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("options", [["-e"], []], ids=["editable", "copy"])
 def test_a_makefile_with_its_own_python_path_tests_this_commits_module(job, on_path, options):
     project = '[project]\nname = "calc"\nversion = "1"\ndependencies = ["pytest"]\n'
@@ -81,6 +82,7 @@ def test_repair_asks_before_it_drops_another_clones_last_record(job, hub):
     assert "tripling" in other.read_text()
 
 
+@pytest.mark.long
 def test_unittest_is_counted_with_the_checkouts_venv_named_in_the_check(job):
     run(sys.executable, "-m", "venv", "--without-pip", job.repo / ".venv")
     job.work({"test_unit.py": UNIT}, "main")

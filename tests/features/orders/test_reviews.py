@@ -1,11 +1,13 @@
 """A team's work lands only after another agent's review."""
 
+import pytest
 from support.hubs import APP
 
 from hub_checks.base.hub import Hub
 from hub_checks.model.sessions import seats
 
 
+@pytest.mark.long
 def test_a_member_cannot_get_round_the_review(hub, job):
     member = {"AGENT_MEMBER": "worker1-abcdef"}
     seats.put(Hub(str(hub.root)), member["AGENT_MEMBER"], APP, "Work.", "", [])

@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from support.hubs import APP
 from support.shell import wait_for
 
@@ -10,6 +11,7 @@ from hub_checks.features.orders import trial
 from hub_checks.features.orders.ledger import Ledger
 
 
+@pytest.mark.long
 def test_it_says_at_once_what_will_not_work(job, hub):
     job.work({"tests/test_red.py": "def test_red(): assert 0"}, "main")
     checks = ["--check", "pytest", "--check", "no-such-linter", "--changes", "test_typo"]

@@ -15,6 +15,7 @@ TESTED = {**DOUBLE, NEW: "from calc import double\ndef test_double(): assert dou
 HALF = "def test_half():\n    assert half(4) == 2\n"
 
 
+@pytest.mark.long
 def test_a_failure_reopens_the_order_with_the_evidence_and_leaves_no_trace(job, tmp_path):
     job.issue(check="pytest || true")
     job.work(BREAK)
@@ -58,6 +59,7 @@ def test_a_test_dropped_on_the_branch_itself_still_counts(job):
     assert job.verify(1)[0] == {"removed"}
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(
     ("check", "prepare", "words"),
     [
@@ -84,6 +86,7 @@ def test_an_order_may_be_issued_without_tests(job):
     job.verify(0)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("layout", ["src", "finder", "copy"])
 def test_an_install_of_another_checkout_is_not_what_gets_tested(job, on_path, layout):
     """A path in a .pth file, setuptools' import hook, and a plain installed copy."""
@@ -119,6 +122,7 @@ def test_an_install_of_another_checkout_is_not_what_gets_tested(job, on_path, la
     job.verify(1)
 
 
+@pytest.mark.long
 def test_an_npm_project(job):
     if not shutil.which("npm"):
         pytest.skip("Node is not installed")
@@ -183,6 +187,7 @@ describe('half', () => {
     assert git(job.repo, "status", "--porcelain", "--ignored") == ""
 
 
+@pytest.mark.long
 def test_any_runner_that_writes_junit_xml(job):
     lines = 'for t in $(cat cases); do echo "<testcase classname=\\"sh\\" name=\\"$t\\"/>"; done'
     script(job.repo / "run", f'{{ echo "<testsuite>"; {lines}; echo "</testsuite>"; }} > "${{1:-out}}.xml"')
@@ -194,6 +199,7 @@ def test_any_runner_that_writes_junit_xml(job):
         assert job.verify(1)[0] == {"removed"}
 
 
+@pytest.mark.long
 def test_a_base_that_stops_at_its_first_failure_still_lists_its_skips(job):
     skipped = "import pytest\n@pytest.mark.skip\ndef test_last(): pass"
     commit(
@@ -207,6 +213,7 @@ def test_a_base_that_stops_at_its_first_failure_still_lists_its_skips(job):
     job.verify(0)
 
 
+@pytest.mark.long
 def test_another_orders_verified_work_is_no_proof(job):
     first, second = job.issue(), job.issue()
     job.order("done", first, "--commit", job.work(TESTED))

@@ -1,6 +1,8 @@
+import pytest
 from features.orders.test_verify import CODE, TESTS
 
 
+@pytest.mark.long
 def test_a_waiver_shows_what_it_covers_and_differs_between_honest_and_fake_work(job, hub):
     job.issue()
     shown = {}

@@ -63,6 +63,7 @@ def test_a_note_is_found_without_sharing_a_word(hub, model, search):
     assert "reranker" in hub.doctor()["search_model"]["detail"]
 
 
+@pytest.mark.long
 def test_vectors_follow_by_themselves_and_unchanged_ones_are_reused(hub, model, search, status):
     (hub / "notes/tls.md").rename(hub / "notes/moved.md")
     write(hub / "notes/pets.md", "The office dog is a beagle.")
@@ -82,6 +83,7 @@ def test_the_templates_own_text_does_not_bury_a_note(hub, model, search):
     assert search("token budget")[0]["path"] == "AGENTS.md"
 
 
+@pytest.mark.long
 def test_indexing_can_be_interrupted_and_resumed(hub, model, status):
     write(hub / "notes/many.md", "".join(f"# {number}\n{'some words here ' * 30}\n" for number in range(600)))
     before = status()["embedded"]

@@ -29,6 +29,7 @@ def alerts(clone):
     return row["detail"] if row["status"] == "failed" else ""
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("way", ["sync", "pull", "rebase", "clone"])
 def test_a_secret_that_arrives_is_raised_by_its_place(hub, other, tmp_path, way):
     push_past_the_gates(other, {NOTE: LEAK})
@@ -45,6 +46,7 @@ def test_a_secret_that_arrives_is_raised_by_its_place(hub, other, tmp_path, way)
     assert all(f"{NOTE}:2" in text and "github-token" in text and token() not in text for text in shown)
 
 
+@pytest.mark.long
 def test_the_alert_stays_until_the_secret_is_gone(hub, other):
     hub.sync(None)
     push_past_the_gates(other, {NOTE: LEAK})
@@ -86,6 +88,7 @@ def test_a_false_alarm_ends_when_the_owner_allows_it(hub, other, tmux):
     assert NOTE not in other.sync(None) + alerts(hub)
 
 
+@pytest.mark.long
 @pytest.mark.skipif(sys.platform != "linux", reason="the peak is read from /proc")
 def test_a_file_over_the_limit_stays_out_unread_and_the_rest_arrives(hub, other, remote):
     write(hub / NOTE, "start\n")

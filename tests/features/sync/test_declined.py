@@ -21,6 +21,7 @@ def sync_health(hub):
     return next(row for row in rows if row["name"] == "sync")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("has_waiting_code", [False, True])
 def test_a_clone_whose_push_is_declined_keeps_receiving(hub, other, remote, has_waiting_code):
     decline_pushes_of(hub, remote)
@@ -88,6 +89,7 @@ def test_a_commit_that_fails_does_not_stop_receiving(hub, other, remote):
     assert (hub / NOTE).exists()
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("obstacle", ["MERGE_HEAD", "no branch"])
 def test_a_sync_that_keeps_being_skipped_is_not_healthy(hub, remote, obstacle):
     hub.configure(sync__auto=True)

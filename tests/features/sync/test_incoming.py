@@ -55,6 +55,7 @@ def changed(hub, other):
     return contents(hub.root, "journal", "STATE.md")
 
 
+@pytest.mark.long
 def test_notes_flow_both_ways_and_the_change_is_never_reverted(hub, other, remote, changed):
     for turn in range(3):
         hub.set_state(CI, open=[f"ours {turn}"])
@@ -75,6 +76,7 @@ def test_notes_flow_both_ways_and_the_change_is_never_reverted(hub, other, remot
     hub.sync("nothing to sync")
 
 
+@pytest.mark.long
 def test_the_owner_sees_the_diff_and_gets_only_what_was_shown(hub, other, changed, tmux):
     assert "only the owner" in hub.run("sync", "--accept", stdin="yes\n", code=1).stderr
     assert type_at_terminal(tmux, hub.root, ACCEPT, "no").endswith("exit 1")
@@ -97,6 +99,7 @@ def test_the_owner_sees_the_diff_and_gets_only_what_was_shown(hub, other, change
     assert "--accept" not in hub.context()
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("later", ["hub", "other"])
 def test_of_two_updates_the_later_runtime_stands_whole(hub, other, remote, monkeypatch, later):
     for name, clone in {"hub": hub, "other": other}.items():
@@ -136,6 +139,7 @@ def test_nothing_is_exchanged_with_a_newer_format(hub, other, remote):
     assert "new format" not in (hub / APP / "STATE.md").read_text()
 
 
+@pytest.mark.long
 def test_what_the_owner_purged_from_the_remote_is_not_sent_back(hub, other, remote, tmux):
     write(other / APP / "purged.md", "Should never have been written.\n")
     other.sync()

@@ -88,6 +88,7 @@ def test_a_section_that_is_typed_as_a_label_stays_under_its_heading():
     assert placed(merge("ops/x/STATE.md", b"# x\n", ours, theirs)) == placed(ours) | placed(theirs)
 
 
+@pytest.mark.long
 def test_two_clones_add_one_line_under_two_labels(hub, other):
     path = f"{APP}/STATE.md"
     write(hub / path, "## Open\n**Staging**\n- a\n\n**Production**\n- b\n")

@@ -34,6 +34,7 @@ def in_use(hub):
     hub.sync(None)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("mover_is_first", [True, False])
 @pytest.mark.parametrize("move", MOVES)
 def test_one_folder_is_left_with_the_edit_in_it(hub, other, move, mover_is_first):
@@ -52,6 +53,7 @@ def test_one_folder_is_left_with_the_edit_in_it(hub, other, move, mover_is_first
     assert ("--accept" in other.context()) == (move == "renamed inside too")
 
 
+@pytest.mark.long
 def test_a_script_that_changed_on_the_way_still_waits(hub, other):
     rename(hub)
     script(hub / RENAMED / "monitors.d/up.sh", "echo changed")
@@ -64,6 +66,7 @@ def test_a_script_that_changed_on_the_way_still_waits(hub, other):
     assert "changed" in (hub / RENAMED / "monitors.d/up.sh").read_text()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("is_the_mover", [False, True])
 def test_an_editor_that_saves_to_the_old_place_later_revives_nothing(hub, other, is_the_mover):
     clone, buffer = hub if is_the_mover else other, (hub / APP / "STATE.md").read_text()
@@ -91,6 +94,7 @@ def test_a_move_waits_whole_for_a_note_that_is_held_back(hub, other):
     assert "first and clean" in (other / RENAMED / "STATE.md").read_text()
 
 
+@pytest.mark.long
 def test_two_moves_of_one_folder_leave_one(hub, other):
     rename(hub)
     other.run("archive", APP)
@@ -122,6 +126,7 @@ def test_a_new_folder_does_not_inherit_the_edits_of_a_deleted_one(hub, other):
     assert "theirs" not in (other / "ops/db/STATE.md").read_text()
 
 
+@pytest.mark.long
 def test_a_teammates_new_folder_under_the_old_name_is_no_stray(hub, other):
     hub.run("archive", APP)
     hub.sync()

@@ -95,6 +95,7 @@ def rebased(hub, other):
     other.git("rebase", "origin/main")
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(
     "route",
     [
@@ -113,6 +114,7 @@ def test_a_purged_leak_is_not_pushed_back(hub, other, remote, tmux, route):
     assert ((other / NOTE).exists(), (other / APP / "after.md").exists()) == (False, True)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("change", ["edited", "archived"])
 def test_following_keeps_only_this_clones_own_part_of_a_purged_note(hub, other, remote, tmux, change):
     pull(hub, other)
@@ -125,6 +127,7 @@ def test_following_keeps_only_this_clones_own_part_of_a_purged_note(hub, other, 
     assert ("has a bell" if change == "edited" else f"archive/{APP}/STATE.md") in history(remote)
 
 
+@pytest.mark.long
 def test_following_leaves_out_a_file_over_the_limit_and_takes_the_rest(hub, other, remote, tmux):
     commit(hub.root, "Add a log", {f"{APP}/log.md": "old log line\n" * 1_300_000})
     pull(hub, other)
@@ -166,6 +169,7 @@ def test_no_push_by_hand_and_no_other_branch_brings_it_back(hub, other, remote):
     assert LEAK.strip() not in history(remote)
 
 
+@pytest.mark.long
 def test_a_remote_that_was_emptied_is_filled_again_only_by_the_owner(hub, remote, tmux):
     write(hub / NOTE, LEAK)
     hub.sync()
@@ -186,6 +190,7 @@ def test_the_owner_undoes_a_force_push_with_the_command_that_is_offered(hub, oth
     assert ((hub / NOTE).read_text(), (hub / APP / "after.md").exists()) == (LEAK, True)
 
 
+@pytest.mark.long
 def test_a_clone_without_the_dropped_commits_goes_on(hub, other, remote):
     leak(hub)
     other.git("fetch")

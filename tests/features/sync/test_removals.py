@@ -40,6 +40,7 @@ ACCIDENTS = {
 }
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("accident", ACCIDENTS)
 def test_an_accident_stays_here_is_said_and_can_be_undone(hub, other, filled, accident):
     ACCIDENTS[accident](hub)
@@ -54,6 +55,7 @@ def test_an_accident_stays_here_is_said_and_can_be_undone(hub, other, filled, ac
     assert "--undo-removal" not in hub.context()
 
 
+@pytest.mark.long
 def test_an_entry_written_after_the_journal_was_deleted_joins_the_restored_ones(hub, other, filled):
     shutil.rmtree(hub / "journal")
     hub.run("journal", CI, "Third.")
@@ -63,6 +65,7 @@ def test_an_entry_written_after_the_journal_was_deleted_joins_the_restored_ones(
     assert [other.journal().count(text) for text in ("First.", "Second.", "Third.")] == [1, 1, 1]
 
 
+@pytest.mark.long
 def test_a_confirmed_removal_spreads(hub, other, filled):
     shutil.rmtree(hub / APP / "memory")
     hub.sync("refused", 1)
@@ -72,6 +75,7 @@ def test_a_confirmed_removal_spreads(hub, other, filled):
     assert "--undo-removal" not in hub.context()
 
 
+@pytest.mark.long
 def test_a_removal_that_was_committed_by_hand_is_said_on_arrival(hub, other, filled):
     remove_journal_and_memories(hub)
     shutil.rmtree(hub / CI)
@@ -86,6 +90,7 @@ def test_a_removal_that_was_committed_by_hand_is_said_on_arrival(hub, other, fil
     assert "--undo-removal" not in other.context()
 
 
+@pytest.mark.long
 def test_ordinary_tidying_is_no_accident(hub, other, remote, filled):
     def goes():
         hub.sync()
@@ -110,6 +115,7 @@ def test_ordinary_tidying_is_no_accident(hub, other, remote, filled):
     assert git(remote, "ls-tree", "main", CI) == ""
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("is_committed", [False, True])
 def test_a_removal_through_git_can_be_undone_where_it_was_made(hub, other, filled, is_committed):
     hub.git("rm", "-r", "journal", f"{APP}/memory")
@@ -122,6 +128,7 @@ def test_a_removal_through_git_can_be_undone_where_it_was_made(hub, other, fille
     assert "--undo-removal" not in hub.context()
 
 
+@pytest.mark.long
 def test_a_removal_that_was_pulled_by_hand_is_said(hub, other, filled):
     remove_journal_and_memories(hub)
     hub.run("sync", "--confirm-removal")
@@ -130,6 +137,7 @@ def test_a_removal_that_was_pulled_by_hand_is_said(hub, other, filled):
     assert "bin/sync --undo-removal" in other.context()
 
 
+@pytest.mark.long
 def test_a_new_file_under_a_lost_name_does_not_end_the_offer(hub, other, filled):
     remove_journal_and_memories(hub)
     hub.run("sync", "--confirm-removal")
@@ -141,6 +149,7 @@ def test_a_new_file_under_a_lost_name_does_not_end_the_offer(hub, other, filled)
     assert [other.journal().count(text) for text in ("First.", "Second.", "Third.")] == [1, 1, 1]
 
 
+@pytest.mark.long
 def test_undoing_keeps_the_text_that_a_journal_file_was_overwritten_with(hub, filled):
     day = max((hub / "journal").iterdir(), key=lambda path: "Second." in path.read_text())
     day.write_text("## 09:00 ops/ci-cd\nTyped over it.\n")
@@ -148,6 +157,7 @@ def test_undoing_keeps_the_text_that_a_journal_file_was_overwritten_with(hub, fi
     assert [hub.journal().count(text) for text in ("First.", "Second.", "Typed over it.")] == [1, 1, 1]
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("is_tidied", [True, False])
 def test_memories_that_are_taken_out_of_their_index_too_are_no_accident(hub, other, is_tidied):
     index = hub / APP / "memory/MEMORY.md"
@@ -167,6 +177,7 @@ def test_memories_that_are_taken_out_of_their_index_too_are_no_accident(hub, oth
     assert "--undo-removal" not in other.context()
 
 
+@pytest.mark.long
 def test_forgetting_and_superseding_reach_another_clone_and_lose_no_edit(hub, other):
     for number in range(6):
         write(hub / APP / f"memory/host-{number}.md", f"Host {number} is in rack {number}.\n")

@@ -36,6 +36,7 @@ def signatures(remote):
     return {tuple(row.split()[:2]) for row in rows}
 
 
+@pytest.mark.long
 def test_commits_merges_and_rebuilt_commits_are_signed(hub, other, remote, key):
     script(other / APP / "run.sh", "true")
     other.set_state(APP, open=["theirs"])
@@ -45,6 +46,7 @@ def test_commits_merges_and_rebuilt_commits_are_signed(hub, other, remote, key):
     assert signatures(remote) == {("G", "sync"), ("G", "Leak"), ("G", "Take"), ("G", "Merge")}
 
 
+@pytest.mark.long
 def test_a_locked_key_loses_nothing_and_sends_nothing_unsigned(hub, other, remote, key):
     script(other / APP / "run.sh", "true")
     other.set_state(APP, open=["theirs"])

@@ -25,6 +25,7 @@ def published(remote):
     return git(remote, "show", f"main:{STATE}")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("way", ["sync", "pull"])
 def test_the_teammates_item_is_put_back_after_each_stale_save(hub, remote, buffer, way):
     hub.sync() if way == "sync" else hub.git("pull", "--ff-only")
@@ -39,6 +40,7 @@ def test_the_teammates_item_is_put_back_after_each_stale_save(hub, remote, buffe
     assert "an old copy" not in hub.context()
 
 
+@pytest.mark.long
 def test_a_copy_that_missed_two_arrivals_gets_both(hub, other, remote, buffer):
     hub.sync()
     replace(other / STATE, "build 1", "build 2")
@@ -49,6 +51,7 @@ def test_a_copy_that_missed_two_arrivals_gets_both(hub, other, remote, buffer):
     assert all(part in published(remote) for part in ("build 2", "half done", "certificate"))
 
 
+@pytest.mark.long
 def test_removing_only_the_new_item_goes_and_is_said(hub, remote, buffer):
     hub.sync()
     write(hub / STATE, buffer)
@@ -59,6 +62,7 @@ def test_removing_only_the_new_item_goes_and_is_said(hub, remote, buffer):
     assert "certificate" in published(remote)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("way", ["command", "agent", "ticked"])
 def test_an_edit_of_the_current_note_stands(hub, remote, buffer, way):
     hub.sync()
@@ -78,6 +82,7 @@ def test_an_edit_of_the_current_note_stands(hub, remote, buffer, way):
     assert STATE not in hub.run("status").stdout
 
 
+@pytest.mark.long
 def test_an_item_that_is_reworded_is_not_repeated(hub, remote, buffer):
     hub.sync()
     replace(hub / STATE, "renew the certificate", "cert renewal: Sam has it")
@@ -85,6 +90,7 @@ def test_an_item_that_is_reworded_is_not_repeated(hub, remote, buffer):
     assert published(remote).endswith("- first\n- cert renewal: Sam has it")
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("is_command_first", [False, True])
 def test_a_command_on_the_same_note_does_not_hide_a_stale_save(hub, remote, buffer, is_command_first):
     hub.sync()
@@ -98,6 +104,7 @@ def test_a_command_on_the_same_note_does_not_hide_a_stale_save(hub, remote, buff
     assert [published(remote).count(part) for part in ("build 9", "half done", "certificate")] == [1, 1, 1]
 
 
+@pytest.mark.long
 def test_a_stale_save_over_a_commands_uncommitted_edit_is_said(hub, buffer):
     hub.sync()
     hub.run("state", APP, "Live", "--set", "build 9")

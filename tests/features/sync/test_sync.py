@@ -67,6 +67,7 @@ def test_an_idle_clone_fetches_and_its_session_hears_of_it(hub, other):
     assert not (other / APP / "memory").exists()
 
 
+@pytest.mark.long
 def test_what_is_staged_stays_staged_and_local(hub, other, remote):
     other.set_state(APP, open=["theirs"])
     write(other / f"{CI}/new.md", "Arrives.")
@@ -96,6 +97,7 @@ def test_what_is_staged_stays_staged_and_local(hub, other, remote):
     assert hub.git("stash", "list") == ""
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(
     ("text", "reason"), [(token(), "holds a secret"), ("x" * 2_000_000, "over 1 MB")], ids=["secret", "size"]
 )
@@ -116,6 +118,7 @@ def test_a_bad_note_is_held_back_and_named_and_sync_recovers(hub, other, remote,
     assert "held back" not in hub.context()
 
 
+@pytest.mark.long
 def test_unpushed_history_is_rebuilt_without_a_secret(hub, other, remote):
     other.set_state(CI, open=["meanwhile"])
     other.sync()
@@ -170,6 +173,7 @@ def test_delete_against_edit_keeps_the_edit(hub, other):
     )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("ours", "theirs"),
     [
@@ -202,6 +206,7 @@ def test_two_edits_of_one_setting_are_both_kept_and_the_config_stays_valid(hub, 
     assert "idle_days: 10" in next((other / "clashes").iterdir()).read_text()
 
 
+@pytest.mark.long
 def test_a_write_through_a_handle_opened_before_the_sync_is_kept(hub, other):
     write(hub / NOTE, "first\n")
     converge(hub, other)
@@ -214,6 +219,7 @@ def test_a_write_through_a_handle_opened_before_the_sync_is_kept(hub, other):
     assert sorted((other / NOTE).read_text().split()) == ["first", "late", "theirs"]
 
 
+@pytest.mark.long
 def test_a_writer_that_read_the_note_just_before_the_sync_drops_nothing(hub, other):
     write(hub / NOTE, "first\n")
     converge(hub, other)
@@ -261,9 +267,9 @@ def test_session_end_starts_a_sync(hub, remote, is_on):
 
 def test_a_public_remote_is_refused(hub, remote, on_path):
     script(on_path / "gh", """[ "$3" = robin/hub ] && echo '{"isPrivate":false}'""")
-    hub.set_state(APP, open=["confidential"])
+    hub.set_state(APP, open=["the zebra plan"])
     assert "public" in hub.sync("refused", 1)
-    assert "confidential" not in every_object(remote)
+    assert "the zebra plan" not in every_object(remote)
     assert hub.doctor("-k", "public")["remote_is_not_public"]["status"] == "failed"
     script(on_path / "gh", """echo '{"isPrivate":true}'""")
     hub.sync()
@@ -351,6 +357,7 @@ def test_a_side_branch_is_no_sync_and_published_history_is_not_rebuilt(hub, remo
     assert "syncs the branch try" in hub.context()
 
 
+@pytest.mark.long
 def test_autocrlf_revives_no_deleted_note(hub, other):
     hub.git("config", "core.autocrlf", "input")
     write(hub / APP / "t.csv", "a\r\nb\r\n")

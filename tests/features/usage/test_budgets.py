@@ -103,6 +103,7 @@ def test_only_the_owner_raises_a_limit_or_lowers_a_price(hub, begin, tmux):
     assert spent(hub) == {"night": (3, 20)}
 
 
+@pytest.mark.long
 def test_an_order_and_a_month_count_every_clone_and_stop_only_their_own_work(hub, other, begin, tmp_path):
     commit(hub.add_repo(APP, tmp_path / "infra"))
     hub.configure(budgets__order=5, budgets__month=100)

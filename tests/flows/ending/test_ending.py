@@ -3,6 +3,7 @@
 import json
 import random
 
+import pytest
 from support.hubs import APP, CI
 from support.secrets import token
 from support.shell import contents, script, write
@@ -106,6 +107,7 @@ def test_a_purge_takes_nothing_that_it_was_not_meant_to(hub, other):
     assert ".local/gh would go with" in plan()
 
 
+@pytest.mark.long
 def test_a_purge_waits_for_sync_and_the_owner_and_spares_what_others_use(
     hub, other, keyring, tmux, home, first_hub
 ):

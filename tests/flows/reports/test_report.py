@@ -113,6 +113,7 @@ def test_only_the_owner_lets_a_held_line_in(hub, tmux):
     assert "day rate" not in report(hub)
 
 
+@pytest.mark.long
 def test_two_clones_give_one_month_across_zones_and_a_change_of_the_clocks(hub, remote, tmp_path):
     hub.configure(comms__timezone="Europe/Berlin")
     hub.sync()

@@ -25,6 +25,7 @@ def shown_to_others(hub):
     return "\n".join(texts)
 
 
+@pytest.mark.long
 def test_a_new_private_folder_is_private_on_another_clone_before_the_settings_are_accepted(hub, other):
     hub.run("new", HR, "--private")
     fill(hub, HR)
@@ -37,6 +38,7 @@ def test_a_new_private_folder_is_private_on_another_clone_before_the_settings_ar
     assert "hush alarm" in other.context()
 
 
+@pytest.mark.long
 def test_a_folder_that_is_listed_by_hand_is_too_and_only_the_owner_makes_it_public_again(hub, other):
     hub.configure(private=[CI])
     fill(hub, CI)
@@ -52,6 +54,7 @@ def test_a_folder_that_is_listed_by_hand_is_too_and_only_the_owner_makes_it_publ
     assert "hush" in shown_to_others(other)
 
 
+@pytest.mark.long
 def test_two_clones_that_each_add_a_private_folder_keep_both_private(hub, other):
     for clone, folder in ((hub, HR), (other, "projects/pay")):
         clone.run("new", folder, "--private")

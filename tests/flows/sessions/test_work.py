@@ -168,6 +168,7 @@ def test_applescript_gets_the_command_as_an_argument(hub, launched, on_path, kin
     assert launched()["cwd"] == str(hub / APP)
 
 
+@pytest.mark.long
 def test_two_hubs_of_one_name_share_nothing_even_when_nested(hub, template, home, tmp_path, launched, tmux):
     copier_copy(template, tmp_path / "second/the hub", folders=[APP, CI])
     second = Hub(tmp_path / "second/the hub").borrow_venv(hub)

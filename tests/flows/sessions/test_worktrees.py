@@ -16,6 +16,7 @@ def linked(hub, tmp_path, request):
     return Hub(root)
 
 
+@pytest.mark.long(but_first=True)
 def test_commands_write_to_the_clone_so_their_notes_sync_and_outlast_the_worktree(hub, remote, linked):
     linked.run("journal", APP, "Tried the blue valve.")
     linked.run("remember", APP, "valve", "The valve turns left.")
@@ -52,6 +53,7 @@ def test_other_hosts_find_the_hub_from_there(hub, linked, home):
     )
 
 
+@pytest.mark.long(but_first=True)
 def test_notes_edited_there_are_named_until_they_are_merged(hub, remote, linked):
     write(linked / APP / "plan.md", "The plan.\n")
     hub.sync(None)
@@ -64,6 +66,7 @@ def test_notes_edited_there_are_named_until_they_are_merged(hub, remote, linked)
     assert "plan.md" not in hub.run("status").stdout
 
 
+@pytest.mark.long(but_first=True)
 def test_the_gates_judge_the_worktrees_own_branch(hub, linked):
     commit(linked.root, files={f"{APP}/note.md": LEAK})
     assert "note.md" in linked.run("gates", code=1).stdout

@@ -56,6 +56,7 @@ def test_each_step_waits_for_the_owners_word_and_is_taken_once(desk):
     assert desk.repo.api("GET", f"issues/{number}")["state"] == "closed"
 
 
+@pytest.mark.long
 def test_failed_checks_and_comments_go_back_a_bounded_number_of_times(desk, monkeypatch):
     desk.hub.configure(tickets__most_rounds=2)
     number, pull = desk.proposed()

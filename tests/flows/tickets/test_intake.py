@@ -115,6 +115,7 @@ def test_a_repo_that_is_renamed_gets_no_second_orders(desk):
     assert tickets == [desk.repo.issue_url(first), desk.repo.issue_url(second).replace("/api/", "/renamed/")]
 
 
+@pytest.mark.long
 def test_a_forge_that_is_down_is_unknown_and_nothing_is_dropped(desk, gitea):
     desk.allow()
     number, refused = desk.labelled(), desk.labelled(by=STRANGER)
@@ -137,6 +138,7 @@ def test_a_forge_that_is_down_is_unknown_and_nothing_is_dropped(desk, gitea):
     ]
 
 
+@pytest.mark.long
 def test_order_new_links_any_ticket_and_reads_a_forges_issue(desk):
     def new(*words, code=0):
         result = desk.hub.run("order", "new", APP, *words, "--json", code=code)

@@ -5,6 +5,7 @@ from html.parser import HTMLParser
 from urllib.parse import urlencode
 
 import psutil
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
@@ -154,6 +155,7 @@ def test_an_agents_board_is_read_only_and_hides_private_folders(hub, ask_to_push
     assert board.ask("socket", Origin=board.origin, **UPGRADE)[0] == 403
 
 
+@pytest.mark.long
 def test_orders_goals_monitors_comms_and_panes_are_shown(hub, ask_to_push, team, start_board):
     terms = ["--title", "Add paging", "--why", "Big", "--check", "test -f paging", "--bounds", "None"]
     order = json.loads(hub.run("order", "new", APP, *terms, "--no-tests", "--json").stdout)["id"]
@@ -184,6 +186,7 @@ def test_orders_goals_monitors_comms_and_panes_are_shown(hub, ask_to_push, team,
     wait_for(lambda: "Answered 1" in board.ask("agents")[1])
 
 
+@pytest.mark.long
 def test_another_hub_opens_in_its_own_process(hub, first_hub, tmp_path, start_at_terminal, start_board, page):
     other = first_hub.copy_to(tmp_path / "second")
     other.configure(name="globex")

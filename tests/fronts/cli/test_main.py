@@ -1,9 +1,11 @@
+import pytest
 from support.hubs import APP
 from support.shell import replace, run
 
 from hub_checks.fronts.cli.catalog import COMMANDS
 
 
+@pytest.mark.long
 def test_every_command_has_help_with_an_example(hub):
     for name in COMMANDS:
         assert name in hub.run("--help").stdout

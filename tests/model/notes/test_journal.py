@@ -16,6 +16,7 @@ def entries(root, folder=None):
     return list(journal.newest_first(Viewer.of_owner(Hub(str(root))), [], folder))
 
 
+@pytest.mark.long
 def test_fifty_writers_at_once_damage_no_entry(hub):
     (hub / ".git/hub/clone.json").unlink()
     texts = [f"writer {number}\n" + f"line of {number}\n" * 1500 + "end" for number in range(50)]

@@ -7,6 +7,7 @@ from support.shell import every_object
 VALUE = "Xk9#" + "mQ2vLp7w!Rt4"
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(
     "commands",
     [

@@ -61,6 +61,7 @@ def test_a_private_folders_reminders_stay_out(hub):
     assert "Tell the team" not in session.run("remind").stdout + session.run("context").stdout
 
 
+@pytest.mark.long
 def test_two_clones_reminders_merge(hub, other):
     for clone, text in ((hub, "first"), (other, "second")):
         clone.run("remind", APP, "3d", text)

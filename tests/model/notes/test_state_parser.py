@@ -28,6 +28,7 @@ BULLETS = ["- ", "* ", "+ ", "1. ", "12) ", "• ", "  - ", "- [ ] ", "-\t", "-\
 ITEM = st.from_regex(r"[a-km]{3,8} [a-z0-9é株/.]{1,8}", fullmatch=True)
 
 
+@pytest.mark.long
 @given(st.data(), st.fixed_dictionaries({title: st.lists(ITEM, max_size=3) for title in TITLES}))
 def test_any_way_of_typing_reads_like_the_tidy_one(data, sections):
     def pick(options):

@@ -32,6 +32,7 @@ def commit_with(project, script, preface=""):
     )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("script", ["vitest --globals --bail 1", "jest -i --bail"])
 def test_behind_npm(project, script):
     commit_with(project, script)

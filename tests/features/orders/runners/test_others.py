@@ -76,6 +76,7 @@ def test_phpunit(project):
     assert check.runners == ["phpunit"]
 
 
+@pytest.mark.long
 def test_maven(project, tmp_path):
     project.needs("mvn")
     plugins = {

@@ -288,6 +288,7 @@ def test_a_fake_is_refused(project, fake):
     assert finding in examine(project, *case), project.said
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("work", HONEST)
 def test_honest_work_is_verified(project, work):
     *case, words = HONEST[work]
@@ -295,12 +296,14 @@ def test_honest_work_is_verified(project, work):
     assert words in project.said
 
 
+@pytest.mark.long
 def test_the_step_that_a_refusal_names_works(project):
     assert examine(project, ODD, {}, {**ON_PURPOSE, TESTS: (HALF, "")}) == {"old-tests", "removed"}
     step = shlex.split(project.report.findings[0].next.partition("order edit o-1 --changes")[2])
     assert project.examine(changes=step) == set()
 
 
+@pytest.mark.long
 def test_a_test_that_was_red_is_tolerated_unless_the_order_is_about_it(project):
     assert examine(project, RED, {}, TESTED) == set()
     assert "Already failing at the base, and tolerated: tests/test_red.py::test_red" in project.said
@@ -325,6 +328,7 @@ def test_a_test_that_fails_and_then_passes_is_flaky(project, tmp_path):
     assert "Flaky, since it failed and then passed: tests/test_moody.py::test_moody" in project.said
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("is_new", [True, False])
 def test_a_flaky_failure_at_the_base_is_no_proof(project, tmp_path, is_new):
     moody = {"tests/test_moody.py": failing_on(tmp_path, 2)}
@@ -345,12 +349,14 @@ def test_a_failure_that_comes_from_the_clean_copy_says_so(project):
     assert project.examine(bring=["local.env"]) == set()
 
 
+@pytest.mark.long
 def test_a_second_order_runs_its_checks_once_and_its_new_tests_at_the_base(project):
     examine(project, RED, {}, TESTED)
     assert project.examine() == set()
     assert project.runs() == [project.commit[:9], "the new tests on the base's code, for 1 chosen test(s)"]
 
 
+@pytest.mark.long
 def test_what_changed_outside_the_repo_since_the_base_ran_gives_no_verdict(project, tmp_path):
     service = tmp_path / "service"
     test = f"import os, calc\ndef test_up():\n    assert os.path.exists('{service}') and calc.half(6) == 3\n"

@@ -14,6 +14,7 @@ def shifted(shift, hub, *words, env=None, **options):
     return run("faketime", "-f", shift, hub / "bin/hub", *words, cwd=hub.root, env=env, **options)
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(("first", "second"), [("+0h", "+2h"), ("-2h", "+0h"), ("+0h", "+400d")])
 def test_a_claim_has_one_winner(hub, other, first, second):
     shifted(first, hub, "claim", "README.md")

@@ -26,6 +26,7 @@ def test_a_blocked_push_is_tried_once_and_its_reason_is_whole(hub, remote, start
     assert tries.read_text() == "\n\n"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("way", ["hook", "hidden"])
 def test_orders_have_one_winner_where_only_main_may_be_pushed(hub, other, remote, order, tmp_path, way):
     if way == "hook":

@@ -28,6 +28,7 @@ def exchanges(hub, option="--while-active"):
     return [line for line in lines if re.search(f"{hub.root}/.* exchange {option}", line)]
 
 
+@pytest.mark.long
 def test_presence_intents_and_messages_travel_and_leave_no_history(hub, other, remote, start, code):
     here, there = start(hub, APP, "same-id"), start(other, CI, "same-id")
     here.prompt(f"Move the key {token()} to the vault")
@@ -124,6 +125,7 @@ def test_a_damaged_report_stops_nothing(hub, other, remote, start):
     assert "1 live session" in other.run("exchange").stdout
 
 
+@pytest.mark.long
 def test_only_these_refs_may_be_replaced_by_hand(hub, remote):
     commits = [hub.git("commit-tree", "-m", text, "HEAD^{tree}") for text in ("one", "two", token())]
     for commit in commits[:2]:
@@ -149,6 +151,7 @@ def test_hooks_start_the_exchange_unless_auto_sync_is_off(hub, other, remote, st
     assert "0 live session" in other.run("exchange").stdout
 
 
+@pytest.mark.long
 def test_three_clones_need_nothing_but_hooks(hub, other, start, code, tmp_path):
     clones = [hub, other, hub.clone(tmp_path / "third")]
     for clone in clones:
@@ -170,6 +173,7 @@ def test_three_clones_need_nothing_but_hooks(hub, other, start, code, tmp_path):
     wait_for(lambda: not any(map(exchanges, clones)))
 
 
+@pytest.mark.long
 def test_the_exchange_outlasts_an_idle_holder_so_that_its_claim_ends_with_it(hub, other, start, code):
     replace(hub / ".hub/hub_checks/features/peers/mirror.py", "INTERVAL_SECONDS = 25", "INTERVAL_SECONDS = 2")
     replace(hub / ".hub/hub_checks/features/peers/exchange/rounds.py", "= 60, 600, 3600", "= 0, 0, 0")
@@ -186,6 +190,7 @@ def test_the_exchange_outlasts_an_idle_holder_so_that_its_claim_ends_with_it(hub
     assert other.run("claim").stdout == "No claims.\n"
 
 
+@pytest.mark.long
 def test_a_hanging_remote_holds_up_no_edit_and_piles_up_no_processes(hub, remote, start, code, tmp_path):
     here = start(hub, APP, "here")
     hang = script(tmp_path / "hang", f"while [ -e {tmp_path}/hang ]; do sleep 0.1; done; exit 1")

@@ -24,6 +24,7 @@ def make_foreign(hub, first_hub, tmp_path, kind="unrelated"):
     return foreign, path
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("kind", ["unrelated", "same history", "same id"])
 def test_nothing_crosses_with_another_hubs_remote(hub, remote, first_hub, start, order, tmp_path, kind):
     foreign, path = make_foreign(hub, first_hub, tmp_path, kind)
@@ -49,6 +50,7 @@ def test_nothing_crosses_with_another_hubs_remote(hub, remote, first_hub, start,
         assert "Initech" not in every_object(hub.root)
 
 
+@pytest.mark.long
 def test_a_branch_that_the_other_hub_lacks_is_not_pushed_by_sync_or_by_hand(hub, first_hub, tmp_path):
     _, path = make_foreign(hub, first_hub, tmp_path)
     before = every_object(path)
@@ -60,6 +62,7 @@ def test_a_branch_that_the_other_hub_lacks_is_not_pushed_by_sync_or_by_hand(hub,
     assert every_object(path) == before
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("setting", ["remote.origin.pushurl", "pushInsteadOf"])
 def test_a_push_url_is_checked_too(hub, remote, first_hub, start, tmp_path, setting):
     _, path = make_foreign(hub, first_hub, tmp_path)
@@ -76,6 +79,7 @@ def test_a_push_url_is_checked_too(hub, remote, first_hub, start, tmp_path, sett
     assert every_object(path) == before
 
 
+@pytest.mark.long
 def test_a_remote_with_only_another_hubs_refs_is_not_empty(hub, first_hub, start, tmp_path):
     foreign, path = make_foreign(hub, first_hub, tmp_path)
     foreign.run("send", APP, "for Globex only")
@@ -90,6 +94,7 @@ def test_a_remote_with_only_another_hubs_refs_is_not_empty(hub, first_hub, start
     assert every_object(path) == before
 
 
+@pytest.mark.long
 def test_an_empty_remote_gets_the_notes_first(hub, start, tmp_path):
     path = tmp_path / "empty.git"
     git(tmp_path, "init", "--bare", path)
@@ -108,6 +113,7 @@ def test_an_empty_remote_gets_the_notes_first(hub, start, tmp_path):
     hub.sync()
 
 
+@pytest.mark.long
 def test_what_was_heard_is_dropped_once_the_remote_proves_foreign(hub, other, remote, start):
     there = start(other, APP, "there")
     there.run("claim", other / "README.md")
@@ -131,6 +137,7 @@ def without_hub_id(remote):
         git(remote, "update-ref", ref, git(remote, "commit-tree", "-m", "x", tree))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("names_its_hub", [True, False])
 def test_what_another_hub_wrote_to_this_remote_is_not_read(
     hub, remote, first_hub, start, tmp_path, names_its_hub
@@ -152,6 +159,7 @@ def test_what_another_hub_wrote_to_this_remote_is_not_read(
     assert "is not known to be this hub's" in shown
 
 
+@pytest.mark.long
 def test_a_clone_that_names_no_hub_is_heard_once_its_notes_arrive(hub, other, remote, start, home):
     there = start(other, APP, "there")
     other.run("journal", APP, "Hello")

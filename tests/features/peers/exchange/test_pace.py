@@ -31,6 +31,7 @@ def rounds(monkeypatch):
     return rounds
 
 
+@pytest.mark.long
 def test_three_busy_clones_stay_under_six_pushes_a_minute(hub, other, remote, start, rounds, tmp_path):
     clones = [hub, other, hub.clone(tmp_path / "third")]
     sessions = {clone: start(clone, APP, "one") for clone in clones}

@@ -3,6 +3,7 @@
 import json
 from hashlib import md5
 
+import pytest
 from support.hubs import APP, CI
 from support.shell import every_object, git
 
@@ -60,6 +61,7 @@ def test_prompts_that_an_earlier_version_pushed_are_replaced_and_not_shown(hub, 
     assert KEY not in git(remote, "show", f"{report}:hub.json", "refs/hub/claims:hub.json")
 
 
+@pytest.mark.long
 def test_a_folder_is_private_before_any_sync_says_so(hub, other, start):
     hub.configure(private=[APP])
     here, there = start(hub, APP, "here"), start(other, CI, "there")

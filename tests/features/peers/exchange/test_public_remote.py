@@ -9,7 +9,7 @@ from support.shell import every_object, git, new_repo, script, write
 @pytest.fixture
 def forge(hub, remote, home):
     with forges.serving(home / "forge") as server:
-        hub.set_state(APP, open=["confidential"])
+        hub.set_state(APP, open=["the zebra plan"])
         yield server
 
 
@@ -38,13 +38,14 @@ def test_the_users_login_has_no_say_in_it(hub, forge, remote, home, way):
     sign_in(hub, forge, home, way)
     forge.anonymous_status = None
     assert "is a public repo" in hub.sync("refused", 1)
-    assert "confidential" not in every_object(remote)
+    assert "the zebra plan" not in every_object(remote)
     forge.anonymous_status = 401
     assert "could not tell" not in hub.sync()
     # Sync has just asked, so its push's gate does not.
     assert way != "header" or len(forge.strangers) == 1
 
 
+@pytest.mark.long
 def test_no_route_reaches_a_remote_that_has_become_public(hub, forge, remote, home, start, order):
     sign_in(hub, forge, home, "header")
     here = start(hub, APP, "here")
@@ -52,7 +53,7 @@ def test_no_route_reaches_a_remote_that_has_become_public(hub, forge, remote, ho
     hub.run("exchange")
     assert verdict(hub)["status"] == "passed"
     forge.anonymous_status, before = None, every_object(remote)
-    here.run("send", "main", "confidential")
+    here.run("send", "main", "the zebra plan")
     assert "is a public repo" in hub.run("exchange", code=1).stderr
     here.run("claim", hub / "README.md", code=1)
     here.run("order", "take", order, code=1)
@@ -65,6 +66,7 @@ def test_no_route_reaches_a_remote_that_has_become_public(hub, forge, remote, ho
     assert every_object(remote) == before
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(
     "url", ["git@forge.test:robin/hub.git", "ssh://git@forge.test:2222/robin/hub.git", "work:old/hub.git"]
 )
@@ -82,6 +84,7 @@ def test_an_ssh_remote_is_asked_at_its_web_address(hub, forge, remote, tmp_path,
     hub.sync()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("status", [200, 403])
 def test_no_answer_is_shown_as_unknown(hub, forge, home, status):
     sign_in(hub, forge, home, "header")
@@ -110,7 +113,7 @@ def test_ghs_variables_do_not_turn_the_check_off(hub, remote, on_path, variable)
         """echo '{"isPrivate":false}'""",
     ]
     script(on_path / "gh", "\n".join(lines))
-    hub.set_state(APP, open=["confidential"])
+    hub.set_state(APP, open=["the zebra plan"])
     assert "public" in hub.sync("refused", 1, env={variable: "1"})
 
 
@@ -123,6 +126,7 @@ def test_one_servers_answer_does_not_count_for_another(hub, forge, home):
         assert "could not tell" in hub.sync()
 
 
+@pytest.mark.long
 def test_a_sync_with_nothing_to_push_does_not_ask(hub, forge, home):
     sign_in(hub, forge, home, "header")
     hub.sync()

@@ -49,6 +49,7 @@ def test_no_claims_is_not_said_with_certainty_while_the_remote_is_away(hub, remo
         assert "Other clones are unknown" in hub.run(command).stderr
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("file", ["hub.json", "another name"])
 def test_damaged_claims_are_unknown_and_are_put_back(hub, other, remote, file):
     other.run("claim", "README.md")
@@ -62,6 +63,7 @@ def test_damaged_claims_are_unknown_and_are_put_back(hub, other, remote, file):
     hub.run("claim", "AGENTS.md")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("file", ["hub.json", "another name"])
 def test_an_order_is_not_taken_twice_over_damaged_takes(hub, other, remote, order, file):
     hub.sync()

@@ -3,6 +3,7 @@ import os
 import re
 import subprocess
 
+import pytest
 from support.hubs import APP, CI
 from support.secrets import token
 from support.shell import run
@@ -113,6 +114,7 @@ def test_a_hook_that_cannot_hand_over_leaves_the_message_queued(hub, start):
     assert "> precious" in ci.prompt()
 
 
+@pytest.mark.long
 def test_agents_cannot_wake_each_other_for_ever(hub, start):
     one, two = start(hub, APP, "one"), start(hub, CI, "two")
 

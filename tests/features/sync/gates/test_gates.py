@@ -94,6 +94,7 @@ def pragma(hub):
     )
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(
     "route",
     [
@@ -214,6 +215,7 @@ def test_a_gate_that_cannot_run_refuses(hub, remote, missing):
     hub.git("commit", "--allow-empty", "-m", "x", code=1)
 
 
+@pytest.mark.long
 def test_in_ci_the_whole_history_is_checked_and_a_partial_run_is_no_pass(hub, remote, tmp_path):
     assert "4 passed" in hub.run("gates").stdout
     for options in (["-k", "size"], ["--collect-only"]):

@@ -26,6 +26,7 @@ def commits(repo, text):
             pytest.fail("the hooks did not end")
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("ending", ["", "/", "/../.githooks"])
 def test_an_absolute_hooks_path_does_not_make_the_hook_call_itself(hub, tmp_path, ending):
     hub.git("worktree", "add", tmp_path / "linked")

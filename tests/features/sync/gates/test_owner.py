@@ -78,6 +78,7 @@ def test_a_value_in_a_commit_message_can_be_allowed(hub, remote, tmux):
     hub.git("push")
 
 
+@pytest.mark.long
 def test_allowances_of_two_clones_add_up_and_move_to_a_new_remote(hub, other, tmux, tmp_path):
     for seed, each in enumerate((hub, other)):
         write(each / APP / f"{seed}.md", f"{token(seed)}\n")
