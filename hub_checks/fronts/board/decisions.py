@@ -5,7 +5,8 @@ import threading
 import time
 from typing import NamedTuple
 
-from hub_checks.base import schema
+import msgspec
+
 from hub_checks.base.errors import HubError, UnknownError, explain
 from hub_checks.base.hub import Hub
 from hub_checks.features.guard import held_edits
@@ -74,7 +75,7 @@ def commits_of(hub: Hub, approval: Approval) -> diffs.Commits | None:
     push = {pushing.KIND: approval.action, pull_requests.KIND: approval.action.get("push")}.get(approval.kind)
     if push is None:
         return None
-    return diffs.Commits(push["repo"], tuple(pushing.outgoing(schema.decode(push, pushing.Push))))
+    return diffs.Commits(push["repo"], tuple(pushing.outgoing(msgspec.convert(push, pushing.Push))))
 
 
 def _standing(hub: Hub, approval: Approval) -> tuple[str, str]:

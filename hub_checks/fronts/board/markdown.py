@@ -166,4 +166,4 @@ def _address(target: str, path: str) -> str:
 
 
 def _is_picture(target: str) -> bool:
-    return target.lower().endswith(PICTURES)
+    return target.partition("#")[0].lower().endswith(PICTURES)

@@ -19,7 +19,7 @@ def test_a_team_is_started_and_its_dialog_answered_from_the_page(
     cast = Cast(claude, lambda name, event: [f"touch {tmp_path}/approved"] if event == "start" else [])
     board = open_board(hub, "agents")
     page.get_by_text("Start a team", exact=True).click()
-    page.get_by_label("Folder", exact=True).select_option(APP)
+    page.locator("#new-team").get_by_label("Folder").select_option(APP)
     page.get_by_label("Task").fill("Paginate the export")
     press(page, "Start", "Started team")
     page.goto(board.url)
