@@ -19,8 +19,8 @@ STYLED_POLICY = POLICY.replace("style-src 'self'", "style-src 'self' 'unsafe-inl
 PICTURE_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
 # A diagram is drawn in a frame that has no origin, and so can neither read a page nor press a button.
 DIAGRAM_POLICY = (
-    "sandbox allow-scripts; default-src 'none'; script-src blob: 'self'; style-src 'unsafe-inline'; "
-    "frame-ancestors 'self'"
+    "sandbox allow-scripts; default-src 'none'; script-src blob: 'nonce-{nonce}'; "
+    "style-src 'unsafe-inline'; frame-ancestors 'self'"
 )
 HEADERS = {
     POLICY_HEADER: POLICY,

@@ -10,6 +10,7 @@ from typing import Any, cast
 from urllib.parse import parse_qsl
 
 import uvicorn
+from markupsafe import Markup
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
@@ -34,7 +35,6 @@ from .visit import PATIENCE, Visit
 
 MAX_FORM_BYTES = 100_000
 STATIC = os.path.join(os.path.dirname(__file__), "static")
-DIAGRAM_PAGE = '<!doctype html><title>Diagrams</title><body><script src="static/draw.js"></script>'
 
 
 class Board:
@@ -61,9 +61,6 @@ class Board:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                # The diagrams' frame is foreign to the board, and loads this one script.
-                if scope["path"].endswith("/static/draw.js"):
-                    headers["Cross-Origin-Resource-Policy"] = "cross-origin"
                 for name, value in HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)
@@ -88,7 +85,9 @@ class Board:
         return _reply(str(int(time.monotonic())))
 
     def _diagram(self, _: Request) -> Response:
-        return _reply(DIAGRAM_PAGE, is_page=True, policy=DIAGRAM_POLICY)
+        nonce = os.urandom(12).hex()
+        page = rendering.page("diagram", {"nonce": Markup(nonce)})
+        return _reply(page, is_page=True, policy=DIAGRAM_POLICY.format(nonce=nonce))
 
     def _library(self, request: Request) -> Response:
         from . import libraries

@@ -41,11 +41,18 @@ def answer(visit: Visit) -> str:
 
 def start(visit: Visit) -> str:
     """Start a team, on a task or on an order."""
-    folder, task, repo, branch = visit.folder(visit.field("folder")), visit.field("task"), "", ""
+    folder: str | None
     if visit.field("order"):
         order = Ledger.read(visit.hub).get(visit.field("order"), visit.viewer)
         task = f"Have a worker do the order {order.id}, have it reviewed, and land it. Issue no other order."
         folder, repo, branch = order.folder, order.repo, order.branch
+    else:
+        folder, task, repo, branch = (
+            visit.folder(visit.field("folder")),
+            visit.field("task"),
+            visit.field("repo"),
+            "",
+        )
     if folder is None:
         raise UsageError("a team works in a folder, not at the hub's root")
     lead = members.Wanted(manifest.LEAD, task=task, host=visit.field("host"))
