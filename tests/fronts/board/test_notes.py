@@ -20,7 +20,9 @@ replica:
 ---
 # Failover
 
-![The rack](img/rack.svg) See [the end](#last-step), [access](ACCESS.md#code) or https://example.com/status now.[^1]
+![The rack](img/rack.svg)
+
+See [the end](#last-step), [access](ACCESS.md#code) or https://example.com/status now.[^1]
 
 - [x] Page the team
 - [ ] ==Promote== it
