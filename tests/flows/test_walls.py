@@ -9,9 +9,9 @@ from types import SimpleNamespace
 import pytest
 from support.hubs import APP, CI
 from support.shell import commit, git, new_repo, run, script, wait_for, write
-from support.walls import DELETERS, PRIVATE, READERS, THEIRS, Neighbours, as_lines
+from support.walls import DELETERS, PRIVATE, READERS, THEIRS, Neighbours, as_lines, require_walls
 
-from hub_checks.adapters.walls import rules, seatbelt
+from hub_checks.adapters.walls import command, rules, seatbelt
 from hub_checks.base import door
 from hub_checks.base.config_schema import Walls
 from hub_checks.features.guard import grant
@@ -204,6 +204,25 @@ def test_on_macos_the_nearest_rule_comes_last_and_no_path_is_part_of_the_profile
     assert values == ["-D", f"P0={inner.parent}", "-D", f"P1={inner}", "--"]
     assert str(tmp_path) not in profile
     assert profile.splitlines()[-1].startswith('(deny file-read-data file-write* (subpath (param "P1")))')
+
+
+@pytest.mark.parametrize(
+    ("around", "has_own"), [(rules.READ, True), (rules.WRITE, False), (rules.WRITE, True)]
+)
+def test_many_hidden_neighbours_stay_shut_and_cost_one_mount_where_they_can(around, has_own, tmp_path):
+    require_walls()
+    theirs = [write(tmp_path / f"code/{number}/plan", THEIRS) for number in range(20)]
+    own = write(tmp_path / ("code/own/plan" if has_own else "plan"), "Ours")
+    walls = rules.Walls()
+    walls.put(around, [str(tmp_path)])
+    walls.put(rules.HIDDEN, [str(path.parent) for path in theirs])
+    line = 'chmod 700 "$0"/code/*; cat "$@"; mkdir "$0/code/new"'
+    assert run(*command(walls), "sh", "-c", line, tmp_path, own, *theirs, code=None).stdout == "Ours"
+    stays_writable = around == rules.WRITE and has_own
+    assert (tmp_path / "code/new").exists() == stays_writable
+    assert command(walls).count("--tmpfs") - command(rules.Walls()).count("--tmpfs") == (
+        20 if stays_writable else 1
+    )
 
 
 def test_every_command_is_decided_on():

@@ -28,6 +28,8 @@ def arguments(walls: Walls) -> list[str]:
             words += ["--bind-try" if kind == WRITE else "--ro-bind-try", path, path]
         elif not os.path.isdir(path):
             words += ["--ro-bind", os.devnull, path]  # Mounted without devices, so it cannot be opened.
+        elif kind == HIDDEN and path not in holding and mounts.get(os.path.dirname(path)) == FROZEN:
+            words += ["--perms", "000", "--dir", path]
         elif kind == SCRATCH:
             words += ["--perms", "700", "--tmpfs", path]
         else:

@@ -55,7 +55,7 @@ def code_of(other: Hub) -> list[str]:
         ]
     except HubError as error:
         raise UnknownError("the walls cannot tell which checkouts are another hub's", str(error)) from None
-    places = [place for path in paths if path for place in checkouts.of_path(other, path)]
+    places = [place for path in {*paths} if path for place in checkouts.of_path(other, path)]
     if values := config.load(other).values:
         code = other.path(os.path.expanduser(values.code.dir))
         places.append(os.path.join(code, f"{values.name}-{values.id[:8]}"))

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 WRITE, READ, HIDDEN, SCRATCH = "write", "read", "hidden", "scratch"
 # Each entry of a frozen folder costs a mount at every start.
 MOST_FROZEN = 300
+# A hidden folder costs two, unless it lies in a frozen one.
+FEWEST_HIDDEN = 5
 
 
 class Walls:
@@ -49,13 +51,26 @@ class Walls:
         return kept
 
     def frozen_entries(self) -> dict[str, list[os.DirEntry[str]]]:
-        found = {}
-        for folder in self.frozen:
+        """The entries of each frozen folder, and of each that is mostly hidden and so is cheaper frozen."""
+        found, hidden = {}, dict[str, int]()
+        for parent in (os.path.dirname(path) for path, rule in self.rules.items() if rule == HIDDEN):
+            hidden[parent] = hidden.get(parent, 0) + 1
+        crowded = {folder for folder, count in hidden.items() if count >= FEWEST_HIDDEN} - {*self.rules}
+        for folder in (self.frozen | crowded) - {"/"}:
             try:
                 entries = list(os.scandir(folder))
             except OSError:
                 continue
-            if folder != "/" and self.access(folder) == READ and len(entries) <= MOST_FROZEN:
+            access, shown = (
+                self.access(folder),
+                sum(self.rules.get(entry.path) != HIDDEN for entry in entries),
+            )
+            if access == READ:
+                is_frozen = shown <= (MOST_FROZEN if folder in self.frozen else hidden[folder])
+            else:
+                # Nothing can be added to it then, so it must hold only other work.
+                is_frozen = access == WRITE and folder in crowded and not shown
+            if is_frozen:
                 found[folder] = entries
         return found
 
