@@ -4,7 +4,6 @@ import importlib
 from typing import NamedTuple
 
 from hub_checks.base.errors import HubError
-from hub_checks.flows import status
 
 from . import switching
 from .visit import Visit
@@ -44,10 +43,9 @@ PROBLEM = Page("", is_live=False)
 
 
 def frame(visit: Visit, name: str) -> dict[str, object]:
-    """What every page has. Call it after `content`, which may have looked at the whole status."""
-    known = vars(visit).get("status") or status.look(visit.hub, visit.viewer, only_counts=True)
+    """What every page has."""
     return {
-        "status": known,
+        "status": visit.status,
         "page": PAGES.get(name, PROBLEM),
         "menu": MENU,
         "is_owner": visit.access.is_owner,

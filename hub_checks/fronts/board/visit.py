@@ -35,7 +35,8 @@ class Visit(Call):
 
     @functools.cached_property
     def status(self) -> status.Status:
-        return status.look(self.hub, self.viewer)
+        """Without what needs git. The one page that shows that replaces this."""
+        return status.look(self.hub, self.viewer, only_counts=True)
 
 
 def fingerprint(shown: object) -> str:

@@ -13,6 +13,7 @@ LATEST, OPENED, DECIDED = 5, 3, 5
 
 
 def values(visit: Visit) -> dict[str, object]:
+    visit.status = status.look(visit.hub, visit.viewer)
     waiting, cards, screens = approvals.undecided(visit.viewer), [], {}
     opened = [approval for approval in waiting if approval.id == visit.field("open")] or waiting[:OPENED]
     # These two load much of the hub, which the first page should not wait for without need.
