@@ -77,6 +77,7 @@ def test_a_private_folder_is_in_no_file_and_no_answer_and_is_never_taken_for_del
         ln -s ../../hiring/memory/pay.md {hub / APP}/memory/pay.md
         ln -s {two.their_note} {hub / APP}/theirs.md
         hub brain search Robin; hub brain search Globex
+        ln -s {hub / PRIVATE}/memory/pay.md pay.md; hub report --page pay.md; cat pay.html || true
         hub journal {APP} "Wrote from inside"; hub sync --yes
         """
     ).stdout
@@ -94,7 +95,9 @@ def test_an_agent_cannot_widen_its_walls_now_or_for_next_time(two):
     hub, other = two.hub, new_repo(two.home / "code/personal")
     kept = ("hub.yml", "bin/hub", ".hub/run.py", ".git/hub/checkouts.json", f"{APP}/monitors.d/x", f"{CI}/x")
     writes = [f"echo >> {hub / name}" for name in (*kept, ".local/venv/x", f"{APP}/notes.md", "memory/x.md")]
-    assert those_that_work(two, ["echo > .git/hooks/post-merge", *writes]) == writes[-2:]
+    reports = [f"{two.command} report -o {hub / folder}/report.md" for folder in (CI, APP)]
+    tries = ["echo > .git/hooks/post-merge", *writes, *reports]
+    assert those_that_work(two, tries) == [*writes[-2:], reports[1]]
     for words in (["new", APP, "--repo", other], ["work", "hub"], ["team", "start", APP, "Go"], ["setup"]):
         assert "ask the owner" in two.run(hub / "bin/hub", *words, code=1).stderr
     rows = f"| me/personal | {other} |\n| globex/hub | {two.theirs.root} |\n| me/home | ~ |\n"

@@ -4,6 +4,7 @@ import itertools
 import os
 from hashlib import sha256
 
+from hub_checks.adapters.walls import reach
 from hub_checks.base import files
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.hub import Hub
@@ -27,6 +28,7 @@ def save(hub: Hub, stem: str, texts: dict[str, str], force: bool) -> str:
 
 def require_place(hub: Hub, path: str, force: bool) -> None:
     """Raise unless a document may be written to a file that the user has named."""
+    reach.require_writable(path)
     real = os.path.realpath(path)
     if os.path.exists(path) and not os.path.isfile(path):
         raise UsageError(f"{path} is not a regular file", next_step="name one, or - for standard output")
@@ -45,6 +47,7 @@ def is_in_hub(hub: Hub, path: str) -> bool:
 
 def read(hub: Hub, path: str) -> tuple[str, list[str]]:
     """An edited draft without its comments and secrets, and what to tell the owner of that."""
+    reach.require_readable(path)
     try:
         text, is_unclosed = comments.without_comments(files.read_text(path))
     except FileNotFoundError:

@@ -9,6 +9,7 @@ import stat
 from collections.abc import Callable
 
 from hub_checks.adapters import walls
+from hub_checks.adapters.walls import reach
 from hub_checks.adapters.walls.plans import Plan
 from hub_checks.adapters.walls.rules import HIDDEN, Walls
 from hub_checks.base import door, processes, spawning
@@ -102,7 +103,9 @@ class Keeper:
             raise HubError(refusal)
         self.has_had_hooks |= words[0] == "hook"
         self.remove_links_out()
-        self._start = self._start or walls.command(self.outside())
+        if not self._start:
+            reach.record(self.way, self.inside)
+            self._start = walls.command(self.outside())
         argv = [*self._start, hub.path("bin", "hub"), *words]
         directory = cwd if os.path.isdir(cwd) and self.inside.access(cwd) != HIDDEN else "/"
         return spawning.popen(argv, streams, directory, admission.variables(variables, parent, self.way))

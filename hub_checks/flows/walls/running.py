@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from hub_checks.adapters import walls
 from hub_checks.adapters.hosts import Host
-from hub_checks.adapters.walls import checkouts, clients
+from hub_checks.adapters.walls import checkouts, clients, reach
 from hub_checks.adapters.walls.plans import Plan
 from hub_checks.adapters.walls.rules import HIDDEN
 from hub_checks.base import door, environment, files, processes, progress, spawning
@@ -114,6 +114,7 @@ def _clear(hub: Hub, name: str) -> None:
             for file in names:
                 os.unlink(f"{parent}/{file}")
             os.rmdir(parent)
+    files.remove(reach.record_of(way))
     files.remove(_lock(hub, name))
 
 

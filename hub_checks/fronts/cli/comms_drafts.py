@@ -5,6 +5,7 @@ import os
 import sys
 
 from hub_checks.adapters.hosts import caller
+from hub_checks.adapters.walls import reach
 from hub_checks.base import files
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
@@ -67,6 +68,7 @@ def _read(path: str) -> Draft:
         return drafts.parse(
             sys.stdin.buffer.read(4 * drafts.MOST_CHARACTERS).decode(errors="surrogateescape")
         )
+    reach.require_readable(path)
     if not os.path.exists(path):
         raise HubError("there is no such file or draft", next_step="bin/hub comms status lists the drafts")
     draft = drafts.parse(files.read_text(path))

@@ -1,6 +1,7 @@
 import argparse
 import os
 
+from hub_checks.adapters.walls import reach
 from hub_checks.base.errors import UsageError
 from hub_checks.base.hub import Hub
 from hub_checks.flows.reports import drafts, page, period, template
@@ -56,6 +57,7 @@ def _make_page(hub: Hub, args: argparse.Namespace) -> int:
     if suffix.lower() != ".md" or args.output:
         raise UsageError("--page takes a draft's .md file and no --output; the page goes beside the draft")
     text, notices = drafts.read(hub, draft)
+    reach.require_writable(f"{stem}.html")
     paths = _save(hub, args, stem, {".html": page.render(hub, text)})
     show(args, {"files": paths}, f"Wrote {paths[0]}.")
     for notice in notices:

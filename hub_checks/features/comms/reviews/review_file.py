@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from hub_checks.adapters.forges.values import Side
+from hub_checks.adapters.walls import reach
 from hub_checks.base import files
 from hub_checks.base.errors import HubError
 from hub_checks.base.hub import Hub
@@ -59,6 +60,7 @@ class Review(Struct, forbid_unknown_fields=True):
 
 
 def read(path: str) -> Review:
+    reach.require_readable(path)
     try:
         return msgspec.json.decode(files.read_text(path), type=Review)
     except (msgspec.MsgspecError, RecursionError) as error:

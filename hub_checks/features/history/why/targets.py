@@ -4,6 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
+from hub_checks.adapters.walls import reach
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.git_dirs import in_main_tree, work_tree
 from hub_checks.base.text import clip, named
@@ -76,6 +77,7 @@ def _require_shown(viewer: Viewer, places: Places, path: str) -> None:
     if listers and not any(map(viewer.sees, listers)):
         viewer.require(listers[0])
     viewer.require(folders.containing(viewer.hub, path))
+    reach.require_readable(path)
 
 
 def _in_file(path: str, place: re.Match[str] | None) -> Target:
