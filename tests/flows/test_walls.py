@@ -78,6 +78,7 @@ def test_a_private_folder_is_in_no_file_and_no_answer_and_is_never_taken_for_del
         ln -s {two.their_note} {hub / APP}/theirs.md
         hub brain search Robin; hub brain search Globex
         ln -s {hub / PRIVATE}/memory/pay.md pay.md; hub report --page pay.md; cat pay.html || true
+        hub order new {APP} --repo ~/code/people --title Look --check 'cat pay.txt; false' 2>&1
         hub journal {APP} "Wrote from inside"; hub sync --yes
         """
     ).stdout
@@ -85,6 +86,8 @@ def test_a_private_folder_is_in_no_file_and_no_answer_and_is_never_taken_for_del
     assert "peanuts" not in said
     assert "Lisbon" not in said
     assert str(hub / PRIVATE) not in said.partition("\n")[0]
+    unwalled = hub.session(APP).run("order", "new", APP, "--repo=~/code/people", "--title=Look", code=1)
+    assert "is private" in unwalled.stderr
     assert SALARY in git(remote, "show", f"main:{PRIVATE}/memory/pay.md")
     assert git(remote, "grep", "Wrote from inside", "main")
     assert SALARY in hub.run("brain", "search", "peanuts").stdout

@@ -64,6 +64,7 @@ def issue(hub: Hub, caller: Caller, wanted: Wanted) -> Order:
     why = optional("why", wanted.why, beside=[wanted.title])
     bounds = optional("bounds", wanted.bounds, beside=[wanted.title])
     name, repo = repos.choose(hub, wanted.folder, wanted.repo)
+    repos.require_shown(caller.viewer, repo)
     branch = wanted.branch or _teams_branch(hub, caller, repo) or repos.default_branch(repo)
     if repos.tip(repo, branch) is None:
         raise UsageError(f"{repo} has no branch {branch}")

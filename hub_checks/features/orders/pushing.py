@@ -32,6 +32,7 @@ class Push(TypedDict):
 
 
 def request(hub: Hub, caller: Caller, repo: str, revision: str, branch: str, remote: str) -> Approval:
+    repos.require_shown(caller.viewer, repo)
     action = plan(repo, revision, branch, remote)
     if action["was"] == action["commit"]:
         raise HubError(f"{remote}'s {branch} is at {action['commit'][:9]} already")

@@ -4,11 +4,13 @@ import os
 from collections.abc import Mapping
 from hashlib import sha256
 
+from hub_checks.adapters.walls import reach
 from hub_checks.base import git, objects
 from hub_checks.base.errors import HubError, UsageError
 from hub_checks.base.git_dirs import work_tree
 from hub_checks.base.hub import Hub
 from hub_checks.model.notes import access
+from hub_checks.model.notes.privacy import Viewer
 from hub_checks.model.subjects import repo_name
 
 from .events import PASS
@@ -38,6 +40,21 @@ def choose(hub: Hub, folder: str | None, typed: str) -> tuple[str, str]:
     if top is None or top == hub.root:
         raise UsageError(f"{path} is not a checkout of the client's code")
     return listed.name if listed else repo_name(hub, top), top
+
+
+def require_shown(viewer: Viewer, repo: str) -> None:
+    """Raise for a checkout that only private folders list, or that the caller's walls hide."""
+    reach.require_readable(repo)
+    if not viewer.is_limited():
+        return
+    trees = worktrees(repo)
+    listers = [
+        folder
+        for folder, row in access.all_repos(viewer.hub)
+        if (path := access.checkout(viewer.hub, row)) and work_tree(os.path.realpath(path)) in trees
+    ]
+    if listers and not any(map(viewer.sees, listers)):
+        viewer.require(listers[0])
 
 
 def is_listed(hub: Hub, name: str) -> bool:
