@@ -212,6 +212,13 @@ def test_on_macos_the_nearest_rule_comes_last_and_no_path_is_part_of_the_profile
     assert profile.splitlines()[-1].startswith('(deny file-read-data file-write* (subpath (param "P1")))')
 
 
+def test_options_do_not_carry_a_command_past_the_door():
+    for line in ("monitor --junitxml STATE.md", "monitor @pay.md", "monitor --auto", "sessions -n 3 import"):
+        assert "ask the owner" in admission.refusal(line.split(), APP)
+    for line in ("monitor ops/ci-cd --dry-run -k disk", "monitor snooze a 4h", "sessions search import"):
+        assert not admission.refusal(line.split(), APP)
+
+
 def test_every_command_is_decided_on():
     owners = {*COMMANDS} - admission.ADMITTED - {*door.RUN_INSIDE}
     assert owners == {

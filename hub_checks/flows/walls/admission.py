@@ -18,6 +18,9 @@ REFUSED_ACTIONS = {
     "tickets": {"run", "retry"},
     "sessions": {"import"},
 }
+SESSIONS_ACTIONS = ("import", "list", "show", "search")
+# pytest's other options read, write or load any file, and --auto starts routines' teams.
+MONITOR_OPTIONS = ("--dry-run", "--json", "--collect-only", "--help", "-h", "-k", "-q", "-v", "-x")
 
 
 def refusal(words: list[str], folder: str) -> str:
@@ -27,11 +30,19 @@ def refusal(words: list[str], folder: str) -> str:
         return "give a command first; bin/hub --help lists them"
     if name == "wall":
         return f"this is already inside the walls of {folder}; run the command as it is"
+    if name == "sessions":  # The value of an option may come before its action.
+        action = next((word for word in words if word in SESSIONS_ACTIONS), "")
+    if name == "monitor" and (option := next(filter(_is_owners_monitor_option, words), "")):
+        return f"bin/hub monitor does not take {option[:60]} inside the walls of {folder}; ask the owner"
     is_members = name == "team" and action == "resume" and environment.MEMBER not in os.environ
     if name in ADMITTED and action not in REFUSED_ACTIONS.get(name, ()) and not is_members:
         return ""
     what = f"{name} {action}" if name in ADMITTED else name
     return f"bin/hub {what[:60]} does not run inside the walls of {folder}; ask the owner to run it"
+
+
+def _is_owners_monitor_option(word: str) -> bool:
+    return word.startswith(("-", "@")) and word not in MONITOR_OPTIONS
 
 
 def variables(callers: dict[str, str], parent: int, way: str) -> dict[str, str]:
