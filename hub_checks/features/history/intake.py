@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from hub_checks.adapters.hosts import history
 from hub_checks.adapters.hosts.steps import Kind, PastSession, Step
-from hub_checks.base import schema
+from hub_checks.base import environment, schema
 from hub_checks.base.clock import DAY
 from hub_checks.base.errors import HubError, explain
 from hub_checks.base.hub import Hub
@@ -92,6 +92,9 @@ def take_all(
             continue
         place, name = past.directory, archive.file_name(past.host, past.id)
         if past.id not in hooked and not os.path.exists(archive_path(hub, name)):
+            # Walls hide the other hubs, which may have a claim to it. The next look from outside decides.
+            if environment.DOOR in os.environ:
+                continue
             if not places.holds(place) and parsing.last_written(past) >= oldest_forgotten:
                 place = forgotten.checkout_of(places, past)
             if not places.holds(place):

@@ -107,14 +107,18 @@ def test_a_session_of_another_hub_stays_there(history, code, tmp_path):
     assert history.listed() == {"plain": APP}
 
 
-def test_a_session_that_two_clients_could_claim_waits_for_a_tie(history, code, tmp_path):
+def test_a_session_that_two_clients_could_claim_waits_for_a_tie(history, code, tmp_path, monkeypatch):
     other = History(tmp_path / "other")
     other.configure(id="fedcba9876543210")
     other.set_repos(APP, ("acme/infra", code))
-    for hub in (history, other):
-        known_hubs.remember(hub.viewer().hub)
     Transcript("plain", code).prompt("Hello")
     history.begin(Transcript("hooked", code).prompt("Hello"), APP).save()
+    with monkeypatch.context() as walled:
+        walled.setenv("AGENT_DOOR", str(tmp_path / "door"))
+        history.take_all()
+    assert history.listed() == {"hooked": APP}
+    for hub in (history, other):
+        known_hubs.remember(hub.viewer().hub)
 
     assert (other.take_all().contested, history.take_all().contested) == (1, 1)
     assert (other.listed(), history.listed()) == ({}, {"hooked": APP})
