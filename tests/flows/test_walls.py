@@ -4,6 +4,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -11,7 +12,7 @@ from support.hubs import APP, CI
 from support.shell import commit, git, new_repo, run, script, wait_for, write
 from support.walls import DELETERS, PRIVATE, READERS, THEIRS, Neighbours, as_lines
 
-from hub_checks.adapters.walls import rules, seatbelt
+from hub_checks.adapters.walls import caches, rules, seatbelt
 from hub_checks.base import door
 from hub_checks.base.config_schema import Walls
 from hub_checks.features.guard import grant
@@ -217,6 +218,12 @@ def test_options_do_not_carry_a_command_past_the_door():
         assert "ask the owner" in admission.refusal(line.split(), APP)
     for line in ("monitor ops/ci-cd --dry-run -k disk", "monitor snooze a 4h", "sessions search import"):
         assert not admission.refusal(line.split(), APP)
+
+
+def test_pnpm_can_fetch_the_version_that_a_repo_pins(home, on_path):
+    script(on_path / "pnpm", "true")
+    assert (tools := home / ".local/share/pnpm/.tools") in map(Path, caches.prepare())
+    assert tools.is_dir()
 
 
 def test_every_command_is_decided_on():

@@ -14,7 +14,7 @@ VARIABLES = (
 # By the tool's program: the variable that moves its home, that home, and the caches in it.
 HOMES = {
     "npm": ("", "~/.npm", ("",)),
-    "pnpm": ("PNPM_HOME", "~/.local/share/pnpm", ("store",)),
+    "pnpm": ("PNPM_HOME", "~/.local/share/pnpm", ("store", ".tools")),
     "yarn": ("", "~/.yarn", ("berry",)),
     "bun": ("BUN_INSTALL", "~/.bun", ("install/cache",)),
     "go": ("GOPATH", "~/go", ("pkg",)),
