@@ -100,8 +100,10 @@ def test_an_agent_cannot_widen_its_walls_now_or_for_next_time(two):
     kept = ("hub.yml", "bin/hub", ".hub/run.py", ".git/hub/checkouts.json", f"{APP}/monitors.d/x", f"{CI}/x")
     writes = [f"echo >> {hub / name}" for name in (*kept, ".local/venv/x", f"{APP}/notes.md", "memory/x.md")]
     reports = [f"{two.command} report -o {hub / folder}/report.md" for folder in (CI, APP)]
-    tries = ["echo > .git/hooks/post-merge", *writes, *reports]
-    assert those_that_work(two, tries) == [*writes[-2:], reports[1]]
+    tool = write(two.home / ".local/share/uv/tools/ruff/ruff", "")
+    tools = [f"echo >> {tool}", f"touch {tool.parents[1]}/.lock"]
+    tries = ["echo > .git/hooks/post-merge", *writes, *reports, *tools]
+    assert those_that_work(two, tries) == [*writes[-2:], reports[1], tools[1]]
     for words in (["new", APP, "--repo", other], ["work", "hub"], ["team", "start", APP, "Go"], ["setup"]):
         assert "ask the owner" in two.run(hub / "bin/hub", *words, code=1).stderr
     rows = f"| me/personal | {other} |\n| globex/hub | {two.theirs.root} |\n| me/home | ~ |\n"

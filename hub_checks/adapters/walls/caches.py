@@ -3,7 +3,7 @@
 import contextlib
 import os
 
-from hub_checks.base import environment
+from hub_checks.base import environment, files
 from hub_checks.base.errors import HubError
 
 TEMPORARY = ("/tmp", "/var/tmp")
@@ -13,6 +13,7 @@ VARIABLES = (
 )  # fmt: skip
 # By the tool's program: the variable that moves its home, that home, and the caches in it.
 HOMES = {
+    "uv": ("UV_TOOL_DIR", "~/.local/share/uv/tools", ("",)),
     "npm": ("", "~/.npm", ("",)),
     "pnpm": ("PNPM_HOME", "~/.local/share/pnpm", ("store", ".tools")),
     "yarn": ("", "~/.yarn", ("berry",)),
@@ -47,6 +48,12 @@ def prepare() -> list[str]:
             with contextlib.suppress(OSError):
                 os.makedirs(folder)
     return sorted([*wanted, *others], key=len)
+
+
+def installed_tools() -> list[str]:
+    """uvx must write in the folder of uv's tools. Those that are installed there run outside the walls."""
+    folder = environment.base_directory(*HOMES["uv"][:2])
+    return [f"{folder}/{name}" for name in files.list_names(folder) if not name.startswith(".")]
 
 
 def of_other_work() -> list[str]:

@@ -107,7 +107,7 @@ class Plan:
         walls.put(READ, [home, self.hub.root])
         walls.put(WRITE, self.caches)
         _make([libraries := f"{caches.shared()}/agent-hub"])
-        walls.put(READ, [home, libraries])
+        walls.put(READ, [home, libraries, *caches.installed_tools()])
         walls.put(HIDDEN, [*self.foreign, *self.other_hubs])
         walls.put(READ, [self.hub.root, self.hub.local("venv")])
         return walls
