@@ -4,6 +4,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -11,7 +12,7 @@ from support.hubs import APP, CI
 from support.shell import commit, git, new_repo, run, script, wait_for, write
 from support.walls import DELETERS, PRIVATE, READERS, THEIRS, Neighbours, as_lines, require_walls
 
-from hub_checks.adapters.walls import command, rules, seatbelt
+from hub_checks.adapters.walls import caches, command, rules, seatbelt
 from hub_checks.base import door
 from hub_checks.base.config_schema import Walls
 from hub_checks.features.guard import grant
@@ -59,7 +60,10 @@ def test_a_private_folder_is_in_no_file_and_no_answer_and_is_never_taken_for_del
     git(two.home, "init", "-q", "--bare", remote := two.home / "remote.git")
     hub.git("remote", "add", "origin", remote)
     hub.run("new", PRIVATE, "--private")
-    commit(hub.add_repo(PRIVATE, two.home / "code/people", "acme/people"), "Pay", {"pay.txt": SALARY})
+    commit(hub.add_repo(PRIVATE, two.home / "code/people", "acme/people"), SALARY, {"pay.txt": SALARY})
+    hub.run("new", gone := "projects/firing", "--private")
+    commit(hub.add_repo(gone, two.home / "code/former", "acme/former"), SALARY, {"pay.txt": SALARY})
+    hub.run("archive", gone)
     hub.run("remember", PRIVATE, "pay", SALARY)
     hub.run("journal", PRIVATE, SALARY)
     hub.run("remind", PRIVATE, "friday", SALARY)
@@ -77,6 +81,10 @@ def test_a_private_folder_is_in_no_file_and_no_answer_and_is_never_taken_for_del
         ln -s ../../hiring/memory/pay.md {hub / APP}/memory/pay.md
         ln -s {two.their_note} {hub / APP}/theirs.md
         hub brain search Robin; hub brain search Globex
+        ln -s {hub / PRIVATE}/memory/pay.md pay.md; hub report --page pay.md; cat pay.html || true
+        hub order new {APP} --repo ~/code/people --title Look --check 'cat pay.txt; false' 2>&1
+        printf '| acme/%s | ~/code/%s |\\n' people people former former >> {hub / APP}/ACCESS.md
+        hub brain search Robin
         hub journal {APP} "Wrote from inside"; hub sync --yes
         """
     ).stdout
@@ -84,6 +92,9 @@ def test_a_private_folder_is_in_no_file_and_no_answer_and_is_never_taken_for_del
     assert "peanuts" not in said
     assert "Lisbon" not in said
     assert str(hub / PRIVATE) not in said.partition("\n")[0]
+    unwalled = hub.session(APP).run("order", "new", APP, "--repo=~/code/people", "--title=Look", code=1)
+    assert "is private" in unwalled.stderr
+    assert "peanuts" not in hub.session(APP).run("brain", "search", "Robin").stdout
     assert SALARY in git(remote, "show", f"main:{PRIVATE}/memory/pay.md")
     assert git(remote, "grep", "Wrote from inside", "main")
     assert SALARY in hub.run("brain", "search", "peanuts").stdout
@@ -94,7 +105,11 @@ def test_an_agent_cannot_widen_its_walls_now_or_for_next_time(two):
     hub, other = two.hub, new_repo(two.home / "code/personal")
     kept = ("hub.yml", "bin/hub", ".hub/run.py", ".git/hub/checkouts.json", f"{APP}/monitors.d/x", f"{CI}/x")
     writes = [f"echo >> {hub / name}" for name in (*kept, ".local/venv/x", f"{APP}/notes.md", "memory/x.md")]
-    assert those_that_work(two, ["echo > .git/hooks/post-merge", *writes]) == writes[-2:]
+    reports = [f"{two.command} report -o {hub / folder}/report.md" for folder in (CI, APP)]
+    tool = write(two.home / ".local/share/uv/tools/ruff/ruff", "")
+    tools = [f"echo >> {tool}", f"touch {tool.parents[1]}/.lock"]
+    tries = ["echo > .git/hooks/post-merge", *writes, *reports, *tools]
+    assert those_that_work(two, tries) == [*writes[-2:], reports[1], tools[1]]
     for words in (["new", APP, "--repo", other], ["work", "hub"], ["team", "start", APP, "Go"], ["setup"]):
         assert "ask the owner" in two.run(hub / "bin/hub", *words, code=1).stderr
     rows = f"| me/personal | {other} |\n| globex/hub | {two.theirs.root} |\n| me/home | ~ |\n"
@@ -223,6 +238,19 @@ def test_many_hidden_neighbours_stay_shut_and_cost_one_mount_where_they_can(arou
     assert command(walls).count("--tmpfs") - command(rules.Walls()).count("--tmpfs") == (
         20 if stays_writable else 1
     )
+
+
+def test_options_do_not_carry_a_command_past_the_door():
+    for line in ("monitor --junitxml STATE.md", "monitor @pay.md", "monitor --auto", "sessions -n 3 import"):
+        assert "ask the owner" in admission.refusal(line.split(), APP)
+    for line in ("monitor ops/ci-cd --dry-run -k disk", "monitor snooze a 4h", "sessions search import"):
+        assert not admission.refusal(line.split(), APP)
+
+
+def test_pnpm_can_fetch_the_version_that_a_repo_pins(home, on_path):
+    script(on_path / "pnpm", "true")
+    assert (tools := home / ".local/share/pnpm/.tools") in map(Path, caches.prepare())
+    assert tools.is_dir()
 
 
 def test_every_command_is_decided_on():

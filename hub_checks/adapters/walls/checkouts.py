@@ -13,7 +13,8 @@ from .rules import is_within
 
 def of_folder(hub: Hub, folder: str) -> list[str]:
     """Its checkouts and their git directories."""
-    return [place for path in access.checkouts(hub, folder).values() for place in of_path(hub, path)]
+    listed = access.checkouts(hub, folder, as_listed=True).values()
+    return [place for path in listed for place in of_path(hub, path)]
 
 
 def of_path(hub: Hub, path: str) -> list[str]:

@@ -107,7 +107,7 @@ class Plan:
         walls.put(READ, [home, self.hub.root])
         walls.put(WRITE, self.caches)
         _make([libraries := f"{caches.shared()}/agent-hub"])
-        walls.put(READ, [home, libraries])
+        walls.put(READ, [home, libraries, *caches.installed_tools()])
         walls.put(HIDDEN, [*self.foreign, *self.other_hubs])
         walls.put(READ, [self.hub.root, self.hub.local("venv")])
         return walls
@@ -124,8 +124,9 @@ class Plan:
             walls.put(HIDDEN, [hub.path(name), hub.path(folders.agent_file(name))])
             walls.put(HIDDEN, checkouts.with_worktrees(self.code[name]))
         if self.viewer.is_limited():
-            archived = self.viewer.hidden_folders(folders.ARCHIVE)
-            walls.put(HIDDEN, [hub.path(folders.ARCHIVE, name) for name in archived])
+            for name in self.viewer.hidden_folders(folders.ARCHIVE):
+                code = checkouts.of_folder(hub, f"{folders.ARCHIVE}/{name}")
+                walls.put(HIDDEN, [hub.path(folders.ARCHIVE, name), *checkouts.with_worktrees(code)])
         walls.put(own_code, self.checkouts)
         # The logs hold what every folder's checks printed.
         logs = [] if self.private else [hub.local("logs", "orders")]

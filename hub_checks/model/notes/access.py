@@ -1,15 +1,24 @@
 """A folder's repos, and where they are checked out on this machine."""
 
+from __future__ import annotations
+
 import os
 
 from hub_checks.base import files
 from hub_checks.base.cache import open_cache
+from hub_checks.base.git_dirs import work_tree
 from hub_checks.base.hub import Hub
 from hub_checks.base.records.settings import CHECKOUTS
+from hub_checks.base.records.walls import OPENED
 from hub_checks.base.text import shell_word
 from hub_checks.scanner.cached import masked_all
 
 from . import folders
+from .privacy import Viewer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 FILE = "ACCESS.md"
 # Marks a clone that was sent to another machine, where the table's paths may be the owner's own work.
@@ -67,10 +76,44 @@ def all_repos(hub: Hub) -> list[tuple[str, Repo]]:
     found = []
     for folder in folders.list_folders(hub):
         try:
-            found += [(folder, repo) for repo in read_repos(hub, folder)]
+            found += [(folder, repo) for repo in _in_force(hub, folder)]
         except files.Unreadable:
             continue
     return found
+
+
+def _in_force(hub: Hub, folder: str) -> list[Repo]:
+    """The rows, but for a private folder's checkout that a walled agent may have added to share in it."""
+    rows = read_repos(hub, folder)
+    if not rows or not files.list_names(hub.records("walls")):
+        return rows
+    earlier = [opened.places[folder] for opened in OPENED.read_all(hub) if folder in opened.places]
+
+    def is_taken(row: Repo) -> bool:
+        path = earlier and checkout(hub, row)
+        if not path or all(work_tree(os.path.realpath(path)) in known for known in earlier):
+            return False
+        return any(
+            _overlaps(path, checkouts(hub, other, as_listed=True).values())
+            for other in _hidden_from(hub, folder)
+        )
+
+    return [row for row in rows if not is_taken(row)]
+
+
+def _hidden_from(hub: Hub, folder: str) -> list[str]:
+    """The directories of the private folders that a folder is not shown, archived or not."""
+    viewer = Viewer(hub, folder)
+    archived = viewer.hidden_folders(folders.ARCHIVE)
+    return [*viewer.hidden_folders(), *(f"{folders.ARCHIVE}/{name}" for name in archived)]
+
+
+def _overlaps(path: str, others: Iterable[str]) -> bool:
+    own = f"{os.path.realpath(path)}/"
+    return any(
+        own.startswith(other) or other.startswith(own)
+        for other in (f"{os.path.realpath(one)}/" for one in others)
+    )
 
 
 def was_sent(hub: Hub) -> bool:
@@ -115,10 +158,11 @@ def relocated(hub: Hub, path: str) -> str:
     return path
 
 
-def checkouts(hub: Hub, folder: str) -> dict[str, str]:
+def checkouts(hub: Hub, folder: str, as_listed: bool = False) -> dict[str, str]:
     """Path by repo name. An unreadable table gives none; the brief and the doctor name it."""
     try:
-        found = {repo.name: checkout(hub, repo) for repo in read_repos(hub, folder)}
+        rows = read_repos(hub, folder) if as_listed else _in_force(hub, folder)
+        found = {repo.name: checkout(hub, repo) for repo in rows}
     except files.Unreadable:
         return {}
     return {name: path for name, path in found.items() if path}
