@@ -103,5 +103,5 @@ def _path(typed: str) -> str:
     """Git quotes an unusual name as C would, and puts a tab after one with a space."""
     name = typed.removesuffix("\t")
     if name.startswith('"'):
-        name = codecs.escape_decode(name.strip('"').encode())[0].decode(errors="replace")
+        name = codecs.escape_decode(name[1:-1].encode())[0].decode(errors="replace")
     return name[2:]

@@ -27,7 +27,7 @@ def test_odd_names_merges_secrets_and_settings_change_no_place(tmp_path):
     git(repo, "config", "diff.noprefix", "true")
     start = git(repo, "rev-parse", "HEAD")
     git(repo, "switch", "-qc", "side")
-    commit(repo, "Side", {"é x.txt": f"{token()}\nsecond\u200b\n"})
+    commit(repo, "Side", {"é x.txt": f"{token()}\nsecond\u200b\n", 'say "hi"': "1\n"})
     git(repo, "switch", "-q", "main")
     commit(repo, "Main", {"b": "1\n"})
     git(repo, "merge", "--no-commit", "side")
@@ -37,6 +37,7 @@ def test_odd_names_merges_secrets_and_settings_change_no_place(tmp_path):
         (line.path, line.number, line.text.partition(":")[0]) for line in lines if line.kind == diffs.ADD
     }
     assert found >= {("é x.txt", 1, "+[masked"), ("é x.txt", 2, "+second\\u200b"), ("b", 2, "++smuggled")}
+    assert ('say "hi"', 1, "+1") in found
 
 
 def test_a_dialogs_choices_are_its_last_numbered_list():
