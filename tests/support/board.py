@@ -7,6 +7,9 @@ from urllib.parse import urlencode, urlsplit
 
 import pytest
 
+from hub_checks.fronts.board.access import Access
+from hub_checks.fronts.board.visit import Visit
+
 from .pane import Pane
 
 
@@ -28,6 +31,11 @@ class Board:
     def press(self, action, **form):
         """As the page's script does."""
         return self.ask(f"do/{action}", {**form, "clock": self.ask("clock")[1]}, Origin=self.origin)
+
+
+def visit(hub, **fields):
+    """A request of the owner's, for calling a page or an action with no board running."""
+    return Visit(Access(str(hub.root), 0, None, is_person=True, is_owner=True), fields)
 
 
 @pytest.fixture

@@ -83,6 +83,11 @@ def state_items(screen: Screen, folder: str) -> list[tuple[str, str]]:
     return screen.kept_for(f"{folder}/{FILE}", read)
 
 
+def is_open_item(screen: Screen, folder: str, section: str, item: str) -> bool:
+    """Whether an item of a folder's state may be shown, given the headings and marks around it."""
+    return item in state_parser.parse(_open_parts(screen, f"{folder}/{FILE}"))[0].get(section, [])
+
+
 def is_on_owner(item: str, owner: str) -> bool:
     """Whether a Waiting item, which starts with who is waited on, is for the owner."""
     names = "|".join(map(re.escape, ["me", "owner", "the owner", owner, *owner.split()[:1]]))

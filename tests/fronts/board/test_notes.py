@@ -5,11 +5,13 @@ import re
 import time
 
 from playwright.sync_api import expect
-from support.board import press
+from support.board import press, visit
 from support.hubs import APP, CI
 from support.shell import run, script, write
 
 from hub_checks.base.clock import DAY, day_of
+from hub_checks.fronts.board.actions import notes
+from hub_checks.fronts.board.visit import fingerprint
 
 PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30"><rect width="9" height="9"/></svg>'
 RUNBOOK = """---
@@ -112,6 +114,20 @@ def test_a_folder_is_read_and_edited(hub, open_board, page):
     expect(page.locator("#tidy .cut").last).to_contain_text("Jenkins")
     press(page, "Accept", "Mended")
     assert sorted(path.name for path in (hub / APP / "memory").glob("*.md")) == ["MEMORY.md", "database.md"]
+
+
+def test_what_is_ticked_stays_as_internal_as_it_was(hub):
+    hidden = {
+        "Internal: chase the invoice": "Open",
+        "Renew the lease": "Open",
+        "Move desks": "Internal notes",
+    }
+    state = "## Open\n- Ship it\n- Internal: chase the invoice\n- Renew the lease <!-- internal -->\n"
+    write(hub / APP / "STATE.md", f"{state}\n## Internal notes\n- Move desks\n")
+    for item, section in {"Ship it": "Open", **hidden}.items():
+        notes.tick(visit(hub, folder=APP, section=section, seen=fingerprint(item)))
+    assert "\nDone: Ship it\n" in hub.journal()
+    assert re.findall(r"\[internal\] Done: (.*)", hub.journal()) == list(hidden)
 
 
 def test_the_journal_holds_still_and_search_is_filtered(hub, tmp_path, open_board, page):

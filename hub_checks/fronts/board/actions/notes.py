@@ -7,8 +7,19 @@ from hub_checks.features.monitors import snooze as snoozing
 from hub_checks.flows.operations import remember
 from hub_checks.flows.operations import tidy as tidying_up
 from hub_checks.flows.operations.state import set_state
+from hub_checks.flows.reports import progress
+from hub_checks.flows.reports.screen import Screen
 from hub_checks.model.monitor_table import Table
-from hub_checks.model.notes import folders, journal, memory, state, state_sections, tidying, typed_times
+from hub_checks.model.notes import (
+    folders,
+    internal,
+    journal,
+    memory,
+    state,
+    state_sections,
+    tidying,
+    typed_times,
+)
 from hub_checks.model.notes.memory import Memory
 
 from ..visit import Visit, fingerprint
@@ -26,13 +37,17 @@ def tick(visit: Visit) -> str:
         for note in state.read_states(visit.viewer, [folder] if folder else [])
         for item in note.items(section)
     )
-    if not (item := next((item for item in items if fingerprint(item) == visit.field("seen")), "")):
+    item = next((item for item in items if fingerprint(item) == visit.field("seen")), "")
+    if not (folder and item):
         raise HubError("that item has changed or gone, so nothing was done")
+    # The report quotes the journal, where the item no longer stands under its heading or its mark.
+    is_open = progress.is_open_item(Screen(visit.viewer, "tick"), folder, section, item)
     told = set_state(visit, section, remove=[item], folder=visit.field("folder")).text
     verb = {state_sections.BROKEN: "Fixed", state_sections.WAITING: "No longer waiting on"}.get(
         section, "Done"
     )
-    journal.write(visit.hub, folder, f"{verb}: {item}")
+    entry = f"{verb}: {item}"
+    journal.write(visit.hub, folder, entry if is_open else internal.marked(entry))
     return f"{told} The journal has the item."
 
 
