@@ -101,9 +101,12 @@ def _require_unsuperseded(viewer: Viewer, folder: str | None, name: str, retirin
 
 def _is_internal(hub: Hub, path: str) -> bool:
     try:
-        return internal.is_set(markdown.split_front_matter(files.read_text(hub.path(path)))[0])
+        fields = markdown.split_front_matter(files.read_text(hub.path(path)))[0]
     except (FileNotFoundError, files.Unreadable):
         return False
+    # A new version keeps neither the type nor the description, and each may be all that marks it.
+    is_marked = internal.is_marked(str(fields.get("description", "")))
+    return internal.is_set(fields) or internal.is_personal("", fields) or is_marked
 
 
 def _holds_another(path: str, text: str, is_superseding: bool) -> bool:

@@ -11,6 +11,7 @@ from support.shell import run, script, write
 
 from hub_checks.base.clock import DAY, day_of
 from hub_checks.fronts.board.actions import notes
+from hub_checks.fronts.board.pages import note as note_page
 from hub_checks.fronts.board.visit import fingerprint
 
 PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30"><rect width="9" height="9"/></svg>'
@@ -128,6 +129,18 @@ def test_what_is_ticked_stays_as_internal_as_it_was(hub):
         notes.tick(visit(hub, folder=APP, section=section, seen=fingerprint(item)))
     assert "\nDone: Ship it\n" in hub.journal()
     assert re.findall(r"\[internal\] Done: (.*)", hub.journal()) == list(hidden)
+
+
+def correct(hub, name, text):
+    path = f"{APP}/memory/{name}.md"
+    seen = fingerprint(note_page.values(visit(hub, path=path))["fact"].signature)
+    return notes.correct(visit(hub, path=path, seen=seen, text=text)), (hub / path).read_text()
+
+
+def test_a_corrected_memory_stays_internal(hub):
+    for name, field in {"tone": "type: feedback", "pay": "description: '[internal] Late'"}.items():
+        write(hub / APP / f"memory/{name}.md", f"---\n{field}\n---\nBefore.\n")
+        assert "internal: true" in correct(hub, name, "After.")[1]
 
 
 def test_the_journal_holds_still_and_search_is_filtered(hub, tmp_path, open_board, page):
