@@ -143,6 +143,13 @@ def test_a_corrected_memory_stays_internal(hub):
         assert "internal: true" in correct(hub, name, "After.")[1]
 
 
+def test_a_memory_that_rests_on_what_is_gone_can_be_corrected(hub):
+    write(hub / APP / "memory/port.md", "---\nrests_on: [gone.py, ACCESS.md]\n---\nIt is 80.\n")
+    told, text = correct(hub, "port", "It is 81.")
+    assert "no longer rests on gone.py" in told
+    assert ("ACCESS.md" in text, "gone.py" in text, "It is 81." in text) == (True, False, True)
+
+
 def test_the_journal_holds_still_and_search_is_filtered(hub, tmp_path, open_board, page):
     days = [day_of(time.time() - ago * DAY) for ago in (40, 30)]
     old = write(hub / f"journal/{days[0]}.aaaaaaaa.md", f"## 09:00 UTC · {CI}\nA zebra was seen.\n")

@@ -2,7 +2,8 @@
 
 import os
 
-from hub_checks.base.errors import HubError
+from hub_checks.base.errors import HubError, UsageError
+from hub_checks.base.text import named
 from hub_checks.features.monitors import snooze as snoozing
 from hub_checks.flows.operations import remember
 from hub_checks.flows.operations import tidy as tidying_up
@@ -11,6 +12,7 @@ from hub_checks.flows.reports import progress
 from hub_checks.flows.reports.screen import Screen
 from hub_checks.model.monitor_table import Table
 from hub_checks.model.notes import (
+    citing,
     folders,
     internal,
     journal,
@@ -56,9 +58,10 @@ def correct(visit: Visit) -> str:
     fact, folder = _memory(visit)
     text, description = visit.field("text"), visit.field("description")
     name = os.path.basename(fact.path).removesuffix(".md")
-    return remember.remember(
-        visit, name, text, description, fact.rests_on, supersedes=[fact.path], folder=folder
-    ).text
+    gone = [cited for cited in fact.rests_on if not _can_cite(visit, fact, cited)]
+    kept = [cited for cited in fact.rests_on if cited not in gone]
+    told = remember.remember(visit, name, text, description, kept, supersedes=[fact.path], folder=folder).text
+    return f"{told}\nIt no longer rests on {named(gone)}, which is not found here." if gone else told
 
 
 def forget(visit: Visit) -> str:
@@ -75,6 +78,13 @@ def snooze(visit: Visit) -> str:
     monitor = snoozing.choose(Table(visit.hub).states(visit.viewer), visit.field("name"))
     until = None if visit.field("until") == "off" else typed_times.parse(visit.field("until"))
     return snoozing.snooze(visit.hub, monitor, until)
+
+
+def _can_cite(visit: Visit, fact: Memory, cited: str) -> bool:
+    try:
+        return bool(citing.cite(visit.viewer, folders.owning(fact.path), [cited], ""))
+    except UsageError:
+        return False
 
 
 def _memory(visit: Visit) -> tuple[Memory, str]:
