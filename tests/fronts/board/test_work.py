@@ -6,13 +6,14 @@ import re
 import time
 
 from playwright.sync_api import expect
-from support.board import press
+from support.board import press, visit
 from support.hubs import APP, CI
 from support.past_sessions import Transcript
 from support.shell import commit, git, write
 from support.spending import PRICES
 
 from hub_checks.base.clock import DAY
+from hub_checks.fronts.board.pages import order as order_page
 
 
 def test_an_order_from_its_form_to_landed(hub, ask_to_push, open_board, page):
@@ -71,6 +72,19 @@ def test_a_refusal_never_reads_as_a_pass_and_a_mended_order_lands(hub, ask_to_pu
     hub.run("order", "receipt", order, "--status", "pass", "--commit", "work", "--uncertain", "None")
     press(page, "Verify", "Verified")
     press(page, "Land", f"{order} is landed")
+
+
+def test_an_orders_diff_appears_once_its_commit_is_fetched(hub, ask_to_push):
+    repo, terms = ask_to_push.repo, ["--title", "Paging", "--check", "test -f a"]
+    order = json.loads(hub.run("order", "new", APP, *terms, "--json").stdout)["id"]
+    git(repo, "switch", "-qc", "work")
+    work = commit(repo, "Page", {"a": "1\n"})
+    hub.run("order", "receipt", order, "--status", "pass", "--commit", "work", "--uncertain", "None")
+    stored = repo / ".git/objects" / work[:2] / work[2:]
+    aside = stored.rename(repo / "aside")
+    assert "has no commit" in order_page.values(visit(hub, id=order))["why_no_diff"]
+    aside.rename(stored)
+    assert order_page.values(visit(hub, id=order))["lines"][-1].text == "+1"
 
 
 def test_a_past_session_is_searched_and_a_checkpoint_undone(hub, ask_to_push, open_board, page):
