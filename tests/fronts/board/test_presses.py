@@ -111,6 +111,19 @@ def test_the_owner_and_an_agent_talk(hub, open_board, page):
         page.get_by_label("Message to a folder").fill(text)
         press(page.locator("#messages"), "Send", f"a session in {CI}")
         expect(page.locator("#messages ul")).to_contain_text(text)
+    box, held = page.get_by_label("Message to a folder"), []
+    expect(box).to_have_value("")
+    page.route("**/do/send", lambda route: held.append(route))
+    box.fill("Slow")
+    with page.expect_request("**/do/send"):
+        box.press("Enter")
+    box.fill("Typed meanwhile")
+    page.locator("#peek").evaluate("peek => peek.show()")
+    held[0].fulfill(body="Sent at last")
+    expect(page.locator("#toast")).to_have_text("Sent at last")
+    expect(box).to_have_value("Typed meanwhile")
+    expect(page.locator("#peek")).to_have_attribute("open", "")
+    page.unroute("**/do/send")
     heard = session.start() + session.prompt()
     assert all(words in heard for words in ("From the owner", "> First", "> Second"))
     assert "peer's words" not in heard

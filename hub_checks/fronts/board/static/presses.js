@@ -1,5 +1,5 @@
 // Sends the forms. No press lands on a button that has only just come under the pointer, or runs later.
-import { askClock, byId, say } from "./status.js";
+import { askClock, say } from "./status.js";
 
 const SETTLE_MS = 900;
 const settling = new WeakMap();
@@ -62,10 +62,12 @@ document.addEventListener("submit", async (event) => {
     form.querySelector("output")?.remove();
     // The bar at the bottom has room only for the start of a long reason.
     if (!isDone) form.append(Object.assign(document.createElement("output"), { textContent: text }));
-    else byId("peek").close();
+    else form.closest("dialog")?.close();
   });
-  // What was chosen stays chosen.
-  if (isDone) form.querySelectorAll("input:not([type]), textarea").forEach((field) => (field.value = ""));
+  // What was chosen stays chosen, and so does what was typed while the press ran.
+  for (const field of form.querySelectorAll("input:not([type]), textarea")) {
+    if (isDone && field.value === body.get(field.name)) field.value = "";
+  }
   form.ariaBusy = null;
   if (isDone && form.dataset.then) {
     sessionStorage.said = text;
