@@ -16,9 +16,9 @@ from .terminals import Terminal
 
 KEYS = re.compile(r"\d|[yn]|Enter|Escape|Up|Down|Tab")
 SHOWN_LINES = 30
-# Spinners and timers change while the dialog stays the same.
-NOISE = re.compile(r"\d+(\.\d+)?[smh]\b|[^\w❯›●>/~.-]")
-CHOICE = re.compile(r"(?m)^[ │|┃]*[❯›●>]? *(\d)[.)] +(\S.*?)[ │|┃]*$")
+# Spinners and timers change while the dialog stays the same. A dot before a number marks the choice.
+NOISE = re.compile(r"(?m)\d+(\.\d+)?[smh]\b|^ *\* |●(?! +\d\.)|[^\w!-~❯›●]")
+CHOICE = re.compile(r"(?m)^[ │|┃]*([❯›●>]?) *(\d)[.)] +(\S.*?)[ │|┃]*$")
 
 
 def view(team: Team, member: Member) -> str:
@@ -36,16 +36,18 @@ def shown(screen: str) -> str:
 
 
 def choices(screen: str) -> dict[str, str]:
-    """The screen's last numbered list, by the digit that picks each."""
-    found: dict[str, str] = {}
-    for digit, label in CHOICE.findall(screen):
-        found = {**found, digit: label} if int(digit) == len(found) + 1 else {digit: label}
-    return found if "1" in found else {}
+    """The screen's last numbered list, by the digit that picks each. A menu has a marked line."""
+    found, marks = dict[str, str](), ""
+    for mark, digit, label in CHOICE.findall(screen):
+        if int(digit) != len(found) + 1:
+            found, marks = {}, ""
+        found[digit], marks = label, marks + mark
+    return found if "1" in found and marks else {}
 
 
 def fingerprint(screen: str) -> str:
     """Stays the same for as long as the dialog does."""
-    return f"{zlib.crc32(NOISE.sub('', screen.replace('●', '')).encode(errors='replace')):08x}"
+    return f"{zlib.crc32(NOISE.sub('', screen).encode(errors='replace')):08x}"
 
 
 def answer(hub: Hub, team: Team, member: Member, keys: list[str], show: Callable[[str], None]) -> str:

@@ -92,7 +92,10 @@ def _edit(hub: Hub, approval: Approval) -> Card:
     except HubError as error:
         return Card(approval, Details("", []), VOID, explain(error))
     heading, *lines, asker = approving.describe(hub, approval).split("\n")
-    return Card(approval, Details(f"{heading}\n{asker}", diffs.parse("\n".join(lines))))
+    return Card(
+        approval,
+        Details(f"{heading}\n{asker}", diffs.parse("\n".join(lines), f"{approval.command} shows all of it.")),
+    )
 
 
 @functools.lru_cache(maxsize=40)

@@ -14,7 +14,7 @@ from .visit import PATIENCE, Visit
 
 # Between two looks at the screen: while it changes or is typed to, and once it is still.
 QUICK, SLOW = 0.04, 0.3
-AGENT_GONE, BOARD_PAUSED = 4000, 4001
+AGENT_GONE, COME_AGAIN = 4000, 4001
 
 
 async def serve(access: Access, socket: WebSocket) -> None:
@@ -38,9 +38,9 @@ async def _relay(socket: WebSocket, terminal: terminals.Terminal) -> int:
             typed = ""
         # What was typed while the board was suspended must not arrive now.
         if time.monotonic() - awake > PATIENCE:
-            return BOARD_PAUSED
+            return COME_AGAIN
         awake = time.monotonic()
         if typed:
             await run_in_threadpool(terminal.type, typed)
             pause = 0.01
-    return AGENT_GONE
+    return COME_AGAIN if await run_in_threadpool(terminal.is_running) else AGENT_GONE

@@ -15,6 +15,7 @@ from markupsafe import Markup, escape
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
+from hub_checks.model.notes import folders
 from hub_checks.model.notes.markdown import callout
 
 from .note_files import PICTURES
@@ -43,7 +44,7 @@ class _Renderer(RendererHTML):
 
     def fence(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         language, code = tokens[idx].info.strip().partition(" ")[0].lower(), tokens[idx].content
-        if language != "mermaid":
+        if language != "mermaid" or not env.get("is_note"):
             return highlighted(code, language)
         name = f"diagram-{idx}-{zlib.crc32(code.encode(errors='replace')):x}"
         return f'<figure id="{name}" class="diagram" data-own>{highlighted(code, "")}</figure>'
@@ -70,7 +71,7 @@ NOTES, ENTRIES = _parser(keeps_lines=False).use(footnote_plugin), _parser(keeps_
 
 def note(text: str, path: str, line: int = 0) -> Markup:
     """A whole note. The heading above `line` has the id `hit`."""
-    env = {"path": path}
+    env = {"path": path, "is_note": True}
     tokens, seen = _arranged(NOTES.parse(text, env)), Counter[str]()
     headings = [at for at, token in enumerate(tokens) if token.type == "heading_open"]
     above = [at for at in headings if (place := tokens[at].map) and place[0] < line]
@@ -152,6 +153,8 @@ def _anchor(heading: str) -> str:
 def _opening(target: str, path: str) -> str:
     if target.lower().startswith(OUTSIDE):
         return f'<a href="{escape(target)}" rel="noreferrer noopener" target="_blank">'
+    if re.match(r"[A-Za-z][\w+.-]*:|//", target):
+        return f'<a title="{escape(target)}">'
     return f'<a href="{escape(_address(target, path))}">'
 
 
@@ -162,6 +165,8 @@ def _address(target: str, path: str) -> str:
     if not name:
         return fragment or "#main"
     place = posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(name))).lstrip("/")
+    if folders.owning(f"{place}/") == place:
+        return f"folder?{urlencode({'name': place})}"
     return f"{'picture' if _is_picture(name) else 'note'}?{urlencode({'path': place})}{fragment}"
 
 

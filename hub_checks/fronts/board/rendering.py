@@ -16,6 +16,7 @@ from hub_checks.base.home import with_tilde
 from hub_checks.base.hub import Hub
 from hub_checks.base.text import age, clip
 from hub_checks.model.monitor_table import short_name
+from hub_checks.model.notes.folders import ROOT
 from hub_checks.model.notes.masking import mask_note
 from hub_checks.scanner.scan import mask
 
@@ -57,7 +58,8 @@ def prose(text: str, folder: str | None = None, is_one_line: bool = False) -> Ma
         return escape(masked(text)).replace("\n", Markup("<br>"))
     from . import markdown
 
-    return (markdown.line if is_one_line else markdown.entry)(masked(text), f"{folder or ''}/")
+    directory = "" if folder in (None, ROOT) else folder
+    return (markdown.line if is_one_line else markdown.entry)(masked(text), f"{directory}/")
 
 
 def snippet(text: str, path: str = "") -> Markup:

@@ -223,10 +223,16 @@ class Tags(HTMLParser):
         self.found.append((tag, dict(attrs)))
 
 
+def test_a_link_leads_to_a_page_or_is_none():
+    shown = rendering.prose(f"[a](docs/a.md) [b]({APP}/) [c](ssh://box)", "hub")
+    addresses = [attributes.get("href") for tag, attributes in Tags(shown).found if tag == "a"]
+    assert addresses == ["note?path=docs%2Fa.md", "folder?name=projects%2Fapp", None]
+
+
 PIECES = [*"<>[]()!`\"'\n #&:/\\|", "script", "img src=x", "javascript:", "](", "//a", "bin/hub a", "data:"]
 PIECES += ["> [!", "==", "[^a]", "- [x] ", "```html\n", "```mermaid\n", "a.png", "www.a.b", " onload="]
 ATTRIBUTES = {"id", "class", "href", "src", "alt", "rel", "target", "tabindex", "data-is", "data-own"}
-ATTRIBUTES |= {"type", "checked", "disabled", "aria-label", "start"}
+ATTRIBUTES |= {"type", "checked", "disabled", "aria-label", "start", "title"}
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
@@ -238,4 +244,6 @@ def test_no_text_becomes_an_element_that_runs_or_loads(text):
         assert tag not in ("script", "iframe", "form")
         assert {*attributes} <= ATTRIBUTES
         assert attributes.get("src", "picture?").startswith("picture?")
-        assert attributes.get("href", "#").startswith(("#", "note?", "picture?", *markdown.OUTSIDE))
+        assert attributes.get("href", "#").startswith(
+            ("#", "note?", "folder?", "picture?", *markdown.OUTSIDE)
+        )

@@ -43,4 +43,14 @@ def test_odd_names_merges_secrets_and_settings_change_no_place(tmp_path):
 def test_a_dialogs_choices_are_its_last_numbered_list():
     screen = "1. Read\n2. Write\n3. Test\n│ Proceed?  │\n│ ❯ 1. Yes   │\n│   2. No, and say why │"
     assert dialogs.choices(screen) == {"1": "Yes", "2": "No, and say why"}
-    assert dialogs.choices("Step\n2. Write\nContinue? (y/n)") == {}
+    assert dialogs.choices("1. Read\n2. Write\nContinue? (y/n)") == {}
+
+
+def test_a_dialog_is_another_once_its_command_or_choice_is_but_not_for_a_spinner():
+    screens = [
+        "rm build/\n● 1. Yes\n  2. No",
+        "rm build/*\n● 1. Yes\n  2. No",
+        "rm build/\n  1. Yes\n● 2. No",
+    ]
+    assert len(set(map(dialogs.fingerprint, screens))) == 3
+    assert len({dialogs.fingerprint(f"{mark} Running ({n}s)") for n, mark in enumerate("●✻* ⠋")}) == 1

@@ -57,6 +57,10 @@ def correct(visit: Visit) -> str:
     """Save a memory anew. Its earlier text is retired, and not lost."""
     fact, folder = _memory(visit)
     text, description = visit.field("text"), visit.field("description")
+    if "[masked: " in text:
+        raise HubError(
+            "that would save the mask in place of a value", next_step=f"reword it, or edit {fact.path}"
+        )
     name = os.path.basename(fact.path).removesuffix(".md")
     gone = [cited for cited in fact.rests_on if not _can_cite(visit, fact, cited)]
     kept = [cited for cited in fact.rests_on if cited not in gone]

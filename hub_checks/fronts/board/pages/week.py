@@ -40,6 +40,7 @@ def values(visit: Visit) -> dict[str, object]:
         "notes": (rows.ESTIMATE, timesheet.METHOD),
         "budgets": budgets.visible(visit.viewer),
         "night": night.of(visit, visit.field("night")),
+        "most_events": night.MOST_EVENTS,
         "problems": problems,
     }
 
