@@ -77,6 +77,12 @@ TOPICS = {
     },
 }
 COMMANDS = {name: row for topic in TOPICS.values() for name, row in topic.items()}
+# What `--help` lists without `--all`.
+EVERYDAY = {
+    "See": ("status", "board", "context", "brain"),
+    "Work": ("work", "order", "team", "undo"),
+    "Keep": ("new", "journal", "sync", "doctor"),
+}
 # What the completion scripts call.
 COMPLETE = "complete"
 # What the post-commit hook calls when a commit has taken files out of git.

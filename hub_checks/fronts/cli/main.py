@@ -12,12 +12,12 @@ from hub_checks.base.hub import Hub
 from hub_checks.base.template_files import IGNORED_LINKS, UPDATE_MARK
 
 from . import commands, output
-from .catalog import ANYWHERE, COMMANDS, FOLLOW, FOR_EVERY_HUB, TOPICS, UNLISTED
+from .catalog import ANYWHERE, COMMANDS, EVERYDAY, FOLLOW, FOR_EVERY_HUB, TOPICS, UNLISTED
 
 
 def main(root: str, args: list[str]) -> int:
     if args[:1] in (["-h"], ["--help"], ["help"]):
-        output.write(usage())
+        output.write(every_command() if "--all" in args else usage())
         return 0
     if not args:
         output.aside(usage())
@@ -34,10 +34,18 @@ def needs_no_hub(words: list[str]) -> bool:
 
 
 def usage() -> str:
+    return _listing(EVERYDAY, f"bin/hub --help --all lists all {len(COMMANDS)} commands.", "")
+
+
+def every_command() -> str:
+    return _listing({topic: tuple(listed) for topic, listed in TOPICS.items()})
+
+
+def _listing(groups: dict[str, tuple[str, ...]], *ending: str) -> str:
     lines = ["usage: bin/hub COMMAND [--help]"]
-    for topic, listed in TOPICS.items():
-        lines += ["", f"{topic}:", *(f"  {name:<12}{summary}" for name, (_, summary, _) in listed.items())]
-    return "\n".join([*lines, "", "example: bin/hub context projects/app"])
+    for title, names in groups.items():
+        lines += ["", f"{title}:", *(f"  {name:<12}{COMMANDS[name][1]}" for name in names)]
+    return "\n".join([*lines, "", *ending, "example: bin/hub context projects/app"])
 
 
 def run_without_hub(name: str, words: list[str]) -> int:
@@ -66,7 +74,7 @@ def _run_from(hub: Hub, name: str, words: list[str]) -> int:
     if name in UNLISTED:
         return run_unlisted(hub, name, words)
     if name not in COMMANDS:
-        raise UsageError(f"no command {name}", next_step="bin/hub --help lists them")
+        raise UsageError(f"no command {name}", next_step="bin/hub --help --all lists them")
     needs_libraries, is_built = COMMANDS[name][2], venv.is_built(hub)
     if is_for_this_hub := not needs_no_hub([name, *words]):
         environment.drop_foreign(hub)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from support.hubs import APP
 from support.shell import replace, run
@@ -8,8 +10,14 @@ from hub_checks.fronts.cli.catalog import COMMANDS
 @pytest.mark.long
 def test_every_command_has_help_with_an_example(hub):
     for name in COMMANDS:
-        assert name in hub.run("--help").stdout
         assert "example: bin/" in hub.run(name, "--help").stdout
+
+
+def test_help_is_short_and_lists_every_command_on_request(hub):
+    short, whole = (hub.run("--help", *more).stdout for more in ([], ["--all"]))
+    assert len(short.splitlines()) <= 30
+    assert "--help --all" in short
+    assert re.findall(r"(?m)^  (\S+)", whole) == list(COMMANDS)
 
 
 def test_usage_errors_exit_with_two(hub):
