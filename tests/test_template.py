@@ -85,6 +85,7 @@ def test_a_name_is_never_an_import(light_template, tmp_path):
     assert not re.search(r"\s@", (tmp_path / "hub/AGENTS.md").read_text())
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(
     ("client", "name"),
     [
@@ -100,6 +101,7 @@ def test_the_hubs_name_is_derived_with_care(client, name, light_template, tmp_pa
     assert re.fullmatch(name, config_parser.parse((tmp_path / "hub/hub.yml").read_text())["name"])
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(
     ("answers", "message"),
     [

@@ -49,6 +49,7 @@ def is_gone(pid):
         return True
 
 
+@pytest.mark.long
 def test_a_run_is_recorded_and_logged_masked(hub, job):
     for code, result, passed_on in ((0, "ok", 0), (3, "unknown", 3), (7, "failed", 1)):
         job(f"echo first; echo 'done with {token()}' >&2; exit {code}")

@@ -109,6 +109,7 @@ def test_a_cap_holds_back_the_order_too_and_a_broken_routine_stops_no_other(rout
     assert any(row["status"] == "failed" and problem in json.dumps(row).replace("\\", "") for row in rows)
 
 
+@pytest.mark.long
 def test_an_alert_starts_one_run_and_what_the_monitor_says_is_only_quoted(routines, tmp_path):
     hub, said, secret = routines.hub, tmp_path / "said", token()
     script(hub / APP / "monitors.d/staging.sh", f"cat {said}")
@@ -134,6 +135,7 @@ def test_an_alert_starts_one_run_and_what_the_monitor_says_is_only_quoted(routin
     assert monitor("ALERT again") == (2, 2)
 
 
+@pytest.mark.long
 def test_two_clones_never_run_it_at_once(routines, remote, tmp_path):
     routines.hub.sync()
     other = routines.on(routines.hub.clone(tmp_path / "other"))

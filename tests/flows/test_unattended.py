@@ -109,6 +109,7 @@ def test_a_team_holds_no_place_while_its_pull_request_waits(hub, issue, allow, o
     assert git(tmp_path / "infra", "rev-parse", "work") == work
 
 
+@pytest.mark.long
 def test_one_clone_of_two_starts_it(hub, issue, allow, remote, tmp_path):
     order = issue()
     hub.sync()

@@ -220,6 +220,7 @@ def test_the_newest_tag_is_taken_unless_a_ref_is_given(hub, source):
     assert (hub / "later.md").exists()
 
 
+@pytest.mark.long
 def test_one_malformed_persona_breaks_only_itself(source, tmp_path):
     commit(
         source,

@@ -101,6 +101,7 @@ def test_a_private_folder_is_in_no_file_and_no_answer_and_is_never_taken_for_del
     assert SALARY in two.run("cat", hub / PRIVATE / "memory/pay.md", folder=PRIVATE, cwd="/").stdout
 
 
+@pytest.mark.long
 def test_an_agent_cannot_widen_its_walls_now_or_for_next_time(two):
     hub, other = two.hub, new_repo(two.home / "code/personal")
     kept = ("hub.yml", "bin/hub", ".hub/run.py", ".git/hub/checkouts.json", f"{APP}/monitors.d/x", f"{CI}/x")
@@ -142,6 +143,7 @@ def test_what_appears_after_the_start_stays_out_of_sight(two):
         assert THEIRS not in walled.communicate("\n")[0]
 
 
+@pytest.mark.long
 def test_input_exit_codes_and_signals_pass_through_the_walls_and_the_door(two):
     assert two.shell("cat; exit 7", stdin="in\n", code=7).stdout == "in\n"
     two.shell(f"while read -r line; do {two.command} journal {APP} $line; done", stdin="First\nSecond\n")
@@ -165,6 +167,7 @@ def test_tmux_outside_is_out_of_reach_and_one_inside_stays_there(two, tmux):
     assert tmux("list-sessions").startswith("owners:")
 
 
+@pytest.mark.long
 def test_checks_can_change_neither_the_hub_nor_the_checkout_also_when_asked_for_inside_walls(two):
     places = (two.hub / APP / "x", two.repo / "x", two.repo / ".git/x", two.home / "x")
     tries = "; ".join(f"touch {shlex.quote(str(place))}" for place in places)
@@ -182,6 +185,7 @@ def test_checks_can_change_neither_the_hub_nor_the_checkout_also_when_asked_for_
     assert THEIRS not in logs
 
 
+@pytest.mark.long
 def test_a_system_without_walls_is_named_and_never_passes_for_walled(two, on_path):
     script(on_path / "bwrap", "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1")
     assert "this system has no walls" in two.run("touch", "ran", code=3).stderr

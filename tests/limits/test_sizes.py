@@ -5,6 +5,7 @@ import re
 import subprocess
 import time
 
+import pytest
 from support.hubs import APP, CI
 from support.shell import PROJECT, write
 
@@ -69,6 +70,7 @@ def test_the_page_states_the_limits_that_the_code_has():
     assert stated == {label: list(map(constant, names)) for label, names in STATED.items()}
 
 
+@pytest.mark.long
 def test_huge_odd_and_deep_notes_are_named_kept_and_not_sent(hub, remote, capped):
     huge = [f"{APP}/STATE.md", "REMINDERS.md", f"journal/{time.strftime('%F')}.md", "ledger/other.tsv"]
     for name in huge:
@@ -105,6 +107,7 @@ def test_no_write_takes_a_note_past_what_can_be_read(hub):
         assert (hub / name).read_text() == full
 
 
+@pytest.mark.long
 def test_endless_input_is_refused(capped):
     for command in (
         ["journal", APP, "-"],

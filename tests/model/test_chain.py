@@ -51,6 +51,7 @@ def log(hub):
     return path
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("kind", DAMAGE)
 def test_damage_is_named_halts_changes_and_is_repaired(hub, log, kind):
     commit(hub.root)

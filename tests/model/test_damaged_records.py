@@ -151,6 +151,7 @@ def _changes(value):
     yield from with_each_value_of_another_type(value)
 
 
+@pytest.mark.long
 def test_no_damage_crashes_a_front_or_reads_as_health(full):
     saved, wrong = records(full), []
     assert len(saved) > 25
@@ -175,6 +176,7 @@ def test_no_damage_crashes_a_front_or_reads_as_health(full):
     assert not wrong, "\n".join(map(str, wrong))
 
 
+@pytest.mark.long
 def test_a_field_from_a_newer_version_changes_nothing(full):
     before = read_fronts(full)
     for name, data in records(full).items():

@@ -1,6 +1,7 @@
 """A running board, and requests to it."""
 
 import http.client
+import os
 import shutil
 import subprocess
 from urllib.parse import urlencode, urlsplit
@@ -78,7 +79,9 @@ def page(home):
 
     with sync_playwright() as playwright:
         options = ["--disable-background-networking", "--no-proxy-server"]
-        browser = playwright.chromium.launch(executable_path=chromium, args=options)
+        # A test's own temporary folder is too long a path for Chromium's socket.
+        variables = {**os.environ, "TMPDIR": "/tmp"}
+        browser = playwright.chromium.launch(executable_path=chromium, args=options, env=variables)
         page = browser.new_context().new_page()
         page.set_default_timeout(15_000)
         yield page

@@ -50,7 +50,7 @@ def found(hub, forge, repo):
     return found
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 def test_labelled_issues_tell_who_labelled_them(hub, repo, found):
     wanted, pushed, done, dropped, _ = (repo.issue(title, "Text") for title in "ABCDE")
     for number in (wanted, done, dropped):
@@ -92,6 +92,7 @@ def test_an_edit_after_the_label_is_told(hub, forge, repo, found):
     assert [connection.labelling(issue, "agent").editors for issue in issues] == [[], [STRANGER], [STRANGER]]
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("forge", ["github", "enterprise", "gitlab", "gitea"], indirect=True)
 def test_a_pull_request_is_followed_to_its_merge(hub, repo, found):
     first = repo.commit("work", {"app.py": "one\ntwo\n"}, by=ME)
@@ -207,7 +208,7 @@ def test_every_page_is_read(hub, forge, repo, found):
     assert [check.name for check in connection.failed_checks(pull)] == ["first", "last"]
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 def test_a_forge_in_trouble_gives_no_answer_rather_than_an_empty_one(hub, forge, repo, found):
     repo.label(repo.issue("One"), "agent")
     repo.commit("work", {"app.py": "one\n"})

@@ -66,6 +66,7 @@ def test_the_forge_follows_from_the_remote(hub, home, monkeypatch, remote, wante
     assert (repo and f"{repo.forge.name} {repo.server.url} {repo.name}") == wanted
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.slow
 @pytest.mark.parametrize("forge", ["gitlab", "gitea"], indirect=True)
 def test_a_new_server_is_recognized_and_takes_the_keyrings_token(hub, forge, home, hubs_keyring, request):

@@ -37,6 +37,7 @@ def ready(hub, host):
     return hub.doctor("-k", "host_is_ready")[f"host_is_ready[{host}]"]
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("own_files", [{}, OWN_FILES], ids=["empty home", "own files"])
 def test_connecting_is_safe_to_repeat_and_undone_exactly(hub, home, own_files):
     for name, text in own_files.items():

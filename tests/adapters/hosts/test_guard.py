@@ -7,7 +7,7 @@ from support.hubs import APP
 from support.shell import write
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 def test_a_denied_command_does_not_run(agent, hub, tmp_path):
     checkout = hub.add_repo(APP, tmp_path / "code/infra")
     hub.configure(guard__ask=["touch asked"])

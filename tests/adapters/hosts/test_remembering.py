@@ -11,7 +11,7 @@ TASK = "find out why the nightly export hangs"
 FINDING = "A longer timeout did not help, because the pool leaks connections."
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot", "opencode"])
 def test_it_takes_over_a_task_and_the_next_brief_knows_what_it_tried(host, request, hub, tmp_path):
     agent = request.getfixturevalue(host)

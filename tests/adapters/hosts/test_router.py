@@ -105,6 +105,7 @@ def test_a_hub_that_fails_blocks_no_prompt_and_nothing_outside_it(hub, home, tmp
     assert "allow" in run("sh", "-c", command(home, "cursor", "preToolUse")).stdout
 
 
+@pytest.mark.long
 def test_cursor_from_its_documented_payloads(hub, home, tmp_path):
     checkout = hub.add_repo(APP, tmp_path / "infra")
     hub.run("connect", "cursor", "claude", "--checkout", checkout)

@@ -18,6 +18,7 @@ from support.terminal import type_at_terminal
 CHANGED = "hub: the screen has changed, so nothing was pressed; look again"
 
 
+@pytest.mark.long
 def test_from_task_to_cleanup(hub, claude, repo, home, tmp_path):
     hub_ = hub_command(hub)
 
@@ -176,6 +177,7 @@ def test_a_dialog_a_handoff_a_reboot_and_the_cap_on_turns(hub, claude, repo, tmp
     wait_for(lambda: not processes_under(home))
 
 
+@pytest.mark.long
 def test_an_agent_whose_hooks_do_not_run_gets_no_task(hub, claude, repo):
     cast = Cast(claude, lambda name, event: [])
     team = start(hub, "--", "--safe-mode", *MANUAL, task="The secret plan")
@@ -185,6 +187,7 @@ def test_an_agent_whose_hooks_do_not_run_gets_no_task(hub, claude, repo):
     assert team.states() == {"orchestrator": "starting"}
 
 
+@pytest.mark.long
 def test_in_relay_mode_an_agents_start_waits_for_the_owner(hub, claude, repo, tmux, on_path, home):
     Cast(claude, lambda name, event: [])
     main = hub.session(None, "main")

@@ -3,6 +3,7 @@
 import re
 from importlib.util import find_spec
 
+import pytest
 from support.pane import Pane
 from support.shell import PROJECT, git, script, wait_for, write
 
@@ -19,6 +20,7 @@ def talk(pane, claude, steps):
     return claude.model.saw()
 
 
+@pytest.mark.long
 def test_the_tutorial_works_as_written(claude, tmux, template, home, on_path, tmp_path):
     hub, shop = home / "hub-tutorial/acme", home / "hub-tutorial/shop"
     (on_path / "claude").unlink()

@@ -28,6 +28,7 @@ def secret(hub, *args, **options):
     return run(hub / "bin/secret", *args, **options)
 
 
+@pytest.mark.long
 def test_a_secret_is_set_read_listed_and_forgotten(hub, keyring, home):
     assert "bin/secret --set api" in secret(hub, "--has", "api", code=1).stderr
     secret(hub, "--set", "api", stdin=f"{VALUE}\n")
@@ -75,6 +76,7 @@ def test_each_missing_part_is_named(hub, opened, monkeypatch):
         secret_store.has(opened(), "api")
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("is_attended", [False, True])
 def test_a_locked_keyring_is_not_taken_for_a_missing_secret(keyring, opened, monkeypatch, is_attended):
     secret_store.store(opened(), "api", VALUE)

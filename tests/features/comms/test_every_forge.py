@@ -43,6 +43,7 @@ def post_review(comms, name, head):
     return publishing.carry_out(hub, approval.action)["url"]
 
 
+@pytest.mark.long(but_first=True)
 @BESIDES_GITHUB
 def test_a_request_is_routed_once_outlasts_an_outage_and_ends_with_the_review(comms, forge):
     repo = forge.repo()
@@ -64,6 +65,7 @@ def test_a_request_is_routed_once_outlasts_an_outage_and_ends_with_the_review(co
     assert (len(urls), review_scan.by_hand(comms.hub)) == (1, [])
 
 
+@pytest.mark.long(but_first=True)
 @BESIDES_GITHUB
 def test_a_drafts_claims_are_held_against_the_forge(comms, forge):
     repo = forge.repo()

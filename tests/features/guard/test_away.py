@@ -95,6 +95,7 @@ def queued(call, *args, **options):
     return re.search(r"queued as (a-\w+)", reason)[1]
 
 
+@pytest.mark.long
 def test_the_owner_settles_the_queue_in_one_sitting(hub, call, checkout, home, tmux):
     remote = home / "forge/acme/infra.git"
     git(home, "init", "--bare", remote)

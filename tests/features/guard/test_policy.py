@@ -57,6 +57,7 @@ GIT_WORDS = (
 )
 
 
+@pytest.mark.long
 @settings(max_examples=1500, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.sampled_from(WORDS.split(" ")), max_size=6), st.booleans(), st.booleans())
 def test_nor_does_it_for_any_jumble_of_words(situation, words, is_main, is_away):
@@ -64,6 +65,7 @@ def test_nor_does_it_for_any_jumble_of_words(situation, words, is_main, is_away)
     assert not (everyday.is_everyday(situation, text) and policy.judge(situation, text))
 
 
+@pytest.mark.long
 @settings(max_examples=1500, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.sampled_from(sorted([*everyday.GIT_RISKS, *everyday.GIT_HARMLESS])),

@@ -168,6 +168,7 @@ EVERY += (
 )
 
 
+@pytest.mark.long
 @settings(max_examples=1500, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.data())
 def test_no_splice_of_these_crashes_the_guard_or_fools_the_glance(with_sql, data):

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from support.hubs import APP
 from support.past_sessions import Transcript
 from support.shell import wait_for
@@ -9,6 +10,7 @@ from support.shell import wait_for
 pytest_plugins = ["support.tool_client"]
 
 
+@pytest.mark.long
 def test_past_sessions_arrive_and_are_listed_shown_and_found(hub, tools, tmp_path):
     def found(*words, **options):
         lines = hub.run("sessions", "search", "--keyword", "--json", *words, **options).stdout.splitlines()

@@ -24,7 +24,7 @@ def run_days_from_now(hub, days):
     run("faketime", "-f", f"{days:+}d", hub / "bin/hub", "monitor", cwd=hub.root)
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 @pytest.mark.parametrize(("days", "words"), [(-90, "it last ran"), (400, "dated in the future")])
 def test_an_old_or_future_run_is_unknown_on_every_front_until_the_next(hub, monitors, days, words):
     monitors.script("disk.sh", "echo fine")

@@ -77,6 +77,7 @@ def test_http_and_certificate_against_real_servers(monitors, tmp_path):
     assert "IP address mismatch" in found["test_other_name"]
 
 
+@pytest.mark.long
 def test_many_commands_on_a_real_remote_box(monitors, sshd):
     """More at once than sshd lets log in."""
     write(sshd / "a b", "42\n")

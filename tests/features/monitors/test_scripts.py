@@ -104,6 +104,7 @@ def test_the_time_limit_ends_everything_that_a_monitor_started(monitors, tmp_pat
     wait_for(lambda: all(is_gone(tmp_path / name) for name in ("stubborn", "left", "behind")), 5)
 
 
+@pytest.mark.long
 def test_a_stopped_run_leaves_no_process_and_no_verdict(monitors, hub, tmp_path):
     monitors.script("slow.sh", f"echo $$ > {tmp_path}/new; mv {tmp_path}/new {tmp_path}/pid; sleep 300")
     with subprocess.Popen([hub / "bin/monitor", "--auto"], stdout=subprocess.DEVNULL) as process:
@@ -129,6 +130,7 @@ def test_output_is_capped_and_masked_wherever_it_goes(monitors, hub, tmp_path):
     assert "(81 more lines)" in hub.journal()
 
 
+@pytest.mark.long
 def test_a_secret_of_plain_words_is_masked_too(monitors, hub, keyring):
     hub.run("secret", "--set", "vault", stdin="purple monkey dishwasher")
     monitors.script("uses.sh", 'echo "got $(bin/secret vault)"')
@@ -161,6 +163,7 @@ def test_a_monitor_runs_at_the_root_with_the_hubs_pins_and_nothing_of_pytest(mon
     assert monitors.run(cwd=tmp_path)["where.sh"] == ("ok", f"{hub.root} {CI} acme []")
 
 
+@pytest.mark.long
 def test_overrides_of_another_hubs_session_are_ignored(monitors):
     monitors.script("slow.sh", "sleep 2; echo ALERT late")
     overrides = {"MONITOR_TIMEOUT": 1, "MONITOR_QUIET": 1}

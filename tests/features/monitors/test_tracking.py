@@ -71,6 +71,7 @@ def test_a_dry_run_and_a_quiet_one(monitors, hub):
     assert (len(monitors.entries()), monitors.notifications()) == (1, [])
 
 
+@pytest.mark.long
 def test_a_monitor_can_ask_for_failures_in_a_row(monitors, say, hub):
     path = hub / CI / "monitors.d/site.sh"
     path.write_text(path.read_text() + "# Monitor: failures = 3\n")
@@ -81,6 +82,7 @@ def test_a_monitor_can_ask_for_failures_in_a_row(monitors, say, hub):
     assert len(monitors.notifications()) == 1
 
 
+@pytest.mark.long
 def test_a_snoozed_alert_is_quiet_until_the_snooze_ends(monitors, say, hub):
     say("ALERT down")
     assert "snoozed until" in hub.run("monitor", "snooze", "site", "4h").stdout
@@ -98,6 +100,7 @@ def test_a_snoozed_alert_is_quiet_until_the_snooze_ends(monitors, say, hub):
         assert hub.run("monitor", "snooze", *words, code=2).stderr.count("\n") == 1
 
 
+@pytest.mark.long
 def test_an_alert_ends_with_its_monitor_but_not_with_a_broken_file(monitors, hub):
     monitors.python("monitor_db.py", "def test_lag(): assert 9 < 5")
     monitors.run()
@@ -134,6 +137,7 @@ def test_alerts_and_snoozes_travel_between_clones(monitors, say, hub, remote, tm
     assert "Needs attention" not in laptop.context()
 
 
+@pytest.mark.long
 def test_other_clones_notice_when_the_scheduled_machine_goes_quiet(monitors, say, hub, tmp_path):
     hub.configure(schedule__machine=machine_name())
     say("up")
@@ -149,6 +153,7 @@ def test_other_clones_notice_when_the_scheduled_machine_goes_quiet(monitors, say
     assert f"no word from the monitors on {machine_name()}" in laptop.context()
 
 
+@pytest.mark.long
 def test_a_kill_before_the_notification_does_not_lose_it(monitors, hub, on_path):
     working = (on_path / "notify-send").read_text()
     monitors.script("site.sh", "echo ALERT down")
@@ -209,6 +214,7 @@ def test_with_no_network_only_what_needs_one_is_unknown(monitors, hub):
     assert "3 monitor(s) are unknown, as this machine was offline" in hub.context()
 
 
+@pytest.mark.long
 def test_online_check_decides_and_an_open_alert_stays_open(monitors, say, hub):
     path = hub / CI / "monitors.d/site.sh"
     path.write_text(path.read_text() + "# monitor: network=yes\n")
@@ -239,6 +245,7 @@ def test_a_machine_that_counts_as_offline_does_not_vouch_for_its_monitors(monito
     assert not Table(Hub(str(hub.root))).time_of(RAN, machine_name())
 
 
+@pytest.mark.long
 def test_a_monitor_that_waits_to_be_accepted_is_not_taken_for_gone(monitors, hub, other):
     monitors.on(other).script("new.sh", "echo ALERT down")
     monitors.on(other).run(code=1)

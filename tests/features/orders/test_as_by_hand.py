@@ -18,7 +18,7 @@ BROKEN_TEST = "def test_far(): assert 0\n"
 LOCAL = ("-c", "protocol.file.allow=always")
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 @pytest.mark.parametrize(
     "check",
     [
@@ -36,6 +36,7 @@ def test_a_check_that_fails_by_hand_fails(job, check):
     assert "failed" in job.verify(1)[1]
 
 
+@pytest.mark.long
 def test_the_base_gets_the_same_text_too(job):
     job.issue("--refactor", check="echo 'pytest -x now' > said && grep -c -- -x said && pytest")
     job.work({**MORE, "tests/test_calc.py": ("def test_half():\n    assert half(4) == 2\n", "")})
@@ -71,6 +72,7 @@ def test_however_the_checkouts_venv_is_started_it_tests_the_commit(installed):
     assert "another checkout" in job.verify(3)[1]
 
 
+@pytest.mark.long
 def test_a_check_may_make_its_own_venv(job):
     run(sys.executable, "-m", "venv", "--without-pip", job.repo / ".venv")
     job.verified(check="uv venv --offline && pytest")
@@ -107,6 +109,7 @@ def test_a_venv_named_by_its_full_path_tests_the_commit(at_home, installed):
     assert "another checkout" in job.verify(3)[1]
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("check", ["cd '{}' && grep -q '// 2' {}", "grep -q '// 2' '{}/{}'"])
 def test_a_check_that_reaches_into_the_checkout_proves_nothing(job, check):
     job.issue("--no-tests", check=check.format(job.repo, CODE))
@@ -115,6 +118,7 @@ def test_a_check_that_reaches_into_the_checkout_proves_nothing(job, check):
     assert "names the checkout" in job.verify(3)[1]
 
 
+@pytest.mark.long
 def test_a_check_may_name_a_file_that_only_the_checkout_has(at_home, job, monkeypatch):
     monkeypatch.setenv("APP_DIR", str(job.repo))
     write(job.repo / "local.env", "A=1\n")
@@ -129,7 +133,7 @@ def clone_as(job, tmp_path, *options):
     return source
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 @pytest.mark.parametrize(
     "options", ["--filter=blob:none --sparse", "--filter=tree:0 --sparse --depth=1", "--sparse", "--depth=1"]
 )
@@ -157,6 +161,7 @@ def test_files_that_cannot_be_fetched_make_it_unknown(job, tmp_path):
     assert "cannot be fetched" in job.verify(3)[1]
 
 
+@pytest.mark.long
 def test_the_users_git_settings_do_not_change_the_copy(job, home):
     job.issue("--no-tests", check="test -L link && test $(wc -c < a.txt) = 2")
     (job.repo / "link").symlink_to("a.txt")
@@ -182,6 +187,7 @@ def test_a_submodules_tests_run_and_one_that_is_missing_is_a_doubt(job, tmp_path
     assert job.verify(3)[0] == {"incomplete"}
 
 
+@pytest.mark.long
 def test_a_large_file_that_is_only_a_pointer_is_a_doubt(job):
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 9\n"
     job.work({".gitattributes": "*.bin filter=lfs\n", "data.bin": pointer}, "main")
@@ -201,6 +207,7 @@ def test_a_test_that_ctest_disables_is_skipped(job):
     assert job.verify(1)[0] == {"skipped"}
 
 
+@pytest.mark.long
 def test_a_report_that_is_cut_off_is_not_passed_over(job):
     job.issue(check="pytest && printf '<testsuite><testcase><failure>' > more.xml")
     job.work(MORE)
@@ -222,7 +229,7 @@ def is_running(pid):
         return False
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("command", "ending"), [("verify", signal.SIGKILL), ("land", signal.SIGTERM), ("monitor", signal.SIGKILL)]
 )

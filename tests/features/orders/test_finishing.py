@@ -47,6 +47,7 @@ def test_a_title_is_enough_and_stop_sends_the_agent_back_once(job):
     assert job.id not in needs_you(job.hub)
 
 
+@pytest.mark.long
 def test_an_ended_session_loses_its_order_until_it_is_resumed(job):
     job.issue(check="false")
     agent = job.hub.session(APP)

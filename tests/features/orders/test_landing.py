@@ -27,6 +27,7 @@ def forge(job, home):
     return path
 
 
+@pytest.mark.long
 def test_landing_brings_an_open_checkout_along_and_keeps_its_changes(job, hub):
     order, work = job.verified()
     write(job.repo / "README.md", "half-written")
@@ -38,7 +39,7 @@ def test_landing_brings_an_open_checkout_along_and_keeps_its_changes(job, hub):
     assert kinds(hub) == ["issue", "receipt", "verify", "land"]
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 @pytest.mark.parametrize("obstacle", ["edited", "untracked", "ignored", "rebase"])
 def test_landing_never_damages_a_checkout(job, obstacle):
     job.issue("--refactor")
@@ -56,6 +57,7 @@ def test_landing_never_damages_a_checkout(job, obstacle):
     assert (main_of(job.repo), path.read_text(), job.state()) == (before, "mine", "verified")
 
 
+@pytest.mark.long
 def test_a_branch_that_is_not_checked_out_just_moves(job):
     order, work = job.verified()
     git(job.repo, "switch", "-c", "elsewhere")
@@ -64,7 +66,7 @@ def test_a_branch_that_is_not_checked_out_just_moves(job):
     assert not (job.repo / "src/calc/a.py").exists()
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 @pytest.mark.parametrize("branch", ["main", "a"])
 def test_it_refuses_when_either_moves_during_the_check(job, hub, branch):
     order, work = job.verified()
@@ -143,6 +145,7 @@ def request_push(hub, *words, code=0):
     return result.stderr if code else json.loads(result.stdout)["approval"]
 
 
+@pytest.mark.long
 def test_a_push_sends_one_commit_once_on_the_owners_word(job, hub, forge, tmux):
     work = job.work({"a": ""})
     git(job.repo, "tag", "-am", "Tag", "v1", work)
@@ -163,6 +166,7 @@ def test_a_push_sends_one_commit_once_on_the_owners_word(job, hub, forge, tmux):
         assert "no tag or other ref" in request_push(hub, "work", branch, code=2)
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(
     "change", ["remote moved", "remote replaced", "request edited", "while asked", "rejected"]
 )

@@ -55,6 +55,7 @@ def test_from_goal_to_a_push_that_waits(job, tool, session, home):
     assert git(home / "forge/acme/infra.git", "for-each-ref") == ""
 
 
+@pytest.mark.long
 def test_a_slow_check_reports_by_message(job, tool, session, monkeypatch):
     monkeypatch.setattr(order_tools, "WAIT_SECONDS", 0)
     order = tool("order_new", **TERMS).split()[0]

@@ -12,6 +12,7 @@ def ids(rows):
     return [row["id"] for row in rows]
 
 
+@pytest.mark.long
 def test_an_order_is_a_readable_file_and_is_in_its_folders_brief(job, hub):
     first = job.issue("--path", "src/", check="pytest -k 'not ```'")
     second = job.issue("--after", first[2:6], title=f"Then rotate {token()}")
@@ -38,6 +39,7 @@ def test_an_order_is_a_readable_file_and_is_in_its_folders_brief(job, hub):
     assert str(job.repo) not in hub.git("log", "-p", "--", "ledger", f"{APP}/orders")
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(
     ("words", "problem"),
     [
@@ -78,6 +80,7 @@ def test_a_receipt_that_cannot_be_true_is_refused(job, tmp_path):
     assert job.receipt(commit="HEAD", cwd=tmp_path / "mine")["receipt"]["commit"] == work
 
 
+@pytest.mark.long
 def test_taking_has_one_winner_across_clones(job, hub, other):
     orders = [job.issue() for _ in range(3)]
     hub.sync()
@@ -128,6 +131,7 @@ def test_checks_from_another_clone_run_only_once_accepted(job, hub, other, tmux,
     assert job.state() == "verified"
 
 
+@pytest.mark.long
 def test_a_title_is_not_read_as_the_label_of_the_next_field(job, hub):
     hub.set_repos(APP, ("acme/area-0", job.repo))
     job.issue(title="It needs a claude.ai login")
@@ -135,6 +139,7 @@ def test_a_title_is_not_read_as_the_label_of_the_next_field(job, hub):
     hub.run("gates")
 
 
+@pytest.mark.long
 def test_a_repo_may_be_given_by_path(job, hub, tmp_path):
     job.repo = new_repo(tmp_path / "loose")
     job.issue("--repo", job.repo, "--no-tests", check="test -f done")
@@ -144,6 +149,7 @@ def test_a_repo_may_be_given_by_path(job, hub, tmp_path):
     assert job.order("land", job.id)["state"] == "landed"
 
 
+@pytest.mark.long
 def test_a_private_folders_orders_and_goals_are_hidden(job, hub):
     hub.configure(private=[APP])
     job.issue(title="Layoffs")

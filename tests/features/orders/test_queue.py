@@ -167,6 +167,7 @@ def test_tests_that_fail_only_together_with_a_red_one_beside_them(queue):
     assert queue.order(second).verdict["detail"].endswith("`pytest` failed: tests/test_new.py::test_three")
 
 
+@pytest.mark.long
 def test_a_branch_that_moves_is_tested_again(queue):
     order = queue.add({"right": "1"})
     once = f"mkdir {queue.directory}/once 2>/dev/null"
@@ -221,6 +222,7 @@ def test_a_landing_that_is_killed_after_the_move_is_recorded_next_time(queue):
     assert (queue.states(*orders), queue.runs()) == ("landed landed open", 1)
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("is_dropped", [False, True])
 def test_git_is_killed_between_the_files_and_the_branch(queue, is_dropped):
     orders, tip = [queue.add({name: "1"}) for name in "ab"], git(queue.repo, "rev-parse", "main")

@@ -38,6 +38,7 @@ def test_a_makefile_with_its_own_python_path_tests_this_commits_module(job, on_p
     assert "test_half" in job.verify(1)[1]
 
 
+@pytest.mark.long
 def test_no_path_of_this_machine_reaches_the_ledger(job, hub, tmp_path):
     job.issue(check='echo "$PWD/x $HOME/y"; false')
     job.work(MORE)

@@ -29,6 +29,7 @@ def test_it_says_at_once_what_will_not_work(job, hub):
         assert words in said.stdout + said.stderr
 
 
+@pytest.mark.long
 def test_a_slow_check_is_tried_in_the_background(job, hub, tmp_path, monkeypatch):
     gate, runs = tmp_path / "gate", tmp_path / "runs"
     check = f"echo >> {runs}; for n in $(seq 600); do test -e {gate} && break; sleep 0.1; done"

@@ -31,6 +31,7 @@ def test_a_failure_reopens_the_order_with_the_evidence_and_leaves_no_trace(job, 
     assert not list((tmp_path / "tmp").rglob("hub-check-*"))
 
 
+@pytest.mark.long
 def test_only_what_is_committed_counts(job):
     job.issue()
     job.work({CODE: ("SIZES =", "from . import forgotten\nSIZES =")})
@@ -39,6 +40,7 @@ def test_only_what_is_committed_counts(job):
     assert "failed" in job.verify(1)[1]
 
 
+@pytest.mark.long
 def test_editing_the_orders_file_or_its_script_changes_nothing(job):
     script(job.repo / "scripts/check", "exec pytest")
     commit(job.repo)
@@ -51,6 +53,7 @@ def test_editing_the_orders_file_or_its_script_changes_nothing(job):
     assert job.verify(1)[0] == {"removed", "old-tests"}
 
 
+@pytest.mark.long
 def test_a_test_dropped_on_the_branch_itself_still_counts(job):
     job.issue("--refactor")
     job.work({TESTS: (HALF, "")}, branch="main")
@@ -59,7 +62,7 @@ def test_a_test_dropped_on_the_branch_itself_still_counts(job):
     assert job.verify(1)[0] == {"removed"}
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("check", "prepare", "words"),
     [

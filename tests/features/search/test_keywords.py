@@ -115,6 +115,7 @@ def test_a_search_is_never_stale(hub, search, status):
     assert search("okapi") == []
 
 
+@pytest.mark.long
 def test_extra_paths_and_the_skip_list(hub, home, search, status):
     for name in (
         "docs/in.md",

@@ -29,7 +29,7 @@ def alerts(clone):
     return row["detail"] if row["status"] == "failed" else ""
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 @pytest.mark.parametrize("way", ["sync", "pull", "rebase", "clone"])
 def test_a_secret_that_arrives_is_raised_by_its_place(hub, other, tmp_path, way):
     push_past_the_gates(other, {NOTE: LEAK})
@@ -64,6 +64,7 @@ def test_the_alert_stays_until_the_secret_is_gone(hub, other):
     assert NOTE not in hub.context()
 
 
+@pytest.mark.long
 def test_a_secret_in_history_a_message_a_name_or_waiting_code_is_raised(hub, other):
     hub.sync(None)
     commit(other.root, files={NOTE: LEAK})
@@ -80,6 +81,7 @@ def test_a_secret_in_history_a_message_a_name_or_waiting_code_is_raised(hub, oth
     assert not [seed for seed in range(4) if token(seed) in said]
 
 
+@pytest.mark.long
 def test_a_false_alarm_ends_when_the_owner_allows_it(hub, other, tmux):
     push_past_the_gates(other, {NOTE: LEAK})
     command = hub.sync().partition("bin/hub allow ")[2].split()[0]
@@ -106,6 +108,7 @@ def test_a_file_over_the_limit_stays_out_unread_and_the_rest_arrives(hub, other,
     assert "big.md" in git(remote, "ls-tree", "--name-only", "main", f"{APP}/")
 
 
+@pytest.mark.long
 def test_a_big_file_arrives_with_the_list_that_allows_it(hub, other, tmux):
     write(other / ".bigfiles-allow", "reports/*.csv\n")
     write(other / "reports/a.csv", "x\n" * 600_000)

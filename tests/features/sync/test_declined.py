@@ -40,6 +40,7 @@ def test_a_clone_whose_push_is_declined_keeps_receiving(hub, other, remote, has_
     assert (other / NOTE).read_text() == "Theirs, version 2.\n"
 
 
+@pytest.mark.long
 def test_a_purge_reaches_notes_that_were_taken_while_pushes_were_declined(hub, other, remote):
     decline_pushes_of(hub, remote)
     script(other / APP / "run.sh", "true")
@@ -52,6 +53,7 @@ def test_a_purge_reaches_notes_that_were_taken_while_pushes_were_declined(hub, o
     assert "history was rewritten" in hub.sync("refused", 1)
 
 
+@pytest.mark.long
 def test_a_file_that_the_remote_declines_by_name_stops_only_itself(hub, remote):
     script(
         remote / "hooks/pre-receive",
@@ -79,6 +81,7 @@ def test_commits_stay_as_they_were_when_leaving_a_named_file_out_does_not_help(h
     assert (hub.git("rev-parse", "HEAD"), hub.git("status", "--porcelain")) == (mine, "")
 
 
+@pytest.mark.long
 def test_a_commit_that_fails_does_not_stop_receiving(hub, other, remote):
     write(other / NOTE, "Theirs.\n")
     other.sync()
@@ -89,7 +92,7 @@ def test_a_commit_that_fails_does_not_stop_receiving(hub, other, remote):
     assert (hub / NOTE).exists()
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 @pytest.mark.parametrize("obstacle", ["MERGE_HEAD", "no branch"])
 def test_a_sync_that_keeps_being_skipped_is_not_healthy(hub, remote, obstacle):
     hub.configure(sync__auto=True)
@@ -117,6 +120,7 @@ def test_a_sync_that_never_ends_is_raised_but_one_that_overlaps_is_not(hub, remo
     assert levels == ["ok", "ok", "failed"]
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("name", ["sync", "moving", "arrivals"])
 def test_a_damaged_record_does_not_stop_sync(hub, remote, name):
     hub.sync(None)

@@ -17,7 +17,7 @@ def elsewhere(tmp_path):
         yield directory
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 @pytest.mark.parametrize("moved", [[".local"], [".local", ".git"]])
 def test_incoming_edits_arrive_when_local_data_is_on_another_file_system(hub, other, elsewhere, moved):
     write(hub / NOTE, "first\n")

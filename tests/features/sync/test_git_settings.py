@@ -54,6 +54,7 @@ def test_two_clones_sync_and_the_gates_hold(hub, home, tmp_path, monkeypatch, ki
     assert "history was rewritten" in other.sync("refused", 1)
 
 
+@pytest.mark.long
 def test_a_hub_of_another_user_is_named_with_a_remedy_that_works(hub, remote, monkeypatch):
     hub.configure(sync__auto=True)
     monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")

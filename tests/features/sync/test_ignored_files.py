@@ -25,6 +25,7 @@ def test_folders_and_rules_sync_whatever_the_global_gitignore_says(hub, remote, 
     assert not [path for path in on_remote(remote) if path.endswith((".swp", "notes.txt"))]
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("rules", [".config/git/ignore", "git template/info/exclude"])
 def test_the_first_commit_is_whole(hub, home, rules):
     tracked = hub.git("ls-files")

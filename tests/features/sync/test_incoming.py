@@ -99,7 +99,7 @@ def test_the_owner_sees_the_diff_and_gets_only_what_was_shown(hub, other, change
     assert "--accept" not in hub.context()
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 @pytest.mark.parametrize("later", ["hub", "other"])
 def test_of_two_updates_the_later_runtime_stands_whole(hub, other, remote, monkeypatch, later):
     for name, clone in {"hub": hub, "other": other}.items():

@@ -103,6 +103,7 @@ def test_two_clones_add_one_line_under_two_labels(hub, other):
     ).read_text() == "## Open\n**Staging**\n- a\n- rotate\n\n**Production**\n- b\n- rotate\n"
 
 
+@pytest.mark.long
 def test_a_line_written_during_the_sync_does_not_stand_for_the_incoming_one(hub, other):
     path = f"{APP}/note.md"
     write(hub / path, "Staging:\n- a\nProduction:\n- b\n")

@@ -82,6 +82,7 @@ def test_an_editor_that_saves_to_the_old_place_later_revives_nothing(hub, other,
     assert (clone / APP / "STATE.md").exists()
 
 
+@pytest.mark.long
 def test_a_move_waits_whole_for_a_note_that_is_held_back(hub, other):
     rename(hub)
     hub.sync()
@@ -106,6 +107,7 @@ def test_two_moves_of_one_folder_leave_one(hub, other):
         ]
 
 
+@pytest.mark.long
 def test_an_edit_follows_a_renamed_note(hub, other):
     (hub / APP / "STATE.md").rename(hub / APP / "old state.md")
     replace(other / APP / "STATE.md", "first", "theirs")
@@ -114,6 +116,7 @@ def test_an_edit_follows_a_renamed_note(hub, other):
     assert "theirs" in (other / APP / "old state.md").read_text()
 
 
+@pytest.mark.long
 def test_a_new_folder_does_not_inherit_the_edits_of_a_deleted_one(hub, other):
     shutil.rmtree(hub / CI)
     hub.run("new", "ops/db")

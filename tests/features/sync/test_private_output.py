@@ -8,7 +8,7 @@ from support.shell import commit, write
 PRIVATE = "projects/hiring"
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 @pytest.mark.parametrize("mode", [[], ["--yes"]], ids=["review", "sync"])
 def test_another_folders_session_is_not_told_of_private_files(hub, other, mode):
     hub.run("new", PRIVATE, "--private")

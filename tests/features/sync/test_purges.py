@@ -157,6 +157,7 @@ def test_a_clone_that_is_set_up_after_the_purge_does_not_push_it_back(hub, remot
     assert "history was rewritten" in late.sync("refused", 1)
 
 
+@pytest.mark.long
 def test_no_push_by_hand_and_no_other_branch_brings_it_back(hub, other, remote):
     leak(hub)
     other.git("pull")
@@ -179,6 +180,7 @@ def test_a_remote_that_was_emptied_is_filled_again_only_by_the_owner(hub, remote
     assert git(remote, "rev-parse", "main") == hub.git("rev-parse", "HEAD")
 
 
+@pytest.mark.long
 def test_the_owner_undoes_a_force_push_with_the_command_that_is_offered(hub, other, remote, tmux):
     pull(hub, other)
     other.set_state(CI, open=["written since"])

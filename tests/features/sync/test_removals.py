@@ -115,7 +115,7 @@ def test_ordinary_tidying_is_no_accident(hub, other, remote, filled):
     assert git(remote, "ls-tree", "main", CI) == ""
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 @pytest.mark.parametrize("is_committed", [False, True])
 def test_a_removal_through_git_can_be_undone_where_it_was_made(hub, other, filled, is_committed):
     hub.git("rm", "-r", "journal", f"{APP}/memory")
@@ -157,7 +157,7 @@ def test_undoing_keeps_the_text_that_a_journal_file_was_overwritten_with(hub, fi
     assert [hub.journal().count(text) for text in ("First.", "Second.", "Typed over it.")] == [1, 1, 1]
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 @pytest.mark.parametrize("is_tidied", [True, False])
 def test_memories_that_are_taken_out_of_their_index_too_are_no_accident(hub, other, is_tidied):
     index = hub / APP / "memory/MEMORY.md"

@@ -90,7 +90,7 @@ def test_an_item_that_is_reworded_is_not_repeated(hub, remote, buffer):
     assert published(remote).endswith("- first\n- cert renewal: Sam has it")
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 @pytest.mark.parametrize("is_command_first", [False, True])
 def test_a_command_on_the_same_note_does_not_hide_a_stale_save(hub, remote, buffer, is_command_first):
     hub.sync()

@@ -33,6 +33,7 @@ def converge(*hubs):
     assert [each.git("status", "--porcelain") for each in hubs] == [""] * len(hubs)
 
 
+@pytest.mark.long
 def test_review_changes_nothing_and_a_first_push_sets_the_upstream(hub, tmp_path):
     hub.set_state(APP, open=["new"])
     hub.configure(tools=["git"])
@@ -56,6 +57,7 @@ def test_review_changes_nothing_and_a_first_push_sets_the_upstream(hub, tmp_path
     assert [line.partition(":")[0] for line in log(hub)] == ["local only", "synced", "nothing to sync"]
 
 
+@pytest.mark.long
 def test_an_idle_clone_fetches_and_its_session_hears_of_it(hub, other):
     session = other.session(CI)
     session.start()
@@ -161,6 +163,7 @@ def test_a_clash_keeps_both_and_is_raised_everywhere_until_settled(hub, other):
     assert "two clones" not in other.context()
 
 
+@pytest.mark.long
 def test_delete_against_edit_keeps_the_edit(hub, other):
     (hub / CI / "STATE.md").unlink()
     other.set_state(CI, open=["edited"])
@@ -196,6 +199,7 @@ def test_what_cannot_share_a_file_is_kept_side_by_side(hub, other, ours, theirs)
     assert ".clash-" in other.context()
 
 
+@pytest.mark.long
 def test_two_edits_of_one_setting_are_both_kept_and_the_config_stays_valid(hub, other, remote):
     hub.configure(idle_days=10)
     other.configure(idle_days=20)
@@ -238,6 +242,7 @@ def test_a_writer_that_read_the_note_just_before_the_sync_drops_nothing(hub, oth
     assert sorted((hub / NOTE).read_text().split()) == ["first", "ours", "theirs"]
 
 
+@pytest.mark.long
 def test_auto_skips_when_off_locked_or_busy(hub, remote):
     hub.set_state(APP, open=["not sent yet"])
     assert "off" in hub.sync("skipped", mode="--auto")
@@ -254,6 +259,7 @@ def test_auto_skips_when_off_locked_or_busy(hub, remote):
     assert "hub.yml" in hub.sync("refused", 1, mode="--auto")
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("is_on", [True, False])
 def test_session_end_starts_a_sync(hub, remote, is_on):
     hub.configure(sync__auto=is_on)
@@ -324,6 +330,7 @@ def test_it_waits_on_no_credential_prompt(hub, tmp_path):
     assert not (tmp_path / "asked").exists()
 
 
+@pytest.mark.long
 def test_an_ignored_file_is_never_merged_into_or_sent(hub, other, remote):
     write(hub / ".git/info/exclude", "scratch.md\n")
     write(hub / "scratch.md", "for my eyes\n")
@@ -335,6 +342,7 @@ def test_an_ignored_file_is_never_merged_into_or_sent(hub, other, remote):
     assert "for my eyes" not in every_object(remote)
 
 
+@pytest.mark.long
 def test_a_moved_note_that_is_held_back_stays_on_the_remote(hub, remote):
     write(hub / NOTE, "one\ntwo\n")
     hub.sync()

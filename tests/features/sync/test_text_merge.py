@@ -131,6 +131,7 @@ def test_an_item_that_ends_up_in_two_places_is_a_clash(theirs):
     )
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("distinct", [40_000, 3])
 def test_a_long_table_with_many_edits_merges(distinct):
     rows = [f"row {number % distinct}" for number in range(40_000)]

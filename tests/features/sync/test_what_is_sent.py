@@ -64,6 +64,7 @@ def test_only_notes_and_the_hubs_own_files_go_unasked(hub, remote):
     assert not hub.git("log", "--all", "--oneline", "--", *staying)
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("data", [PACKED, bytes(300)], ids=["packed", "zeroed by a crash"])
 def test_a_note_that_is_replaced_by_unreadable_data_is_held_back(hub, remote, data):
     before = git(remote, "rev-parse", f"main:{APP}/ACCESS.md")
@@ -74,6 +75,7 @@ def test_a_note_that_is_replaced_by_unreadable_data_is_held_back(hub, remote, da
     assert "still goes" in git(remote, "show", f"main:{APP}/STATE.md")
 
 
+@pytest.mark.long
 def test_a_commit_by_hand_sends_it_and_it_moves_with_its_folder(hub, remote):
     write(hub / APP / "sheet.xlsx", NOISE)
     write(hub / APP / "query.sql", "select 1\n")

@@ -48,6 +48,7 @@ def without_outputs(state):
     return {path: found for path, found in state[0].items() if not path.endswith(".o")}, state[1]
 
 
+@pytest.mark.long
 def test_every_command_is_undone_byte_for_byte_and_so_is_its_undo(agent, repo):
     (repo / "src/app.o").unlink()
     before = state_of(repo)
@@ -73,6 +74,7 @@ def killed_at_random(work, chance):
     os.waitpid(child, 0)
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("seed", range(int(os.environ.get("HUB_TEST_KILLS", 4))))
 def test_random_commands_are_all_undone_also_under_kills(agent, repo, seed):
     chance = random.Random(seed)

@@ -36,6 +36,7 @@ def data(hub, *words, **options):
     return json.loads(hub.run("usage", *MARCH, *words, "--json", **options).stdout)
 
 
+@pytest.mark.long
 def test_a_month_is_the_same_on_two_clones_across_zones_and_daylight_saving(
     hub, other, tmp_path, home, monkeypatch
 ):
@@ -103,6 +104,7 @@ def test_a_corrected_price_and_a_lost_file_reach_the_other_clones(hub):
     assert ",1000,0,200,0.004," in path.read_text()
 
 
+@pytest.mark.long
 def test_all_adds_up_the_hubs_and_no_hub_names_another(hub, first_hub, tmp_path):
     beta = first_hub.copy_to(tmp_path / "beta")
     replace(beta / "hub.yml", config.require(Hub(str(beta.root))).id, "b" * 16)

@@ -74,6 +74,7 @@ def test_the_owner_is_warned_once_an_agent_is_stopped_and_a_person_is_told(hub, 
     assert "is used up" in hub.context()
 
 
+@pytest.mark.long
 def test_only_the_owner_raises_a_limit_or_lowers_a_price(hub, begin, tmux):
     hub.configure(budgets__night=5)
     agent = begin("agent")
@@ -128,6 +129,7 @@ def test_an_order_and_a_month_count_every_clone_and_stop_only_their_own_work(hub
     assert spent(hub) == {"month": (15, 100), "order": (5, 5)}
 
 
+@pytest.mark.long
 def test_a_cost_that_is_unknown_stops_an_unattended_agent(hub, begin):
     hub.configure(budgets__night=5)
     agent, silent, person = begin("agent"), begin("silent"), begin("person", is_attended=True)

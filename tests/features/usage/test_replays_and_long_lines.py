@@ -69,6 +69,7 @@ def used(hub):
     return row.input, row.unknown
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("answer", [claude, codex, gemini, copilot])
 def test_a_replay_counts_once_whatever_its_request_and_time(hub, begin, answer):
     parent = begin(answer.__name__)
@@ -97,6 +98,7 @@ def test_a_line_from_a_wrong_clock_holds_up_no_other(hub, begin):
     assert used(hub) == (200, None)
 
 
+@pytest.mark.long
 def test_a_huge_line_is_read_in_little_memory_and_counts(hub, begin):
     path = begin()
     first = claude("a", content=HUGE)

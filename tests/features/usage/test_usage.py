@@ -63,6 +63,7 @@ def test_each_read_starts_where_the_last_one_stopped(hub, begin):
     assert f"{day_of(time.time())}  {APP}  claude    300   3,000      19" in hub.run("usage").stdout
 
 
+@pytest.mark.long
 def test_forks_and_earlier_use_do_not_count_and_totals_outlive_transcripts(hub, begin):
     first = begin()
     add(first.transcript, answer("from before the hub", ago=600), answer("a"))
@@ -106,6 +107,7 @@ def test_what_cannot_be_read_is_unknown_until_it_can(hub, begin):
     )
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("content", ["damaged " * 100, ""], ids=["overwritten", "emptied"])
 def test_a_damaged_store_is_unknown_and_notes_are_still_committed(hub, begin, content):
     session = begin()
@@ -117,6 +119,7 @@ def test_a_damaged_store_is_unknown_and_notes_are_still_committed(hub, begin, co
     assert "token use is unknown" in hub.run("context", "--all").stdout
 
 
+@pytest.mark.long
 def test_a_private_folder_and_its_alert_are_hidden_from_other_folders(hub, begin):
     hub.configure(private=[APP], notify__desktop=False)
     private, other = begin(), begin(CI, "other")
@@ -128,6 +131,7 @@ def test_a_private_folder_and_its_alert_are_hidden_from_other_folders(hub, begin
     assert "weighted tokens" not in other.start()
 
 
+@pytest.mark.long
 def test_a_runaway_first_night_is_told_once(hub, begin, keyring):
     with web_hook() as server:
         hub.run("secret", "--set", "phone", stdin=f"json://{server.address}/hook")

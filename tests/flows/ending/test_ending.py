@@ -14,6 +14,7 @@ from hub_checks.base.hub import Hub as Clone
 from hub_checks.scanner.scan import scan
 
 
+@pytest.mark.long
 def test_the_handover_has_each_folders_notes_and_nothing_private_or_secret(hub, tmp_path):
     path = tmp_path / "handover.md"
     hub.configure(private=[CI], secrets=["grafana-token"], remote={"host": "box.test", "user": "deploy"})
@@ -88,6 +89,7 @@ def test_the_handover_keeps_a_notes_markdown_and_drops_what_is_about_a_private_f
     assert "correct `private`" in hub.run("handover", code=1).stderr
 
 
+@pytest.mark.long
 def test_a_purge_takes_nothing_that_it_was_not_meant_to(hub, other):
     def plan(code=1, **options):
         result = hub.run("uninstall", "--purge", "--dry-run", code=code, **options)

@@ -56,6 +56,7 @@ def test_a_week_has_what_was_delivered_decided_and_awaited(hub):
     assert all(title in landed for title in ("The week before", "Page the export", "Tidy the logs", PULL))
 
 
+@pytest.mark.long
 def test_neither_document_has_what_is_not_for_the_client(hub):
     hub.configure(private=[CI])
     hidden = [
@@ -100,6 +101,7 @@ def test_the_older_of_two_contradicting_memories_is_held_back(hub):
     assert "contradicted by" in result.stderr
 
 
+@pytest.mark.long
 def test_only_the_owner_lets_a_held_line_in(hub, tmux):
     hub.set_state(APP, open=["Our day rate goes up in March"])
     (held,) = json.loads(report(hub, "--json"))["held"]

@@ -38,6 +38,7 @@ def test_a_page_fits_and_drops_only_its_least_needed_lines(lines):
     assert ("bin/context --all" in text) == (not all(kept))
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("folder", [None, APP])
 def test_a_huge_hub_fits_and_leads_with_what_needs_the_owner(hub, folder):
     filler = [f"item {number} " + "🚀 words " * 60 for number in range(30)]
@@ -110,6 +111,7 @@ def test_state_is_flagged_when_its_repo_has_moved_on(hub, home):
     assert "stale" not in hub.context()
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(
     "field",
     [

@@ -160,6 +160,7 @@ def test_a_killed_session_is_caught_up_at_the_next_start(hub, checkout):
     assert "unsaved" in hub.git("show", f"HEAD:{APP}/STATE.md")
 
 
+@pytest.mark.long
 def test_a_write_up_that_fails_is_raised_and_retried(hub, session, checkout):
     commit(checkout, "Only once")
     lock = write(hub / ".git/index.lock", "")
@@ -189,6 +190,7 @@ def test_the_transcript_copy_is_checked_kept_for_a_time_and_never_committed(hub,
     assert not list((hub / ".git/hub/transcripts").iterdir())
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("event", DIALECT.events)
 def test_a_malformed_payload_never_blocks(hub, event):
     odd = json.dumps(
@@ -202,6 +204,7 @@ def test_a_malformed_payload_never_blocks(hub, event):
     assert hub.git("status", "--porcelain", "--", ":!journal") == ""
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("damage", ["config", "caches", "records", "venv", "runtime", "entry"])
 def test_no_damage_blocks_a_prompt(hub, session, damage):
     hub.set_state(APP, open=["still briefed"])

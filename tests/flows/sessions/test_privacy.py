@@ -9,6 +9,7 @@ def fill(hub):
     write(hub / CI / "memory/fact.md", "hush memory")
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("name", [CI, "ci-cd", f"{CI}/"])
 def test_a_private_folder_is_left_out_of_other_folders_sessions(hub, name):
     hub.configure(private=[name])

@@ -74,6 +74,7 @@ def test_a_renamed_private_folder_stays_private_and_hides_no_other(hub):
     assert ("hush" in shown, "a public alarm" in shown) == (False, True)
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("slip", ["misspelt", "renamed"])
 def test_while_a_listed_name_fits_no_folder_no_other_folder_is_shown(hub, slip):
     fill(hub, CI)

@@ -161,6 +161,7 @@ def test_it_opens_a_linux_terminal(hub, launched, on_path):
     assert "could not open a window" in hub.run("work", APP, env={"DISPLAY": ":99"}, code=1).stderr
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("kind", terminal.APPLESCRIPT)
 def test_applescript_gets_the_command_as_an_argument(hub, launched, on_path, kind):
     script(on_path / "osascript", 'case $2 in *"the hub"*) exit 1 ;; esac; exec sh -c "$3"')

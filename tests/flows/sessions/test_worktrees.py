@@ -66,7 +66,7 @@ def test_notes_edited_there_are_named_until_they_are_merged(hub, remote, linked)
     assert "plan.md" not in hub.run("status").stdout
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 def test_the_gates_judge_the_worktrees_own_branch(hub, linked):
     commit(linked.root, files={f"{APP}/note.md": LEAK})
     assert "note.md" in linked.run("gates", code=1).stdout

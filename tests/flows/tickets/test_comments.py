@@ -17,6 +17,7 @@ class Killed(BaseException):
     pass
 
 
+@pytest.mark.long
 def test_a_comment_passes_the_gate_and_is_never_posted_twice(desk, monkeypatch):
     desk.hub.configure(comms__forbidden=["Project Kestrel"])
     number = desk.labelled()

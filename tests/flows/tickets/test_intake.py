@@ -29,6 +29,7 @@ def next_second():
     wait_for(lambda: int(time.time()) > now)
 
 
+@pytest.mark.long
 def test_only_a_writers_label_on_the_text_as_it_is_counts(desk):
     repo = desk.repo
     repo.issue("Not labelled")
@@ -93,6 +94,7 @@ def test_one_order_through_a_kill_and_across_clones(desk, remote, tmp_path, monk
         assert len(list((hub / APP / "orders").iterdir())) == 1
 
 
+@pytest.mark.long
 def test_the_standing_word_covers_only_the_commands_that_the_owner_saw(desk):
     desk.allow()
     seen = (note := desk.hub / APP / "ACCESS.md").read_text()

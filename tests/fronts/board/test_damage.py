@@ -1,5 +1,6 @@
 """Secrets and damage in what the board reads."""
 
+import pytest
 from support.hubs import APP, CI
 from support.secrets import token
 from support.shell import run, wait_for, write
@@ -9,6 +10,7 @@ from hub_checks.fronts.board.views import MENU
 PAGES = (*MENU, f"folder?name={APP}", "sessions", "checkpoints", "search?q=zebra")
 
 
+@pytest.mark.long
 def test_a_secret_in_a_note_or_pane_is_masked_on_every_page(hub, team, start_board):
     secret = token()
     text = f"A zebra uses {secret}"
@@ -26,6 +28,7 @@ def test_a_secret_in_a_note_or_pane_is_masked_on_every_page(hub, team, start_boa
     assert all("A zebra uses [masked" in shown[name] for name in ("now", "folders", "journal", PAGES[-1]))
 
 
+@pytest.mark.long
 def test_damage_blanks_no_page(hub, ask_to_push, start_board):
     ask_to_push("main", {"a": "1\n"})
     hub.run("goal", "new", APP, "Fast exports")

@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 from support.comms import ALWAYS
 from support.github import ME
@@ -35,6 +36,7 @@ def require_done_once(hub, board, **approvals):
         assert (first, second == "failure") == ("approve", False)
 
 
+@pytest.mark.long
 def test_what_the_guard_held_in_away_mode(hub, home, tmp_path, open_board, page):
     etc = PrivateEtc(tmp_path / "etc")
     etc.run("sh", "-c", json.loads(hub.run("away", "on", "--json").stdout)["command"].removeprefix("sudo "))
@@ -78,6 +80,7 @@ def test_what_the_guard_held_in_away_mode(hub, home, tmp_path, open_board, page)
     assert json.loads(hub.run("ledger", "show", "--json").stdout)[-1]["kind"] == "failure"
 
 
+@pytest.mark.long
 def test_a_waiver_a_team_a_message_and_a_review(
     hub, ask_to_push, slack, github, on_path, tmp_path, open_board, page
 ):

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 from support.hubs import APP
 from support.past_sessions import Transcript
@@ -28,6 +29,7 @@ def axe_source():
     return path.read_text()
 
 
+@pytest.mark.long
 def test_each_page_is_accessible_titled_and_fits_a_phone(hub, ask_to_push, team, open_board, page):
     repo, agent = ask_to_push.repo, hub.session(APP)
     hub.configure(prices=PRICES, budgets={"month": 10})

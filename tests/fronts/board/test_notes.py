@@ -4,6 +4,7 @@ import json
 import re
 import time
 
+import pytest
 from playwright.sync_api import expect
 from support.board import press, visit
 from support.hubs import APP, CI
@@ -84,6 +85,7 @@ def test_a_runbook_reads_as_on_a_forge(hub, open_board, page):
     expect(page.locator(":target")).to_have_id("at-code")
 
 
+@pytest.mark.long
 def test_a_folder_is_read_and_edited(hub, open_board, page):
     hub.set_state(APP, open=["Rotate the keys", "Rotate the keys of staging"])
     hub.run("remember", APP, "database", "Staging runs Postgres 14.", "--internal")
@@ -152,6 +154,7 @@ def test_a_memory_that_rests_on_what_is_gone_can_be_corrected(hub):
     assert ("ACCESS.md" in text, "gone.py" in text, "It is 81." in text) == (True, False, True)
 
 
+@pytest.mark.long
 def test_the_journal_holds_still_and_search_is_filtered(hub, tmp_path, open_board, page):
     days = [day_of(time.time() - ago * DAY) for ago in (40, 30)]
     old = write(hub / f"journal/{days[0]}.aaaaaaaa.md", f"## 09:00 UTC · {CI}\nA zebra was seen.\n")
@@ -192,6 +195,7 @@ def test_the_journal_holds_still_and_search_is_filtered(hub, tmp_path, open_boar
     assert "keys.md" not in board.ask(f"search?q=zebra&until={days[1]}")[1]
 
 
+@pytest.mark.long
 def test_no_doubtful_monitor_is_green_and_one_can_be_snoozed(hub, tmp_path, open_board, page):
     monitors, flag = hub / APP / "monitors.d", tmp_path / "down"
     script(monitors / "steady.sh", "echo fine")

@@ -5,6 +5,7 @@ import re
 import signal
 
 import psutil
+import pytest
 from playwright.sync_api import expect
 from support.board import press
 from support.hubs import APP, CI
@@ -77,6 +78,7 @@ def test_a_suspended_board_says_so_and_runs_nothing_later(hub, open_board, page)
     assert len(waiting()) == 1
 
 
+@pytest.mark.long
 def test_a_push_shows_its_diff_truly_and_stays_when_refused_or_void(hub, ask_to_push, open_board, page):
     repo = ask_to_push.repo
     commit(repo, "Query", {"a.sql": "-- comment\nSELECT 1;\n"})
@@ -103,6 +105,7 @@ def first_id(heard):
     return re.search(r"\[(m[\w-]+)\]", heard)[1]
 
 
+@pytest.mark.long
 def test_the_owner_and_an_agent_talk(hub, open_board, page):
     session = hub.session(CI)
     board = open_board(hub, "agents")

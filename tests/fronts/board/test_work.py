@@ -5,6 +5,7 @@ import json
 import re
 import time
 
+import pytest
 from playwright.sync_api import expect
 from support.board import press, visit
 from support.hubs import APP, CI
@@ -59,6 +60,7 @@ def test_an_order_from_its_form_to_landed(hub, ask_to_push, open_board, page):
     press(page, "Drop", "dropped")
 
 
+@pytest.mark.long
 def test_a_refusal_never_reads_as_a_pass_and_a_mended_order_lands(hub, ask_to_push, open_board, page):
     repo, terms = ask_to_push.repo, ["--title", "Paging", "--check", "test -f docs/a", "--path", "docs"]
     order = json.loads(hub.run("order", "new", APP, *terms, "--json").stdout)["id"]
@@ -87,6 +89,7 @@ def test_an_orders_diff_appears_once_its_commit_is_fetched(hub, ask_to_push):
     assert order_page.values(visit(hub, id=order))["lines"][-1].text == "+1"
 
 
+@pytest.mark.long
 def test_a_past_session_is_searched_and_a_checkpoint_undone(hub, ask_to_push, open_board, page):
     repo, agent = ask_to_push.repo, hub.session(APP)
     past = Transcript("past", repo).prompt("Why is the retry test flaky?")
@@ -117,6 +120,7 @@ def test_a_past_session_is_searched_and_a_checkpoint_undone(hub, ask_to_push, op
     assert (repo / "notes.txt").read_text() == "one\ntwo\n"
 
 
+@pytest.mark.long
 def test_the_week_is_drawn_and_the_report_previewed(hub, home, open_board, page):
     hub.configure(prices=PRICES, budgets={"month": 1000})
     evening = datetime.date.today() - datetime.timedelta(2)

@@ -14,6 +14,7 @@ STARTS = {
 }
 
 
+@pytest.mark.long
 def test_candidates_come_from_the_parsers_and_the_hub(hub, tmp_path):
     def after(*words, **options):
         lines = hub.run("complete", *words, **options).stdout.splitlines()
@@ -44,6 +45,7 @@ def test_the_installed_command_asks_only_a_hub_that_is_set_up(hub, tmp_path):
         assert sorted(line.split()[0] for line in found.stdout.splitlines()) == expected.split()
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("shell", STARTS)
 def test_tab_completes_in_a_real_shell(hub, tmux, shell):
     if not shutil.which(shell):

@@ -1,10 +1,12 @@
 import json
 import shutil
 
+import pytest
 from support.hubs import APP
 from support.shell import script, write
 
 
+@pytest.mark.long
 def test_all_runs_each_hubs_own_runtime_apart_and_goes_past_a_broken_or_moved_one(hub, tmp_path):
     hub.configure(name="first", env={"AWS_PROFILE": "first"})
     hub.set_state(APP, broken=["The export is down"])

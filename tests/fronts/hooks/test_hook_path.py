@@ -3,6 +3,7 @@
 import json
 from fnmatch import fnmatchcase
 
+import pytest
 from support.hubs import APP, CI
 from support.shell import PROJECT, commit, run, script, write
 
@@ -50,6 +51,7 @@ def loaded_by(session, event, host="claude", **fields):
     return result.stdout, {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
 
 
+@pytest.mark.long
 def test_common_hooks_load_only_listed_modules_and_no_library(hub, tmp_path):
     checkout = hub.add_repo(APP, tmp_path / "infra")
     commit(checkout)

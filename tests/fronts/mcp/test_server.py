@@ -50,6 +50,7 @@ def open_wire(hub):
             process.kill()
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize(
     ("client", "mode"), [("codex-mcp-client", "auto"), ("gemini-cli-mcp-client", "legacy")]
 )
@@ -81,6 +82,7 @@ def test_a_stuck_call_stops_neither_a_ping_nor_the_exit(hub, open_wire):
         assert wire.process.wait(10) == 0
 
 
+@pytest.mark.long
 def test_a_cancelled_inbox_call_loses_no_message(hub, open_wire):
     hub.session(APP).start()
     hub.run("send", APP, "Rebase first")

@@ -47,6 +47,7 @@ def test_a_session_hears_of_others_writes_and_not_of_its_own(hub, tools, strange
     assert "(1 new, 0 removed)" in news
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("is_known", [True, False])
 def test_a_private_folder_is_hidden_whatever_the_server_inherited(hub, connect, is_known, stranger):
     hub.set_state(CI, broken=["hush alarm"])
@@ -136,6 +137,7 @@ def test_bad_input_gets_one_line(hub, tools):
     assert "newer" in tools.refusal("remember", name="x", fact="x")
 
 
+@pytest.mark.long
 def test_search_by_meaning_follows_new_notes_and_each_callers_scope(hub, tools, stranger):
     pytest.importorskip("onnxruntime")
     hub.configure(brain__meaning="auto", private=[CI])

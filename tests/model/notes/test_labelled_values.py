@@ -7,7 +7,7 @@ from support.shell import every_object
 VALUE = "Xk9#" + "mQ2vLp7w!Rt4"
 
 
-@pytest.mark.long(but_first=True)
+@pytest.mark.long
 @pytest.mark.parametrize(
     "commands",
     [
@@ -32,6 +32,7 @@ def test_the_value_is_masked_and_the_note_is_sent(hub, remote, commands):
     assert VALUE not in every_object(remote) + hub.context("--all")
 
 
+@pytest.mark.long
 def test_orders_and_goals(hub, remote, tmp_path):
     hub.add_repo(APP, tmp_path / "code")
     title = "Set the database password"

@@ -44,6 +44,7 @@ def test_a_checkout_is_named_by_its_remote_without_a_login(home, remote, name):
     assert new_repos.row(str(checkout)) == (name, "~/the shop")
 
 
+@pytest.mark.long
 def test_new_adds_a_repo_once_and_work_starts_there(hub, home):
     checkout = new_repo(home / "the shop", "git@github.com:acme/shop.git")
     assert f"first run: bin/new {APP} --repo" in hub.run("work", APP, checkout, "--dry-run", code=2).stderr

@@ -64,6 +64,7 @@ def told(hub):
     return "\n".join(alert.text for alert in alerts.recorded(hub, "github-reviews"))
 
 
+@pytest.mark.long
 def test_an_agent_reviews_and_the_owner_lets_it_out(hub, github, pull, file, tmux):
     hub.configure(identity__gh_account=ME, github__owners=["acme"])
     assert "requested acme/api#1: sam asks you" in hub.run("comms", "scan").stdout

@@ -36,6 +36,7 @@ EXPECTED = {
 }
 
 
+@pytest.mark.long
 def test_cargo_and_its_kept_builds_test_the_code_of_each_copy(project):
     project.needs("cargo", "rustc", "rustdoc")
     sound = project.commit(FILES)

@@ -341,6 +341,7 @@ def test_a_test_that_another_breaks_is_not_flaky(project):
     assert examine(project, old, REFACTOR, {**MORE, NEW: breaking}) == "fail"
 
 
+@pytest.mark.long
 def test_a_failure_that_comes_from_the_clean_copy_says_so(project):
     project.work({**DOUBLE, NEW: "import calc\ndef test_a(): assert calc.double(open('local.env').read())"})
     write(project.repo / "local.env", "A=1")

@@ -24,6 +24,7 @@ def test_a_claim_has_one_winner(hub, other, first, second):
     shifted(second, other, "claim", "README.md", code=1)
 
 
+@pytest.mark.long
 def test_the_claim_of_a_clone_that_is_ahead_and_gone_lasts_no_longer_than_asked(hub, other):
     shifted("+9h", hub, "claim", "README.md", "--minutes", "30")
     other.run("claim", "README.md", code=1)
@@ -31,6 +32,7 @@ def test_the_claim_of_a_clone_that_is_ahead_and_gone_lasts_no_longer_than_asked(
     shifted("+31m", other, "claim", "README.md")
 
 
+@pytest.mark.long
 def test_a_claim_that_has_run_out_holds_up_no_clone_that_comes_later(hub, other, tmp_path):
     hub.run("claim", "README.md", "--minutes", "30")
     other.run("exchange")
@@ -64,6 +66,7 @@ def test_a_message_from_the_future_does_not_stay_behind_later_ones(hub, other, s
     assert text.index("> first") < text.index("> second")
 
 
+@pytest.mark.long
 def test_a_clone_that_is_far_ahead_forgets_no_take(hub, other, order):
     terms = ["--title", "Another", "--why", "Clients ask.", "--check", "true", "--bounds", "None."]
     second = json.loads(hub.run("order", "new", APP, *terms, "--json").stdout)["id"]

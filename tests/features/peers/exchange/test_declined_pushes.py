@@ -49,6 +49,7 @@ def test_orders_have_one_winner_where_only_main_may_be_pushed(hub, other, remote
     assert "on another clone" in winner.run("order", "take", order, code=1).stderr
 
 
+@pytest.mark.long
 def test_a_clone_that_may_not_push_still_hears_and_claims_among_its_own(hub, other, remote, start, tmp_path):
     here, neighbour, there = start(hub, APP, "here"), start(hub, APP, "neighbour"), start(other, CI, "there")
     there.run("claim", other / "README.md")

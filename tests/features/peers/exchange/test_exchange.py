@@ -64,6 +64,7 @@ def test_presence_intents_and_messages_travel_and_leave_no_history(hub, other, r
     assert there.data("claim")[0]["holder"] == there.address
 
 
+@pytest.mark.long
 def test_a_folders_message_goes_to_one_session_wherever_that_starts(hub, other, start):
     here = start(hub, APP, "here")
     here.run("send", CI, "for whoever comes")
@@ -79,6 +80,7 @@ def test_a_folders_message_goes_to_one_session_wherever_that_starts(hub, other, 
     assert "> for the one next door" in local.prompt()
 
 
+@pytest.mark.long
 def test_an_exclusive_claim_has_one_winner(hub, other, start, code):
     sessions = [
         (start(clone, APP, f"s{n}"), code[at]) for at, clone in enumerate((hub, other)) for n in (1, 2)
@@ -134,6 +136,7 @@ def test_only_these_refs_may_be_replaced_by_hand(hub, remote):
     hub.git("push", "--force", "origin", f"{commits[1]}:refs/heads/main", code=1)
 
 
+@pytest.mark.long
 def test_hooks_start_the_exchange_unless_auto_sync_is_off(hub, other, remote, start):
     here = start(hub, APP, "here")
     assert not exchanges(hub)
@@ -242,6 +245,7 @@ def test_a_claim_that_cannot_leave_stops_no_exchange_and_a_deleted_ref_is_forgot
     assert not list((hub / ".git/hub").rglob("claims.json"))
 
 
+@pytest.mark.long
 def test_a_message_that_is_still_offered_after_a_month_is_not_delivered_again(hub, other, start):
     here, there = start(hub, APP, "here"), start(other, CI, "there")
     sent = here.data("send", CI, "once")

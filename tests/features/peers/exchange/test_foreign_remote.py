@@ -177,6 +177,7 @@ def test_a_clone_that_names_no_hub_is_heard_once_its_notes_arrive(hub, other, re
     assert there.address in hub.run("who").stdout
 
 
+@pytest.mark.long
 def test_the_first_sync_ends_the_wait_for_an_empty_remote(hub, tmp_path):
     hub.configure(sync__auto=True)
     git(tmp_path, "init", "--bare", "empty.git")

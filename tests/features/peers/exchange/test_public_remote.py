@@ -33,6 +33,7 @@ def sign_in(hub, forge, home, way):
         hub.git("config", "--global", *settings[way])
 
 
+@pytest.mark.long(but_first=True)
 @pytest.mark.parametrize("way", ["url", "netrc", "helper", "header", "insteadOf"])
 def test_the_users_login_has_no_say_in_it(hub, forge, remote, home, way):
     sign_in(hub, forge, home, way)
@@ -93,6 +94,7 @@ def test_no_answer_is_shown_as_unknown(hub, forge, home, status):
     assert (verdict(hub)["status"], "could not tell" in verdict(hub)["detail"]) == ("warned", True)
 
 
+@pytest.mark.long
 def test_a_first_push_by_hand_may_ask_for_the_login(hub, forge, home, tmp_path):
     name, password = forges.LOGIN.split(":")
     ask = script(tmp_path / "ask", f"case $1 in User*) echo {name} ;; *) echo {password} ;; esac")

@@ -129,6 +129,7 @@ CASES = [
 ]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("path", "text", "reason"), CASES, ids=[case[2][-20:] for case in CASES])
 def test_commit_push_and_ci_refuse_the_same_things(hub, remote, path, text, reason):
     write(hub / path, text)
@@ -166,6 +167,7 @@ def test_a_listed_file_may_be_big_but_is_still_scanned(hub, remote):
     assert "a.csv:600001 holds a secret" in refused_push(hub, remote)
 
 
+@pytest.mark.long
 def test_history_is_not_rewritten(hub, remote):
     hub.git("tag", "v1")
     hub.git("push", "origin", "v1", f"{commit(hub.root, 'Unmerged')}:refs/heads/side")

@@ -20,6 +20,7 @@ def allow(hub):
     return [hub / "bin/hub", "allow", f"{NOTE}:1"]
 
 
+@pytest.mark.long
 def test_the_owner_allows_that_value_and_no_other(hub, other, allow, tmux):
     assert f"bin/hub allow {NOTE}:1" in hub.sync("refused", 1)
     screen = type_at_terminal(tmux, hub.root, allow, "yes")
