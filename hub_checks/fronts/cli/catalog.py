@@ -78,7 +78,7 @@ TOPICS = {
 }
 COMMANDS = {name: row for topic in TOPICS.values() for name, row in topic.items()}
 # What `--help` lists without `--all`.
-EVERYDAY = {
+EVERYDAY: dict[str, tuple[str, ...]] = {
     "See": ("status", "board", "context", "brain"),
     "Work": ("work", "order", "team", "undo"),
     "Keep": ("new", "journal", "sync", "doctor"),
