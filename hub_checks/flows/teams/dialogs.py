@@ -52,15 +52,14 @@ def fingerprint(screen: str) -> str:
 
 def answer(hub: Hub, team: Team, member: Member, keys: list[str], show: Callable[[str], None]) -> str:
     keys = _checked(keys)
-    state = next(agent.state for agent in activity.of(hub, team) if agent.member.name == member.name)
-    if state not in (activity.WAITING, activity.STARTING):
-        raise HubError(f"{member.address} is {state}, and waits on no dialog")
+    _require_waiting(hub, team, member)
     screen = view(team, member)
     if not keys:
         return f"{screen}\n\nThe owner answers with, for example: bin/hub team answer {member.address} 1"
     owner.require_terminal("answer a dialog")
     show(screen)
     owner.confirm("answer a dialog", f"Press {' '.join(keys)} there?")
+    _require_waiting(hub, team, member)
     assert member.pane
     terminal = Terminal(team.socket, member.pane.id, member.pane.pid)
     return press(hub, member.address, terminal, keys, fingerprint(screen))
@@ -76,6 +75,12 @@ def press(hub: Hub, address: str, terminal: Terminal, keys: list[str], seen: str
     for key in keys:
         terminal.press(key)
     return f"Pressed {' '.join(keys)}."
+
+
+def _require_waiting(hub: Hub, team: Team, member: Member) -> None:
+    state = next(agent.state for agent in activity.of(hub, team) if agent.member.name == member.name)
+    if state not in (activity.WAITING, activity.STARTING):
+        raise HubError(f"{member.address} is {state}, and waits on no dialog")
 
 
 def _checked(typed: list[str]) -> list[str]:
