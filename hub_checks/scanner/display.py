@@ -6,9 +6,15 @@ from .scan import mask
 
 
 def safe(text: str) -> str:
+    return spelled_out(mask(text)[0])
+
+
+def spelled_out(text: str) -> str:
+    """Write each character that cannot be seen as Python would. Lines and tabs stay."""
+    if text.replace("\n", "").replace("\t", "").isprintable():
+        return text
     return "".join(
-        letter if letter.isprintable() or letter in "\n\t" else ascii(letter)[1:-1]
-        for letter in mask(text)[0]
+        letter if letter.isprintable() or letter in "\n\t" else ascii(letter)[1:-1] for letter in text
     )
 
 

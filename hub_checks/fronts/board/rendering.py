@@ -18,6 +18,7 @@ from hub_checks.base.text import age, clip
 from hub_checks.model.monitor_table import short_name
 from hub_checks.model.notes.folders import ROOT
 from hub_checks.model.notes.masking import mask_note
+from hub_checks.scanner.display import spelled_out
 from hub_checks.scanner.scan import mask
 
 from .visit import fingerprint
@@ -70,9 +71,7 @@ def snippet(text: str, path: str = "") -> Markup:
 
 def masked_lines(text: str) -> list[str]:
     """A text's lines, masked together and each in its place, with invisible characters spelled out."""
-    if not text.replace("\n", "").replace("\t", "").isprintable():
-        text = "".join(one if one.isprintable() or one in "\n\t" else ascii(one)[1:-1] for one in text)
-    return mask_note("", text).split("\n")
+    return mask_note("", spelled_out(text)).split("\n")
 
 
 def link(page: str, **fields: object) -> str:

@@ -9,6 +9,7 @@ from hub_checks.flows import undoing
 from hub_checks.flows.operations import order_checks, orders
 from hub_checks.flows.operations.call import Result
 
+from ..pages.work import to_land
 from ..visit import Visit
 from .approvals import ask
 
@@ -16,8 +17,7 @@ from .approvals import ask
 def issue(visit: Visit) -> str:
     checks = list(filter(str.strip, visit.field("checks").split("\n")))
     title, why, folder, repo = map(visit.field, ("title", "why", "folder", "repo"))
-    result = order_checks.order_new(visit, title, why, checks, folder=folder, repo=repo)
-    return "\n".join(filter(None, [result.text, result.caveat]))
+    return _told(visit, order_checks.order_new(visit, title, why, checks, folder=folder, repo=repo))
 
 
 def verify(visit: Visit) -> str:
@@ -31,7 +31,7 @@ def land(visit: Visit) -> str:
 
 def land_all(visit: Visit) -> str:
     rows = Ledger.read(visit.hub).rows(visit.viewer, states=(listing.VERIFIED,))
-    visit.require_seen(sorted((row["id"], row["commit"]) for row in rows))
+    visit.require_seen(to_land(rows))
     return _told(visit, order_checks.land_all(visit))
 
 

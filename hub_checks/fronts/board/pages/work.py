@@ -12,7 +12,7 @@ def values(visit: Visit) -> dict[str, object]:
     # The newest come first, after those that are held up.
     rows = ledger.rows(visit.viewer, states=listing.STATES)[::-1]
     rows.sort(key=lambda row: not listing.need(row)[0])
-    queue = sorted((row["id"], row["commit"]) for row in rows if row["state"] == listing.VERIFIED)
+    queue = to_land(rows)
     words, folder = visit.field("find").casefold().split(), visit.field("folder")
     rows = [row for row in rows if folder in ("", row["folder"]) and _has_all(row, words)]
     found, damage = goals.visible(visit.hub, visit.caller)
@@ -29,6 +29,11 @@ def values(visit: Visit) -> dict[str, object]:
         "problems": ledger.problems + damage,
         "whole": visit.field("all"),
     }
+
+
+def to_land(rows: list[listing.Row]) -> list[tuple[str, str]]:
+    """The id and commit of each verified order, which is what the button that lands them stands for."""
+    return sorted((row["id"], row["commit"]) for row in rows if row["state"] == listing.VERIFIED)
 
 
 def _has_all(row: listing.Row, words: list[str]) -> bool:
